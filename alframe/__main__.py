@@ -1,0 +1,4 @@
+from alframe.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="alframe")

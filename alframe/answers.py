@@ -1,0 +1,78 @@
+"""Checks what a caller gives the loop, so that a refused call changes nothing."""
+
+import operator
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from alframe.corpus import Corpus
+from alframe.errors import AlframeError, choices
+from alframe.limits import MAX_LABELS
+from alframe.schemes import Scheme
+from alframe.spans import Span, Spans
+
+
+def checked_labels(labels: Iterable[str]) -> list[str]:
+    names = [] if isinstance(labels, str) else list(labels)
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise AlframeError(f"labels={labels!r} is not a list of names. Give at least one, as in labels=['protein'].")
+    if len(names) > MAX_LABELS:
+        raise AlframeError(f"There are {len(names):,} labels, over the limit of {MAX_LABELS:,}. Merge or drop some.")
+    if len(set(names)) < len(names):
+        raise AlframeError(f"The label {max(names, key=names.count)!r} is listed twice. List each once.")
+    return names
+
+
+def check_known(names: Iterable[str], labels: Collection[str]) -> None:
+    for name in names:
+        if name not in labels:
+            raise AlframeError(f"There is no label {name!r}. {choices(str(name), labels)}")
+
+
+def flat_range(corpus: Corpus, sentence: int, start: int, end: int) -> tuple[int, int]:
+    """A range of a sentence, as positions in the flat token array."""
+    sentence, start, end = _integers(sentence, start, end)
+    if not 0 <= sentence < len(corpus):
+        raise AlframeError(f"There is no sentence {sentence}. Give a number from 0 to {len(corpus) - 1}.")
+    origin, limit = corpus.sentence_offsets[sentence : sentence + 2].tolist()
+    if not 0 <= start < end <= limit - origin:
+        raise AlframeError(
+            f"The range {start}-{end} is empty or not within sentence {sentence}. "
+            f"Give 0 <= start < end <= {limit - origin}."
+        )
+    return origin + start, origin + end
+
+
+def flat_spans(spans: Iterable[Sequence[object]], start: int, end: int, origin: int, scheme: Scheme) -> Spans:
+    """The spans of an answer about `start` to `end`, in a sentence whose first token is at `origin`."""
+    triples = sorted(_triple(span, scheme) for span in spans)
+    for first, last, _ in triples:
+        if not start <= first < last <= end:
+            raise AlframeError(
+                f"The span {first}-{last} is empty or not within the range {start}-{end}. "
+                "Widen the range, and count both from the start of the sentence."
+            )
+        if last - first > 1 and not scheme.has_outside:
+            raise AlframeError(f"The span {first}-{last} is too long for this task. Give each token its own span.")
+    for one, other in pairwise(triples):
+        if other[0] < one[1]:
+            raise AlframeError(f"The spans {one[0]}-{one[1]} and {other[0]}-{other[1]} overlap. Keep one of them.")
+    rows = [(origin + first, origin + last, scheme.labels.index(label)) for first, last, label in triples]
+    starts, ends, types = np.array(rows, np.int64).reshape(-1, 3).T
+    return Spans(starts, ends, types, scheme.labels)
+
+
+def _triple(span: Sequence[object], scheme: Scheme) -> Span:
+    if not isinstance(span, Sequence) or len(span) != 3 or not isinstance(label := span[2], str):
+        raise AlframeError(f"{span!r} is not a span. Give a list of (start, end, label), as in [(3, 5, 'protein')].")
+    check_known([label], scheme.labels)
+    start, end = _integers(span[0], span[1])
+    return start, end, label
+
+
+def _integers(*values: object) -> list[int]:
+    try:
+        return [operator.index(value) for value in values]  # type: ignore[arg-type]
+    except TypeError:
+        raise AlframeError(f"{values!r} are not all positions. Give whole numbers that count tokens.") from None

@@ -1,0 +1,45 @@
+"""The `alframe` command. Each subcommand is a thin shell over an importable function.
+
+A command's module imports heavy libraries inside the command, so that `--help` stays quick.
+"""
+
+import importlib
+from typing import Any
+
+import click
+
+import alframe
+
+# Each has a module of its name, which holds it as `command`.
+COMMANDS = (
+    *("demo", "init", "add", "annotate", "status", "export"),
+    *("train", "predict", "evaluate", "convert", "simulate", "plugins"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"alframe.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except alframe.AlframeError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of our output has gone
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from error
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(alframe.__version__, prog_name="alframe")
+def main() -> None:
+    """Train a tagger for entities, chunks or parts of speech from few labels."""

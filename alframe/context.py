@@ -1,0 +1,74 @@
+"""The records that pass between the parts of a round."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import Factory, field, frozen
+
+from alframe.arrays import Bools, Floats, Ints, reduce_ranges
+from alframe.corpus import Corpus
+from alframe.decoding import Prediction
+from alframe.labels import Labels
+from alframe.matrix import FeatureMatrix
+from alframe.spans import Span
+
+if TYPE_CHECKING:
+    from alframe.interfaces import Learner, Similarity
+
+
+@frozen(eq=False)
+class Candidates:
+    """Things that could be asked, as half-open ranges of the flat token array, each within one sentence."""
+
+    starts: Ints = field(converter=np.asarray)
+    ends: Ints = field(converter=np.asarray)
+    padding: int = 3  # the words on each side that the question also covers
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, which: Ints | Bools | slice) -> "Candidates":
+        return Candidates(self.starts[which], self.ends[which], self.padding)
+
+    def min(self, values: Floats) -> Floats:
+        """Given a value for each token, the least in each candidate."""
+        return reduce_ranges(np.minimum, values, self.starts, self.ends)
+
+    def max(self, values: Floats | Bools) -> Floats:
+        return reduce_ranges(np.maximum, values, self.starts, self.ends)
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        return reduce_ranges(np.add, values.astype(np.float64), self.starts, self.ends) / (self.ends - self.starts)
+
+
+@frozen(eq=False, kw_only=True)
+class Context:
+    """All that a plugin may know in a round. Treat the arrays as read-only.
+
+    A round may run over part of the pool. `corpus` is then that part, which includes every sentence with a label,
+    and all positions count within it. Word numbers mean the same in every round.
+    """
+
+    corpus: Corpus
+    features: FeatureMatrix
+    labels: Labels
+    learner: "Learner"
+    scores: Floats  # the learner's, for each token (row) and tag (column)
+    prediction: Prediction
+    similarity: "Similarity"
+    rng: np.random.Generator
+    askable: Bools  # the tokens worth a question: not known, left out, in a copy, or already in this batch
+    size: int = 0  # how many more questions the batch needs
+    candidates: Candidates = Factory(lambda: Candidates(np.empty(0, np.int64), np.empty(0, np.int64)))
+
+
+@frozen
+class Question:
+    """A range of one sentence to label. All positions count within that sentence, and ranges are half-open."""
+
+    sentence: int
+    start: int
+    end: int
+    focus: tuple[int, int]  # the candidate
+    suggestion: list[Span]  # the model's spans in the range
+    scores: dict[str, float]  # each scorer's value

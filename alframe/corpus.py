@@ -1,0 +1,119 @@
+"""A corpus as flat arrays."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, groupby, pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from attrs import Factory, evolve, field, frozen
+
+from alframe._native.keys import number_words
+from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
+from alframe.documents import Document, join_tokens
+from alframe.errors import AlframeError
+from alframe.limits import MAX_SENTENCE_WORDS
+from alframe.spans import Spans
+
+T = TypeVar("T")
+
+
+@frozen(eq=False, slots=False, repr=False)
+class Corpus:
+    """Tokens as numbers in one array, with sentence and document offsets, and any labels that came with them."""
+
+    vocabulary: list[str]
+    words: Ints  # for each token, its place in `vocabulary`
+    sentence_offsets: Ints  # the first token of each sentence, then the number of tokens
+    document_offsets: Ints  # the first sentence of each document, then the number of sentences
+    columns: Mapping[str, Sequence[str]] = Factory(dict)  # a further value for each token, such as "pos"
+    spans: Spans = Factory(lambda: Spans.of([]))
+    labelled: Bools = field()  # the tokens that `spans` speaks for; the others are unknown
+    source: Sequence[Document] | None = None
+
+    @labelled.default
+    def _nothing_labelled(self) -> Bools:
+        return np.zeros(len(self.words), bool)
+
+    @classmethod
+    def from_tokens(
+        cls,
+        sentences: Iterable[Sequence[str]],
+        documents: Iterable[Hashable] | None = None,
+        columns: Mapping[str, Iterable[Sequence[str]]] | None = None,
+    ) -> "Corpus":
+        """`documents` has an id for each sentence, or is None for one running text. A column is shaped as the text."""
+        sentences = list(sentences)
+        try:
+            vocabulary, words, offsets = number_words(sentences)
+        except TypeError:
+            raise AlframeError(
+                "Each sentence must be a list of strings, as in [['Mira', 'left']]. For raw text, use alframe.read."
+            ) from None
+        lengths = np.diff(offsets)
+        if lengths.max(initial=0) > MAX_SENTENCE_WORDS:
+            raise AlframeError(
+                f"Sentence {lengths.argmax() + 1} has {lengths.max():,} words, over the limit of "
+                f"{MAX_SENTENCE_WORDS:,}. Split it into sentences."
+            )
+        sizes = [len(sentences)] if documents is None else [len(list(run)) for _, run in groupby(documents)]
+        if sum(sizes) != len(sentences):
+            raise AlframeError(f"There are {len(sentences)} sentences but {sum(sizes)} document ids. Give one each.")
+        flat = {name: list(chain.from_iterable(values)) for name, values in (columns or {}).items()}
+        for name, values in flat.items():
+            if len(values) != len(words):
+                raise AlframeError(f"Column {name!r} has {len(values)} values for {len(words)} tokens. Give one each.")
+        return cls(vocabulary, words, offsets, offsets_of(sizes), flat)
+
+    def __len__(self) -> int:
+        """The number of sentences."""
+        return len(self.sentence_offsets) - 1
+
+    def __repr__(self) -> str:
+        return f"<Corpus: {len(self.document_offsets) - 1} documents, {len(self)} sentences, {len(self.words)} words>"
+
+    @cached_property
+    def sentence_of(self) -> Ints:
+        """For each token, the number of its sentence."""
+        return owners(self.sentence_offsets)
+
+    @cached_property
+    def documents(self) -> Sequence[Document]:
+        """Each document's text and its tokens' character offsets. Without a source, tokens are joined by spaces."""
+        if self.source is not None:
+            return self.source
+        bounds = pairwise(self.document_offsets.tolist())
+        return [join_tokens([self.tokens(i) for i in range(first, last)]) for first, last in bounds]
+
+    def tokens(self, sentence: int) -> list[str]:
+        start, end = self.sentence_offsets[sentence : sentence + 2]
+        return [self.vocabulary[word] for word in self.words[start:end].tolist()]
+
+    def by_sentence(self, values: list[T]) -> list[list[T]]:
+        """A value for each token, cut into sentences."""
+        return [values[start:end] for start, end in pairwise(self.sentence_offsets.tolist())]
+
+    def positions(self, sentences: Ints) -> Ints:
+        """Where the tokens of these sentences lie in the flat array."""
+        return ranges(self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1])
+
+    def unlabelled(self) -> "Corpus":
+        """The same tokens, with no trace of their labels."""
+        return Corpus(self.vocabulary, self.words, self.sentence_offsets, self.document_offsets, self.columns)
+
+    def select(self, sentences: Sequence[int] | Ints) -> "Corpus":
+        """These sentences, in corpus order, with their labels and the same vocabulary but not the source text."""
+        chosen: Any = np.unique(np.asarray(sentences, np.int64))
+        tokens = self.positions(chosen)
+        documents = self.document_offsets.searchsorted(chosen, "right")
+        spans = self.spans[np.isin(self.spans.starts, tokens)] if len(self.spans) else self.spans
+        starts = tokens.searchsorted(spans.starts)
+        return Corpus(
+            self.vocabulary,
+            self.words[tokens],
+            offsets_of(np.diff(self.sentence_offsets)[chosen]),
+            offsets_of(np.unique(documents, return_counts=True)[1]),
+            {name: [values[i] for i in tokens.tolist()] for name, values in self.columns.items()},
+            evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts),
+            self.labelled[tokens],
+        )

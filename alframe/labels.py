@@ -1,0 +1,77 @@
+"""What is known about each token: the set of tags that it may have."""
+
+from collections.abc import Collection
+
+import numpy as np
+from attrs import define, evolve
+
+from alframe.arrays import Bools, Ints
+from alframe.schemes import Scheme
+from alframe.spans import Spans
+
+UNKNOWN = -1
+
+
+@define(eq=False)
+class Labels:
+    """A token may have one tag when answered, any when unknown, and several when a label came after the answer."""
+
+    scheme: Scheme
+    codes: Ints  # for each token, a row of `sets`, or UNKNOWN. The first rows are the single tags, in order.
+    sets: Bools
+    continues: Bools  # whether a token is in the same span as the one before it
+
+    @classmethod
+    def unknown(cls, scheme: Scheme, size: int) -> "Labels":
+        return cls(scheme, np.full(size, UNKNOWN, np.int32), np.eye(len(scheme), dtype=bool), np.zeros(size, bool))
+
+    @property
+    def known(self) -> Bools:
+        """The tokens that have exactly one tag, which is then their code."""
+        return (self.codes != UNKNOWN) & (self.codes < len(self.scheme))
+
+    def taught(self) -> Ints:
+        """The positions of the tokens about which anything is known."""
+        return np.flatnonzero(self.codes != UNKNOWN)
+
+    def allowed(self, tokens: Ints) -> Bools:
+        """For each of these tokens (row), whether it may have each tag (column)."""
+        codes = self.codes[tokens]
+        return self.sets[codes] | (codes == UNKNOWN)[:, None]
+
+    def span_counts(self) -> Ints:
+        """How many spans of each label have been taught."""
+        types = self.scheme.types[self.codes[self.known & ~self.continues]]
+        return np.bincount(types[types >= 0], minlength=len(self.scheme.labels))
+
+    def select(self, tokens: Ints) -> "Labels":
+        return evolve(self, codes=self.codes[tokens], continues=self.continues[tokens])
+
+    def forget(self, start: int, end: int) -> None:
+        """Make a range unknown, and with it the rest of any span that it cuts: half a span would be a wrong label."""
+        while self.continues[start]:
+            start -= 1
+        while end < len(self.codes) and self.continues[end]:
+            end += 1
+        self.codes[start:end] = UNKNOWN
+        self.continues[start:end] = False
+
+    def answer(self, tokens: slice | Bools, spans: Spans, among: Collection[str] | None = None) -> None:
+        """Record that these tokens hold these spans, and no other span of the labels `among` (by default, all)."""
+        self.codes[tokens] = self._code_of_rest(self.scheme.labels if among is None else among)
+        self.continues[tokens] = False
+        if len(spans):
+            inside, tags = self.scheme.encode(spans)
+            self.codes[inside] = tags
+            self.continues[inside] = True
+            self.continues[spans.starts] = False
+
+    def _code_of_rest(self, among: Collection[str]) -> int:
+        if not self.scheme.has_outside:
+            return UNKNOWN
+        if among is self.scheme.labels:
+            return 0
+        still_open = np.array([*(label not in among for label in self.scheme.labels), True])[self.scheme.types]
+        if not (self.sets == still_open).all(axis=1).any():
+            self.sets = np.vstack([self.sets, still_open])
+        return int((self.sets == still_open).all(axis=1).argmax())

@@ -1,0 +1,3 @@
+from alframe.arrays import Ints
+
+def spell(words: list[str]) -> Ints: ...

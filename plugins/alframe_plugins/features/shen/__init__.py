@@ -1,0 +1,1 @@
+"""The features of the thesis (section 2.2.2)."""

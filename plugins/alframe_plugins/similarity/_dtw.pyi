@@ -1,0 +1,3 @@
+from alframe.arrays import Floats, Ints
+
+def warp(distances: Floats, words: Ints, offsets: Ints, out: Floats) -> None: ...

@@ -1,0 +1,9 @@
+"""Rules that say when more labels are not worth it."""
+
+from alframe import Register, hookimpl
+from alframe_plugins.stopping.rules import MarginExhaustion
+
+
+@hookimpl
+def alframe_register(register: Register) -> None:
+    register("stopping", "margin", MarginExhaustion)

@@ -1,0 +1,69 @@
+"""The default learner."""
+
+import numpy as np
+from attrs import define, evolve, field, validators
+
+from alframe import FeatureMatrix, KeyIndex, Labels
+from alframe.arrays import Arrays, Floats, Ints
+from alframe_plugins.svm.multiclass import solve_multiclass
+
+
+@define(eq=False)
+class SVM:
+    """A linear SVM over all tags at once, which starts each fit from the last."""
+
+    C: float = field(default=0.1, validator=validators.gt(0))
+    tolerance: float = field(default=0.1, validator=validators.ge(1e-5))
+
+    _columns: KeyIndex = field(init=False, factory=KeyIndex)
+    _weights: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
+    # The support vectors: their positions, the costs that they were trained with, and their dual variables.
+    _tokens: Ints = field(init=False, factory=lambda: np.empty(0, np.int64))
+    _costs: Floats = field(init=False)
+    _mass: Floats = field(init=False)
+
+    def fit(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> None:
+        tokens = labels.taught()
+        rows, allowed = features.rows(tokens, self._columns), labels.allowed(tokens)
+        weights = np.zeros((rows.shape[1], len(labels.scheme)), np.float32)
+        if self._weights.size:
+            weights[: len(self._weights)] = self._weights
+
+        # A token that may have several tags stands for the one that the model likes best; the others are no rivals.
+        own = allowed.argmax(axis=1)
+        unsure = np.flatnonzero(~labels.known[tokens])
+        own[unsure] = np.where(allowed[unsure], rows[unsure].dot(weights), -np.inf).argmax(axis=1)
+        costs = np.where(allowed, np.float32(-np.inf), np.float32(1))
+        costs[np.arange(len(own)), own] = 0
+        mass = np.float32(self.C) * (costs == 0)
+
+        _, now, before = np.intersect1d(tokens, self._tokens, assume_unique=True, return_indices=True)
+        if len(now):
+            unchanged = (costs[now] == self._costs[before]).all(axis=1)
+            now = now[unchanged]
+            mass[now] = self._mass[before[unchanged]]
+        if len(now) < len(self._tokens) or not len(now):  # some labels were withdrawn, and the weights must forget them
+            weights[:] = 0
+            rows[now].add_to(weights, self.C * (costs[now] == 0) - mass[now])
+
+        solve_multiclass(rows, costs, mass, weights, self.tolerance, rng)
+        support = np.flatnonzero(((mass > 0) & (costs > 0)).any(axis=1))
+        self._weights, self._tokens, self._costs, self._mass = weights, tokens[support], costs[support], mass[support]
+
+    def scores(self, features: FeatureMatrix) -> Floats:
+        return features.dot(self._weights, self._columns)
+
+    def support_vectors(self) -> Ints:
+        return self._tokens
+
+    def fresh(self) -> "SVM":
+        return evolve(self)
+
+    def save(self) -> Arrays:
+        dense_width = len(self._weights) - len(self._columns)
+        used = self._weights.any(axis=1)
+        used[:dense_width] = True
+        return {"columns": self._columns.keys()[used[dense_width:]], "weights": self._weights[used]}
+
+    def restore(self, arrays: Arrays) -> None:
+        self._columns, self._weights = KeyIndex(arrays["columns"]), arrays["weights"]
