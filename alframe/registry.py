@@ -1,11 +1,17 @@
 """Finds plugins through the `alframe` entry points, and builds them by name."""
 
+import hashlib
 import importlib.metadata
 import inspect
+import os
+import sys
+import traceback
 import types
 import typing
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 import pluggy
@@ -90,13 +96,21 @@ def _fits(value: Any, annotation: Any) -> bool:
 
 
 class Registry:
-    """The installed plugins. One that fails to load is listed in `failures`, and stops no other."""
+    """The installed plugins, and those in the Python `files`. One that fails is in `failures`, and stops no other."""
 
-    def __init__(self) -> None:
+    def __init__(self, files: Iterable[str | os.PathLike[str]] = ()) -> None:
+        named = [files] if isinstance(files, str | os.PathLike) else files
+        self.files = tuple(dict.fromkeys(Path(file).resolve() for file in named))
         self.failures: dict[str, str] = {}
         self._entries: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for point in importlib.metadata.entry_points(group="alframe"):
             self.add(point.load, point.name, _distribution_name(point))
+        for path in self.files:
+            self.add(partial(_run_file, path), path.stem, str(path))
+
+    def __reduce__(self) -> tuple[type["Registry"], tuple[tuple[Path, ...]]]:
+        """Another process loads the plugins for itself."""
+        return Registry, (self.files,)
 
     def add(self, load: Callable[[], object], name: str, distribution: str) -> None:
         """Register what the module that `load` returns has to offer: all of it or, if it fails, none."""
@@ -115,7 +129,7 @@ class Registry:
             manager.check_pending()
             manager.hook.alframe_register(register=register)
         except (Exception, SystemExit) as error:
-            self.failures[f"{name} ({distribution})"] = " ".join(f"{type(error).__name__}: {error}".split())
+            self.failures[f"{name} ({distribution})"] = _describe(error, distribution)
             return
         for entry in offered:
             if entry not in self._entries[entry.kind, entry.name]:
@@ -143,3 +157,24 @@ class Registry:
 def _distribution_name(point: importlib.metadata.EntryPoint) -> str:
     # Parsing a distribution's metadata takes milliseconds, and ours has a dozen entry points.
     return "alframe" if point.module.startswith("alframe_plugins.") or not point.dist else point.dist.name
+
+
+def _run_file(path: Path) -> types.ModuleType:
+    """The file as a module. It runs again only after an edit, so that its classes stay the same and can be pickled."""
+    source = path.read_bytes()
+    name = "_alframe_file_" + hashlib.sha256(os.fsencode(path) + source).hexdigest()[:16]
+    if name not in sys.modules:
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _describe(error: BaseException, file: str) -> str:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    place = f" (line {lines[-1]})" if lines else ""
+    return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".") + place

@@ -1,0 +1,48 @@
+"""The options that several commands share."""
+
+import io
+from pathlib import Path
+
+import click
+
+
+def _split_labels(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str] | None:
+    if value is None:
+        return None
+    labels = [label.strip() for label in value.split(",") if label.strip()]
+    if not labels:
+        raise click.BadParameter("name at least one label, as in PER,LOC.")
+    return labels
+
+
+def _check_encoding(context: click.Context, parameter: click.Parameter, value: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), value)
+    except LookupError:
+        raise click.BadParameter(f"{value!r} is not a text encoding. Try utf-8, utf-16, cp1252 or latin-1.") from None
+    return value
+
+
+task_option = click.option(
+    "--task", default="ner", show_default=True, metavar="NAME", help="What is labelled: ner, chunk, pos or a plugin's."
+)
+recipe_option = click.option(
+    "--recipe", default="default", show_default=True, metavar="NAME", help="A recipe's name, or a TOML file."
+)
+labels_option = click.option("--labels", metavar="A,B", callback=_split_labels, help="The labels, with commas between.")
+encoding_option = click.option(
+    "--encoding",
+    default="utf-8",
+    show_default=True,
+    metavar="NAME",
+    callback=_check_encoding,
+    help="The encoding of the files to read.",
+)
+plugin_option = click.option(
+    "--plugin",
+    "plugin_files",
+    multiple=True,
+    metavar="FILE.py",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Run this Python file as a plugin. May be repeated.",
+)
