@@ -2,11 +2,11 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from alframe.errors import AlframeError, choices
 from alframe.registry import Registry, Spec
@@ -47,6 +47,10 @@ class Recipe:
         yield from (("scorer", spec) for spec in strategy.scorers)
         yield from (("combiner", strategy.combiner), ("batcher", strategy.batcher), ("similarity", strategy.similarity))
 
+    def table(self) -> dict[str, Any]:
+        """The recipe as plain data, which `load_recipe` reads back."""
+        return _plain(self)
+
 
 def load_recipe(
     registry: Registry,
@@ -64,9 +68,9 @@ def load_recipe(
         learner=own_learner if learner in (None, own_learner.name) else Spec(str(learner)),
         scheme=table.get("scheme", str, "bioes"),
         stopping=table.spec("stopping", "margin"),
-        strategy=_load_strategy(registry, strategy or table.get("strategy", str | dict, "default"), task),
+        strategy=_load_strategy(registry, strategy or table.get("strategy", str | os.PathLike | dict, "default"), task),
         student=table.get("student", str | None, None),
-        round_words=table.get("round_words", int | None, None),
+        round_words=table.count("round_words"),
     )
     for key, value in (options or {}).items():
         recipe = _with_option(registry, recipe, key, value)
@@ -114,44 +118,73 @@ def _with_option(registry: Registry, recipe: Recipe, key: str, value: Any) -> Re
     return changed(recipe)
 
 
+def _plain(part: Any) -> Any:
+    if isinstance(part, Spec):
+        return {"name": part.name, **part.options}
+    if isinstance(part, Recipe | Strategy):
+        return {name: _plain(value) for name, value in asdict(part, recurse=False).items() if value is not None}
+    return list(map(_plain, part)) if isinstance(part, tuple) else part
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return _anchored(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.resolve().parent)
     except OSError as error:
         raise AlframeError(f"{path}: {error.strerror}. Check the path.") from None
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise AlframeError(f"{path}: {error}. Correct it, and save it as TOML in UTF-8.") from None
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The table of a file in `folder`, changed so that the TOML files that it names are found from there."""
+    for key in ("extends", "strategy", "student"):
+        if isinstance(table.get(key), str) and _is_file(table[key]):
+            table[key] = str((folder / table[key]).resolve())
+    tasks = table.get("tasks")
+    for part in (table.get("strategy"), *(tasks.values() if isinstance(tasks, dict) else ())):
+        if isinstance(part, dict):
+            _anchored(part, folder)
+    return table
 
 
 class _Table:
     """A recipe's or strategy's keys: those of the one that it `extends`, then its own, then its `tasks.<task>`."""
 
     def __init__(self, registry: Registry, kind: str, source: Source, task: str, keys: tuple[str, ...]) -> None:
+        if not isinstance(source, str | os.PathLike | Mapping):
+            raise AlframeError(f"{source!r} is not a {kind}. Give a name, a TOML file or a table.")
         self.name = f"The {kind}" if isinstance(source, Mapping) else f"The {kind} {os.fspath(source)!r}"
         self._values: dict[str, Any] = {}
         visited: list[Source] = []
         link: Source | None = source
-        folder = Path()
         while link is not None:
             if link in visited:
                 raise AlframeError(f"{self.name} extends itself. Remove one `extends`.")
             visited.append(link)
             if isinstance(link, Mapping):
                 table = dict(link)
-            elif _is_file(link):
-                table, folder = _read_toml(folder / link), (folder / link).resolve().parent
             else:
-                table = dict(registry.create(kind, os.fspath(link)))
+                table = _read_toml(Path(link)) if _is_file(link) else dict(registry.create(kind, os.fspath(link)))
+            self._check_keys(table, "key", [*keys, "extends", "tasks"])
             link, tasks = table.pop("extends", None), table.pop("tasks", {})
-            for_task = tasks.get(task, {}) if isinstance(tasks, dict) else None
-            if not isinstance(link, str | None) or not isinstance(for_task, dict):
+            tables = isinstance(tasks, dict) and all(isinstance(part, dict) for part in tasks.values())
+            if not isinstance(link, str | os.PathLike | None) or not tables:
                 raise AlframeError(f"{self.name} needs a name for `extends`, and a table for each of its `tasks`.")
-            table |= for_task
-            if isinstance(table.get("strategy"), str) and _is_file(table["strategy"]):
-                table["strategy"] = str(folder / table["strategy"])
-            self._values = table | self._values
-        for key in self._values.keys() - set(keys):
-            raise AlframeError(f"{self.name} has an unknown key {key!r}. {choices(key, [*keys, 'extends', 'tasks'])}")
+            self._check_keys(tasks, "task", [task, *(entry.name for entry in registry.entries("task"))])
+            for part in tasks.values():
+                self._check_keys(part, "key", keys)
+            self._values = table | tasks.get(task, {}) | self._values
+
+    def _check_keys(self, table: Mapping[str, Any], what: str, known: Collection[str]) -> None:
+        for key in table:
+            if key not in known:
+                raise AlframeError(f"{self.name} has an unknown {what} {key!r}. {choices(str(key), set(known))}")
+
+    def count(self, key: str) -> int | None:
+        value = self.get(key, int | None, None)
+        if value is not None and (isinstance(value, bool) or value < 1):
+            raise AlframeError(f"{self.name} cannot have {key} = {value!r}. Give a whole number, 1 or more.")
+        return value
 
     def get(self, key: str, expected: Any, default: Any) -> Any:
         value = self._values.get(key, default)

@@ -7,7 +7,6 @@ import os
 import sys
 import traceback
 import types
-import typing
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -17,12 +16,14 @@ from typing import Any, Protocol
 import pluggy
 from attrs import Factory, frozen
 
-from alframe.errors import PluginError, choices
+from alframe.errors import AlframeError, PluginError, blame, choices
+from alframe.signatures import Option, options_of
 
 KINDS = (
     *("learner", "unit", "scorer", "combiner", "batcher"),
     *("features", "similarity", "stopping", "task", "format", "adapter", "strategy", "recipe"),
 )
+THIS_PROGRAM = "this program"  # the distribution of what `Registry.register` is given
 hookspec = pluggy.HookspecMarker("alframe")
 hookimpl = pluggy.HookimplMarker("alframe")
 
@@ -53,46 +54,46 @@ class Entry:
     factory: Callable[..., Any]
     distribution: str
 
-    @property
-    def help(self) -> str:
-        return (inspect.getdoc(self.factory) or "").partition("\n")[0]
+    def __attrs_post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise PluginError(f"There is no kind of plugin {self.kind!r}. {choices(str(self.kind), KINDS)}")
+        if not isinstance(self.name, str) or not callable(self.factory):
+            raise PluginError(f"The {self.kind} {self.name!r} needs a name, then a class or function that makes it.")
 
     @property
-    def options(self) -> dict[str, inspect.Parameter]:
-        parameters = inspect.signature(self.factory).parameters.values()
-        return {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    def help(self) -> str:
+        documented = self.factory.func if isinstance(self.factory, partial) else self.factory
+        return (inspect.getdoc(documented) or "").partition("\n")[0]
+
+    @property
+    def options(self) -> dict[str, Option]:
+        return {} if self.kind == "adapter" else options_of(self.factory)  # an adapter's argument is the object
+
+    def describe(self) -> dict[str, Any]:
+        """What `alframe plugins` lists, as JSON's types."""
+        names = {"name": self.name, "kind": self.kind, "distribution": self.distribution, "help": self.help}
+        return names | {"options": [option.describe() for option in self.options.values()]}
 
     def create(self, options: Mapping[str, Any]) -> Any:
         what, known = f"The {self.kind} {self.name!r}", self.options
-        for option, value in options.items():
-            if option not in known:
-                raise PluginError(f"{what} has no option {option!r}. {choices(option, known)}")
-            if not _fits(value, known[option].annotation):
-                expected = inspect.formatannotation(known[option].annotation)
-                raise PluginError(f"{what} cannot take {option}={value!r}. Give a value of type {expected}.")
-        for option, parameter in known.items():
-            if parameter.default is parameter.empty and option not in options:
-                raise PluginError(f"{what} needs the option {option!r}. Give it a value.")
-        try:
-            return self.factory(**options)
-        except PluginError:
-            raise
-        except ValueError as error:
-            raise PluginError(f"{what} refused its options: {error.args[0] if error.args else error!r}") from error
-
-
-def _fits(value: Any, annotation: Any) -> bool:
-    """Whether a value from TOML has the annotated type. Annotations that TOML cannot express accept anything."""
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin in (typing.Union, types.UnionType):
-        return any(_fits(value, argument) for argument in arguments)
-    if origin is typing.Literal:
-        return value in arguments
-    if origin is list:
-        return isinstance(value, list) and all(_fits(item, arguments[0]) for item in value)
-    if annotation in (int, float):
-        return isinstance(value, int | annotation) and not isinstance(value, bool) and value == value
-    return isinstance(value, annotation) if annotation in (str, bool, types.NoneType) else True
+        for name, value in options.items():
+            if name not in known:
+                raise PluginError(f"{what} has no option {name!r}. {choices(name, known)}")
+            if not known[name].takes(value):
+                raise PluginError(f"{what} cannot take {name}={value!r}. Give a value of type {known[name].type_name}.")
+        for name, option in known.items():
+            if option.required and name not in options:
+                raise PluginError(f"{what} needs the option {name!r}. Give it a value.")
+        with blame(self.kind, self.name):
+            try:
+                return self.factory(**options)
+            except AlframeError:
+                raise
+            except ValueError as error:
+                cause = _one_line(error.args[0] if error.args else repr(error))  # attrs adds the field as more args
+                raise PluginError(f"{what} refused its options: {cause}.") from error
+            except ImportError as error:
+                raise PluginError(f"{what} lacks a library: {_one_line(error)}. Install it.") from error
 
 
 class Registry:
@@ -108,17 +109,23 @@ class Registry:
         for path in self.files:
             self.add(partial(_run_file, path), path.stem, str(path))
 
-    def __reduce__(self) -> tuple[type["Registry"], tuple[tuple[Path, ...]]]:
+    def __getstate__(self) -> tuple[tuple[Path, ...], list[Entry]]:
+        return self.files, [entry for entry in self.entries() if entry.distribution == THIS_PROGRAM]
+
+    def __setstate__(self, state: tuple[tuple[Path, ...], list[Entry]]) -> None:
         """Another process loads the plugins for itself."""
-        return Registry, (self.files,)
+        Registry.__init__(self, state[0])
+        self._keep(state[1])
+
+    def register(self, kind: str, name: str, factory: Callable[..., Any]) -> None:
+        """Offer a plugin in this registry alone, as from a notebook or a test."""
+        self._keep([Entry(kind, name, factory, THIS_PROGRAM)])
 
     def add(self, load: Callable[[], object], name: str, distribution: str) -> None:
         """Register what the module that `load` returns has to offer: all of it or, if it fails, none."""
         offered: list[Entry] = []
 
         def register(kind: str, name: str, factory: Callable[..., Any]) -> None:
-            if kind not in KINDS:
-                raise PluginError(f"There is no kind of plugin {kind!r}. {choices(kind, KINDS)}")
             offered.append(Entry(kind, name, factory, distribution))
 
         # A manager each: pluggy calls all implementations in one go, and one failure would abort the rest.
@@ -127,31 +134,46 @@ class Registry:
         try:
             manager.register(load(), name)
             manager.check_pending()
+            if not manager.hook.alframe_register.get_hookimpls():
+                raise PluginError("it has no function `alframe_register` marked with @alframe.hookimpl")
             manager.hook.alframe_register(register=register)
         except (Exception, SystemExit) as error:
             self.failures[f"{name} ({distribution})"] = _describe(error, distribution)
-            return
-        for entry in offered:
-            if entry not in self._entries[entry.kind, entry.name]:
-                self._entries[entry.kind, entry.name].append(entry)
+        else:
+            self._keep(offered)
 
     def entries(self, kind: str | None = None) -> list[Entry]:
-        return [entry for key in sorted(self._entries) if kind in (None, key[0]) for entry in self._entries[key]]
+        keys = sorted(self._entries, key=lambda key: (KINDS.index(key[0]), key[1]))
+        return [entry for key in keys if kind in (None, key[0]) for entry in self._entries[key]]
 
     def entry(self, kind: str, name: str) -> Entry:
         found = self._entries.get((kind, name))
         if not found:
-            remedy = choices(name, {entry.name for entry in self.entries(kind)})
-            failed = "".join(f" The plugin {who} failed to load: {why}." for who, why in self.failures.items())
-            raise PluginError(f"There is no {kind} named {name!r}. {remedy}{failed}")
+            remedy = choices(str(name), {entry.name for entry in self.entries(kind)})
+            raise PluginError(" ".join([f"There is no {kind} named {name!r}.", remedy, *self.failure_messages()]))
         if len(found) > 1:
-            rivals = " and ".join(entry.distribution for entry in found)
-            raise PluginError(f"The {kind} {name!r} is offered by both {rivals}. Remove one, or rename its {kind}.")
+            raise PluginError(_clash(found))
         return found[0]
 
     def create(self, kind: str, spec: Spec | str) -> Any:
-        spec = Spec(spec) if isinstance(spec, str) else spec
+        spec = spec if isinstance(spec, Spec) else Spec(spec)
         return self.entry(kind, spec.name).create(spec.options)
+
+    def failure_messages(self) -> list[str]:
+        return [f"The plugin {who} failed to load: {why}." for who, why in self.failures.items()]
+
+    def clash_messages(self) -> list[str]:
+        return [_clash(found) for found in self._entries.values() if len(found) > 1]
+
+    def _keep(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if entry not in self._entries[entry.kind, entry.name]:
+                self._entries[entry.kind, entry.name].append(entry)
+
+
+def _clash(rivals: list[Entry]) -> str:
+    kind, name, sources = rivals[0].kind, rivals[0].name, " and ".join(entry.distribution for entry in rivals)
+    return f"The {kind} {name!r} is offered by both {sources}. Remove one, or rename its {kind}."
 
 
 def _distribution_name(point: importlib.metadata.EntryPoint) -> str:
@@ -177,4 +199,8 @@ def _run_file(path: Path) -> types.ModuleType:
 def _describe(error: BaseException, file: str) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     place = f" (line {lines[-1]})" if lines else ""
-    return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".") + place
+    return _one_line(error if isinstance(error, PluginError) else f"{type(error).__name__}: {error}") + place
+
+
+def _one_line(message: object) -> str:
+    return " ".join(str(message).split()).rstrip(".")
