@@ -108,6 +108,8 @@ class _Cores:
     """Fresh processes on this machine. Unlike multiprocessing's, loky's do not run the caller's script again."""
 
     death: type[Exception] = BrokenExecutor
+    _executor: Any
+    _started: bool
 
     def __init__(self, payload: bytes, count: int) -> None:
         self.count = self._processes = count

@@ -1,0 +1,36 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from alframe.simulation import Run
+
+baseline_option = click.option(
+    "--baseline", metavar="NAME", help="The strategy that differences are taken from.  [default: random, or the first]"
+)
+
+
+def show_report(runs: "list[Run]", out: Path, baseline: str | None = None) -> None:
+    from alframe.simulation import text_report, write_report
+
+    text = f"{text_report(runs, baseline)}\n\nReport: {write_report(runs, out, baseline)}"
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding))  # names in a script that the terminal lacks
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, metavar="DIR...", type=click.Path(path_type=Path))
+@click.option("--out", "-o", metavar="DIR", type=click.Path(path_type=Path), help="Needed with several folders.")
+@baseline_option
+def command(folders: tuple[Path, ...], out: Path | None, baseline: str | None) -> None:
+    """Rebuild one report from stored simulations.
+
+    Each DIR is a folder that `alframe simulate` wrote. Nothing is run, and the corpora are not needed.
+    """
+    from alframe.simulation import load_runs
+
+    if out is None and len(folders) > 1:
+        raise click.UsageError("Give --out, the folder for the joint report.")
+    show_report(load_runs(*folders), out or folders[0], baseline)

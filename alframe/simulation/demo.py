@@ -1,0 +1,16 @@
+"""A small experiment on the bundled sample."""
+
+import os
+from pathlib import Path
+
+from alframe.simulation.datasets import load_dataset
+from alframe.simulation.experiment import simulate
+from alframe.simulation.runs import Run
+
+SAMPLE = Path(__file__).with_name("sample")
+CREDIT = "Articles from an imaginary newspaper, written by a language model and model-labelled. It is no benchmark."
+
+
+def run_demo(out: str | os.PathLike[str] | None = None, jobs: int | None = None) -> list[Run]:
+    dataset = load_dataset(SAMPLE / "pool.conll", SAMPLE / "test.conll", name="Bundled sample", credit=CREDIT)
+    return simulate(dataset, out, strategies=["default", "random", "random-sentence"], budget=2_500, seeds=5, jobs=jobs)

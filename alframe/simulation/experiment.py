@@ -1,0 +1,164 @@
+"""Runs a grid of methods and seeds, and keeps each run as soon as it ends."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from alframe import AlframeError, Registry
+from alframe.parallel import parallel_map
+from alframe.simulation.datasets import Dataset
+from alframe.simulation.methods import Name, grid
+from alframe.simulation.replay import replay, start_loop
+from alframe.simulation.runs import Run, save_manifest, save_run, stored_run
+
+TRIAL_SENTENCES = 20
+
+
+def simulate(
+    datasets: Dataset | Sequence[Dataset],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    strategies: Sequence[Name] = (),
+    learners: Sequence[str] = (),
+    recipes: Sequence[Name] = ("default",),
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    budget: int = 16_000,
+    batch: int | None = None,
+    initial: int = 10,
+    seeds: int = 3,
+    full: bool = True,
+    registry: Registry | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> list[Run]:
+    """A run for each dataset, method and seed and, with `full`, one on the whole pool for each model.
+
+    With no `strategies`, the recipe's own is compared with "random". Runs are stored in the folder `out`, and any
+    that it holds for the same corpus, settings and code are not run again.
+    """
+    for name, value in (("budget", budget), ("seeds", seeds)):
+        if type(value) is not int or value < 1:
+            raise AlframeError(f"{name} cannot be {value!r}. Give a whole number, 1 or more.")
+    registry = registry or Registry()
+    by_key = {each.facts.key: each for each in ([datasets] if isinstance(datasets, Dataset) else datasets)}
+    choices = (_listed(recipes) or ["default"], _listed(learners) or [None], _listed(strategies) or [None, "random"])
+    plans: dict[str, Run] = {}
+    for facts in (dataset.facts for dataset in by_key.values()):
+        for method in grid(registry, facts.task, *choices, sweep or {}, {"batch": batch, "initial": initial}):
+            wanted = [(0, None)] * full + [(seed, budget) for seed in range(seeds)]
+            for plan in (Run(corpus=facts, method=method, seed=seed, budget=words) for seed, words in wanted):
+                plans.setdefault(plan.file_name, plan)
+
+    folder = None if out is None else Path(out)
+    runs = {name: run for name, plan in plans.items() if folder and (run := stored_run(plan, folder))}
+    pending = [plan for name, plan in plans.items() if name not in runs]
+    _try_methods(pending, by_key, registry)
+    if folder:
+        _announce(folder, len(runs), len(plans))
+        save_manifest(list(plans.values()), folder)
+        for run in runs.values():
+            save_run(run, folder)  # its corpus or method may have a new name
+    with closing(_play(pending, by_key, registry, scheduler, jobs)) as played:
+        for run in played:
+            runs[run.file_name] = run
+            if folder:
+                save_run(run, folder)
+    return [runs[name] for name in plans]
+
+
+def _listed(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str | os.PathLike) else list(values)
+
+
+def _try_methods(plans: Iterable[Run], datasets: Mapping[str, Dataset], registry: Registry) -> None:
+    """Refuse a bad option, or a learner that does not suit a strategy, before hours go into the other methods."""
+    for plan in {plan.method.key: plan for plan in plans}.values():
+        pool = datasets[plan.corpus.key].pool
+        start_loop(plan, pool.select(range(min(len(pool), TRIAL_SENTENCES))).unlabelled(), registry)
+
+
+def _announce(folder: Path, reused: int, planned: int) -> None:
+    others = len(list(folder.glob("runs/*.json"))) - reused
+    if reused:
+        print(f"Resuming: {reused} of {planned} runs are already in {folder}.", file=sys.stderr)
+    if others and reused < planned:
+        print(f"Not reusing {others} stored runs, whose corpus, settings or code differ.", file=sys.stderr)
+
+
+def _play(
+    plans: list[Run], datasets: Mapping[str, Dataset], registry: Registry, scheduler: str | None, jobs: int | None
+) -> Generator[Run, None, None]:
+    # Full-data fits go first, as they can be the longest. Then seed by seed, so that a part is still a comparison.
+    plans = sorted(plans, key=lambda plan: (plan.budget is not None, plan.seed))
+    with closing(_Progress(plans)) as progress:
+        work = partial(_replay_anywhere, datasets, _Plugins(registry))
+        with closing(parallel_map(work, plans, scheduler, jobs, ordered=False, listener=progress.update)) as runs:
+            for run in runs:
+                progress.finish(run.file_name)
+                yield run
+
+
+def _replay_anywhere(datasets: Mapping[str, Dataset], plugins: "_Plugins", plan: Run) -> Run:
+    with tempfile.TemporaryDirectory(prefix="alframe-") as folder:
+        return replay(plan, datasets[plan.corpus.key], plugins.registry(Path(folder)))
+
+
+class _Plugins:
+    """Those that are not installed travel with the work: a worker may be on another machine, or a file since edited."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._sources = {file: file.read_bytes() for file in registry.files if file.is_file()}
+        loadable = {entry.distribution for entry in Registry(registry.files).entries()}
+        self._entries = [entry for entry in registry.entries() if entry.distribution not in loadable]
+
+    def registry(self, scratch: Path) -> Registry:
+        files = []
+        for number, (file, source) in enumerate(self._sources.items()):
+            if not file.is_file() or file.read_bytes() != source:
+                file = scratch / f"{number}-{file.name}"
+                file.write_bytes(source)
+            files.append(file)
+        registry = Registry(files)
+        for entry in self._entries:
+            registry.register(entry.kind, entry.name, entry.factory)
+        return registry
+
+
+class _Progress:
+    """A bar for the whole grid, and one for each run in progress."""
+
+    def __init__(self, plans: list[Run]) -> None:
+        self._waiting = {plan.file_name: plan for plan in plans}
+        self._bars: dict[str, tqdm] = {}
+        self._total = tqdm(total=len(plans), desc="Runs", unit="run", smoothing=0, disable=None if plans else True)
+
+    def update(self, message: tuple[str, int]) -> None:
+        name, words = message
+        if plan := self._waiting.get(name):
+            if name not in self._bars:
+                self._bars[name] = tqdm(
+                    total=min(plan.budget or 0, plan.corpus.pool_words),
+                    desc=f"{plan.method.strategy}, seed {plan.seed}",
+                    unit=" words",
+                    leave=False,
+                    disable=None,
+                )
+            bar = self._bars[name]
+            bar.update(min(words, bar.total) - bar.n)
+
+    def finish(self, name: str) -> None:
+        del self._waiting[name]
+        if name in self._bars:
+            self._bars.pop(name).close()
+        self._total.update()
+
+    def close(self) -> None:
+        for bar in [*self._bars.values(), self._total]:
+            bar.close()

@@ -1,0 +1,142 @@
+"""The grid of methods to compare, each spelled out in full and with hashes of its code."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+import alframe
+from alframe import AlframeError, Recipe, Registry, Spec, load_recipe
+from alframe.simulation.runs import Method
+
+Name = str | os.PathLike[str]  # registered, or a TOML file
+CODE_SUFFIXES = (".py", ".pyx", ".so", ".pyd", ".toml", ".txt")
+CORE_FILES = ("*.py", "_native/*", "simulation/oracle.py", "simulation/replay.py")
+RUN_OPTIONS = {"batch": 1, "initial": 0}  # these can be swept like a plugin's; the values are their least
+
+
+def grid(
+    registry: Registry,
+    task: str,
+    recipes: Sequence[Name],
+    learners: Sequence[str | None],
+    strategies: Sequence[Name | None],
+    sweep: Mapping[str, Sequence[Any]],
+    settings: Mapping[str, Any],
+) -> list[Method]:
+    """Every distinct combination. A swept option applies to the methods that have it; one that none has is refused."""
+    for key, values in sweep.items():
+        if isinstance(values, str) or not isinstance(values, Sequence) or not values:
+            raise AlframeError(f"The sweep of {key!r} has no list of values. Give at least one, as in [0.1, 1].")
+    hasher, unused = _Hasher(registry), set(sweep)
+    methods: dict[str, Method] = {}
+    for recipe, learner, strategy in product(recipes, learners, strategies):
+        load = partial(load_recipe, registry, recipe, task, strategy, learner)
+        plain = load()
+        keys = [key for key in sweep if key in RUN_OPTIONS or _has_option(registry, plain, key)]
+        unused -= set(keys)
+        name = strategy or _own_strategy(registry, recipe, task)
+        for values in product(*(sweep[key] for key in keys)):
+            options = dict(zip(keys, values, strict=True))
+            own = {key: _run_option(key, options.pop(key, settings[key])) for key in RUN_OPTIONS}
+            loaded = load(options)
+            method = Method(
+                recipe=_short(recipe),
+                learner=loaded.learner.name,
+                strategy=_short(name or recipe),
+                help=next((entry.help for entry in registry.entries("strategy") if entry.name == name), ""),
+                options=options,
+                table=json.loads(json.dumps(loaded.table(), default=str)),
+                code=hasher.hashes(loaded, task),
+                **own,
+            )
+            methods.setdefault(method.key, method)
+    for key in sorted(unused):
+        load({key: sweep[key][0]})  # raises, with the options that there are
+    return list(methods.values())
+
+
+def _has_option(registry: Registry, recipe: Recipe, key: str) -> bool:
+    plugin, _, option = key.rpartition(".")
+    entries = (registry.entry(kind, spec.name) for kind, spec in recipe.specs() if plugin in ("", spec.name))
+    return any(option in entry.options for entry in entries)
+
+
+def _run_option(key: str, value: Any) -> Any:
+    if key == "batch" and value in (None, "auto"):
+        return None
+    if type(value) is not int or value < RUN_OPTIONS[key]:
+        raise AlframeError(f"{key} cannot be {value!r}. Give a whole number, {RUN_OPTIONS[key]} or more.")
+    return value
+
+
+def _short(name: Name) -> str:
+    return Path(name).stem if os.fspath(name).lower().endswith(".toml") else os.fspath(name)
+
+
+def _own_strategy(registry: Registry, recipe: Name, task: str) -> str | None:
+    """The registered name of the recipe's strategy, if it has one."""
+    own = load_recipe(registry, recipe, task).strategy
+    for entry in registry.entries("strategy"):
+        try:
+            if load_recipe(registry, recipe, task, entry.name).strategy == own:
+                return entry.name
+        except AlframeError:
+            continue  # another plugin's faulty strategy is no concern of this run
+    return None
+
+
+class _Hasher:
+    """Hashes the whole package behind each plugin, since a plugin's result can depend on any of it."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._files: dict[Path, bytes] = {}
+
+    def hashes(self, recipe: Recipe, task: str) -> dict[str, str]:
+        root = Path(alframe.__file__).parent
+        hashes = {"core": self._hash(_code_files(root, CORE_FILES))}
+        for kind, spec in [("task", Spec(task)), *recipe.specs()]:
+            hashes[f"{kind} {spec.name}"] = self._hash(
+                [*self._sources(kind, spec), *_named_files(spec.options.values())]
+            )
+        return hashes
+
+    def _sources(self, kind: str, spec: Spec) -> list[Path | bytes]:
+        entry = self._registry.entry(kind, spec.name)
+        factory = entry.factory.func if isinstance(entry.factory, partial) else entry.factory
+        package = sys.modules.get(str(getattr(factory, "__module__", "")).partition(".")[0])
+        files = [file for file in self._registry.files if str(file) == entry.distribution]
+        if package is not alframe:
+            files += [file for folder in getattr(package, "__path__", ()) for file in _code_files(folder, ["**/*"])]
+            files += _named_files([getattr(package, "__file__", None)])
+        defaults = json.dumps([option.default for option in entry.options.values()], default=lambda _: None)
+        # Code from a notebook has no file.
+        return [*files, defaults.encode() if files or package is alframe else cloudpickle.dumps(entry.factory)]
+
+    def _hash(self, sources: Iterable[Path | bytes]) -> str:
+        digest = hashlib.sha256()
+        for source in sources:
+            if isinstance(source, Path) and source not in self._files:
+                with source.open("rb") as file:
+                    self._files[source] = hashlib.file_digest(file, "sha256").digest()
+            digest.update(self._files[source] if isinstance(source, Path) else source)
+        return digest.hexdigest()
+
+
+def _code_files(folder: str | Path, patterns: Iterable[str]) -> list[Path]:
+    return sorted(path for pattern in patterns for path in Path(folder).glob(pattern) if path.suffix in CODE_SUFFIXES)
+
+
+def _named_files(values: Iterable[Any]) -> list[Path]:
+    """Options may name files, such as word lists and models, whose contents matter as much as code."""
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    # Unlike Path.is_file, this takes a string that is too long to be a name.
+    return [Path(item) for item in items if isinstance(item, str) and os.path.isfile(item)]  # noqa: PTH113

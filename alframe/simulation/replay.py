@@ -1,0 +1,94 @@
+"""Plays one planned run."""
+
+import time
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from alframe import AlframeError, Corpus, Loop, Question, Registry, Spans, score, score_by_label
+from alframe.parallel import tell
+from alframe.simulation.datasets import Dataset
+from alframe.simulation.oracle import Oracle
+from alframe.simulation.runs import Point, Run
+
+GROWTH = 1.03  # the test set is scored when the labelled words have grown by this factor
+
+
+def start_loop(plan: Run, pool: Corpus, registry: Registry) -> Loop:
+    return Loop(pool, plan.corpus.labels, plan.corpus.task, plan.method.table, seed=plan.seed, registry=registry)
+
+
+def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
+    """The plan with its results. It tells a parallel caller its file name and the words labelled so far."""
+    if plan.budget is None:
+        return _teach_everything(plan, dataset, registry)
+    loop, oracle = start_loop(plan, dataset.pool.unlabelled(), registry), Oracle(dataset.pool)
+    test_text = dataset.test.unlabelled()  # one object for the whole run, so that its features are made once
+    budget = min(plan.budget, len(dataset.pool.words))
+    curve: list[Point] = []
+    questions: list[dict[str, Any]] = []
+    stop_words = stop_reason = None
+    batch, round_, seconds = _first_sentences(dataset.pool, plan.method.initial, plan.seed), 0, 0.0
+    while True:
+        began, before = time.perf_counter(), oracle.words
+        for question in batch:
+            record = oracle.answer(question)
+            loop.teach(record["sentence"], record["start"], record["end"], record["answer"])
+            questions.append({"round": round_, **record})
+            if round_ and oracle.words >= budget:
+                break
+        if batch and oracle.words == before:
+            raise AlframeError(f"The answers of {plan.corpus.name} leave words without a label. Check --task.")
+        batch = loop.query(plan.method.batch) if oracle.words < budget else []
+        if stop_words is None and oracle.words < len(dataset.pool.words) and (stop_reason := loop.stop_reason):
+            stop_words = oracle.words
+        seconds += time.perf_counter() - began
+
+        if not curve or not batch or stop_words == oracle.words or oracle.words >= GROWTH * curve[-1].words:
+            found = loop.tagger().predict(test_text)
+            curve.append(_point(round_, oracle, dataset.test.spans, found))
+        tell((plan.file_name, oracle.words))
+        if not batch:
+            break
+        round_ += 1
+    return evolve(
+        plan,
+        curve=curve,
+        stop_words=stop_words,
+        stop_reason=stop_reason,
+        label_scores=_label_scores(dataset.test.spans, found),
+        seconds=round(seconds, 3),
+        questions=questions,
+    )
+
+
+def _first_sentences(pool: Corpus, count: int, seed: int) -> list[Question]:
+    """They depend on the pool and the seed alone, so all methods start from the same labels."""
+    sentences = np.random.default_rng(seed).permutation(len(pool))[:count]
+    lengths = np.diff(pool.sentence_offsets)[sentences]
+    return [Question(i, 0, n, (0, n), [], {}) for i, n in zip(sentences.tolist(), lengths.tolist(), strict=True)]
+
+
+def _teach_everything(plan: Run, dataset: Dataset, registry: Registry) -> Run:
+    pool = dataset.pool
+    loop, oracle = start_loop(plan, pool, registry), Oracle(pool)
+    oracle.words, oracle.questions, oracle.corrections = len(pool.words), len(pool), len(pool.spans)
+    began = time.perf_counter()
+    loop.teach_pool()
+    tagger = loop.tagger()
+    seconds = round(time.perf_counter() - began, 3)
+    gold, found = dataset.test.spans, tagger.predict(dataset.test.unlabelled())
+    return evolve(
+        plan, curve=[_point(0, oracle, gold, found)], label_scores=_label_scores(gold, found), seconds=seconds
+    )
+
+
+def _point(round_: int, oracle: Oracle, gold: Spans, found: Spans) -> Point:
+    result = score(gold, found)
+    scores = (round(100 * value, 4) for value in (result.f1, result.precision, result.recall))
+    return Point(round_, oracle.words, oracle.questions, oracle.corrections, *scores)
+
+
+def _label_scores(gold: Spans, found: Spans) -> dict[str, float]:
+    return {label: round(100 * each.f1, 4) for label, each in score_by_label(gold, found).items() if each.gold}

@@ -1,0 +1,98 @@
+"""Writes the report of some runs: one page, and its figures and tables as files."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from alframe.disk import replacing
+from alframe.simulation import results
+from alframe.simulation.comparison import Comparison, Series, compare
+from alframe.simulation.runs import Run
+
+SAMPLE_QUESTIONS = 6
+
+
+def write_report(runs: Iterable[Run], out: str | os.PathLike[str], baseline: str | None = None) -> Path:
+    """Write `report.html`, `curves.csv`, `figures/` and `tables/` in the folder `out`, and return the page's path."""
+    import jinja2
+
+    from alframe.simulation.figures import draw, line_styles
+
+    folder, comparisons = Path(out), compare(runs, baseline)
+    summary = results.summary(comparisons) if len(comparisons) > 1 else None
+    files = {"curves.csv": results.points(comparisons).csv().encode()}
+    tables, sections = {"summary": summary} if summary else {}, []
+    for prefix, comparison in zip(_prefixes(comparisons), comparisons, strict=True):
+        drawings, own_tables = draw(comparison), results.corpus_tables(comparison)
+        tables |= {prefix + table.name: table for table in own_tables}
+        for name, drawing in drawings.items():
+            files |= {f"figures/{prefix}{name}.{suffix}": data for suffix, data in drawing.files.items()}
+        sections.append(
+            {
+                "comparison": comparison,
+                "headline": results.headline(comparison),
+                "figures": drawings,
+                "tables": {table.name: table for table in own_tables},
+                "styles": line_styles(comparison),
+            }
+        )
+    for name, table in tables.items():
+        files |= {f"tables/{name}.csv": table.csv().encode(), f"tables/{name}.tex": table.latex().encode()}
+
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("alframe.simulation", "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"thousands": "{:,}".format, "sample_questions": _sample_questions, "pieces": _pieces}
+    pages.filters["plain_json"] = lambda value: json.dumps(value, ensure_ascii=False)
+    files["report.html"] = pages.get_template("report.html").render(sections=sections, summary=summary).encode()
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / name) as draft:
+            draft.write_bytes(data)
+    return folder / "report.html"
+
+
+def text_report(runs: Iterable[Run], baseline: str | None = None) -> str:
+    """The main tables, for a terminal."""
+    comparisons = compare(runs, baseline)
+    parts = [
+        "\n".join(filter(None, [each.name, each.corpus.credit, *each.corpus.caveats, results.overview(each).text()]))
+        for each in comparisons
+    ]
+    if len(comparisons) > 1:
+        parts.append(f"Area on all corpora\n{results.summary(comparisons).text()}")
+    return "\n\n".join(parts)
+
+
+def _prefixes(comparisons: list[Comparison]) -> list[str]:
+    """What tells the files of several corpora apart, on any file system."""
+    if len(comparisons) == 1:
+        return [""]
+    names = (re.sub(r"[^a-z0-9]+", "-", comparison.name.lower())[:40].strip("-") for comparison in comparisons)
+    return [f"{number}-{name}-" for number, name in enumerate(names, 1)]
+
+
+def _sample_questions(series: Series) -> list[dict[str, Any]]:
+    """The middle question of each part of the first seed's run."""
+    asked = [question for question in series.runs[0].questions if question["round"]]
+    places = {(2 * part + 1) * len(asked) // (2 * SAMPLE_QUESTIONS) for part in range(SAMPLE_QUESTIONS)}
+    return [asked[place] for place in sorted(places) if asked]
+
+
+def _pieces(question: dict[str, Any]) -> list[tuple[list[tuple[str, bool]], str | None]]:
+    """The text in stretches, each with its label or None. A word comes with whether it was a focus among others."""
+    start, (first, last) = question["start"], question["focus"]
+    narrow = last - first < len(question["text"])
+    words = [(word, narrow and first <= place < last) for place, word in enumerate(question["text"], start)]
+    pieces, done = [], 0
+    for left, right, label in question["answer"]:
+        pieces += [(words[done : left - start], None), (words[left - start : right - start], label)]
+        done = right - start
+    return [piece for piece in [*pieces, (words[done:], None)] if piece[0]]
