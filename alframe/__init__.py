@@ -4,8 +4,12 @@ from alframe._native.keys import KeyIndex
 from alframe.context import Candidates, Context, Question
 from alframe.corpus import Corpus
 from alframe.decoding import Prediction, decode
-from alframe.documents import Document, Mention, join_tokens
+from alframe.documents import Document, Mention, batches, join_tokens, merge_ranges
 from alframe.errors import AlframeError, PluginError, choices, missing_extra
+from alframe.files.public import PUBLIC_CORPORA, public_corpus
+from alframe.files.reading import read, read_documents
+from alframe.files.streams import Format, InputFile, OutputFile
+from alframe.files.writing import check_output, write
 from alframe.interfaces import (
     Batcher,
     Combiner,
@@ -22,15 +26,18 @@ from alframe.labels import Labels
 from alframe.loop import Loop
 from alframe.matrix import Block, FeatureMatrix
 from alframe.metrics import Score, score, score_by_label
+from alframe.notes import Notes
 from alframe.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.registry import Register, Registry, Spec, hookimpl
 from alframe.rows import Rows
 from alframe.schemes import Scheme
 from alframe.spans import Span, Spans
-from alframe.tagger import Tagger
+from alframe.splitting import Splitter
+from alframe.tagger import Tagger, load
 
 __version__ = "0.1.0"
 __all__ = [
+    "PUBLIC_CORPORA",
     "AlframeError",
     "Batcher",
     "Block",
@@ -41,11 +48,15 @@ __all__ = [
     "Document",
     "FeatureMatrix",
     "Features",
+    "Format",
+    "InputFile",
     "KeyIndex",
     "Labels",
     "Learner",
     "Loop",
     "Mention",
+    "Notes",
+    "OutputFile",
     "PluginError",
     "Prediction",
     "Question",
@@ -60,19 +71,28 @@ __all__ = [
     "Span",
     "Spans",
     "Spec",
+    "Splitter",
     "StoppingRule",
     "Stored",
     "Strategy",
     "Tagger",
     "Task",
     "Unit",
+    "batches",
+    "check_output",
     "choices",
     "decode",
     "hookimpl",
     "join_tokens",
+    "load",
     "load_recipe",
+    "merge_ranges",
     "missing_extra",
+    "public_corpus",
+    "read",
+    "read_documents",
     "score",
     "score_by_label",
     "toml_file",
+    "write",
 ]

@@ -9,11 +9,14 @@ import numpy as np
 from attrs import Factory, evolve, field, frozen
 
 from alframe._native.keys import number_words
+from alframe.alignment import align, place
 from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
 from alframe.documents import Document, join_tokens
 from alframe.errors import AlframeError
 from alframe.limits import MAX_SENTENCE_WORDS
+from alframe.notes import Notes
 from alframe.spans import Spans
+from alframe.splitting import Splitter
 
 T = TypeVar("T")
 
@@ -50,12 +53,7 @@ class Corpus:
             raise AlframeError(
                 "Each sentence must be a list of strings, as in [['Mira', 'left']]. For raw text, use alframe.read."
             ) from None
-        lengths = np.diff(offsets)
-        if lengths.max(initial=0) > MAX_SENTENCE_WORDS:
-            raise AlframeError(
-                f"Sentence {lengths.argmax() + 1} has {lengths.max():,} words, over the limit of "
-                f"{MAX_SENTENCE_WORDS:,}. Split it into sentences."
-            )
+        _check_lengths(offsets)
         sizes = [len(sentences)] if documents is None else [len(list(run)) for _, run in groupby(documents)]
         if sum(sizes) != len(sentences):
             raise AlframeError(f"There are {len(sentences)} sentences but {sum(sizes)} document ids. Give one each.")
@@ -64,6 +62,35 @@ class Corpus:
             if len(values) != len(words):
                 raise AlframeError(f"Column {name!r} has {len(values)} values for {len(words)} tokens. Give one each.")
         return cls(vocabulary, words, offsets, offsets_of(sizes), flat)
+
+    @classmethod
+    def from_documents(
+        cls, documents: Iterable[Document], splitter: Splitter | None = None, notes: Notes | None = None
+    ) -> "Corpus":
+        """Splits the texts that have no tokens, and any token that a span cuts. Of overlapping spans, the longest stays.
+
+        Spans that are left out are counted in `notes`, or else logged. `documents` still holds them all.
+        """
+        own_notes = Notes()
+        aligned = align(list(documents), splitter or Splitter(), own_notes if notes is None else notes)
+        own_notes.report()
+        _check_lengths(aligned.sentence_offsets)
+        source = aligned.documents
+        vocabulary, words, _ = number_words([document.words() for document in source])
+        with_words = [document.columns for document in source if len(document.text)]
+        shared = [name for name in (with_words[0] if with_words else ()) if all(name in has for has in with_words)]
+        columns = {
+            name: list(chain.from_iterable(has[name] for has in with_words))
+            for name in shared
+            if not name.startswith("_")
+        }
+        offsets = aligned.sentence_offsets, aligned.document_offsets
+        return cls(vocabulary, words, *offsets, columns, aligned.spans, aligned.labelled, source)
+
+    def to_documents(self, spans: Spans, labelled: Bools | None = None) -> list[Document]:
+        """The documents with these spans in place of their own. They speak for the `labelled` tokens; by default, all."""
+        labelled = np.ones(len(self.words), bool) if labelled is None else labelled
+        return place(self.documents, self.sentence_offsets[self.document_offsets], spans, labelled)
 
     def __len__(self) -> int:
         """The number of sentences."""
@@ -84,6 +111,11 @@ class Corpus:
             return self.source
         bounds = pairwise(self.document_offsets.tolist())
         return [join_tokens([self.tokens(i) for i in range(first, last)]) for first, last in bounds]
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        """Splits raw text as these tokens were split."""
+        return Splitter.like(self.vocabulary, self.words)
 
     def tokens(self, sentence: int) -> list[str]:
         start, end = self.sentence_offsets[sentence : sentence + 2]
@@ -116,4 +148,13 @@ class Corpus:
             {name: [values[i] for i in tokens.tolist()] for name, values in self.columns.items()},
             evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts),
             self.labelled[tokens],
+        )
+
+
+def _check_lengths(sentence_offsets: Ints) -> None:
+    lengths = np.diff(sentence_offsets)
+    if lengths.max(initial=0) > MAX_SENTENCE_WORDS:
+        raise AlframeError(
+            f"Sentence {lengths.argmax() + 1} has {lengths.max():,} words, over the limit of "
+            f"{MAX_SENTENCE_WORDS:,}. Split it into sentences."
         )

@@ -1,12 +1,15 @@
 """Where alframe keeps things, and how it writes them."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+
+from alframe.errors import AlframeError
 
 
 def cache_folder(name: str) -> Path:
@@ -18,15 +21,28 @@ def cache_folder(name: str) -> Path:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if the block ends well."""
-    target = Path(path)
+    """A draft to write, as a file or a folder, which takes the place of `path` only if the block ends well."""
+    if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
+        raise AlframeError(f"{path} is a device or a pipe. Give the name of a file.")
+    target = Path(os.path.realpath(path))  # a link stays a link
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield draft
+        if draft.is_file():
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+        if target.exists():
+            if draft.is_dir():
+                target.rmdir()  # fails unless it is empty
+            elif target.is_file():
+                shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
         if error.filename == str(draft):
-            error.filename = str(target)
+            error.filename = os.fspath(path)
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        elif draft.exists():
+            draft.unlink()

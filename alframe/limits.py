@@ -2,3 +2,17 @@
 
 MAX_LABELS = 1_000
 MAX_SENTENCE_WORDS = 100_000
+MAX_LINE_CHARACTERS = 50_000_000  # a line of a file, or a JSON record
+MAX_DOCUMENT_CHARACTERS = 50_000_000  # a text that must be held whole, as in brat or XML
+MAX_COLUMNS = 1_000
+MAX_NESTING = 100  # of JSON values, and of XML or SGML elements
+MAX_MODEL_BYTES = 2**31
+# A gzip or zip file may unpack to this many bytes, or to this many times its size, whichever is more.
+MAX_UNPACKED_BYTES = 2**27
+MAX_UNPACKED_RATIO = 100
+
+# A project and its screen.
+MAX_REQUEST_BYTES = 8 * 2**20
+MAX_NAME_CHARS = 100  # a person, a label or a search
+MAX_DEFINITION_CHARS = 5_000
+MAX_LISTED_WORDS = 200_000  # in one word list

@@ -1,0 +1,135 @@
+"""Between spans of characters and spans of tokens. All documents are handled at once, as if laid end to end."""
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+from attrs import evolve, frozen
+
+from alframe.arrays import Bools, Ints, offsets_of, ranges
+from alframe.documents import Document, Mention, merge_ranges
+from alframe.errors import AlframeError
+from alframe.notes import Notes
+from alframe.spans import Spans
+from alframe.splitting import Splitter
+
+
+@frozen(eq=False)
+class Alignment:
+    documents: list[Document]  # each with its tokens and sentences
+    sentence_offsets: Ints
+    document_offsets: Ints
+    spans: Spans
+    labelled: Bools
+
+
+def align(documents: Sequence[Document], splitter: Splitter, notes: Notes) -> Alignment:
+    """Tokens that no span cuts, in sentences that no span leaves."""
+    origins = offsets_of([len(document.text) + 1 for document in documents])
+    splits = [_split(document, splitter) for document in documents]
+    given, given_offsets = _laid_out([tokens for tokens, _ in splits], origins)
+    firsts = _joined([sentences[:-1] + at for (_, sentences), at in zip(splits, given_offsets.tolist(), strict=False)])
+    mentions, labels = _mentions(documents, origins)
+
+    tokens, parents = _cut(given, mentions.ravel())
+    starts, ends = tokens[:, 1].searchsorted(mentions[:, 0], "right"), tokens[:, 0].searchsorted(mentions[:, 1])
+    kept = _flatten(starts, ends, mentions[:, 1] - mentions[:, 0])
+    notes.add("spans left out because they overlap a longer or earlier one", (starts < ends).sum() - len(kept))
+    notes.add("spans left out because they hold no word", (starts >= ends).sum())
+    names = tuple(sorted({labels[i] for i in kept.tolist()}))
+    number = {name: i for i, name in enumerate(names)}
+    spans = Spans(starts[kept], ends[kept], np.array([number[labels[i]] for i in kept.tolist()], np.int64), names)
+
+    token_offsets = parents.searchsorted(given_offsets)
+    sentence_offsets = np.union1d(parents.searchsorted(firsts), token_offsets)
+    sentence_offsets = np.setdiff1d(sentence_offsets, ranges(spans.starts + 1, spans.ends))
+    document_offsets = sentence_offsets.searchsorted(token_offsets)
+
+    known, _ = _laid_out([np.array(merge_ranges(d.labelled), np.int64).reshape(-1, 2) for d in documents], origins)
+    known_until = np.append(known[:, 1], -1)[known[:, 0].searchsorted(tokens[:, 0], "right") - 1]
+    labelled = tokens[:, 1] <= known_until
+    labelled[ranges(spans.starts, spans.ends)] = True
+
+    aligned = []
+    bounds = zip(pairwise(token_offsets.tolist()), pairwise(document_offsets.tolist()), strict=True)
+    for document, origin, ((start, end), (first, last)) in zip(documents, origins.tolist(), bounds, strict=False):
+        columns = document.columns
+        if columns and end > start and parents[end - 1] - parents[start] + 1 < end - start:
+            own = (parents[start:end] - parents[start]).tolist()
+            columns = {name: [values[i] for i in own] for name, values in columns.items() if not name.startswith("_")}
+        sentences = sentence_offsets[first : last + 1] - start
+        aligned.append(evolve(document, tokens=tokens[start:end] - origin, sentences=sentences, columns=columns))
+    return Alignment(aligned, sentence_offsets, document_offsets, spans, labelled)
+
+
+def place(documents: Sequence[Document], token_offsets: Ints, spans: Spans, labelled: Bools) -> list[Document]:
+    """The documents, which have their tokens, with these spans and labelled tokens as ranges of characters."""
+    tokens = _joined([document.tokens.ravel() for document in documents if document.tokens is not None]).reshape(-1, 2)
+    labels = [spans.names[number] for number in spans.types.tolist()]
+    mentions = list(map(Mention, tokens[spans.starts, 0].tolist(), tokens[spans.ends - 1, 1].tolist(), labels))
+    edges = np.ones(len(labelled) + 1, bool)
+    edges[1:-1] = labelled[1:] != labelled[:-1]
+    edges[token_offsets] = True
+    starts, lasts = np.flatnonzero(edges[:-1] & labelled), np.flatnonzero(edges[1:] & labelled)
+    runs = list(zip(tokens[starts, 0].tolist(), tokens[lasts, 1].tolist(), strict=True))
+    unknown = np.diff(offsets_of(~labelled)[token_offsets]).tolist()
+    own_spans, own_runs = (pairwise(at.searchsorted(token_offsets).tolist()) for at in (spans.starts, starts))
+    return [
+        evolve(document, spans=mentions[slice(*own)], labelled=runs[slice(*run)] if gaps else [(0, len(document.text))])
+        for document, own, run, gaps in zip(documents, own_spans, own_runs, unknown, strict=True)
+    ]
+
+
+def _split(document: Document, splitter: Splitter) -> tuple[Ints, Ints]:
+    if not isinstance(document, Document):
+        raise AlframeError(f"{document!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
+    if document.tokens is None:
+        return splitter.split(document.text)
+    return document.tokens, np.array([0, len(document.tokens)]) if document.sentences is None else document.sentences
+
+
+def _joined(parts: list[Ints]) -> Ints:
+    return np.concatenate([np.empty(0, np.int64), *parts])
+
+
+def _laid_out(tables: list[Ints], origins: Ints) -> tuple[Ints, Ints]:
+    """Each document's ranges as one table that counts from the first document, and where each one's rows start."""
+    sizes = list(map(len, tables))
+    rows = _joined([table.ravel() for table in tables]).reshape(-1, 2)
+    return rows + np.repeat(origins[:-1], sizes)[:, None], offsets_of(sizes)
+
+
+def _mentions(documents: Sequence[Document], origins: Ints) -> tuple[Ints, list[str]]:
+    spans = list(chain.from_iterable(document.spans for document in documents))
+    owner = np.repeat(np.arange(len(documents)), [len(document.spans) for document in documents])
+    rows = np.array([[span[0] for span in spans], [span[1] for span in spans]], np.int64).T
+    outside = (rows[:, 0] < 0) | (rows[:, 0] > rows[:, 1]) | (rows[:, 1] >= np.diff(origins)[owner])
+    for i in np.flatnonzero(outside)[:1].tolist():
+        raise AlframeError(f"The span {tuple(spans[i])} is not within document {owner[i] + 1}. Correct its offsets.")
+    return rows + origins[owner, None], [span[2] for span in spans]
+
+
+def _cut(tokens: Ints, edges: Ints) -> tuple[Ints, Ints]:
+    """The tokens, split at each edge that falls inside one, and the token that each piece came from."""
+    holder = tokens[:, 0].searchsorted(edges) - 1
+    cuts = np.unique(edges[edges < np.append(tokens[:, 1], 0)[holder]])
+    if not len(cuts):
+        return tokens, np.arange(len(tokens))
+    starts, ends = (np.sort(np.concatenate([side, cuts])) for side in tokens.T)
+    return np.column_stack([starts, ends]), tokens[:, 0].searchsorted(starts, "right") - 1
+
+
+def _flatten(starts: Ints, ends: Ints, sizes: Ints) -> Ints:
+    """The spans to keep, in order. The longest has first claim on its tokens, then the earlier, then the first listed."""
+    order = np.flatnonzero(starts < ends)
+    order = order[starts[order].argsort(kind="stable")]
+    if (starts[order[1:]] >= ends[order[:-1]]).all():
+        return order
+    taken = bytearray(int(ends.max()))
+    kept = []
+    order = order[(-sizes[order]).argsort(kind="stable")]
+    for number, start, end in zip(order.tolist(), starts[order].tolist(), ends[order].tolist(), strict=True):
+        if not (taken[start] or taken[end - 1]):  # no span in its middle can be longer than it
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(number)
+    return np.array(kept)[starts[kept].argsort()]

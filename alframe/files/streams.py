@@ -1,0 +1,205 @@
+"""What a format plugin reads from and writes to. Gzip, encodings, limits and atomic writes are handled here, once."""
+
+import codecs
+import gzip
+import io
+import sys
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from itertools import chain
+from pathlib import Path, PurePath
+from typing import IO, Any, Protocol
+
+from attrs import Factory, evolve, frozen
+
+from alframe.disk import replacing
+from alframe.errors import AlframeError
+from alframe.interfaces import Task
+from alframe.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
+from alframe.notes import Notes
+
+BLOCK = 2**18
+STDOUT = "-"
+# How a damaged gzip or zip file shows itself; zipfile raises the last two for passwords and unknown methods.
+DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError, NotImplementedError)
+AnyPath = Path | zipfile.Path
+
+
+class Format(Protocol):
+    """Reads a kind of file, writes it, or both. It has `suffixes`, and any of these methods:
+
+    - `claims(file)`: how sure it is that an InputFile is its own: 0 not at all, 1 by the name alone, 2 by the shape
+      of the content, 3 by the values in it, 4 by a mark of its own. The highest wins. Without it, `suffixes` decide;
+    - `read(file)`: the Documents of an InputFile, one at a time;
+    - `write(documents, file)`: to an OutputFile;
+    - `companions(file)`: the other InputFiles that are read together with this one.
+    """
+
+    # A folder's files with these suffixes are read, and an output with one gets this format. An attribute `writes`
+    # can list other suffixes for output.
+    suffixes: Sequence[str]
+
+
+def plain_name(name: str) -> PurePath:
+    """A file's name without ".gz"."""
+    return PurePath(name[:-3] if name.lower().endswith(".gz") else name)
+
+
+def check_unpacked(path: AnyPath, size: int, unpacked: int) -> None:
+    if unpacked > max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * size):
+        raise AlframeError(
+            f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes and {MAX_UNPACKED_RATIO} times its size, "
+            "which is the limit. If you trust it, unpack it first."
+        )
+
+
+def unpack(path: AnyPath) -> Iterator[bytes]:
+    """A file's bytes in blocks, unpacked if it is in gzip or lies in a zip."""
+    size = path.stat().st_size if isinstance(path, Path) else Path(str(path.root.filename)).stat().st_size
+    unpacked = 0
+    try:
+        with path.open("rb") as stored:
+            packed = stored.read(2) == b"\x1f\x8b"
+            stored.seek(0)
+            stream: Any = gzip.GzipFile(fileobj=stored) if packed else stored
+            while block := stream.read(BLOCK):
+                unpacked += len(block)
+                check_unpacked(path, size, unpacked)
+                yield block
+    except DAMAGE as error:
+        raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None
+    except OSError as error:
+        raise AlframeError(f"{path}: {error.strerror or error}. Check the file.") from None
+
+
+@frozen(eq=False, slots=False)
+class InputFile:
+    """A file to read, with the user's options. It can be read more than once."""
+
+    path: AnyPath
+    name: str  # an id for its text: its path within the folder that was given, without suffixes
+    task: Task = Factory(Task)
+    encoding: str = "utf-8"
+    text_columns: Sequence[str] = ()
+    label_column: str | None = None
+    tag_names: Sequence[str] = ()
+    notes: Notes = Factory(Notes)
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and without ".gz"."""
+        return plain_name(self.path.name).suffix.lower()
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, for telling formats apart."""
+        with closing(self.chunks()) as chunks:
+            return next(chunks, "")
+
+    @cached_property
+    def head_lines(self) -> list[str]:
+        """The whole lines of `head`."""
+        lines = _split_lines(self.head)
+        return lines[:-1] if len(lines) > 1 and len(self.head) > BLOCK // 8 else lines
+
+    def error(self, line: int | None, message: str) -> AlframeError:
+        return AlframeError(f"{self.path}{f', line {line}' if line else ''}: {message}")
+
+    def beside(self, suffix: str) -> "InputFile | None":
+        """The file of the same name with another suffix, if there is one."""
+        stem = plain_name(self.path.name).stem
+        for name in (stem + suffix, stem + suffix.upper(), f"{stem}{suffix}.gz"):
+            if (self.path.parent / name).is_file():
+                return evolve(self, path=self.path.parent / name)
+        return None
+
+    def chunks(self) -> Generator[str, None, None]:
+        """The text in pieces, untouched but for a byte-order mark."""
+        decoder, line, first = codecs.getincrementaldecoder(self.encoding)(), 1, True
+        for block in chain(unpack(self.path), [b""]):
+            try:
+                chunk = decoder.decode(block, final=not block)
+            except UnicodeError as error:
+                line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
+                raise self.not_text(line) from None
+            line += chunk.count("\n")
+            if chunk:
+                yield chunk.removeprefix("\ufeff") if first else chunk
+                first = False
+
+    def not_text(self, line: int | None) -> AlframeError:
+        remedy = "Save it as UTF-8 text, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+        return self.error(line, f"this is not text in {self.encoding.upper()}. {remedy}")
+
+    def text(self) -> str:
+        """All of the text."""
+        chunks, size = [], 0
+        for chunk in self.chunks():
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > MAX_DOCUMENT_CHARACTERS:
+                raise self.error(None, f"it is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
+        return "".join(chunks)
+
+    def blocks(self) -> Iterator[str]:
+        """The untouched text, in pieces that end where a line does."""
+        held: list[str] = []
+        size, line = 0, 1
+        for chunk in self.chunks():
+            end = max(chunk.rfind("\n"), chunk.rfind("\r", 0, -1)) + 1
+            if end:
+                yield "".join([*held, chunk[:end]])
+                held, size, line = [], 0, line + chunk.count("\n")
+            held.append(chunk[end:])
+            size += len(chunk) - end
+            if size > MAX_LINE_CHARACTERS:
+                raise self.error(line, f"the line is over the limit of {MAX_LINE_CHARACTERS:,} characters. Split it.")
+        if size:
+            yield "".join(held)
+
+    def lines(self) -> Iterator[str]:
+        """Each line without its end, which may be LF, CRLF or CR."""
+        return chain.from_iterable(map(_split_lines, self.blocks()))
+
+
+def _split_lines(text: str) -> list[str]:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\n").split("\n")
+
+
+@frozen(eq=False)
+class OutputFile:
+    """A file to write. It appears, in gzip if its name ends in ".gz", only when the block that opened it ends well."""
+
+    path: Path
+    task: Task = Factory(Task)
+    notes: Notes = Factory(Notes)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        if str(self.path) == STDOUT:
+            yield sys.stdout.buffer
+            return
+        if self.path.is_dir():
+            raise AlframeError(f"{self.path} is a folder. Give the name of a file.")
+        with replacing(self.path) as draft, draft.open("wb") as stream:
+            if self.path.suffix.lower() != ".gz":
+                yield stream
+                return
+            packed: Any = gzip.GzipFile("", "wb", 6, stream, mtime=0)
+            with packed:
+                yield packed
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """UTF-8, with line ends left as they are written."""
+        with self.binary() as stream:
+            wrapper = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="")
+            try:
+                yield wrapper
+            finally:
+                wrapper.detach()

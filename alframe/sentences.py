@@ -1,0 +1,78 @@
+"""Finds where the sentences of raw text end."""
+
+import re
+from typing import NamedTuple
+
+# A full stop after one of the first never ends a sentence. After one of the second, it does if a new one plainly starts.
+TITLES = frozenset("mr mrs ms dr prof st mt gen gov sen rep rev lt col sgt capt vs cf viz e.g i.e approx ca".split())
+SHORTENED = frozenset(
+    "al etc fig figs eq eqs ref refs tab suppl vol pp sp spp subsp var cv resp wt inc ltd co corp bros dept univ "
+    "jr sr ph.d jan feb apr aug sep sept oct nov dec".split()
+)
+BEFORE_NUMBERS = frozenset("no nos nr art ch sec p".split())
+OPENERS = frozenset(
+    "A After All Also Although An As At Both But By For Furthermore He Here However I If In It Its Moreover On Our She "
+    "Since The Their Then There Therefore These They This Those Thus To Using We When While With".split()
+)
+CLOSERS = "\"'”’»)\\]」』）"
+STOP = re.compile(
+    rf"(?<![.!?…])[.!?…]++[{CLOSERS}]*+(?=\s++[\"'“‘«(\[¿¡]*+(?P<next>\w{{0,30}}))|[。！？｡।॥؟۔።։។]++[{CLOSERS}]*+"
+)
+LAST_WORD = re.compile(r"[^\W_]++(?:\.[^\W_]++)*+$")
+LINE = re.compile(r"[^\r\n\f\u2028\u2029]*+(?:\r\n|[\r\n\f\u2028\u2029]|$)")
+NARROWEST_WRAP, WIDEST_WRAP = 40, 132
+
+
+class Stops(NamedTuple):
+    ends: list[int]  # where sentences end, in no order
+    abbreviations: list[int]  # where a full stop belongs to the word before it
+
+
+def find_stops(text: str) -> Stops:
+    stops = Stops(_line_breaks(text), [])
+    for stop in STOP.finditer(text):
+        at, following = stop.start(), stop["next"]
+        if following is None:
+            stops.ends.append(stop.end())
+        elif stop[0] != ".":
+            if not following.islower():
+                stops.ends.append(stop.end())
+        else:
+            found = LAST_WORD.search(text[max(at - 12, 0) : at])
+            word = found[0] if found else ""
+            if _is_abbreviation(word, following):
+                stops.abbreviations.append(at)
+            elif not (following.isalpha() and following.islower() and 0 < len(word) < 4 and word.isalpha()):
+                stops.ends.append(stop.end())
+    return stops
+
+
+def _is_abbreviation(word: str, following: str) -> bool:
+    lower = word.lower()
+    if lower in TITLES and not word.isupper() and word not in ("ms", "Ca"):  # milliseconds and calcium
+        return True
+    if lower in BEFORE_NUMBERS and following[:1].isdigit():
+        return True
+    if len(word) == 1:  # an initial or a genus, but not a unit as in "for 2 h."
+        return word.isalpha() and following not in OPENERS and (word.isupper() or not following[:1].isupper())
+    if lower in SHORTENED and not word.isupper():
+        return not following[:1].isupper() or (
+            lower.startswith(("fig", "eq", "tab", "suppl", "sp")) and following not in OPENERS
+        )
+    dotted = "." in word and all(len(part) < 3 and part.isalpha() for part in word.split("."))
+    return dotted and following not in OPENERS
+
+
+def _line_breaks(text: str) -> list[int]:
+    """Every line ends a sentence, except the full lines of a text that was wrapped to a width."""
+    lines = [(line.end(), line[0].strip()) for line in LINE.finditer(text)]
+    widths = sorted(len(line) for _, line in lines if line)
+    width = widths[len(widths) * 9 // 10] if len(widths) > 1 else 0
+    if not NARROWEST_WRAP <= width <= WIDEST_WRAP:
+        return [end for end, _ in lines]
+    followed = [(end, line, after) for (end, line), (_, after) in zip(lines, lines[1:], strict=False) if line and after]
+    full = {
+        end: after[0].islower() and line[-1] not in ".!?" for end, line, after in followed if len(line) > 0.7 * width
+    }
+    wrapped = 2 * len(full) >= len(followed) and 4 * sum(full.values()) >= len(full)
+    return [end for end, _ in lines if not (wrapped and end in full)]

@@ -1,0 +1,102 @@
+"""Splits raw text into words and sentences, as offsets into the untouched text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+
+from alframe.arrays import Ints
+from alframe.sentences import find_stops
+
+LONGEST_SENTENCE = 500  # words; text with no stops at all is cut to this length
+# A join is a mark with what lies on each side of it: "a" a letter, "0" a digit, " " the edge of the word.
+JOINS = frozenset(
+    [f"{left}{mark}{right}" for mark in "-/.,:'&+_" for left in "a0" for right in "a0"]
+    + ["a+ ", "0+ ", "0% ", " #a", " @a"]
+)
+# Numbers and names such as IL-2 stay whole. Other hyphens split, since an entity is often half of a compound.
+USUAL_JOINS = frozenset(["0.0", "0,0", "0:0", "a.a", "a'a", "a&a", "a-0", "a_a", "a_0", "0_a", "0_0"])
+SIDES = {"a": r"[\p{L}\p{M}]", "0": r"\p{N}"}
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
+LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--[{UNSPACED}]]"
+SYMBOL = (
+    r"\p{RI}{2}|[^\s\x1c-\x1f](?:[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic}?)*+"
+)
+CLITIC = r"['’](?i:s|re|ve|ll|d|m)\b"
+
+
+@frozen
+class Splitter:
+    """Letters and digits make words, and so do the marks in `joins`. In scripts without spaces, each character does."""
+
+    joins: frozenset[str] = field(default=USUAL_JOINS, converter=frozenset)
+
+    @joins.validator
+    def _check(self, _: object, joins: frozenset[str]) -> None:
+        if not joins <= JOINS:
+            raise ValueError(f"unknown joins: {sorted(joins - JOINS)}")
+
+    @classmethod
+    def like(cls, vocabulary: Sequence[str], words: Ints) -> "Splitter":
+        """The splitter that best imitates these tokens. Where they say little about a mark, the usual rule holds."""
+        counts = np.bincount(words, minlength=len(vocabulary)).tolist()
+        inside: Counter[str] = Counter()
+        for word, count in zip(vocabulary, counts, strict=True):
+            if count and len(word) > 1 and not word.isalnum():
+                shape = f" {''.join(map(_side, word[:50]))} ".replace(" 'a", "a'a")
+                inside.update({shape[i : i + 3]: count for i in range(len(shape) - 2)})
+        marks = [number for number, word in enumerate(vocabulary) if len(word) == 1 and not word.isalnum()]
+        alone: Counter[str] = Counter()
+        places = np.flatnonzero(np.isin(words[1:-1], marks))
+        places = places[:: 1 + len(places) // 20_000], 1 + len(places) // 20_000
+        for before, mark, after in zip(*(words[places[0] + k].tolist() for k in range(3)), strict=True):
+            left, middle, right = _side(vocabulary[before][-1:]), _side(vocabulary[mark]), _side(vocabulary[after][:1])
+            for join in (left + middle + right, f" {middle}{right}", f"{left}{middle} "):
+                alone[join] += places[1]
+        joined = {join for join in JOINS if inside[join] >= max(3, alone[join] / 2)}
+        parted = {join for join in JOINS if alone[join] >= 20 and inside[join] <= alone[join] / 100}
+        return cls((USUAL_JOINS | joined) - parted)
+
+    def split(self, text: str) -> tuple[Ints, Ints]:
+        """The start and end of each token, and the first token of each sentence followed by the number of tokens."""
+        parts = _token_pattern(self.joins).split(text)
+        tokens = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
+        stops = find_stops(text)
+        if stops.abbreviations and "a.a" in self.joins:
+            dots = np.flatnonzero(np.isin(tokens[:, 0], stops.abbreviations))
+            tokens[dots - 1, 1] = tokens[dots, 1]
+            tokens = np.delete(tokens, dots, axis=0)
+        firsts = sorted({0, len(tokens), *tokens[:, 0].searchsorted(stops.ends).tolist()})
+        cut = [
+            first
+            for start, end in zip(firsts, firsts[1:], strict=False)
+            for first in range(start, end, LONGEST_SENTENCE)
+        ]
+        return tokens, np.array([*cut, len(tokens)])
+
+
+def _side(character: str) -> str:
+    return "a" if character.isalpha() else "0" if character.isdigit() else character.replace("’", "'")
+
+
+@cache
+def _token_pattern(joins: frozenset[str]) -> Any:
+    import regex  # unlike `re`, it knows scripts and combining marks
+
+    inner, leading, trailing = ["(?!)"], ["(?!)"], ["(?!)"]
+    for left, mark, right in map(tuple, sorted(joins)):
+        written = rf"(?!{CLITIC}|['’][tT]\b)['’]" if mark == "'" else re.escape(mark)
+        behind, ahead = (rf"(?<={SIDES[left]})" if left != " " else r"(?<!\w)"), f"(?={SIDES.get(right, '')})"
+        (leading if left == " " else trailing if right == " " else inner).append(behind + written + ahead)
+    word = rf"(?:{'|'.join(leading)})?{LETTER}++(?:(?:{'|'.join(inner)}){LETTER}++)*+(?:{'|'.join(trailing)})?"
+    kinds = [r"[A-Za-z]++(?=\s)"]  # most words, quickly
+    if "a.a" in joins:
+        kinds += [r"(?:https?://|www\.)[!-~--[<>\x22]]*[\w/]", r"(?:[\p{Lu}\p{Ll}]\.){2,}+(?!\w)"]
+    if "a'a" in joins:
+        kinds += [r"[A-Za-z]{1,6}(?=[nN]['’][tT]\b)", r"[nN]['’][tT]\b", rf"(?<=[\w.]){CLITIC}"]
+    kinds += [word, r"\.{2,}+|-{2,}+|``|''", SYMBOL]
+    return regex.compile(f"({'|'.join(kinds)})", regex.V1)

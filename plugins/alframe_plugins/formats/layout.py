@@ -1,0 +1,148 @@
+"""Works out a column file's separator, and which column holds what, from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from attrs import frozen
+
+from alframe import InputFile
+from alframe.limits import MAX_COLUMNS
+from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, are_bare
+
+SAMPLE_LINES = 2_000
+POS_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PRT PUNCT SCONJ SYM VERB X "
+    "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP TO UH VB VBD VBG VBN VBP VBZ "
+    "WDT WP WP$ WRB . , :".split()
+)
+TOKEN_NAMES = frozenset("token tokens word words form text".split())
+TAG_NAMES = frozenset("tag tags label labels ner ner_tag ner_tags entity iob bio pos upos chunk".split())
+DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
+BLANKS = re.compile(r"[ \t]+")
+
+
+@frozen
+class Layout:
+    separator: str
+    width: int
+    token: int
+    tag: int | None  # None where the file has no labels for the task
+    pos: int | None  # only a column that is plainly parts of speech, and is not the labels
+    sentence: int | None  # a column of sentence ids, in place of blank lines
+    bare: bool
+    header_line: int  # the lines up to this one are not data
+    sureness: int  # as in `Format.claims`
+
+    def cells(self, line: str) -> list[str]:
+        """A line's cells, forgiving blanks at its end and between its cells."""
+        cells = _cells(line, self.separator)
+        if len(cells) != self.width and self.separator == "\t":
+            loose = _cells(line, " ")
+            return loose if len(loose) == self.width else cells
+        if len(cells) > self.width > self.width - 1 == self.tag and SPAN_TAG.fullmatch(cells[self.tag]):
+            # Label Studio leaves the spaces in a label, though it separates columns with them.
+            if self.separator == " " and cells[1:3] == ["-X-", "_"]:
+                return [*cells[: self.tag], " ".join(cells[self.tag :])]
+        return cells
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return BLANKS.split(line) if (line := line.strip(" \t")) and not line.isspace() else []
+    try:
+        cells = next(csv.reader([line], delimiter=separator)) if separator in ",;" else line.split(separator)
+    except csv.Error:
+        cells = [line]
+    cells = [cell.strip(" \t") for cell in cells]
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def find_layout(file: InputFile) -> Layout:
+    lines = [(n, line) for n, line in enumerate(file.head_lines[:SAMPLE_LINES], 1) if not DOCUMENT_MARK.match(line)]
+    lines = [(n, line[: 20 * MAX_COLUMNS]) for n, line in lines if line.strip()]
+    lines = [(n, line) for n, line in lines if line[0] != "#"] or [(n, line) for n, line in lines if " = " not in line]
+    separator, width, share = max((_fit(lines, separator) for separator in "\t ,;|"), key=lambda fit: round(fit[2], 1))
+    rows = [(n, cells) for n, line in lines if len(cells := _cells(line, separator)) == width]
+    names = [cell.lower().strip('"') for cell in rows[0][1]] if rows else []
+    chosen = {name.lower() for name in (*file.text_columns, file.label_column or "") if not name.isdigit()} - {""}
+    has_header = bool((TOKEN_NAMES | chosen) & set(names) and (TAG_NAMES | chosen) & set(names))
+    columns = list(zip(*(cells for _, cells in rows[has_header:]), strict=True)) or [("O",)] * width
+    names = names if has_header else []
+
+    spans = [i for i, column in enumerate(columns) if _holds_span_tags(column, strict=i == 0)]
+    token = _token_column(columns, names, spans)
+    if file.text_columns:
+        token = _chosen(file.text_columns[0], names, width)
+    spans = [i for i in spans if i != token]
+    others = [i for i in range(width) if i not in (token, *spans) and not _is_filler(columns[i])]
+    pos = next((i for i in others if _share(columns[i], lambda tag: tag.upper() in POS_TAGS) >= 0.6), None)
+    if file.label_column:
+        tag: int | None = _chosen(file.label_column, names, width)
+    elif file.task.spans:
+        tag = spans[0 if file.task.column == "chunk" else -1] if spans else None
+    else:
+        tag = min(others, key=lambda i: len(set(columns[i])), default=None) if pos is None else pos
+
+    plausible = share >= 0.5 and width > 1 and _share(columns[token], lambda word: " " in word) < 0.3
+    closed_set = len(rows) >= 50 and share > 0.95 and any(len(set(columns[i])) < len(rows) / 4 for i in others)
+    in_sentences = any(after - before > 1 for (before, _), (after, _) in zip(rows, rows[1:], strict=False))
+    return Layout(
+        separator,
+        width,
+        token,
+        tag,
+        pos if file.task.spans and pos != tag else None,
+        next((i for i, name in enumerate(names) if name.startswith("sent") and i not in (token, tag)), None),
+        tag is not None and are_bare(columns[tag]),
+        rows[0][0] if has_header else 0,
+        plausible * (3 if spans or pos is not None else 2 if closed_set and in_sentences else 0),
+    )
+
+
+def _fit(lines: Sequence[tuple[int, str]], separator: str) -> tuple[str, int, float]:
+    """The commonest number of cells with this separator, and the share of lines that have it."""
+    widths = Counter(len(_cells(line, separator)) for _, line in lines[:200] if separator in line or separator == " ")
+    filled = len(lines[:200]) - widths.pop(0, 0)
+    widths.pop(1, None)
+    width, count = widths.most_common(1)[0] if widths else (1, 0)
+    return (separator, width, count / filled) if count and 3 * count >= filled else ("\t", 1, 0)
+
+
+def _share(column: Sequence[str], holds: Callable[[str], object]) -> float:
+    return sum(count for value, count in Counter(column).items() if holds(value)) / len(column)
+
+
+def _holds_span_tags(column: Sequence[str], strict: bool) -> bool:
+    """A few bad tags must not rule a column out, or the one beside it would be read in its place."""
+    if _share(column, lambda tag: tag in OUTSIDE or SPAN_TAG.fullmatch(tag)) > 0.95:
+        return True
+    typed = _share(column, lambda tag: tag in OUTSIDE or (len(tag) > 2 and SPAN_TAG.fullmatch(tag)))
+    return typed >= (0.6 if strict else 0.3)
+
+
+def _is_filler(column: Sequence[str]) -> bool:
+    return _share(column, lambda value: value.isdigit() or value in ("", "_", "-", "-X-")) > 0.9
+
+
+def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str], spans: Sequence[int]) -> int:
+    """The first column that is about as varied as any, and is not numbers or tags."""
+    if named := [i for i, name in enumerate(names) if name in TOKEN_NAMES]:
+        return named[0]
+    variety = {i: len(set(column)) for i, column in enumerate(columns) if i not in spans and not _is_filler(column)}
+    words = {i: count for i, count in variety.items() if _share(columns[i], POS_TAGS.__contains__) < 0.6}
+    if not words:
+        return next((i for i in range(len(columns)) if i not in spans), 0)
+    return next(i for i, count in words.items() if count >= 0.7 * max(words.values()))
+
+
+def _chosen(choice: str, names: Sequence[str], width: int) -> int:
+    """The column with this name or number, or -1."""
+    if choice.lower() in names:
+        return names.index(choice.lower())
+    if choice.isdecimal() and 1 <= int(choice) <= width:
+        return int(choice) - 1
+    return -1
