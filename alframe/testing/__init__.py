@@ -9,7 +9,7 @@ A plugin that breaks its contract raises an AssertionError that names the check 
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from alframe import PluginError, Registry, choices
+from alframe import PluginError, Registry, Spec, choices
 from alframe.testing import features, learners, rounds, similarity
 from alframe.testing.subject import Subject
 
@@ -59,7 +59,7 @@ def check_plugin(
     if kind not in CHECKS:
         raise PluginError(f"There are no checks for the kind {kind!r}. {choices(kind, CHECKS)}")
     registry = registry or Registry()
-    subject = Subject(kind, registry.entry(kind, name), options or {}, learner, registry)
+    subject = Subject(kind, Spec(name, options or {}), learner, registry)
     subject.make()  # a wrong option or a missing extra is the caller's error, and no verdict on the plugin
     for each in CHECKS[kind]:
         try:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from attrs import evolve, frozen
 
 from alframe import Context, Loop, PluginError, Question, Spec, load_recipe
@@ -97,7 +96,7 @@ class _Watched:
 
 
 def _loop(subject: Subject, task: str, unit: str) -> Loop:
-    kind, registry, name = subject.kind, copy.copy(subject.registry), f"{subject.entry.name} (watched)"
+    kind, registry, name = subject.kind, copy.copy(subject.registry), f"{subject.spec.name} (watched)"
     registry.register(kind, name, (lambda: _Watched(subject.make())) if kind in METHODS else subject.make)
     strategy: Any = {"unit": unit, "scorers": ["info-min", "random"]}
     recipe: dict[str, Any] = {"features": ["spelling"]}
@@ -138,6 +137,6 @@ def _rounds(loop: Loop, count: int) -> list[Question]:
             origin = int(pool.sentence_offsets[question.sentence])
             spans = pool.spans.touching(origin + question.start, origin + question.end).triples(origin)
             edges = [question.start, question.end, *(edge for span in spans for edge in span[:2])]
-            loop.teach(question.sentence, min(edges), max(edges), spans)  # type: ignore[type-var, arg-type]
+            loop.teach(question.sentence, min(edges), max(edges), spans)
         asked += batch
     return asked

@@ -8,9 +8,8 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
-from alframe import Corpus, FeatureMatrix, Labels, Registry
+from alframe import Corpus, FeatureMatrix, Labels, Registry, Spec
 from alframe.arrays import Arrays
-from alframe.registry import Entry
 
 
 @frozen
@@ -18,13 +17,12 @@ class Subject:
     """The plugin under test."""
 
     kind: str
-    entry: Entry
-    options: Mapping[str, Any]
+    spec: Spec
     learner: Callable[..., Any] | None
     registry: Registry
 
     def make(self) -> Any:
-        return self.entry.create(self.options)
+        return self.registry.create(self.kind, self.spec)
 
     def spelling(self, corpus: Corpus) -> FeatureMatrix:
         """Plain features, for the plugins that need some."""

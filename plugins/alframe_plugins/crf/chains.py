@@ -75,4 +75,4 @@ class Chains:
         chain = owners(self.offsets)
         steps = log_potentials[np.arange(len(tags)), tags]
         steps[1:] += links[tags[:-1], tags[1:]] * (chain[:-1] == chain[1:])
-        return np.bincount(chain, steps, len(self.offsets) - 1)
+        return np.asarray(np.bincount(chain, steps, len(self.offsets) - 1), np.float64)

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable
 
-import numpy as np
 from attrs import frozen
 
 from alframe.arrays import Floats

@@ -28,7 +28,7 @@ class Likelihood:
         present = taught_rows.flags >= 0
         flags, values = taught_rows.flags[present], np.broadcast_to(taught_rows.flag_scales, present.shape)[present]
         met = np.zeros((taught_rows.shape[1], len(labels.scheme)), np.float32)
-        taught_rows.add_to(met, labels.allowed(taught))
+        taught_rows.add_to(met, labels.allowed(taught).astype(np.float32))
         free = met != 0
         free[: features.dense_width] = True
         free[features.dense_width :][np.bincount(flags, minlength=len(columns)) >= COMMON] = True

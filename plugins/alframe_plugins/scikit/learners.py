@@ -122,8 +122,9 @@ class LinearClassifier(_TokenClassifier):
         if len(seen) > 1:
             model.fit(rows.to_csr().astype(np.float64), classes)
             unit = LOG_ODDS_A_MARGIN if hasattr(model, "predict_proba") else 1
-            self._weights[:, seen] = _for_each_class(np.atleast_2d(model.coef_).T) / unit
-            self._biases[seen] = _for_each_class(np.atleast_2d(model.intercept_))[0] / unit
+            weights = np.atleast_2d(model.coef_).T
+            self._weights[:, seen] = _for_each_class(weights) / unit
+            self._biases[seen] = _for_each_class(np.broadcast_to(model.intercept_, weights[:1].shape))[0] / unit
 
     def _row_scores(self, rows: Rows) -> Floats:
         return rows.dot(self._weights) + self._biases

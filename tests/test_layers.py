@@ -1,0 +1,94 @@
+"""The core imports nothing that is built on it, and all that is built on it uses only its public names."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import alframe
+
+ROOT = Path(__file__).parents[1]
+PUBLIC_MODULES = {"arrays", "disk", "limits", "parallel"}
+# Each part of the package that is not the core, with the others that it may import.
+LAYERS = {
+    "testing": set(),
+    "simulation": set(),
+    "project": set(),
+    "web": {"project"},
+    "cli": {"simulation", "project", "web"},
+    "__main__": {"cli"},
+}
+SOURCES = sorted(
+    path.relative_to(ROOT)
+    for folder in ("alframe", "plugins/alframe_plugins", "plugins/examples/alframe_examples")
+    for path in (ROOT / folder).rglob("*.py")
+)
+
+
+def names_used(source, package):
+    """The dotted name of all that a module imports, or reaches as `alframe.name`."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) + 1 - node.level] if node.level else ()
+            yield from (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "alframe":
+            yield f"alframe.{node.attr}"
+
+
+def trespasses(path, source):
+    parts = path.with_suffix("").parts
+    layer = parts[1] if parts[0] == "alframe" else None
+    for name in names_used(source, parts[:-1]):
+        package, first, *rest = [*name.split("."), ""]
+        if package in ("alframe_plugins", "alframe_examples"):
+            allowed = package in parts
+        elif package != "alframe" or not first or first == layer:
+            allowed = True
+        elif layer and layer not in LAYERS:
+            allowed = first not in LAYERS
+        else:
+            public = first in {*alframe.__all__, *PUBLIC_MODULES, *LAYERS.get(layer, ()), "__version__", "__file__"}
+            allowed = public and not any(part.startswith("_") for part in rest)
+        if not allowed:
+            yield name
+
+
+def test_no_module_reaches_past_its_layer():
+    assert {path.parts[1] for path in SOURCES} >= {"loop.py", "cli", "alframe_plugins", "examples"}
+    found = {path.as_posix(): list(trespasses(path, (ROOT / path).read_text("utf-8"))) for path in SOURCES}
+    assert {path: names for path, names in found.items() if names} == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("alframe/loop.py", "from alframe_plugins.svm import learner"),
+        ("alframe/loop.py", "def late():\n    from alframe import project"),
+        ("alframe/loop.py", "from .cli import main"),
+        ("alframe/project/store.py", "import alframe.web"),
+        ("alframe/cli/train.py", "from alframe.selection import Selector"),
+        ("plugins/alframe_plugins/svm/learner.py", "from alframe._native import keys"),
+        ("plugins/alframe_plugins/svm/learner.py", "import alframe\nalframe.labels.UNKNOWN"),
+        ("plugins/alframe_plugins/svm/learner.py", "from alframe.arrays import _hidden"),
+        ("plugins/examples/alframe_examples/selection.py", "import alframe_plugins.svm"),
+    ],
+)
+def test_a_trespass_is_noticed(path, source):
+    assert len(list(trespasses(Path(path), source))) == 1
+
+
+def imported_by(code):
+    script = f"import sys, alframe; {code}; print(*sys.modules)"
+    return set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    )
+
+
+def test_importing_alframe_and_listing_plugins_load_no_heavy_library():
+    heavy = {"sklearn", "torch", "transformers", "matplotlib", "flask", "dask"}
+    assert not imported_by("pass") & {*heavy, "scipy", "alframe_plugins", *(f"alframe.{name}" for name in LAYERS)}
+    assert not imported_by("[entry.describe() for entry in alframe.Registry().entries()]") & heavy
