@@ -1,0 +1,46 @@
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+import alframe
+from alframe.cli.add import project_argument
+from alframe.cli.options import plugin_option
+
+
+@click.command("status")
+@project_argument
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@plugin_option
+def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None:
+    """Show how far a project has come, and how good its model is."""
+    from alframe.project import Project
+    from alframe.project.progress import progress
+    from alframe.project.trainer import saved_report
+
+    with Project.open(folder, alframe.Registry(plugin_files)) as project:
+        status = progress(project, saved_report(project))
+    click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{a:<11}{b}" for a, b in _rows(status)))
+
+
+def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Task", f"{status['task']}, with the recipe {status['recipe']}"
+    yield "Texts", f"{status['documents']:,}, with {status['sentences']:,} sentences and {status['words']:,} words"
+    yield "Labelled", f"{status['labelled_words']:,} words"
+    yield "Answers", f"{status['answers']:,} in {status['seconds'] / 60:,.0f} min, and {status['skipped']:,} skipped"
+    if status["people"]:
+        yield "People", ", ".join(f"{person['name']} {person['answers']:,}" for person in status["people"])
+    yield "Labels", ", ".join(f"{label['name']} {label['count']:,}" for label in status["labels"])
+    if estimate := status["estimate"]:
+        names = {"precision": "Precision", "recall": "Recall", "f1": "F1"} if status["metric"] == "F1" else {}
+        for key, name in (names or {"f1": "Accuracy"}).items():
+            value, low, high = (100 * estimate[key][part] for part in ("value", "low", "high"))
+            yield name, f"{value:.1f} (95% interval {low:.1f} to {high:.1f})"
+        behind = status["model"]["behind"]
+        yield "Audit", f"{estimate['sentences']:,} sentences" + (f", as of {behind:,} answers ago" if behind else "")
+    else:
+        yield "Quality", "No estimate yet. `alframe annotate` makes one from its audit sentences."
+    if status["model"]["behind"] is not None:
+        yield "Stop?", status["stop_reason"] or "Not yet: more answers should still help."

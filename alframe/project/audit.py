@@ -1,0 +1,95 @@
+"""How good the model is, from a random sample of whole sentences that it is never taught."""
+
+from typing import Any
+
+import numpy as np
+
+from alframe import Corpus, Spans
+from alframe.arrays import Bools, Ints, hash_runs, mix, offsets_of
+from alframe.metrics import matches
+from alframe.project.answers import Ledger
+
+MOST_TEXTS = 500
+POOL_SHARE = 0.2  # of a small pool's distinct sentences
+FEWEST_SENTENCES = 10  # for an estimate
+DRAWS = 2000
+UNANSWERED = 10  # sentences that may be open on people's screens while later ones count
+
+
+class Audit:
+    """The sample is drawn before any question is chosen, so it holds hard and easy sentences as the pool does.
+
+    Each sentence draws a lot from its number. So when texts are added, they mix into the order at random.
+    """
+
+    def __init__(self, pool: Corpus, seed: int) -> None:
+        self._pool = pool
+        _, firsts, texts = np.unique(hash_runs(pool.words, pool.sentence_offsets), True, True)
+        self.original: Ints = firsts[texts]  # for each sentence, the first with the same words
+        sentences = np.flatnonzero(np.diff(pool.sentence_offsets))
+        drawn = self.original[sentences[np.argsort(mix(seed, sentences, seed))]]
+        first_draws = np.sort(np.unique(drawn, return_index=True)[1])
+        size = min(MOST_TEXTS, int(POOL_SHARE * len(first_draws)))
+        # A text with copies may be drawn several times. It is asked once, and counts each time.
+        self.order: Ints = drawn[: first_draws[size]] if len(drawn) else drawn
+        self.held_out: Bools = np.isin(self.original, self.order)
+
+    def waiting(self, ledger: Ledger) -> Ints:
+        """The sentences still to ask, in order."""
+        labelled, skipped = self._states(ledger)
+        return self.order[~labelled & ~skipped]
+
+    def sample(self, ledger: Ledger) -> Ints:
+        """The labelled start of the order. Beyond it, the sentences that happen to be labelled are not random."""
+        labelled, skipped = self._states(ledger)
+        gaps = np.flatnonzero(~labelled & ~skipped)
+        end = gaps[0] if len(gaps) else len(labelled)
+        asked = {answer.sentence for answer in ledger.log if answer.source == "audit"}
+        for gap, following in zip(gaps[:UNANSWERED], [*gaps[1:], len(labelled)], strict=False):
+            if not asked.isdisjoint(self.order[gap + 1 : following].tolist()):
+                end = following
+        return self.order[:end][labelled[:end]]
+
+    def _states(self, ledger: Ledger) -> tuple[Bools, Bools]:
+        tokens = self._pool.positions(self.order)
+        starts = offsets_of(np.diff(self._pool.sentence_offsets)[self.order])[:-1]
+        return (
+            np.logical_and.reduceat(ledger.settled[tokens], starts),
+            np.logical_or.reduceat(ledger.skipped[tokens], starts),
+        )
+
+
+def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[str, Any] | None:
+    """Scores with 95% intervals, over all labels and for each of `gold.names`. None while the sample is too small."""
+    sentences, rows = np.unique(sample, return_inverse=True)
+    if len(sentences) < FEWEST_SENTENCES:
+        return None
+    predicted = predicted.only(gold.names)
+    predicted = predicted[np.isin(pool.sentence_of[predicted.starts], sentences)]
+    gold = gold[np.isin(pool.sentence_of[gold.starts], sentences)]
+    counts = np.zeros((len(sentences), len(gold.names), 3))
+    for column, spans in enumerate((predicted[matches(predicted, gold)], predicted, gold)):
+        cells = sentences.searchsorted(pool.sentence_of[spans.starts]) * len(gold.names) + spans.types
+        counts[..., column].flat = np.bincount(cells, minlength=len(sentences) * len(gold.names))
+    # A Bayesian bootstrap over sentences, since the errors in one sentence go together.
+    rng = np.random.default_rng(0)
+    copies = np.bincount(rows)
+    weights, doubt = rng.gamma(copies, size=(DRAWS, len(sentences))), rng.exponential(size=(DRAWS, 1))
+
+    def scores(table: np.ndarray[Any, Any]) -> dict[str, Any]:
+        total, drawn = copies @ table, weights @ table
+        # One imagined miss for the lower bound and one hit for the upper, as in the Clopper-Pearson interval.
+        low = np.quantile(_ratios(drawn + doubt * (0, 1, 1)), 0.025, axis=1)
+        high = np.quantile(_ratios(drawn + doubt), 0.975, axis=1)
+        figures = zip(("precision", "recall", "f1"), _ratios(total), low, high, strict=True)
+        return {"mentions": int(total[2])} | {
+            name: {"value": float(value), "low": float(low), "high": float(high)} for name, value, low, high in figures
+        }
+
+    by_label = {name: scores(counts[:, number]) for number, name in enumerate(gold.names) if counts[:, number].any()}
+    return {"sentences": len(sample), **scores(counts.sum(axis=1)), "labels": by_label} if by_label else None
+
+
+def _ratios(counts: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    hits, predicted, gold = counts.T
+    return hits / np.maximum([predicted, gold, (predicted + gold) / 2], 1e-12)

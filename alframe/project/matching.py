@@ -1,0 +1,77 @@
+"""Finding words and phrases. Case and spaces are ignored, so a phrase matches however the text was split."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from alframe import Corpus
+from alframe.arrays import Ints
+from alframe.project.answers import Marked
+from alframe.project.labelset import Label
+
+LONGEST_ENTRY = 12  # tokens
+
+
+def folded(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+class WordLists:
+    def __init__(self, labels: Iterable[Label]) -> None:
+        self._entries = {folded(entry): label.id for label in labels for entry in label.words}
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    def matches(self, tokens: Sequence[str]) -> list[Marked]:
+        """The longest entries in a sentence, from left to right."""
+        words, found, start = [folded(token) for token in tokens], [], 0
+        while self._entries and start < len(words):
+            phrases = enumerate(accumulate(words[start : start + LONGEST_ENTRY]), start + 1)
+            hits = [(start, end, self._entries[phrase]) for end, phrase in phrases if phrase in self._entries]
+            found += hits[-1:]
+            start = hits[-1][1] if hits else start + 1
+        return found
+
+
+class Search:
+    def __init__(self, pool: Corpus) -> None:
+        self.pool = pool
+        self._forms: dict[str, int] = {}
+        numbers = [self._forms.setdefault(folded(word), len(self._forms)) for word in pool.vocabulary]
+        self.words: Ints = np.array(numbers, np.int32)[pool.words]  # the same number for each casing of a word
+
+    def find(self, query: str) -> tuple[Ints, Ints]:
+        """The starts and ends of a phrase in the flat token array. With a final *, its last word may go on."""
+        phrase = folded(query).removesuffix("*")
+        is_open = phrase != folded(query)
+        found = [np.empty((2, 0), np.int64)]
+        # For each number of characters matched, the starts and ends of the runs of tokens that match them.
+        partial: dict[int, list[Ints]] = {}
+        for matched in range(len(phrase)):
+            if matched and matched not in partial:
+                continue
+            steps = self._steps(phrase[matched:], is_open)
+            if matched:
+                starts, ends = np.hstack(partial[matched])
+                inside = ends < self.pool.sentence_offsets[self.pool.sentence_of[starts] + 1]
+                starts, ends = starts[inside], ends[inside]
+            else:
+                starts = ends = np.flatnonzero(steps[self.words])
+            taken = steps[self.words[ends]]
+            for step in np.unique(taken[taken > 0]).tolist():
+                runs = np.stack([starts[taken == step], ends[taken == step] + 1])
+                (found if matched + step == len(phrase) else partial.setdefault(matched + step, [])).append(runs)
+        starts, ends = np.hstack(found)
+        return np.sort(starts), ends[starts.argsort()]
+
+    def _steps(self, rest: str, is_open: bool) -> Ints:
+        """For each form, how many characters of `rest` it matches, if it can come next."""
+        steps = np.zeros(len(self._forms), np.int32)
+        for length in range(1, len(rest) + 1):
+            if rest[:length] in self._forms:
+                steps[self._forms[rest[:length]]] = length
+        if is_open:
+            steps[[form.startswith(rest) for form in self._forms]] = len(rest)
+        return steps
