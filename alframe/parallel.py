@@ -86,6 +86,8 @@ def _results(workers: "_Cores | _Cluster", items: Iterator[Any], ordered: bool, 
         done = wait([future for _, future in (flying[:1] if ordered else flying)], POLL_SECONDS, FIRST_COMPLETED).done
         while not workers.messages.empty():
             listener(workers.messages.get())
+        if any(future.cancelled() for future in done):
+            raise AlframeError("The Dask scheduler has gone, or has cancelled the work. Check it, and run again.")
         finished = [
             future for _, future in flying if future in done and not isinstance(future.exception(), workers.death)
         ]

@@ -7,10 +7,6 @@ import click
 if TYPE_CHECKING:
     from alframe.simulation import Run
 
-baseline_option = click.option(
-    "--baseline", metavar="NAME", help="The strategy that differences are taken from.  [default: random, or the first]"
-)
-
 
 def show_report(runs: "list[Run]", out: Path, baseline: str | None = None) -> None:
     from alframe.simulation import text_report, write_report
@@ -23,7 +19,9 @@ def show_report(runs: "list[Run]", out: Path, baseline: str | None = None) -> No
 @click.command()
 @click.argument("folders", nargs=-1, required=True, metavar="DIR...", type=click.Path(path_type=Path))
 @click.option("--out", "-o", metavar="DIR", type=click.Path(path_type=Path), help="Needed with several folders.")
-@baseline_option
+@click.option(
+    "--baseline", metavar="NAME", help="The strategy or method to compare with.  [default: random, or the first]"
+)
 def command(folders: tuple[Path, ...], out: Path | None, baseline: str | None) -> None:
     """Rebuild one report from stored simulations.
 

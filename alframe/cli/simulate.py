@@ -8,7 +8,7 @@ import click
 from alframe import AlframeError, Registry
 from alframe.cli.files import reading_options
 from alframe.cli.options import labels_option, plugin_option, task_option
-from alframe.cli.report import baseline_option, show_report
+from alframe.cli.report import show_report
 
 READING = ("format", "encoding", "text_columns", "label_column", "tag_names")
 COUNT = click.IntRange(min=1)
@@ -65,7 +65,6 @@ def _sweep(context: click.Context, parameter: click.Parameter, settings: tuple[s
 @click.option("--seeds", default=3, show_default=True, metavar="N", type=COUNT, help="Runs of each method.")
 @click.option("--pool-words", metavar="N", type=COUNT, help="Use only the start of the pool.")
 @click.option("--full/--no-full", default=True, help="Train on the whole pool too, for the full-data line.")
-@baseline_option
 @plugin_option
 @reading_options
 @click.option("--jobs", metavar="N", type=COUNT, help="Runs at once.  [default: one a core]")
@@ -77,7 +76,6 @@ def command(
     labels: list[str] | None,
     task: str,
     pool_words: int | None,
-    baseline: str | None,
     plugin_files: tuple[Path, ...],
     **settings: Any,
 ) -> None:
@@ -98,4 +96,4 @@ def command(
     runs = simulate(datasets, out, registry=registry, **settings)
     for message in registry.failure_messages():
         click.echo(message, err=True)
-    show_report(runs, out, baseline)
+    show_report(runs, out)

@@ -1,8 +1,8 @@
 """Runs a grid of methods and seeds, and keeps each run as soon as it ends."""
 
+import hashlib
 import os
 import sys
-import tempfile
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
@@ -12,6 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from alframe import AlframeError, Registry
+from alframe.disk import cache_folder, replacing
 from alframe.parallel import parallel_map
 from alframe.simulation.datasets import Dataset
 from alframe.simulation.methods import Name, grid
@@ -74,7 +75,7 @@ def simulate(
 
 
 def _listed(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | os.PathLike) else list(values)
+    return [values] if isinstance(values, str | os.PathLike | Mapping) else list(values)
 
 
 def _try_methods(plans: Iterable[Run], datasets: Mapping[str, Dataset], registry: Registry) -> None:
@@ -106,8 +107,7 @@ def _play(
 
 
 def _replay_anywhere(datasets: Mapping[str, Dataset], plugins: "_Plugins", plan: Run) -> Run:
-    with tempfile.TemporaryDirectory(prefix="alframe-") as folder:
-        return replay(plan, datasets[plan.corpus.key], plugins.registry(Path(folder)))
+    return replay(plan, datasets[plan.corpus.key], plugins.registry())
 
 
 class _Plugins:
@@ -118,12 +118,13 @@ class _Plugins:
         loadable = {entry.distribution for entry in Registry(registry.files).entries()}
         self._entries = [entry for entry in registry.entries() if entry.distribution not in loadable]
 
-    def registry(self, scratch: Path) -> Registry:
+    def registry(self) -> Registry:
         files = []
-        for number, (file, source) in enumerate(self._sources.items()):
+        for file, source in self._sources.items():
             if not file.is_file() or file.read_bytes() != source:
-                file = scratch / f"{number}-{file.name}"
-                file.write_bytes(source)
+                file = cache_folder("plugins") / f"{hashlib.sha256(source).hexdigest()[:16]}-{file.name}"
+                with replacing(file) as draft:
+                    draft.write_bytes(source)
             files.append(file)
         registry = Registry(files)
         for entry in self._entries:

@@ -16,7 +16,7 @@ import alframe
 from alframe import AlframeError, Recipe, Registry, Spec, load_recipe
 from alframe.simulation.runs import Method
 
-Name = str | os.PathLike[str]  # registered, or a TOML file
+Name = str | os.PathLike[str] | Mapping[str, Any]  # registered, a TOML file, or that file's table
 CODE_SUFFIXES = (".py", ".pyx", ".so", ".pyd", ".toml", ".txt")
 CORE_FILES = ("*.py", "_native/*", "simulation/oracle.py", "simulation/replay.py")
 RUN_OPTIONS = {"batch": 1, "initial": 0}  # these can be swept like a plugin's; the values are their least
@@ -78,6 +78,8 @@ def _run_option(key: str, value: Any) -> Any:
 
 
 def _short(name: Name) -> str:
+    if isinstance(name, Mapping):
+        return "unnamed"
     return Path(name).stem if os.fspath(name).lower().endswith(".toml") else os.fspath(name)
 
 

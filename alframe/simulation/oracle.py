@@ -1,10 +1,9 @@
 """Answers questions from a corpus's own labels, and counts what a person would have spent."""
 
-from typing import Any
-
 import numpy as np
 
 from alframe import Corpus, Question, Span
+from alframe.simulation.runs import Answered
 
 CONTEXT = 3  # nobody can judge a word without reading this many on each side
 
@@ -15,8 +14,8 @@ class Oracle:
         self._charged = np.zeros(len(pool.words), bool)
         self.words = self.questions = self.corrections = 0
 
-    def answer(self, question: Question) -> dict[str, Any]:
-        """The record of a question. `start` and `end` are what was read: never less than was asked, or half a span."""
+    def answer(self, question: Question, round_: int = 0) -> Answered:
+        """The answer covers the question, its focus with the context, and the whole of any span that it would cut."""
         origin, limit = self._pool.sentence_offsets[question.sentence : question.sentence + 2].tolist()
         start = max(min(question.start, question.focus[0] - CONTEXT), 0)
         end = min(max(question.end, question.focus[1] + CONTEXT), limit - origin)
@@ -33,18 +32,19 @@ class Oracle:
         self.words += words
         self.questions += 1
         self.corrections += corrections
-        return {
-            "sentence": question.sentence,
-            "start": start,
-            "end": end,
-            "focus": list(question.focus),
-            "text": self._pool.tokens(question.sentence)[start:end],
-            "suggestion": [list(span) for span in question.suggestion],
-            "answer": [list(span) for span in gold],
-            "scores": question.scores,
-            "words": words,
-            "corrections": corrections,
-        }
+        return Answered(
+            round=round_,
+            sentence=question.sentence,
+            start=start,
+            end=end,
+            focus=list(question.focus),
+            text=self._pool.tokens(question.sentence)[start:end],
+            suggestion=[list(span) for span in question.suggestion],
+            answer=[list(span) for span in gold],
+            scores=question.scores,
+            words=words,
+            corrections=corrections,
+        )
 
 
 def count_corrections(suggested: list[Span], wanted: list[Span]) -> int:

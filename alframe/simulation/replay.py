@@ -1,7 +1,6 @@
 """Plays one planned run."""
 
 import time
-from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -10,7 +9,7 @@ from alframe import AlframeError, Corpus, Loop, Question, Registry, Spans, score
 from alframe.parallel import tell
 from alframe.simulation.datasets import Dataset
 from alframe.simulation.oracle import Oracle
-from alframe.simulation.runs import Point, Run
+from alframe.simulation.runs import Answered, Point, Run
 
 GROWTH = 1.03  # the test set is scored when the labelled words have grown by this factor
 
@@ -27,15 +26,14 @@ def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
     test_text = dataset.test.unlabelled()  # one object for the whole run, so that its features are made once
     budget = min(plan.budget, len(dataset.pool.words))
     curve: list[Point] = []
-    questions: list[dict[str, Any]] = []
+    questions: list[Answered] = []
     stop_words = stop_reason = None
     batch, round_, seconds = _first_sentences(dataset.pool, plan.method.initial, plan.seed), 0, 0.0
     while True:
         began, before = time.perf_counter(), oracle.words
         for question in batch:
-            record = oracle.answer(question)
-            loop.teach(record["sentence"], record["start"], record["end"], record["answer"])
-            questions.append({"round": round_, **record})
+            questions.append(told := oracle.answer(question, round_))
+            loop.teach(told.sentence, told.start, told.end, [(start, end, label) for start, end, label in told.answer])
             if round_ and oracle.words >= budget:
                 break
         if batch and oracle.words == before:

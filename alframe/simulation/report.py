@@ -7,25 +7,31 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from alframe.disk import replacing
 from alframe.simulation import results
 from alframe.simulation.comparison import Comparison, Series, compare
-from alframe.simulation.runs import Run
+from alframe.simulation.runs import Answered, Run
+from alframe.simulation.tables import Table
 
 SAMPLE_QUESTIONS = 6
+OWN_FILES = re.compile(
+    r"(figures|tables)/(\d+-[a-z0-9-]*-)?"
+    r"(curves|curves-log|differences|effort|overview|scores|stopping|labels|summary)\.(svg|pdf|csv|tex)"
+)
 
 
 def write_report(runs: Iterable[Run], out: str | os.PathLike[str], baseline: str | None = None) -> Path:
     """Write `report.html`, `curves.csv`, `figures/` and `tables/` in the folder `out`, and return the page's path."""
-    import jinja2
-
     from alframe.simulation.figures import draw, line_styles
 
     folder, comparisons = Path(out), compare(runs, baseline)
     summary = results.summary(comparisons) if len(comparisons) > 1 else None
     files = {"curves.csv": results.points(comparisons).csv().encode()}
     tables, sections = {"summary": summary} if summary else {}, []
-    for prefix, comparison in zip(_prefixes(comparisons), comparisons, strict=True):
+    progress = tqdm(comparisons, desc="Drawing", unit="corpus", leave=False, disable=None)
+    for comparison, prefix in zip(progress, _prefixes(comparisons), strict=True):
         drawings, own_tables = draw(comparison), results.corpus_tables(comparison)
         tables |= {prefix + table.name: table for table in own_tables}
         for name, drawing in drawings.items():
@@ -42,20 +48,8 @@ def write_report(runs: Iterable[Run], out: str | os.PathLike[str], baseline: str
     for name, table in tables.items():
         files |= {f"tables/{name}.csv": table.csv().encode(), f"tables/{name}.tex": table.latex().encode()}
 
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("alframe.simulation", "page"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters |= {"thousands": "{:,}".format, "sample_questions": _sample_questions, "pieces": _pieces}
-    pages.filters["plain_json"] = lambda value: json.dumps(value, ensure_ascii=False)
-    files["report.html"] = pages.get_template("report.html").render(sections=sections, summary=summary).encode()
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with replacing(folder / name) as draft:
-            draft.write_bytes(data)
+    files["report.html"] = _page(sections, summary).encode(errors="replace")
+    _replace_files(folder, files)
     return folder / "report.html"
 
 
@@ -71,6 +65,32 @@ def text_report(runs: Iterable[Run], baseline: str | None = None) -> str:
     return "\n\n".join(parts)
 
 
+def _page(sections: list[dict[str, Any]], summary: Table | None) -> str:
+    import jinja2
+
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("alframe.simulation", "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"thousands": "{:,}".format, "sample_questions": _sample_questions, "pieces": _pieces}
+    pages.filters["plain_json"] = lambda value: json.dumps(value, ensure_ascii=False)
+    return pages.get_template("report.html").render(sections=sections, summary=summary)
+
+
+def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
+    """A figure or table that only an earlier report had is removed, or it would pass for one of these runs."""
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / name) as draft:
+            draft.write_bytes(data)
+    for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
+        if (name := path.relative_to(folder).as_posix()) not in files and OWN_FILES.fullmatch(name):
+            path.unlink()
+
+
 def _prefixes(comparisons: list[Comparison]) -> list[str]:
     """What tells the files of several corpora apart, on any file system."""
     if len(comparisons) == 1:
@@ -79,20 +99,20 @@ def _prefixes(comparisons: list[Comparison]) -> list[str]:
     return [f"{number}-{name}-" for number, name in enumerate(names, 1)]
 
 
-def _sample_questions(series: Series) -> list[dict[str, Any]]:
+def _sample_questions(series: Series) -> list[Answered]:
     """The middle question of each part of the first seed's run."""
-    asked = [question for question in series.runs[0].questions if question["round"]]
+    asked = [question for question in series.runs[0].questions if question.round]
     places = {(2 * part + 1) * len(asked) // (2 * SAMPLE_QUESTIONS) for part in range(SAMPLE_QUESTIONS)}
     return [asked[place] for place in sorted(places) if asked]
 
 
-def _pieces(question: dict[str, Any]) -> list[tuple[list[tuple[str, bool]], str | None]]:
+def _pieces(question: Answered) -> list[tuple[list[tuple[str, bool]], str | None]]:
     """The text in stretches, each with its label or None. A word comes with whether it was a focus among others."""
-    start, (first, last) = question["start"], question["focus"]
-    narrow = last - first < len(question["text"])
-    words = [(word, narrow and first <= place < last) for place, word in enumerate(question["text"], start)]
+    start, (first, last) = question.start, question.focus
+    narrow = last - first < len(question.text)
+    words = [(word, narrow and first <= place < last) for place, word in enumerate(question.text, start)]
     pieces, done = [], 0
-    for left, right, label in question["answer"]:
+    for left, right, label in question.answer:
         pieces += [(words[done : left - start], None), (words[left - start : right - start], label)]
         done = right - start
     return [piece for piece in [*pieces, (words[done:], None)] if piece[0]]

@@ -5,9 +5,9 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
-from attrs import Factory, asdict, evolve, frozen
+from attrs import Factory, asdict, evolve, fields_dict, frozen, has
 
 from alframe import AlframeError
 from alframe.disk import replacing
@@ -90,6 +90,23 @@ class Point:
 
 
 @frozen(kw_only=True)
+class Answered:
+    """A question with its answer. Positions count within the sentence, and a span is [start, end, label]."""
+
+    round: int  # 0 for the starting sentences
+    sentence: int
+    start: int  # of what was read, which may be more than was asked
+    end: int
+    focus: list[int]
+    text: list[str]
+    suggestion: list[list[Any]]
+    answer: list[list[Any]]
+    scores: dict[str, float]
+    words: int  # read here for the first time
+    corrections: int
+
+
+@frozen(kw_only=True)
 class Run:
     """One learning curve or, with no budget, the one point of the model that was taught the whole pool."""
 
@@ -102,7 +119,7 @@ class Run:
     stop_reason: str | None = None
     label_scores: dict[str, float] = Factory(dict)  # at the last point
     seconds: float = 0.0  # in teaching, refitting and choosing
-    questions: list[dict[str, Any]] = Factory(list)
+    questions: list[Answered] = Factory(list)
 
     @property
     def file_name(self) -> str:
@@ -118,7 +135,7 @@ def fingerprint(*values: Any) -> str:
 
 
 def save_run(run: Run, folder: Path) -> None:
-    _write_json(folder / "runs" / run.file_name, asdict(evolve(run, questions=[])) | {"questions": run.questions})
+    _write_json(folder / "runs" / run.file_name, asdict(run))
 
 
 def stored_run(plan: Run, folder: Path) -> Run | None:
@@ -149,13 +166,27 @@ def load_runs(*folders: str | os.PathLike[str]) -> list[Run]:
 def _read_run(path: Path) -> Run:
     data = _read_json(path)
     try:
-        corpus, method, curve = CorpusFacts(**data.pop("corpus")), Method(**data.pop("method")), data.pop("curve")
-        run = Run(corpus=corpus, method=method, curve=[Point(**point) for point in curve], **data)
+        run: Run = _structured(data, Run)
     except (KeyError, TypeError):
         raise _damaged(path) from None
-    if not run.curve:
+    if not run.curve or not run.method.table.keys() >= {*MODEL_KEYS, "stopping"}:
         raise _damaged(path)
     return run
+
+
+def _structured(value: Any, kind: Any) -> Any:
+    """A value from JSON as its annotated type, or TypeError."""
+    if has(kind):
+        return kind(
+            **{key: _structured(item, fields_dict(kind)[key].type) for key, item in _structured(value, dict).items()}
+        )
+    origin = get_origin(kind)
+    expected = origin if origin in (list, dict) else int | float if kind is float else kind
+    if kind is not Any and not isinstance(value, expected):
+        raise TypeError
+    if origin is dict:
+        return {key: _structured(item, get_args(kind)[1]) for key, item in value.items()}
+    return [_structured(item, get_args(kind)[0]) for item in value] if origin is list else value
 
 
 def _read_json(path: Path) -> dict[str, Any]:
