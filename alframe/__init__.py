@@ -6,6 +6,7 @@ from alframe.corpus import Corpus
 from alframe.decoding import Prediction, decode
 from alframe.documents import Document, Mention, batches, join_tokens, merge_ranges
 from alframe.errors import AlframeError, PluginError, choices, missing_extra
+from alframe.evaluation import Evaluation, evaluate
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
 from alframe.files.reading import read, read_documents
 from alframe.files.streams import Format, InputFile, OutputFile
@@ -22,6 +23,7 @@ from alframe.interfaces import (
     Task,
     Unit,
 )
+from alframe.jobs import convert, predict, train
 from alframe.labels import Labels
 from alframe.loop import Loop
 from alframe.matrix import Block, FeatureMatrix
@@ -46,6 +48,7 @@ __all__ = [
     "Context",
     "Corpus",
     "Document",
+    "Evaluation",
     "FeatureMatrix",
     "Features",
     "Format",
@@ -81,18 +84,22 @@ __all__ = [
     "batches",
     "check_output",
     "choices",
+    "convert",
     "decode",
+    "evaluate",
     "hookimpl",
     "join_tokens",
     "load",
     "load_recipe",
     "merge_ranges",
     "missing_extra",
+    "predict",
     "public_corpus",
     "read",
     "read_documents",
     "score",
     "score_by_label",
     "toml_file",
+    "train",
     "write",
 ]

@@ -120,7 +120,7 @@ def _cut(tokens: Ints, edges: Ints) -> tuple[Ints, Ints]:
 
 
 def _flatten(starts: Ints, ends: Ints, sizes: Ints) -> Ints:
-    """The spans to keep, in order. The longest has first claim on its tokens, then the earlier, then the first listed."""
+    """The spans to keep, in order. The longest comes first, then the earlier, then the first listed."""
     order = np.flatnonzero(starts < ends)
     order = order[starts[order].argsort(kind="stable")]
     if (starts[order[1:]] >= ends[order[:-1]]).all():

@@ -67,7 +67,7 @@ class Corpus:
     def from_documents(
         cls, documents: Iterable[Document], splitter: Splitter | None = None, notes: Notes | None = None
     ) -> "Corpus":
-        """Splits the texts that have no tokens, and any token that a span cuts. Of overlapping spans, the longest stays.
+        """Splits texts that have no tokens, and any token that a span cuts. Of overlapping spans the longest stays.
 
         Spans that are left out are counted in `notes`, or else logged. `documents` still holds them all.
         """
@@ -88,7 +88,7 @@ class Corpus:
         return cls(vocabulary, words, *offsets, columns, aligned.spans, aligned.labelled, source)
 
     def to_documents(self, spans: Spans, labelled: Bools | None = None) -> list[Document]:
-        """The documents with these spans in place of their own. They speak for the `labelled` tokens; by default, all."""
+        """The documents with these spans, not their own, which speak for the `labelled` tokens (by default, all)."""
         labelled = np.ones(len(self.words), bool) if labelled is None else labelled
         return place(self.documents, self.sentence_offsets[self.document_offsets], spans, labelled)
 

@@ -1,11 +1,11 @@
 """Texts as files hold them: characters, and spans that may nest or overlap."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from alframe.arrays import Ints, offsets_of
 
@@ -28,7 +28,7 @@ class Document:
     meta: dict[str, Any] = Factory(dict)
     tokens: Ints | None = None  # a row a token: its start and end in `text`; None until the text is split
     sentences: Ints | None = None  # the first token of each sentence, then the number of tokens
-    # A further value for each token, such as "pos". One whose name starts with "_" is for writers, and no model sees it.
+    # A further value for each token, such as "pos". A name that starts with "_" is hidden from models.
     columns: Mapping[str, Sequence[str]] = Factory(dict)
 
     @property
@@ -37,6 +37,10 @@ class Document:
         edges = [0, *chain.from_iterable(merge_ranges(self.labelled)), len(self.text)]
         gaps = zip(edges[::2], edges[1::2], strict=True)
         return bool(self.labelled) and not any(self.text[start:end].strip() for start, end in gaps)
+
+    def only(self, labels: Collection[str]) -> "Document":
+        """The same document with the spans of these labels alone."""
+        return evolve(self, spans=[span for span in self.spans if span[2] in labels])
 
     def words(self) -> list[str]:
         """The text of each token; none until the text is split."""
@@ -59,7 +63,7 @@ def join_tokens(sentences: Sequence[Sequence[str]]) -> Document:
 def merge_ranges(ranges: Iterable[Sequence[Any]]) -> list[tuple[int, int]]:
     """The same positions as ranges that are in order and do not touch."""
     merged: list[tuple[int, int]] = []
-    for start, end, *_ in sorted(ranges):
+    for start, end, *_ in sorted(map(tuple, ranges)):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:

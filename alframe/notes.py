@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from typing import SupportsInt
 
 logger = logging.getLogger("alframe")  # with no logging set up, Python prints its warnings to stderr
 
@@ -10,7 +11,7 @@ class Notes:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
 
-    def add(self, what: str, count: int = 1) -> None:
+    def add(self, what: str, count: SupportsInt = 1) -> None:
         """`what` names things in the plural, as in "relations left out"."""
         if count:
             self.counts[what] += int(count)

@@ -1,18 +1,26 @@
 """Finds where the sentences of raw text end."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-# A full stop after one of the first never ends a sentence. After one of the second, it does if a new one plainly starts.
-TITLES = frozenset("mr mrs ms dr prof st mt gen gov sen rep rev lt col sgt capt vs cf viz e.g i.e approx ca".split())
-SHORTENED = frozenset(
-    "al etc fig figs eq eqs ref refs tab suppl vol pp sp spp subsp var cv resp wt inc ltd co corp bros dept univ "
-    "jr sr ph.d jan feb apr aug sep sept oct nov dec".split()
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# A full stop after one of these never ends a sentence.
+TITLES = _words("mr mrs ms dr prof st mt gen gov sen rep rev lt col sgt capt vs cf viz e.g i.e approx ca")
+# After these it does only before one of the OPENERS, since a name or a reference such as "S1" often follows.
+BEFORE_NAMES = _words("fig figs eq eqs tab suppl sp spp subsp var cv")
+# After these it does before any capital.
+SHORTENED = _words(
+    "al etc ref refs vol pp resp wt inc ltd co corp bros dept univ jr sr ph.d jan feb apr aug sep sept oct nov dec"
 )
-BEFORE_NUMBERS = frozenset("no nos nr art ch sec p".split())
-OPENERS = frozenset(
+BEFORE_NUMBERS = _words("no nos nr art ch sec p")
+OPENERS = _words(
     "A After All Also Although An As At Both But By For Furthermore He Here However I If In It Its Moreover On Our She "
-    "Since The Their Then There Therefore These They This Those Thus To Using We When While With".split()
+    "Since The Their Then There Therefore These They This Those Thus To Using We When While With"
 )
 CLOSERS = "\"'”’»)\\]」』）"
 STOP = re.compile(
@@ -56,11 +64,9 @@ def _is_abbreviation(word: str, following: str) -> bool:
     if len(word) == 1:  # an initial or a genus, but not a unit as in "for 2 h."
         return word.isalpha() and following not in OPENERS and (word.isupper() or not following[:1].isupper())
     if lower in SHORTENED and not word.isupper():
-        return not following[:1].isupper() or (
-            lower.startswith(("fig", "eq", "tab", "suppl", "sp")) and following not in OPENERS
-        )
+        return not following[:1].isupper()
     dotted = "." in word and all(len(part) < 3 and part.isalpha() for part in word.split("."))
-    return dotted and following not in OPENERS
+    return (dotted or (lower in BEFORE_NAMES and not word.isupper())) and following not in OPENERS
 
 
 def _line_breaks(text: str) -> list[int]:
@@ -70,7 +76,7 @@ def _line_breaks(text: str) -> list[int]:
     width = widths[len(widths) * 9 // 10] if len(widths) > 1 else 0
     if not NARROWEST_WRAP <= width <= WIDEST_WRAP:
         return [end for end, _ in lines]
-    followed = [(end, line, after) for (end, line), (_, after) in zip(lines, lines[1:], strict=False) if line and after]
+    followed = [(end, line, after) for (end, line), (_, after) in pairwise(lines) if line and after]
     full = {
         end: after[0].islower() and line[-1] not in ".!?" for end, line, after in followed if len(line) > 0.7 * width
     }

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ CLITIC = r"['’](?i:s|re|ve|ll|d|m)\b"
 class Splitter:
     """Letters and digits make words, and so do the marks in `joins`. In scripts without spaces, each character does."""
 
-    joins: frozenset[str] = field(default=USUAL_JOINS, converter=frozenset)
+    joins: frozenset[str] = field(default=USUAL_JOINS)
 
     @joins.validator
     def _check(self, _: object, joins: frozenset[str]) -> None:
@@ -52,11 +53,11 @@ class Splitter:
         marks = [number for number, word in enumerate(vocabulary) if len(word) == 1 and not word.isalnum()]
         alone: Counter[str] = Counter()
         places = np.flatnonzero(np.isin(words[1:-1], marks))
-        places = places[:: 1 + len(places) // 20_000], 1 + len(places) // 20_000
-        for before, mark, after in zip(*(words[places[0] + k].tolist() for k in range(3)), strict=True):
+        step = 1 + len(places) // 20_000  # a sample is enough
+        for before, mark, after in zip(*(words[places[::step] + k].tolist() for k in range(3)), strict=True):
             left, middle, right = _side(vocabulary[before][-1:]), _side(vocabulary[mark]), _side(vocabulary[after][:1])
             for join in (left + middle + right, f" {middle}{right}", f"{left}{middle} "):
-                alone[join] += places[1]
+                alone[join] += step
         joined = {join for join in JOINS if inside[join] >= max(3, alone[join] / 2)}
         parted = {join for join in JOINS if alone[join] >= 20 and inside[join] <= alone[join] / 100}
         return cls((USUAL_JOINS | joined) - parted)
@@ -71,11 +72,7 @@ class Splitter:
             tokens[dots - 1, 1] = tokens[dots, 1]
             tokens = np.delete(tokens, dots, axis=0)
         firsts = sorted({0, len(tokens), *tokens[:, 0].searchsorted(stops.ends).tolist()})
-        cut = [
-            first
-            for start, end in zip(firsts, firsts[1:], strict=False)
-            for first in range(start, end, LONGEST_SENTENCE)
-        ]
+        cut = [first for start, end in pairwise(firsts) for first in range(start, end, LONGEST_SENTENCE)]
         return tokens, np.array([*cut, len(tokens)])
 
 

@@ -135,6 +135,11 @@ class Tagger:
         write_model(place, description, parts | {"learner": _arrays("learner", self.learner_spec, self.learner)})
 
     @property
+    def can_save(self) -> bool:
+        parts = [self.learner, *(part for _, part in self.features.parts)]
+        return self.learner_spec is not None and all(isinstance(part, Stored) for part in parts)
+
+    @property
     def _learner_name(self) -> str:
         return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
 
@@ -147,7 +152,7 @@ class Tagger:
 
 
 def load(place: Place, registry: Registry | None = None) -> Tagger:
-    """The tagger in a model file, given as a path or an open binary file. The plugins that it names must be installed."""
+    """The tagger in a model file, given as a path or an open binary file. Its plugins must be installed."""
     name = os.fspath(place) if isinstance(place, str | os.PathLike) else "The file"
     description, arrays = read_model(place, name)
     registry = registry or Registry()
@@ -161,7 +166,7 @@ def load(place: Place, registry: Registry | None = None) -> Tagger:
             features,
             registry.create("learner", learner_spec),
             learner_spec,
-            Splitter(description["joins"]),
+            Splitter(frozenset(description["joins"])),
         )
     except PluginError as error:
         raise PluginError(f"{name} needs a plugin that cannot be used here. {error}") from error
@@ -171,7 +176,8 @@ def load(place: Place, registry: Registry | None = None) -> Tagger:
         if tagger.task.spans != tagger.scheme.has_outside:
             raise ValueError("its scheme does not suit its task")
         parts: dict[str, Any] = {f"features-{i}": part for i, (_, part) in enumerate(features.parts)}
-        for key, part in (parts | {"learner": tagger.learner}).items():
+        parts["learner"] = tagger.learner
+        for key, part in parts.items():
             part.restore(arrays.get(key, {}))
         # Parts that do not fit each other fail here, on the checks that guard the compiled kernels.
         with np.errstate(all="ignore"):

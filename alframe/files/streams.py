@@ -111,9 +111,10 @@ class InputFile:
     def beside(self, suffix: str) -> "InputFile | None":
         """The file of the same name with another suffix, if there is one."""
         stem = plain_name(self.path.name).stem
+        folder: Any = self.path.parent
         for name in (stem + suffix, stem + suffix.upper(), f"{stem}{suffix}.gz"):
-            if (self.path.parent / name).is_file():
-                return evolve(self, path=self.path.parent / name)
+            if (folder / name).is_file():
+                return evolve(self, path=folder / name)
         return None
 
     def chunks(self) -> Generator[str, None, None]:

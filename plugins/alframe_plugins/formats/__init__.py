@@ -1,10 +1,21 @@
 """File formats."""
 
 from alframe import Register, hookimpl
+from alframe_plugins.formats.brat import Brat
 from alframe_plugins.formats.columns import Columns, in_scheme
 from alframe_plugins.formats.conllu import ConllU
+from alframe_plugins.formats.docbin import DocBin
+from alframe_plugins.formats.doccano import Doccano, DoccanoCodePoints, DoccanoGraphemes
+from alframe_plugins.formats.genia import Genia
+from alframe_plugins.formats.hugging_face import HuggingFace
+from alframe_plugins.formats.label_studio import LabelStudio
+from alframe_plugins.formats.muc import Muc
 from alframe_plugins.formats.native import Native
+from alframe_plugins.formats.prodigy import Prodigy
+from alframe_plugins.formats.pubmed import Medline, PubTator
+from alframe_plugins.formats.table import Table
 from alframe_plugins.formats.text import Lines, Text
+from alframe_plugins.formats.webanno import WebAnno
 
 FORMATS = {
     "jsonl": Native,
@@ -18,6 +29,20 @@ FORMATS = {
     "untyped": in_scheme("untyped", (), "Columns, written as B, I and O with no labels."),
     "io": in_scheme("io", (), "Columns, written as plain labels with no prefix."),
     "conllu": ConllU,
+    "brat": Brat,
+    "doccano": Doccano,
+    "doccano-code-points": DoccanoCodePoints,
+    "doccano-graphemes": DoccanoGraphemes,
+    "label-studio": LabelStudio,
+    "prodigy": Prodigy,
+    "hf": HuggingFace,
+    "csv": Table,
+    "medline": Medline,
+    "pubtator": PubTator,
+    "webanno": WebAnno,
+    "genia": Genia,
+    "muc": Muc,
+    "spacy": DocBin,
 }
 
 

@@ -18,10 +18,10 @@ from alframe_plugins.formats.records import dumps
 from alframe_plugins.formats.tags import BadTag, TagReader, tagged
 
 FORM, UPOS, XPOS, MISC, WIDTH = 1, 3, 4, 9, 10
-NAMES = "id form lemma upos xpos feats head deprel deps misc".split()
+NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 KEYS = {"entity": "NER", "chunk": "Chunk"}
 TAGS = {
-    "entity": re.compile(r"(?:^|\|)(?:NER|NE|name|ner)=([^|]+)"),
+    "entity": re.compile(r"(?:^|\|)(?:(?:NER|NE|name|ner)=|(?=O$|[BIES]-[^|=]+$))([^|]+)"),
     "chunk": re.compile(r"(?:^|\|)[Cc]hunk=([^|]+)"),
 }
 SPACING = re.compile(r"(?:^|\|)(?:SpaceAfter=No|SpacesAfter=([^|]*))")
@@ -29,7 +29,7 @@ LEADING = re.compile(r"(?:^|\|)SpacesBefore=([^|]*)")
 ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 UNESCAPES = {escape: character for character, escape in ESCAPES.items()}
 ESCAPED = re.compile(r"\\u[0-9a-fA-F]{4}|\\.")
-FIRST_WORD = re.compile(r"^1(?:[-.]\d+)?(?:\t[^\t\n]*){9}[ \t]*$|^1(?: +\S+){9}[ \t]*$", re.MULTILINE)
+FIRST_WORD = re.compile(r"^1(?:-[2-9])?(?:\t[^\t\n]*){9}[ \t]*$|^1(?: +\S+){9}[ \t]*$", re.MULTILINE)
 NOT_A_WORD = re.compile(r"(\d{1,9})(?:-(\d{1,9})|\.\d+)")
 META = "# meta = "
 
@@ -71,11 +71,10 @@ class _Reader:
 
     def documents(self) -> Iterator[Document]:
         rows, lines, numbers = self._rows, self._lines, self._numbers
-        self._has_tags = self.file.task.column in TAGS and any(
-            TAGS[self.file.task.column].search(line.rpartition("\t")[2])
-            for line in self.file.head_lines
-            if "=" in line[-40:]
-        )
+        if pattern := TAGS.get(self.file.task.column):
+            self._has_tags = any(
+                pattern.search(line.rpartition("\t")[2]) for line in self.file.head_lines if "\t" in line
+            )
         opening, size = "", 0
         for number, line in enumerate(self.file.lines(), 1):
             line = line.rstrip(" \t")
@@ -128,7 +127,7 @@ class _Reader:
             count = line.count("\t") + 1
             raise self.file.error(
                 number,
-                f"CoNLL-U has {WIDTH} columns, but this line has {count}. Put a tab between them, and _ in an empty one.",
+                f"CoNLL-U has {WIDTH} columns, but this line has {count}. Separate them with tabs.",
             )
         return row
 
@@ -180,7 +179,7 @@ class _Reader:
         if not file.task.spans:
             return upos
         pattern = TAGS.get(file.task.column, TAGS["entity"])
-        found = [pattern.search(row[MISC]) if "=" in row[MISC] else None for row in rows]
+        found = [pattern.search(row[MISC]) if row[MISC] != "_" else None for row in rows]
         self._has_tags |= any(found)
         if self._has_tags:
             return [_unescaped(tag[1]) if tag else "O" for tag in found]
@@ -227,7 +226,8 @@ def _sentences(
         if "_conllu" in columns:
             yield columns["_opening"][first]
         else:
-            yield f"# sent_id = {count + number + 1}\n# text = {' '.join(text[starts[first] : ends[last - 1]].split())}\n"
+            one_line = " ".join(text[starts[first] : ends[last - 1]].split())
+            yield f"# sent_id = {count + number + 1}\n# text = {one_line}\n"
         for at, word, tag in zip(range(first, last), words[number], tags[number], strict=True):
             if "_conllu" in columns:
                 line, newline, rest = columns["_conllu"][at].partition("\n")

@@ -8,7 +8,7 @@ JOINER = "\n\n"
 
 
 def text_fields(names: Iterable[str], chosen: Sequence[str] = ()) -> list[str]:
-    """The `chosen` ones, in any letter case; or else the likeliest, with the title before an abstract. None if absent."""
+    """The `chosen` ones, in any letter case; or else the likeliest, with the title before an abstract."""
     by_name = {name.strip().lower(): name for name in reversed(list(names))}
     if chosen:
         return [by_name[name.lower()] for name in chosen] if all(name.lower() in by_name for name in chosen) else []

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
@@ -12,13 +13,28 @@ from alframe.limits import MAX_COLUMNS
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, are_bare
 
 SAMPLE_LINES = 2_000
-POS_TAGS = frozenset(
-    "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PRT PUNCT SCONJ SYM VERB X "
+UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PRT PUNCT SCONJ SYM VERB X"
+PENN_TAGS = (
     "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP TO UH VB VBD VBG VBN VBP VBZ "
-    "WDT WP WP$ WRB . , :".split()
+    "WDT WP WP$ WRB . , :"
 )
-TOKEN_NAMES = frozenset("token tokens word words form text".split())
-TAG_NAMES = frozenset("tag tags label labels ner ner_tag ner_tags entity iob bio pos upos chunk".split())
+POS_TAGS = frozenset(UNIVERSAL_TAGS.split() + PENN_TAGS.split())
+TOKEN_NAMES = {"token", "tokens", "word", "words", "form", "text"}
+TAG_NAMES = {
+    "tag",
+    "tags",
+    "label",
+    "labels",
+    "ner",
+    "ner_tag",
+    "ner_tags",
+    "entity",
+    "iob",
+    "bio",
+    "pos",
+    "upos",
+    "chunk",
+}
 DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
 BLANKS = re.compile(r"[ \t]+")
 
@@ -41,10 +57,8 @@ class Layout:
         if len(cells) != self.width and self.separator == "\t":
             loose = _cells(line, " ")
             return loose if len(loose) == self.width else cells
-        if len(cells) > self.width > self.width - 1 == self.tag and SPAN_TAG.fullmatch(cells[self.tag]):
-            # Label Studio leaves the spaces in a label, though it separates columns with them.
-            if self.separator == " " and cells[1:3] == ["-X-", "_"]:
-                return [*cells[: self.tag], " ".join(cells[self.tag :])]
+        if self.width == 4 < len(cells) and cells[1:3] == ["-X-", "_"]:
+            return [*cells[:3], " ".join(cells[3:])]  # Label Studio leaves the spaces in a label
         return cells
 
 
@@ -88,8 +102,12 @@ def find_layout(file: InputFile) -> Layout:
         tag = min(others, key=lambda i: len(set(columns[i])), default=None) if pos is None else pos
 
     plausible = share >= 0.5 and width > 1 and _share(columns[token], lambda word: " " in word) < 0.3
+    # Prose can line up by chance, with "I" or a full stop in one column.
+    tagged = any("O" in map(str.upper, columns[i]) or all(tag[1:2] == "-" for tag in columns[i]) for i in spans)
+    tagged |= pos is not None and len({tag for tag in columns[pos] if tag.isalpha()}) > 1
+    marked = separator == "\t" or "-DOCSTART-" in file.head
     closed_set = len(rows) >= 50 and share > 0.95 and any(len(set(columns[i])) < len(rows) / 4 for i in others)
-    in_sentences = any(after - before > 1 for (before, _), (after, _) in zip(rows, rows[1:], strict=False))
+    in_sentences = any(after - before > 1 for (before, _), (after, _) in pairwise(rows))
     return Layout(
         separator,
         width,
@@ -99,7 +117,7 @@ def find_layout(file: InputFile) -> Layout:
         next((i for i, name in enumerate(names) if name.startswith("sent") and i not in (token, tag)), None),
         tag is not None and are_bare(columns[tag]),
         rows[0][0] if has_header else 0,
-        plausible * (3 if spans or pos is not None else 2 if closed_set and in_sentences else 0),
+        plausible * (3 if tagged and (len(rows) > 1 or marked) else 2 if closed_set and in_sentences else 0),
     )
 
 

@@ -36,7 +36,8 @@ def _document(record: Record, file: InputFile) -> Document:
     if not names:
         wanted = file.text_columns[0] if file.text_columns else "text"
         raise BadRecord(
-            f"the record has no field {wanted!r}. Name its text with --text-column. {choices(wanted, list(record)[:20])}"
+            f"the record has no field {wanted!r}. Name its text with --text-column. "
+            f"{choices(wanted, list(record)[:20])}"
         )
     text = JOINER.join(filter(None, (typed(record, name, str, "") for name in names)))
     listed = typed(record, "spans", list, None)

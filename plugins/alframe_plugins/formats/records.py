@@ -15,6 +15,7 @@ Record = dict[str, Any]
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 BETWEEN = re.compile(r"[\s,\ufeff]*")
 OPENING = re.compile(r'\s*\[?\s*\{\s*"')
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _samples: WeakKeyDictionary[InputFile, list[Record]] = WeakKeyDictionary()
 
 
@@ -164,10 +165,6 @@ def beside(record: Record, meta: Mapping[str, Any], reserved: Iterable[str]) -> 
     taken = {*record, *reserved, "meta"}
     inner = {key: value for key, value in meta.items() if key in taken}
     return {key: value for key, value in meta.items() if key not in taken} | record | ({"meta": inner} if inner else {})
-
-
-def _is_broken(label: str) -> bool:
-    return any("\ud800" <= character <= "\udfff" for character in label)
 
 
 def _plain(value: Any) -> Any:

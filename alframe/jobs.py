@@ -1,0 +1,138 @@
+"""What `alframe train`, `predict` and `convert` do. In each, `reading` is the options of `read_documents`."""
+
+import io
+import os
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from attrs import frozen
+
+from alframe.answers import check_known
+from alframe.corpus import Corpus
+from alframe.documents import Document, batches
+from alframe.errors import AlframeError
+from alframe.files.reading import Paths, listed, read_documents
+from alframe.files.writing import write
+from alframe.loop import Loop
+from alframe.recipes import Source
+from alframe.registry import Registry
+from alframe.tagger import Tagger, load
+
+Model = Tagger | str | os.PathLike[str]
+SECONDS_ALONE = 1.0  # about what workers take to start: a job that ends sooner never pays for them
+
+
+def train(
+    files: Paths,
+    labels: Sequence[str] | None = None,
+    task: str = "ner",
+    recipe: Source = "default",
+    fast: bool = False,
+    seed: int = 0,
+    *,
+    registry: Registry | None = None,
+    **reading: Any,
+) -> Tagger:
+    """A tagger for the files' labels, or for some of them. Unlabelled text among the files helps too."""
+    files, registry = listed(files), registry or Registry()
+    documents = list(read_documents(files, task, registry=registry, **reading))
+    found = sorted({span[2] for document in documents for span in document.spans})
+    if not found:
+        raise AlframeError(
+            f"{files[0]} has no labels for the task {task!r}. Check --task, or label it with `alframe init`."
+        )
+    check_known(labels or (), found)
+    pool = Corpus.from_documents(document.only(labels or found) for document in documents)
+    loop = Loop(pool, labels or pool.spans.names, task, recipe, seed=seed, registry=registry)
+    loop.teach_pool()
+    return loop.tagger(fast)
+
+
+def predict(
+    model: Model,
+    files: Paths,
+    output: str | os.PathLike[str],
+    to: str | None = None,
+    *,
+    fill: bool = False,
+    scheduler: str | None = None,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+    **reading: Any,
+) -> None:
+    """Tag files, in memory that does not grow with them. A long job spreads over all cores, or over a Dask cluster.
+
+    With `fill`, the files' own labels stay, and the model labels only what they leave unknown.
+    """
+    files, registry = listed(files), registry or Registry()
+    tagger = model if isinstance(model, Tagger) else load(model, registry)
+    documents = read_documents(files, tagger.task, registry=registry, **reading)
+    inputs = files if isinstance(model, Tagger) else [*files, model]
+    with closing(_tagged(tagger, batches(documents), fill, scheduler, jobs, registry)) as tagged:
+        write(_counted(chain.from_iterable(tagged)), output, to, tagger.task, inputs=inputs, registry=registry)
+
+
+def convert(
+    files: Paths,
+    output: str | os.PathLike[str],
+    to: str | None = None,
+    task: str = "ner",
+    *,
+    registry: Registry | None = None,
+    **reading: Any,
+) -> None:
+    """Write the files' documents in another format, with all that it can hold. The rest is counted and logged."""
+    files, registry = listed(files), registry or Registry()
+    documents = read_documents(files, task, registry=registry, **reading)
+    write(_counted(documents), output, to, task, inputs=files, registry=registry)
+
+
+@frozen(eq=False, slots=False)
+class _Worker:
+    """Carries the model to another process as its file, which every plugin knows how to restore."""
+
+    model: bytes
+    fill: bool
+    registry: Registry
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return load(io.BytesIO(self.model), self.registry)
+
+    def __call__(self, batch: list[Document]) -> list[Document]:
+        return list(self.tagger.annotate(batch, self.fill))
+
+
+def _tagged(
+    tagger: Tagger,
+    work: Iterator[list[Document]],
+    fill: bool,
+    scheduler: str | None,
+    jobs: int | None,
+    registry: Registry,
+) -> Generator[list[Document], None, None]:
+    spent = 0.0
+    while not scheduler and (jobs == 1 or spent < SECONDS_ALONE or not tagger.can_save):
+        if (batch := next(work, None)) is None:
+            return
+        began = time.perf_counter()
+        done = list(tagger.annotate(batch, fill))
+        spent += time.perf_counter() - began
+        yield done
+    from alframe.parallel import parallel_map
+
+    tagger.save(model := io.BytesIO())
+    yield from parallel_map(_Worker(model.getvalue(), fill, registry), work, scheduler, jobs)
+
+
+def _counted(documents: Iterable[Document]) -> Iterator[Document]:
+    from tqdm import tqdm
+
+    with tqdm(unit=" characters", unit_scale=True, delay=1, leave=False, disable=None) as progress:
+        for document in documents:
+            yield document
+            progress.update(len(document.text))

@@ -1,0 +1,132 @@
+"""WebAnno TSV 3, as WebAnno and INCEpTION export it."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import define, field
+
+from alframe import Document, InputFile, Mention, choices
+from alframe.limits import MAX_DOCUMENT_CHARACTERS
+from alframe_plugins.formats.offsets import code_points, unit_edges
+from alframe_plugins.formats.tags import UNTYPED
+
+POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")
+STACKED = re.compile(r"(?:\\.|[^|\\])+")
+NUMBERED = re.compile(r"(.*[^\\])\[(\d+)\]")
+ESCAPE = re.compile(r"\\([\\\[\]|_;*tnr]|->)")
+# The built-in layer and feature of each kind of label.
+BUILT_IN = {"entity": "NamedEntity.value", "chunk": "Chunk.chunkValue", "pos": "POS.PosValue"}
+LONGEST_GAP = 1_000
+
+
+class WebAnno:
+    """WebAnno TSV 3. It reads the task's built-in layer, or else the first custom one; see --label-column."""
+
+    suffixes = (".tsv", ".tsv3")
+
+    def claims(self, file: InputFile) -> int:
+        return 4 * file.head.lstrip()[:30].upper().startswith("#FORMAT=WEBANNO TSV 3")
+
+    def read(self, file: InputFile) -> Iterator[Document]:
+        column = _label_column(file)
+        text = _Text()
+        for number, line in enumerate(file.lines(), 1):
+            if line.startswith("#") or not line.strip():
+                continue
+            cells = line.split("\t")
+            position = POSITION.match(line)
+            if not position or len(cells) <= (column or 2):
+                raise file.error(
+                    number,
+                    "this is not a WebAnno token. "
+                    "One has its number, offsets, text and a cell for each feature, with tabs between.",
+                )
+            start, end = int(position[3]), int(position[4])
+            place: tuple[int, int] | None
+            if not position[2]:
+                place = text.add(position[1], start, end, _unescaped(cells[2]))
+            elif not (place := text.part(start, end)):
+                raise file.error(number, "this part of a token is not within the token before it. Correct its offsets.")
+            if text.length > MAX_DOCUMENT_CHARACTERS:
+                raise file.error(
+                    number, f"the text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
+                )
+            if column and cells[column].strip() != "_":
+                for value in STACKED.findall(cells[column].strip()):
+                    text.mark(value, *place)
+        if text.tokens:
+            joined, spans = "".join(text.pieces), list(text.spans.values())
+            labelled = () if not column else [(0, len(joined))] if file.task.spans else [span[:2] for span in spans]
+            sentences = np.array([*text.firsts, len(text.tokens)])
+            yield Document(joined, spans, labelled, {"id": file.name}, np.array(text.tokens), sentences)
+
+
+@define
+class _Text:
+    """Rebuilt from the tokens, with a space for each character between them."""
+
+    pieces: list[str] = field(factory=list)
+    length: int = 0
+    tokens: list[tuple[int, int]] = field(factory=list)
+    firsts: list[int] = field(factory=list)
+    spans: dict[object, Mention] = field(factory=dict)
+    _sentence: str = ""
+    _last: tuple[int, int] = (0, 0)  # the last token's offsets in the file, which counts UTF-16 units
+
+    def add(self, sentence: str, start: int, end: int, word: str) -> tuple[int, int]:
+        gap = " " * (min(start - self._last[1], LONGEST_GAP) if start >= self._last[1] else 1)
+        if sentence != self._sentence:
+            self.firsts.append(len(self.tokens))
+            gap = gap.replace(" ", "\n", bool(self.tokens))
+        self.pieces += gap, word
+        self.length += len(gap) + len(word)
+        self.tokens.append((self.length - len(word), self.length))
+        self._sentence, self._last = sentence, (start, end)
+        return self.tokens[-1]
+
+    def part(self, start: int, end: int) -> tuple[int, int] | None:
+        if not self.tokens:
+            return None
+        edges, origin = unit_edges(self.pieces[-1], "UTF-16"), self.tokens[-1][0]
+        if start == end:  # a mark between characters, which holds no text
+            return origin, origin
+        first, last = (code_points(edges, min(max(at - self._last[0], 0), edges[-1])) for at in (start, end))
+        return None if first is None or last is None or first >= last else (origin + first, origin + last)
+
+    def mark(self, value: str, start: int, end: int) -> None:
+        """A span of several tokens repeats its number on each."""
+        numbered = NUMBERED.fullmatch(value)
+        label, key = (numbered[1], numbered[2]) if numbered else (value, len(self.spans))
+        if key in self.spans:
+            start, end = min(start, self.spans[key].start), max(end, self.spans[key].end)
+        self.spans[key] = Mention(start, end, UNTYPED if label == "*" else _unescaped(label))
+
+
+def _label_column(file: InputFile) -> int | None:
+    columns: dict[str, int] = {}  # "Layer.feature", for the span layers, which come first
+    custom, at = [], 3
+    for line in file.head_lines:
+        if line.upper().startswith("#T_SP="):
+            layer, *features = line[6:].strip().split("|")
+            for feature in features or [""]:
+                columns[name := f"{layer.rpartition('.')[2]}.{feature}"] = at
+                if not layer.startswith("de.tudarmstadt.") and not feature.startswith(("ROLE_", "identifier")):
+                    custom.append(name)
+                at += 1
+    if choice := file.label_column:
+        for name, column in columns.items():
+            if choice.lower() in (name.lower(), *name.lower().split("."), str(column + 1)):
+                return column
+        raise file.error(None, f"it has no layer or feature {choice!r}. {choices(choice, columns)}")
+    built_in = BUILT_IN.get(file.task.column, "").lower()
+    names = [*(name for name in columns if name.lower() == built_in), *custom * file.task.spans]
+    if not names:
+        file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} layer (see --task)")
+    elif len(names) > 1:
+        file.notes.add(f"features other than {names[0]} left out (see --label-column)", len(names) - 1)
+    return columns[names[0]] if names else None
+
+
+def _unescaped(text: str) -> str:
+    return ESCAPE.sub(lambda found: {"t": "\t", "n": "\n", "r": "\r"}.get(found[1], found[1]), text)
