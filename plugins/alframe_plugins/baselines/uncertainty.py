@@ -27,6 +27,14 @@ class _Probabilistic:
     def needs(self) -> tuple[str, ...]:
         return ("probabilities",) if self.temperature is None else ()
 
+    def score(self, context: Context) -> Floats:
+        if not len(context.labels.taught()):  # an untaught model would rank by length alone, where a tie is random
+            return np.zeros(len(context.candidates))
+        return self._doubt(context)
+
+    def _doubt(self, context: Context) -> Floats:
+        raise NotImplementedError
+
     def _probabilities(self, context: Context) -> Floats:
         if self.temperature is None:
             return context.learner.probabilities(context.features)  # type: ignore[attr-defined]
@@ -56,7 +64,7 @@ class _Probabilistic:
 class LeastConfidence(_Probabilistic):
     """Minus the log-probability of the candidate's best tagging, which favours long candidates."""
 
-    def score(self, context: Context) -> Floats:
+    def _doubt(self, context: Context) -> Floats:
         return -self._log_confidences(context)
 
 
@@ -64,7 +72,7 @@ class LeastConfidence(_Probabilistic):
 class MNLP(_Probabilistic):
     """Minus the log-probability of the candidate's best tagging, divided by its length."""
 
-    def score(self, context: Context) -> Floats:
+    def _doubt(self, context: Context) -> Floats:
         return -self._log_confidences(context) / (context.candidates.ends - context.candidates.starts)
 
 
@@ -72,7 +80,7 @@ class MNLP(_Probabilistic):
 class Entropy(_Probabilistic):
     """The entropy of a word's tag, averaged over the candidate."""
 
-    def score(self, context: Context) -> Floats:
+    def _doubt(self, context: Context) -> Floats:
         probabilities = self._probabilities(context)
         entropies = -np.einsum("ij,ij->i", probabilities, np.log(np.maximum(probabilities, TINY)))
         return context.candidates.mean(np.where(context.labels.known, 0, entropies))

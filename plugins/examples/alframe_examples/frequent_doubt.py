@@ -16,7 +16,12 @@ class FrequentDoubt:
         return context.candidates.max(doubt * counts**self.power)
 
 
+def strategy() -> dict:
+    """Doubtful words that are common, no two alike in a batch."""
+    return {"unit": "word", "scorers": ["frequent-doubt"], "batcher": "distinct"}
+
+
 @alframe.hookimpl
 def alframe_register(register: alframe.Register) -> None:
     register("scorer", "frequent-doubt", FrequentDoubt)
-    register("strategy", "frequent-doubt", lambda: {"extends": "default", "scorers": ["frequent-doubt"]})
+    register("strategy", "frequent-doubt", strategy)

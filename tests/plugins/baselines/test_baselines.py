@@ -92,6 +92,11 @@ def test_a_crf_gives_the_joint_probability_of_a_sentence():
     assert scores != pytest.approx([-np.log(best[part]).sum() for part in slices(context)], abs=1e-3)
 
 
+@pytest.mark.parametrize("scorer", [LeastConfidence(), MNLP(), Entropy()])
+def test_with_no_labels_length_does_not_decide(scorer):
+    assert np.ptp(scorer.score(context_of("crf", taught=(), scheme="bioes"))) == 0
+
+
 def test_margin_is_the_gap_between_the_two_best_taggings():
     context = context_of("svm")
     gaps = []
