@@ -80,7 +80,7 @@ class Desk:
         self._check_range(sentence, start, end)
         ask = Ask.around(self.project, source, sentence, start, end)
         shown = self._card(ask)
-        if label is None or any(s <= start and end <= e and label == own for s, e, own in shown["spans"]):
+        if label is None or any(s <= start and end <= e and e - s > end - start for s, e, _ in shown["spans"]):
             return shown
         marked = [(start, end, label)] if self.project.task.spans else [(i, i + 1, label) for i in range(start, end)]
         return self._card(evolve(ask, suggestion=marked))

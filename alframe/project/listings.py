@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from alframe import Spans
 from alframe.arrays import reduce_ranges
 from alframe.project.answers import IMPORT, overlap
 from alframe.project.cards import PADDING, Json, by_id, passage, predicted, with_guesses
@@ -63,7 +64,8 @@ def browse(desk: Desk, page: int, label: int | None = None) -> Json:
     sentences = np.flatnonzero(np.diff(project.pool.sentence_offsets))
     if label is not None:
         given = [s for s, spans in project.ledger.spans.items() if any(span[2] == label for span in spans)]
-        starts = np.empty(0, np.int64) if guessed is None else guessed.only([str(label)]).starts
+        guesses = (Spans.of([]) if guessed is None else guessed).only([str(label)])
+        starts = guesses.starts[~reduce_ranges(np.logical_or, project.ledger.settled, guesses.starts, guesses.ends)]
         sentences = np.union1d(np.array(given, np.int64), project.pool.sentence_of[starts])
     rows = [_row(desk, sentence, guesses=True) for sentence in sentences[page * PAGE : (page + 1) * PAGE].tolist()]
     return _listing(rows, len(sentences), page)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from attrs import evolve
 
 from alframe import AlframeError, Corpus, Document, Registry, Tagger, Task, check_output, load_recipe, write
 from alframe.disk import replacing
@@ -224,7 +225,8 @@ class Project:
         """The texts with their labels. With `fill`, the model labels what nobody has."""
         if fill:
             return self.pool.to_documents(self._pupil().predict())
-        return self.pool.to_documents(self.ledger.flat_spans(), self.ledger.settled)
+        documents = self.pool.to_documents(self.ledger.flat_spans(), self.ledger.settled)
+        return [document if document.text.strip() else evolve(document, labelled=()) for document in documents]
 
     def export(self, path: Folder, format: str | None = None, fill: bool = False) -> None:
         inputs = [self.folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")]

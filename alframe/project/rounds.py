@@ -1,8 +1,10 @@
 """The trainer's process: it follows the log, and reports after each refit."""
 
+import queue
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,8 @@ ANSWERED, REVIEW = "answered", "review"  # what the inbox may get from the serve
 QUESTIONS = 60  # enough for several people until the next round
 FIRST_PART_WORDS = 30_000
 FIRST_AUDITS = 30
-TAGGING_SHARE = 0.5  # of the time, at most, goes to tagging the whole pool
+# Tagging the whole pool follows every round while it is quick. After that, it gets this share of the time.
+QUICK_SECONDS, TAGGING_SHARE = 1, 0.25
 
 
 @frozen(eq=False, kw_only=True)
@@ -56,7 +59,8 @@ def run_rounds(inbox: Inbox, folder: Path, registry: Registry, shape: list[Any])
         among = _grown(project, np.empty(0, np.int64))
         threading.Thread(target=_prepare, args=(inbox, folder, registry, shape, among), daemon=True).start()
 
-    tag_after, news = 0.0, [ANSWERED]
+    tag_after = 0.0
+    news: list[object] = []
     while project.shape == shape:
         for message in news:
             if isinstance(message, AlframeError):
@@ -71,9 +75,10 @@ def run_rounds(inbox: Inbox, folder: Path, registry: Registry, shape: list[Any])
         batch = pupil.ask(QUESTIONS, among) or pupil.ask(QUESTIONS)
         batch = [evolve(q, suggestion=[(start, end, ids[name]) for start, end, name in q.suggestion]) for q in batch]
         changes = {"learned": pupil.learned, "questions": batch, "stop_reason": pupil.loop.stop_reason}
-        if (began := time.monotonic()) > tag_after or inbox.empty():
+        if is_tagged := (began := time.monotonic()) >= tag_after:
             changes |= _tagged(project, pupil)
-            tag_after = began + (time.monotonic() - began) / TAGGING_SHARE
+            seconds = time.monotonic() - began
+            tag_after = began + seconds / TAGGING_SHARE if seconds > QUICK_SECONDS else 0
         yield changes
         if REVIEW in news:
             found = [
@@ -81,10 +86,18 @@ def run_rounds(inbox: Inbox, folder: Path, registry: Registry, shape: list[Any])
                 for sentence, token, gap, spans in disputes(pupil.loop)
             ]
             yield {"disputes": found, "reviewed": pupil.learned}
-        news = [inbox.get()]
-        while not inbox.empty():
-            news.append(inbox.get())
+        news = _news(inbox, None if is_tagged else max(tag_after - time.monotonic(), 0))
         project.refresh()
+
+
+def _news(inbox: Inbox, seconds: float | None) -> list[object]:
+    """All that is in the inbox, after waiting up to `seconds` for something."""
+    news = []
+    with suppress(queue.Empty):
+        news.append(inbox.get(timeout=seconds))
+        while True:
+            news.append(inbox.get_nowait())
+    return news
 
 
 def _tagged(project: Project, pupil: Pupil) -> dict[str, Any]:

@@ -19,15 +19,19 @@ MODELS = ("model", "fast-model")
 
 def on_offer(project: Project) -> dict[str, Any]:
     """The formats that labels can be written in, with ours first, and whether the model has a fast student."""
-    writers = [entry.name for entry in project.registry.entries("format") if hasattr(entry.factory, "write")]
-    return {"formats": sorted(writers, key=lambda name: name != NATIVE), "has_student": bool(project.student)}
+    return {"formats": _writers(project.registry), "has_student": bool(project.student)}
+
+
+def _writers(registry: Registry) -> list[str]:
+    names = [entry.name for entry in registry.entries("format") if hasattr(entry.factory, "write")]
+    return sorted(names, key=lambda name: name != NATIVE)
 
 
 def send(project: Project, what: str, format: str | None) -> Response:
     if what not in ("labels", "mentions", *MODELS):
         abort(404)
     format = SPREADSHEET if what == "mentions" else format or NATIVE
-    if format not in (known := on_offer(project)["formats"]):
+    if format not in (known := _writers(project.registry)):
         raise AlframeError(f"There is no format {format!r}. {choices(format, known)}")
     worker = Worker(_make, project.folder.resolve(), project.registry, what, format)
     try:

@@ -8,7 +8,7 @@ import { modelText } from "./status.js";
 
 function row(passage) {
   const place = { source: "browse", sentence: passage.sentence, start: 0, end: passage.tokens.length };
-  return item(excerpt(passage), null, "Correct", () => start([place]));
+  return item(excerpt(passage), null, "Edit", () => start([place]));
 }
 
 export async function browseView(main) {

@@ -26,7 +26,8 @@ export class Palette {
     };
     this.list = h("div.choices");
     this.definition = h("p.definition", { dir: "auto" });
-    this.element = h("aside.palette", { ariaLabel: "Labels" }, this.finder, this.list, this.definition);
+    const hint = h("p.hint", {}, "Select words with the mouse or the arrow keys, then press a label's number.");
+    this.element = h("aside.palette", { ariaLabel: "Labels" }, this.finder, this.list, this.definition, hint);
   }
 
   get active() {

@@ -98,19 +98,21 @@ function draw() {
   if (!view.isConnected) return;
   const card = session.draft?.card;
   palette.element.hidden = !card;
+  stage.dataset.source = card?.source ?? "";
   if (!card) return drawEnd();
   const [heading, reason] = reasonFor(card);
   const dir = directionOf(card.tokens);
   const before = h("div.context.before", { dir }, h("div", {}, card.before.trim()));
-  const why = h("p.why", { role: "status" }, h("b.badge", { "data-source": card.source }, heading), h("span", {}, reason));
+  const scores = h("small", { title: "The scores that chose this question" }, scoresOf(card));
+  const why = h("p.why", { role: "status" }, h("b.badge", {}, heading), h("span", {}, reason), scores);
   fill(
     stage,
     drawRun(),
-    h("div.origin", {}, h("bdi", {}, `Text ${number(card.document.number)}`, card.document.name && ` · ${card.document.name}`), scoresOf(card)),
+    why,
+    h("div.origin", {}, `Text ${number(card.document.number)}`, card.document.name && [" · ", h("bdi", {}, card.document.name)]),
     before,
     area,
     h("div.context.after", { dir }, card.after.trim()),
-    why,
     h(
       "div.actions",
       {},

@@ -1,0 +1,249 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+from attrs import evolve
+
+import alframe
+from alframe.limits import MAX_REQUEST_BYTES
+from alframe.project import Project, rounds
+from alframe.project.progress import progress
+from alframe.project.trainer import saved_report
+from alframe.web.server import token_for
+
+TOKEN = "a-token-of-the-tests"
+SLOW_FEATURES = """
+import pathlib, time
+import alframe
+from alframe.project import rounds
+
+rounds.FIRST_PART_WORDS, rounds.FIRST_AUDITS = 1000, 2
+HERE = pathlib.Path(__file__).parent
+
+class Slow:
+    def fit(self, pool):
+        while not (HERE / f"go-{len(list(HERE.glob('done-*')))}").exists():
+            if (HERE / "fail").exists():
+                raise RuntimeError("no model to be had")
+            time.sleep(0.01)
+        (HERE / f"done-{len(pool.words)}").touch()
+
+    def transform(self, corpus):
+        return []
+
+@alframe.hookimpl
+def alframe_register(register):
+    register("features", "slow", Slow)
+    register("recipe", "slow", lambda: {"extends": "default", "features": ["spelling", "slow"], "student": "default"})
+"""
+
+
+def true_answer(sample, card):
+    origin = sample.sentence_offsets[card["sentence"]]
+    spans = sample.spans.touching(origin + card["start"], origin + card["end"]).triples(origin)
+    start, end = min([card["start"], *(span[0] for span in spans)]), max([card["end"], *(span[1] for span in spans)])
+    return {"start": start, "end": end, "spans": [[a, b, sample.spans.names.index(name) + 1] for a, b, name in spans]}
+
+
+def test_an_oracle_gets_a_good_model_and_a_fair_estimate(api, make, sample, texts):
+    screen = api(make(texts))
+    screen.wait_for()
+    card, sources = screen.post("next")["card"], []
+    for number in range(160):
+        sources.append(card["source"])
+        assert card["source"] != "audit" or card["spans"] == card["known"]
+        card = screen.answer(card, **true_answer(sample, card), seconds=2)["card"]
+        if number % 10 == 9:
+            screen.wait_for()
+    assert (sources.count("audit"), sources.count("model")) == (25, 135)
+
+    status = screen.get("progress")
+    audited = screen.project.audit.sample(screen.project.ledger)
+    gold, guessed = sample.spans, evolve(screen.desk.trainer.report.predicted, names=sample.spans.names)
+    gold, guessed = (spans[np.isin(sample.sentence_of[spans.starts], audited)] for spans in (gold, guessed))
+    assert status["estimate"]["f1"]["value"] == pytest.approx(alframe.score(gold, guessed).f1)
+    truth = alframe.score(sample.spans, screen.project.tagger().predict(sample)).f1
+    assert truth > 0.7
+    assert (status["answers"], status["seconds"], status["estimate"]["sentences"]) == (160, 320, 25)
+    with Project.open(screen.project.folder) as other:  # as `alframe status` does, beside the server
+        assert progress(other, saved_report(other))["estimate"]["f1"]["value"] > 0
+
+    rows = screen.get("browse", label=3)["rows"]
+    assert all(any(span[2] == 3 for span in row["spans"]) for row in rows)
+    assert any(row["spans"] != row["known"] for row in rows)
+    model = alframe.load(io.BytesIO(screen.client.get("/api/download/model").data))
+    assert alframe.score(sample.spans, model.predict(sample)).f1 == pytest.approx(truth)
+    mentions = list(csv.DictReader(io.StringIO(screen.client.get("/api/download/mentions").data.decode("utf-8-sig"))))
+    assert len(mentions) > sum(label["count"] for label in status["labels"])
+
+
+def test_review_puts_a_slip_near_the_top_until_it_is_checked(api, make, sample):
+    screen = api(make(sample.documents))
+    held_out = screen.project.audit.held_out
+    hit = next(row for row in screen.get("search", q="the")["rows"] if not held_out[row["sentence"]])
+    card = screen.post("open", source="search", **{name: hit[name] for name in ("sentence", "start", "end")})["card"]
+    screen.answer(card, start=hit["start"], end=hit["end"], spans=[[hit["start"], hit["end"], 3]])
+    screen.get("review", update=1)
+    screen.wait_for(lambda _: not screen.get("review")["working"])
+    assert hit["sentence"] in [row["sentence"] for row in screen.get("review")["rows"][:5]]
+    screen.answer(card, source="review")
+    assert hit["sentence"] not in [row["sentence"] for row in screen.get("review")["rows"]]
+
+
+def test_people_get_different_questions_and_keep_their_own(api, make, texts):
+    screen = api(make(texts))
+    cards = {person: screen.post("next", person=person)["card"] for person in "abcde"}
+    assert len({card["sentence"] for card in cards.values()}) == 5
+    screen.wait_for()
+    screen.answer(cards["a"], person="a")
+    screen.wait_for()  # retrained while the other questions are on screen
+    again = screen.post("next", person="b")["card"]
+    place = ("sentence", "start", "end")
+    assert [again[name] for name in place] == [cards["b"][name] for name in place]
+    screen.answer(cards["b"], person="b")
+    assert [getattr(screen.project.ledger.log[-1], name) for name in place] == [cards["b"][name] for name in place]
+
+
+def test_a_small_pool_is_asked_to_its_end_with_nothing_twice(api, make):
+    screen = api(make([" ".join(f"Word{i} is here." for i in range(8)), "Word0 is here.", ""]))
+    card, asked = screen.post("next")["card"], []
+    while card:
+        asked.append(card["sentence"])
+        card = screen.answer(card, kind="skip" if len(asked) == 2 else "label")["card"]
+    assert sorted(asked) == list(range(9)) and asked[-1] == 8
+    assert screen.project.ledger.settled.sum() == 32
+
+
+def test_a_repeated_request_is_stored_once(api, make, texts):
+    screen = api(make(texts))
+    first = screen.answer(screen.post("next")["card"])["card"]
+    second, repeated = (screen.answer(first, key="once")["card"] for _ in range(2))
+    assert second["sentence"] == repeated["sentence"]
+    undone = [screen.post("undo", key="back")["card"]["sentence"] for _ in range(2)]
+    assert undone == [first["sentence"]] * 2
+    assert (screen.project.ledger.last, screen.get("state")["answers"]) == (3, 1)
+    assert screen.post("undo", person="nobody")["card"] is None
+
+
+def test_a_full_disk_is_reported_and_the_answer_can_be_sent_again(api, make, texts):
+    screen = api(make(texts))
+    card = screen.post("next")["card"]
+    screen.project.store.run("PRAGMA max_page_count = 1")  # no more than it has now
+    for stored in range(200):
+        body = card | {"person": "ann", "key": f"{stored:0100}", "spans": []}
+        if (reply := screen.client.post("/api/answer", json=body)).status_code != 200:
+            break
+    assert reply.status_code == 507 and "is full" in reply.json["error"]
+    assert screen.get("state")["answers"] == stored
+    screen.project.store.run("PRAGMA max_page_count = 100000")
+    assert screen.post("answer", **body)["state"]["answers"] == stored + 1
+
+
+def test_word_lists_give_the_first_questions_and_suggestions(api, make, texts):
+    screen = api(make(texts))
+    screen.post("labels", label="LOC", words=["kelsworth", "Orrin Island"])
+    card = screen.post("next")["card"]
+    assert card["source"] == "word-list" and [*card["focus"], 1] in card["spans"]
+
+
+def test_texts_labels_and_the_recipe_can_change_while_it_runs(api, make):
+    screen = api(make(["Mira left Tartu."], ["PER"]))
+    screen.answer(screen.post("next")["card"], start=0, end=4, spans=[[0, 1, 1]])
+    with Project.open(screen.project.folder) as other:
+        other.add([alframe.Document("Jaan left Riga.")])
+    screen.post("labels", name="LOC")
+    screen.post("settings", recipe="shen-news")
+    screen.wait_for(lambda model: model["recipe"] == "shen-news" and model["behind"] == 0)
+    cards = [screen.post("next", person=person)["card"] for person in "ab"]
+    assert sorted((card["sentence"], card["known"]) for card in cards) == [(0, [[0, 1, 1]]), (1, [])]
+    assert "no recipe" in screen.post("settings", 400, recipe="mine.toml")["error"]
+    assert "already" in screen.post("labels", 400, label="LOC", name="PER")["error"]
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_slow_recipe_takes_over_a_part_at_a_time(api, make, sample, texts, tmp_path, monkeypatch, fails):
+    for name in ("FIRST_PART_WORDS", "FIRST_AUDITS"):  # the plugin file sets them
+        monkeypatch.setattr(rounds, name, getattr(rounds, name))
+    (tmp_path / "slow.py").write_text(SLOW_FEATURES, encoding="utf-8")
+    registry = alframe.Registry([tmp_path / "slow.py"])
+    screen = api(make(texts, recipe="slow", registry=registry), registry=registry)
+    assert screen.wait_for() | {"behind": 0} == {"recipe": "default", "ready": 0, "behind": 0, "problem": None}
+    card = screen.post("next")["card"]
+    card = screen.answer(card, **true_answer(sample, card))["card"]
+    if fails:
+        (tmp_path / "fail").touch()
+        assert "no model to be had" in screen.wait_for(lambda model: model["problem"])["problem"]
+    else:
+        (tmp_path / "go-0").touch()
+        assert 0.1 < screen.wait_for(lambda model: model["recipe"] == "slow")["ready"] < 0.3
+    assert screen.answer(card)["card"]["source"] == "model"
+    if not fails:
+        for part in range(1, 5):
+            (tmp_path / f"go-{part}").touch()
+        screen.wait_for(lambda model: model["ready"] == 1 and model["behind"] == 0)
+        assert screen.get("state")["answers"] == 2
+
+
+def test_answers_that_a_model_could_not_learn_from_are_refused(api, make):
+    screen, tagging = api(make(["Mira left Tartu."])), api(make(["Mira left Tartu."], task="pos"))
+    card = screen.post("next")["card"] | {"start": 0, "end": 4, "focus": [1, 2]}
+    wrong = [
+        *({"spans": spans} for spans in ([[0, 2, 1], [1, 3, 1]], [[0, 9, 1]], [[1, 1, 1]], [[0, 1, 7]], [[0, 1]], [3])),
+        *({"spans": [[0, 1, label]]} for label in ("PER", True, 1.0, None)),
+        *({"sentence": sentence} for sentence in (1, -1, 10**30, "0", None)),
+        *({"person": person} for person in ("", " ", "a\nb", "\ud800", "x" * 101, 5)),
+        *({"end": 5}, {"focus": [3, 9]}, {"kind": "undo"}, {"source": "import"}, {"replaces": 1}, {"seen": 1}),
+        *({"newest_label": 4}, {"seconds": float("nan")}, {"key": ""}),
+    ]
+    for changes in wrong:
+        assert screen.answer(card, status=400, **changes)["error"].endswith(".")
+    for spans in ([[0, 2, 1]], [[0, 1, 1]]):
+        tagging.answer(card, status=400, spans=spans)
+    for body in (b"[1]", b"{", b"\xff", b"[" * 100_000):
+        assert screen.client.post("/api/answer", data=body, content_type="application/json").status_code == 400
+    assert screen.project.ledger.last == tagging.project.ledger.last == 0
+
+
+def test_foreign_hosts_other_sites_and_large_requests_are_refused(api, make):
+    client = api(make(["Mira left."])).client
+    body = {"name": "new"}
+    for host in ("example.test", "localhost.example.test", "127.0.0.1.example.test:80", "["):
+        assert client.get("/api/state", headers={"Host": host}).status_code in (400, 403)
+    for host in ("localhost:1", "127.0.0.1:8570", "[::1]:8570"):
+        assert client.get("/api/state", headers={"Host": host}).status_code == 200
+    origins = ("http://example.test", "null", "http://localhost:9")
+    for headers in [*({"Origin": origin} for origin in origins), {"Sec-Fetch-Site": "same-site"}]:
+        assert client.post("/api/labels", json=body, headers=headers).status_code == 403
+        assert client.get("/api/download/model", headers=headers).status_code == 403
+    assert client.post("/api/labels", data=json.dumps(body), content_type="text/plain").status_code == 415
+    assert client.post("/api/labels", json=body, headers={"Alframe-Project": "another"}).status_code == 409
+    assert client.post("/api/labels", json=body | {"pad": "x" * MAX_REQUEST_BYTES}).status_code == 413
+    assert len(client.get("/api/state").json["labels"]) == 3
+    assert client.post("/api/labels", json=body, headers={"Origin": "http://localhost"}).status_code == 200
+    assert "default-src 'self'" in client.get("/api/state").headers["Content-Security-Policy"]
+
+
+def test_a_token_is_needed_beyond_loopback(api, make):
+    assert [token_for(host, None) for host in ("127.0.0.1", "localhost", "::1")] == [None] * 3
+    assert len({token_for(host, None) for host in ("0.0.0.0", "", "::", "192.0.2.1")} - {None}) == 4
+    with pytest.raises(alframe.AlframeError, match="too easy"):
+        token_for("0.0.0.0", "abc")
+    client = api(make(["Mira left."]), token=TOKEN).client
+    for path in ("/", "/?token=wrong", "/?token=é", "/api/state", "/api/download/labels"):
+        assert client.get(path).status_code == 401
+    assert client.get("/api/state", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
+    assert client.get(f"/?token={TOKEN}").location == "/"
+    assert client.get("/api/state").status_code == 200
+
+
+def test_chunks_and_tags_from_files_count_as_taught(api, make):
+    document = alframe.join_tokens([["Dogs", "bark"], ["Cats", "purr"]])
+    tags = [alframe.Mention(0, 4, "N"), alframe.Mention(5, 9, "V")]
+    for task in ("chunk", "pos"):
+        screen = api(make([evolve(document, spans=tags, labelled=[(0, 9)])], ["N", "V"], task=task))
+        screen.wait_for()
+        card = screen.post("next")["card"]
+        assert card["tokens"] == ["Cats", "purr"]
+        assert screen.answer(card, start=0, end=2, spans=[[0, 1, 1], [1, 2, 2]])["card"] is None
