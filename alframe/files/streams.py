@@ -106,6 +106,9 @@ class InputFile:
         return lines[:-1] if len(lines) > 1 and len(self.head) > BLOCK // 8 else lines
 
     def error(self, line: int | None, message: str) -> AlframeError:
+        message = "".join(
+            character if character.isprintable() else " " for character in message
+        )  # it may quote the file
         return AlframeError(f"{self.path}{f', line {line}' if line else ''}: {message}")
 
     def beside(self, suffix: str) -> "InputFile | None":

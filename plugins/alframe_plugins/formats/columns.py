@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any
 
-from attrs import define, evolve, field, frozen
+from attrs import define, evolve, field
 
 from alframe import Document, InputFile, OutputFile, join_tokens
 from alframe.limits import MAX_COLUMNS, MAX_SENTENCE_WORDS
@@ -19,13 +19,12 @@ SETTING = re.compile(r"#\s*[\w.-]+(?: id)?\s=\s")  # a comment such as "# sent_i
 BREAKS = re.compile(r"[\t\r\n]")
 
 
-@frozen
 class Columns:
     """A token a line, with its tag in any column and any scheme; written as the token, a tab and an IOB2 tag."""
 
     scheme = "iob2"
     suffixes = (*COLUMN_SUFFIXES, ".txt", ".csv")
-    writes: Any = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
+    writes = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
 
     def claims(self, file: InputFile) -> int:
         return max(find_layout(file).sureness, file.suffix in COLUMN_SUFFIXES)

@@ -93,7 +93,7 @@ def find_layout(file: InputFile) -> Layout:
         token = _chosen(file.text_columns[0], names, width)
     spans = [i for i in spans if i != token]
     others = [i for i in range(width) if i not in (token, *spans) and not _is_filler(columns[i])]
-    pos = next((i for i in others if _share(columns[i], lambda tag: tag.upper() in POS_TAGS) >= 0.6), None)
+    pos = next((i for i in others if _share(columns[i], POS_TAGS.__contains__) >= 0.6), None)
     if file.label_column:
         tag: int | None = _chosen(file.label_column, names, width)
     elif file.task.spans:
@@ -101,13 +101,16 @@ def find_layout(file: InputFile) -> Layout:
     else:
         tag = min(others, key=lambda i: len(set(columns[i])), default=None) if pos is None else pos
 
-    plausible = share >= 0.5 and width > 1 and _share(columns[token], lambda word: " " in word) < 0.3
-    # Prose can line up by chance, with "I" or a full stop in one column.
-    tagged = any("O" in map(str.upper, columns[i]) or all(tag[1:2] == "-" for tag in columns[i]) for i in spans)
-    tagged |= pos is not None and len({tag for tag in columns[pos] if tag.isalpha()}) > 1
-    marked = separator == "\t" or "-DOCSTART-" in file.head
-    closed_set = len(rows) >= 50 and share > 0.95 and any(len(set(columns[i])) < len(rows) / 4 for i in others)
-    in_sentences = any(after - before > 1 for (before, _), (after, _) in pairwise(rows))
+    sureness = 0
+    if share >= 0.5 and width > 1 and _share(columns[token], lambda word: " " in word) < 0.4:
+        # Prose can line up by chance, with "I" or a full stop in one column, so it takes more than that.
+        several = len(rows) > 1 or separator == "\t" or "-DOCSTART-" in file.head
+        tagged = any(_is_plainly_tags(columns[i], several, first=i == 0) for i in spans)
+        tagged |= several and pos is not None and len({tag for tag in columns[pos] if tag.isalpha()}) > 1
+        in_sentences = len(rows) >= 50 and share > 0.95 and any(b - a > 1 for (a, _), (b, _) in pairwise(rows))
+        few = [columns[i] for i in others if len(set(columns[i])) < len(rows) / 4]
+        other_tags = in_sentences and any(separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
+        sureness = 3 if tagged else 2 * other_tags
     return Layout(
         separator,
         width,
@@ -117,7 +120,7 @@ def find_layout(file: InputFile) -> Layout:
         next((i for i, name in enumerate(names) if name.startswith("sent") and i not in (token, tag)), None),
         tag is not None and are_bare(columns[tag]),
         rows[0][0] if has_header else 0,
-        plausible * (3 if tagged and (len(rows) > 1 or marked) else 2 if closed_set and in_sentences else 0),
+        sureness,
     )
 
 
@@ -140,6 +143,13 @@ def _holds_span_tags(column: Sequence[str], strict: bool) -> bool:
         return True
     typed = _share(column, lambda tag: tag in OUTSIDE or (len(tag) > 2 and SPAN_TAG.fullmatch(tag)))
     return typed >= (0.6 if strict else 0.3)
+
+
+def _is_plainly_tags(column: Sequence[str], several: bool, first: bool) -> bool:
+    typed = [tag for tag in column if tag[1:2] in ("-", "_") and SPAN_TAG.fullmatch(tag)]
+    if not several:
+        return bool(typed) and typed[0].isupper()
+    return len(typed) == len(column) or (any(tag in OUTSIDE for tag in column) and bool(typed or not first))
 
 
 def _is_filler(column: Sequence[str]) -> bool:

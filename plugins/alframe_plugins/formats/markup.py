@@ -39,6 +39,7 @@ class MarkedText:
 
     def take(self) -> tuple[str, list[Mention]]:
         """The text so far and its spans, outer ones first; it then starts afresh."""
-        done = "".join(self.pieces), sorted(self.spans[::-1], key=lambda span: (span.start, -span.end))
+        self.spans.reverse()  # of two with the same range, the outer one closed last
+        done = "".join(self.pieces), sorted(self.spans, key=lambda span: (span.start, -span.end))
         self.pieces, self.length, self.spans = [], 0, []
         return done

@@ -142,12 +142,7 @@ def checked_range(start: Any, end: Any, length: int) -> tuple[int, int]:
 
 
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:
-    if (
-        type(label) not in (str, int)
-        or not str(label).strip()
-        or not str(label).isprintable()
-        and _is_broken(str(label))
-    ):
+    if type(label) not in (str, int) or not str(label).strip() or HALF_CHARACTER.search(str(label)):
         raise BadRecord(f"the span {start!r:.20}-{end!r:.20} has no usable label. Give it one.")
     return Mention(*checked_range(start, end, length), str(label))
 

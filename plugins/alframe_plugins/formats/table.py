@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from alframe import Corpus, Document, InputFile, Notes, OutputFile, batches, choices
@@ -36,7 +36,7 @@ class Table:
         header = _header(file)
         if file.suffix == ".txt":  # as spreadsheets name a table with tabs
             return 2.5 * (header.separator == "\t" and len(header.names) > 1 and bool(header.texts))
-        has_prose = any(" " in cell.strip() for row in _head_rows(file, header.separator) for cell in row)
+        has_prose = any(len(cell.split()) > 3 for row in _head_rows(file, header.separator) for cell in row)
         return 2.5 if header.texts else 1.2 * (file.suffix == ".csv" or (has_prose and len(header.names) > 1))
 
     def read(self, file: InputFile) -> Iterator[Document]:
@@ -51,8 +51,7 @@ class Table:
                 skipped + 1, f"no column is named {wanted}. Name the text with --text-column. {choices('', names[:20])}"
             )
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-        lines = chain.from_iterable(io.StringIO(block, newline="") for block in file.blocks())
-        rows = csv.reader(lines, delimiter=separator, strict=True, quoting=_quoting(file, separator))
+        rows = csv.reader(_lines(file.blocks()), delimiter=separator, strict=True, quoting=_quoting(file, separator))
         line = 1
         try:
             for number, row in enumerate(rows):
@@ -60,7 +59,7 @@ class Table:
                     if any(map(str.strip, row[len(names) :])):
                         cause = f"the row has {len(row)} cells, but the header has {len(names)}"
                         raise file.error(line, f"{cause}. Put quotes around a cell that holds {separator!r}.")
-                    cells = dict(zip(names, row, strict=False))
+                    cells = dict(zip(names, chain(row, repeat("")), strict=False))
                     text = JOINER.join(filter(str.strip, (cells.pop(name, "") for name in texts)))
                     yield Document(
                         text, meta={"id" if key.lower() == "id" else key: value for key, value in cells.items()}
@@ -112,9 +111,22 @@ def _header(file: InputFile) -> _Header:
 
 def _quoting(file: InputFile, separator: str) -> Any:
     """Spreadsheets quote cells in TSV, but scripts mostly do not, and then a quote is just text."""
-    cells = (cell for line in file.head_lines for cell in line.split("\t") if cell.startswith('"'))
-    stray = separator == "\t" and any('"' in cell[1:].replace('""', "").rstrip().removesuffix('"') for cell in cells)
-    return csv.QUOTE_NONE if stray else csv.QUOTE_MINIMAL
+    try:
+        for _ in csv.reader(_lines([file.head] if separator == "\t" else []), delimiter=separator, strict=True):
+            pass
+    except csv.Error as error:
+        if "expected after" in str(error):
+            return csv.QUOTE_NONE
+    return csv.QUOTE_MINIMAL
+
+
+def _lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Lines lose the blanks at their end, unless that is within a quoted cell."""
+    quotes = 0
+    for block in blocks:
+        for line in io.StringIO(block, newline=""):
+            quotes += line.count('"')
+            yield line if quotes % 2 else line.rstrip("\r\n").rstrip(" \t") + "\n"
 
 
 def _rows(document: Document, number: int, fields: list[str]) -> Iterator[list[object]]:
