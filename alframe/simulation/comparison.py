@@ -109,15 +109,14 @@ class Comparison:
         return max(firsts), max(*firsts, min(lasts))
 
     def baseline_of(self, series: Series) -> Series | None:
-        """The baseline with the likest model and settings. Baselines are themselves held against the first."""
-        if series in self.baselines:
-            return None if series is self.baselines[0] else self.baselines[0]
+        """The baseline with the likest model and settings. A baseline is itself held against an earlier one."""
+        others = self.baselines[: self.baselines.index(series)] if series in self.baselines else self.baselines
 
         def likeness(other: Series) -> list[bool]:
             keys = ("model_key", "initial", "batch", "options")
             return [getattr(series.method, key) == getattr(other.method, key) for key in keys]
 
-        return max(self.baselines, key=likeness)
+        return max(others, key=likeness, default=None)
 
     def pairs(self) -> list[tuple[Series, Series]]:
         """Each method with its baseline, on the seeds that both have."""

@@ -114,21 +114,22 @@ def _effort(comparison: Comparison) -> Figure:
 
 def _plot_against(axes: Axes, comparison: Comparison, cost: str, logarithmic: bool = False) -> None:
     styles, shown = line_styles(comparison), []
-    for number, series in enumerate(comparison.series):
+    for series in comparison.series:
         first, last = series.extent
         words = series.words(min(max(first, logarithmic), last), last)
         costs, scores = series.at(words, cost).mean(axis=0), series.at(words)
-        _plot_seeds(axes, costs, scores, styles[series.name], number)
+        _plot_seeds(axes, costs, scores, styles[series.name], len(styles))
         if stop := stop_of(series):
             at = min(stop[0], last)
             mark = _stop_mark(styles[series.name]["color"])
             axes.plot(series.at(at, cost).mean(), series.at(at).mean(), **mark, zorder=3, clip_on=False)
         # The first, steep rounds would flatten the rest, where methods part. The logarithmic figure shows them.
-        settled = words >= words[0] + (0 if logarithmic else 0.05) * (words[-1] - words[0])
-        shown += [scores.mean(axis=0)[settled].min(), scores.max(), series.full_score or scores.max()]
-    for score, colour in _full_lines(comparison).items():
-        axes.axhline(score, color=colour, **FULL)
-        axes.axhline(NEARLY * score, color=colour, **NEARLY_FULL)
+        settled = np.maximum(words, words[0] + (0 if logarithmic else 0.05) * (words[-1] - words[0]))
+        shown += [series.at(settled).mean(axis=0).min(), scores.max(), series.full_score or scores.max()]
+    for number, (score, model) in enumerate(_full_lines(comparison).items()):
+        axes.axhline(score, color=INK, **FULL)
+        axes.axhline(NEARLY * score, color=INK, **NEARLY_FULL)
+        axes.text(0.01 + 0.2 * (number % 5), score, model, transform=axes.get_yaxis_transform(), va="bottom", size=7.5)
     margin = max(0.05 * (max(shown) - min(shown)), 0.5)
     axes.set_ylim(max(min(shown) - margin, 0), max(shown) + margin)
     if logarithmic and max(series.extent[1] for series in comparison.series) > 0:
@@ -139,11 +140,11 @@ def _plot_against(axes: Axes, comparison: Comparison, cost: str, logarithmic: bo
         _count_axis(axes)
 
 
-def _plot_seeds(axes: Axes, costs: Floats, values: Floats, style: dict[str, Any], number: int) -> None:
-    """The mean over seeds, in a band from the lowest to the highest."""
-    band = {"color": style["color"], "alpha": 0.13, "linewidth": 0}
+def _plot_seeds(axes: Axes, costs: Floats, values: Floats, style: dict[str, Any], among: int) -> None:
+    """The mean over seeds, in a band from the lowest to the highest. Among many methods, bands are fainter."""
+    band = {"color": style["color"], "alpha": min(0.13, 0.6 / among), "linewidth": 0}
     axes.fill_between(costs, values.min(axis=0), values.max(axis=0), **band)
-    axes.plot(costs, values.mean(axis=0), **style, marker="o" if len(costs) == 1 else None, zorder=2 + number / 1000)
+    axes.plot(costs, values.mean(axis=0), **style, marker="o" if len(costs) == 1 else None)
 
 
 def _differences(comparison: Comparison) -> Figure:
@@ -152,7 +153,7 @@ def _differences(comparison: Comparison) -> Figure:
     over_time, areas = figure.subplots(1, 2, width_ratios=(3, 2))
     for number, ((series, baseline), row) in enumerate(zip(pairs, rows, strict=True)):
         words = np.union1d(series.words(*comparison.extent), baseline.words(*comparison.extent))
-        _plot_seeds(over_time, words, series.at(words) - baseline.at(words), styles[series.name], number)
+        _plot_seeds(over_time, words, series.at(words) - baseline.at(words), styles[series.name], len(styles))
         colour, seeds = (
             styles[series.name]["color"],
             series.areas(*comparison.extent) - baseline.areas(*comparison.extent),
@@ -177,10 +178,13 @@ def _count_axis(axes: Axes) -> None:
 
 
 def _full_lines(comparison: Comparison) -> dict[float, str]:
-    """With several models, each line has the colour of the model's last method."""
-    styles = line_styles(comparison)
-    lines = {s.full_score: styles[s.name]["color"] for s in comparison.series if s.full_score is not None}
-    return lines if len(lines) > 1 else dict.fromkeys(lines, INK)
+    """Each model's score on the whole pool. With several, each has the part of a name that its methods share."""
+    names: dict[float, list[str]] = {}
+    for series in comparison.series:
+        if series.full_score is not None:
+            parts = series.name.split(", ")
+            names[series.full_score] = [part for part in names.get(series.full_score, parts) if part in parts]
+    return {score: ", ".join(parts) if len(names) > 1 else "" for score, parts in names.items()}
 
 
 def _stop_mark(colour: str) -> dict[str, Any]:

@@ -28,11 +28,11 @@ def headline(comparison: Comparison) -> str:
     row = next((row for row in differences(comparison).rows if row["method"] == best.name), None)
     if row is None:
         return ""
-    sentence = f"The largest area belongs to {best.name}"
-    if row["words_to_target"] is not None:
+    sentence = f"The largest area belongs to “{best.name}”"
+    if row["words_to_target"] is not None and row["baseline_words_to_target"] is not None:
         sentence += (
             f", which reaches {row['target']:.1f} {comparison.corpus.metric} with {row['words_to_target']:,.0f} words "
-            f"where {row['baseline']} needs {row['baseline_words_to_target']:,.0f}"
+            f"where “{row['baseline']}” needs {row['baseline_words_to_target']:,.0f}"
         )
     if row["area_difference_low"] is None:
         return f"{sentence}. One seed cannot tell that from chance."
@@ -78,7 +78,7 @@ def differences(comparison: Comparison) -> Table:
     rows = []
     for series, baseline in comparison.pairs():
         areas = series.areas(first, last) - baseline.areas(first, last)
-        target = float(baseline.at(last).mean())
+        target = float(min(series.at(last).mean(), baseline.at(last).mean()))
         rows.append(
             {
                 "method": series.name,
@@ -93,9 +93,8 @@ def differences(comparison: Comparison) -> Table:
         )
 
     def words(row: Row) -> str:
-        if row["words_to_target"] is None:
-            return "not reached"
-        return f"{row['words_to_target']:,.0f} against {row['baseline_words_to_target']:,.0f}"
+        ours, theirs = (_number(row[key], ",.0f") for key in ("words_to_target", "baseline_words_to_target"))
+        return f"{ours} against {theirs} for {row['target']:.1f}"
 
     metric = comparison.corpus.metric
     columns = [
@@ -104,12 +103,12 @@ def differences(comparison: Comparison) -> Table:
         Column("Area", partial(show_interval, "area_difference")),
         Column(f"{_capital(metric)} at {last:,}", partial(show_interval, "score_difference")),
         Column("Seeds ahead", lambda row: f"{row['seeds_ahead']} of {row['seeds']}"),
-        Column("Words to match", words),
+        Column("Words to the same score", words),
     ]
     note = (
         f"Method less baseline, seed by seed, with Student's {CONFIDENCE:.0%} interval, not corrected for the number "
-        f"of comparisons. Seeds ahead go by area. The last column has the words that each needs for the baseline's "
-        f"{metric} at {last:,}."
+        "of comparisons. Seeds ahead go by area. The last column has the words that each needs for the lower of their "
+        f"two scores at {last:,}."
     )
     return Table("differences", "Paired differences", note, rows, columns)
 

@@ -10,6 +10,7 @@ from attrs import Factory, frozen
 Row = dict[str, Any]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 ASCII = str.maketrans({"±": "+-", "−": "-", "–": "-"})
+FIT_WIDTH = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
@@ -53,7 +54,7 @@ class Table:
         return text.getvalue()
 
     def latex(self) -> str:
-        """A float for a document that loads booktabs."""
+        """A float for a document that loads booktabs and graphicx. It shrinks if it is wider than the page."""
         head, *body = (
             " & ".join(cell.translate(LATEX) for cell in line) + r" \\"
             for line in [[column.title for column in self.columns], *self.cells]
@@ -61,8 +62,8 @@ class Table:
         alignment = "".join("r" if column.numeric else "l" for column in self.columns)
         return "\n".join(
             [
-                *(r"\begin{table*}", r"\centering\small", rf"\begin{{tabular}}{{{alignment}}}"),
-                *(r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"),
+                *(r"\begin{table*}", r"\centering\small", FIT_WIDTH, rf"\begin{{tabular}}{{{alignment}}}"),
+                *(r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"),
                 rf"\caption{{{f'{self.title}. {self.note}'.translate(LATEX)}}}",
                 *(r"\end{table*}", ""),
             ]

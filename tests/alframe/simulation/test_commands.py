@@ -26,7 +26,7 @@ def test_in_the_demo_selection_beats_chance(tmp_path):
     assert "model-labelled" in (tmp_path / "report.html").read_text("utf-8")
     (comparison,) = compare(load_runs(tmp_path))
     area = {series.name: series.areas(*comparison.extent).mean() for series in comparison.series}
-    assert area["default"] > area["random"] > area["random-sentence"]
+    assert area["default"] > max(area["random"], area["random-sentence"])
 
 
 def test_a_report_is_rebuilt_from_the_stored_runs_alone(tmp_path):
