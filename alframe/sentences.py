@@ -26,7 +26,7 @@ CLOSERS = "\"'”’»)\\]」』）"
 STOP = re.compile(
     rf"(?<![.!?…])[.!?…]++[{CLOSERS}]*+(?=\s++[\"'“‘«(\[¿¡]*+(?P<next>\w{{0,30}}))|[。！？｡।॥؟۔።։។]++[{CLOSERS}]*+"
 )
-LAST_WORD = re.compile(r"[^\W_]++(?:\.[^\W_]++)*+$")
+LAST_WORD = re.compile(r"[^\W_]++(?:\.[^\W_]++)*+\Z")
 LINE = re.compile(r"[^\r\n\f\u2028\u2029]*+(?:\r\n|[\r\n\f\u2028\u2029]|$)")
 NARROWEST_WRAP, WIDEST_WRAP = 40, 132
 

@@ -46,7 +46,7 @@ def command(
         click.echo("\n".join(_printable(line) for line in _lines(result)).encode())  # as UTF-8, whatever the locale
 
 
-def _lines(result: alframe.Evaluation) -> Iterator[str]:
+def _lines(result: "alframe.Evaluation") -> Iterator[str]:
     total = result.total
     yield f"{result.metric} {100 * (total.recall if result.metric == 'accuracy' else total.f1):.1f}"
     width = max(map(len, ["label", *result.labels]))

@@ -1,0 +1,70 @@
+import os
+
+import pytest
+
+import alframe
+
+
+@pytest.fixture(scope="session")
+def registry():
+    return alframe.Registry()
+
+
+@pytest.fixture
+def read(tmp_path, registry):
+    """Saves some content under a name, with any other files beside it, and reads its documents."""
+
+    def read(name, content, beside=(), **options):
+        for path, data in {name: content, **dict(beside)}.items():
+            (tmp_path / path).write_bytes(data if isinstance(data, bytes) else data.encode())
+        return list(alframe.read_documents(tmp_path / name, registry=registry, **options))
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def quoted():
+    """The text and the label of each span of some documents."""
+    return lambda documents: [(d.text[start:end], label) for d in documents for start, end, label in d.spans]
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """A small file of each format: its name, then its content and any files beside it. All have Mira and Tartu."""
+    region = (
+        '{{"type": "labels", "to_name": "body", "value": {{"start": {}, "end": {}, "text": "{}", "labels": ["{}"]}}}}'
+    )
+    regions = f"{region.format(0, 4, 'Mira', 'PER')}, {region.format(10, 15, 'Tartu', 'LOC')}"
+    spans = '[{"start": 0, "end": 4, "label": "PER"}, {"start": 10, "end": 15, "label": "LOC"}]'
+    word = "{}\t{}\t_\t{}\t_\t_\t_\t_\t_\tNER={}\n"
+    files = {
+        "columns.conll": "-DOCSTART- -X- O\n\nMira NNP B-PER\nleft VBD O\n\nTartu NNP B-LOC\nslept VBD O\n",
+        "words.conllu": "# newdoc id = d\n"
+        + "".join(word.format(*row) for row in [(1, "Mira", "PROPN", "B-PER"), (2, "left", "VERB", "O")])
+        + word.format(3, "Tartu", "PROPN", "B-LOC"),
+        "native.jsonl": f'{{"text": "Mira left Tartu", "spans": {spans}, "meta": {{"id": 1}}}}\n',
+        "doccano.jsonl": '{"id": 1, "text": "Mira left Tartu", "label": [[0, 4, "PER"], [10, 15, "LOC"]]}\n',
+        "prodigy.jsonl": f'{{"text": "Mira left Tartu", "spans": {spans}, "answer": "accept", "_input_hash": 1}}\n',
+        "hf.jsonl": '{"tokens": ["Mira", "left", "Tartu"], "ner_tags": ["B-PER", "O", "B-LOC"]}\n',
+        "studio.json": f'[\n{{"data": {{"body": "Mira left Tartu"}},\n "annotations": [{{"result": [{regions}]}}]}}\n]\n',
+        "min.json": '[{"text": "Mira left Tartu", "label": [{"start": 0, "end": 4, "labels": ["PER"]},\n'
+        '{"start": 10, "end": 15, "labels": ["LOC"]}]}]\n',
+        "pubtator.txt": "7|t|Mira left.\n7|a|Tartu slept.\n7\t0\t4\tMira\tPER\t-\n7\t11\t16\tTartu\tLOC\t-\n",
+        "webanno.tsv": "#FORMAT=WebAnno TSV 3.3\n#T_SP=de.tudarmstadt.ukp.NamedEntity|identifier|value\n\n\n"
+        "#Text=Mira left Tartu\n1-1\t0-4\tMira\t*\tPER\n1-2\t5-9\tleft\t_\t_\n1-3\t10-15\tTartu\t*[1]\tLOC[1]\n",
+        "genia.xml": '<?xml version="1.0"?>\n<set><article>\n<sentence><cons sem="G#PER">Mira</cons> left\n'
+        '<cons sem="G#LOC">Tartu</cons></sentence>\n</article></set>\n',
+        "muc.sgml": '<DOC>\n<DOCNO> 7 </DOCNO>\n<TXT>\n<ENAMEX TYPE="PER">Mira</ENAMEX> left\n'
+        '<ENAMEX TYPE="LOC">Tartu</ENAMEX>\n</TXT>\n</DOC>\n',
+        "medline.nbib": "PMID- 7\nTI  - Mira left.\nAB  - Tartu\n      slept.\nAU  - One\nAU  - Two\n",
+        "table.csv": 'id,title,abstract\n7,Mira left.,"Tartu slept, at last."\n',
+        "raw.txt": "Mira left.\nTartu slept.\n",
+    }
+    brat = "T1\tPER 0 4\tMira\nT2\tLOC 11 16\tTartu\n", {"brat.txt": "Mira left.\nTartu slept.\n"}
+    return {name: (content, {}) for name, content in files.items()} | {"brat.ann": brat}
+
+
+@pytest.fixture(scope="session")
+def fuzz_rounds():
+    """Set ALFRAME_FUZZ for a longer run."""
+    return int(os.environ.get("ALFRAME_FUZZ", 60))

@@ -1,0 +1,67 @@
+"""Real files, read with no options, against the counts that their READMEs give."""
+
+import re
+from collections import Counter
+
+import pytest
+
+import alframe
+
+SPAN_COUNTS = (
+    r"(\d+) (?:T lines|entities|spans|cons elements|enamex|timex|numex|mentions|entity spans)(?: \(column \d\))?(?:;|$)"
+)
+REFUSED = {"poner-json-min.json": "line 2: .* address.* never fetched", "enamex-id.txt": "line 419: an unclosed tag"}
+
+
+def rows(readme, width):
+    cells = ([cell.strip() for cell in line.strip("|").split("|")] for line in readme.read_text("utf-8").splitlines())
+    return [row for row in cells if len(row) == width and "/" in row[0]]
+
+
+def test_corpora(shared, registry):
+    table = rows(shared / "corpora/README.md", 8)
+    assert len(table) == len(list(shared.glob("corpora/*/*.gz")))
+    for name, _, documents, sentences, tokens, entities, _, details in table:
+        task = "pos" if entities == "-" else "chunk" if "conll2000" in name else "ner"
+        corpus = alframe.read(shared / "corpora" / name, task, registry=registry)
+        assert (len(corpus), len(corpus.words)) == (int(sentences), int(tokens)), name
+        assert documents in ("-", str(len(corpus.documents))), name
+        assert corpus.labelled.all(), name
+        if task == "pos":
+            assert (len(corpus.spans), len(corpus.spans.names)) == (int(tokens), int(details.split()[0])), name
+            assert not corpus.columns, name
+        else:
+            expected = {label: int(count) for label, count in map(str.split, details.split(", "))}
+            assert Counter(label for _, _, label in corpus.spans.triples()) == expected, name
+
+
+def test_files_of_other_tools(shared, registry):
+    table = rows(shared / "formats/README.md", 7)
+    assert len(table) == len([path for path in shared.glob("formats/*/*") if path.suffix != ".ann"])
+    for name, *_, counts, _ in table:
+        path = shared / "formats" / name.removesuffix(" + .ann")
+        if path.name in REFUSED:
+            with pytest.raises(alframe.AlframeError, match=REFUSED[path.name]):
+                alframe.read(path, registry=registry)
+            continue
+        corpus = alframe.read(path, registry=registry)
+        found = {
+            "documents?|records|article": len(corpus.documents),
+            "sentences?": len(corpus),
+            "tokens|words|w elements": len(corpus.words),
+            "outermost": len(corpus.spans),
+        }
+        for things, count in found.items():
+            if stated := re.search(rf"(\d+) (?:{things})(?:;|$)", counts):
+                assert count == int(stated[1]), (name, things)
+        spans = sum(len(document.spans) for document in corpus.documents)
+        assert spans == sum(map(int, re.findall(SPAN_COUNTS, counts))), name
+
+
+def test_a_model_of_split_tokens_splits_raw_text_as_they_were(shared, registry):
+    def words(corpus):
+        splitter = alframe.read(shared / "corpora" / corpus / "dev.tsv.gz", registry=registry).splitter
+        return alframe.Corpus.from_documents([alframe.Document("IL-2-mediated at 0.5 nM")], splitter).tokens(0)
+
+    assert words("jnlpba") == ["IL-2-mediated", "at", "0.5", "nM"]
+    assert words("ncbi-disease") == ["IL", "-", "2", "-", "mediated", "at", "0", ".", "5", "nM"]
