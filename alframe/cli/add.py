@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,12 +63,17 @@ def command(
     if not (files or labels or definitions or word_lists):
         raise click.UsageError("Give files, --labels, --define or --words.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        documents = (
-            list(alframe.read_documents(files, project.task, registry=project.registry, **reading)) if files else []
-        )
+        documents = read_all(project, files, reading) if files else []
         with project.changing():
             lines = fill(project, documents, labels or [], definitions, word_lists, reading["encoding"])
         click.echo("\n".join(lines))
+
+
+def read_all(project: "Project", files: tuple[Path, ...], reading: dict[str, Any]) -> list[alframe.Document]:
+    from tqdm import tqdm
+
+    documents = alframe.read_documents(files, project.task, registry=project.registry, **reading)
+    return list(tqdm(documents, "Reading", unit=" texts", delay=1, leave=False, disable=None))
 
 
 def fill(
@@ -79,6 +85,11 @@ def fill(
     encoding: str,
 ) -> list[str]:
     """Put all this in the project, and return what to tell the user once it is kept."""
+    from alframe.project.adding import TELLING_SPANS
+
+    counts = Counter(span.label for document in documents for span in document.spans)
+    if counts.total() >= TELLING_SPANS:  # labels that the files lack go last, so that they count as added later
+        labels = sorted(labels, key=lambda label: label not in counts)
     project.add_labels(labels)
     for label, text in definitions:
         project.edit_label(label, definition=text)
@@ -94,8 +105,11 @@ def fill(
         lines.append(f"Repeated texts, kept once: {added.repeated:,}")
     if added.labelled_words:
         lines.append(f"Labelled in the files: {added.labelled_words:,} words, with {added.spans.total():,} spans")
-        if project.task.spans and (absent := [name for name in project.labels.names if name not in added.spans]):
+        absent = [name for name in project.labels.names if name not in (*added.spans, *added.unsought)]
+        if project.task.spans and absent:
             lines.append(f"Those words hold no {', '.join(absent)}, and the model will take that as true.")
+        if project.task.spans and added.unsought:
+            lines.append(f"The files have no {', '.join(added.unsought)} at all, so they count as not labelled for it.")
     if added.unknown:
         names = ",".join(sorted(added.unknown))
         lines.append(f"Spans left out: {added.unknown.total():,}. To take them, add the files with --labels {names}")

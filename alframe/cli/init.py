@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import alframe
-from alframe.cli.add import define_option, fill, project_argument, words_option
+from alframe.cli.add import define_option, fill, project_argument, read_all, words_option
 from alframe.cli.files import files_argument, reading_options
 from alframe.cli.options import labels_option, plugin_option, task_option
 
@@ -40,7 +40,7 @@ def command(
     registry = alframe.Registry(plugin_files)
     with Project.creating(folder, task, registry) as project:
         project.set_recipe(recipe or "default")
-        documents = list(alframe.read_documents(files, task, registry=registry, **reading))
+        documents = read_all(project, files, reading)
         labels = labels or sorted({span.label for document in documents for span in document.spans})
         lines = fill(project, documents, labels, definitions, word_lists, reading["encoding"])
         if not recipe:

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import Factory, define
+from tqdm import tqdm
 
-from alframe import AlframeError, Corpus, Document
+from alframe import AlframeError, Corpus, Document, Notes, batches
 from alframe.arrays import Bools, Ints
 from alframe.project.answers import IMPORT, Answer, Marked, runs
 
 if TYPE_CHECKING:
     from alframe.project.project import Project
+
+# Files with this many spans, and none of the project's last labels, were not labelled for those.
+TELLING_SPANS = 100
 
 
 @define
@@ -27,18 +31,15 @@ class Added:
     labelled_words: int = 0
     spans: Counter[str] = Factory(Counter)  # taught, by label
     unknown: Counter[str] = Factory(Counter)  # left out, since the project lacks their label
+    unsought: list[str] = Factory(list)  # the labels that the files say nothing about
     misfits: int = 0  # left out, since they do not fit the words of a text that the project had already
 
 
 def add_documents(project: "Project", documents: Iterable[Document]) -> Added:
-    # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
-    corpus = Corpus.from_documents(documents, project.pool.splitter if len(project.pool.words) else None)
-    if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
-        raise AlframeError(f"The files have spans of several words, unlike the task {project.task_name!r}. Use 'ner'.")
     added, numbers = Added(), project.store.digests()
     stored, firsts = list(project.pool.documents), project.pool.document_offsets.tolist()
     answers: list[Answer] = []
-    for document in corpus.to_documents(corpus.spans, corpus.labelled):
+    for document in _aligned(project, documents):
         digest = hashlib.sha256(document.text.encode("utf-8", "surrogatepass")).digest()
         if digest in numbers:
             added.repeated += 1
@@ -52,8 +53,24 @@ def add_documents(project: "Project", documents: Iterable[Document]) -> Added:
             added.words += len(tokens)
         if document.labelled:
             answers += _answers(project, document, stored[numbers[digest]], firsts[numbers[digest]], added)
+    if added.spans.total() >= TELLING_SPANS:
+        newest = max(project.labels.since[project.labels.named(name).id] for name in added.spans)
+        added.unsought = [name for label, name in project.labels.name_of.items() if label > newest]
+        answers = [answer._replace(newest_label=newest) for answer in answers]
     project.store.append(answers)
     return added
+
+
+def _aligned(project: "Project", documents: Iterable[Document]) -> Iterator[Document]:
+    """Each text with its tokens, and with spans that neither overlap nor cut one."""
+    # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
+    splitter, notes = project.pool.splitter if len(project.pool.words) else None, Notes()
+    for batch in batches(tqdm(documents, "Adding", unit=" texts", delay=1, leave=False, disable=None)):
+        corpus = Corpus.from_documents(batch, splitter, notes)
+        if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
+            raise AlframeError(f"Some spans have several words, unlike the task {project.task_name!r}. Use 'ner'.")
+        yield from corpus.to_documents(corpus.spans, corpus.labelled)
+    notes.report()
 
 
 def _answers(project: "Project", given: Document, stored: Document, first: int, added: Added) -> Iterator[Answer]:

@@ -70,7 +70,7 @@ def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[
     counts = np.zeros((len(sentences), len(gold.names), 3))
     for column, spans in enumerate((predicted[matches(predicted, gold)], predicted, gold)):
         cells = sentences.searchsorted(pool.sentence_of[spans.starts]) * len(gold.names) + spans.types
-        counts[..., column].flat = np.bincount(cells, minlength=len(sentences) * len(gold.names))
+        counts[..., column] = np.bincount(cells, minlength=counts.size // 3).reshape(counts.shape[:2])
     # A Bayesian bootstrap over sentences, since the errors in one sentence go together.
     rng = np.random.default_rng(0)
     copies = np.bincount(rows)

@@ -64,7 +64,7 @@ class Dealer:
         ledger = self._project.ledger
         tokens, focus = ledger.tokens_of(ask.sentence), slice(*ask.focus)
         is_settled = (ledger.looked[tokens][focus] >= self._project.labels.newest).all()
-        return ask.replaces is not None or not (is_settled or ledger.skipped[tokens][focus].any())
+        return not (is_settled or ledger.skipped[tokens][focus].any())
 
     def _audit_is_due(self, person: str) -> bool:
         every = self._project.settings["audit_every"]
@@ -85,7 +85,9 @@ class Dealer:
         stale = {self._words(a.sentence, (a.focus_start, a.focus_end)) for a in answers}
         stale |= {self._words(ask.sentence, ask.focus) for ask, _ in self._held.values()}
         for q in sorted(report.questions, key=lambda q: self._words(q.sentence, q.focus) in stale):
-            yield Ask("model", q.sentence, q.start, q.end, (q.focus[0], q.focus[1]), by_id(q.suggestion), q.scores)
+            yield Ask(
+                "model", q.sentence, q.start, q.end, (q.focus[0], q.focus[1]), by_id(q.suggestion), q.scores or None
+            )
 
     def _from_word_lists(self) -> Iterator[Ask]:
         self._read_word_lists()

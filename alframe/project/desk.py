@@ -12,7 +12,8 @@ from alframe.project.matching import Search
 from alframe.project.project import Project
 from alframe.project.trainer import Trainer
 
-SOURCES = ("model", "starter", "word-list", "audit", "search", "review", "browse", "history")
+DEALT = ("model", "starter", "word-list", "audit")
+SOURCES = (*DEALT, "search", "review", "browse", "history")
 LONGEST_ANSWER_SECONDS = 120  # more is a break, and does not count as work
 
 
@@ -58,7 +59,8 @@ class Desk:
             self._record(last._replace(key=key, kind="undo", replaces=last.id, seconds=0, spans=()))
         else:
             return None
-        shown = self._card(self._dealer.hold(person, Ask.again(last, last.source, last.replaces)))
+        ask = Ask.again(last, last.source, last.replaces)
+        shown = self._card(self._dealer.hold(person, ask) if ask.source in DEALT else ask)
         if last.kind == "skip":
             return shown
         current = self.project.labels.current

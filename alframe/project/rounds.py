@@ -74,6 +74,8 @@ def run_rounds(inbox: Inbox, folder: Path, registry: Registry, shape: list[Any])
         ids = dict(zip(pupil.loop.labels.scheme.labels, map(str, project.labels.ids), strict=True))
         batch = pupil.ask(QUESTIONS, among) or pupil.ask(QUESTIONS)
         batch = [evolve(q, suggestion=[(start, end, ids[name]) for start, end, name in q.suggestion]) for q in batch]
+        if not len(pupil.loop.labels.taught()):  # its suggestions and scores would be arbitrary
+            batch = [evolve(question, suggestion=[], scores={}) for question in batch]
         changes = {"learned": pupil.learned, "questions": batch, "stop_reason": pupil.loop.stop_reason}
         if is_tagged := (began := time.monotonic()) >= tag_after:
             changes |= _tagged(project, pupil)

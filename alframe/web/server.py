@@ -7,7 +7,7 @@ import secrets
 import socket
 from typing import Self
 
-import waitress
+from waitress.server import create_server
 
 from alframe import AlframeError
 from alframe.limits import MAX_REQUEST_BYTES
@@ -37,7 +37,7 @@ class Server:
         self.url = f"http://{shown}:{self.port}/" + (f"?token={self.token}" if self.token else "")
         self.desk = Desk(project)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-        self._server = waitress.create_server(
+        self._server = create_server(
             create_app(self.desk, self.token),
             sockets=[listener],
             threads=THREADS,

@@ -63,6 +63,13 @@ def test_a_text_added_twice_is_kept_once_and_its_labels_are_taken(run):
     assert "PER 1, LOC 1" in run("status p")
 
 
+def test_files_that_were_labelled_for_other_things_say_nothing_about_a_label(run):
+    Path("c.conll").write_text("".join(f"Name{i} B-PER\nleft O\n\n" for i in range(100)), encoding="utf-8")
+    assert "not labelled for it" in run("init p c.conll --labels DRUG,PER --recipe default")
+    with Project.open("p") as project:
+        assert project.ledger.looked.all() and project.ledger.settled.tolist() == [True, False] * 100
+
+
 def test_labels_for_a_known_text_snap_to_its_words(make):
     project = make("Mira left Tartuvia")
     added = project.add([alframe.Document("Mira left Tartuvia", [alframe.Mention(10, 15, "LOC")], [(0, 18)])])

@@ -11,7 +11,7 @@ import { progressView } from "./progress.js";
 import { questionView } from "./question.js";
 import { reviewView } from "./review.js";
 import { searchView } from "./search.js";
-import { lookAgain, resume } from "./session.js";
+import { refresh, resume } from "./session.js";
 import { settingsView } from "./settings.js";
 
 const POLL_MS = 2000;
@@ -57,7 +57,7 @@ async function open() {
   await route();
 }
 
-document.querySelector("#person").onclick = () => identify(true).then(lookAgain).then(() => main.focus());
+document.querySelector("#person").onclick = () => identify(true).then(refresh).then(() => main.focus());
 document.querySelector("#show-help").onclick = () => (main.focus(), help.showModal());
 document.addEventListener("keydown", (event) => keyOf(event) === "?" && help.showModal());
 reporting(open)();

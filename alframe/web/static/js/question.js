@@ -110,9 +110,7 @@ function draw() {
     drawRun(),
     why,
     h("div.origin", {}, `Text ${number(card.document.number)}`, card.document.name && [" · ", h("bdi", {}, card.document.name)]),
-    before,
-    area,
-    h("div.context.after", { dir }, card.after.trim()),
+    h("div.reading", {}, before, area, h("div.context.after", { dir }, card.after.trim())),
     h(
       "div.actions",
       {},

@@ -77,6 +77,7 @@ export const lookAgain = () => attempt(plainly, advance);
 // Leaves the model's questions for these places, or with none for the audit's, and then returns to the current view.
 export function start(places) {
   return attempt(plainly, async () => {
+    if (session.unsent && session.draft) throw new Error("The answer in the Label view is not saved yet. Send it first.");
     session.run = places ? { places, done: 0, back: location.hash } : { audit: true };
     await advance();
     location.hash = "#label";
@@ -93,7 +94,8 @@ export function stop() {
 export function submit(kind) {
   const { draft, run } = session;
   const { sentence, source, focus, seen, replaces, newest_label } = draft.card;
-  const failure = (message) => ["Not saved.", `${message} Your answer is still here: press Enter to try again.`];
+  const remedy = kind === "skip" ? "Press S to try again." : "Your answer is still here: press Enter to try again.";
+  const failure = (message) => ["Not saved.", `${message} ${remedy}`];
   return attempt(failure, async () => {
     if (kind === "label" || !CHOSEN.includes(source)) {
       const body = { person, kind, sentence, source, focus, seen, replaces, newest_label };
@@ -122,5 +124,5 @@ export function undo() {
   });
 }
 
-// After the labels have changed, a question that nobody has touched is put afresh.
+// After a change of labels or of person, a question that nobody has touched is put afresh.
 export const refresh = () => session.run || session.unsent || session.draft?.past.length || lookAgain();
