@@ -9,6 +9,7 @@ from alframe.cli.files import reading_options
 from alframe.cli.options import labels_option, plugin_option
 
 if TYPE_CHECKING:
+    from alframe import Document
     from alframe.project import Project
 
 
@@ -69,7 +70,7 @@ def command(
         click.echo("\n".join(lines))
 
 
-def read_all(project: "Project", files: tuple[Path, ...], reading: dict[str, Any]) -> list[alframe.Document]:
+def read_all(project: "Project", files: tuple[Path, ...], reading: dict[str, Any]) -> list["Document"]:
     from tqdm import tqdm
 
     documents = alframe.read_documents(files, project.task, registry=project.registry, **reading)
@@ -78,7 +79,7 @@ def read_all(project: "Project", files: tuple[Path, ...], reading: dict[str, Any
 
 def fill(
     project: "Project",
-    documents: list[alframe.Document],
+    documents: list["Document"],
     labels: list[str],
     definitions: list[tuple[str, str]],
     word_lists: list[tuple[str, str]],

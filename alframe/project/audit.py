@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from alframe import Corpus, Spans
+from alframe import Corpus, Spans, matches
 from alframe.arrays import Bools, Ints, hash_runs, mix, offsets_of
-from alframe.metrics import matches
 from alframe.project.answers import Ledger
 
 MOST_TEXTS = 500
