@@ -183,7 +183,7 @@ def load(place: Place, registry: Registry | None = None) -> Tagger:
         with np.errstate(all="ignore"):
             tagger.predict(Corpus.from_tokens([["A", "trial"]], columns={"pos": [["DT", "NN"]]}))
     except Exception as error:
-        if isinstance(error, PluginError) and "extra" in str(error):
+        if type(error) is AlframeError:  # a plugin's own account, such as of weights that it cannot download
             raise
         raise damaged(name, repr(error.__cause__ or error)) from error
     return tagger

@@ -141,6 +141,8 @@ def _files(path: Path, settings: InputFile, suffixes: set[str], forced: bool) ->
             raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None
         with archive:
             check_unpacked(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+            if any("//" in f"/{name}" for name in archive.namelist()):  # zipfile.Path can loop on these for ever
+                raise AlframeError(f"{path} holds a file with an absolute or malformed name. Unpack it first.")
             yield from _within(zipfile.Path(archive), "", settings, suffixes, forced)
     else:
         yield evolve(settings, path=path, name=plain_name(path.name).stem)

@@ -15,6 +15,7 @@ from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, tagged
 
 COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".iob1", ".bioes", ".iobes", ".bilou", ".biluo", ".bmes", ".tsv")
+NEVER_COLUMNS = (".conllu", ".json", ".jsonl", ".xml", ".ann")  # spares them the search for a layout
 SETTING = re.compile(r"#\s*[\w.-]+(?: id)?\s=\s")  # a comment such as "# sent_id = 7"
 BREAKS = re.compile(r"[\t\r\n]")
 
@@ -27,6 +28,8 @@ class Columns:
     writes = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
 
     def claims(self, file: InputFile) -> int:
+        if file.suffix in NEVER_COLUMNS:
+            return 0
         return max(find_layout(file).sureness, file.suffix in COLUMN_SUFFIXES)
 
     def read(self, file: InputFile) -> Iterator[Document]:
@@ -93,7 +96,7 @@ class _Reader:
         layout, cells = self.layout, self._cells
         self._tags = TagReader(self.file.task.spans, layout.bare)
         separator, width, token = layout.separator, layout.width, layout.token
-        quick = separator in "\t " and layout.sentence is None
+        quick = not layout.quoted and layout.sentence is None
         room, sentence_id = 0, ""  # the line up to which the open sentence may run; 0 if none is open
         for number, line in islice(enumerate(self.file.lines(), 1), layout.header_line, None):
             row = line.split(separator)

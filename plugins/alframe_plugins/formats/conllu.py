@@ -14,7 +14,7 @@ from alframe.arrays import offsets_of
 from alframe.limits import MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_MARK
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
-from alframe_plugins.formats.records import dumps
+from alframe_plugins.formats.records import dumps, is_too_deep
 from alframe_plugins.formats.tags import BadTag, TagReader, tagged
 
 FORM, UPOS, XPOS, MISC, WIDTH = 1, 3, 4, 9, 10
@@ -189,9 +189,10 @@ class _Reader:
 
 def _fields(line: str) -> dict[str, Any]:
     try:
-        return json.loads(line.removeprefix(META))
+        fields = json.loads(line.removeprefix(META))
     except (ValueError, RecursionError):
         return {}  # someone else's comment
+    return {} if is_too_deep(fields) else fields
 
 
 def _escaped(text: str) -> str:

@@ -49,7 +49,13 @@ class Doccano:
         records.write_records(file, map(self._record, labelled_parts(documents, file)))
 
     def _document(self, record: Record, file: InputFile) -> Document:
-        text_key = file.text_columns[0] if file.text_columns else "data" if "text" not in record else "text"
+        text_key = (
+            file.text_columns[0]
+            if file.text_columns
+            else "data"
+            if "data" in record and "text" not in record
+            else "text"
+        )
         text = typed(record, text_key, str)
         keys = [
             key

@@ -124,11 +124,10 @@ def _quotes(value: object, text: str) -> bool:
 
 
 def _spans(values: list[Any], text: str) -> list[Mention]:
-    spans = []
+    spans, edges = [], unit_edges(text, "UTF-16")
     for value in values:
         start, end = typed(value, "start", int), typed(value, "end", int)
-        if not text.isascii() and not _quotes(value, text):  # old versions counted UTF-16 units
-            edges = unit_edges(text, "UTF-16")
+        if edges[-1] > len(text) and not _quotes(value, text):  # old versions counted UTF-16 units
             first, last = code_points(edges, start), code_points(edges, end)
             if first is not None and last is not None and text[first:last] == value.get("text"):
                 start, end = first, last

@@ -12,7 +12,7 @@ from alframe import InputFile
 from alframe.limits import MAX_COLUMNS
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, are_bare
 
-SAMPLE_LINES = 2_000
+SAMPLE_LINES = 1_000
 UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PRT PUNCT SCONJ SYM VERB X"
 PENN_TAGS = (
     "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP TO UH VB VBD VBG VBN VBP VBZ "
@@ -42,6 +42,7 @@ BLANKS = re.compile(r"[ \t]+")
 @frozen
 class Layout:
     separator: str
+    quoted: bool  # whether cells may be in quotes, as in CSV
     width: int
     token: int
     tag: int | None  # None where the file has no labels for the task
@@ -53,7 +54,7 @@ class Layout:
 
     def cells(self, line: str) -> list[str]:
         """A line's cells, forgiving blanks at its end and between its cells."""
-        cells = _cells(line, self.separator)
+        cells = _cells(line, self.separator, self.quoted)
         if len(cells) != self.width and self.separator == "\t":
             loose = _cells(line, " ")
             return loose if len(loose) == self.width else cells
@@ -62,11 +63,13 @@ class Layout:
         return cells
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
+def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
+    if separator == " " and not quoted:
         return BLANKS.split(line) if (line := line.strip(" \t")) and not line.isspace() else []
     try:
-        cells = next(csv.reader([line], delimiter=separator)) if separator in ",;" else line.split(separator)
+        cells = (
+            next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else line.split(separator)
+        )
     except csv.Error:
         cells = [line]
     cells = [cell.strip(" \t") for cell in cells]
@@ -79,9 +82,13 @@ def find_layout(file: InputFile) -> Layout:
     lines = [(n, line) for n, line in enumerate(file.head_lines[:SAMPLE_LINES], 1) if not DOCUMENT_MARK.match(line)]
     lines = [(n, line[: 20 * MAX_COLUMNS]) for n, line in lines if line.strip()]
     lines = [(n, line) for n, line in lines if line[0] != "#"] or [(n, line) for n, line in lines if " = " not in line]
-    separator, width, share = max((_fit(lines, separator) for separator in "\t ,;|"), key=lambda fit: round(fit[2], 1))
-    rows = [(n, cells) for n, line in lines if len(cells := _cells(line, separator)) == width]
-    names = [cell.lower().strip('"') for cell in rows[0][1]] if rows else []
+    all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
+    # A space comes last, since it often follows a comma or a semicolon.
+    fits = (_fit(lines, separator, separator in ",;" or all_quoted) for separator in "\t,;| ")
+    separator, width, share = max(fits, key=lambda fit: round(fit[2], 1))
+    quoted = separator in ",;" or all_quoted
+    rows = [(n, cells) for n, line in lines if len(cells := _cells(line, separator, quoted)) == width]
+    names = [cell.lower() for cell in rows[0][1]] if rows else []
     chosen = {name.lower() for name in (*file.text_columns, file.label_column or "") if not name.isdigit()} - {""}
     has_header = bool((TOKEN_NAMES | chosen) & set(names) and (TAG_NAMES | chosen) & set(names))
     columns = list(zip(*(cells for _, cells in rows[has_header:]), strict=True)) or [("O",)] * width
@@ -113,6 +120,7 @@ def find_layout(file: InputFile) -> Layout:
         sureness = 3 if tagged else 2 * other_tags
     return Layout(
         separator,
+        quoted,
         width,
         token,
         tag,
@@ -124,9 +132,11 @@ def find_layout(file: InputFile) -> Layout:
     )
 
 
-def _fit(lines: Sequence[tuple[int, str]], separator: str) -> tuple[str, int, float]:
+def _fit(lines: Sequence[tuple[int, str]], separator: str, quoted: bool) -> tuple[str, int, float]:
     """The commonest number of cells with this separator, and the share of lines that have it."""
-    widths = Counter(len(_cells(line, separator)) for _, line in lines[:200] if separator in line or separator == " ")
+    widths = Counter(
+        len(_cells(line, separator, quoted)) for _, line in lines[:200] if separator in line or separator == " "
+    )
     filled = len(lines[:200]) - widths.pop(0, 0)
     widths.pop(1, None)
     width, count = widths.most_common(1)[0] if widths else (1, 0)

@@ -44,10 +44,13 @@ class Quoted(NamedTuple):
     quote: str
 
 
-def located(file: InputFile, texts: Sequence[str], spans: Sequence[Quoted]) -> tuple[str, list[Mention]]:
+def located(
+    file: InputFile, texts: Sequence[str], spans: Sequence[Quoted], earlier: int = 0
+) -> tuple[str, list[Mention]]:
     """The first text, and the first way to count, that puts the spans on the words that they quote.
 
     So a text that was saved again with other line ends, or with a byte-order mark, keeps its spans.
+    `earlier` is how many spans of the file came before these.
     """
     best: tuple[list[Quoted], str, list[Mention | None]] | None = None
     for text in dict.fromkeys(texts):
@@ -65,7 +68,7 @@ def located(file: InputFile, texts: Sequence[str], spans: Sequence[Quoted]) -> t
         cause = f"the span is not within the text, whose length is {len(text)}"
         raise file.error(spans[mentions.index(None)].line, f"{cause}. Correct its offsets, or restore the text.")
     # A few quotes go stale in any large corpus. Many mean that the text was changed.
-    if 5 * len(wrong) > len(spans):
+    if 5 * len(wrong) > len(spans) + (earlier if len(wrong) == 1 else 0):
         span = wrong[0]
         cause = f"the offsets cover {text[slice(*span.pieces[0])][:40]!r}, not {span.quote[:40]!r}"
         raise file.error(span.line, f"{cause}. Correct them, or restore the text that was annotated.")

@@ -68,14 +68,14 @@ class PubTator:
 
     def read(self, file: InputFile) -> Iterator[Document]:
         annotated = any(map(MENTION.fullmatch, file.head_lines))  # the same layout also carries text to be tagged
-        name = ""
+        name, earlier = "", 0
         passages: dict[str, str] = {}
         spans: list[Quoted] = []
         for number, line in enumerate(file.lines(), 1):
             if passage := PASSAGE.fullmatch(line):
                 if passages and (passage[1] != name or passage[2].lower() in passages):
-                    yield _abstract(file, name, passages, spans, annotated)
-                    passages, spans = {}, []
+                    yield _abstract(file, name, passages, spans, annotated, earlier)
+                    passages, spans, earlier = {}, [], earlier + len(spans)
                 name, passages[passage[2].lower()] = passage[1], passage[3]
             elif row := MENTION.fullmatch(line) or RELATION.fullmatch(line):
                 if row[1].strip() != name.strip():
@@ -91,12 +91,14 @@ class PubTator:
                     "this is not a PubTator line. A mention has an id, start, end, text and type, with tabs between.",
                 )
         if passages:
-            yield _abstract(file, name, passages, spans, annotated)
+            yield _abstract(file, name, passages, spans, annotated, earlier)
 
 
-def _abstract(file: InputFile, name: str, passages: dict[str, str], spans: list[Quoted], annotated: bool) -> Document:
+def _abstract(
+    file: InputFile, name: str, passages: dict[str, str], spans: list[Quoted], annotated: bool, earlier: int
+) -> Document:
     title, abstract = passages.get("t", ""), passages.get("a", "").rstrip(" \t")
     # Blanks after the title are either an editor's, or the text's own and counted in the offsets.
     texts = [f"{form} {abstract}" if abstract else form for form in (title.rstrip(" \t"), title)]
-    text, mentions = located(file, texts, spans)
+    text, mentions = located(file, texts, spans, earlier)
     return Document(text, mentions, [(0, len(text))] if annotated or spans else (), {"id": name.strip()})

@@ -97,14 +97,18 @@ def documents(file: InputFile, convert: Callable[[Record], Document | None]) -> 
         except BadRecord as bad:
             raise file.error(line, str(bad)) from None
         if document is not None:
-            level: list[Any] = [document.meta]
-            for _ in range(MAX_NESTING):
-                values = (value for item in level for value in (item.values() if isinstance(item, dict) else item))
-                if not (level := [value for value in values if isinstance(value, dict | list)]):
-                    break
-            else:
+            if is_too_deep(document.meta):
                 raise _too_deep(file, line)
             yield document
+
+
+def is_too_deep(fields: Record) -> bool:
+    level: list[Any] = [fields]
+    for _ in range(MAX_NESTING):
+        values = (value for item in level for value in (item.values() if isinstance(item, dict) else item))
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            return False
+    return True
 
 
 def write_records(file: OutputFile, written: Iterable[Record]) -> None:
@@ -144,7 +148,7 @@ def checked_range(start: Any, end: Any, length: int) -> tuple[int, int]:
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:
     if type(label) not in (str, int) or not str(label).strip() or HALF_CHARACTER.search(str(label)):
         raise BadRecord(f"the span {start!r:.20}-{end!r:.20} has no usable label. Give it one.")
-    return Mention(*checked_range(start, end, length), str(label))
+    return Mention(*checked_range(start, end, length), str(label).strip())
 
 
 def other_fields(record: Mapping[str, Any], used: Iterable[str]) -> dict[str, Any]:

@@ -46,6 +46,9 @@ class TagReader:
         """The document, which has its tokens, with the spans of these tags."""
         assert document.tokens is not None and document.sentences is not None
         starts, ends = document.tokens.T.tolist()
+        if not self.spans and all(tag == tag.strip() and tag not in ("", "_") for tag in set(tags)):
+            each = list(map(Mention._make, zip(starts, ends, tags, strict=True)))
+            return evolve(document, spans=each, labelled=[(0, len(document.text))])
         firsts = set(document.sentences.tolist())
         spans: list[Mention] = []
         unknown: list[int] = []

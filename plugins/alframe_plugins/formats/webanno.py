@@ -30,13 +30,14 @@ class WebAnno:
 
     def read(self, file: InputFile) -> Iterator[Document]:
         column = _label_column(file)
-        text = _Text()
+        text, width = _Text(), 0
         for number, line in enumerate(file.lines(), 1):
             if line.startswith("#") or not line.strip():
                 continue
-            cells = line.split("\t")
+            cells = line.rstrip(" \t").split("\t")
+            width = width or len(cells)
             position = POSITION.match(line)
-            if not position or len(cells) <= (column or 2):
+            if not position or len(cells) != width or width <= (column or 2):
                 raise file.error(
                     number,
                     "this is not a WebAnno token. "

@@ -46,7 +46,8 @@ def samples():
         "doccano.jsonl": '{"id": 1, "text": "Mira left Tartu", "label": [[0, 4, "PER"], [10, 15, "LOC"]]}\n',
         "prodigy.jsonl": f'{{"text": "Mira left Tartu", "spans": {spans}, "answer": "accept", "_input_hash": 1}}\n',
         "hf.jsonl": '{"tokens": ["Mira", "left", "Tartu"], "ner_tags": ["B-PER", "O", "B-LOC"]}\n',
-        "studio.json": f'[\n{{"data": {{"body": "Mira left Tartu"}},\n "annotations": [{{"result": [{regions}]}}]}}\n]\n',
+        "studio.json": '[\n{"data": {"body": "Mira left Tartu"},\n'
+        f' "annotations": [{{"result": [{regions}]}}]}}\n]\n',
         "min.json": '[{"text": "Mira left Tartu", "label": [{"start": 0, "end": 4, "labels": ["PER"]},\n'
         '{"start": 10, "end": 15, "labels": ["LOC"]}]}]\n',
         "pubtator.txt": "7|t|Mira left.\n7|a|Tartu slept.\n7\t0\t4\tMira\tPER\t-\n7\t11\t16\tTartu\tLOC\t-\n",

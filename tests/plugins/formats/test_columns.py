@@ -40,7 +40,7 @@ def test_untyped_and_bare_tags(read, quoted):
     assert quoted(read("a.txt", table(WORDS, ["PER", "PER", "O", "O", "LOC"]))) == [SPANS[0], SPANS[2]]
 
 
-@pytest.mark.parametrize("separator", ["\t", " ", "   ", " \t", ",", ";", "|"])
+@pytest.mark.parametrize("separator", ["\t", " ", "   ", " \t", ",", ", ", ";", "|"])
 @pytest.mark.parametrize(
     "cells", [(WORDS, IOB2), (IOB2, WORDS), (range(1, 6), WORDS, IOB2, "-----"), (POS, WORDS, IOB2), (WORDS, IOB2, POS)]
 )
@@ -57,6 +57,12 @@ def test_the_task_picks_the_column_and_its_labels_never_become_features(read, qu
     assert quoted([pos]) == list(zip(WORDS, POS, strict=True))
     assert (ner.columns, pos.columns) == ({"pos": POS}, {})
     assert quoted(read("a.conll", content, label_column="3")) == quoted([chunk])
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+def test_every_cell_in_quotes(read, quoted, separator):
+    cells = ([f'"{cell}"' for cell in column] for column in (WORDS, IOB2))
+    assert quoted(read("a.tsv", table(*cells, separator=separator))) == SPANS
 
 
 def test_lemmas_are_not_parts_of_speech(read):

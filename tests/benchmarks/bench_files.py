@@ -1,0 +1,58 @@
+"""Reading against the conllu package, and how reading and `predict` grow with their input."""
+
+import gzip
+import json
+import tempfile
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import conllu
+from harness import SHARED, Figure, Ratio, best_time
+
+import alframe
+
+
+def unpacked(name):
+    return gzip.decompress((SHARED / "corpora" / name).read_bytes()).decode()
+
+
+def peak_bytes(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def run():
+    registry = alframe.Registry()
+    read = partial(alframe.read, registry=registry)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for corpus in ("ud-partut/dev", "ud-ewt/test"):
+            path = folder / "words.conllu"
+            path.write_text(unpacked(f"{corpus}.conllu.gz"), "utf-8")
+            peer = best_time(lambda path=path: conllu.parse(path.read_text("utf-8")))
+            yield Ratio("Reading CoNLL-U, against `conllu`", corpus, best_time(partial(read, path, "pos")), peer, 2)
+        seconds = best_time(partial(read, SHARED / "corpora/jnlpba/train.tsv.gz"))
+        yield Figure("Reading columns", "445,090 tokens", seconds, "s", 1)
+
+        tagger = alframe.train(SHARED / "corpora/jnlpba/dev.tsv.gz", registry=registry)
+        texts = [document.text for document in read(SHARED / "corpora/jnlpba/test.tsv.gz").documents]
+        inputs = {
+            "columns.conll": unpacked("jnlpba/test.tsv.gz"),
+            "text.txt": "\n\n".join(texts) + "\n\n",
+            "records.jsonl": "".join(json.dumps({"text": text}) + "\n" for text in texts),
+        }
+        for file, content in inputs.items():
+            paths = [folder / f"{times}-{file}" for times in (1, 10)]
+            for path, times in zip(paths, (1, 10), strict=True):
+                path.write_text(content * times, "utf-8")
+            predict = partial(alframe.predict, tagger, output=folder / "out.jsonl", jobs=1, registry=registry)
+            for job, work in (("Reading", read), ("`predict` on one core", predict)):
+                small, large = (best_time(partial(work, path), 2) for path in paths)
+                yield Figure(f"{job}, 1 million words", file, large, "s")
+                yield Figure(f"{job}, ten times the input", file, large / small, "times as long", 12)
+        small, large = (peak_bytes(partial(predict, path)) for path in paths)
+        yield Figure("`predict`, ten times the input", file, large / small, "times the memory")
