@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from alframe import Registry
+import alframe
 from alframe.cli.options import plugin_option
 
 
@@ -16,7 +16,7 @@ from alframe.cli.options import plugin_option
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with an object for each name.")
 def command(plugin_files: tuple[Path, ...], as_json: bool) -> None:
     """List the plugins, with their options. Any that failed to load or that clash are named on stderr."""
-    registry = Registry(plugin_files)
+    registry = alframe.Registry(plugin_files)
     rows = [entry.describe() for entry in registry.entries()]
     click.echo(json.dumps(rows, indent=2) if as_json else _listing(rows))
     for failure in registry.failure_messages():

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
-from alframe import Corpus, FeatureMatrix, Labels, Registry, Spec
+from alframe import Block, Corpus, FeatureMatrix, Labels, Registry, Spec
 from alframe.arrays import Arrays
 
 
@@ -25,8 +25,10 @@ class Subject:
         return self.registry.create(self.kind, self.spec)
 
     def spelling(self, corpus: Corpus) -> FeatureMatrix:
-        """Plain features, for the plugins that need some."""
-        return FeatureMatrix(self.registry.create("features", "spelling").transform(corpus), corpus.sentence_offsets)
+        """Plain features, both flags and vectors, for the plugins that need some."""
+        vectors = np.array([[len(word) / 10, word.istitle()] for word in corpus.vocabulary], np.float32)
+        flags = self.registry.create("features", "spelling").transform(corpus)
+        return FeatureMatrix([*flags, Block(vectors, corpus.words, {0: 1.0, 1: 0.5})], corpus.sentence_offsets)
 
 
 def expect(holds: object, fault: str) -> None:

@@ -34,7 +34,7 @@ class Likelihood:
         free[features.dense_width :][np.bincount(flags, minlength=len(columns)) >= COMMON] = True
         self._free = np.flatnonzero(np.vstack([free, self._valid]))
 
-        sample = taught_rows[:: 1 + len(taught) // 1000].dense
+        sample = taught_rows[np.arange(0, len(taught), 1 + len(taught) // 1000)].dense
         squares = [
             np.einsum("ij,ij->j", sample, sample) * len(taught) / max(len(sample), 1),
             np.bincount(flags, values**2, len(columns)),

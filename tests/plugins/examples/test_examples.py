@@ -55,7 +55,7 @@ def test_the_tutorial_goes_from_an_empty_folder_to_a_report(tmp_path):
     (tmp_path / "frequent_doubt.py").write_text(scorer)
     (tmp_path / "pyproject.toml").write_text(blocks("toml")[0])
     for name, corpus in (("train", sample(90)), ("dev", sample(20, seed=1))):
-        alframe.write(corpus.to_documents(corpus.spans), tmp_path / f"{name}.conll", "columns")
+        alframe.write(corpus.to_documents(corpus.spans), tmp_path / f"{name}.conll")
 
     commands = [shlex.split(line) for block in blocks("sh") for line in block.splitlines()]
     assert [command[1] for command in commands] == ["simulate", "install", "plugins", "simulate"]
