@@ -14,7 +14,7 @@ from alframe.corpus import Corpus
 from alframe.documents import Document, Mention
 from alframe.errors import AlframeError, blame, choices
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
-from alframe.files.streams import BLOCK, DAMAGE, AnyPath, InputFile, check_unpacked, plain_name, unpack
+from alframe.files.streams import BLOCK, DAMAGE, AnyPath, InputFile, check_unpacked, is_gzip, plain_name, unpack
 from alframe.interfaces import Task
 from alframe.limits import MAX_LABELS, MAX_NESTING, MAX_UNPACKED_BYTES
 from alframe.notes import Notes
@@ -166,9 +166,9 @@ def _within(folder: AnyPath, prefix: str, settings: InputFile, suffixes: set[str
 
 def _check_packing(file: InputFile) -> None:
     """Meets the limit on unpacking in the time that it takes to unpack, rather than to parse."""
-    if file.path.name.lower().endswith(".gz"):
-        for _ in islice(unpack(file.path), MAX_UNPACKED_BYTES // BLOCK + 1):
-            pass
+    for _ in islice(unpack(file.path), MAX_UNPACKED_BYTES // BLOCK + 1):
+        if not is_gzip(file.path):
+            break
 
 
 def _recognised(file: InputFile, formats: dict[str, Any]) -> str:
@@ -188,6 +188,10 @@ def _recognised(file: InputFile, formats: dict[str, Any]) -> str:
 def _cleaned(document: Document, file: InputFile) -> Document:
     """Spans lose the white space at their edges, and text loses half characters, which cannot be stored."""
     text = document.text
+    if not file.task.spans and "pos" in document.columns:  # as a feature, it would give the answers away
+        document = evolve(
+            document, columns={name: values for name, values in document.columns.items() if name != "pos"}
+        )
     if not text.isascii() and HALF_CHARACTER.search(text):
         text, count = HALF_CHARACTER.subn("\ufffd", text)
         file.notes.add("halves of characters replaced by U+FFFD", count)

@@ -56,18 +56,21 @@ def check_unpacked(path: AnyPath, size: int, unpacked: int) -> None:
         )
 
 
+def is_gzip(path: AnyPath) -> bool:
+    with path.open("rb") as stored:
+        return stored.read(2) == b"\x1f\x8b"
+
+
 def unpack(path: AnyPath) -> Iterator[bytes]:
     """A file's bytes in blocks, unpacked if it is in gzip or lies in a zip."""
     size = path.stat().st_size if isinstance(path, Path) else Path(str(path.root.filename)).stat().st_size
     unpacked = 0
     try:
         with path.open("rb") as stored:
-            packed = stored.read(2) == b"\x1f\x8b"
-            stored.seek(0)
-            stream: Any = gzip.GzipFile(fileobj=stored) if packed else stored
+            stream: Any = gzip.GzipFile(fileobj=stored) if is_gzip(path) else stored
             while block := stream.read(BLOCK):
                 unpacked += len(block)
-                check_unpacked(path, size, unpacked)
+                check_unpacked(path, min(size, stored.tell()), unpacked)  # by the part read, so as to refuse early
                 yield block
     except DAMAGE as error:
         raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None

@@ -33,8 +33,8 @@ def run():
         for corpus in ("ud-partut/dev", "ud-ewt/test"):
             path = folder / "words.conllu"
             path.write_text(unpacked(f"{corpus}.conllu.gz"), "utf-8")
-            peer = best_time(lambda path=path: conllu.parse(path.read_text("utf-8")))
-            yield Ratio("Reading CoNLL-U, against `conllu`", corpus, best_time(partial(read, path, "pos")), peer, 2)
+            peer = best_time(lambda path=path: conllu.parse(path.read_text("utf-8")), 10)
+            yield Ratio("Reading CoNLL-U, against `conllu`", corpus, best_time(partial(read, path, "pos"), 10), peer, 2)
         seconds = best_time(partial(read, SHARED / "corpora/jnlpba/train.tsv.gz"))
         yield Figure("Reading columns", "445,090 tokens", seconds, "s", 1)
 

@@ -51,7 +51,7 @@ class Columns:
             count, held = 0, ""  # the first document waits, since it needs its mark only if another follows
             for document, words, tags in tagged(documents, file, self.scheme):
                 known = [sentence for sentence in zip(words, tags, strict=True) if "_" not in sentence[1]]
-                file.notes.add("sentences left out because they are not fully labelled", len(words) - len(known))
+                file.notes.add("sentences left out as not fully labelled (see --fill)", len(words) - len(known))
                 if not known:
                     continue
                 file.notes.add(

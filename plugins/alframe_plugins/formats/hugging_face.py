@@ -96,7 +96,7 @@ def _records(documents: Iterable[Document], file: OutputFile) -> Iterator[Record
     for document, words, tags in tagged(documents, file):
         for own_words, own_tags in zip(words, tags, strict=True):
             if "_" in own_tags:
-                file.notes.add("sentences left out because they are not fully labelled")
+                file.notes.add("sentences left out as not fully labelled (see --fill)")
             else:
                 reserved = (*TOKEN_KEYS, *TAG_KEYS, "spans", "data", "answer")
                 yield records.beside({"tokens": own_words, key: own_tags}, document.meta, reserved)

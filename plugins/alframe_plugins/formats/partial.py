@@ -16,7 +16,7 @@ def labelled_parts(
         if document.is_labelled or (untouched and keep_unlabelled):
             yield document
         elif untouched:
-            file.notes.add("documents left out because they are not labelled")
+            file.notes.add("documents left out as not labelled (see --fill)")
         else:
             yield from _runs(document, file.notes)
 
@@ -26,7 +26,7 @@ def _runs(document: Document, notes: Notes) -> Iterator[Document]:
     tokens, offsets = corpus.documents[0].tokens, corpus.sentence_offsets
     assert tokens is not None
     whole = np.bincount(corpus.sentence_of[~corpus.labelled], minlength=len(corpus)) == 0
-    notes.add("sentences left out because they are not fully labelled", np.count_nonzero(~whole))
+    notes.add("sentences left out as not fully labelled (see --fill)", np.count_nonzero(~whole))
     ordered = sorted(document.spans)
     starts, kept = np.array([span[0] for span in ordered]), 0
     for first, last in np.flatnonzero(np.diff(whole, prepend=False, append=False)).reshape(-1, 2):

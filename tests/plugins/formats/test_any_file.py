@@ -1,8 +1,10 @@
 """What holds for every reader."""
 
 import gzip
+import io
 import json
 import random
+import zipfile
 
 import pytest
 
@@ -61,6 +63,22 @@ def test_other_encodings_are_refused_until_named(read, samples, encoding):
         assert "Mirä" in read(name, files[name], files, encoding=encoding)[0].text
 
 
+@pytest.mark.parametrize("name", ["a.zip", "a.conll.gz"])
+def test_fuzzed_archives(read, samples, fuzz_rounds, name):
+    content, rng = samples["columns.conll"][0], random.Random(0)
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("in/a.conll"), content, zipfile.ZIP_DEFLATED)
+    packed = file.getvalue() if name == "a.zip" else gzip.compress(content.encode(), mtime=0)
+    expected, refused = meaning(read(name, packed)), 0
+    for _ in range(fuzz_rounds):
+        at = rng.randrange(2, len(packed))
+        try:
+            assert meaning(read(name, packed[:at] + rng.randbytes(1) + packed[at + 1 :])) == expected
+        except AlframeError:
+            refused += 1
+    assert refused
+
+
 def test_a_bad_byte_is_found_by_line(read):
     with pytest.raises(AlframeError, match="line 100001:"):
         read("a.txt", b"some words\n" * 100_000 + b"caf\xe9")
@@ -117,7 +135,7 @@ def test_fuzzed_files_give_a_result_or_a_one_line_error(read, samples, registry,
         ("deeper.jsonl", lambda: '{"text": "a", "x": ' + "[" * 100_000),
         ("deep.xml", lambda: "<sentence>" + "<cons>" * 100_000),
         ("deep.sgml", lambda: '<ENAMEX TYPE="X">' * 100_000),
-        ("packed.conll.gz", lambda: gzip.compress(b"a O\n\n" * 2**18) * 110),
+        ("packed.conll.gz", lambda: gzip.compress(b"a O\n\n" * 2**18) * 2_000),
     ],
 )
 def test_limits(read, name, content):

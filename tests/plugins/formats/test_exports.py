@@ -61,6 +61,11 @@ def test_native_records_say_how_much_is_labelled(read):
     assert [list(document.labelled) for document in read("a.jsonl", lines(*records))] == [[], [(0, 3)], [(0, 1)]]
 
 
+def test_a_stored_pos_column_is_hidden_from_the_pos_task(read):
+    content = lines({"text": "a", "token_offsets": [[[0, 1]]], "token_columns": {"pos": ["DET"]}})
+    assert [read("a.jsonl", content, task=task)[0].columns for task in ("ner", "pos")] == [{"pos": ["DET"]}, {}]
+
+
 def test_text_fields(read):
     content = lines({"pmid": 7, "Title": "One", "Abstract": "Two", "year": 2020})
     (joined,), (chosen,) = read("a.jsonl", content), read("a.jsonl", content, text_columns=["title"])
