@@ -178,7 +178,8 @@ class Loop:
             learner.restore(self._learner.save())
         else:
             learner = copy.deepcopy(self._learner)
-        return Tagger(self.task_name, self.task, self.labels.scheme, self._features, learner, self._learner_spec)
+        scheme, splitter = self.labels.scheme, self.pool.splitter
+        return Tagger(self.task_name, self.task, scheme, self._features, learner, self._learner_spec, splitter)
 
     def _adapt(self, learner: object) -> Learner:
         if isinstance(learner, Learner):

@@ -5,16 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from attrs import Factory, evolve, field, frozen
+from attrs import Factory, converters, evolve, field, frozen
 from numpy.typing import NDArray
 
 from alframe._native.keys import KeyIndex
-from alframe._native.products import add_window, sum_groups, sum_rows
-from alframe.arrays import Floats, Ints, offsets_of, owners, ranges
+from alframe._native.products import mean_groups, pick_neighbours, sum_rows
+from alframe.arrays import Floats, Ints, offsets_of, ranges
 from alframe.errors import PluginError
 from alframe.rows import Rows
-
-ONE = np.ones(1, np.float32)
 
 
 def _narrow(table: NDArray[Any]) -> NDArray[Any]:
@@ -32,7 +30,8 @@ class Block:
     table: NDArray[Any] = field(converter=_narrow)
     index: Ints = field(converter=_narrow)  # for each token, its row of `table`, or -1 for none
     window: Mapping[int, float] = Factory(lambda: {0: 1.0})  # the neighbours whose rows a token takes, with weights
-    groups: Ints | None = None  # if given, a token takes the mean vector of its group's tokens; -1 is no group
+    # If given, a token takes the mean vector of its group's tokens instead of its own; -1 is no group.
+    groups: Ints | None = field(default=None, converter=converters.optional(_narrow))
     describes_word: bool = False  # whether word similarity should compare these rows
 
     def __attrs_post_init__(self) -> None:
@@ -51,6 +50,16 @@ class Block:
         index = used.add(self.index[tokens])
         groups = None if self.groups is None else KeyIndex().add(self.groups[tokens])
         return evolve(self, table=self.table[used.keys()], index=index, groups=groups)
+
+
+@frozen(eq=False)
+class _Plan:
+    """How `dot` goes from one tall table of scores, a row for each table row and place in a window, to tokens."""
+
+    size: int
+    origins: list[int]  # each block's first row
+    groupings: list[tuple[Ints, Ints, slice]]  # the rows that each token adds to its group, its group, the means' rows
+    picks: Ints  # the rows that each token sums
 
 
 @frozen(eq=False, slots=False)
@@ -88,24 +97,23 @@ class FeatureMatrix:
 
     def rows(self, tokens: Ints, columns: KeyIndex, grow: bool = True) -> Rows:
         """The vectors of these tokens. Flags that `columns` lacks are added to it if `grow`, else left out."""
-        number = columns.add if grow else columns.find
-        tables, picks, table_scales = [], [np.empty((len(tokens), 0), np.int32)], []
-        flags, flag_scales = [np.empty((len(tokens), 0), np.int32)], []
-        place = 0
+        number, none = columns.add if grow else columns.find, np.empty((len(tokens), 0), np.int32)
+        tables: list[Floats] = []
+        picks: list[Ints] = [none]
+        flags: list[Ints] = [none]
+        table_scales, flag_scales = [], []
         for block in self.blocks:
             for shift, weight in block.window.items():
+                table, index = self._rows_at(block, tokens, shift)
                 if block.has_flags:
-                    used = KeyIndex()
-                    index = used.add(self._neighbours(block, tokens, shift))
-                    numbers = number(block.table[used.keys()], place << 32)
-                    flags.append(np.vstack([numbers, np.full(numbers.shape[1], -1, np.int32)]).take(index, axis=0))
-                    flag_scales += [weight] * numbers.shape[1]
-                    place += 1
-                    continue
-                table, index = self._vectors(block, tokens, shift)
-                tables.append(table)
-                picks.append(index[:, None])
-                table_scales.append(weight)
+                    found = table.take(index, axis=0) if len(table) else np.empty((len(index), table.shape[1]), "i")
+                    found[index < 0] = -1
+                    flags.append(number(found, (len(flags) - 1) << 32))
+                    flag_scales += [weight] * table.shape[1]
+                else:
+                    tables.append(table)
+                    picks.append(index[:, None])
+                    table_scales.append(weight)
         scales = np.array(table_scales, np.float32), np.array(flag_scales, np.float32)
         return Rows(tables, np.hstack(picks), scales[0], np.hstack(flags), scales[1], len(columns))
 
@@ -114,66 +122,71 @@ class FeatureMatrix:
         weights = np.ascontiguousarray(weights, np.float32)
         if len(weights) < self.dense_width + len(columns):
             raise PluginError(f"{len(weights)} rows of weights do not fit these features. Train the model again.")
-        outputs, flag_weights = weights.shape[1], weights[self.dense_width :]
-        out = np.zeros((len(self), outputs), np.float32)
+        outputs, flag_weights, plan = weights.shape[1], weights[self.dense_width :], self._plan
+        scored = np.zeros((plan.size, outputs), np.float32)
         at = place = 0
-        for block in self.blocks:
+        for block, origin in zip(self.blocks, plan.origins, strict=True):
             (count, width), scales = block.table.shape, np.array(list(block.window.values()), np.float32)
+            target = scored[origin : origin + count * len(scales)].reshape(count, len(scales) * outputs)
             if block.has_flags:
-                scored = np.zeros((count, len(scales), outputs), np.float32)
                 for k, scale in enumerate(scales):
                     numbers = columns.find(block.table, (place + k) << 32)
-                    sum_rows(flag_weights, numbers, np.full(width, scale), scored[:, k])
+                    sum_rows(flag_weights, numbers, np.full(width, scale), target[:, k * outputs : (k + 1) * outputs])
                 place += len(scales)
             else:
                 part = weights[at : at + width * len(scales)].reshape(-1, width, outputs) * scales[:, None, None]
-                scored = (block.table @ np.hstack(list(part))).reshape(count, len(scales), outputs)
+                np.matmul(block.table, np.hstack(list(part)), out=target)
                 at += width * len(scales)
-            self._add(block, scored, out)
+        for members, groups, means in plan.groupings:
+            mean_groups(scored, members, groups, scored[means])
+        out = np.zeros((len(self), outputs), np.float32)
+        sum_rows(scored, plan.picks, np.ones(plan.picks.shape[1], np.float32), out)
         return out
 
-    def _add(self, block: Block, scored: Floats, out: Floats) -> None:
-        shifts = np.array(list(block.window), np.int64)
-        if block.groups is None:
-            add_window(scored, block.index, shifts, self.sentence_offsets, out)
-            return
-        alone = np.zeros_like(out)
-        add_window(scored, block.index, shifts, self.sentence_offsets, alone)
-        add_group_means(alone, block.groups, out)
+    @cached_property
+    def _plan(self) -> _Plan:
+        picks = np.empty((len(self), sum(len(b.window) if b.groups is None else 1 for b in self.blocks)), np.int32)
+        free_columns, origins, groupings, size = iter(picks.T), [], [], 0
+        for block in self.blocks:
+            places = len(block.window)
+            members = np.empty((0 if block.groups is None else len(self), places), np.int32)
+            for k, shift in enumerate(block.window):
+                target = next(free_columns) if block.groups is None else members[:, k]
+                pick_neighbours(block.index, self.sentence_offsets, shift, places, size + k, target)
+            origins.append(size)
+            size += len(block.table) * places
+            if block.groups is not None:
+                pick_neighbours(block.groups, self.sentence_offsets, 0, 1, size, next(free_columns))
+                means = slice(size, size + int(block.groups.max(initial=-1)) + 1)
+                groupings.append((members, block.groups, means))
+                size = means.stop
+        return _Plan(size, origins, groupings, picks)
 
-    def _vectors(self, block: Block, tokens: Ints, shift: int) -> tuple[Floats, Ints]:
+    def _rows_at(self, block: Block, tokens: Ints, shift: int) -> tuple[NDArray[Any], Ints]:
+        """A table, and the row of it that each of these tokens takes for this place in the block's window."""
         if block.groups is None:
             return block.table, self._neighbours(block, tokens, shift)
         wanted = np.full(block.groups.max(initial=0) + 2, -1, np.int32)  # the spare last place answers for -1
         used = KeyIndex()
         index = used.add(block.groups[tokens])
         wanted[used.keys()] = np.arange(len(used))
-        members = np.flatnonzero(wanted[block.groups] >= 0)
-        rows = self._neighbours(block, members, shift)
-        return _group_means(block.table, rows, wanted[block.groups[members]]), index
+        groups = wanted.take(block.groups)
+        members = np.flatnonzero(groups >= 0)
+        means = np.empty((len(used), block.table.shape[1]), np.float32)
+        mean_groups(block.table, self._neighbours(block, members, shift)[:, None], groups[members], means)
+        return means, index
 
     def _neighbours(self, block: Block, tokens: Ints, shift: int) -> Ints:
         """The table row of the token `shift` places from each of these, or -1 past the end of the sentence."""
         if not shift:
             return block.index[tokens]
-        moved = np.clip(tokens + shift, 0, len(self) - 1)
-        inside = (moved == tokens + shift) & (self._sentence_of[moved] == self._sentence_of[tokens])
-        return np.where(inside, block.index[moved], np.int32(-1))
+        inside = self._room[int(shift > 0)].take(tokens) >= abs(shift)
+        return np.where(inside, block.index.take(tokens + shift, mode="clip"), np.int32(-1))
 
     @cached_property
-    def _sentence_of(self) -> Ints:
-        return owners(self.sentence_offsets)
-
-
-def _group_means(table: Floats, rows: Ints, groups: Ints) -> Floats:
-    sizes = np.bincount(groups + 1)[1:]
-    sums = np.zeros((len(sizes), table.shape[1]), np.float32)
-    sum_groups(table, rows, groups, sums)
-    sums /= np.maximum(sizes, 1).astype(np.float32)[:, None]
-    return sums
-
-
-def add_group_means(values: Floats, groups: Ints, out: Floats) -> None:
-    """Add to each row of `out` the mean of `values` over its group, unless its group is -1."""
-    groups = np.ascontiguousarray(groups, np.int32)
-    sum_rows(_group_means(values, np.arange(len(values), dtype=np.int32), groups), groups[:, None], ONE, out)
+    def _room(self) -> Ints:
+        """How many tokens of its sentence lie before each token (row 0), and after it (row 1)."""
+        offsets, tokens = self.sentence_offsets, np.arange(len(self))
+        before = tokens - np.repeat(offsets[:-1], np.diff(offsets))
+        after = np.repeat(offsets[1:], np.diff(offsets)) - tokens - 1
+        return np.array([before, after], np.int32)

@@ -44,7 +44,7 @@ class Rows:
         return len(self.flags)
 
     def __getitem__(self, which: Ints | slice) -> "Rows":
-        picks, flags = self.picks[which], self.flags[which]
+        picks, flags = np.ascontiguousarray(self.picks[which]), np.ascontiguousarray(self.flags[which])
         return Rows(self.tables, picks, self.table_scales, flags, self.flag_scales, self.flag_count)
 
     @property

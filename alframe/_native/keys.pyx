@@ -7,6 +7,16 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 import numpy as np
 
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define PREFETCH(address) __builtin_prefetch(address)
+    #else
+    #define PREFETCH(address) ((void)(address))
+    #endif
+    """
+    void PREFETCH(const void* address) noexcept nogil
+
 ctypedef fused key_t:
     int32_t
     int64_t
@@ -83,6 +93,7 @@ cdef class KeyIndex:
         cdef Py_ssize_t i
         cdef Cell* cell
         for i in range(keys.shape[0]):
+            PREFETCH(&self.cells[self.home(keys[min(i + 16, keys.shape[0] - 1)] + shift)])
             if keys[i] < 0:
                 out[i] = -1
                 continue
@@ -95,8 +106,11 @@ cdef class KeyIndex:
                 self.resize(self.bits + 1)
         return numbers
 
+    cdef inline uint64_t home(self, int64_t key) noexcept nogil:
+        return (<uint64_t>key * 0x9E3779B97F4A7C15ULL) >> (64 - self.bits)
+
     cdef inline Cell* cell(self, int64_t key) noexcept nogil:
-        cdef uint64_t at = (<uint64_t>key * 0x9E3779B97F4A7C15ULL) >> (64 - self.bits)
+        cdef uint64_t at = self.home(key)
         while self.cells[at].number and self.cells[at].key != key:
             at = (at + 1) & ((1ULL << self.bits) - 1)
         return &self.cells[at]

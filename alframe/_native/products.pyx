@@ -7,6 +7,8 @@ import numpy as np
 
 cdef extern from *:
     """
+    #include <stdint.h>
+
     /* With glibc, each loop is also built for wider vectors, and the processor's best is picked at load time. */
     #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
     #define WIDE __attribute__((target_clones("avx2", "default")))
@@ -14,25 +16,50 @@ cdef extern from *:
     #define WIDE
     #endif
 
-    /* out += the sum of scales[k] * rows[k], eight columns at a time so that the sums stay in registers. */
-    WIDE static void add_rows(float *out, const float **rows, const float *scales, Py_ssize_t count, Py_ssize_t width) {
-        Py_ssize_t at = 0, k, lane;
-        for (; at + 8 <= width; at += 8) {
-            float sums[8];
-            for (lane = 0; lane < 8; lane++) sums[lane] = out[at + lane];
-            for (k = 0; k < count; k++) {
-                const float *row = rows[k] + at;
-                #if defined(__GNUC__) && !defined(__clang__)
-                #pragma GCC unroll 1
-                #endif
-                for (lane = 0; lane < 8; lane++) sums[lane] += scales[k] * row[lane];
+    /* The sum of scales[k] * column[picks[k]], in eight parts so that it vectorises. */
+    WIDE static float pick_sum(const float *column, const int32_t *picks, const float *scales, Py_ssize_t count) {
+        float sums[8] = {0}, total = 0;
+        Py_ssize_t k = 0, lane;
+        for (; k + 8 <= count; k += 8)
+            for (lane = 0; lane < 8; lane++) {
+                int32_t pick = picks[k + lane], present = ~(pick >> 31);
+                sums[lane] += column[pick & present] * scales[k + lane] * (float)(present & 1);
             }
-            for (lane = 0; lane < 8; lane++) out[at + lane] = sums[lane];
+        for (; k < count; k++) total += picks[k] < 0 ? 0 : column[picks[k]] * scales[k];
+        for (lane = 0; lane < 8; lane++) total += sums[lane];
+        return total;
+    }
+
+    /* Columns `at` to `end` of add_rows, as four vectors that stay in registers. They overlap if the part is narrow. */
+    #define ADD_PART(V) { \\
+        Py_ssize_t lanes = sizeof(V) / sizeof(float), last = end - lanes; \\
+        Py_ssize_t p = at + lanes < last ? at + lanes : last, q = at + 2 * lanes < last ? at + 2 * lanes : last; \\
+        V a = *(V *)(out + at), b = *(V *)(out + p), c = *(V *)(out + q), d = *(V *)(out + last); \\
+        for (Py_ssize_t k = 0; k < count; k++) { \\
+            a += scales[k] * *(const V *)(rows[k] + at), b += scales[k] * *(const V *)(rows[k] + p); \\
+            c += scales[k] * *(const V *)(rows[k] + q), d += scales[k] * *(const V *)(rows[k] + last); \\
+        } \\
+        *(V *)(out + at) = a, *(V *)(out + p) = b, *(V *)(out + q) = c, *(V *)(out + last) = d; \\
+    }
+
+    /* out += the sum of scales[k] * rows[k] */
+    WIDE static void add_rows(float *out, const float **rows, const float *scales, Py_ssize_t count, Py_ssize_t width) {
+    #if defined(__GNUC__)
+        typedef float eight __attribute__((vector_size(32), aligned(4), may_alias));
+        typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+        for (Py_ssize_t at = 0, end; count && at < width; at = end) {
+            end = width - at <= 32 ? width : width - at < 40 ? at + 24 : at + 32;
+            if (end - at >= 8) ADD_PART(eight)
+            else if (end - at >= 4) ADD_PART(four)
+            else ADD_PART(float)
         }
-        for (; at < width; at++)
-            for (k = 0; k < count; k++) out[at] += scales[k] * rows[k][at];
+    #else
+        for (Py_ssize_t k = 0; k < count; k++)
+            for (Py_ssize_t at = 0; at < width; at++) out[at] += scales[k] * rows[k][at];
+    #endif
     }
     """
+    float pick_sum(const float* column, const int32_t* picks, const float* scales, Py_ssize_t count) noexcept nogil
     void add_rows(float* out, const float** rows, const float* scales, Py_ssize_t count, Py_ssize_t width) noexcept nogil
 
 cdef enum:
@@ -44,10 +71,13 @@ def sum_rows(const float[:, ::1] table, const int32_t[:, ::1] picks, const float
     cdef const float* rows[AT_ONCE]
     cdef float held[AT_ONCE]
     cdef Py_ssize_t i, k, count
-    if not table.shape[0] or not table.shape[1]:
+    if not table.shape[0] or not table.shape[1] or not picks.shape[1]:
         return
     with nogil:
         for i in range(picks.shape[0]):
+            if table.shape[1] == 1:
+                out[i, 0] += pick_sum(&table[0, 0], &picks[i, 0], &scales[0], picks.shape[1])
+                continue
             count = 0
             for k in range(picks.shape[1]):
                 rows[count], held[count] = &table[max(picks[i, k], 0), 0], scales[k]
@@ -110,42 +140,32 @@ def invert(const int32_t[:, ::1] picks, const float[::1] scales, int32_t[::1] pl
     return transposed
 
 
-def add_window(
-    const float[:, :, ::1] table,
-    const int32_t[::1] index,
-    const int64_t[::1] shifts,
-    const int64_t[::1] offsets,
-    float[:, ::1] out,
+def pick_neighbours(
+    const int32_t[::1] index, const int64_t[::1] offsets, int shift, int scale, int origin, int32_t[:] out
 ):
-    """out[t] += table[index[t + shifts[k]], k] for each k that stays within the sentence of token t."""
-    cdef const float* rows[AT_ONCE]
-    cdef float ones[AT_ONCE]
-    cdef Py_ssize_t sentence, t, k, count, neighbour
-    if shifts.shape[0] > AT_ONCE:
-        raise ValueError(f"a window has at most {AT_ONCE} places")
+    """out[t] = index[t + shift] * scale + origin, or -1 where that token has no row or is in another sentence."""
+    cdef Py_ssize_t sentence, t, start, end
     with nogil:
-        for k in range(AT_ONCE):
-            ones[k] = 1
         for sentence in range(offsets.shape[0] - 1):
-            for t in range(offsets[sentence], offsets[sentence + 1]):
-                count = 0
-                for k in range(shifts.shape[0]):
-                    neighbour = t + shifts[k]
-                    if offsets[sentence] <= neighbour < offsets[sentence + 1] and index[neighbour] >= 0:
-                        rows[count] = &table[index[neighbour], k, 0]
-                        count += 1
-                add_rows(&out[t, 0], rows, ones, count, out.shape[1])
+            start, end = offsets[sentence], offsets[sentence + 1]
+            for t in range(start, end):
+                out[t] = index[t + shift] * scale + origin if start <= t + shift < end and index[t + shift] >= 0 else -1
 
 
-def sum_groups(
-    const float[:, ::1] table, const int32_t[::1] picks, const int32_t[::1] groups, float[:, ::1] out
-):
-    """out[groups[i]] += table[picks[i]]."""
-    cdef Py_ssize_t i
+def mean_groups(const float[:, ::1] table, const int32_t[:, ::1] picks, const int32_t[::1] groups, float[:, ::1] out):
+    """out[g] = the mean, over the i in group g, of the sum over k of table[picks[i, k]]."""
+    cdef float[::1] shares = np.zeros(out.shape[0], np.float32)
+    cdef Py_ssize_t i, k
     cdef const float* row
-    cdef float one = 1
     with nogil:
-        for i in range(picks.shape[0]):
-            if picks[i] >= 0 and groups[i] >= 0:
-                row = &table[picks[i], 0]
-                add_rows(&out[groups[i], 0], &row, &one, 1, table.shape[1])
+        out[:] = 0
+        for i in range(groups.shape[0]):
+            if groups[i] >= 0:
+                shares[groups[i]] += 1
+        for i in range(shares.shape[0]):
+            shares[i] = 1 / max(shares[i], 1)
+        for i in range(groups.shape[0]):
+            for k in range(picks.shape[1] if groups[i] >= 0 else 0):
+                if picks[i, k] >= 0:
+                    row = &table[picks[i, k], 0]
+                    add_rows(&out[groups[i], 0], &row, &shares[groups[i]], 1, table.shape[1])

@@ -1,7 +1,7 @@
 """Features that need no pretrained model."""
 
 from alframe import Register, hookimpl
-from alframe_plugins.features.pool import PoolFeatures
+from alframe_plugins.features.pool.features import PoolFeatures
 from alframe_plugins.features.shen.biomedical import BiomedicalFeatures
 from alframe_plugins.features.shen.newswire import NewswireFeatures
 from alframe_plugins.features.spelling import SpellingFeatures

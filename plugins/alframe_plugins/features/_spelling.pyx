@@ -1,6 +1,8 @@
-"""Hashes of the parts of words. They are stored in models, so they must never change."""
+"""Hashes of the parts of words. Saved models depend on them, so they must never change."""
 
 from libc.stdint cimport int32_t, uint64_t
+
+from unicodedata import category, normalize
 
 import numpy as np
 
@@ -8,12 +10,13 @@ cdef extern from "Python.h":
     Py_UCS4 Py_UNICODE_TOLOWER(Py_UCS4 letter)
 
 cdef enum:
-    WORD, SHAPE, LONG_SHAPE, CASED, HEAD, TAIL, LENGTH, SUFFIX
+    CASE, WORD, SHAPE, LONG_SHAPE, HEAD, TAIL, SUFFIX
     AFFIXES = 5
     PREFIX = SUFFIX + AFFIXES
-    GRAM = PREFIX + AFFIXES
-    GRAMS = 12
-    WIDTH = GRAM + GRAMS
+    WIDTH = PREFIX + AFFIXES
+
+cdef enum:
+    LOWER, CAPITAL, ACRONYM, CASELESS
 
 
 cdef inline uint64_t feed(uint64_t state, uint64_t value) noexcept nogil:
@@ -25,61 +28,59 @@ cdef inline int32_t finish(uint64_t state, int column) noexcept nogil:
     return feed(state, column) >> 33
 
 
-cdef inline Py_UCS4 folded(Py_UCS4 letter):
-    return Py_UNICODE_TOLOWER(letter)
-
-
-cdef inline Py_UCS4 kind(Py_UCS4 letter):
+cdef inline Py_UCS4 kind(Py_UCS4 letter, Py_UCS4 before):
+    """What a character adds to a word's shape."""
+    cdef int code = letter
     if letter.islower():
         return "x"
     if letter.isupper():
         return "X"
     if letter.isdigit():
         return "d"
-    # Letters without case are told apart by their block of code points, which roughly is their script.
+    # A letter without case stands for its script: Han, Hangul, katakana, or else its block of code points.
     if letter.isalpha():
-        return 0x4E00 if 0x3400 <= <int>letter < 0xA000 else 0x30A1 if 0x30A0 <= <int>letter < 0x3100 else <int>letter & ~0xFF
-    return letter
+        if 0x3400 <= code < 0xA000:
+            return 0x4E00
+        if 0xAC00 <= code < 0xD800:
+            return 0xAC00
+        return 0x30A1 if 0x30A1 <= code < 0x3100 else 0x3041 if 0x3041 <= code < 0x30A1 else code & ~0x7F
+    return before if code > 0x2FF and category(letter)[0] == "M" else letter
 
 
 def spell(list words):
-    """A row for each word; -1 where the word lacks that part. `spelling.py` names the columns."""
+    """A row for each word, with -1 where the word lacks that part. `parts.py` names the columns."""
     table = np.full((len(words), WIDTH), -1, np.int32)
     cdef int32_t[:, ::1] out = table
-    cdef Py_ssize_t row, i, size, run
-    cdef uint64_t whole, cased, shape, long_shape, part, suffix
-    cdef Py_UCS4 letter, small, now, before, one_back, two_back
+    cdef Py_ssize_t row, i, size, run, capitals, smalls
+    cdef uint64_t whole, shape, long_shape, part, suffix
+    cdef Py_UCS4 letter, now, before
     cdef str word
     for row in range(len(words)):
-        word = words[row]
+        word = normalize("NFC", words[row])
         size = len(word)
-        whole = cased = shape = long_shape = part = suffix = run = 0
-        before = one_back = two_back = 0
+        whole = shape = long_shape = part = suffix = run = capitals = smalls = before = 0
         for i in range(size):
-            letter = word[i]
-            now, small = kind(letter), folded(letter)
+            now, letter = kind(word[i], before), Py_UNICODE_TOLOWER(word[i])
             run = run + 1 if now == before else 1
-            whole, cased, before = feed(whole, small), feed(cased, letter), now
+            whole, before = feed(whole, letter), now
+            capitals += now == "X"
+            smalls += now == "x"
             if run == 1:
                 shape = feed(shape, now)
             if run <= 4:
                 long_shape = feed(long_shape, now)
             if i < AFFIXES and i < size - 1:
-                out[row, PREFIX + i] = finish(whole, PREFIX)
-                suffix = feed(suffix, folded(word[size - 1 - i]))
-                out[row, SUFFIX + i] = finish(suffix, SUFFIX)
-            if 3 <= i < min(size - 1, GRAMS + 3):
-                out[row, GRAM + i - 3] = finish(feed(feed(feed(0, two_back), one_back), small), GRAM)
-            two_back, one_back = one_back, small
+                suffix = feed(suffix, Py_UNICODE_TOLOWER(word[size - 1 - i]))
+                out[row, PREFIX + i], out[row, SUFFIX + i] = finish(whole, PREFIX), finish(suffix, SUFFIX)
             if letter == "-" and 0 < i < size - 1:
                 if out[row, HEAD] < 0:
                     out[row, HEAD] = finish(part, HEAD)
                 part = 0
             else:
-                part = feed(part, small)
+                part = feed(part, letter)
         if out[row, HEAD] >= 0:
             out[row, TAIL] = finish(part, TAIL)
-        out[row, WORD], out[row, CASED] = finish(whole, WORD), finish(cased, CASED)
-        out[row, SHAPE], out[row, LONG_SHAPE] = finish(shape, SHAPE), finish(long_shape, LONG_SHAPE)
-        out[row, LENGTH] = finish(min(size, 8), LENGTH)
+        out[row, WORD], out[row, SHAPE] = finish(whole, WORD), finish(shape, SHAPE)
+        out[row, LONG_SHAPE] = finish(long_shape, LONG_SHAPE)
+        out[row, CASE] = ACRONYM if capitals > 1 else CAPITAL if capitals else LOWER if smalls else CASELESS
     return table

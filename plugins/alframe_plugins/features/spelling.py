@@ -4,31 +4,19 @@ import numpy as np
 from attrs import frozen
 
 from alframe import Block, Corpus
-from alframe.arrays import Arrays, Ints, mix
-from alframe_plugins.features._spelling import spell
-
-# The columns of `spell`.
-WORD, SHAPE, LONG_SHAPE, CASED, HEAD, TAIL, LENGTH = range(7)
-SUFFIXES, PREFIXES, TRIGRAMS = [*range(7, 12)], [*range(12, 17)], [*range(17, 29)]
-EDGE = 0  # the key of whatever lies past the end of a sentence
-
-
-def shifted(corpus: Corpus, values: Ints, shift: int, past_end: int = EDGE) -> Ints:
-    """For each token, the value of the token `shift` places on in its sentence."""
-    moved = np.roll(values, -shift)
-    offsets = corpus.sentence_offsets
-    for step in range(abs(shift)):
-        ends = offsets[1:] - 1 - step if shift > 0 else offsets[:-1] + step
-        moved[ends[np.diff(offsets) > step]] = past_end
-    return moved
-
-
-def pair_flags(pairs: list[tuple[Ints, Ints]]) -> Ints:
-    """A flag for each token for each pair of its values."""
-    flags = np.empty((len(pairs[0][0]), len(pairs)), np.int32)
-    for column, (first, second) in enumerate(pairs):
-        flags[:, column] = mix(column, first, second) >> 32
-    return flags
+from alframe.arrays import Arrays
+from alframe_plugins.features.parts import (
+    HEAD,
+    PREFIXES,
+    SHAPE,
+    SUFFIXES,
+    TAIL,
+    WORD,
+    pair_flags,
+    repetitive_block,
+    shifted,
+    spell,
+)
 
 
 @frozen
@@ -40,14 +28,15 @@ class SpellingFeatures:
 
     def transform(self, corpus: Corpus) -> list[Block]:
         parts = spell(corpus.vocabulary)
-        word, shape = parts[corpus.words, WORD], parts[corpus.words, SHAPE]
-        before, after = shifted(corpus, shape, -1), shifted(corpus, shape, 1)
-        pairs = [(shifted(corpus, word, -1), word), (word, shifted(corpus, word, 1)), (before, shape), (shape, after)]
-        own = [WORD, SHAPE, HEAD, TAIL, *SUFFIXES[:4], *PREFIXES[1:4]]
+        word, shape = parts[:, WORD].take(corpus.words), parts[:, SHAPE].take(corpus.words)
+        word_pairs = pair_flags((shifted(corpus, word, -1), word), (word, shifted(corpus, word, 1)))
+        shape_pairs = pair_flags((shifted(corpus, shape, -1), shape), (shape, shifted(corpus, shape, 1)))
+        window = {-2: 0.4, -1: 0.7, 0: 1.0, 1: 0.7, 2: 0.4}
         return [
-            Block(parts[:, own], corpus.words, {0: 1.0}, describes_word=True),
-            Block(parts[:, [WORD, SHAPE]], corpus.words, {-2: 0.4, -1: 0.7, 1: 0.7, 2: 0.4}),
-            Block(pair_flags(pairs), np.arange(len(word)), {0: 0.7}),
+            Block(parts[:, [WORD, SHAPE]], corpus.words, window, describes_word=True),
+            Block(parts[:, [HEAD, TAIL, *SUFFIXES[:4], *PREFIXES[1:4]]], corpus.words, {0: 0.8}, describes_word=True),
+            Block(word_pairs, np.arange(len(word), dtype=np.int32), {0: 0.7}),
+            repetitive_block(shape_pairs, {0: 0.7}),
         ]
 
     def save(self) -> Arrays:

@@ -16,11 +16,11 @@ class KernelSVM:
     """One binary SVM for each tag against the rest, with a linear, polynomial, rbf or sigmoid kernel."""
 
     kernel: KernelName = "linear"
-    C: float = field(default=0.1, validator=validators.gt(0))
+    C: float = field(default=0.3, validator=validators.gt(0))
     gamma: float = field(default=1.0, validator=validators.gt(0))
     degree: int = field(default=2, validator=validators.ge(1))
     offset: float = 1.0
-    tolerance: float = field(default=0.05, validator=validators.ge(1e-5))
+    tolerance: float = field(default=0.2, validator=validators.ge(1e-5))
 
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
     _tokens: Ints = field(init=False, factory=lambda: np.empty(0, np.int64))

@@ -3,17 +3,22 @@
 import numpy as np
 from attrs import define, evolve, field, validators
 
-from alframe import FeatureMatrix, KeyIndex, Labels
+from alframe import FeatureMatrix, KeyIndex, Labels, Scheme
 from alframe.arrays import Arrays, Floats, Ints
 from alframe_plugins.svm.multiclass import solve_multiclass
 
 
 @define(eq=False)
 class SVM:
-    """A linear SVM over all tags at once, which starts each fit from the last."""
+    """A linear SVM over all tags at once, which starts each fit from the last.
+
+    `tolerance` is the duality gap to stop at, as a share of the objective. `boundary_margin` is the margin wanted over
+    a tag with the right label but the wrong place in the span; over any other tag it is 1.
+    """
 
     C: float = field(default=0.1, validator=validators.gt(0))
     tolerance: float = field(default=0.1, validator=validators.ge(1e-5))
+    boundary_margin: float = field(default=1.0, validator=validators.gt(0))
 
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
     _weights: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
@@ -33,7 +38,9 @@ class SVM:
         own = allowed.argmax(axis=1)
         unsure = np.flatnonzero(~labels.known[tokens])
         own[unsure] = np.where(allowed[unsure], rows[unsure].dot(weights), -np.inf).argmax(axis=1)
-        costs = np.where(allowed, np.float32(-np.inf), np.float32(1))
+        types, kinship = labels.scheme.types, _kinship(labels.scheme)
+        margins = np.where(types[:, None] == types, self.boundary_margin, 1).astype(np.float32)
+        costs = np.where(allowed, np.float32(-np.inf), margins[own])
         costs[np.arange(len(own)), own] = 0
         mass = np.float32(self.C) * (costs == 0)
 
@@ -44,9 +51,9 @@ class SVM:
             mass[now] = self._mass[before[unchanged]]
         if len(now) < len(self._tokens) or not len(now):  # some labels were withdrawn, and the weights must forget them
             weights[:] = 0
-            rows[now].add_to(weights, self.C * (costs[now] == 0) - mass[now])
+            rows[now].add_to(weights, (self.C * (costs[now] == 0) - mass[now]) @ kinship)
 
-        solve_multiclass(rows, costs, mass, weights, self.tolerance, rng)
+        solve_multiclass(rows, costs, kinship, mass, weights, self.tolerance, rng)
         support = np.flatnonzero(((mass > 0) & (costs > 0)).any(axis=1))
         self._weights, self._tokens, self._costs, self._mass = weights, tokens[support], costs[support], mass[support]
 
@@ -67,3 +74,9 @@ class SVM:
 
     def restore(self, arrays: Arrays) -> None:
         self._columns, self._weights = KeyIndex(arrays["columns"]), arrays["weights"]
+
+
+def _kinship(scheme: Scheme) -> Floats:
+    """A kernel between tags. Those of one label share evidence if both open a span, or both close one, or neither."""
+    types, leaves, enters = (values[:, None] == values for values in (scheme.types, scheme.leaves, scheme.enters))
+    return (np.eye(len(scheme)) / 2 + types * (leaves / 4 + enters / 4)).astype(np.float32)

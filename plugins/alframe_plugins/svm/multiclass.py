@@ -1,7 +1,8 @@
 """Sequential minimal optimisation of the linear SVM for many classes at once (Crammer and Singer, 2001).
 
 Each example spreads a mass of C over the classes, starting with all of it on its own. The weights are
-X.T @ (C * own class - mass). At the optimum, mass lies only on the classes whose score plus cost is highest.
+X.T @ (C * own class - mass) @ kinship, where `kinship` is a kernel between classes: the identity, unless what is learned
+of one class should carry over to another. At the optimum, mass lies only on the classes whose score plus cost is highest.
 
 An SMO step moves mass between two classes of one example. A block of examples takes its steps together, scaled by an
 exact line search, so that each NumPy call does enough work to be worth its overhead.
@@ -17,20 +18,25 @@ from alframe_plugins.svm.examples import Examples
 
 BLOCK = 96
 STEPS_A_BLOCK = 4
-PASSES = 2  # over the active examples, between checks of all of them
-MAX_CHECKS = 2_000
+MAX_PASSES = 5_000
 MOST_NEWCOMERS = 10_000  # from a cold start every example violates, and most stop once a sample has been learned
 
 
 @frozen
 class Report:
-    checks: int
+    passes: int
     gap: float  # the duality gap, as a share of the objective
     converged: bool
 
 
 def solve_multiclass(
-    examples: Examples, costs: Floats, mass: Floats, weights: Floats, tolerance: float, rng: np.random.Generator
+    examples: Examples,
+    costs: Floats,
+    kinship: Floats,
+    mass: Floats,
+    weights: Floats,
+    tolerance: float,
+    rng: np.random.Generator,
 ) -> Report:
     """Improve `mass` and the `weights` that go with it, in place, until the relative duality gap is in `tolerance`.
 
@@ -40,43 +46,45 @@ def solve_multiclass(
     each = np.arange(len(mass))
     own, C = (costs == 0).argmax(axis=1), mass.sum(axis=1)
     margins = np.maximum(costs, 0)
-    for checks in range(MAX_CHECKS):
+    apart = kinship.diagonal()[:, None] + kinship.diagonal() - 2 * kinship
+    nearness = 1 / np.maximum(apart, 1e-6)
+    for passes in range(MAX_PASSES):
         scores = examples.dot(weights)
         top = (scores + costs).max(axis=1)
         held, owed = np.einsum("ij,ij->i", mass, scores), np.einsum("ij,ij->i", mass, margins)
         gaps = C * top - held - owed
         objective = (C * top - (C * scores[each, own] + held) / 2).sum()
         if gaps.sum() <= tolerance * objective:
-            return Report(checks, float(gaps.sum() / max(objective, 1e-30)), True)
+            return Report(passes, float(gaps.sum() / max(objective, 1e-30)), True)
         newcomers = np.flatnonzero((owed == 0) & (gaps > 1e-3 * tolerance * C))
         if len(newcomers) > MOST_NEWCOMERS:
             newcomers = rng.choice(newcomers, MOST_NEWCOMERS, replace=False)
-        active = np.concatenate([np.flatnonzero(owed), newcomers])
-        for _ in range(PASSES):
-            rng.shuffle(active)
-            for start in range(0, len(active), BLOCK):
-                _improve(examples, active[start : start + BLOCK], costs, mass, weights)
-            active = active[mass[active, own[active]] < C[active]]
+        active = rng.permutation(np.concatenate([np.flatnonzero(owed), newcomers]))
+        for start in range(0, len(active), BLOCK):
+            _improve(examples, active[start : start + BLOCK], costs, kinship, nearness, mass, weights)
     warnings.warn("The SVM did not converge. Lower C, or raise the tolerance.", RuntimeWarning, stacklevel=2)
-    return Report(MAX_CHECKS, float(gaps.sum() / objective), False)
+    return Report(MAX_PASSES, float(gaps.sum() / objective), False)
 
 
-def _improve(examples: Examples, block: Ints, costs: Floats, mass: Floats, weights: Floats) -> None:
+def _improve(
+    examples: Examples, block: Ints, costs: Floats, kinship: Floats, nearness: Floats, mass: Floats, weights: Floats
+) -> None:
     rows, before = examples[block], mass[block]
     gram, pull, now = rows.dots(rows), rows.dot(weights) + costs[block], before.copy()
-    reach = 1 / np.maximum(2 * gram.diagonal()[:, None], 1e-12)
+    reach = 1 / np.maximum(gram.diagonal()[:, None], 1e-12)
     first = np.arange(0, now.size, now.shape[1])
     for _ in range(STEPS_A_BLOCK):
-        to = pull.argmax(axis=1) + first
+        best = pull.argmax(axis=1)
+        to = best + first
         violations = np.minimum(pull.take(to)[:, None] - pull, 1e9)
-        amounts = np.minimum(violations * reach, now)
+        amounts = np.minimum(violations * reach * nearness[best], now)
         gains = amounts * violations
         source = gains.argmax(axis=1) + first
         amount = amounts.take(source)
         move = np.zeros_like(now)
         move.put(source, amount)
         move.put(to, -amount)
-        effect = gram @ move
+        effect = gram @ move @ kinship
         gain, curvature = gains.take(source).sum(), np.vdot(move, effect)
         if gain <= 0:
             break
@@ -84,4 +92,4 @@ def _improve(examples: Examples, block: Ints, costs: Floats, mass: Floats, weigh
         now -= length * move
         pull += length * effect
     mass[block] = now
-    rows.add_to(weights, before - now)
+    rows.add_to(weights, (before - now) @ kinship)

@@ -17,7 +17,7 @@ from alframe.arrays import Floats, Ints
 from alframe_plugins.svm.examples import Examples
 from alframe_plugins.svm.kernels import Kernel
 
-WORKING_SET = 512
+WORKING_SET = 384
 MAX_STEPS = 10_000_000
 SMALLEST_CURVATURE = 1e-12  # stands in where the kernel is not positive definite, so that a step runs to its bound
 

@@ -1,3 +1,0 @@
-from alframe_plugins.features.spelling import SpellingFeatures as PoolFeatures
-
-__all__ = ["PoolFeatures"]

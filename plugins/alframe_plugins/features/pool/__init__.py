@@ -1,0 +1,1 @@
+"""Features learned from the unlabelled pool."""
