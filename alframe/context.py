@@ -1,6 +1,6 @@
 """The records that pass between the parts of a round."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from attrs import Factory, field, frozen
@@ -13,7 +13,7 @@ from alframe.matrix import FeatureMatrix
 from alframe.spans import Span
 
 if TYPE_CHECKING:
-    from alframe.interfaces import Learner, Similarity
+    from alframe.interfaces import Similarity
 
 
 @frozen(eq=False)
@@ -52,7 +52,7 @@ class Context:
     corpus: Corpus
     features: FeatureMatrix
     labels: Labels
-    learner: "Learner"
+    learner: Any  # a Learner, with whatever else the strategy `needs`
     scores: Floats  # the learner's, for each token (row) and tag (column)
     prediction: Prediction
     similarity: "Similarity"

@@ -1,14 +1,23 @@
 """A recipe's features plugins, run as one."""
 
+import hashlib
+import os
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import alframe
+from alframe.arrays import pack_strings
 from alframe.corpus import Corpus
-from alframe.errors import blame
-from alframe.interfaces import Features
+from alframe.errors import AlframeError, blame
+from alframe.interfaces import Features, Stored
 from alframe.matrix import FeatureMatrix
+from alframe.model_file import read_model, write_model
 from alframe.registry import Registry, Spec
+
+KEPT_SUFFIX, MOST_KEPT = ".features", 12
 
 
 class FeatureSet:
@@ -23,10 +32,14 @@ class FeatureSet:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.parts, self._matrices = state["parts"], WeakKeyDictionary()
 
-    def fit(self, pool: Corpus) -> None:
+    def fit(self, pool: Corpus, cache: str | os.PathLike[str] | None = None) -> None:
+        """Learn from the pool, or take from the `cache` folder what an earlier fit learned from the same."""
         for spec, part in self.parts:
             with blame("features", spec.name):
-                part.fit(pool)
+                if cache is None or not isinstance(part, Stored):
+                    part.fit(pool)
+                else:
+                    _fit_once(part, pool, Path(cache) / f"{_fingerprint(spec, pool)}{KEPT_SUFFIX}")
 
     def transform(self, corpus: Corpus) -> FeatureMatrix:
         if corpus not in self._matrices:
@@ -36,3 +49,25 @@ class FeatureSet:
                     blocks += list(part.transform(corpus))
             self._matrices[corpus] = FeatureMatrix(blocks, corpus.sentence_offsets)
         return self._matrices[corpus]
+
+
+def _fingerprint(spec: Spec, pool: Corpus) -> str:
+    """A hash of all that a fit depends on. An option that names a file stands for that file as it is now."""
+    files = [Path(value) for value in spec.options.values() if isinstance(value, str) and os.path.isfile(value)]  # noqa: PTH113
+    about = (alframe.__version__, spec, [path.stat().st_mtime_ns for path in files], pool.columns)
+    digest = hashlib.sha256(ascii(about).encode())
+    for array in (pack_strings(pool.vocabulary), pool.words, pool.sentence_offsets, pool.document_offsets):
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:32]
+
+
+def _fit_once(part: Any, pool: Corpus, path: Path) -> None:
+    with suppress(AlframeError):  # missing, damaged or out of date
+        part.restore(read_model(path, str(path))[1].get("part", {}))
+        return
+    part.fit(pool)
+    with suppress(OSError):  # a full disk must not stop the work
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_model(path, {}, {"part": part.save()})
+        for old in sorted(path.parent.glob(f"*{KEPT_SUFFIX}"), key=os.path.getmtime)[:-MOST_KEPT]:
+            old.unlink()

@@ -21,6 +21,7 @@ class Learner(Protocol):
     """Scores tags. It may also offer:
 
     - `probabilities(features)`: a distribution over tags for each token;
+    - `sentence_log_probabilities(features, tags)`: that of each sentence's tagging;
     - `vectors(features, tokens)`: a dense row for each of these tokens;
     - `fresh()`: an unfitted learner with the same options;
     - `support_vectors()`: the positions of the tokens that hold the model up;

@@ -47,6 +47,10 @@ class Labels:
     def select(self, tokens: Ints) -> "Labels":
         return evolve(self, codes=self.codes[tokens], continues=self.continues[tokens])
 
+    def only(self, tokens: Bools) -> "Labels":
+        """These labels with every other token unknown. Give whole spans."""
+        return evolve(self, codes=np.where(tokens, self.codes, np.int32(UNKNOWN)), continues=self.continues & tokens)
+
     def forget(self, start: int, end: int) -> None:
         """Make a range unknown, and with it the rest of any span that it cuts: half a span would be a wrong label."""
         while self.continues[start]:

@@ -1,6 +1,7 @@
 """The active-learning loop: ask, be taught, refit."""
 
 import copy
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -40,8 +41,8 @@ class Loop:
     """Chooses what to label in a pool of text, and learns from the answers. The same seed and calls give the same run.
 
     `recipe` and `strategy` are names, TOML files or tables. `learner` is a name or an object.
-    `options` overrides plugins' options, as in {"svm.C": 0.2}. Labels that came with the pool count only after
-    `teach_pool`.
+    `options` overrides plugins' options, as in {"svm.C": 0.2}. `cache` is a folder in which to keep what is learned
+    from the pool. Labels that came with the pool count only after `teach_pool`.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class Loop:
         *,
         options: Mapping[str, Any] | None = None,
         registry: Registry | None = None,
+        cache: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(pool, Corpus):
             raise AlframeError("The pool is not a Corpus. Make one with alframe.read or alframe.Corpus.from_tokens.")
@@ -74,7 +76,7 @@ class Loop:
         self.labels = Labels.unknown(scheme, len(pool.words))
 
         self._learner_spec = self.recipe.learner if learner is named else None
-        self._learner = registry.create("learner", self._learner_spec) if learner is named else self._adapt(learner)
+        self._learner = registry.create("learner", self._learner_spec) if self._learner_spec else self._adapt(learner)
         self._learner_name = self._learner_spec.name if self._learner_spec else type(learner).__name__
         self._selector = Selector(registry, self.recipe.strategy)
         self._similarity: Similarity = registry.create("similarity", self.recipe.strategy.similarity)
@@ -85,7 +87,7 @@ class Loop:
         self._texts = text_numbers(self._text)
         self._features = FeatureSet(registry, self.recipe.features)
         with one_thread():
-            self._features.fit(self._text)
+            self._features.fit(self._text, cache)
             self._matrix = self._features.transform(self._text)
         self._fit_rng, self._rng = np.random.default_rng(seed).spawn(2)
         self._answers = 0

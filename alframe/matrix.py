@@ -58,7 +58,7 @@ class _Plan:
 
     size: int
     origins: list[int]  # each block's first row
-    groupings: list[tuple[Ints, Ints, slice]]  # the rows that each token adds to its group, its group, the means' rows
+    groupings: Sequence[tuple[Ints, Ints, slice]]  # the rows that each token brings, its group, and the means' rows
     picks: Ints  # the rows that each token sums
 
 

@@ -43,7 +43,7 @@ class Scheme:
                 leaves, enters = inside * (prefix in ("I-", "E-")), inside * (prefix in ("B-", "I-"))
                 rows.append((prefix + label, number, leaves, enters))
         types, *states = np.array([row[1:] for row in rows], np.int32).T.copy()
-        by_place = first[:, None] + [prefixes.index(prefix) for prefix in PREFIXES[name]]
+        by_place = first[:, None] + np.array([prefixes.index(prefix) for prefix in PREFIXES[name]])
         return cls(name, tuple(labels), tuple(row[0] for row in rows), types, states[0], states[1], by_place)
 
     def __len__(self) -> int:

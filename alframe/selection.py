@@ -95,8 +95,12 @@ class Selector:
             if not len(found):
                 return found
             starts, ends = found.starts, found.ends
-            valid = starts.shape == ends.shape and ((starts >= 0) & (starts < ends) & (ends <= len(sentence_of))).all()
-            valid = valid and (sentence_of[starts] == sentence_of[ends - 1]).all() and found.padding >= 0
+            valid = (
+                starts.shape == ends.shape
+                and ((starts >= 0) & (starts < ends) & (ends <= len(sentence_of))).all()
+                and (sentence_of[starts] == sentence_of[ends - 1]).all()
+                and found.padding >= 0
+            )
             require(valid, "unit", name, "gave a candidate that is empty or not within one sentence")
         # Shuffling here breaks ties fairly for every later stage, which then needs only a stable sort.
         return found[context.rng.permutation(np.flatnonzero(found.max(context.askable)))]

@@ -2,7 +2,10 @@ import os
 from pathlib import Path
 
 import hypothesis
+import numpy as np
 import pytest
+
+import alframe
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -23,3 +26,54 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ALFRAME_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+class Toy:
+    """Made-up sentences about people and places, with their true spans."""
+
+    PEOPLE = ("Mira", "Anton Berg", "Lena", "Yusuf Kaya", "Ines Duarte Lima", "Tomas", "Noor Haddad", "Piet")
+    PLACES = ("Tartu", "San Remo", "Riga", "Oslo", "Cape Coast", "Pune", "Graz", "La Paz")
+    FORMS = (
+        "yesterday PER rode to LOC by train .",
+        "the mayor of LOC thanked PER for the long report .",
+        "it rained all week , and nobody went out .",
+        "PER said that prices in LOC would rise again",
+        "we met PER and PER near the old bridge in LOC .",
+    )
+
+    def __init__(self, size, seed=0):
+        rng, self.tokens, self.spans = np.random.default_rng(seed), [], []
+        for _ in range(size):
+            words, spans = [], []
+            for slot in [*rng.choice(self.FORMS).split(), f"({rng.integers(1000)})"]:
+                names = {"PER": self.PEOPLE, "LOC": self.PLACES}.get(slot)
+                filler = str(rng.choice(names)).split() if names else [slot]
+                spans += [(len(words), len(words) + len(filler), slot)] if names else []
+                words += filler
+            self.tokens.append(words)
+            self.spans.append(spans)
+        self.corpus = alframe.Corpus.from_tokens(self.tokens, documents=np.arange(size) // 5)
+
+    def loop(self, **settings):
+        return alframe.Loop(self.corpus, ["PER", "LOC"], **settings)
+
+    def teach(self, loop, sentences):
+        for i in sentences:
+            loop.teach(i, 0, len(self.tokens[i]), self.spans[i])
+
+    def answer(self, loop, questions):
+        for q in questions:
+            spans = [span for span in self.spans[q.sentence] if span[0] < q.end and span[1] > q.start]
+            start, end = min([q.start, *(s[0] for s in spans)]), max([q.end, *(s[1] for s in spans)])
+            loop.teach(q.sentence, start, end, spans)
+
+    def f1(self, tagger, label=None):
+        origins = self.corpus.sentence_offsets
+        flat = [(origins[i] + a, origins[i] + b, name) for i, spans in enumerate(self.spans) for a, b, name in spans]
+        gold, found = alframe.Spans.of(flat), tagger.predict(self.corpus)
+        return (alframe.score_by_label(gold, found)[label] if label else alframe.score(gold, found)).f1
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return Toy

@@ -34,6 +34,7 @@ class Pupil:
             recipe,  # type: ignore[arg-type]
             seed=project.settings["seed"],
             registry=project.registry,
+            cache=project.cache,
         )
 
     def catch_up(self, ledger: Ledger) -> None:

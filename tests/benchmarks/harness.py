@@ -23,7 +23,8 @@ class Ratio:
     def __str__(self):
         ratio = self.peer / self.ours
         verdict = "met" if ratio >= self.goal else "missed"
-        return f"| {self.job} | {self.input} | {self.ours:.3g} s | {self.peer:.3g} s | {ratio:.3g} | {self.goal:g}: {verdict} |"
+        times = f"{self.ours:.3g} s | {self.peer:.3g} s"
+        return f"| {self.job} | {self.input} | {times} | {ratio:.3g} | {self.goal:g}: {verdict} |"
 
 
 @dataclass

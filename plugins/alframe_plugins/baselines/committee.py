@@ -1,9 +1,9 @@
 """Query by committee."""
 
 import numpy as np
-from attrs import define, evolve, field, validators
+from attrs import define, field, validators
 
-from alframe import Context, FeatureMatrix, Labels, Learner, decode
+from alframe import Context, FeatureMatrix, Learner, decode
 from alframe.arrays import Floats, Ints, hash_runs, mix
 
 
@@ -30,15 +30,14 @@ class Committee:
     def _votes(self, context: Context) -> Ints:
         corpus, features, labels = context.corpus, context.features, context.labels
         if features is not self._features:
-            self._learners = [context.learner.fresh() for _ in range(self.members)]  # type: ignore[attr-defined]
+            self._learners = [context.learner.fresh() for _ in range(self.members)]
             self._features, self._salt = features, int(context.rng.integers(2**62))
         # A member keeps its sentences from round to round, so that it can start warm.
-        texts, unknown = hash_runs(corpus.words, corpus.sentence_offsets), Labels.unknown(labels.scheme, 1).codes
+        texts = hash_runs(corpus.words, corpus.sentence_offsets)
         votes = []
         for number, learner in enumerate(self._learners):
             kept = (mix(self._salt, number, texts) / 2.0**63 < self.share)[corpus.sentence_of]
-            sample = evolve(labels, codes=np.where(kept, labels.codes, unknown), continues=labels.continues & kept)
-            learner.fit(features, sample, context.rng)
+            learner.fit(features, labels.only(kept), context.rng)
             votes.append(decode(learner.scores(features), corpus.sentence_offsets, labels).tags)
         return np.array(votes)
 

@@ -37,7 +37,7 @@ class CoreSet:
     def _points(self, context: Context, starts: Ints, ends: Ints) -> Floats:
         tokens, lengths = ranges(starts, ends), ends - starts
         if self.vectors == "learner":
-            vectors = context.learner.vectors(context.features, tokens)  # type: ignore[attr-defined]
+            vectors = context.learner.vectors(context.features, tokens)
         else:
             rows = context.features.rows(tokens, KeyIndex())
             bits = np.unpackbits(context.rng.integers(256, size=(rows.shape[1], DIMENSIONS // 8), dtype=np.uint8), 1)

@@ -37,7 +37,7 @@ class _Probabilistic:
 
     def _probabilities(self, context: Context) -> Floats:
         if self.temperature is None:
-            return context.learner.probabilities(context.features)  # type: ignore[attr-defined]
+            return context.learner.probabilities(context.features)
         from scipy.special import softmax
 
         return softmax(context.scores / self.temperature, axis=1)

@@ -22,9 +22,7 @@ class Distinct:
     """The best candidate for each string, before any string comes twice."""
 
     def pick(self, context: Context, ranking: Ints) -> Ints:
-        repeats = np.ones(len(ranking), bool)
-        repeats[np.unique(context.similarity.keys(context.candidates[ranking]), return_index=True)[1]] = False
-        return ranking[np.argsort(repeats, kind="stable")]
+        return ranking[np.argsort(turns(context.similarity.keys(context.candidates[ranking])), kind="stable")]
 
 
 @frozen
@@ -53,3 +51,10 @@ class Threshold:
             waiting[best] = False
             yield int(ranking[best])
             np.maximum(nearest, compare(ranked[best : best + 1])[:, 0], out=nearest)
+
+
+def turns(groups: Ints) -> Ints:
+    """For each item, how many of its group come before it."""
+    order, earlier = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
+    earlier[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return earlier

@@ -56,5 +56,5 @@ def _normalised(values: Floats) -> Floats:
 
 
 def _settled_share(context: Context) -> float:
-    """Doubt says more as fewer candidates are doubtful, so the first scorer's weight rises from 0.6 as they thin out."""
+    """Doubt says more when it is rarer, so its weight rises from 0.6 as doubtful candidates thin out."""
     return 1 - 0.4 * float(np.mean(context.candidates.min(context.prediction.margins) < 0.5))

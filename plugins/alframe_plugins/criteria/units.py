@@ -43,25 +43,11 @@ class Entity:
         # Too few, as always at the start: add the words that come nearest to being entities.
         spare = context.askable.copy()
         spare[ranges(found.starts, found.ends)] = False
-        words = _lowest(context.prediction.margins, np.flatnonzero(spare), 2 * context.size, context.rng)
+        words = lowest(context.prediction.margins, np.flatnonzero(spare), 2 * context.size, context.rng)
         return Candidates(np.concatenate([found.starts, words]), np.concatenate([found.ends, words + 1]), self.padding)
 
 
-@frozen
-class Doubt:
-    """The most doubtful words, `breadth` for each question wanted, and as many drawn at random."""
-
-    padding: int = field(default=3, validator=validators.ge(0))
-    breadth: int = field(default=30, validator=validators.ge(1))
-
-    def candidates(self, context: Context) -> Candidates:
-        askable, count = np.flatnonzero(context.askable), self.breadth * max(context.size, 30)
-        doubtful = _lowest(context.prediction.margins, askable, count, context.rng)
-        words = np.union1d(doubtful, context.rng.choice(askable, min(count, len(askable)), replace=False))
-        return Candidates(words, words + 1, self.padding)
-
-
-def _lowest(values: Floats, among: Ints, count: int, rng: np.random.Generator) -> Ints:
+def lowest(values: Floats, among: Ints, count: int, rng: np.random.Generator) -> Ints:
     """The `count` positions with the lowest values, with ties broken at random."""
     if len(among) <= count:
         return among

@@ -65,6 +65,11 @@ class WarpingSimilarity:
         self._types: WordTypes
         self._forget_density()
 
+    def _forget_density(self) -> None:
+        self._strings = Sequences(np.empty(0, np.int32), np.zeros(1, np.int64))
+        self._counts: Ints = np.empty(0, np.int64)
+        self._sums: Floats = np.empty(0)  # each string's similarity to all candidates, itself included
+
     def bind(self, features: FeatureMatrix, learner: Learner) -> None:
         if not hasattr(self, "_types") or features is not self._types.features:
             self._types = WordTypes(features, learner)
@@ -91,7 +96,7 @@ class WarpingSimilarity:
         return _keys(self._types.strings(candidates))
 
     def density(self, candidates: Candidates) -> Floats:
-        """Exact, but computed once for each distinct string, and updated for those that came or went since last time."""
+        """Exact, but kept for each distinct string, and updated for those that came or went since the last call."""
         strings, index = self._types.strings(candidates), KeyIndex(_keys(self._strings))
         numbers = index.add(_keys(strings))
         old, firsts = len(self._strings), np.unique(numbers, return_index=True)[1]
@@ -114,11 +119,6 @@ class WarpingSimilarity:
 
         self._strings, self._counts, self._sums = every[present], counts[present], sums[present]
         return np.maximum(sums[numbers] - 1, 0) / max(len(candidates) - 1, 1)
-
-    def _forget_density(self) -> None:
-        self._strings = Sequences(np.empty(0, np.int32), np.zeros(1, np.int64))
-        self._counts: Ints = np.empty(0, np.int64)
-        self._sums: Floats = np.empty(0)  # each string's similarity to all candidates, itself included
 
 
 def _keys(strings: Sequences) -> Ints:

@@ -68,7 +68,7 @@ class SVM:
 
     def save(self) -> Arrays:
         dense_width = len(self._weights) - len(self._columns)
-        used = self._weights.any(axis=1)
+        used = np.count_nonzero(self._weights, axis=1) > 0
         used[:dense_width] = True
         return {"columns": self._columns.keys()[used[dense_width:]], "weights": self._weights[used]}
 

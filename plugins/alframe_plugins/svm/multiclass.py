@@ -1,8 +1,9 @@
 """Sequential minimal optimisation of the linear SVM for many classes at once (Crammer and Singer, 2001).
 
 Each example spreads a mass of C over the classes, starting with all of it on its own. The weights are
-X.T @ (C * own class - mass) @ kinship, where `kinship` is a kernel between classes: the identity, unless what is learned
-of one class should carry over to another. At the optimum, mass lies only on the classes whose score plus cost is highest.
+X.T @ (C * own class - mass) @ kinship, where `kinship` is a kernel between classes: the identity, unless what is
+learned of one class should carry over to another. At the optimum, mass lies only on the classes whose score plus cost
+is highest.
 
 An SMO step moves mass between two classes of one example. A block of examples takes its steps together, scaled by an
 exact line search, so that each NumPy call does enough work to be worth its overhead.

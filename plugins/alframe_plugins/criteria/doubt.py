@@ -1,0 +1,63 @@
+"""The default strategy's unit and scorers: single words, judged by how near the model is to changing its mind."""
+
+import numpy as np
+from attrs import field, frozen, validators
+
+from alframe import Candidates, Context
+from alframe.arrays import Bools, Floats, Ints
+from alframe_plugins.criteria.units import lowest
+
+FEWEST_QUESTIONS = 30  # a smaller batch still gets the shortlist of this one, or density would have too little to go on
+
+
+def doubts(margins: Floats) -> Floats:
+    """1 for a toss-up, falling to 0.14 at an SVM's margin."""
+    return np.exp(-2 * np.minimum(margins, 20))
+
+
+@frozen
+class DoubtfulWords:
+    """The most doubtful words, `breadth` for each question wanted, and a random few; with `padding` on each side."""
+
+    padding: int = field(default=3, validator=validators.ge(0))
+    breadth: int = field(default=20, validator=validators.ge(1))
+
+    def candidates(self, context: Context) -> Candidates:
+        askable, count = np.flatnonzero(context.askable), self.breadth * max(context.size, FEWEST_QUESTIONS)
+        doubtful = lowest(context.prediction.margins, askable, count, context.rng)
+        words = np.union1d(doubtful, context.rng.choice(askable, count // 4))
+        return Candidates(words, words + 1, self.padding)
+
+
+@frozen
+class Doubt:
+    """How near the candidate's least certain word is to a toss-up, from 0 to 1."""
+
+    def score(self, context: Context) -> Floats:
+        return doubts(context.candidates.min(context.prediction.margins))
+
+
+@frozen
+class WindowDoubt:
+    """The doubt that a question settles for each new word that it costs. It suits tasks that label every word.
+
+    Words beside the candidate count for `beside`. A word's doubt is raised by how much of it the same word has in the
+    whole pool, to the power `frequency`.
+    """
+
+    beside: float = field(default=0.5, validator=validators.ge(0))
+    frequency: float = field(default=0.2, validator=validators.ge(0))
+
+    def score(self, context: Context) -> Floats:
+        corpus, candidates = context.corpus, context.candidates
+        own = doubts(context.prediction.margins).astype(np.float64)
+        worth = own * (np.bincount(corpus.words, own)[corpus.words] / own) ** self.frequency
+        sentences = corpus.sentence_of[candidates.starts]
+        starts = np.maximum(candidates.starts - candidates.padding, corpus.sentence_offsets[sentences])
+        ends = np.minimum(candidates.ends + candidates.padding, corpus.sentence_offsets[sentences + 1])
+        inside, whole = _sums(worth, candidates.starts, candidates.ends), _sums(worth, starts, ends)
+        return (inside + self.beside * (whole - inside)) / np.maximum(_sums(~context.labels.known, starts, ends), 1)
+
+
+def _sums(values: Floats | Bools, starts: Ints, ends: Ints) -> Floats:
+    return Candidates(starts, ends).mean(values) * (ends - starts)
