@@ -84,3 +84,9 @@ def spell(list words):
         out[row, LONG_SHAPE] = finish(long_shape, LONG_SHAPE)
         out[row, CASE] = ACRONYM if capitals > 1 else CAPITAL if capitals else LOWER if smalls else CASELESS
     return table
+
+
+def hash_pairs(const int32_t[::1] first, const int32_t[::1] second, int column, int32_t[:] out):
+    cdef Py_ssize_t i
+    for i in range(min(first.shape[0], second.shape[0], out.shape[0])):
+        out[i] = finish(feed(feed(0, first[i]), second[i]), column)

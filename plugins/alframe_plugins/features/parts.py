@@ -4,6 +4,7 @@ import numpy as np
 
 from alframe import Block, Corpus, KeyIndex
 from alframe.arrays import Ints, mix
+from alframe_plugins.features._spelling import hash_pairs
 from alframe_plugins.features._spelling import spell as spell
 
 # The columns of `spell`. WORD ignores case; HEAD and TAIL are the parts before the first hyphen and after the last.
@@ -35,7 +36,7 @@ def pair_flags(*pairs: tuple[Ints, Ints]) -> Ints:
     """A table with a column of flags for each pair of values."""
     flags = np.empty((len(pairs[0][0]), len(pairs)), np.int32)
     for column, (first, second) in enumerate(pairs):
-        flags[:, column] = mix(column, first, second) >> 32
+        hash_pairs(np.asarray(first, np.int32), np.asarray(second, np.int32), column, flags[:, column])
     return flags
 
 

@@ -29,13 +29,16 @@ class SpellingFeatures:
     def transform(self, corpus: Corpus) -> list[Block]:
         parts = spell(corpus.vocabulary)
         word, shape = parts[:, WORD].take(corpus.words), parts[:, SHAPE].take(corpus.words)
-        word_pairs = pair_flags((shifted(corpus, word, -1), word), (word, shifted(corpus, word, 1)))
+        far_before, before, after, far_after = (shifted(corpus, word, shift) for shift in (-2, -1, 1, 2))
+        word_pairs = pair_flags(
+            (before, word), (word, after), (before, shape), (shape, after), (far_before, before), (after, far_after)
+        )
         shape_pairs = pair_flags((shifted(corpus, shape, -1), shape), (shape, shifted(corpus, shape, 1)))
         window = {-2: 0.4, -1: 0.7, 0: 1.0, 1: 0.7, 2: 0.4}
         return [
             Block(parts[:, [WORD, SHAPE]], corpus.words, window, describes_word=True),
             Block(parts[:, [HEAD, TAIL, *SUFFIXES[:4], *PREFIXES[1:4]]], corpus.words, {0: 0.8}, describes_word=True),
-            Block(word_pairs, np.arange(len(word), dtype=np.int32), {0: 0.7}),
+            Block(word_pairs, np.arange(len(word), dtype=np.int32), {0: 0.6}),
             repetitive_block(shape_pairs, {0: 0.7}),
         ]
 

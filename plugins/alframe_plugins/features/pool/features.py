@@ -21,6 +21,7 @@ from alframe_plugins.features.pool.vectors import WordVectors
 
 LONGEST_DOCUMENT = 150  # sentences; anything longer is likely many texts without marks between them
 PASSAGE = 12  # and is cut into passages of this many sentences
+ABBREVIATION_REACH = 120  # or this many, in the search for what an abbreviation stands for
 MOST_WORDS = 1_000_000  # a larger pool is sampled
 SUMMARY = 40  # how many of a vector's leading components go into means over a document
 BRACKETS = spell(["(", ")"])[:, WORD]
@@ -44,17 +45,17 @@ class PoolFeatures:
         self._case_counts = _count_cases(pool, parts, self._cased_words.add(parts[:, WORD].take(pool.words)))
 
     def transform(self, corpus: Corpus) -> list[Block]:
-        parts, passages = spell(corpus.vocabulary), _passages(corpus)
+        parts, passages = spell(corpus.vocabulary), _passages(corpus, PASSAGE)
         word = parts[:, WORD].take(corpus.words)
         repeats = KeyIndex().add(mix(passages, word))  # the same word in the same passage
         repeated = KeyIndex().add(np.where(np.bincount(repeats)[repeats] > 1, repeats, -1))
         vectors, rows = self._vectors.of(corpus, parts, passages)
         summaries = np.ascontiguousarray(vectors[:, :SUMMARY])
         return [
-            Block(vectors, rows, {-2: 0.6, -1: 1.05, 0: 1.5, 1: 1.05, 2: 0.6}),
+            Block(vectors, rows, {-2: 0.7, -1: 1.2, 0: 1.75, 1: 1.2, 2: 0.7}),
             Block(summaries, rows, {-1: 0.75, 1: 0.75}, groups=repeated),
             Block(summaries, rows, {0: 2.0}, groups=passages),
-            Block(summaries, _long_forms(corpus, parts, rows, repeats)),
+            Block(summaries, _long_forms(corpus, parts, rows)),
             repetitive_block(self._case_flags(corpus, parts, repeats), {-1: 0.5, 0: 1.0, 1: 0.5}),
         ]
 
@@ -77,12 +78,12 @@ class PoolFeatures:
         self._vectors = WordVectors(**rest)
 
 
-def _passages(corpus: Corpus) -> Ints:
-    """For each token, the number of its document, or of its part of a very long one."""
+def _passages(corpus: Corpus, sentences: int) -> Ints:
+    """For each token, the number of its document, or of its run of `sentences` in a very long one."""
     documents = owners(corpus.document_offsets)
     places = np.arange(len(corpus)) - corpus.document_offsets[documents]
     long = np.diff(corpus.document_offsets)[documents] > LONGEST_DOCUMENT
-    opens = np.where(long, places % PASSAGE, places) == 0
+    opens = np.where(long, places % sentences, places) == 0
     return (np.cumsum(opens, dtype=np.int32) - 1).take(corpus.sentence_of)
 
 
@@ -96,12 +97,12 @@ def _count_cases(corpus: Corpus, parts: Ints, numbers: Ints) -> Ints:
     return np.array([np.bincount(numbers[chosen], minlength=size) for chosen in (lower, upper[:-1])], np.int32)
 
 
-def _long_forms(corpus: Corpus, parts: Ints, rows: Ints, repeats: Ints) -> Ints:
-    """For each use of an abbreviation that its passage gives in brackets, the row of the word before the bracket."""
-    word = parts[:, WORD].take(corpus.words)
-    bracketed = (shifted(corpus, word, -1) == BRACKETS[0]) & (shifted(corpus, word, 1) == BRACKETS[1])
-    defined = np.flatnonzero(bracketed)
-    defined = defined[parts[corpus.words[defined], CASE] == ACRONYM]
-    long_forms = np.full(repeats.max(initial=-1) + 1, -1, np.int32)
-    long_forms[repeats[defined]] = shifted(corpus, rows, -2, past_end=-1)[defined]
-    return long_forms.take(repeats)
+def _long_forms(corpus: Corpus, parts: Ints, rows: Ints) -> Ints:
+    """For each use of an abbreviation that its document gives in brackets, the row of the word before the bracket."""
+    word, acronyms = parts[:, WORD].take(corpus.words), np.flatnonzero((parts[:, CASE] == ACRONYM).take(corpus.words))
+    same = KeyIndex().add(mix(_passages(corpus, ABBREVIATION_REACH)[acronyms], word[acronyms]))
+    defined = ((shifted(corpus, word, -1) == BRACKETS[0]) & (shifted(corpus, word, 1) == BRACKETS[1]))[acronyms]
+    meanings, long_forms = np.full(len(acronyms), -1, np.int32), np.full(len(word), -1, np.int32)
+    meanings[same[defined]] = shifted(corpus, rows, -2, past_end=-1)[acronyms[defined]]
+    long_forms[acronyms] = meanings[same]
+    return long_forms

@@ -1,0 +1,55 @@
+"""The judge's corpora as alframe's, and loops that have been taught part of them."""
+
+from functools import cache
+
+import harness  # noqa: F401 (puts the judge on the path)
+import numpy as np
+from attrs import evolve
+from corpora import load
+
+import alframe
+
+
+@cache
+def case(name):
+    return load(name)
+
+
+def corpus_of(split):
+    corpus = alframe.Corpus.from_tokens(split.tokens, documents=split.documents)
+    origins = corpus.sentence_offsets.tolist()
+    spans = [(origins[i] + a, origins[i] + b, label) for i, row in enumerate(split.spans) for a, b, label in row]
+    return evolve(corpus, spans=alframe.Spans.of(spans), labelled=np.ones(len(corpus.words), bool))
+
+
+def new_loop(name, **settings):
+    return alframe.Loop(corpus_of(case(name).pool), case(name).labels, case(name).task, **settings)
+
+
+def words_taught(loop):
+    return int(loop.labels.known.sum())
+
+
+def answer(loop, questions):
+    """Teach the pool's own labels for these questions, widened where they cut a span."""
+    for q in questions:
+        origin = int(loop.pool.sentence_offsets[q.sentence])
+        spans = loop.pool.spans.touching(origin + q.start, origin + q.end).triples(origin)
+        loop.teach(q.sentence, min([q.start, *(s[0] for s in spans)]), max([q.end, *(s[1] for s in spans)]), spans)
+
+
+def batch_size(loop):
+    """The judge's."""
+    return max(30, words_taught(loop) // 120)
+
+
+def play(loop, words, size=None):
+    """Ask and answer until so many words are labelled."""
+    while words_taught(loop) < words and (batch := loop.query(size or batch_size(loop))):
+        answer(loop, batch)
+    return loop
+
+
+def f1(tagger, split):
+    corpus = corpus_of(split)
+    return 100 * alframe.score(corpus.spans, tagger.predict(corpus)).f1
