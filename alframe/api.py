@@ -1,17 +1,15 @@
 """The public names. Import them from `alframe` itself."""
 
 from alframe._native.keys import KeyIndex
-from alframe.context import Candidates, Context, Question
-from alframe.corpus import Corpus
-from alframe.decoding import Prediction, decode
-from alframe.documents import Document, Mention, batches, join_tokens, merge_ranges
 from alframe.errors import AlframeError, PluginError, choices, missing_extra
-from alframe.evaluation import Evaluation, evaluate
+from alframe.features.matrix import Block, FeatureMatrix
+from alframe.features.rows import Rows
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
 from alframe.files.reading import read, read_documents
 from alframe.files.streams import Format, InputFile, OutputFile
 from alframe.files.writing import check_output, write
-from alframe.interfaces import (
+from alframe.framework.context import Candidates, Context, Question
+from alframe.framework.interfaces import (
     Batcher,
     Combiner,
     Features,
@@ -23,19 +21,21 @@ from alframe.interfaces import (
     Task,
     Unit,
 )
+from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
+from alframe.framework.registry import Register, Registry, Spec, hookimpl
 from alframe.jobs import convert, predict, train
-from alframe.labels import Labels
-from alframe.loop import Loop
-from alframe.matrix import Block, FeatureMatrix
-from alframe.metrics import Score, matches, score, score_by_label
+from alframe.learning.loop import Loop
+from alframe.models.evaluation import Evaluation, evaluate
+from alframe.models.tagger import Tagger, load
 from alframe.notes import Notes
-from alframe.recipes import Recipe, Strategy, load_recipe, toml_file
-from alframe.registry import Register, Registry, Spec, hookimpl
-from alframe.rows import Rows
-from alframe.schemes import Scheme
-from alframe.spans import Span, Spans
-from alframe.splitting import Splitter
-from alframe.tagger import Tagger, load
+from alframe.tags.decoding import Prediction, decode
+from alframe.tags.labels import Labels
+from alframe.tags.metrics import Score, matches, score, score_by_label
+from alframe.tags.schemes import Scheme
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, Mention, batches, join_tokens, merge_ranges
+from alframe.text.spans import Span, Spans
+from alframe.text.splitting import Splitter
 
 __all__ = [
     "PUBLIC_CORPORA",

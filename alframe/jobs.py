@@ -11,16 +11,16 @@ from typing import Any
 
 from attrs import frozen
 
-from alframe.answers import check_known
-from alframe.corpus import Corpus
-from alframe.documents import Document, batches
 from alframe.errors import AlframeError
 from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
-from alframe.loop import Loop
-from alframe.recipes import Source
-from alframe.registry import Registry
-from alframe.tagger import Tagger, load
+from alframe.framework.recipes import Source
+from alframe.framework.registry import Registry
+from alframe.learning.loop import Loop
+from alframe.models.tagger import Tagger, load
+from alframe.tags.schemes import check_known
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, batches
 
 Model = Tagger | str | os.PathLike[str]
 SECONDS_ALONE = 1.0  # about what workers take to start: a job that ends sooner never pays for them

@@ -20,6 +20,8 @@ LAYERS = {
     "cli": {"simulation", "project", "web"},
     "__main__": {"cli"},
 }
+# The core's parts, each of which may import only those before it. Its other modules lie below them all.
+CORE = ("text", "tags", "features", "framework", "files", "models", "learning", "jobs", "api", "__init__")
 SOURCES = sorted(
     path.relative_to(ROOT)
     for folder in ("alframe", "plugins/alframe_plugins", "plugins/examples/alframe_examples")
@@ -49,7 +51,7 @@ def trespasses(path, source):
         elif package != "alframe" or not first or first == layer:
             allowed = True
         elif layer and layer not in LAYERS:
-            allowed = first not in LAYERS
+            allowed = first not in {*LAYERS, *CORE[CORE.index(layer) if layer in CORE else 0 :]}
         else:
             public = first in {*alframe.__all__, *PUBLIC_MODULES, *LAYERS.get(layer, ()), "__version__", "__file__"}
             allowed = public and not any(part.startswith("_") for part in rest)
@@ -58,7 +60,7 @@ def trespasses(path, source):
 
 
 def test_no_module_reaches_past_its_layer():
-    assert {path.parts[1] for path in SOURCES} >= {"loop.py", "cli", "alframe_plugins", "examples"}
+    assert {path.parts[1] for path in SOURCES} >= {"learning", "cli", "alframe_plugins", "examples"}
     found = {path.as_posix(): list(trespasses(path, (ROOT / path).read_text("utf-8"))) for path in SOURCES}
     assert {path: names for path, names in found.items() if names} == {}
 
@@ -66,11 +68,12 @@ def test_no_module_reaches_past_its_layer():
 @pytest.mark.parametrize(
     ("path", "source"),
     [
-        ("alframe/loop.py", "from alframe_plugins.svm import learner"),
-        ("alframe/loop.py", "def late():\n    from alframe import project"),
-        ("alframe/loop.py", "from .cli import main"),
+        ("alframe/learning/loop.py", "from alframe_plugins.svm import learner"),
+        ("alframe/learning/loop.py", "def late():\n    from alframe import project"),
+        ("alframe/learning/loop.py", "from ..cli import main"),
+        ("alframe/text/corpus.py", "from alframe.models.tagger import Tagger"),
         ("alframe/project/store.py", "import alframe.web"),
-        ("alframe/cli/train.py", "from alframe.selection import Selector"),
+        ("alframe/cli/train.py", "from alframe.learning.selection import Selector"),
         ("plugins/alframe_plugins/svm/learner.py", "from alframe._native import keys"),
         ("plugins/alframe_plugins/svm/learner.py", "import alframe\nalframe.labels.UNKNOWN"),
         ("plugins/alframe_plugins/svm/learner.py", "from alframe.arrays import _hidden"),

@@ -10,15 +10,15 @@ from typing import Any
 
 from attrs import evolve
 
-from alframe.corpus import Corpus
-from alframe.documents import Document, Mention
 from alframe.errors import AlframeError, blame, choices
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
 from alframe.files.streams import BLOCK, DAMAGE, AnyPath, InputFile, check_unpacked, is_gzip, plain_name, unpack
-from alframe.interfaces import Task
+from alframe.framework.interfaces import Task
+from alframe.framework.registry import Registry
 from alframe.limits import MAX_LABELS, MAX_NESTING, MAX_UNPACKED_BYTES
 from alframe.notes import Notes
-from alframe.registry import Registry
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, Mention
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")

@@ -17,7 +17,7 @@ from attrs import Factory, evolve, frozen
 
 from alframe.disk import replacing
 from alframe.errors import AlframeError
-from alframe.interfaces import Task
+from alframe.framework.interfaces import Task
 from alframe.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
 from alframe.notes import Notes
 

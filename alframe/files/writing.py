@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from alframe.corpus import Corpus
-from alframe.documents import Document
 from alframe.errors import AlframeError, choices
 from alframe.files.reading import Paths, as_task, formats_that, listed
 from alframe.files.streams import STDOUT, InputFile, OutputFile, plain_name
-from alframe.interfaces import Task
-from alframe.registry import Registry
+from alframe.framework.interfaces import Task
+from alframe.framework.registry import Registry
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document
 
 
 def write(

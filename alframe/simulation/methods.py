@@ -18,7 +18,8 @@ from alframe.simulation.runs import Method
 
 Name = str | os.PathLike[str] | Mapping[str, Any]  # registered, a TOML file, or that file's table
 CODE_SUFFIXES = (".py", ".pyx", ".so", ".pyd", ".toml", ".txt")
-CORE_FILES = ("*.py", "_native/*", "simulation/oracle.py", "simulation/replay.py")
+CORE_FOLDERS = ("_native", "text", "tags", "features", "framework", "models", "learning")
+CORE_FILES = ("*.py", *(f"{folder}/*" for folder in CORE_FOLDERS), "simulation/oracle.py", "simulation/replay.py")
 RUN_OPTIONS = {"batch": 1, "initial": 0}  # these can be swept like a plugin's; the values are their least
 
 

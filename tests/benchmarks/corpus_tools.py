@@ -11,8 +11,8 @@ import alframe
 
 
 @cache
-def case(name):
-    return load(name)
+def case(name, dev=False):
+    return load(name, dev=dev)
 
 
 def corpus_of(split):
@@ -22,8 +22,9 @@ def corpus_of(split):
     return evolve(corpus, spans=alframe.Spans.of(spans), labelled=np.ones(len(corpus.words), bool))
 
 
-def new_loop(name, **settings):
-    return alframe.Loop(corpus_of(case(name).pool), case(name).labels, case(name).task, **settings)
+def new_loop(name, dev=False, **settings):
+    found = case(name, dev)
+    return alframe.Loop(corpus_of(found.pool), found.labels, found.task, **settings)
 
 
 def words_taught(loop):

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import frozen
 
 from alframe.arrays import Bools
-from alframe.spans import Spans
+from alframe.text.spans import Spans
 
 
 @frozen

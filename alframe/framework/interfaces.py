@@ -10,10 +10,10 @@ import numpy as np
 from attrs import frozen
 
 from alframe.arrays import Arrays, Floats, Ints
-from alframe.context import Candidates, Context
-from alframe.corpus import Corpus
-from alframe.labels import Labels
-from alframe.matrix import Block, FeatureMatrix
+from alframe.features.matrix import Block, FeatureMatrix
+from alframe.framework.context import Candidates, Context
+from alframe.tags.labels import Labels
+from alframe.text.corpus import Corpus
 
 
 @runtime_checkable

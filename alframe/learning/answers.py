@@ -1,33 +1,15 @@
 """Checks what a caller gives the loop, so that a refused call changes nothing."""
 
 import operator
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from alframe.corpus import Corpus
-from alframe.errors import AlframeError, choices
-from alframe.limits import MAX_LABELS
-from alframe.schemes import Scheme
-from alframe.spans import Span, Spans
-
-
-def checked_labels(labels: Iterable[str]) -> list[str]:
-    names = [] if isinstance(labels, str) else list(labels)
-    if not names or not all(isinstance(name, str) and name for name in names):
-        raise AlframeError(f"labels={labels!r} is not a list of names. Give at least one, as in labels=['protein'].")
-    if len(names) > MAX_LABELS:
-        raise AlframeError(f"There are {len(names):,} labels, over the limit of {MAX_LABELS:,}. Merge or drop some.")
-    if len(set(names)) < len(names):
-        raise AlframeError(f"The label {max(names, key=names.count)!r} is listed twice. List each once.")
-    return names
-
-
-def check_known(names: Iterable[str], labels: Collection[str]) -> None:
-    for name in names:
-        if name not in labels:
-            raise AlframeError(f"There is no label {name!r}. {choices(str(name), labels)}")
+from alframe.errors import AlframeError
+from alframe.tags.schemes import Scheme, check_known
+from alframe.text.corpus import Corpus
+from alframe.text.spans import Span, Spans
 
 
 def flat_range(corpus: Corpus, sentence: int, start: int, end: int) -> tuple[int, int]:

@@ -10,22 +10,21 @@ import numpy as np
 from attrs import Factory, asdict, evolve, frozen
 
 from alframe._native.keys import KeyIndex
-from alframe.answers import checked_labels
 from alframe.arrays import Arrays, Floats, offsets_of
-from alframe.corpus import Corpus
-from alframe.decoding import decode
-from alframe.documents import Document, Mention, batches
 from alframe.errors import AlframeError, PluginError, blame, require
-from alframe.featuring import FeatureSet
-from alframe.interfaces import Learner, Stored, Task
-from alframe.labels import Labels
-from alframe.matrix import FeatureMatrix
-from alframe.model_file import NUMBERS, Place, damaged, read_model, write_model
+from alframe.features.matrix import FeatureMatrix
+from alframe.framework.interfaces import Learner, Stored, Task
+from alframe.framework.registry import Registry, Spec
+from alframe.models.featuring import FeatureSet
+from alframe.models.model_file import NUMBERS, Place, damaged, read_model, write_model
 from alframe.notes import Notes
-from alframe.registry import Registry, Spec
-from alframe.schemes import Scheme
-from alframe.spans import Spans
-from alframe.splitting import Splitter
+from alframe.tags.decoding import decode
+from alframe.tags.labels import Labels
+from alframe.tags.schemes import Scheme, checked_labels
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, Mention, batches
+from alframe.text.spans import Spans
+from alframe.text.splitting import Splitter
 from alframe.threads import one_thread
 
 # A larger corpus is tagged in pieces, so that memory does not grow with it.

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from alframe.errors import AlframeError, choices
-from alframe.registry import Registry, Spec
+from alframe.framework.registry import Registry, Spec
 
 Source = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
 STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity")

@@ -17,7 +17,7 @@ import pluggy
 from attrs import Factory, frozen
 
 from alframe.errors import AlframeError, PluginError, blame, choices
-from alframe.signatures import Option, options_of
+from alframe.framework.signatures import Option, options_of
 
 KINDS = (
     *("learner", "unit", "scorer", "combiner", "batcher"),

@@ -10,12 +10,12 @@ from weakref import WeakKeyDictionary
 
 import alframe
 from alframe.arrays import pack_strings
-from alframe.corpus import Corpus
 from alframe.errors import AlframeError, blame
-from alframe.interfaces import Features, Stored
-from alframe.matrix import FeatureMatrix
-from alframe.model_file import read_model, write_model
-from alframe.registry import Registry, Spec
+from alframe.features.matrix import FeatureMatrix
+from alframe.framework.interfaces import Features, Stored
+from alframe.framework.registry import Registry, Spec
+from alframe.models.model_file import read_model, write_model
+from alframe.text.corpus import Corpus
 
 KEPT_SUFFIX, MOST_KEPT = ".features", 12
 

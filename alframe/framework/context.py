@@ -6,14 +6,14 @@ import numpy as np
 from attrs import Factory, field, frozen
 
 from alframe.arrays import Bools, Floats, Ints, reduce_ranges
-from alframe.corpus import Corpus
-from alframe.decoding import Prediction
-from alframe.labels import Labels
-from alframe.matrix import FeatureMatrix
-from alframe.spans import Span
+from alframe.features.matrix import FeatureMatrix
+from alframe.tags.decoding import Prediction
+from alframe.tags.labels import Labels
+from alframe.text.corpus import Corpus
+from alframe.text.spans import Span
 
 if TYPE_CHECKING:
-    from alframe.interfaces import Similarity
+    from alframe.framework.interfaces import Similarity
 
 
 @frozen(eq=False)

@@ -7,13 +7,13 @@ from typing import Any
 
 from attrs import Factory, asdict, define, frozen
 
-from alframe.answers import check_known
-from alframe.corpus import Corpus
-from alframe.documents import Document, Mention, batches
 from alframe.errors import AlframeError
-from alframe.metrics import Score
+from alframe.models.tagger import Tagger
 from alframe.notes import Notes
-from alframe.tagger import Tagger
+from alframe.tags.metrics import Score
+from alframe.tags.schemes import check_known
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, Mention, batches
 
 CONTEXT = 30  # characters on each side of an example
 EXAMPLES = 2  # kept of each confusion

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import field, frozen
 
 from alframe.arrays import Ints
-from alframe.sentences import find_stops
+from alframe.text.sentences import find_stops
 
 LONGEST_SENTENCE = 500  # words; text with no stops at all is cut to this length
 # A join is a mark with what lies on each side of it: "a" a letter, "0" a digit, " " the edge of the word.

@@ -5,8 +5,8 @@ from attrs import frozen
 
 from alframe._native.decode import decode as _decode
 from alframe.arrays import Floats, Ints
-from alframe.labels import Labels
-from alframe.spans import Spans
+from alframe.tags.labels import Labels
+from alframe.text.spans import Spans
 
 CERTAIN = 1e4  # the margin of a token that can have only one tag
 

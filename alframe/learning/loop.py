@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.answers import check_known, checked_labels, flat_range, flat_spans
 from alframe.arrays import Bools, Ints, ranges
-from alframe.context import Context, Question
-from alframe.corpus import Corpus
-from alframe.decoding import decode
 from alframe.errors import AlframeError, PluginError, blame
-from alframe.featuring import FeatureSet
-from alframe.interfaces import Learner, Similarity, StoppingRule, Stored, Task
-from alframe.labels import Labels
-from alframe.recipes import Source, load_recipe
-from alframe.registry import Registry
-from alframe.schemes import Scheme
-from alframe.selection import Selector, in_copies, text_numbers
-from alframe.spans import Span, Spans
-from alframe.tagger import Tagger, token_scores
+from alframe.framework.context import Context, Question
+from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Stored, Task
+from alframe.framework.recipes import Source, load_recipe
+from alframe.framework.registry import Registry
+from alframe.learning.answers import flat_range, flat_spans
+from alframe.learning.selection import Selector, in_copies, text_numbers
+from alframe.models.featuring import FeatureSet
+from alframe.models.tagger import Tagger, token_scores
+from alframe.tags.decoding import decode
+from alframe.tags.labels import Labels
+from alframe.tags.schemes import Scheme, check_known, checked_labels
+from alframe.text.corpus import Corpus
+from alframe.text.spans import Span, Spans
 from alframe.threads import one_thread
 
 GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the labelled words

@@ -9,14 +9,14 @@ import numpy as np
 from attrs import Factory, evolve, field, frozen
 
 from alframe._native.keys import number_words
-from alframe.alignment import align, place
 from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
-from alframe.documents import Document, join_tokens
 from alframe.errors import AlframeError
 from alframe.limits import MAX_SENTENCE_WORDS
 from alframe.notes import Notes
-from alframe.spans import Spans
-from alframe.splitting import Splitter
+from alframe.text.alignment import align, place
+from alframe.text.documents import Document, join_tokens
+from alframe.text.spans import Spans
+from alframe.text.splitting import Splitter
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ from attrs import evolve
 
 from alframe._native.keys import KeyIndex
 from alframe.arrays import Bools, Floats, Ints, hash_runs
-from alframe.context import Candidates, Context, Question
-from alframe.corpus import Corpus
 from alframe.errors import blame, require
-from alframe.interfaces import Batcher, Combiner, Scorer, Unit
-from alframe.recipes import Strategy
-from alframe.registry import Registry
+from alframe.framework.context import Candidates, Context, Question
+from alframe.framework.interfaces import Batcher, Combiner, Scorer, Unit
+from alframe.framework.recipes import Strategy
+from alframe.framework.registry import Registry
+from alframe.text.corpus import Corpus
 
 
 def text_numbers(corpus: Corpus) -> Ints:

@@ -7,11 +7,11 @@ import numpy as np
 from attrs import evolve, frozen
 
 from alframe.arrays import Bools, Ints, offsets_of, ranges
-from alframe.documents import Document, Mention, merge_ranges
 from alframe.errors import AlframeError
 from alframe.notes import Notes
-from alframe.spans import Spans
-from alframe.splitting import Splitter
+from alframe.text.documents import Document, Mention, merge_ranges
+from alframe.text.spans import Spans
+from alframe.text.splitting import Splitter
 
 
 @frozen(eq=False)

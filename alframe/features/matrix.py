@@ -12,7 +12,7 @@ from alframe._native.keys import KeyIndex
 from alframe._native.products import mean_groups, pick_neighbours, sum_rows
 from alframe.arrays import Floats, Ints, offsets_of, ranges
 from alframe.errors import PluginError
-from alframe.rows import Rows
+from alframe.features.rows import Rows
 
 
 def _narrow(table: NDArray[Any]) -> NDArray[Any]:

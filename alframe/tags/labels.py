@@ -6,8 +6,8 @@ import numpy as np
 from attrs import define, evolve
 
 from alframe.arrays import Bools, Ints
-from alframe.schemes import Scheme
-from alframe.spans import Spans
+from alframe.tags.schemes import Scheme
+from alframe.text.spans import Spans
 
 UNKNOWN = -1
 

@@ -1,13 +1,14 @@
 """Tag schemes: how spans become a tag for each token, and back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from attrs import frozen
 
 from alframe.arrays import Ints, offsets_of, ranges
 from alframe.errors import AlframeError, choices
-from alframe.spans import Spans
+from alframe.limits import MAX_LABELS
+from alframe.text.spans import Spans
 
 # For each scheme, the prefix of a span's only token, its first, a middle one and its last.
 PREFIXES = {"bioes": ("S-", "B-", "I-", "E-"), "io": ("I-",) * 4, "plain": ("",) * 4}
@@ -70,3 +71,20 @@ class Scheme:
         edges[sentence_offsets] = True
         starts = np.flatnonzero(edges[:-1] & (types >= 0))
         return Spans(starts, np.flatnonzero(edges[1:] & (types >= 0)) + 1, types[starts], self.labels)
+
+
+def checked_labels(labels: Iterable[str]) -> list[str]:
+    names = [] if isinstance(labels, str) else list(labels)
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise AlframeError(f"labels={labels!r} is not a list of names. Give at least one, as in labels=['protein'].")
+    if len(names) > MAX_LABELS:
+        raise AlframeError(f"There are {len(names):,} labels, over the limit of {MAX_LABELS:,}. Merge or drop some.")
+    if len(set(names)) < len(names):
+        raise AlframeError(f"The label {max(names, key=names.count)!r} is listed twice. List each once.")
+    return names
+
+
+def check_known(names: Iterable[str], labels: Collection[str]) -> None:
+    for name in names:
+        if name not in labels:
+            raise AlframeError(f"There is no label {name!r}. {choices(str(name), labels)}")

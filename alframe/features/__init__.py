@@ -1,0 +1,1 @@
+"""How features are held, and multiplied with weights. The features themselves are plugins."""

@@ -1,0 +1,1 @@
+"""A trained model: tagging, evaluating and storing it."""

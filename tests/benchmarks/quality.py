@@ -1,0 +1,145 @@
+"""Prints the tables of docs/results.md, docs/encoder.md and docs/thesis.md that `alframe simulate` does not.
+
+    python tests/benchmarks/quality.py TABLE...
+
+Test scores come from the independent oracle and scorer in the shared folder. Choices are compared on dev data.
+"""
+
+import sys
+
+import numpy as np
+from corpus_tools import answer, batch_size, case, corpus_of, f1, new_loop, play, words_taught
+from peer import Peer
+from replay import alframe_rounds, mean_curve
+
+import alframe
+
+LARGE = ("conll2003", "jnlpba:protein", "ncbi-disease", "conll2000")
+OTHERS = ("wnut17", "wikigold", "uner-ewt", "ud-partut", "genia-pos")
+RULES = ("margin", "support-vectors", "stable")
+SEEDS = range(3)
+
+
+def row(name, *cells):
+    print("|", " | ".join([name, *(f"{c:.1f}" if isinstance(c, float) else str(c) for c in cells)]), "|", flush=True)
+
+
+def judged(name, budget, seeds=3, **settings):
+    curve = mean_curve(lambda seed: alframe_rounds(case(name), budget, seed, **settings), budget, seeds)
+    return [score for score, _ in curve.values()]
+
+
+def on_dev(name, budgets, size=batch_size, **settings):
+    """The mean dev score at each budget, each from the rounds on both sides of it."""
+    curves, test = [], corpus_of(case(name, dev=True).test)
+    for seed in SEEDS:
+        loop, points = new_loop(name, dev=True, seed=seed, **settings), []
+        while words_taught(loop) < budgets[-1]:
+            answer(loop, loop.query(size(loop)))
+            if any(0.7 < words_taught(loop) / budget < 1.4 for budget in budgets) or not points:
+                points.append((words_taught(loop), 100 * alframe.score(test.spans, loop.tagger().predict(test)).f1))
+        curves.append(np.interp(budgets, *zip(*points, strict=True)))
+    return np.mean(curves, axis=0).tolist()
+
+
+def full_score(name, **settings):
+    loop = new_loop(name, **settings)
+    loop.teach_pool()
+    return f1(loop.tagger(), case(name).test)
+
+
+def curves():
+    for name in (*LARGE, "ud-ewt"):
+        row(name, *judged(name, 16_000), full_score(name))
+
+
+def peer(names=(*LARGE, "ud-ewt", *OTHERS)):
+    """CRFsuite with the better of its two tag schemes at each point, on two seeds."""
+    for name in names:
+        budgets, found = [2_000, 3_000, 4_000, 6_000, 8_000, 12_000, 16_000], []
+        for scheme in ("bio",) if case(name).task == "pos" else ("bio", "bioes"):
+            crf = Peer(case(name), scheme)
+            runs = [np.array(list(crf.rounds(budgets[-1], seed))) for seed in range(2)]
+            found.append(np.mean([np.interp(budgets, run[:, 0], run[:, 1]) for run in runs], axis=0))
+        row(name, *np.max(found, axis=0).tolist())
+
+
+def carry_over():
+    for name in OTHERS:
+        row(name, *judged(name, 8_000))
+
+
+def encoder():
+    for name in (*LARGE, "ud-ewt", "wnut17", "uner-ewt"):
+        row(name, *judged(name, 8_000, recipe="encoder"))
+
+
+def student():
+    loops = (play(new_loop("conll2003", recipe="encoder", seed=seed), 3_850) for seed in SEEDS)
+    found = [(words_taught(loop), f1(loop.tagger(fast=True), case("conll2003").test)) for loop in loops]
+    row("conll2003", *np.mean(found, axis=0).tolist())
+
+
+def ablation():
+    spelling = {"extends": "default", "features": ["spelling"]}
+    with_density = {"extends": "default", "scorers": ["doubt", "density"], "batcher": "distinct"}
+    variants = {
+        "default": {},
+        "no exploring": {"options": {"explore": 0.0}},
+        "no representativeness": {"strategy": {"extends": "default", "batcher": "distinct"}},
+        "doubt alone": {"strategy": {"extends": "default", "batcher": "top-k"}},
+        "the thesis's density": {"strategy": with_density | {"combiner": {"name": "linear", "balance": 0.6}}},
+        "random words": {"strategy": {"unit": "word", "scorers": ["random"]}},
+        "no pool features": {"recipe": spelling},
+        "inside and outside tags": {"recipe": {"extends": "default", "scheme": "io"}},
+    }
+    for label, settings in variants.items():
+        scores = [np.mean(on_dev(name, [2_000, 4_000], **settings)) for name in LARGE[:3]]
+        row(label, *scores, np.mean(scores))
+
+
+def batch():
+    for size in (None, 10, 30, 100):
+        scores = [np.mean(on_dev(name, [2_000, 4_000, 8_000], lambda _, s=size: s)) for name in LARGE[:3]]
+        row(str(size or "automatic"), *scores, np.mean(scores))
+
+
+def balance():
+    """Strategy 2 with each λ, and with each of its two additions alone."""
+    variants = {f"λ = {value}": {"options": {"balance": value}} for value in (0.4, 0.6, 0.8, 1.0, "auto")}
+    variants["λ = 0.6, no threshold"] = {"strategy": {"extends": "strategy2", "batcher": "top-k"}}
+    variants |= {name: {"strategy": name} for name in ("info-min", "strategy1", "clusters", "random")}
+    for label, settings in variants.items():
+        scores = on_dev("jnlpba:protein", [8_000, 16_000, 24_000], lambda _: 50, recipe="shen-bio", **settings)
+        row(label, *scores, np.mean(scores))
+
+
+def stopping():
+    """Where each rule first speaks in one run of the default: the share of the pool, and the score less full data's."""
+    for name in LARGE:
+        full, stops = full_score(name), [_stops(name, seed) for seed in SEEDS]
+        means = [np.mean([found[rule] for found in stops], axis=0) for rule in RULES]
+        row(name, full, *(f"{share:.1%}, {score - full:+.1f}" if share < 1 else "later" for share, score in means))
+
+
+def _stops(name, seed, latest=0.3):
+    registry, met = alframe.Registry(), set()
+    rules = {rule: registry.create("stopping", rule) for rule in RULES}
+
+    class Each:
+        def reason(self, context):
+            met.update(rule for rule in RULES if rules[rule].reason(context))
+
+    registry.register("stopping", "each", Each)
+    loop, stops = new_loop(name, recipe={"extends": "default", "stopping": "each"}, seed=seed, registry=registry), {}
+    while len(stops) < len(RULES) and (share := words_taught(loop) / len(loop.pool.words)) < latest:
+        questions = loop.query()
+        stops |= {rule: (share, f1(loop.tagger(), case(name).test)) for rule in met - stops.keys()}
+        answer(loop, questions)
+    return dict.fromkeys(RULES, (np.inf, 0)) | stops
+
+
+if __name__ == "__main__":
+    tables = (curves, peer, carry_over, encoder, student, ablation, batch, balance, stopping)
+    for table in sys.argv[1:]:
+        {function.__name__: function for function in tables}[table]()
