@@ -16,6 +16,13 @@ cdef extern from *:
     #define WIDE
     #endif
 
+    /* Ask for the two ends of a row that will be wanted soon. */
+    static inline void fetch(const float *row, Py_ssize_t width) {
+    #if defined(__GNUC__)
+        __builtin_prefetch(row), __builtin_prefetch(row + width - 1);
+    #endif
+    }
+
     /* The sum of scales[k] * column[picks[k]], in eight parts so that it vectorises. */
     WIDE static float pick_sum(const float *column, const int32_t *picks, const float *scales, Py_ssize_t count) {
         float sums[8] = {0}, total = 0;
@@ -59,6 +66,7 @@ cdef extern from *:
     #endif
     }
     """
+    void fetch(const float* row, Py_ssize_t width) noexcept nogil
     float pick_sum(const float* column, const int32_t* picks, const float* scales, Py_ssize_t count) noexcept nogil
     void add_rows(float* out, const float** rows, const float* scales, Py_ssize_t count, Py_ssize_t width) noexcept nogil
 
@@ -70,7 +78,7 @@ def sum_rows(const float[:, ::1] table, const int32_t[:, ::1] picks, const float
     """out[i] += the sum over k of scales[k] * table[picks[i, k]]. Each row of `out` must be contiguous."""
     cdef const float* rows[AT_ONCE]
     cdef float held[AT_ONCE]
-    cdef Py_ssize_t i, k, count
+    cdef Py_ssize_t i, k, count, ahead
     if not table.shape[0] or not table.shape[1] or not picks.shape[1]:
         return
     with nogil:
@@ -78,10 +86,11 @@ def sum_rows(const float[:, ::1] table, const int32_t[:, ::1] picks, const float
             if table.shape[1] == 1:
                 out[i, 0] += pick_sum(&table[0, 0], &picks[i, 0], &scales[0], picks.shape[1])
                 continue
-            count = 0
+            count, ahead = 0, min(i + 2, picks.shape[0] - 1)
             for k in range(picks.shape[1]):
                 rows[count], held[count] = &table[max(picks[i, k], 0), 0], scales[k]
                 count += picks[i, k] >= 0
+                fetch(&table[max(picks[ahead, k], 0), 0], table.shape[1])
                 if count == AT_ONCE:
                     add_rows(&out[i, 0], rows, held, count, table.shape[1])
                     count = 0
@@ -150,22 +159,3 @@ def pick_neighbours(
             start, end = offsets[sentence], offsets[sentence + 1]
             for t in range(start, end):
                 out[t] = index[t + shift] * scale + origin if start <= t + shift < end and index[t + shift] >= 0 else -1
-
-
-def mean_groups(const float[:, ::1] table, const int32_t[:, ::1] picks, const int32_t[::1] groups, float[:, ::1] out):
-    """out[g] = the mean, over the i in group g, of the sum over k of table[picks[i, k]]."""
-    cdef float[::1] shares = np.zeros(out.shape[0], np.float32)
-    cdef Py_ssize_t i, k
-    cdef const float* row
-    with nogil:
-        out[:] = 0
-        for i in range(groups.shape[0]):
-            if groups[i] >= 0:
-                shares[groups[i]] += 1
-        for i in range(shares.shape[0]):
-            shares[i] = 1 / max(shares[i], 1)
-        for i in range(groups.shape[0]):
-            for k in range(picks.shape[1] if groups[i] >= 0 else 0):
-                if picks[i, k] >= 0:
-                    row = &table[picks[i, k], 0]
-                    add_rows(&out[groups[i], 0], &row, &shares[groups[i]], 1, table.shape[1])

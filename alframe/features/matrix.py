@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from attrs import Factory, converters, evolve, field, frozen
+from attrs import Factory, evolve, field, frozen
 from numpy.typing import NDArray
 
 from alframe._native.keys import KeyIndex
-from alframe._native.products import mean_groups, pick_neighbours, sum_rows
+from alframe._native.products import pick_neighbours, sum_rows
 from alframe.arrays import Floats, Ints, offsets_of, ranges
 from alframe.errors import PluginError
 from alframe.features.rows import Rows
@@ -30,15 +30,11 @@ class Block:
     table: NDArray[Any] = field(converter=_narrow)
     index: Ints = field(converter=_narrow)  # for each token, its row of `table`, or -1 for none
     window: Mapping[int, float] = Factory(lambda: {0: 1.0})  # the neighbours whose rows a token takes, with weights
-    # If given, a token takes the mean vector of its group's tokens instead of its own; -1 is no group.
-    groups: Ints | None = field(default=None, converter=converters.optional(_narrow))
     describes_word: bool = False  # whether word similarity should compare these rows
 
     def __attrs_post_init__(self) -> None:
         if self.table.ndim != 2 or self.index.ndim != 1 or self.index.max(initial=-1) >= len(self.table):
             raise PluginError("A Block needs a 2-D table, and an index whose values are rows of that table.")
-        if self.groups is not None and (self.has_flags or len(self.groups) != len(self.index)):
-            raise PluginError("A Block with groups needs a table of vectors, and a group for each token.")
 
     @property
     def has_flags(self) -> bool:
@@ -48,18 +44,7 @@ class Block:
         """The block for these tokens alone, with the rows that they do not use left out."""
         used = KeyIndex()
         index = used.add(self.index[tokens])
-        groups = None if self.groups is None else KeyIndex().add(self.groups[tokens])
-        return evolve(self, table=self.table[used.keys()], index=index, groups=groups)
-
-
-@frozen(eq=False)
-class _Plan:
-    """How `dot` goes from one tall table of scores, a row for each table row and place in a window, to tokens."""
-
-    size: int
-    origins: list[int]  # each block's first row
-    groupings: Sequence[tuple[Ints, Ints, slice]]  # the rows that each token brings, its group, and the means' rows
-    picks: Ints  # the rows that each token sums
+        return evolve(self, table=self.table[used.keys()], index=index)
 
 
 @frozen(eq=False, slots=False)
@@ -85,7 +70,7 @@ class FeatureMatrix:
         return sum(block.table.shape[1] * len(block.window) for block in self.blocks if not block.has_flags)
 
     def select(self, sentences: Ints) -> "FeatureMatrix":
-        """These sentences alone. A group that they cut keeps only its tokens among them."""
+        """These sentences alone."""
         starts, ends = self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1]
         tokens = ranges(starts, ends)
         return FeatureMatrix([block.select(tokens) for block in self.blocks], offsets_of(ends - starts))
@@ -104,7 +89,7 @@ class FeatureMatrix:
         table_scales, flag_scales = [], []
         for block in self.blocks:
             for shift, weight in block.window.items():
-                table, index = self._rows_at(block, tokens, shift)
+                table, index = block.table, self._neighbours(block, tokens, shift)
                 if block.has_flags:
                     found = table.take(index, axis=0) if len(table) else np.empty((len(index), table.shape[1]), "i")
                     found[index < 0] = -1
@@ -122,10 +107,10 @@ class FeatureMatrix:
         weights = np.ascontiguousarray(weights, np.float32)
         if len(weights) < self.dense_width + len(columns):
             raise PluginError(f"{len(weights)} rows of weights do not fit these features. Train the model again.")
-        outputs, flag_weights, plan = weights.shape[1], weights[self.dense_width :], self._plan
-        scored = np.zeros((plan.size, outputs), np.float32)
+        outputs, flag_weights = weights.shape[1], weights[self.dense_width :]
+        scored = np.zeros((self._origins[-1], outputs), np.float32)
         at = place = 0
-        for block, origin in zip(self.blocks, plan.origins, strict=True):
+        for block, origin in zip(self.blocks, self._origins, strict=False):
             (count, width), scales = block.table.shape, np.array(list(block.window.values()), np.float32)
             target = scored[origin : origin + count * len(scales)].reshape(count, len(scales) * outputs)
             if block.has_flags:
@@ -137,44 +122,24 @@ class FeatureMatrix:
                 part = weights[at : at + width * len(scales)].reshape(-1, width, outputs) * scales[:, None, None]
                 np.matmul(block.table, np.hstack(list(part)), out=target)
                 at += width * len(scales)
-        for members, groups, means in plan.groupings:
-            mean_groups(scored, members, groups, scored[means])
         out = np.zeros((len(self), outputs), np.float32)
-        sum_rows(scored, plan.picks, np.ones(plan.picks.shape[1], np.float32), out)
+        sum_rows(scored, self._picks, np.ones(self._picks.shape[1], np.float32), out)
         return out
 
     @cached_property
-    def _plan(self) -> _Plan:
-        picks = np.empty((len(self), sum(len(b.window) if b.groups is None else 1 for b in self.blocks)), np.int32)
-        free_columns, origins, groupings, size = iter(picks.T), [], [], 0
-        for block in self.blocks:
-            places = len(block.window)
-            members = np.empty((0 if block.groups is None else len(self), places), np.int32)
-            for k, shift in enumerate(block.window):
-                target = next(free_columns) if block.groups is None else members[:, k]
-                pick_neighbours(block.index, self.sentence_offsets, shift, places, size + k, target)
-            origins.append(size)
-            size += len(block.table) * places
-            if block.groups is not None:
-                pick_neighbours(block.groups, self.sentence_offsets, 0, 1, size, next(free_columns))
-                means = slice(size, size + int(block.groups.max(initial=-1)) + 1)
-                groupings.append((members, block.groups, means))
-                size = means.stop
-        return _Plan(size, origins, groupings, picks)
+    def _origins(self) -> list[int]:
+        """Where each block starts in `dot`'s tall table, which has a row for each table row and place in a window."""
+        return offsets_of([len(block.table) * len(block.window) for block in self.blocks]).tolist()
 
-    def _rows_at(self, block: Block, tokens: Ints, shift: int) -> tuple[NDArray[Any], Ints]:
-        """A table, and the row of it that each of these tokens takes for this place in the block's window."""
-        if block.groups is None:
-            return block.table, self._neighbours(block, tokens, shift)
-        wanted = np.full(block.groups.max(initial=0) + 2, -1, np.int32)  # the spare last place answers for -1
-        used = KeyIndex()
-        index = used.add(block.groups[tokens])
-        wanted[used.keys()] = np.arange(len(used))
-        groups = wanted.take(block.groups)
-        members = np.flatnonzero(groups >= 0)
-        means = np.empty((len(used), block.table.shape[1]), np.float32)
-        mean_groups(block.table, self._neighbours(block, members, shift)[:, None], groups[members], means)
-        return means, index
+    @cached_property
+    def _picks(self) -> Ints:
+        """The rows of that table that each token sums."""
+        picks = np.empty((len(self), sum(len(block.window) for block in self.blocks)), np.int32)
+        targets = iter(picks.T)
+        for block, origin in zip(self.blocks, self._origins, strict=False):
+            for k, shift in enumerate(block.window):
+                pick_neighbours(block.index, self.sentence_offsets, shift, len(block.window), origin + k, next(targets))
+        return picks
 
     def _neighbours(self, block: Block, tokens: Ints, shift: int) -> Ints:
         """The table row of the token `shift` places from each of these, or -1 past the end of the sentence."""

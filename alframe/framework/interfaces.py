@@ -24,6 +24,7 @@ class Learner(Protocol):
     - `sentence_log_probabilities(features, tags)`: that of each sentence's tagging;
     - `vectors(features, tokens)`: a dense row for each of these tokens;
     - `fresh()`: an unfitted learner with the same options;
+    - `refined(features, labels, rng)`: a copy that goes on from the last fit, for a tagger, so rounds can be rough;
     - `support_vectors()`: the positions of the tokens that hold the model up;
     - `kernel_function(dots, squares, other_squares)`: its kernel, which word similarity then uses;
     - `save()` and `restore(arrays)`, as in `Stored`.

@@ -175,11 +175,15 @@ class Loop:
             return student.tagger()
         with one_thread():
             self._fit()
-        if self._learner_spec and isinstance(self._learner, Stored):
+            fitted = self._learner
+            if hasattr(fitted, "refined"):
+                with blame("learner", self._learner_name):
+                    fitted = fitted.refined(self._matrix, self.labels, np.random.default_rng(self.seed))
+        if self._learner_spec and isinstance(fitted, Stored):
             learner = self.registry.create("learner", self._learner_spec)
-            learner.restore(self._learner.save())
+            learner.restore(fitted.save())
         else:
-            learner = copy.deepcopy(self._learner)
+            learner = copy.deepcopy(fitted)
         scheme, splitter = self.labels.scheme, self.pool.splitter
         return Tagger(self.task_name, self.task, scheme, self._features, learner, self._learner_spec, splitter)
 

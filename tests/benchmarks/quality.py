@@ -53,9 +53,9 @@ def curves():
         row(name, *judged(name, 16_000), full_score(name))
 
 
-def peer(names=(*LARGE, "ud-ewt", *OTHERS)):
+def peer():
     """CRFsuite with the better of its two tag schemes at each point, on two seeds."""
-    for name in names:
+    for name in (*OTHERS, *LARGE, "ud-ewt"):
         budgets, found = [2_000, 3_000, 4_000, 6_000, 8_000, 12_000, 16_000], []
         for scheme in ("bio",) if case(name).task == "pos" else ("bio", "bioes"):
             crf = Peer(case(name), scheme)

@@ -11,14 +11,14 @@ from attrs import field, frozen, validators
 
 from alframe import Context, KeyIndex, Rows
 from alframe.arrays import Floats, Ints, offsets_of, owners, ranges
-from alframe_plugins.criteria.doubt import FEWEST_QUESTIONS, doubts
+from alframe_plugins.criteria.doubt import doubts, shortlist_size
 
 GROUP = 256  # candidates are compared within groups of this many, so the cost grows only as the batch does
 
 
 @frozen
 class Coverage:
-    """Picks the candidates that stand for the most doubt among the best, `breadth` of them for each question.
+    """Picks the candidates that stand for the most doubt among the best, about `breadth` of them a question.
 
     Likeness is the cosine of two tokens' features to the power `sharpness`. A share `explore` of the picks goes to
     words that have never been labelled, however sure the model is; twice that while a label has no example.
@@ -29,7 +29,7 @@ class Coverage:
     explore: float = field(default=0.03, validator=[validators.ge(0), validators.le(0.5)])
 
     def pick(self, context: Context, ranking: Ints) -> Iterator[int]:
-        count = self.breadth * max(context.size, FEWEST_QUESTIONS)
+        count = shortlist_size(self.breadth, context.size)
         tokens = _least_certain_tokens(context)
         labelled = np.zeros(len(context.corpus.vocabulary), bool)
         labelled[context.corpus.words[context.labels.taught()]] = True

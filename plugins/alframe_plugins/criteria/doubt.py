@@ -7,7 +7,10 @@ from alframe import Candidates, Context
 from alframe.arrays import Bools, Floats, Ints
 from alframe_plugins.criteria.units import lowest
 
-FEWEST_QUESTIONS = 30  # a smaller batch still gets the shortlist of this one, or density would have too little to go on
+
+def shortlist_size(breadth: int, questions: int) -> int:
+    """`breadth` candidates for each of 30 questions; no fewer for a small batch, and fewer each for a large one."""
+    return max(int(breadth * (30 * max(questions, 30)) ** 0.5), min(breadth, 4) * questions)
 
 
 def doubts(margins: Floats) -> Floats:
@@ -17,13 +20,13 @@ def doubts(margins: Floats) -> Floats:
 
 @frozen
 class DoubtfulWords:
-    """The most doubtful words, `breadth` for each question wanted, and a random few; with `padding` on each side."""
+    """The most doubtful words, about `breadth` a question, and a random few; with `padding` on each side."""
 
     padding: int = field(default=3, validator=validators.ge(0))
     breadth: int = field(default=20, validator=validators.ge(1))
 
     def candidates(self, context: Context) -> Candidates:
-        askable, count = np.flatnonzero(context.askable), self.breadth * max(context.size, FEWEST_QUESTIONS)
+        askable, count = np.flatnonzero(context.askable), shortlist_size(self.breadth, context.size)
         doubtful = lowest(context.prediction.margins, askable, count, context.rng)
         words = np.union1d(doubtful, context.rng.choice(askable, count // 4))
         return Candidates(words, words + 1, self.padding)

@@ -19,17 +19,15 @@ SHARE = validators.and_(validators.gt(0.0), validators.le(1.0))
 class MarginExhaustion:
     """Stops when the unlabelled words with a margin under `margin` are fewer than `share` of the words in spans."""
 
-    share: float = field(default=0.03, validator=SHARE)
-    margin: float = field(default=0.5, validator=validators.gt(0))
+    share: float = field(default=0.13, validator=SHARE)
+    margin: float = field(default=1.0, validator=validators.gt(0))
 
     def reason(self, context: Context) -> str | None:
         spans = context.prediction.spans
         inside, doubtful = (spans.ends - spans.starts).sum(), (context.prediction.margins < self.margin).sum()
         if doubtful >= self.share * inside:
             return None
-        return _advice(
-            context, f"The model doubts only {doubtful:,} unlabelled words, against {inside:,} that it tags."
-        )
+        return _advice(context, f"Only {doubtful:,} unlabelled words are still in any doubt.")
 
 
 @define(eq=False)
@@ -38,7 +36,7 @@ class SupportVectorChange:
 
     needs = ("support_vectors",)
 
-    rate: float = field(default=0.2, validator=SHARE)
+    rate: float = field(default=0.3, validator=SHARE)
     _words: int = field(init=False, default=0)
     _count: int = field(init=False, default=0)
     _latest: float = field(init=False, default=np.inf)
@@ -59,7 +57,7 @@ class SupportVectorChange:
 class StablePredictions:
     """Stops when a tenth more labels has twice running left the model's spans the same, to an F1 of `agreement`."""
 
-    agreement: float = field(default=0.98, validator=SHARE)
+    agreement: float = field(default=0.985, validator=SHARE)
     _watched: FeatureMatrix | None = field(init=False, default=None)
     _words: int = field(init=False, default=0)
     _spans: Spans = field(init=False, factory=lambda: Spans.of([]))

@@ -1,5 +1,7 @@
 """The default learner."""
 
+import copy
+
 import numpy as np
 from attrs import define, evolve, field, validators
 
@@ -7,17 +9,21 @@ from alframe import FeatureMatrix, KeyIndex, Labels, Scheme
 from alframe.arrays import Arrays, Floats, Ints
 from alframe_plugins.svm.multiclass import solve_multiclass
 
+ROUGH_FROM = 14_000  # labelled words; with fewer, a fit is quick and can afford up to half the tolerance
+
 
 @define(eq=False)
 class SVM:
     """A linear SVM over all tags at once, which starts each fit from the last.
 
-    `tolerance` is the duality gap to stop at, as a share of the objective. `boundary_margin` is the margin wanted over
-    a tag with the right label but the wrong place in the span; over any other tag it is 1.
+    A fit stops at a duality gap of `tolerance`, as a share of the objective; a tagger goes on to `final_tolerance`.
+    `boundary_margin` is the margin wanted over a tag with the right label but the wrong place in the span; over any
+    other tag it is 1.
     """
 
     C: float = field(default=0.1, validator=validators.gt(0))
-    tolerance: float = field(default=0.1, validator=validators.ge(1e-5))
+    tolerance: float = field(default=0.2, validator=validators.ge(1e-4))
+    final_tolerance: float = field(default=0.05, validator=validators.ge(1e-4))
     boundary_margin: float = field(default=1.0, validator=validators.gt(0))
 
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
@@ -53,9 +59,16 @@ class SVM:
             weights[:] = 0
             rows[now].add_to(weights, (self.C * (costs[now] == 0) - mass[now]) @ kinship)
 
-        solve_multiclass(rows, costs, kinship, mass, weights, self.tolerance, rng)
+        tolerance = self.tolerance * np.clip(len(tokens) / ROUGH_FROM, 0.5, 1)
+        solve_multiclass(rows, costs, kinship, mass, weights, float(tolerance), rng)
         support = np.flatnonzero(((mass > 0) & (costs > 0)).any(axis=1))
         self._weights, self._tokens, self._costs, self._mass = weights, tokens[support], costs[support], mass[support]
+
+    def refined(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> "SVM":
+        better = copy.copy(self)  # a fit replaces the arrays, and with the same labels adds no column
+        better.tolerance = min(self.tolerance, self.final_tolerance)
+        better.fit(features, labels, rng)
+        return better
 
     def scores(self, features: FeatureMatrix) -> Floats:
         return features.dot(self._weights, self._columns)

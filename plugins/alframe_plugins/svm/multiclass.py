@@ -18,8 +18,8 @@ from alframe.arrays import Floats, Ints
 from alframe_plugins.svm.examples import Examples
 
 BLOCK = 96
-STEPS_A_BLOCK = 4
-MAX_PASSES = 5_000
+STEPS_A_BLOCK = 5
+MAX_PASSES = 2_000
 MOST_NEWCOMERS = 10_000  # from a cold start every example violates, and most stop once a sample has been learned
 
 
@@ -55,16 +55,19 @@ def solve_multiclass(
         held, owed = np.einsum("ij,ij->i", mass, scores), np.einsum("ij,ij->i", mass, margins)
         gaps = C * top - held - owed
         objective = (C * top - (C * scores[each, own] + held) / 2).sum()
-        if gaps.sum() <= tolerance * objective:
-            return Report(passes, float(gaps.sum() / max(objective, 1e-30)), True)
-        newcomers = np.flatnonzero((owed == 0) & (gaps > 1e-3 * tolerance * C))
+        gap = float(gaps.sum() / max(objective, 1e-30))
+        # One new answer hardly moves the total, yet it must be learned: the first pass takes newcomers regardless.
+        if gap <= tolerance and passes:
+            return Report(passes, gap, True)
+        worst = gaps > gaps.sum() / max(2 * np.count_nonzero(gaps > 1e-3 * tolerance * C), 2)  # over half the mean
+        newcomers = np.flatnonzero(worst & (owed == 0))
         if len(newcomers) > MOST_NEWCOMERS:
             newcomers = rng.choice(newcomers, MOST_NEWCOMERS, replace=False)
-        active = rng.permutation(np.concatenate([np.flatnonzero(owed), newcomers]))
+        active = rng.permutation(np.concatenate([np.flatnonzero(worst & (owed > 0) & (gap > tolerance)), newcomers]))
         for start in range(0, len(active), BLOCK):
             _improve(examples, active[start : start + BLOCK], costs, kinship, nearness, mass, weights)
     warnings.warn("The SVM did not converge. Lower C, or raise the tolerance.", RuntimeWarning, stacklevel=2)
-    return Report(MAX_PASSES, float(gaps.sum() / objective), False)
+    return Report(MAX_PASSES, gap, False)
 
 
 def _improve(

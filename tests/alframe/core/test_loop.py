@@ -133,6 +133,28 @@ def test_answers_from_before_a_label_existed_do_not_count_against_it(toy, recipe
     assert scores[0] > 0.8 > 0.3 > scores[1]
 
 
+def test_taking_a_tagger_does_not_change_the_run(toy):
+    pool, asked = toy(100), []
+    for takes in (False, True):
+        loop = pool.loop()
+        for _ in range(3):
+            pool.answer(loop, loop.query(10))
+            if takes:
+                loop.tagger()
+        asked.append(loop.query(10))
+    assert asked[0] == asked[1]
+
+
+def test_one_answer_among_many_is_learned_at_once(toy):
+    pool = toy(300)
+    corpus = Corpus.from_tokens([*pool.tokens, ["Zork", "Quux"], ["Zork", "Quux"]], documents=range(302))
+    loop = Loop(corpus, ["PER", "LOC", "ORG"], options={"tolerance": 0.9, "C": 1.0})
+    pool.teach(loop, range(300))
+    assert len(loop.predict().only(["ORG"])) == 0
+    loop.teach(300, 0, 2, [(0, 2, "ORG")])
+    assert len(loop.predict().only(["ORG"])) == 2
+
+
 def test_adjacent_entities_stay_apart():
     corpus = Corpus.from_tokens([["from", "Oslo", "Riga", "on"]] * 3)
     loop = Loop(corpus, ["LOC"])

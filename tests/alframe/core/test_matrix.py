@@ -17,7 +17,6 @@ def random_matrix(rng):
     blocks = [
         Block(flags, index(), {-2: 0.5, 0: 1.0, 1: 2.0}),
         Block(vectors, index(), {0: 1.5, 3: 0.25}),
-        Block(vectors, index(), {-1: 1.0, 1: 0.5}, groups=rng.integers(-1, 40, SIZE)),
         Block(flags, index()),
     ]
     return FeatureMatrix(blocks, OFFSETS)
@@ -33,8 +32,6 @@ def written_out(matrix):
                 if 0 <= t + shift < SIZE and sentence[t + shift] == sentence[t] and block.index[t + shift] >= 0:
                     row = block.table[block.index[t + shift]]
                     part[t] = weight * (np.isin(np.arange(12), row) if block.has_flags else row)
-            if block.groups is not None:
-                part = np.array([part[block.groups == group].mean(axis=0) * (group >= 0) for group in block.groups])
             parts.append(part)
     return np.hstack(parts)
 
@@ -57,8 +54,7 @@ def test_products_equal_those_of_the_written_out_matrix(seed, outputs):
 
 
 def test_selected_sentences_keep_their_vectors():
-    whole = random_matrix(np.random.default_rng(0))
-    whole, columns = FeatureMatrix([b for b in whole.blocks if b.groups is None], OFFSETS), KeyIndex()
+    whole, columns = random_matrix(np.random.default_rng(0)), KeyIndex()
     part, expected = whole.select(np.array([0, 3])), whole.rows(np.array([0, 6, 7, 8]), columns).to_csr()
     assert (part.rows(np.arange(4), columns).to_csr() != expected).nnz == 0
 

@@ -6,7 +6,7 @@ from attrs import evolve
 
 import alframe
 from alframe import AlframeError, Document, Mention, jobs
-from alframe import tagger as tagger_module
+from alframe.models import tagger as tagger_module
 
 TEXT = "🚲 Mira left\r\n\r\nAnu saw sun-lit Oslo."
 

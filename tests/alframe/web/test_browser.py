@@ -155,7 +155,9 @@ def test_from_raw_text_to_predictions(look, serve, tmp_path):
 def test_an_answer_stays_on_screen_until_it_is_saved(look, serve, make):
     folder = make(["👩‍🔬 Mira left"])
     process, url = serve(folder)
-    screen = look(url)
+    screen, faults = look(url), []
+    # Set up early: a route can miss a request that follows it at once.
+    screen.page.route("**/api/answer", lambda route: faults.pop()(route) if faults else route.continue_())
     screen.word("Mira").click()
     process.kill()
     process.wait()
@@ -165,11 +167,11 @@ def test_an_answer_stays_on_screen_until_it_is_saved(look, serve, make):
 
     serve(folder, urlsplit(url).port)
     full = {"status": 507, "json": {"error": "The disk is full."}}
-    screen.page.route("**/api/answer", lambda route: route.fulfill(**full), times=1)
+    faults.append(lambda route: route.fulfill(**full))
     screen.press("Enter")
     expect(screen.page.get_by_role("alert")).to_contain_text("Not saved. The disk is full.")
     # This time the answer arrives, and the reply does not.
-    screen.page.route("**/api/answer", lambda route: (route.fetch(), route.abort()), times=1)
+    faults.append(lambda route: (route.fetch(), route.abort()))
     screen.press("Enter")
     expect(screen.page.get_by_role("alert")).to_contain_text("does not answer")
     screen.page.reload()

@@ -144,7 +144,7 @@ function drawRun() {
 }
 
 function drawEnd() {
-  const text = `There are ${count(state.answers, "answer")}. Every word is labelled, skipped or on someone else's screen.`;
+  const text = `${count(state.answers, "answer")} so far. Every word is labelled, skipped or on someone else's screen.`;
   const actions = [button("button", "Look again", "", lookAgain), button("button", "Undo", "U", undo)];
   const results = h("a.button.primary", { href: "#progress" }, "See the results");
   fill(stage, h("div.empty", {}, h("h2", {}, "Nothing is left to ask"), h("p", {}, text), h("div.controls", {}, results, actions)));

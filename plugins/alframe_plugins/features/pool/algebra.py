@@ -17,6 +17,15 @@ def sparse(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) ->
     return csr_array((values[present], (rows[present], columns[present])), shape=shape)
 
 
+def group_means(vectors: Floats, rows: Ints, groups: Ints) -> Floats:
+    """For each group, the mean of vectors[rows] over its members. A row of -1 is zeros, and a group of -1 is none."""
+    from scipy.sparse import coo_array
+
+    sizes, counted = np.bincount(groups + 1)[1:], np.flatnonzero((rows >= 0) & (groups >= 0))
+    members, shares = groups[counted], 1 / np.maximum(sizes, 1).astype(np.float32)
+    return coo_array((shares[members], (members, rows[counted])), shape=(len(sizes), len(vectors))).tocsc() @ vectors
+
+
 def unit(vectors: Floats) -> Floats:
     """Scale each row to length 1, in place."""
     vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]

@@ -17,6 +17,7 @@ from alframe_plugins.features.parts import (
     shifted,
     spell,
 )
+from alframe_plugins.features.pool.algebra import group_means
 from alframe_plugins.features.pool.vectors import WordVectors
 
 LONGEST_DOCUMENT = 150  # sentences; anything longer is likely many texts without marks between them
@@ -51,10 +52,11 @@ class PoolFeatures:
         repeated = KeyIndex().add(np.where(np.bincount(repeats)[repeats] > 1, repeats, -1))
         vectors, rows = self._vectors.of(corpus, parts, passages)
         summaries = np.ascontiguousarray(vectors[:, :SUMMARY])
+        beside = [group_means(summaries, shifted(corpus, rows, shift, past_end=-1), repeated) for shift in (-1, 1)]
         return [
             Block(vectors, rows, {-2: 0.7, -1: 1.2, 0: 1.75, 1: 1.2, 2: 0.7}),
-            Block(summaries, rows, {-1: 0.75, 1: 0.75}, groups=repeated),
-            Block(summaries, rows, {0: 2.0}, groups=passages),
+            Block(np.hstack(beside), repeated, {0: 0.75}),
+            Block(group_means(summaries, rows, passages), passages, {0: 2.0}),
             Block(summaries, _long_forms(corpus, parts, rows)),
             repetitive_block(self._case_flags(corpus, parts, repeats), {-1: 0.5, 0: 1.0, 1: 0.5}),
         ]
