@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from alframe.threads import one_thread
 GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the labelled words
 SMALLEST_BATCH = 10
 SAMPLE_RUN = 12  # a large pool is sampled in runs of this many sentences
+ROUND_SCORES = 20_000_000  # with many tags a sample has fewer words, so that it has at most this many scores
 SPENT = "Every word of the pool is labelled."
 
 
@@ -162,7 +164,14 @@ class Loop:
     def predict(self) -> Spans:
         """The spans of the whole pool: those taught, and the model's elsewhere."""
         with one_thread():
-            return self._scored(np.arange(len(self.pool))).context.prediction.spans
+            if not self._is_sampled:
+                return self._scored(None).context.prediction.spans
+            self._fit()
+            found, offsets = [], self.pool.sentence_offsets
+            firsts = np.unique(offsets[:-1] // self._round_words, return_index=True)[1]
+            for first, last in pairwise([*firsts.tolist(), len(self.pool)]):
+                found.append((int(offsets[first]), self._context(np.arange(first, last)).prediction.spans))
+        return Spans.joined(found)
 
     def tagger(self, fast: bool = False) -> Tagger:
         """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead."""
@@ -231,13 +240,19 @@ class Loop:
             self._fitted = True
 
     @property
+    def _round_words(self) -> int:
+        if not self.recipe.round_words:
+            return len(self.pool.words)
+        return max(1, min(self.recipe.round_words, ROUND_SCORES // len(self.labels.scheme)))
+
+    @property
     def _is_sampled(self) -> bool:
-        return len(self.pool.words) > (self.recipe.round_words or np.inf)
+        return len(self.pool.words) > self._round_words
 
     def _sample(self) -> Ints:
         """Runs of neighbouring sentences, so that words keep most of their document around them."""
         runs = -(-len(self.pool) // SAMPLE_RUN)
-        count = max(1, runs * (self.recipe.round_words or 0) // len(self.pool.words))
+        count = max(1, runs * self._round_words // len(self.pool.words))
         starts = self._rng.choice(runs, count, replace=False) * SAMPLE_RUN
         return ranges(starts, np.minimum(starts + SAMPLE_RUN, len(self.pool)))
 

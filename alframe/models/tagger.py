@@ -90,10 +90,7 @@ class Tagger:
         size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // len(self.scheme))
         if len(corpus.words) <= size:
             return self._predict(corpus)
-        found = [(origin, self._predict(piece)) for origin, piece in _pieces(corpus, size)]
-        starts = np.concatenate([spans.starts + origin for origin, spans in found])
-        ends = np.concatenate([spans.ends + origin for origin, spans in found])
-        return Spans(starts, ends, np.concatenate([spans.types for _, spans in found]), self.labels)
+        return Spans.joined([(origin, self._predict(piece)) for origin, piece in _pieces(corpus, size)])
 
     @overload
     def tag(self, corpus: Corpus) -> list[list[str]]: ...

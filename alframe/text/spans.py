@@ -28,6 +28,13 @@ class Spans:
         starts, ends, types = table.T.copy()
         return cls(starts, ends, types, tuple(names))
 
+    @classmethod
+    def joined(cls, parts: Sequence[tuple[int, "Spans"]]) -> "Spans":
+        """The spans of consecutive parts of a corpus, each given with the position of its first token."""
+        starts = np.concatenate([spans.starts + origin for origin, spans in parts])
+        ends = np.concatenate([spans.ends + origin for origin, spans in parts])
+        return cls(starts, ends, np.concatenate([spans.types for _, spans in parts]), parts[0][1].names)
+
     def __len__(self) -> int:
         return len(self.starts)
 

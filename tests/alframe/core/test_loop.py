@@ -196,6 +196,9 @@ def test_a_sampled_pool_still_learns_and_is_spent_whole(toy):
     while batch := loop.query(60):
         pool.answer(loop, batch)
     assert loop.labels.known.all()
+    origins = pool.corpus.sentence_offsets
+    taught = [(origins[i] + a, origins[i] + b, name) for i, spans in enumerate(pool.spans) for a, b, name in spans]
+    assert loop.predict().triples() == taught
     assert toy(50, seed=1).f1(loop.tagger()) > 0.95
 
 
