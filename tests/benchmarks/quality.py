@@ -74,6 +74,11 @@ def encoder():
         row(name, *judged(name, 8_000, recipe="encoder"))
 
 
+def other_encoders():
+    row("conll2003, four layers", *judged("conll2003", 8_000, recipe="encoder", options={"layers": [3, 4]}))
+    row("uner-ewt, multilingual", *judged("uner-ewt", 8_000, recipe="encoder-multilingual"))
+
+
 def student():
     loops = (play(new_loop("conll2003", recipe="encoder", seed=seed), 3_850) for seed in SEEDS)
     found = [(words_taught(loop), f1(loop.tagger(fast=True), case("conll2003").test)) for loop in loops]
@@ -140,6 +145,6 @@ def _stops(name, seed, latest=0.3):
 
 
 if __name__ == "__main__":
-    tables = (curves, peer, carry_over, encoder, student, ablation, batch, balance, stopping)
+    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, batch, balance, stopping)
     for table in sys.argv[1:]:
         {function.__name__: function for function in tables}[table]()

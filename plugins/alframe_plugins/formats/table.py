@@ -22,6 +22,7 @@ class _Header(NamedTuple):
     row: int
     names: list[str]
     texts: list[str]
+    spaced: bool = False  # a space follows each separator, as people type it
 
 
 class Table:
@@ -40,7 +41,7 @@ class Table:
         return 2.5 if header.texts else 1.2 * (file.suffix == ".csv" or (has_prose and len(header.names) > 1))
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        separator, skipped, names, texts = _header(file)
+        separator, skipped, names, texts, spaced = _header(file)
         if not names:
             return
         if len(names) > MAX_COLUMNS:
@@ -51,7 +52,10 @@ class Table:
                 skipped + 1, f"no column is named {wanted}. Name the text with --text-column. {choices('', names[:20])}"
             )
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-        rows = csv.reader(_lines(file.blocks()), delimiter=separator, strict=True, quoting=_quoting(file, separator))
+        quoting = _quoting(file, separator)
+        rows = csv.reader(
+            _lines(file.blocks()), delimiter=separator, strict=True, quoting=quoting, skipinitialspace=spaced
+        )
         line = 1
         try:
             for number, row in enumerate(rows):
@@ -105,7 +109,8 @@ def _header(file: InputFile) -> _Header:
                 names.append(cell.strip() if cell.strip() not in ("", *names) else f"column {place}")
             numbered = {str(place): name for place, name in enumerate(names, 1) if number == 0}
             chosen = [name if name in names else numbered.get(name, name) for name in file.text_columns]
-            found.append(_Header(separator, number, names, text_fields(names, chosen)))
+            spaced = len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
+            found.append(_Header(separator, number, names, text_fields(names, chosen), spaced))
     return max(found, key=lambda header: (bool(header.texts), len(header.names) > 1, -header.row, len(header.names)))
 
 

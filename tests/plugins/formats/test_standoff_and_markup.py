@@ -111,6 +111,7 @@ def test_faults(read, name, content, message):
     ("name", "content"),
     [
         ("a.csv", 'ID,Title,Abstract,Year\n7,One,"Two\r\n""three""",2020\n'),
+        ("a.csv", 'ID, Title, Abstract, Year\n7, One, "Two\r\n""three""", 2020\n'),
         ("a.csv", 'sep=;\nMy search\n\nID;Title;Abstract;Year;;\n;;;\n7;One;"Two\r\n""three""";2020;;\n'),
         ("a.tsv", 'ID\tTitle\tAbstract\tYear\n7\tOne\t"Two\r\n""three"""\t2020'),
     ],
