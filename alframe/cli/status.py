@@ -22,7 +22,7 @@ def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None
 
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
         status = progress(project, saved_report(project))
-    click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{a:<11}{b}" for a, b in _rows(status)))
+    click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{a:<13}{b}" for a, b in _rows(status)))
 
 
 def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -35,7 +35,7 @@ def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Labels", ", ".join(f"{label['name']} {label['count']:,}" for label in status["labels"])
     if estimate := status["estimate"]:
         names = {"precision": "Precision", "recall": "Recall", "f1": "F1"} if status["metric"] == "F1" else {}
-        for key, name in (names or {"f1": "Accuracy"}).items():
+        for key, name in ((names or {"f1": "Accuracy"}) | {"pool_f1": "On the pool"}).items():
             value, low, high = (100 * estimate[key][part] for part in ("value", "low", "high"))
             yield name, f"{value:.1f} (95% interval {low:.1f} to {high:.1f})"
         behind = status["model"]["behind"]

@@ -58,12 +58,16 @@ class Audit:
         )
 
 
-def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[str, Any] | None:
-    """Scores with 95% intervals, over all labels and for each of `gold.names`. None while the sample is too small."""
+def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans, taught: int = 0) -> dict[str, Any] | None:
+    """Scores with 95% intervals, over all labels and for each of `gold.names`. None while the sample is too small.
+
+    They are for text that was not taught. "pool_f1" is for the whole pool, where `taught` of the spans are answers.
+    """
     sentences, rows = np.unique(sample, return_inverse=True)
     if len(sentences) < FEWEST_SENTENCES:
         return None
     predicted = predicted.only(gold.names)
+    sure = taught / max(len(predicted), taught, 1)
     predicted = predicted[np.isin(pool.sentence_of[predicted.starts], sentences)]
     gold = gold[np.isin(pool.sentence_of[gold.starts], sentences)]
     counts = np.zeros((len(sentences), len(gold.names), 3))
@@ -86,7 +90,9 @@ def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[
         }
 
     by_label = {name: scores(counts[:, number]) for number, name in enumerate(gold.names) if counts[:, number].any()}
-    return {"sentences": len(sample), **scores(counts.sum(axis=1)), "labels": by_label} if by_label else None
+    overall = scores(counts.sum(axis=1))
+    pool_f1 = {part: sure + (1 - sure) * value for part, value in overall["f1"].items()}
+    return {"sentences": len(sample), **overall, "pool_f1": pool_f1, "labels": by_label} if by_label else None
 
 
 def _ratios(counts: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

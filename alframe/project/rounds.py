@@ -111,7 +111,8 @@ def _tagged(project: Project, pupil: Pupil) -> dict[str, Any]:
     sample = sample[np.logical_and.accumulate(np.isin(sample, pupil.sentences))]
     predicted, gold = pupil.predict(), project.ledger.flat_spans(np.unique(sample).tolist())
     predicted, gold = evolve(predicted, names=ids), evolve(gold, names=ids)
-    return {"predicted": predicted, "estimate": estimate(project.pool, sample, gold, predicted)}
+    taught = int(pupil.loop.labels.span_counts().sum())
+    return {"predicted": predicted, "estimate": estimate(project.pool, sample, gold, predicted, taught)}
 
 
 def _prepare(inbox: Inbox, folder: Path, registry: Registry, shape: list[Any], part: Ints) -> None:

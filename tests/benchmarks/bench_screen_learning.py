@@ -65,16 +65,16 @@ def audits(gold):
     holds, errors = [], []
     for seed, words in enumerate(np.geomspace(1000, WORDS, MODELS)):
         audit = Audit(gold, seed)
-        predicted = taught(gold, audit.held_out, words, seed).predict(gold)
-        # The pool includes the words that the model was taught, so it scores a little higher than unseen text does.
+        loop = taught(gold, audit.held_out, words, seed)
+        predicted, answers = loop.predict(), loop.labels.span_counts().sum()
         truth = alframe.score(gold.spans, predicted).f1
         for sample in np.split(audit.order[: AUDITS_A_MODEL * AUDIT_SENTENCES], AUDITS_A_MODEL):
-            f1 = estimate(gold, sample, gold.spans, predicted)["f1"]
+            f1 = estimate(gold, sample, gold.spans, predicted, answers)["pool_f1"]
             holds.append(f1["low"] <= truth <= f1["high"])
             errors.append((f1["value"] - truth, f1["high"] - f1["low"]))
     bias, width = 100 * np.mean(errors, axis=0)
     work = f"{NAME}, {len(holds)} audits of {AUDIT_SENTENCES} sentences"
-    yield Figure("95% intervals that miss the model's F1 on the whole pool", work, holds.count(False), "audits", 10)
+    yield Figure("95% intervals for the pool that miss its true F1", work, holds.count(False), "audits", 10)
     yield Figure("The estimate less that F1, on average", work, bias, "points")
     yield Figure("Width of the interval, on average", work, width, "points")
 
@@ -88,4 +88,4 @@ def taught(gold, held_out, words, seed):
             spans = gold.spans.touching(origin + question.start, origin + question.end).triples(origin)
             start, end = min([question.start, *(s[0] for s in spans)]), max([question.end, *(s[1] for s in spans)])
             loop.teach(question.sentence, start, end, spans)
-    return loop.tagger()
+    return loop

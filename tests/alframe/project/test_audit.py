@@ -67,3 +67,12 @@ def test_the_interval_holds_the_true_score(size, error_rate):
         assert np.mean([e[name]["low"] <= value <= e[name]["high"] for e in estimates]) >= 0.9
         assert np.mean([e[name]["value"] for e in estimates]) == pytest.approx(value, abs=0.03)
         assert np.mean([e[name]["high"] - e[name]["low"] for e in estimates]) < 2.5 / np.sqrt(size)
+
+
+def test_on_the_pool_itself_answers_count_as_right():
+    pool, tokens = Corpus.from_tokens([[str(i)] for i in range(40)]), np.arange(40)
+    gold = Spans(tokens, tokens + 1, np.zeros(40, int), ("A", "B"))
+    predicted = Spans(tokens, tokens + 1, np.where(tokens < 20, tokens % 2, 0), ("A", "B"))  # the last 20 were taught
+    found = estimate(pool, np.arange(10), gold, predicted, taught=20)
+    assert (found["f1"]["value"], found["pool_f1"]["value"]) == pytest.approx((0.5, 30 / 40))
+    assert found["f1"]["low"] < found["pool_f1"]["low"] < 0.75 < found["pool_f1"]["high"] < 1

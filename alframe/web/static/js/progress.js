@@ -46,6 +46,7 @@ function quality({ estimate, audit, metric }) {
     h("h2", {}, "How good is the model?"),
     estimate && Object.entries(measures).map(([key, words]) => gauge(words, estimate[key])),
     h("p.muted", {}, text),
+    estimate && gauge(["On your own texts", `${metric === "F1" ? "F1" : "Accuracy"}, counting your answers as right`], estimate.pool_f1),
     audit.waiting > 0 && h("button", { onclick: () => start(null) }, "Label audit sentences now"),
   );
 }
