@@ -19,7 +19,7 @@ STEPS, TIMED_STEPS, BATCH = 200, 5, 16
 def run():
     torch.set_num_threads(1)
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL, add_prefix_space=True)
-    for name in ("conll2003", "wnut17"):
+    for name in ("conll2003", "wnut17", "ud-ewt"):
         yield from _compare(name, lambda s: tokenizer(s, is_split_into_words=True, padding=True, return_tensors="pt"))
 
 

@@ -103,6 +103,14 @@ def ablation():
         row(label, *scores, np.mean(scores))
 
 
+def sampling():
+    """What it costs to score only part of the pool each round, as for a pool of millions of words."""
+    for words in (1_000_000, 50_000, 10_000):
+        recipe = {"extends": "default", "round_words": words}
+        scores = [np.mean(on_dev(name, [2_000, 4_000], recipe=recipe)) for name in LARGE[:3]]
+        row(f"{words:,}", *scores, np.mean(scores))
+
+
 def batch():
     for size in (None, 10, 30, 100):
         scores = [np.mean(on_dev(name, [2_000, 4_000, 8_000], lambda _, s=size: s)) for name in LARGE[:3]]
@@ -145,6 +153,6 @@ def _stops(name, seed, latest=0.3):
 
 
 if __name__ == "__main__":
-    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, batch, balance, stopping)
+    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, sampling, batch, balance, stopping)
     for table in sys.argv[1:]:
         {function.__name__: function for function in tables}[table]()

@@ -26,9 +26,10 @@ def group_means(vectors: Floats, rows: Ints, groups: Ints) -> Floats:
     return coo_array((shares[members], (members, rows[counted])), shape=(len(sizes), len(vectors))).tocsc() @ vectors
 
 
-def unit(vectors: Floats) -> Floats:
-    """Scale each row to length 1, in place."""
-    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]
+def unit(vectors: Floats, length: float | Floats = 1.0) -> Floats:
+    """Scale each row to this length, in place."""
+    lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)
+    vectors *= (length / lengths).astype(vectors.dtype)[:, None]
     return vectors
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from attrs import define, field, fields
 
-from alframe import Corpus, KeyIndex
+from alframe import Corpus, KeyIndex, Rows
 from alframe.arrays import Arrays, Floats, Ints, mix
 from alframe_plugins.features.parts import (
     EDGE,
@@ -64,19 +64,16 @@ class Occurrences:
         counts.data **= 0.35  # so that one habitual neighbour does not drown the rest
         return counts
 
-    def spellings(self, known: KeyIndex) -> Sparse:
-        columns = known.find(self.parts[:, SPELLING]).ravel()
-        rows = np.repeat(np.arange(self.count), len(SPELLING))
-        return sparse(rows, columns, np.ones(len(rows), np.float32), (self.count, len(known)))
+    def spellings(self, known: KeyIndex) -> Rows:
+        flags = known.find(self.parts[:, SPELLING])
+        return Rows.of(np.empty((self.count, 0)), flags, np.ones(len(SPELLING)), len(known))
 
     def surroundings(self, vectors: Floats, row_of_token: Ints) -> Floats:
         """For each word, the direction of its neighbours' mean vector at each shift, side by side."""
-        out, ones = np.empty((self.count, len(SHIFTS), vectors.shape[1]), np.float32), np.ones(len(self.words), "f")
-        for place, neighbours in enumerate(self.neighbours):
-            rows = np.where(neighbours < 0, -1, row_of_token[neighbours])
-            counts = sparse(self.words, rows, ones, (self.count, len(vectors))).sqrt()
-            out[:, place] = unit(counts @ vectors) / abs(SHIFTS[place])
-        return out.reshape(self.count, -1)
+        rows = np.where(self.neighbours < 0, -1, row_of_token[self.neighbours]).ravel()
+        slots = (self.words * len(SHIFTS) + np.arange(len(SHIFTS))[:, None]).ravel()
+        counts = sparse(slots, rows, np.ones(len(rows), np.float32), (self.count * len(SHIFTS), len(vectors))).sqrt()
+        return unit(counts @ vectors, np.tile(1 / np.abs(SHIFTS), self.count)).reshape(self.count, -1)
 
 
 @define(eq=False, slots=False, kw_only=True)
@@ -111,7 +108,9 @@ class WordVectors:
         self.first_mean = counted.mean(axis=0)
         self.spellings = _commonest(seen.parts[:, SPELLING].ravel(), len(parts) * len(SPELLING))
         weights = np.sqrt(np.minimum(seen.counts[:, 0], 5))
-        self.from_spellings = ridge(seen.spellings(self._spelling_index), counted - self.first_mean, weights, 10)
+        self.from_spellings = ridge(
+            seen.spellings(self._spelling_index).to_csr(), counted - self.first_mean, weights, 10
+        )
         self.first_vectors = self._first(seen, counted)
 
         around = seen.surroundings(self.first_vectors, seen.words)
@@ -139,12 +138,16 @@ class WordVectors:
         return {attribute.name: getattr(self, attribute.name) for attribute in fields(WordVectors)}
 
     def _first(self, words: Occurrences, counted: Floats) -> Floats:
-        spelled = unit(words.spellings(self._spelling_index) @ self.from_spellings + self.first_mean)
-        return unit(counted * np.sqrt(words.counts) + SPELLING_WEIGHT * spelled) - self.first_mean
+        spelled = unit(
+            words.spellings(self._spelling_index).dot(self.from_spellings) + self.first_mean, SPELLING_WEIGHT
+        )
+        spelled += counted * np.sqrt(words.counts)
+        return unit(spelled) - self.first_mean
 
     def _both(self, first: Floats, around: Floats) -> Floats:
-        second = unit((around - self.surroundings_mean) @ self.from_surroundings)
-        return np.hstack([first + self.first_mean, SECOND_WEIGHT * second])
+        second = around @ self.from_surroundings
+        second -= self.surroundings_mean @ self.from_surroundings
+        return np.hstack([first + self.first_mean, unit(second, SECOND_WEIGHT)])
 
     @cached_property
     def _word_index(self) -> KeyIndex:
