@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import hypothesis
@@ -6,6 +7,9 @@ import numpy as np
 import pytest
 
 import alframe
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
