@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +17,13 @@ def cache_folder(name: str) -> Path:
     folder = Path(os.environ.get("ALFRAME_CACHE") or platformdirs.user_cache_dir("alframe", appauthor=False)) / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def named_files(values: Iterable[object]) -> list[Path]:
+    """The files that these options name, such as word lists and models."""
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    # Unlike Path.is_file, this takes a string that is too long to be a name.
+    return [Path(item) for item in items if isinstance(item, str) and os.path.isfile(item)]  # noqa: PTH113
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 import alframe
 from alframe.arrays import pack_strings
+from alframe.disk import named_files
 from alframe.errors import AlframeError, blame
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Features, Stored
@@ -53,7 +54,7 @@ class FeatureSet:
 
 def _fingerprint(spec: Spec, pool: Corpus) -> str:
     """A hash of all that a fit depends on. An option that names a file stands for that file as it is now."""
-    files = [Path(value) for value in spec.options.values() if isinstance(value, str) and os.path.isfile(value)]  # noqa: PTH113
+    files = named_files(spec.options.values())
     about = (alframe.__version__, spec, [path.stat().st_mtime_ns for path in files], pool.columns)
     digest = hashlib.sha256(ascii(about).encode())
     for array in (pack_strings(pool.vocabulary), pool.words, pool.sentence_offsets, pool.document_offsets):

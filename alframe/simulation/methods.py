@@ -14,6 +14,7 @@ import cloudpickle
 
 import alframe
 from alframe import AlframeError, Recipe, Registry, Spec, load_recipe
+from alframe.disk import named_files
 from alframe.simulation.runs import Method
 
 Name = str | os.PathLike[str] | Mapping[str, Any]  # registered, a TOML file, or that file's table
@@ -108,7 +109,7 @@ class _Hasher:
         hashes = {"core": self._hash(_code_files(root, CORE_FILES))}
         for kind, spec in [("task", Spec(task)), *recipe.specs()]:
             hashes[f"{kind} {spec.name}"] = self._hash(
-                [*self._sources(kind, spec), *_named_files(spec.options.values())]
+                [*self._sources(kind, spec), *named_files(spec.options.values())]
             )
         return hashes
 
@@ -119,7 +120,7 @@ class _Hasher:
         files = [file for file in self._registry.files if str(file) == entry.distribution]
         if package is not alframe:
             files += [file for folder in getattr(package, "__path__", ()) for file in _code_files(folder, ["**/*"])]
-            files += _named_files([getattr(package, "__file__", None)])
+            files += named_files([getattr(package, "__file__", None)])
         defaults = json.dumps([option.default for option in entry.options.values()], default=lambda _: None)
         # Code from a notebook has no file.
         return [*files, defaults.encode() if files or package is alframe else cloudpickle.dumps(entry.factory)]
@@ -136,10 +137,3 @@ class _Hasher:
 
 def _code_files(folder: str | Path, patterns: Iterable[str]) -> list[Path]:
     return sorted(path for pattern in patterns for path in Path(folder).glob(pattern) if path.suffix in CODE_SUFFIXES)
-
-
-def _named_files(values: Iterable[Any]) -> list[Path]:
-    """Options may name files, such as word lists and models, whose contents matter as much as code."""
-    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    # Unlike Path.is_file, this takes a string that is too long to be a name.
-    return [Path(item) for item in items if isinstance(item, str) and os.path.isfile(item)]  # noqa: PTH113

@@ -43,7 +43,7 @@ class SupportVectorChange:
 
     def reason(self, context: Context) -> str | None:
         words, count = len(context.labels.taught()), len(context.learner.support_vectors())
-        if words > GROWTH * self._words or words < self._words / GROWTH:
+        if _is_due(words, self._words):
             self._latest = (count - self._count) / (words - self._words) if words > self._words > 0 else np.inf
             self._words, self._count = words, count
         if self._latest >= self.rate:
@@ -65,7 +65,7 @@ class StablePredictions:
 
     def reason(self, context: Context) -> str | None:
         words = len(context.labels.taught())
-        if words > GROWTH * self._words or words < self._words / GROWTH:
+        if _is_due(words, self._words):
             spans = self._predict(context)
             self._agreements = [self._agreements[-1], alframe.score(self._spans, spans).f1]
             self._words, self._spans = words, spans
@@ -81,6 +81,11 @@ class StablePredictions:
             self._watched = context.features.select(np.arange(0, len(context.corpus), step))
         unknown = Labels.unknown(context.labels.scheme, len(self._watched))
         return alframe.decode(context.learner.scores(self._watched), self._watched.sentence_offsets, unknown).spans
+
+
+def _is_due(words: int, at_last_check: int) -> bool:
+    """Whether the labels have grown, or shrunk, enough for another look."""
+    return words > GROWTH * at_last_check or words < at_last_check / GROWTH
 
 
 def _advice(context: Context, finding: str) -> str | None:
