@@ -9,6 +9,7 @@ from setuptools import Extension, setup
 SOURCES = {".": "alframe", "plugins": "alframe_plugins"}
 # Some Pythons are built with -O2, under which GCC leaves the kernels' loops scalar.
 FLAGS = [] if os.name == "nt" else ["-O3"]
+CHECKED = bool(os.environ.get("ALFRAME_CHECKED"))
 
 extensions = [
     Extension(".".join(path.relative_to(root).with_suffix("").parts), [path.as_posix()], extra_compile_args=FLAGS)
@@ -17,7 +18,8 @@ extensions = [
 ]
 directives = {
     "language_level": 3,
-    "boundscheck": bool(os.environ.get("ALFRAME_CHECKED")),
+    "boundscheck": CHECKED,
+    "initializedcheck": CHECKED,
     "wraparound": False,
     "cdivision": True,
 }

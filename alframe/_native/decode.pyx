@@ -1,20 +1,15 @@
-"""Viterbi and max-marginals for a tag scheme that is a small automaton, in O(tags) a token."""
+"""Viterbi and max-marginals for a tag scheme that is a small automaton, in O(tags) a token.
 
+Sentences of about one length are decoded side by side, one in each lane.
+"""
+
+cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
+from alframe.lanes cimport LANES, greater, if_equal, if_greater, lanes, prefetch_row, spread, wide
+
 import numpy as np
-
-
-cdef inline const float* clamped(
-    const float* scores, int code, const uint8_t[:, ::1] sets, float* scratch
-) noexcept nogil:
-    cdef Py_ssize_t tag
-    if code < 0:
-        return scores
-    for tag in range(sets.shape[1]):
-        scratch[tag] = scores[tag] if sets[code, tag] else -INFINITY
-    return scratch
 
 
 def decode(
@@ -28,62 +23,149 @@ def decode(
     int32_t[::1] second,
     float[::1] margins,
 ):
-    """A tag leaves one state and enters another; a sentence begins and ends in state 0. Ties go to the lower tag."""
-    cdef Py_ssize_t tags = scores.shape[1], states = np.max(enters) + 1, sentence, start, t, tag, state, now
-    cdef Py_ssize_t chosen, rival
-    cdef double[:, ::1] ahead = np.empty((np.diff(offsets).max(initial=0) + 1, states))
-    cdef double[:, ::1] behind = np.empty((2, states))
-    cdef double[::1] through = np.empty(tags)
-    cdef float[::1] scratch = np.empty(tags, np.float32)
-    cdef double value, top, runner_up
-    cdef double *before
-    cdef double *after
-    cdef double *rest
-    cdef const float* row
-    with nogil:
-        for sentence in range(offsets.shape[0] - 1):
-            start = offsets[sentence]
-            for t in range(offsets[sentence + 1] - start + 1):
-                for state in range(states):
-                    ahead[t, state] = -INFINITY
-            ahead[offsets[sentence + 1] - start, 0] = 0
-            for t in range(offsets[sentence + 1] - 1, start - 1, -1):
-                row = clamped(&scores[t, 0], codes[t], sets, &scratch[0])
-                before, rest = &ahead[t - start, 0], &ahead[t - start + 1, 0]
-                top = -INFINITY  # most tags leave state 0, so its maximum stays in a register
-                for tag in range(tags):
-                    value = row[tag] + rest[enters[tag]]
-                    if leaves[tag]:
-                        before[leaves[tag]] = max(before[leaves[tag]], value)
-                    else:
-                        top = max(top, value)
-                before[0] = top
+    """A tag leaves one state and enters another. A sentence begins and ends in state 0, which tag 0 leaves and enters.
 
-            before, after, now = &behind[0, 0], &behind[1, 0], 0
-            for state in range(states):
-                before[state] = -INFINITY if state else 0
-            for t in range(start, offsets[sentence + 1]):
-                row = clamped(&scores[t, 0], codes[t], sets, &scratch[0])
-                rest = &ahead[t - start + 1, 0]
-                for state in range(states):
-                    after[state] = -INFINITY
-                top = -INFINITY
+    Ties go to the lower tag.
+    """
+    lengths = np.diff(offsets)
+    cdef const int64_t[::1] order = np.argsort(-lengths, kind="stable")
+    cdef Trellis trellis = Trellis(scores, leaves, enters, codes, sets, lengths.max(initial=0))
+    cdef Py_ssize_t group, lane, place, t, longest
+    with nogil:
+        for group in range((order.shape[0] + LANES - 1) // LANES):
+            for lane in range(LANES):
+                trellis.starts[lane] = trellis.ends[lane] = 0
+                if (place := group * LANES + lane) < order.shape[0]:
+                    trellis.starts[lane], trellis.ends[lane] = offsets[order[place]], offsets[order[place] + 1]
+            longest = trellis.ends[0] - trellis.starts[0]
+            look_ahead(trellis, longest)
+            choose(trellis, longest)
+            for lane in range(LANES):
+                for place in range(trellis.ends[lane] - trellis.starts[lane]):
+                    t = trellis.starts[lane] + place
+                    best[t], second[t] = <int32_t>trellis.found[place, 0, lane], <int32_t>trellis.found[place, 1, lane]
+                    margins[t] = trellis.found[place, 2, lane]
+
+
+@cython.final
+cdef class Trellis:
+    cdef const float[:, ::1] scores
+    cdef const int32_t[::1] leaves, enters, codes
+    cdef const uint8_t[:, ::1] sets
+    cdef Py_ssize_t starts[LANES]
+    cdef Py_ssize_t ends[LANES]
+    cdef float[:, ::1] clamped  # a row for each lane, then one for places past a sentence's end, which have tag 0
+    cdef float[:, ::1] column  # for each tag and lane, the score at one place
+    cdef float[:, :, ::1] ahead  # for each place and state, the best score of the rest of the sentence
+    cdef float[:, :, ::1] behind  # for each state, the best score so far: before a place, and after it
+    cdef float[:, :, ::1] found  # for each place: the tag, its rival, and the margin
+
+    def __init__(self, scores, leaves, enters, codes, sets, longest):
+        tags, states = len(leaves), np.max(enters) + 1
+        self.scores, self.leaves, self.enters, self.codes, self.sets = scores, leaves, enters, codes, sets
+        self.clamped, self.column = np.full((LANES + 1, tags), -np.inf, "f"), np.empty((tags, LANES), "f")
+        self.clamped[LANES, 0] = 0
+        self.ahead, self.behind = np.empty((longest + 1, states, LANES), "f"), np.empty((2, states, LANES), "f")
+        self.found = np.empty((longest, 3, LANES), "f")
+
+    cdef inline lanes* read(self, Py_ssize_t place) noexcept nogil:
+        """The scores at this place in each sentence, with the tags that its labels rule out at minus infinity."""
+        cdef const float* rows[LANES]
+        cdef lanes* column = <lanes*>&self.column[0, 0]
+        cdef lanes values = spread(0)
+        cdef Py_ssize_t tags = self.leaves.shape[0], lane, t, tag
+        for lane in range(LANES):
+            t = self.starts[lane] + place
+            if t >= self.ends[lane]:
+                rows[lane] = &self.clamped[LANES, 0]
+            elif self.codes[t] < 0:
+                rows[lane] = &self.scores[t, 0]
+                prefetch_row(&self.scores[max(t - 2, 0), 0], tags)
+            else:
+                rows[lane] = &self.clamped[lane, 0]
                 for tag in range(tags):
-                    value = before[leaves[tag]] + row[tag]
-                    through[tag] = value + rest[enters[tag]]
-                    if enters[tag]:
-                        after[enters[tag]] = max(after[enters[tag]], value)
-                    else:
-                        top = max(top, value)
-                after[0] = top
-                chosen, top = 0, -INFINITY
-                for tag in range(tags):
-                    if through[tag] > top and leaves[tag] == now:
-                        chosen, top = tag, through[tag]
-                through[chosen] = runner_up = -INFINITY
-                rival = chosen
-                for tag in range(tags):
-                    rival = tag if through[tag] > runner_up else rival
-                    runner_up = max(runner_up, through[tag])
-                best[t], second[t], margins[t] = chosen, rival, max(0.0, top - runner_up)
-                before, after, now = after, before, enters[chosen]
+                    self.clamped[lane, tag] = self.scores[t, tag] if self.sets[self.codes[t], tag] else -INFINITY
+        for tag in range(tags):
+            for lane in range(LANES):
+                (<float*>&values)[lane] = rows[lane][tag]
+            column[tag] = values
+        return column
+
+
+cdef inline void fill(lanes* values, Py_ssize_t states, float first) noexcept nogil:
+    """`first` for state 0, and no way into the others."""
+    cdef Py_ssize_t state
+    values[0] = spread(first)
+    for state in range(1, states):
+        values[state] = spread(-INFINITY)
+
+
+cdef inline void rebase(lanes* values, Py_ssize_t states) noexcept nogil:
+    """Only differences matter. Keeping the best at 0 keeps them precise in a long sentence."""
+    cdef Py_ssize_t state
+    cdef lanes top = spread(-3e38)
+    for state in range(states):
+        top = greater(top, values[state])
+    for state in range(states):
+        values[state] -= top
+
+
+cdef wide look_ahead(Trellis trellis, Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t tags = trellis.leaves.shape[0], states = trellis.ahead.shape[1], t, tag
+    cdef const int32_t* leaves = &trellis.leaves[0]
+    cdef const int32_t* enters = &trellis.enters[0]
+    cdef lanes* here = <lanes*>&trellis.ahead[length, 0, 0]
+    cdef lanes* rest
+    cdef lanes* scores
+    cdef lanes value, top
+    fill(here, states, 0)
+    for t in range(length - 1, -1, -1):
+        rest, here, scores = here, here - states, trellis.read(t)
+        fill(here, states, -INFINITY)
+        top = here[0]  # most tags leave state 0, so its maximum stays in a register
+        for tag in range(tags):
+            value = scores[tag] + rest[enters[tag]]
+            if leaves[tag]:
+                here[leaves[tag]] = greater(here[leaves[tag]], value)
+            else:
+                top = greater(top, value)
+        here[0] = top
+        rebase(here, states)
+
+
+cdef wide choose(Trellis trellis, Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t tags = trellis.leaves.shape[0], states = trellis.ahead.shape[1], t, tag
+    cdef const int32_t* leaves = &trellis.leaves[0]
+    cdef const int32_t* enters = &trellis.enters[0]
+    cdef lanes* before = <lanes*>&trellis.behind[0, 0, 0]
+    cdef lanes* after = before + states
+    cdef lanes* rest
+    cdef lanes* scores
+    cdef lanes* found
+    cdef lanes value, top, closing, chosen, runner_up, rival, state = spread(0), next_state, never = spread(-INFINITY)
+    fill(before, states, 0)
+    for t in range(length):
+        scores, rest = trellis.read(t), <lanes*>&trellis.ahead[t + 1, 0, 0]
+        fill(after, states, -INFINITY)
+        top, closing, runner_up, chosen, next_state = never, never, never, spread(0), spread(0)
+        for tag in range(tags):
+            value = before[leaves[tag]] + scores[tag]
+            if enters[tag]:
+                after[enters[tag]] = greater(after[enters[tag]], value)
+            else:
+                closing = greater(closing, value)
+            scores[tag] = value + rest[enters[tag]]  # now the score of the best tagging that has this tag here
+            value = if_equal(state, spread(leaves[tag]), scores[tag], never)
+            chosen = if_greater(value, top, spread(tag), chosen)
+            next_state = if_greater(value, top, spread(enters[tag]), next_state)
+            top = greater(value, top)
+        rival = chosen
+        for tag in range(tags):
+            value = if_equal(chosen, spread(tag), never, scores[tag])
+            rival = if_greater(value, runner_up, spread(tag), rival)
+            runner_up = greater(value, runner_up)
+        found, value = <lanes*>&trellis.found[t, 0, 0], top - runner_up
+        found[0], found[1], found[2] = chosen, rival, greater(value, spread(0))
+        after[0] = closing
+        rebase(after, states)
+        before, after, state = after, before, next_state

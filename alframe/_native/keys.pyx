@@ -1,50 +1,18 @@
-"""Numbering of words and of integer keys."""
+"""Numbering of integer keys."""
 
 cimport cython
-from cpython.dict cimport PyDict_GetItem
-from cpython.ref cimport PyObject
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+from alframe.lanes cimport prefetch
 
 import numpy as np
-
-cdef extern from *:
-    """
-    #if defined(__GNUC__)
-    #define PREFETCH(address) __builtin_prefetch(address)
-    #else
-    #define PREFETCH(address) ((void)(address))
-    #endif
-    """
-    void PREFETCH(const void* address) noexcept nogil
 
 ctypedef fused key_t:
     int32_t
     int64_t
 
-
-def number_words(list sentences):
-    cdef dict numbers = {}
-    cdef Py_ssize_t i, at = 0
-    cdef PyObject* found
-    offsets = np.zeros(len(sentences) + 1, np.int64)
-    cdef int64_t[::1] ends = offsets
-    for i in range(len(sentences)):
-        if isinstance(sentences[i], str):
-            raise TypeError
-        ends[i + 1] = ends[i] + len(sentences[i])
-    words = np.empty(ends[len(sentences)], np.int32)
-    cdef int32_t[::1] out = words
-    for sentence in sentences:
-        for word in sentence:
-            if not isinstance(word, str) or at == out.shape[0]:
-                raise TypeError
-            found = PyDict_GetItem(numbers, word)
-            if found == NULL:
-                out[at] = numbers[str(word)] = len(numbers)
-            else:
-                out[at] = <object>found
-            at += 1
-    return list(numbers), words[:at], offsets
+cdef enum:
+    AT_ONCE = 128  # keys whose cells are fetched together
 
 
 cdef struct Cell:
@@ -58,6 +26,7 @@ cdef class KeyIndex:
 
     cdef int64_t[:, ::1] storage
     cdef Cell* cells
+    cdef uint8_t[::1] marks  # a bit for each key: small enough to stay in the cache, and to rule out most absent keys
     cdef int bits
     cdef Py_ssize_t count
 
@@ -81,45 +50,70 @@ cdef class KeyIndex:
 
     def add(self, keys, int64_t shift=0):
         """The number of each `key + shift`, which is given one if it has none."""
-        return self._numbers(np.ascontiguousarray(keys).reshape(-1), shift, True).reshape(keys.shape)
+        return self._add(np.ascontiguousarray(keys).reshape(-1), shift).reshape(keys.shape)
 
     def find(self, keys, int64_t shift=0):
         """The number of each `key + shift`, or -1."""
-        return self._numbers(np.ascontiguousarray(keys).reshape(-1), shift, False).reshape(keys.shape)
+        return self._find(np.ascontiguousarray(keys).reshape(-1), shift).reshape(keys.shape)
 
-    def _numbers(self, const key_t[::1] keys, int64_t shift, bint grow):
+    def _add(self, const key_t[::1] keys, int64_t shift):
         numbers = np.empty(keys.shape[0], np.int32)
         cdef int32_t[::1] out = numbers
         cdef Py_ssize_t i
         cdef Cell* cell
         for i in range(keys.shape[0]):
-            PREFETCH(&self.cells[self.home(keys[min(i + 16, keys.shape[0] - 1)] + shift)])
+            prefetch(&self.cells[self.spot(keys[min(i + 16, keys.shape[0] - 1)] + shift) >> 3])
             if keys[i] < 0:
                 out[i] = -1
                 continue
             cell = self.cell(keys[i] + shift)
-            if grow and cell.number == 0:
-                self.count += 1
-                cell.key, cell.number = keys[i] + shift, self.count
-            out[i] = <int32_t>cell.number - 1
-            if grow and 3 * self.count > self.storage.shape[0]:
-                self.resize(self.bits + 1)
+            if cell.number:
+                out[i] = <int32_t>cell.number - 1
+                continue
+            out[i] = self.count
+            self.count += 1
+            self.fill(cell, keys[i] + shift, self.count)
+            if 3 * self.count > self.storage.shape[0]:
+                self.resize(self.bits + 1 + (self.bits < 16))
         return numbers
 
-    cdef inline uint64_t home(self, int64_t key) noexcept nogil:
-        return (<uint64_t>key * 0x9E3779B97F4A7C15ULL) >> (64 - self.bits)
+    def _find(self, const key_t[::1] keys, int64_t shift):
+        numbers = np.full(keys.shape[0], -1, np.int32)
+        cdef int32_t[::1] out = numbers
+        cdef Py_ssize_t start, end = 0, i, count
+        cdef Py_ssize_t likely[AT_ONCE]
+        cdef uint64_t spot
+        while end < keys.shape[0]:
+            start, end, count = end, min(end + AT_ONCE, keys.shape[0]), 0
+            for i in range(start, end):
+                spot, likely[count] = self.spot(keys[i] + shift), i
+                count += (self.marks[spot >> 3] >> (spot & 7)) & (keys[i] >= 0)
+            for i in range(count):
+                prefetch(&self.cells[self.spot(keys[likely[i]] + shift) >> 3])
+            for i in range(count):
+                out[likely[i]] = <int32_t>self.cell(keys[likely[i]] + shift).number - 1
+        return numbers
+
+    cdef inline uint64_t spot(self, int64_t key) noexcept nogil:
+        """The key's bit in `marks`. The byte that holds it has the number of the key's first cell."""
+        return (<uint64_t>key * 0x9E3779B97F4A7C15ULL) >> (61 - self.bits)
 
     cdef inline Cell* cell(self, int64_t key) noexcept nogil:
-        cdef uint64_t at = self.home(key)
-        while self.cells[at].number and self.cells[at].key != key:
+        cdef uint64_t at = self.spot(key) >> 3
+        while self.cells[at].key != key and self.cells[at].number:
             at = (at + 1) & ((1ULL << self.bits) - 1)
         return &self.cells[at]
+
+    cdef inline void fill(self, Cell* cell, int64_t key, int64_t number) noexcept nogil:
+        cdef uint64_t spot = self.spot(key)
+        cell.key, cell.number = key, number
+        self.marks[spot >> 3] |= 1 << (spot & 7)
 
     cdef resize(self, int bits):
         cdef int64_t[:, ::1] old = self.storage if self.count else np.zeros((0, 2), np.int64)
         cdef Py_ssize_t i
-        self.storage, self.bits = np.zeros((1LL << bits, 2), np.int64), bits
+        self.storage, self.marks, self.bits = np.zeros((1LL << bits, 2), np.int64), np.zeros(1LL << bits, np.uint8), bits
         self.cells = <Cell*>&self.storage[0, 0]
         for i in range(old.shape[0]):
             if old[i, 1]:
-                self.cell(old[i, 0])[0] = Cell(old[i, 0], old[i, 1])
+                self.fill(self.cell(old[i, 0]), old[i, 0], old[i, 1])

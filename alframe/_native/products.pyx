@@ -1,100 +1,172 @@
 """Products with feature vectors that are never built. Everywhere, a negative row or column stands for zeros."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, intptr_t
 from libc.string cimport memset
+
+from alframe.lanes cimport LANES, half_lanes, lanes, prefetch, prefetch_row, wide
 
 import numpy as np
 
-cdef extern from *:
-    """
-    #include <stdint.h>
-
-    /* With glibc, each loop is also built for wider vectors, and the processor's best is picked at load time. */
-    #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
-    #define WIDE __attribute__((target_clones("avx2", "default")))
-    #else
-    #define WIDE
-    #endif
-
-    /* Ask for the two ends of a row that will be wanted soon. */
-    static inline void fetch(const float *row, Py_ssize_t width) {
-    #if defined(__GNUC__)
-        __builtin_prefetch(row), __builtin_prefetch(row + width - 1);
-    #endif
-    }
-
-    /* The sum of scales[k] * column[picks[k]], in eight parts so that it vectorises. */
-    WIDE static float pick_sum(const float *column, const int32_t *picks, const float *scales, Py_ssize_t count) {
-        float sums[8] = {0}, total = 0;
-        Py_ssize_t k = 0, lane;
-        for (; k + 8 <= count; k += 8)
-            for (lane = 0; lane < 8; lane++) {
-                int32_t pick = picks[k + lane], present = ~(pick >> 31);
-                sums[lane] += column[pick & present] * scales[k + lane] * (float)(present & 1);
-            }
-        for (; k < count; k++) total += picks[k] < 0 ? 0 : column[picks[k]] * scales[k];
-        for (lane = 0; lane < 8; lane++) total += sums[lane];
-        return total;
-    }
-
-    /* Columns `at` to `end` of add_rows, as four vectors that stay in registers. They overlap if the part is narrow. */
-    #define ADD_PART(V) { \\
-        Py_ssize_t lanes = sizeof(V) / sizeof(float), last = end - lanes; \\
-        Py_ssize_t p = at + lanes < last ? at + lanes : last, q = at + 2 * lanes < last ? at + 2 * lanes : last; \\
-        V a = *(V *)(out + at), b = *(V *)(out + p), c = *(V *)(out + q), d = *(V *)(out + last); \\
-        for (Py_ssize_t k = 0; k < count; k++) { \\
-            a += scales[k] * *(const V *)(rows[k] + at), b += scales[k] * *(const V *)(rows[k] + p); \\
-            c += scales[k] * *(const V *)(rows[k] + q), d += scales[k] * *(const V *)(rows[k] + last); \\
-        } \\
-        *(V *)(out + at) = a, *(V *)(out + p) = b, *(V *)(out + q) = c, *(V *)(out + last) = d; \\
-    }
-
-    /* out += the sum of scales[k] * rows[k] */
-    WIDE static void add_rows(float *out, const float **rows, const float *scales, Py_ssize_t count, Py_ssize_t width) {
-    #if defined(__GNUC__)
-        typedef float eight __attribute__((vector_size(32), aligned(4), may_alias));
-        typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
-        for (Py_ssize_t at = 0, end; count && at < width; at = end) {
-            end = width - at <= 32 ? width : width - at < 40 ? at + 24 : at + 32;
-            if (end - at >= 8) ADD_PART(eight)
-            else if (end - at >= 4) ADD_PART(four)
-            else ADD_PART(float)
-        }
-    #else
-        for (Py_ssize_t k = 0; k < count; k++)
-            for (Py_ssize_t at = 0; at < width; at++) out[at] += scales[k] * rows[k][at];
-    #endif
-    }
-    """
-    void fetch(const float* row, Py_ssize_t width) noexcept nogil
-    float pick_sum(const float* column, const int32_t* picks, const float* scales, Py_ssize_t count) noexcept nogil
-    void add_rows(float* out, const float** rows, const float* scales, Py_ssize_t count, Py_ssize_t width) noexcept nogil
-
 cdef enum:
-    AT_ONCE = 64  # rows that add_rows sums in one call
+    AT_ONCE = 32  # rows that are summed in registers
+    TILE = 72  # tokens whose rows are looked up together; not a power of two, so that the cache spreads them
 
 
-def sum_rows(const float[:, ::1] table, const int32_t[:, ::1] picks, const float[::1] scales, float[:, :] out):
+cdef struct Sum:
+    const float** rows
+    Py_ssize_t step  # from one of `rows` to the next
+    const float* scales
+    Py_ssize_t count
+
+
+cdef inline void add_vectors(float* out, Sum terms, Py_ssize_t start, Py_ssize_t end, int count) noexcept nogil:
+    """Add columns `start` to `end`, as `count` vectors. The last may overlap the one before it."""
+    cdef lanes sums[7]
+    cdef Py_ssize_t places[7]
+    cdef Py_ssize_t k, v
+    for v in range(count):
+        places[v] = start + v * LANES if v < count - 1 else end - LANES
+        sums[v] = (<lanes*>(out + places[v]))[0]
+    for k in range(terms.count):
+        for v in range(count):
+            sums[v] += terms.scales[k] * (<lanes*>(terms.rows[k * terms.step] + places[v]))[0]
+    for v in range(count):
+        (<lanes*>(out + places[v]))[0] = sums[v]
+
+
+cdef inline void add_halves(float* out, Sum terms, Py_ssize_t width) noexcept nogil:
+    """The same for rows that fill half a vector, but not all of one."""
+    cdef Py_ssize_t k, last = width - LANES // 2
+    cdef half_lanes left = (<half_lanes*>out)[0], right = (<half_lanes*>(out + last))[0]
+    for k in range(terms.count):
+        left += terms.scales[k] * (<half_lanes*>terms.rows[k * terms.step])[0]
+        right += terms.scales[k] * (<half_lanes*>(terms.rows[k * terms.step] + last))[0]
+    (<half_lanes*>out)[0], (<half_lanes*>(out + last))[0] = left, right
+
+
+cdef inline void add_sum(float* out, Sum terms, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t start = 0, count, k, column
+    cdef float total
+    while width - start > 7 * LANES:
+        add_vectors(out, terms, start, start + 6 * LANES, 6)
+        start += 6 * LANES
+    if width >= LANES:
+        # Each case is compiled for its own count, so that its sums stay in registers.
+        count = (width - start + LANES - 1) // LANES
+        if count == 1: add_vectors(out, terms, start, width, 1)
+        elif count == 2: add_vectors(out, terms, start, width, 2)
+        elif count == 3: add_vectors(out, terms, start, width, 3)
+        elif count == 4: add_vectors(out, terms, start, width, 4)
+        elif count == 5: add_vectors(out, terms, start, width, 5)
+        elif count == 6: add_vectors(out, terms, start, width, 6)
+        else: add_vectors(out, terms, start, width, 7)
+    elif 2 * width >= LANES:
+        add_halves(out, terms, width)
+    else:
+        for column in range(width):
+            total = 0
+            for k in range(terms.count):
+                total += terms.scales[k] * terms.rows[k * terms.step][column]
+            out[column] += total
+
+
+cdef inline float sum_picks(const float* column, const int32_t* picks, const float* scales, int count) noexcept nogil:
+    """The sum of scales[k] * column[picks[k]], in eight parts and with no branch, so that it vectorises."""
+    cdef float sums[8]
+    cdef float total = 0
+    cdef int k, lane, present
+    memset(sums, 0, sizeof(sums))
+    for k in range(0, count - 7, 8):
+        for lane in range(8):
+            present = ~(picks[k + lane] >> 31)
+            sums[lane] += column[picks[k + lane] & present] * scales[k + lane] * <float>(present & 1)
+    for k in range(count // 8 * 8, count):
+        total += 0 if picks[k] < 0 else column[picks[k]] * scales[k]
+    for lane in range(8):
+        total += sums[lane]
+    return total
+
+
+cpdef wide sum_rows(
+    const float[:, ::1] table, const int32_t[:, ::1] picks, const float[::1] scales, float[:, :] out
+) noexcept nogil:
     """out[i] += the sum over k of scales[k] * table[picks[i, k]]. Each row of `out` must be contiguous."""
     cdef const float* rows[AT_ONCE]
     cdef float held[AT_ONCE]
-    cdef Py_ssize_t i, k, count, ahead
-    if not table.shape[0] or not table.shape[1] or not picks.shape[1]:
+    cdef Py_ssize_t width = table.shape[1], i, k, count, ahead
+    if not table.shape[0] or not width or not picks.shape[1]:
         return
-    with nogil:
-        for i in range(picks.shape[0]):
-            if table.shape[1] == 1:
-                out[i, 0] += pick_sum(&table[0, 0], &picks[i, 0], &scales[0], picks.shape[1])
-                continue
-            count, ahead = 0, min(i + 2, picks.shape[0] - 1)
-            for k in range(picks.shape[1]):
-                rows[count], held[count] = &table[max(picks[i, k], 0), 0], scales[k]
-                count += picks[i, k] >= 0
-                fetch(&table[max(picks[ahead, k], 0), 0], table.shape[1])
-                if count == AT_ONCE:
-                    add_rows(&out[i, 0], rows, held, count, table.shape[1])
-                    count = 0
-            add_rows(&out[i, 0], rows, held, count, table.shape[1])
+    for i in range(picks.shape[0]):
+        if width == 1:
+            out[i, 0] += sum_picks(&table[0, 0], &picks[i, 0], &scales[0], picks.shape[1])
+            continue
+        count, ahead = 0, min(i + 1 + 16 // picks.shape[1], picks.shape[0] - 1)
+        for k in range(picks.shape[1]):
+            rows[count], held[count] = &table[max(picks[i, k], 0), 0], scales[k]
+            count += picks[i, k] >= 0
+            prefetch(&table[max(picks[ahead, k], 0), 0])
+            prefetch(&table[max(picks[ahead, k], 0), width - 1])
+            if count == AT_ONCE or k == picks.shape[1] - 1:
+                add_sum(&out[i, 0], Sum(&rows[0], 1, &held[0], count), width)
+                count = 0
+
+
+cdef struct Term:
+    const float* table
+    int32_t row_bytes
+    const int32_t* picks  # for each token, its row of the table
+    int32_t shift  # the token that gives the pick is this many places on
+
+
+cdef wide add_terms(
+    const Term* terms, const float* scales, Py_ssize_t count, const int64_t[::1] offsets, const float* zeros, float[:, ::1] out
+) noexcept nogil:
+    cdef intptr_t rows[AT_ONCE][TILE]
+    cdef int32_t before[TILE]  # how many tokens of its sentence lie before each token
+    cdef int32_t after[TILE]
+    cdef Py_ssize_t size = out.shape[0], start, end = 0, sentence = 0, t, k
+    cdef int32_t pick
+    cdef intptr_t present
+    cdef Term term
+    while end < size:
+        start, end = end, min(end + TILE, size)
+        for t in range(start, end):
+            while offsets[sentence + 1] <= t:
+                sentence += 1
+            before[t - start], after[t - start] = t - offsets[sentence], offsets[sentence + 1] - t - 1
+        for k in range(count):
+            term = terms[k]
+            if start + term.shift < 0 or end + term.shift > size:
+                for t in range(end - start):
+                    rows[k][t] = <intptr_t>zeros
+            for t in range(max(0, -term.shift - start), min(end, size - term.shift) - start):
+                pick = term.picks[start + t + term.shift]
+                present = -((pick >= 0) & (before[t] >= -term.shift) & (after[t] >= term.shift))
+                rows[k][t] = <intptr_t>zeros + (present & (<intptr_t>term.table - <intptr_t>zeros + <intptr_t>pick * term.row_bytes))
+        for t in range(end - start):
+            if out.shape[1] > LANES:
+                for k in range(count):
+                    prefetch_row(<float*>rows[k][min(t + 2, end - start - 1)], out.shape[1])
+            add_sum(&out[start + t, 0], Sum(<const float**>&rows[0][t], TILE, scales, count), out.shape[1])
+
+
+def sum_windows(list parts, const int64_t[::1] offsets, float[:, ::1] out):
+    """For each (table, picks, shift, scale), out[t] += scale * table[picks[t + shift]] within each sentence.
+
+    Each row of a table must be contiguous.
+    """
+    cdef Term terms[AT_ONCE]
+    cdef float scales[AT_ONCE]
+    cdef const float[:, :] table
+    cdef const int32_t[::1] picks
+    cdef float[::1] zeros = np.zeros(out.shape[1] + 1, np.float32)
+    cdef Py_ssize_t count = 0
+    parts = [part for part in parts if part[0].size and part[1].size]
+    for first in range(0, len(parts), AT_ONCE):
+        for count, (table, picks, shift, scale) in enumerate(parts[first : first + AT_ONCE]):
+            terms[count], scales[count] = Term(&table[0, 0], table.strides[0], &picks[0], shift), scale
+        with nogil:
+            add_terms(terms, scales, count + 1, offsets, &zeros[0], out)
 
 
 def spread_rows(float[:, ::1] table, const int32_t[:, ::1] picks, const float[::1] scales, const float[:, ::1] rows):
@@ -111,24 +183,31 @@ def spread_rows(float[:, ::1] table, const int32_t[:, ::1] picks, const float[::
                             table[picks[i, k], column] += scales[k] * value
 
 
+cdef wide copy_rows(
+    const float[:, ::1] table, const int32_t[:] picks, float scale, float[:, :] out
+) noexcept nogil:
+    cdef Py_ssize_t width = table.shape[1], i, column
+    cdef const float* row
+    cdef float* target
+    for i in range(picks.shape[0]):
+        target = &out[i, 0]
+        if picks[i] < 0:
+            memset(target, 0, width * sizeof(float))
+            continue
+        prefetch_row(&table[max(picks[min(i + 8, picks.shape[0] - 1)], 0), 0], width)
+        row = &table[picks[i], 0]
+        for column in range(width):
+            target[column] = scale * row[column]
+
+
 def gather(list tables, const int32_t[:, ::1] picks, const float[::1] scales, float[:, ::1] out):
     """out[i] = scales[k] * tables[k][picks[i, k]] for each k, side by side."""
     cdef const float[:, ::1] table
-    cdef Py_ssize_t i, k, column, at = 0
-    cdef const float* row
-    cdef float* target
-    cdef float scale
+    cdef Py_ssize_t k, at = 0
     for k in range(len(tables)):
-        table, scale = tables[k], scales[k]
-        with nogil:
-            for i in range(picks.shape[0]):
-                target = &out[i, at]
-                if picks[i, k] < 0:
-                    memset(target, 0, table.shape[1] * sizeof(float))
-                    continue
-                row = &table[picks[i, k], 0]
-                for column in range(table.shape[1]):
-                    target[column] = scale * row[column]
+        table = tables[k]
+        if table.shape[1]:
+            copy_rows(table, picks[:, k], scales[k], out[:, at:])
         at += table.shape[1]
 
 
@@ -147,15 +226,3 @@ def invert(const int32_t[:, ::1] picks, const float[::1] scales, int32_t[::1] pl
             if picks[i, k] >= 0:
                 out[places[picks[i, k]], i] += scales[k]
     return transposed
-
-
-def pick_neighbours(
-    const int32_t[::1] index, const int64_t[::1] offsets, int shift, int scale, int origin, int32_t[:] out
-):
-    """out[t] = index[t + shift] * scale + origin, or -1 where that token has no row or is in another sentence."""
-    cdef Py_ssize_t sentence, t, start, end
-    with nogil:
-        for sentence in range(offsets.shape[0] - 1):
-            start, end = offsets[sentence], offsets[sentence + 1]
-            for t in range(start, end):
-                out[t] = index[t + shift] * scale + origin if start <= t + shift < end and index[t + shift] >= 0 else -1

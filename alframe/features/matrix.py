@@ -9,7 +9,7 @@ from attrs import Factory, evolve, field, frozen
 from numpy.typing import NDArray
 
 from alframe._native.keys import KeyIndex
-from alframe._native.products import pick_neighbours, sum_rows
+from alframe._native.products import sum_rows, sum_windows
 from alframe.arrays import Floats, Ints, offsets_of, ranges
 from alframe.errors import PluginError
 from alframe.features.rows import Rows
@@ -17,6 +17,13 @@ from alframe.features.rows import Rows
 
 def _narrow(table: NDArray[Any]) -> NDArray[Any]:
     return np.ascontiguousarray(table, np.float32 if table.dtype.kind == "f" else np.int32)
+
+
+def _take(flags: Ints, index: Ints) -> Ints:
+    """These rows of a table of flags, with no flag in row -1."""
+    found = flags.take(index, axis=0) if len(flags) else np.empty((len(index), flags.shape[1]), np.int32)
+    found[index < 0] = -1
+    return found
 
 
 @frozen(eq=False)
@@ -39,6 +46,11 @@ class Block:
     @property
     def has_flags(self) -> bool:
         return self.table.dtype.kind == "i"
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether each token's row is the one at its own position."""
+        return np.array_equal(self.index, np.arange(len(self.table), dtype=np.int32))
 
     def select(self, tokens: Ints) -> "Block":
         """The block for these tokens alone, with the rows that they do not use left out."""
@@ -91,9 +103,7 @@ class FeatureMatrix:
             for shift, weight in block.window.items():
                 table, index = block.table, self._neighbours(block, tokens, shift)
                 if block.has_flags:
-                    found = table.take(index, axis=0) if len(table) else np.empty((len(index), table.shape[1]), "i")
-                    found[index < 0] = -1
-                    flags.append(number(found, (len(flags) - 1) << 32))
+                    flags.append(number(_take(table, index), (len(flags) - 1) << 32))
                     flag_scales += [weight] * table.shape[1]
                 else:
                     tables.append(table)
@@ -108,38 +118,29 @@ class FeatureMatrix:
         if len(weights) < self.dense_width + len(columns):
             raise PluginError(f"{len(weights)} rows of weights do not fit these features. Train the model again.")
         outputs, flag_weights = weights.shape[1], weights[self.dense_width :]
-        scored = np.zeros((self._origins[-1], outputs), np.float32)
+        parts: list[tuple[Floats, Ints, int, float]] = []
         at = place = 0
-        for block, origin in zip(self.blocks, self._origins, strict=False):
-            (count, width), scales = block.table.shape, np.array(list(block.window.values()), np.float32)
-            target = scored[origin : origin + count * len(scales)].reshape(count, len(scales) * outputs)
+        for block in self.blocks:
+            (count, width), places = block.table.shape, len(block.window)
             if block.has_flags:
-                for k, scale in enumerate(scales):
-                    numbers = columns.find(block.table, (place + k) << 32)
-                    sum_rows(flag_weights, numbers, np.full(width, scale), target[:, k * outputs : (k + 1) * outputs])
-                place += len(scales)
+                numbers = [columns.find(block.table, (place + k) << 32) for k in range(places)]
+                place += places
+                if count >= len(self):  # no row is shared, so tokens may as well sum their flags' weights
+                    for found, (shift, weight) in zip(numbers, block.window.items(), strict=True):
+                        found = found if block.is_in_order else _take(found, block.index)
+                        parts += [(flag_weights, picks, shift, weight) for picks in found.T.copy()]
+                    continue
+                scored = np.zeros((count, places, outputs), np.float32)
+                for k, found in enumerate(numbers):
+                    sum_rows(flag_weights, found, np.ones(width, np.float32), scored[:, k])
             else:
-                part = weights[at : at + width * len(scales)].reshape(-1, width, outputs) * scales[:, None, None]
-                np.matmul(block.table, np.hstack(list(part)), out=target)
-                at += width * len(scales)
+                own = weights[at : at + width * places].reshape(places, width, outputs)
+                scored = (block.table @ np.hstack(list(own))).reshape(count, places, outputs)
+                at += width * places
+            parts += [(scored[:, k], block.index, *placing) for k, placing in enumerate(block.window.items())]
         out = np.zeros((len(self), outputs), np.float32)
-        sum_rows(scored, self._picks, np.ones(self._picks.shape[1], np.float32), out)
+        sum_windows(parts, self.sentence_offsets, out)
         return out
-
-    @cached_property
-    def _origins(self) -> list[int]:
-        """Where each block starts in `dot`'s tall table, which has a row for each table row and place in a window."""
-        return offsets_of([len(block.table) * len(block.window) for block in self.blocks]).tolist()
-
-    @cached_property
-    def _picks(self) -> Ints:
-        """The rows of that table that each token sums."""
-        picks = np.empty((len(self), sum(len(block.window) for block in self.blocks)), np.int32)
-        targets = iter(picks.T)
-        for block, origin in zip(self.blocks, self._origins, strict=False):
-            for k, shift in enumerate(block.window):
-                pick_neighbours(block.index, self.sentence_offsets, shift, len(block.window), origin + k, next(targets))
-        return picks
 
     def _neighbours(self, block: Block, tokens: Ints, shift: int) -> Ints:
         """The table row of the token `shift` places from each of these, or -1 past the end of the sentence."""

@@ -10,7 +10,8 @@ import numpy as np
 from attrs import Factory, asdict, evolve, frozen
 
 from alframe._native.keys import KeyIndex
-from alframe.arrays import Arrays, Floats, offsets_of
+from alframe._native.words import name_numbers
+from alframe.arrays import Arrays, Floats, offsets_of, ranges
 from alframe.errors import AlframeError, PluginError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
@@ -105,12 +106,12 @@ class Tagger:
             return self(corpus)
         spans = self.predict(corpus)
         if not self.task.spans:
-            return corpus.by_sentence(np.array(self.labels, object)[spans.types].tolist())
-        names = np.array(["O", *(f"{prefix}-{label}" for label in self.labels for prefix in "BI")], object)
-        tags = np.zeros(len(corpus.words), np.int64)
-        tags[self.scheme.encode(spans)[0]] = np.repeat(2 * spans.types + 2, spans.ends - spans.starts)
+            return name_numbers(list(self.labels), spans.types.astype(np.int32), corpus.sentence_offsets)
+        names = ["O", *(f"{prefix}-{label}" for label in self.labels for prefix in "BI")]
+        tags = np.zeros(len(corpus.words), np.int32)
+        tags[ranges(spans.starts, spans.ends)] = np.repeat(2 * spans.types + 2, spans.ends - spans.starts)
         tags[spans.starts] -= 1
-        return corpus.by_sentence(names[tags].tolist())
+        return name_numbers(names, tags, corpus.sentence_offsets)
 
     def save(self, place: Place) -> None:
         """Write one file that holds all that tagging needs, to a path or an open binary file."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from attrs import Factory, evolve, field, frozen
 
-from alframe._native.keys import number_words
+from alframe._native.words import number_words
 from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
 from alframe.errors import AlframeError
 from alframe.limits import MAX_SENTENCE_WORDS

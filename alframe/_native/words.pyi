@@ -1,0 +1,6 @@
+from collections.abc import Sequence
+
+from alframe.arrays import Ints
+
+def number_words(sentences: list[Sequence[str]]) -> tuple[list[str], Ints, Ints]: ...
+def name_numbers(names: list[str], numbers: Ints, offsets: Ints) -> list[list[str]]: ...

@@ -1,0 +1,50 @@
+"""What kernels need to work on several floats at once. Without vector types (MSVC), there is one lane."""
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+    #define LANES 8
+    #define WIDE __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+    #elif defined(__GNUC__)
+    #define LANES 4
+    #define WIDE __attribute__((flatten))
+    #else
+    #define LANES 1
+    #define WIDE
+    #endif
+
+    #if LANES > 1
+    typedef float lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+    typedef float half_lanes __attribute__((vector_size(2 * LANES), aligned(4), may_alias));
+    typedef int lane_bits __attribute__((vector_size(4 * LANES)));
+    #define CHOOSE(mask, yes, no) ((lanes)(((mask) & (lane_bits)(yes)) | (~(mask) & (lane_bits)(no))))
+    #define PREFETCH(address) __builtin_prefetch(address)
+    #else
+    typedef float lanes, half_lanes;
+    #define CHOOSE(mask, yes, no) ((mask) ? (yes) : (no))
+    #define PREFETCH(address) ((void)(address))
+    #endif
+
+    #define SPREAD(value) ((float)(value) - (lanes){0})
+    #define IF_GREATER(a, b, yes, no) CHOOSE((a) > (b), yes, no)
+    #define IF_EQUAL(a, b, yes, no) CHOOSE((a) == (b), yes, no)
+    #define GREATER(a, b) IF_GREATER(a, b, a, b)
+    """
+    enum: LANES
+    # The return type of a function that is also built for AVX2, with all it calls. The best build is picked at load.
+    ctypedef void wide "WIDE void"
+    # Cython takes these for floats, and C applies their arithmetic to each lane.
+    ctypedef float lanes
+    ctypedef float half_lanes
+    lanes spread "SPREAD"(float value) noexcept nogil
+    lanes if_greater "IF_GREATER"(lanes a, lanes b, lanes yes, lanes no) noexcept nogil
+    lanes if_equal "IF_EQUAL"(lanes a, lanes b, lanes yes, lanes no) noexcept nogil
+    lanes greater "GREATER"(lanes a, lanes b) noexcept nogil
+    void prefetch "PREFETCH"(const void* address) noexcept nogil
+
+
+cdef inline void prefetch_row(const float* row, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t at
+    for at in range(0, width - 1, 16):
+        prefetch(row + at)
+    prefetch(row + width - 1)
