@@ -1,12 +1,13 @@
 """Hashes of the parts of words. Saved models depend on them, so they must never change."""
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from unicodedata import category, normalize
 
 import numpy as np
 
 cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(str text)
     Py_UCS4 Py_UNICODE_TOLOWER(Py_UCS4 letter)
 
 cdef enum:
@@ -47,6 +48,17 @@ cdef inline Py_UCS4 kind(Py_UCS4 letter, Py_UCS4 before):
     return before if code > 0x2FF and category(letter)[0] == "M" else letter
 
 
+cdef Py_UCS4 ASCII_KINDS[128]
+cdef Py_UCS4 ASCII_LOWER[128]
+cdef Py_UCS4 character
+for character in bytes(range(128)).decode():
+    ASCII_KINDS[character], ASCII_LOWER[character] = kind(character, 0), Py_UNICODE_TOLOWER(character)
+
+
+cdef inline Py_UCS4 lower(Py_UCS4 letter) noexcept:
+    return ASCII_LOWER[letter] if letter < 128 else Py_UNICODE_TOLOWER(letter)
+
+
 def spell(list words):
     """A row for each word, with -1 where the word lacks that part. `parts.py` names the columns."""
     table = np.full((len(words), WIDTH), -1, np.int32)
@@ -56,11 +68,14 @@ def spell(list words):
     cdef Py_UCS4 letter, now, before
     cdef str word
     for row in range(len(words)):
-        word = normalize("NFC", words[row])
+        word = words[row]
+        if not PyUnicode_IS_ASCII(<str?>word):
+            word = normalize("NFC", word)
         size = len(word)
         whole = shape = long_shape = part = suffix = run = capitals = smalls = before = 0
         for i in range(size):
-            now, letter = kind(word[i], before), Py_UNICODE_TOLOWER(word[i])
+            letter = word[i]
+            now, letter = ASCII_KINDS[letter] if letter < 128 else kind(letter, before), lower(letter)
             run = run + 1 if now == before else 1
             whole, before = feed(whole, letter), now
             capitals += now == "X"
@@ -70,7 +85,7 @@ def spell(list words):
             if run <= 4:
                 long_shape = feed(long_shape, now)
             if i < AFFIXES and i < size - 1:
-                suffix = feed(suffix, Py_UNICODE_TOLOWER(word[size - 1 - i]))
+                suffix = feed(suffix, lower(word[size - 1 - i]))
                 out[row, PREFIX + i], out[row, SUFFIX + i] = finish(whole, PREFIX), finish(suffix, SUFFIX)
             if letter == "-" and 0 < i < size - 1:
                 if out[row, HEAD] < 0:
@@ -90,3 +105,15 @@ def hash_pairs(const int32_t[::1] first, const int32_t[::1] second, int column, 
     cdef Py_ssize_t i
     for i in range(min(first.shape[0], second.shape[0], out.shape[0])):
         out[i] = finish(feed(feed(0, first[i]), second[i]), column)
+
+
+def shift_within(const int32_t[::1] values, const int64_t[::1] offsets, Py_ssize_t shift, int32_t past_end):
+    moved = np.empty(values.shape[0], np.int32)
+    cdef int32_t[::1] out = moved
+    cdef Py_ssize_t t, sentence, step
+    for t in range(max(-shift, 0), values.shape[0] - max(shift, 0)):
+        out[t] = values[t + shift]
+    for sentence in range(offsets.shape[0] - 1):
+        for step in range(min(abs(shift), offsets[sentence + 1] - offsets[sentence])):
+            out[offsets[sentence + 1] - 1 - step if shift > 0 else offsets[sentence] + step] = past_end
+    return moved

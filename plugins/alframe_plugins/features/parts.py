@@ -1,10 +1,12 @@
 """The parts of words, and ways to make flags of them."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from alframe import Block, Corpus, KeyIndex
-from alframe.arrays import Ints, mix
-from alframe_plugins.features._spelling import hash_pairs
+from alframe.arrays import Ints
+from alframe_plugins.features._spelling import hash_pairs, shift_within
 from alframe_plugins.features._spelling import spell as spell
 
 # The columns of `spell`. WORD ignores case; HEAD and TAIL are the parts before the first hyphen and after the last.
@@ -13,23 +15,19 @@ SUFFIXES, PREFIXES = [*range(6, 11)], [*range(11, 16)]  # of 1 to 5 letters
 LOWER, CAPITAL, ACRONYM, CASELESS = range(4)  # the values of CASE
 EDGE = 0  # the key of whatever lies past the end of a sentence
 
+_spelled: WeakKeyDictionary[Corpus, Ints] = WeakKeyDictionary()
+
+
+def parts_of(corpus: Corpus) -> Ints:
+    """`spell` of the corpus's vocabulary, which several plugins want in turn."""
+    if corpus not in _spelled:
+        _spelled[corpus] = spell(corpus.vocabulary)
+    return _spelled[corpus]
+
 
 def shifted(corpus: Corpus, values: Ints, shift: int, past_end: int = EDGE) -> Ints:
     """For each token, the value of the token `shift` places on in its sentence."""
-    moved, offsets = np.roll(values, -shift), corpus.sentence_offsets
-    for step in range(abs(shift)):
-        ends = offsets[1:] - 1 - step if shift > 0 else offsets[:-1] + step
-        moved[ends[np.diff(offsets) > step]] = past_end
-    return moved
-
-
-def distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """A number for each key, the same for equal keys, and a position at which each number occurs."""
-    index = KeyIndex()
-    numbers = index.add(keys)
-    positions = np.empty(len(index), np.int64)
-    positions[numbers] = np.arange(len(keys))
-    return numbers, positions
+    return shift_within(np.ascontiguousarray(values, np.int32), corpus.sentence_offsets, shift, past_end)
 
 
 def pair_flags(*pairs: tuple[Ints, Ints]) -> Ints:
@@ -40,7 +38,8 @@ def pair_flags(*pairs: tuple[Ints, Ints]) -> Ints:
     return flags
 
 
-def repetitive_block(flags: Ints, window: dict[int, float]) -> Block:
-    """The block for a row of flags for each token, where few rows differ and so each is scored once."""
-    numbers, positions = distinct(mix(*flags.T))
-    return Block(flags[positions], numbers, window)
+def repetitive_block(window: dict[int, float], *pairs: tuple[Ints, Ints]) -> Block:
+    """The flags of one or two pairs of values for each token, where few tokens differ, so each kind is scored once."""
+    kinds, flags = KeyIndex(), pair_flags(*pairs)
+    index = kinds.add(flags.view(f"i{4 * len(pairs)}")[:, 0])  # two flags side by side make one long key
+    return Block(kinds.keys().astype(f"i{4 * len(pairs)}")[:, None].view(np.int32), index, window)

@@ -7,7 +7,7 @@ import scipy.sparse
 from alframe import Corpus, Loop
 from alframe_plugins.features.parts import HEAD, SHAPE, SUFFIXES, TAIL, WORD, shifted, spell
 from alframe_plugins.features.pool.algebra import ridge, singular_vectors
-from alframe_plugins.features.pool.features import PoolFeatures
+from alframe_plugins.features.pool.features import SUMMARY, PoolFeatures
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,8 @@ def test_an_abbreviation_takes_after_its_long_form_throughout_its_document(toy):
     features.fit(toy(50).corpus)
     text = Corpus.from_tokens([["the", "bridge", "(", "TB", ")", "fell"], ["TB"], ["TB"]], documents=[0, 0, 1])
     words, *_, long_forms, _ = features.transform(text)
-    assert long_forms.index.tolist() == [-1, -1, -1, words.index[1], -1, -1, words.index[1], -1]
+    assert long_forms.index.tolist() == [-1, -1, -1, 0, -1, -1, 0, -1]
+    assert long_forms.table.tolist() == [words.table[words.index[1], :SUMMARY].tolist()]
 
 
 @pytest.mark.parametrize("sentences", [[["a"]], [[""], []], [["\ud800", "\0", "x" * 10_000]], [["same"] * 5000]])

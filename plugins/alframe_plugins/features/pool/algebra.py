@@ -3,33 +3,66 @@
 from typing import Any
 
 import numpy as np
+from attrs import frozen
 
 from alframe.arrays import Floats, Ints
+from alframe_plugins.features.pool._counts import tally
+from alframe_plugins.features.pool._sums import add_directions, add_shares, scale_rows
 
 Sparse = Any  # a SciPy CSR array
 
 
-def sparse(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Sparse:
-    """The matrix with these entries summed, leaving out those whose column is -1."""
-    from scipy.sparse import csr_array  # a tenth of a second, which listing plugins should not pay
+@frozen(eq=False)
+class Counts:
+    """A sparse matrix, in SciPy's CSR layout."""
 
-    present = columns >= 0
-    return csr_array((values[present], (rows[present], columns[present])), shape=shape)
+    values: Floats
+    columns: Ints
+    ends: Ints
+    width: int
+
+    @classmethod
+    def of(
+        cls, columns: Ints, runs: Ints, width: int, weights: Floats | float = 1, power: float = 1, apart: bool = False
+    ) -> "Counts":
+        """A row for each run of rows of `columns`: how often it holds each column, weighted by place, to a power.
+
+        With `apart`, each place of each run gets a row. A column of -1 is none.
+        """
+        values, found, ends = tally(columns, runs, np.full(columns.shape[1], weights, np.float32), width, apart)
+        return cls(values**power, found, ends, width)
+
+    def add_directions(self, table: Floats, lengths: Floats | float, out: Floats, origin: Floats | float = 0) -> Floats:
+        """Add `origin + self @ table` to `out`, with its rows scaled to these lengths."""
+        if len(table) != self.width or out.shape != (len(self.ends) - 1, table.shape[1]):
+            raise ValueError(f"a table of shape {table.shape} does not fit these counts")
+        lengths, origin = np.full(len(out), lengths, np.float32), np.full(table.shape[1], origin, np.float32)
+        add_directions(
+            np.ascontiguousarray(table), self.columns, self.values, self.ends, origin, lengths, origin.copy(), out
+        )
+        return out
+
+    def to_scipy(self) -> Sparse:
+        from scipy.sparse import csr_array  # a tenth of a second, which tagging should not pay
+
+        return csr_array((self.values, self.columns, self.ends), shape=(len(self.ends) - 1, self.width))
 
 
-def group_means(vectors: Floats, rows: Ints, groups: Ints) -> Floats:
-    """For each group, the mean of vectors[rows] over its members. A row of -1 is zeros, and a group of -1 is none."""
-    from scipy.sparse import coo_array
+def group_means(vectors: Floats, groups: Ints, *rows: Ints) -> Floats:
+    """For each group, the mean of vectors[rows] over its members, for each of `rows` side by side.
 
-    sizes, counted = np.bincount(groups + 1)[1:], np.flatnonzero((rows >= 0) & (groups >= 0))
-    members, shares = groups[counted], 1 / np.maximum(sizes, 1).astype(np.float32)
-    return coo_array((shares[members], (members, rows[counted])), shape=(len(sizes), len(vectors))).tocsc() @ vectors
+    A row of -1 is zeros, and a group of -1 is none.
+    """
+    shares = 1 / np.maximum(np.bincount(groups + 1)[1:], 1).astype(np.float32)
+    means = np.zeros((len(shares), len(rows), vectors.shape[1]), np.float32)
+    for place, picks in enumerate(rows):
+        add_shares(vectors, picks, groups, shares, means[:, place])
+    return means.reshape(len(shares), len(rows) * vectors.shape[1])
 
 
-def unit(vectors: Floats, length: float | Floats = 1.0) -> Floats:
+def unit(vectors: Floats, length: float = 1.0) -> Floats:
     """Scale each row to this length, in place."""
-    lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)
-    vectors *= (length / lengths).astype(vectors.dtype)[:, None]
+    scale_rows(vectors, length)
     return vectors
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import define, field
 
 from alframe import Block, Corpus, KeyIndex
-from alframe.arrays import Arrays, Ints, mix, owners
+from alframe.arrays import Arrays, Bools, Floats, Ints, mix, owners
 from alframe_plugins.features.parts import (
     ACRONYM,
     CAPITAL,
@@ -12,11 +12,12 @@ from alframe_plugins.features.parts import (
     LOWER,
     SHAPE,
     WORD,
-    pair_flags,
+    parts_of,
     repetitive_block,
     shifted,
     spell,
 )
+from alframe_plugins.features.pool._counts import count_cases, number_within
 from alframe_plugins.features.pool.algebra import group_means
 from alframe_plugins.features.pool.vectors import WordVectors
 
@@ -32,8 +33,8 @@ BRACKETS = spell(["(", ")"])[:, WORD]
 class PoolFeatures:
     """Word vectors and capitalisation learned from the unlabelled pool, and each word's other uses in its document."""
 
+    _words: KeyIndex = field(init=False)  # the pool's, without regard to case
     _vectors: WordVectors = field(init=False)
-    _cased_words: KeyIndex = field(init=False)
     _case_counts: Ints = field(init=False)
 
     def fit(self, pool: Corpus) -> None:
@@ -41,70 +42,75 @@ class PoolFeatures:
             runs = np.arange(len(pool)) // PASSAGE
             share = MOST_WORDS / len(pool.words)
             pool = pool.select(np.flatnonzero(np.floor(runs * share) > np.floor((runs - 1) * share)))
-        parts = spell(pool.vocabulary)
-        self._vectors, self._cased_words = WordVectors.learn(pool, parts), KeyIndex()
-        self._case_counts = _count_cases(pool, parts, self._cased_words.add(parts[:, WORD].take(pool.words)))
+        self._words = KeyIndex()
+        words = self._words.add(parts_of(pool)[:, WORD].take(pool.words))
+        self._vectors = WordVectors.learn(pool, words)
+        self._case_counts = _count_cases(pool, words, np.zeros((2, len(self._words)), np.int32))
 
     def transform(self, corpus: Corpus) -> list[Block]:
-        parts, passages = spell(corpus.vocabulary), _passages(corpus, PASSAGE)
-        word = parts[:, WORD].take(corpus.words)
-        repeats = KeyIndex().add(mix(passages, word))  # the same word in the same passage
-        repeated = KeyIndex().add(np.where(np.bincount(repeats)[repeats] > 1, repeats, -1))
-        vectors, rows = self._vectors.of(corpus, parts, passages)
-        summaries = np.ascontiguousarray(vectors[:, :SUMMARY])
-        beside = [group_means(summaries, shifted(corpus, rows, shift, past_end=-1), repeated) for shift in (-1, 1)]
+        parts, words = parts_of(corpus), KeyIndex()
+        passages = np.repeat(_passages(corpus, PASSAGE), np.diff(corpus.sentence_offsets))
+        # A group is all the tokens of one word in one passage.
+        groups, word_of = number_within(words.add(parts[:, WORD]).take(corpus.words), passages, len(words))
+        in_pool, repeated = self._words.find(words.keys()), _numbers(np.bincount(groups) > 1).take(groups)
+        # The pool's words have one vector each. A new word has one for each of its groups.
+        known, rows = in_pool[in_pool >= 0], _numbers(in_pool >= 0).take(word_of)
+        rows = np.where(rows < 0, _numbers(rows < 0) + len(known), rows).take(groups)
+        vectors = self._vectors.of(corpus, known, rows)
+        summaries, beside = vectors[:, :SUMMARY], [shifted(corpus, rows, shift, past_end=-1) for shift in (-1, 1)]
+        habits = self._case_habits(corpus, groups, in_pool.take(word_of))
         return [
             Block(vectors, rows, {-2: 0.7, -1: 1.2, 0: 1.75, 1: 1.2, 2: 0.7}),
-            Block(np.hstack(beside), repeated, {0: 0.75}),
-            Block(group_means(summaries, rows, passages), passages, {0: 2.0}),
-            Block(summaries, _long_forms(corpus, parts, rows)),
-            repetitive_block(self._case_flags(corpus, parts, repeats), {-1: 0.5, 0: 1.0, 1: 0.5}),
+            Block(group_means(summaries, repeated, *beside), repeated, {0: 0.75}),
+            Block(group_means(summaries, passages, rows), passages, {0: 2.0}),
+            _long_forms(corpus, summaries, rows),
+            repetitive_block({-1: 0.5, 0: 1.0, 1: 0.5}, (habits, parts[:, SHAPE].take(corpus.words))),
         ]
 
-    def _case_flags(self, corpus: Corpus, parts: Ints, repeats: Ints) -> Ints:
-        """How often the word is in lower case, in the pool and in this passage, paired with its shape here."""
-        found = self._cased_words.find(parts[:, WORD])
-        in_pool = self._case_counts[:, found] * (found >= 0)
-        here = _count_cases(corpus, parts, repeats)
-        lower, upper = in_pool.take(corpus.words, axis=1) + here.take(repeats, axis=1)
+    def _case_habits(self, corpus: Corpus, groups: Ints, in_pool: Ints) -> Ints:
+        """How often each token's word is in lower case, in the pool and in this passage, from 0 to 5."""
+        lower, upper = _count_cases(corpus, groups, self._case_counts.take(in_pool, axis=1) * (in_pool >= 0))
         habit = (lower + upper > 0).astype(np.int8) + (lower > 0) + (4 * lower > upper) + (lower > 4 * upper)
-        habit += (lower > 0) & (upper == 0)
-        return pair_flags((habit, parts[:, SHAPE].take(corpus.words)))
+        return (habit + ((lower > 0) & (upper == 0))).take(groups)
 
     def save(self) -> Arrays:
-        return {**self._vectors.arrays(), "cased_words": self._cased_words.keys(), "case_counts": self._case_counts}
+        return {**self._vectors.arrays(), "words": self._words.keys(), "case_counts": self._case_counts}
 
     def restore(self, arrays: Arrays) -> None:
         rest = dict(arrays)
-        self._cased_words, self._case_counts = KeyIndex(rest.pop("cased_words")), rest.pop("case_counts")
+        self._words, self._case_counts = KeyIndex(rest.pop("words")), rest.pop("case_counts")
         self._vectors = WordVectors(**rest)
 
 
+def _numbers(chosen: Bools) -> Ints:
+    """0, 1, 2... for those that are chosen, and -1 for the rest."""
+    return np.cumsum(chosen, dtype=np.int32) * chosen - 1
+
+
 def _passages(corpus: Corpus, sentences: int) -> Ints:
-    """For each token, the number of its document, or of its run of `sentences` in a very long one."""
+    """For each sentence, the number of its document, or of its run of `sentences` in a very long one."""
     documents = owners(corpus.document_offsets)
     places = np.arange(len(corpus)) - corpus.document_offsets[documents]
     long = np.diff(corpus.document_offsets)[documents] > LONGEST_DOCUMENT
     opens = np.where(long, places % sentences, places) == 0
-    return (np.cumsum(opens, dtype=np.int32) - 1).take(corpus.sentence_of)
+    return np.cumsum(opens, dtype=np.int32) - 1
 
 
-def _count_cases(corpus: Corpus, parts: Ints, numbers: Ints) -> Ints:
-    """For each number, its tokens in lower case (row 0), and those with a capital that is not forced (row 1)."""
-    case, size = parts[:, CASE].take(corpus.words), numbers.max(initial=-1) + 1
-    lower = case == LOWER
-    in_prose = np.bincount(corpus.sentence_of[lower], minlength=len(corpus)) > 0  # as opposed to a headline
-    upper = np.append(((case == CAPITAL) | (case == ACRONYM)) & in_prose[corpus.sentence_of], False)
-    upper[corpus.sentence_offsets] = False
-    return np.array([np.bincount(numbers[chosen], minlength=size) for chosen in (lower, upper[:-1])], np.int32)
+def _count_cases(corpus: Corpus, numbers: Ints, counts: Ints) -> Ints:
+    """Add each number's tokens in lower case to row 0 of `counts`, and those with a free capital to row 1."""
+    case = parts_of(corpus)[:, CASE]
+    is_lower, is_upper = (case == LOWER).view(np.uint8), ((case == CAPITAL) | (case == ACRONYM)).view(np.uint8)
+    count_cases(is_lower, is_upper, corpus.words, corpus.sentence_offsets, numbers, counts)
+    return counts
 
 
-def _long_forms(corpus: Corpus, parts: Ints, rows: Ints) -> Ints:
-    """For each use of an abbreviation that its document gives in brackets, the row of the word before the bracket."""
+def _long_forms(corpus: Corpus, vectors: Floats, rows: Ints) -> Block:
+    """For each use of an abbreviation that its document gives in brackets, the vector of the word before them."""
+    parts = parts_of(corpus)
     word, acronyms = parts[:, WORD].take(corpus.words), np.flatnonzero((parts[:, CASE] == ACRONYM).take(corpus.words))
-    same = KeyIndex().add(mix(_passages(corpus, ABBREVIATION_REACH)[acronyms], word[acronyms]))
-    defined = ((shifted(corpus, word, -1) == BRACKETS[0]) & (shifted(corpus, word, 1) == BRACKETS[1]))[acronyms]
-    meanings, long_forms = np.full(len(acronyms), -1, np.int32), np.full(len(word), -1, np.int32)
-    meanings[same[defined]] = shifted(corpus, rows, -2, past_end=-1)[acronyms[defined]]
-    long_forms[acronyms] = meanings[same]
-    return long_forms
+    same = KeyIndex().add(mix(_passages(corpus, ABBREVIATION_REACH)[corpus.sentence_of[acronyms]], word[acronyms]))
+    defined = (shifted(corpus, word, -1)[acronyms] == BRACKETS[0]) & (shifted(corpus, word, 1)[acronyms] == BRACKETS[1])
+    meanings, index, used = np.full(len(acronyms), -1, np.int32), np.full(len(word), -1, np.int32), KeyIndex()
+    meanings[same[defined]] = used.add(shifted(corpus, rows, -2, past_end=-1)[acronyms[defined]])
+    index[acronyms] = meanings[same]
+    return Block(vectors[used.keys()], index)
