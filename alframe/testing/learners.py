@@ -100,7 +100,7 @@ def scores_any_corpus(subject: Subject) -> None:
 
 
 def fits_the_same_for_a_seed(subject: Subject) -> None:
-    first, second = (Lesson.of(subject, size=30) for _ in range(2))
+    first, second = (Lesson.of(subject) for _ in range(2))
     same = close(first.fit(first.labels()), second.fit(second.labels()), 1e-6)
     expect(same, "two fits differ. Draw random numbers from `rng` alone")
 

@@ -14,6 +14,7 @@ from alframe.arrays import Floats, Ints, offsets_of, owners, ranges
 from alframe_plugins.criteria.doubt import doubts, shortlist_size
 
 GROUP = 256  # candidates are compared within groups of this many, so the cost grows only as the batch does
+NEGLIGIBLE = 1e-3  # a likeness too small to count as covering
 
 
 @frozen
@@ -53,17 +54,20 @@ class Coverage:
         order = np.lexsort((words, np.maximum(tags, rivals), np.minimum(tags, rivals)))
         places = np.array_split(order, -(-len(order) // GROUP))
         rows, doubt = context.features.rows(tokens, KeyIndex()), doubts(prediction.margins[tokens])
-        uncovered = [self._likeness(rows[part]) for part in places]
+        uncovered = [self._likeness(rows[part]) for part in places]  # of each row's doubt, what each column would cover
         group_of, gains, is_open = np.empty(len(tokens), np.int64), np.empty(len(tokens)), np.ones(len(tokens), bool)
         for number, part in enumerate(places):
             group_of[part], gains[part] = number, uncovered[number] @ doubt[part] * doubt[part]
         while is_open.any():
-            best = int(np.where(is_open, gains, -1).argmax())
+            best = int(np.where(is_open, gains, -np.inf).argmax())
             yield best
             is_open[words == words[best]] = False
             part, left = places[group_of[best]], uncovered[group_of[best]]
-            np.maximum(left - left[np.argmax(part == best)], 0, out=left)
-            gains[part] = left @ doubt[part] * doubt[part]
+            share = left[:, np.argmax(part == best)]
+            near = np.flatnonzero(share > NEGLIGIBLE)
+            covered = np.minimum(left[near], share[near, None])
+            left[near] -= covered
+            gains[part] -= doubt[part[near]] @ covered * doubt[part]
 
     def _likeness(self, rows: Rows) -> Floats:
         dots = rows.dots(rows)

@@ -28,10 +28,10 @@ class SVM:
 
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
     _weights: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
-    # The support vectors: their positions, the costs that they were trained with, and their dual variables.
+    # The examples of the last fit: their positions, the costs that they were trained with, and their dual variables.
     _tokens: Ints = field(init=False, factory=lambda: np.empty(0, np.int64))
-    _costs: Floats = field(init=False)
-    _mass: Floats = field(init=False)
+    _costs: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
+    _mass: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
 
     def fit(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> None:
         tokens = labels.taught()
@@ -60,9 +60,9 @@ class SVM:
             rows[now].add_to(weights, (self.C * (costs[now] == 0) - mass[now]) @ kinship)
 
         tolerance = self.tolerance * np.clip(len(tokens) / ROUGH_FROM, 0.5, 1)
-        solve_multiclass(rows, costs, kinship, mass, weights, float(tolerance), rng)
-        support = np.flatnonzero(((mass > 0) & (costs > 0)).any(axis=1))
-        self._weights, self._tokens, self._costs, self._mass = weights, tokens[support], costs[support], mass[support]
+        newcomers = np.delete(np.arange(len(tokens)), now)
+        solve_multiclass(rows, costs, kinship, mass, weights, float(tolerance), rng, newcomers)
+        self._weights, self._tokens, self._costs, self._mass = weights, tokens, costs, mass
 
     def refined(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> "SVM":
         better = copy.copy(self)  # a fit replaces the arrays, and with the same labels adds no column
@@ -74,7 +74,7 @@ class SVM:
         return features.dot(self._weights, self._columns)
 
     def support_vectors(self) -> Ints:
-        return self._tokens
+        return self._tokens[((self._mass > 0) & (self._costs > 0)).any(axis=1)]
 
     def fresh(self) -> "SVM":
         return evolve(self)
