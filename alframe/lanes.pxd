@@ -25,6 +25,14 @@ cdef extern from *:
     #define PREFETCH(address) ((void)(address))
     #endif
 
+    #if LANES == 8
+    #define ACROSS(r, i) ((lanes){r[0][i], r[1][i], r[2][i], r[3][i], r[4][i], r[5][i], r[6][i], r[7][i]})
+    #elif LANES == 4
+    #define ACROSS(r, i) ((lanes){r[0][i], r[1][i], r[2][i], r[3][i]})
+    #else
+    #define ACROSS(r, i) r[0][i]
+    #endif
+
     #define SPREAD(value) ((float)(value) - (lanes){0})
     #define IF_GREATER(a, b, yes, no) CHOOSE((a) > (b), yes, no)
     #define IF_EQUAL(a, b, yes, no) CHOOSE((a) == (b), yes, no)
@@ -37,6 +45,7 @@ cdef extern from *:
     ctypedef float lanes
     ctypedef float half_lanes
     lanes spread "SPREAD"(float value) noexcept nogil
+    lanes across "ACROSS"(const float** rows, Py_ssize_t column) noexcept nogil  # a row for each lane
     lanes if_greater "IF_GREATER"(lanes a, lanes b, lanes yes, lanes no) noexcept nogil
     lanes if_equal "IF_EQUAL"(lanes a, lanes b, lanes yes, lanes no) noexcept nogil
     lanes greater "GREATER"(lanes a, lanes b) noexcept nogil

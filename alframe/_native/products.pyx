@@ -119,7 +119,13 @@ cdef struct Term:
 
 
 cdef wide add_terms(
-    const Term* terms, const float* scales, Py_ssize_t count, const int64_t[::1] offsets, const float* zeros, float[:, ::1] out
+    const Term* terms,
+    const float* scales,
+    Py_ssize_t count,
+    const int64_t[::1] offsets,
+    const float* zeros,
+    bint is_first,
+    float[:, ::1] out,
 ) noexcept nogil:
     cdef intptr_t rows[AT_ONCE][TILE]
     cdef int32_t before[TILE]  # how many tokens of its sentence lie before each token
@@ -136,6 +142,7 @@ cdef wide add_terms(
             before[t - start], after[t - start] = t - offsets[sentence], offsets[sentence + 1] - t - 1
         for k in range(count):
             term = terms[k]
+            prefetch_row(<float*>&term.picks[min(end, size - 1)], TILE)
             if start + term.shift < 0 or end + term.shift > size:
                 for t in range(end - start):
                     rows[k][t] = <intptr_t>zeros
@@ -143,15 +150,18 @@ cdef wide add_terms(
                 pick = term.picks[start + t + term.shift]
                 present = -((pick >= 0) & (before[t] >= -term.shift) & (after[t] >= term.shift))
                 rows[k][t] = <intptr_t>zeros + (present & (<intptr_t>term.table - <intptr_t>zeros + <intptr_t>pick * term.row_bytes))
+        if is_first:
+            memset(&out[start, 0], 0, (end - start) * out.shape[1] * sizeof(float))
         for t in range(end - start):
-            if out.shape[1] > LANES:
-                for k in range(count):
-                    prefetch_row(<float*>rows[k][min(t + 2, end - start - 1)], out.shape[1])
+            for k in range(count if out.shape[1] > 2 * LANES else 0):
+                prefetch(<float*>rows[k][min(t + 3, end - start - 1)])
+                prefetch(<float*>rows[k][min(t + 3, end - start - 1)] + out.shape[1] // 2)
+                prefetch(<float*>rows[k][min(t + 3, end - start - 1)] + out.shape[1] - 1)
             add_sum(&out[start + t, 0], Sum(<const float**>&rows[0][t], TILE, scales, count), out.shape[1])
 
 
 def sum_windows(list parts, const int64_t[::1] offsets, float[:, ::1] out):
-    """For each (table, picks, shift, scale), out[t] += scale * table[picks[t + shift]] within each sentence.
+    """out[t] = the sum over each (table, picks, shift, scale) of scale * table[picks[t + shift]], within a sentence.
 
     Each row of a table must be contiguous.
     """
@@ -160,13 +170,27 @@ def sum_windows(list parts, const int64_t[::1] offsets, float[:, ::1] out):
     cdef const float[:, :] table
     cdef const int32_t[::1] picks
     cdef float[::1] zeros = np.zeros(out.shape[1] + 1, np.float32)
-    cdef Py_ssize_t count = 0
+    cdef Py_ssize_t first, count
     parts = [part for part in parts if part[0].size and part[1].size]
-    for first in range(0, len(parts), AT_ONCE):
-        for count, (table, picks, shift, scale) in enumerate(parts[first : first + AT_ONCE]):
+    for first in range(0, max(len(parts), 1), AT_ONCE):
+        count = 0
+        for table, picks, shift, scale in parts[first : first + AT_ONCE]:
             terms[count], scales[count] = Term(&table[0, 0], table.strides[0], &picks[0], shift), scale
+            count += 1
         with nogil:
-            add_terms(terms, scales, count + 1, offsets, &zeros[0], out)
+            add_terms(terms, scales, count, offsets, &zeros[0], first == 0, out)
+
+
+def pick_columns(const int32_t[:, ::1] flags, const int32_t[::1] index):
+    """flags[index].T, with no flag for an index of -1."""
+    picked = np.empty((flags.shape[1], index.shape[0]), np.int32)
+    cdef int32_t[:, ::1] out = picked
+    cdef Py_ssize_t i, k
+    with nogil:
+        for k in range(flags.shape[1]):
+            for i in range(index.shape[0]):
+                out[k, i] = -1 if index[i] < 0 else flags[index[i], k]
+    return picked
 
 
 def spread_rows(float[:, ::1] table, const int32_t[:, ::1] picks, const float[::1] scales, const float[:, ::1] rows):

@@ -1,6 +1,6 @@
 """The features of every token of a corpus, kept as small tables that tokens point into."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,21 +9,16 @@ from attrs import Factory, evolve, field, frozen
 from numpy.typing import NDArray
 
 from alframe._native.keys import KeyIndex
-from alframe._native.products import sum_rows, sum_windows
+from alframe._native.products import pick_columns, sum_rows, sum_windows
 from alframe.arrays import Floats, Ints, offsets_of, ranges
 from alframe.errors import PluginError
 from alframe.features.rows import Rows
 
+Term = tuple[Floats, Ints, int, float]  # a table of scores, each token's row of it, a shift and a weight
+
 
 def _narrow(table: NDArray[Any]) -> NDArray[Any]:
     return np.ascontiguousarray(table, np.float32 if table.dtype.kind == "f" else np.int32)
-
-
-def _take(flags: Ints, index: Ints) -> Ints:
-    """These rows of a table of flags, with no flag in row -1."""
-    found = flags.take(index, axis=0) if len(flags) else np.empty((len(index), flags.shape[1]), np.int32)
-    found[index < 0] = -1
-    return found
 
 
 @frozen(eq=False)
@@ -46,11 +41,6 @@ class Block:
     @property
     def has_flags(self) -> bool:
         return self.table.dtype.kind == "i"
-
-    @property
-    def is_in_order(self) -> bool:
-        """Whether each token's row is the one at its own position."""
-        return np.array_equal(self.index, np.arange(len(self.table), dtype=np.int32))
 
     def select(self, tokens: Ints) -> "Block":
         """The block for these tokens alone, with the rows that they do not use left out."""
@@ -103,7 +93,7 @@ class FeatureMatrix:
             for shift, weight in block.window.items():
                 table, index = block.table, self._neighbours(block, tokens, shift)
                 if block.has_flags:
-                    flags.append(number(_take(table, index), (len(flags) - 1) << 32))
+                    flags.append(number(pick_columns(table, index), (len(flags) - 1) << 32).T)
                     flag_scales += [weight] * table.shape[1]
                 else:
                     tables.append(table)
@@ -117,29 +107,18 @@ class FeatureMatrix:
         weights = np.ascontiguousarray(weights, np.float32)
         if len(weights) < self.dense_width + len(columns):
             raise PluginError(f"{len(weights)} rows of weights do not fit these features. Train the model again.")
-        outputs, flag_weights = weights.shape[1], weights[self.dense_width :]
-        parts: list[tuple[Floats, Ints, int, float]] = []
-        at = place = 0
+        terms: list[Term] = []
+        at, flag_weights, place = 0, weights[self.dense_width :], 0
         for block in self.blocks:
-            (count, width), places = block.table.shape, len(block.window)
             if block.has_flags:
-                numbers = [columns.find(block.table, (place + k) << 32) for k in range(places)]
-                place += places
-                if count >= len(self):  # no row is shared, so tokens may as well sum their flags' weights
-                    for found, (shift, weight) in zip(numbers, block.window.items(), strict=True):
-                        found = found if block.is_in_order else _take(found, block.index)
-                        parts += [(flag_weights, picks, shift, weight) for picks in found.T.copy()]
-                    continue
-                scored = np.zeros((count, places, outputs), np.float32)
-                for k, found in enumerate(numbers):
-                    sum_rows(flag_weights, found, np.ones(width, np.float32), scored[:, k])
+                numbers = [columns.find(block.table, (place + k) << 32) for k in range(len(block.window))]
+                terms += _flag_terms(block, numbers, flag_weights)
+                place += len(block.window)
             else:
-                own = weights[at : at + width * places].reshape(places, width, outputs)
-                scored = (block.table @ np.hstack(list(own))).reshape(count, places, outputs)
-                at += width * places
-            parts += [(scored[:, k], block.index, *placing) for k, placing in enumerate(block.window.items())]
-        out = np.zeros((len(self), outputs), np.float32)
-        sum_windows(parts, self.sentence_offsets, out)
+                start, at = at, at + block.table.shape[1] * len(block.window)
+                terms += _vector_terms(block, weights[start:at])
+        out = np.empty((len(self), weights.shape[1]), np.float32)
+        sum_windows(terms, self.sentence_offsets, out)
         return out
 
     def _neighbours(self, block: Block, tokens: Ints, shift: int) -> Ints:
@@ -156,3 +135,22 @@ class FeatureMatrix:
         before = tokens - np.repeat(offsets[:-1], np.diff(offsets))
         after = np.repeat(offsets[1:], np.diff(offsets)) - tokens - 1
         return np.array([before, after], np.int32)
+
+
+def _vector_terms(block: Block, weights: Floats) -> list[Term]:
+    (count, width), places, outputs = block.table.shape, len(block.window), weights.shape[1]
+    side_by_side = weights.reshape(places, width, outputs).transpose(1, 0, 2).reshape(width, places * outputs)
+    scored = (block.table @ side_by_side).reshape(count, places, outputs)
+    return [(scored[:, k], block.index, shift, weight) for k, (shift, weight) in enumerate(block.window.items())]
+
+
+def _flag_terms(block: Block, numbers: list[Ints], weights: Floats) -> Iterator[Term]:
+    """`numbers` has, for each place in the window, the block's table as rows of `weights`."""
+    count, width = block.table.shape
+    for found, (shift, weight) in zip(numbers, block.window.items(), strict=True):
+        if count >= len(block.index):  # no row is shared, so summing each row first would save nothing
+            yield from ((weights, picks, shift, weight) for picks in pick_columns(found, block.index))
+        else:
+            scored = np.zeros((count, weights.shape[1]), np.float32)
+            sum_rows(weights, found, np.ones(width, np.float32), scored)
+            yield scored, block.index, shift, weight

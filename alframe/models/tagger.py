@@ -19,7 +19,7 @@ from alframe.framework.registry import Registry, Spec
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import NUMBERS, Place, damaged, read_model, write_model
 from alframe.notes import Notes
-from alframe.tags.decoding import decode
+from alframe.tags.decoding import best_spans
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, checked_labels
 from alframe.text.corpus import Corpus
@@ -145,7 +145,7 @@ class Tagger:
             return Spans.of([]).only(self.labels)
         with one_thread():
             scores = token_scores(self.learner, self._learner_name, self.features.transform(corpus), self.scheme)
-        return decode(scores, corpus.sentence_offsets, Labels.unknown(self.scheme, len(scores))).spans
+        return best_spans(scores, corpus.sentence_offsets, Labels.unknown(self.scheme, len(scores)))
 
 
 def load(place: Place, registry: Registry | None = None) -> Tagger:

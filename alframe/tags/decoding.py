@@ -20,19 +20,22 @@ class Prediction:
 
 
 def decode(scores: Floats, sentence_offsets: Ints, labels: Labels) -> Prediction:
+    rivals, margins = np.empty(len(scores), np.int32), np.empty(len(scores), np.float32)
+    tags = _best_tags(scores, sentence_offsets, labels, rivals, margins)
+    np.minimum(margins, CERTAIN, out=margins)
+    return Prediction(tags, rivals, margins, labels.scheme.spans(tags, sentence_offsets))
+
+
+def best_spans(scores: Floats, sentence_offsets: Ints, labels: Labels) -> Spans:
+    """The spans that `decode` gives, in half the time."""
+    tags = _best_tags(scores, sentence_offsets, labels, np.empty(0, np.int32), np.empty(0, np.float32))
+    return labels.scheme.spans(tags, sentence_offsets)
+
+
+def _best_tags(scores: Floats, sentence_offsets: Ints, labels: Labels, rivals: Ints, margins: Floats) -> Ints:
     scheme, size = labels.scheme, len(labels.codes)
     if scores.shape != (size, len(scheme)) or sentence_offsets[-1] != size:
         raise ValueError(f"expected scores of shape {(size, len(scheme))}, got {scores.shape}")
-    tags, rivals, margins = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.float32)
-    _decode(
-        np.ascontiguousarray(scores, np.float32),
-        sentence_offsets,
-        scheme.leaves,
-        scheme.enters,
-        labels.codes,
-        labels.sets.view(np.uint8),
-        tags,
-        rivals,
-        margins,
-    )
-    return Prediction(tags, rivals, np.minimum(margins, CERTAIN, out=margins), scheme.spans(tags, sentence_offsets))
+    scores, tags, sets = np.ascontiguousarray(scores, np.float32), np.empty(size, np.int32), labels.sets.view(np.uint8)
+    _decode(scores, sentence_offsets, scheme.leaves, scheme.enters, labels.codes, sets, tags, rivals, margins)
+    return tags

@@ -65,9 +65,9 @@ class Scheme:
 
     def spans(self, tags: Ints, sentence_offsets: Ints) -> Spans:
         """The spans of a valid sequence of tags."""
-        types = self.types[tags]
+        types = self.types.take(tags)
         edges = np.ones(len(tags) + 1, bool)
-        edges[1:-1] = tags[1:] != tags[:-1] if self.name == "io" else self.leaves[tags[1:]] == 0
+        edges[1:-1] = tags[1:] != tags[:-1] if self.name == "io" else self.leaves.take(tags[1:]) == 0
         edges[sentence_offsets] = True
         starts = np.flatnonzero(edges[:-1] & (types >= 0))
         return Spans(starts, np.flatnonzero(edges[1:] & (types >= 0)) + 1, types[starts], self.labels)

@@ -1,6 +1,6 @@
 """Hashes of the parts of words. Saved models depend on them, so they must never change."""
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from unicodedata import category, normalize
 
@@ -102,9 +102,11 @@ def spell(list words):
 
 
 def hash_pairs(const int32_t[::1] first, const int32_t[::1] second, int column, int32_t[:] out):
+    """One flag for each pair of values. The second must be a hash already."""
+    cdef uint32_t salt = finish(0, column)
     cdef Py_ssize_t i
     for i in range(min(first.shape[0], second.shape[0], out.shape[0])):
-        out[i] = finish(feed(feed(0, first[i]), second[i]), column)
+        out[i] = (<uint32_t>first[i] * 0x9E3779B1U + <uint32_t>second[i] + salt) & 0x7FFFFFFF
 
 
 def shift_within(const int32_t[::1] values, const int64_t[::1] offsets, Py_ssize_t shift, int32_t past_end):
