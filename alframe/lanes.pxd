@@ -53,7 +53,12 @@ cdef extern from *:
 
 
 cdef inline void prefetch_row(const float* row, Py_ssize_t width) noexcept nogil:
+    """Ask for every cache line of a row that will be wanted soon. A short row takes no loop."""
     cdef Py_ssize_t at
-    for at in range(0, width - 1, 16):
-        prefetch(row + at)
+    prefetch(row)
+    prefetch(row + min(16, width - 1))
     prefetch(row + width - 1)
+    if width > 33:
+        prefetch(row + 32)
+        for at in range(48, width - 1, 16):
+            prefetch(row + at)

@@ -2,17 +2,14 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
 
-from alframe.lanes cimport prefetch
+from alframe.lanes cimport prefetch, wide
 
 import numpy as np
 
-ctypedef fused key_t:
-    int32_t
-    int64_t
-
 cdef enum:
-    AT_ONCE = 128  # keys whose cells are fetched together
+    AT_ONCE = 256  # keys whose cells are fetched together
 
 
 cdef struct Cell:
@@ -31,7 +28,7 @@ cdef class KeyIndex:
     cdef Py_ssize_t count
 
     def __init__(self, keys=()):
-        self.resize(max(8, (3 * len(keys)).bit_length()))
+        self.resize(max(10, (3 * len(keys)).bit_length()))
         self.add(np.asarray(keys, np.int64))
 
     def __len__(self):
@@ -42,57 +39,54 @@ cdef class KeyIndex:
 
     def keys(self):
         """The keys, in the order of their numbers."""
-        cells = np.asarray(self.storage)
-        used = cells[cells[:, 1] > 0]
-        keys = np.empty(self.count, np.int64)
-        keys[used[:, 1] - 1] = used[:, 0]
-        return keys
+        keys = np.empty(self.count + 1, np.int64)  # the empty cells write to the first place
+        cdef int64_t[::1] out = keys
+        cdef Py_ssize_t i
+        for i in range(self.storage.shape[0]):
+            out[self.cells[i].number] = self.cells[i].key
+        return keys[1:]
 
     def add(self, keys, int64_t shift=0):
         """The number of each `key + shift`, which is given one if it has none."""
-        return self._add(np.ascontiguousarray(keys).reshape(-1), shift).reshape(keys.shape)
+        return self.numbers(keys, shift, True)
 
     def find(self, keys, int64_t shift=0):
         """The number of each `key + shift`, or -1."""
-        return self._find(np.ascontiguousarray(keys).reshape(-1), shift).reshape(keys.shape)
+        return self.numbers(keys, shift, False)
 
-    def _add(self, const key_t[::1] keys, int64_t shift):
-        numbers = np.empty(keys.shape[0], np.int32)
-        cdef int32_t[::1] out = numbers
+    cdef numbers(self, keys, int64_t shift, bint grow):
+        flat, numbers = keys.ravel(), np.empty(keys.shape, np.int32)
+        cdef bint is_short = flat.dtype == np.int32
+        cdef const int32_t[::1] short_keys = flat if is_short else None
+        cdef const int64_t[::1] long_keys = None if is_short else flat
+        cdef int32_t[::1] out = numbers.ravel()
+        cdef int64_t part[AT_ONCE]
+        cdef Py_ssize_t start = 0, count, i
+        while (count := min(<Py_ssize_t>AT_ONCE, out.shape[0] - start)) > 0:
+            for i in range(count):
+                part[i] = short_keys[start + i] if is_short else long_keys[start + i]
+            if grow:
+                self.add_some(part, count, shift, &out[start])
+            else:
+                find_some(self, part, count, shift, &out[start])
+            start += count
+        return numbers
+
+    cdef add_some(self, const int64_t* keys, Py_ssize_t count, int64_t shift, int32_t* out):
         cdef Py_ssize_t i
         cdef Cell* cell
-        for i in range(keys.shape[0]):
-            prefetch(&self.cells[self.spot(keys[min(i + 16, keys.shape[0] - 1)] + shift) >> 3])
-            if keys[i] < 0:
-                out[i] = -1
-                continue
-            cell = self.cell(keys[i] + shift)
-            if cell.number:
+        while 3 * (self.count + count) > self.storage.shape[0]:
+            self.resize(self.bits + 1 + (self.bits < 16))
+        for i in range(count):
+            prefetch(&self.cells[self.spot(keys[i] + shift) >> 3])
+        for i in range(count):
+            out[i] = -1
+            if keys[i] >= 0:
+                cell = self.cell(keys[i] + shift)
+                if not cell.number:
+                    self.count += 1
+                    self.fill(cell, keys[i] + shift, self.count)
                 out[i] = <int32_t>cell.number - 1
-                continue
-            out[i] = self.count
-            self.count += 1
-            self.fill(cell, keys[i] + shift, self.count)
-            if 3 * self.count > self.storage.shape[0]:
-                self.resize(self.bits + 1 + (self.bits < 16))
-        return numbers
-
-    def _find(self, const key_t[::1] keys, int64_t shift):
-        numbers = np.full(keys.shape[0], -1, np.int32)
-        cdef int32_t[::1] out = numbers
-        cdef Py_ssize_t start, end = 0, i, count
-        cdef Py_ssize_t likely[AT_ONCE]
-        cdef uint64_t spot
-        while end < keys.shape[0]:
-            start, end, count = end, min(end + AT_ONCE, keys.shape[0]), 0
-            for i in range(start, end):
-                spot, likely[count] = self.spot(keys[i] + shift), i
-                count += (self.marks[spot >> 3] >> (spot & 7)) & (keys[i] >= 0)
-            for i in range(count):
-                prefetch(&self.cells[self.spot(keys[likely[i]] + shift) >> 3])
-            for i in range(count):
-                out[likely[i]] = <int32_t>self.cell(keys[likely[i]] + shift).number - 1
-        return numbers
 
     cdef inline uint64_t spot(self, int64_t key) noexcept nogil:
         """The key's bit in `marks`. The byte that holds it has the number of the key's first cell."""
@@ -117,3 +111,17 @@ cdef class KeyIndex:
         for i in range(old.shape[0]):
             if old[i, 1]:
                 self.fill(self.cell(old[i, 0]), old[i, 0], old[i, 1])
+
+
+cdef wide find_some(KeyIndex index, const int64_t* keys, Py_ssize_t count, int64_t shift, int32_t* out) noexcept nogil:
+    cdef int32_t likely[AT_ONCE]
+    cdef Py_ssize_t i, marked = 0
+    cdef uint64_t spot
+    for i in range(count):
+        spot, likely[marked] = index.spot(keys[i] + shift), i
+        marked += (index.marks[spot >> 3] >> (spot & 7)) & (keys[i] >= 0)
+    memset(out, -1, count * sizeof(int32_t))
+    for i in range(marked):
+        prefetch(&index.cells[index.spot(keys[likely[i]] + shift) >> 3])
+    for i in range(marked):
+        out[likely[i]] = <int32_t>index.cell(keys[likely[i]] + shift).number - 1

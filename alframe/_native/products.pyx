@@ -3,71 +3,14 @@
 from libc.stdint cimport int32_t, int64_t, intptr_t
 from libc.string cimport memset
 
-from alframe.lanes cimport LANES, half_lanes, lanes, prefetch, prefetch_row, wide
+from alframe.lanes cimport LANES, prefetch_row, wide
+from alframe.sums cimport Sum, add_sum
 
 import numpy as np
 
 cdef enum:
     AT_ONCE = 32  # rows that are summed in registers
     TILE = 72  # tokens whose rows are looked up together; not a power of two, so that the cache spreads them
-
-
-cdef struct Sum:
-    const float** rows
-    Py_ssize_t step  # from one of `rows` to the next
-    const float* scales
-    Py_ssize_t count
-
-
-cdef inline void add_vectors(float* out, Sum terms, Py_ssize_t start, Py_ssize_t end, int count) noexcept nogil:
-    """Add columns `start` to `end`, as `count` vectors. The last may overlap the one before it."""
-    cdef lanes sums[7]
-    cdef Py_ssize_t places[7]
-    cdef Py_ssize_t k, v
-    for v in range(count):
-        places[v] = start + v * LANES if v < count - 1 else end - LANES
-        sums[v] = (<lanes*>(out + places[v]))[0]
-    for k in range(terms.count):
-        for v in range(count):
-            sums[v] += terms.scales[k] * (<lanes*>(terms.rows[k * terms.step] + places[v]))[0]
-    for v in range(count):
-        (<lanes*>(out + places[v]))[0] = sums[v]
-
-
-cdef inline void add_halves(float* out, Sum terms, Py_ssize_t width) noexcept nogil:
-    """The same for rows that fill half a vector, but not all of one."""
-    cdef Py_ssize_t k, last = width - LANES // 2
-    cdef half_lanes left = (<half_lanes*>out)[0], right = (<half_lanes*>(out + last))[0]
-    for k in range(terms.count):
-        left += terms.scales[k] * (<half_lanes*>terms.rows[k * terms.step])[0]
-        right += terms.scales[k] * (<half_lanes*>(terms.rows[k * terms.step] + last))[0]
-    (<half_lanes*>out)[0], (<half_lanes*>(out + last))[0] = left, right
-
-
-cdef inline void add_sum(float* out, Sum terms, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t start = 0, count, k, column
-    cdef float total
-    while width - start > 7 * LANES:
-        add_vectors(out, terms, start, start + 6 * LANES, 6)
-        start += 6 * LANES
-    if width >= LANES:
-        # Each case is compiled for its own count, so that its sums stay in registers.
-        count = (width - start + LANES - 1) // LANES
-        if count == 1: add_vectors(out, terms, start, width, 1)
-        elif count == 2: add_vectors(out, terms, start, width, 2)
-        elif count == 3: add_vectors(out, terms, start, width, 3)
-        elif count == 4: add_vectors(out, terms, start, width, 4)
-        elif count == 5: add_vectors(out, terms, start, width, 5)
-        elif count == 6: add_vectors(out, terms, start, width, 6)
-        else: add_vectors(out, terms, start, width, 7)
-    elif 2 * width >= LANES:
-        add_halves(out, terms, width)
-    else:
-        for column in range(width):
-            total = 0
-            for k in range(terms.count):
-                total += terms.scales[k] * terms.rows[k * terms.step][column]
-            out[column] += total
 
 
 cdef inline float sum_picks(const float* column, const int32_t* picks, const float* scales, int count) noexcept nogil:
@@ -100,12 +43,11 @@ cpdef wide sum_rows(
         if width == 1:
             out[i, 0] += sum_picks(&table[0, 0], &picks[i, 0], &scales[0], picks.shape[1])
             continue
-        count, ahead = 0, min(i + 1 + 16 // picks.shape[1], picks.shape[0] - 1)
+        count, ahead = 0, min(i + 1 + 32 // picks.shape[1], picks.shape[0] - 1)
         for k in range(picks.shape[1]):
             rows[count], held[count] = &table[max(picks[i, k], 0), 0], scales[k]
             count += picks[i, k] >= 0
-            prefetch(&table[max(picks[ahead, k], 0), 0])
-            prefetch(&table[max(picks[ahead, k], 0), width - 1])
+            prefetch_row(&table[max(picks[ahead, k], 0), 0], min(width, 64))
             if count == AT_ONCE or k == picks.shape[1] - 1:
                 add_sum(&out[i, 0], Sum(&rows[0], 1, &held[0], count), width)
                 count = 0
@@ -153,10 +95,8 @@ cdef wide add_terms(
         if is_first:
             memset(&out[start, 0], 0, (end - start) * out.shape[1] * sizeof(float))
         for t in range(end - start):
-            for k in range(count if out.shape[1] > 2 * LANES else 0):
-                prefetch(<float*>rows[k][min(t + 3, end - start - 1)])
-                prefetch(<float*>rows[k][min(t + 3, end - start - 1)] + out.shape[1] // 2)
-                prefetch(<float*>rows[k][min(t + 3, end - start - 1)] + out.shape[1] - 1)
+            for k in range(count if out.shape[1] > LANES else 0):
+                prefetch_row(<float*>rows[k][min(t + 3, end - start - 1)], out.shape[1])
             add_sum(&out[start + t, 0], Sum(<const float**>&rows[0][t], TILE, scales, count), out.shape[1])
 
 

@@ -1,8 +1,7 @@
 """From lists of strings to flat arrays of numbers, and back."""
 
 from cpython.dict cimport PyDict_GetItem
-from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.ref cimport Py_INCREF, PyObject
+from cpython.ref cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
@@ -33,15 +32,23 @@ def number_words(list sentences):
     return list(numbers), words[:at], offsets
 
 
-def name_numbers(list names, const int32_t[::1] numbers, const int64_t[::1] offsets):
-    """The name for each number, in a list for each sentence."""
-    cdef Py_ssize_t i, t
+def name_spans(
+    const int64_t[::1] starts,
+    const int64_t[::1] ends,
+    const int64_t[::1] types,
+    list first_names,
+    list later_names,
+    const int64_t[::1] offsets,
+):
+    """A list for each sentence, with "O" outside the spans and, inside, the names for each span's type."""
+    cdef Py_ssize_t i, t, span = 0
     cdef list sentences = [], sentence
     for i in range(offsets.shape[0] - 1):
-        sentence = PyList_New(offsets[i + 1] - offsets[i])
-        for t in range(offsets[i], offsets[i + 1]):
-            name = names[numbers[t]]
-            Py_INCREF(name)
-            PyList_SET_ITEM(sentence, t - offsets[i], name)
+        sentence = ["O"] * <Py_ssize_t>(offsets[i + 1] - offsets[i])
+        while span < starts.shape[0] and starts[span] < offsets[i + 1]:
+            sentence[starts[span] - offsets[i]] = first_names[types[span]]
+            for t in range(starts[span] + 1, min(ends[span], offsets[i + 1])):
+                sentence[t - offsets[i]] = later_names[types[span]]
+            span += 1
         sentences.append(sentence)
     return sentences

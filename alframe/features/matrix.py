@@ -1,6 +1,6 @@
 """The features of every token of a corpus, kept as small tables that tokens point into."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +9,11 @@ from attrs import Factory, evolve, field, frozen
 from numpy.typing import NDArray
 
 from alframe._native.keys import KeyIndex
-from alframe._native.products import pick_columns, sum_rows, sum_windows
+from alframe._native.products import pick_columns
 from alframe.arrays import Floats, Ints, offsets_of, ranges
 from alframe.errors import PluginError
 from alframe.features.rows import Rows
-
-Term = tuple[Floats, Ints, int, float]  # a table of scores, each token's row of it, a shift and a weight
+from alframe.features.terms import Terms
 
 
 def _narrow(table: NDArray[Any]) -> NDArray[Any]:
@@ -107,19 +106,16 @@ class FeatureMatrix:
         weights = np.ascontiguousarray(weights, np.float32)
         if len(weights) < self.dense_width + len(columns):
             raise PluginError(f"{len(weights)} rows of weights do not fit these features. Train the model again.")
-        terms: list[Term] = []
-        at, flag_weights, place = 0, weights[self.dense_width :], 0
+        terms, at, flag_weights, place = Terms(), 0, weights[self.dense_width :], 0
         for block in self.blocks:
             if block.has_flags:
-                numbers = [columns.find(block.table, (place + k) << 32) for k in range(len(block.window))]
-                terms += _flag_terms(block, numbers, flag_weights)
-                place += len(block.window)
+                for shift, weight in block.window.items():
+                    terms.add_flags(columns.find(block.table, place << 32), flag_weights, block.index, shift, weight)
+                    place += 1
             else:
                 start, at = at, at + block.table.shape[1] * len(block.window)
-                terms += _vector_terms(block, weights[start:at])
-        out = np.empty((len(self), weights.shape[1]), np.float32)
-        sum_windows(terms, self.sentence_offsets, out)
-        return out
+                terms.add_vectors(block.table, weights[start:at], block.index, block.window)
+        return terms.sum(self.sentence_offsets, weights.shape[1])
 
     def _neighbours(self, block: Block, tokens: Ints, shift: int) -> Ints:
         """The table row of the token `shift` places from each of these, or -1 past the end of the sentence."""
@@ -135,22 +131,3 @@ class FeatureMatrix:
         before = tokens - np.repeat(offsets[:-1], np.diff(offsets))
         after = np.repeat(offsets[1:], np.diff(offsets)) - tokens - 1
         return np.array([before, after], np.int32)
-
-
-def _vector_terms(block: Block, weights: Floats) -> list[Term]:
-    (count, width), places, outputs = block.table.shape, len(block.window), weights.shape[1]
-    side_by_side = weights.reshape(places, width, outputs).transpose(1, 0, 2).reshape(width, places * outputs)
-    scored = (block.table @ side_by_side).reshape(count, places, outputs)
-    return [(scored[:, k], block.index, shift, weight) for k, (shift, weight) in enumerate(block.window.items())]
-
-
-def _flag_terms(block: Block, numbers: list[Ints], weights: Floats) -> Iterator[Term]:
-    """`numbers` has, for each place in the window, the block's table as rows of `weights`."""
-    count, width = block.table.shape
-    for found, (shift, weight) in zip(numbers, block.window.items(), strict=True):
-        if count >= len(block.index):  # no row is shared, so summing each row first would save nothing
-            yield from ((weights, picks, shift, weight) for picks in pick_columns(found, block.index))
-        else:
-            scored = np.zeros((count, weights.shape[1]), np.float32)
-            sum_rows(weights, found, np.ones(width, np.float32), scored)
-            yield scored, block.index, shift, weight

@@ -10,8 +10,8 @@ import numpy as np
 from attrs import Factory, asdict, evolve, frozen
 
 from alframe._native.keys import KeyIndex
-from alframe._native.words import name_numbers
-from alframe.arrays import Arrays, Floats, offsets_of, ranges
+from alframe._native.words import name_spans
+from alframe.arrays import Arrays, Floats, offsets_of
 from alframe.errors import AlframeError, PluginError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
@@ -105,13 +105,8 @@ class Tagger:
         if isinstance(corpus, str):
             return self(corpus)
         spans = self.predict(corpus)
-        if not self.task.spans:
-            return name_numbers(list(self.labels), spans.types.astype(np.int32), corpus.sentence_offsets)
-        names = ["O", *(f"{prefix}-{label}" for label in self.labels for prefix in "BI")]
-        tags = np.zeros(len(corpus.words), np.int32)
-        tags[ranges(spans.starts, spans.ends)] = np.repeat(2 * spans.types + 2, spans.ends - spans.starts)
-        tags[spans.starts] -= 1
-        return name_numbers(names, tags, corpus.sentence_offsets)
+        first, later = ([prefix * self.task.spans + label for label in self.labels] for prefix in ("B-", "I-"))
+        return name_spans(spans.starts, spans.ends, spans.types.astype(np.int64), first, later, corpus.sentence_offsets)
 
     def save(self, place: Place) -> None:
         """Write one file that holds all that tagging needs, to a path or an open binary file."""

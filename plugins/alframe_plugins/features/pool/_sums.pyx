@@ -2,11 +2,14 @@
 
 from libc.math cimport sqrtf
 from libc.stdint cimport int32_t
-from libc.string cimport memcpy
 
 from alframe.lanes cimport LANES, lanes, prefetch_row, spread, wide
+from alframe.sums cimport Sum, add_sum
 
 import numpy as np
+
+cdef enum:
+    AT_ONCE = 128
 
 
 cdef inline void add_scaled(float* out, const float* row, float scale, Py_ssize_t width) noexcept nogil:
@@ -45,27 +48,47 @@ cpdef wide add_shares(
     const float[:, :] table, const int32_t[::1] rows, const int32_t[::1] groups, const float[::1] shares, float[:, :] out
 ) noexcept:
     """out[groups[i]] += shares[groups[i]] * table[rows[i]]"""
-    cdef Py_ssize_t i
-    for i in range(rows.shape[0]):
-        if rows[i] >= 0 and groups[i] >= 0:
-            add_scaled(&out[groups[i], 0], &table[rows[i], 0], shares[groups[i]], table.shape[1])
+    cdef Py_ssize_t chosen[AT_ONCE]
+    cdef Py_ssize_t start, end = 0, count, i, group
+    while end < rows.shape[0]:
+        start, end, count = end, min(end + AT_ONCE, rows.shape[0]), 0
+        for i in range(start, end):
+            chosen[count] = i
+            count += (rows[i] >= 0) & (groups[i] >= 0)
+        for i in range(count):
+            prefetch_row(&table[rows[chosen[min(i + 4, count - 1)]], 0], table.shape[1])
+            group = groups[chosen[i]]
+            add_scaled(&out[group, 0], &table[rows[chosen[i]], 0], shares[group], table.shape[1])
 
 
-cpdef wide add_directions(
+def sum_runs(table, rows, weights, ends, origin, lengths, add, out):
+    """`origin` plus the weighted rows of run g, at length lengths[g], replaces out[g] or is added to it."""
+    sum_each(table, rows, weights, ends, origin, lengths, add, np.empty_like(origin), out)
+
+
+cdef wide sum_each(
     const float[:, ::1] table,
     const int32_t[::1] rows,
     const float[::1] weights,
     const int32_t[::1] ends,
     const float[::1] origin,
     const float[::1] lengths,
+    bint add,
     float[::1] total,
-    float[:, :] out,
-) noexcept:
-    """Add to out[g], at length lengths[g], `origin` plus the weighted rows of run g. `total` is scratch space."""
-    cdef Py_ssize_t width = table.shape[1], group, i
+    float[:, ::1] out,
+) noexcept nogil:
+    cdef const float* found[AT_ONCE]
+    cdef float scale
+    cdef Py_ssize_t width = table.shape[1], group, start, end = 0, i
     for group in range(out.shape[0]):
-        memcpy(&total[0], &origin[0], width * sizeof(float))
-        for i in range(ends[group], ends[group + 1]):
-            prefetch_row(&table[rows[min(i + 4, rows.shape[0] - 1)], 0], width)
-            add_scaled(&total[0], &table[rows[i], 0], weights[i], width)
-        add_scaled(&out[group, 0], &total[0], lengths[group] / length_of(&total[0], width), width)
+        for i in range(width):
+            total[i] = origin[i]
+        while end < ends[group + 1]:
+            start, end = end, min(end + AT_ONCE, ends[group + 1])
+            for i in range(start, end):
+                found[i - start] = &table[rows[i], 0]
+                prefetch_row(&table[rows[min(i + 12, rows.shape[0] - 1)], 0], width)
+            add_sum(&total[0], Sum(&found[0], 1, &weights[start], end - start), width)
+        scale = lengths[group] / length_of(&total[0], width)
+        for i in range(width):
+            out[group, i] = scale * total[i] + (out[group, i] if add else <float>0)

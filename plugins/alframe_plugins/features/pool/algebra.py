@@ -7,7 +7,7 @@ from attrs import frozen
 
 from alframe.arrays import Floats, Ints
 from alframe_plugins.features.pool._counts import tally
-from alframe_plugins.features.pool._sums import add_directions, add_shares, scale_rows
+from alframe_plugins.features.pool._sums import add_shares, scale_rows, sum_runs
 
 Sparse = Any  # a SciPy CSR array
 
@@ -32,14 +32,21 @@ class Counts:
         values, found, ends = tally(columns, runs, np.full(columns.shape[1], weights, np.float32), width, apart)
         return cls(values**power, found, ends, width)
 
-    def add_directions(self, table: Floats, lengths: Floats | float, out: Floats, origin: Floats | float = 0) -> Floats:
-        """Add `origin + self @ table` to `out`, with its rows scaled to these lengths."""
-        if len(table) != self.width or out.shape != (len(self.ends) - 1, table.shape[1]):
+    def directions(
+        self,
+        table: Floats,
+        lengths: Floats | float,
+        origin: Floats | float = 0,
+        out: Floats | None = None,
+        add: bool = False,
+    ) -> Floats:
+        """`origin + self @ table`, with its rows scaled to these lengths. It replaces `out`, or is added to it."""
+        shape = len(self.ends) - 1, table.shape[1]
+        out = np.empty(shape, np.float32) if out is None else out
+        if len(table) != self.width or out.shape != shape:
             raise ValueError(f"a table of shape {table.shape} does not fit these counts")
-        lengths, origin = np.full(len(out), lengths, np.float32), np.full(table.shape[1], origin, np.float32)
-        add_directions(
-            np.ascontiguousarray(table), self.columns, self.values, self.ends, origin, lengths, origin.copy(), out
-        )
+        lengths, origin = np.full(shape[0], lengths, np.float32), np.full(shape[1], origin, np.float32)
+        sum_runs(np.ascontiguousarray(table), self.columns, self.values, self.ends, origin, lengths, add, out)
         return out
 
     def to_scipy(self) -> Sparse:

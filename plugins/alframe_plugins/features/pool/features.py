@@ -4,11 +4,12 @@ import numpy as np
 from attrs import define, field
 
 from alframe import Block, Corpus, KeyIndex
-from alframe.arrays import Arrays, Bools, Floats, Ints, mix, owners
+from alframe.arrays import Arrays, Bools, Floats, Ints, owners
 from alframe_plugins.features.parts import (
     ACRONYM,
     CAPITAL,
     CASE,
+    EDGE,
     LOWER,
     SHAPE,
     WORD,
@@ -17,7 +18,7 @@ from alframe_plugins.features.parts import (
     shifted,
     spell,
 )
-from alframe_plugins.features.pool._counts import count_cases, number_within
+from alframe_plugins.features.pool._counts import count_cases, neighbours, number_within
 from alframe_plugins.features.pool.algebra import group_means
 from alframe_plugins.features.pool.vectors import WordVectors
 
@@ -49,10 +50,10 @@ class PoolFeatures:
 
     def transform(self, corpus: Corpus) -> list[Block]:
         parts, words = parts_of(corpus), KeyIndex()
-        passages = np.repeat(_passages(corpus, PASSAGE), np.diff(corpus.sentence_offsets))
+        passages = _passages(corpus, PASSAGE).take(corpus.sentence_of)
         # A group is all the tokens of one word in one passage.
-        groups, word_of = number_within(words.add(parts[:, WORD]).take(corpus.words), passages, len(words))
-        in_pool, repeated = self._words.find(words.keys()), _numbers(np.bincount(groups) > 1).take(groups)
+        groups, word_of, sizes = number_within(words.add(parts[:, WORD]).take(corpus.words), passages, len(words))
+        in_pool, repeated = self._words.find(words.keys()), _numbers(sizes > 1).take(groups)
         # The pool's words have one vector each. A new word has one for each of its groups.
         known, rows = in_pool[in_pool >= 0], _numbers(in_pool >= 0).take(word_of)
         rows = np.where(rows < 0, _numbers(rows < 0) + len(known), rows).take(groups)
@@ -106,11 +107,13 @@ def _count_cases(corpus: Corpus, numbers: Ints, counts: Ints) -> Ints:
 
 def _long_forms(corpus: Corpus, vectors: Floats, rows: Ints) -> Block:
     """For each use of an abbreviation that its document gives in brackets, the vector of the word before them."""
-    parts = parts_of(corpus)
-    word, acronyms = parts[:, WORD].take(corpus.words), np.flatnonzero((parts[:, CASE] == ACRONYM).take(corpus.words))
-    same = KeyIndex().add(mix(_passages(corpus, ABBREVIATION_REACH)[corpus.sentence_of[acronyms]], word[acronyms]))
-    defined = (shifted(corpus, word, -1)[acronyms] == BRACKETS[0]) & (shifted(corpus, word, 1)[acronyms] == BRACKETS[1])
-    meanings, index, used = np.full(len(acronyms), -1, np.int32), np.full(len(word), -1, np.int32), KeyIndex()
-    meanings[same[defined]] = used.add(shifted(corpus, rows, -2, past_end=-1)[acronyms[defined]])
+    parts, sentences = parts_of(corpus), corpus.sentence_of
+    acronyms = np.flatnonzero((parts[:, CASE] == ACRONYM).take(corpus.words))
+    around = neighbours(corpus.words, sentences, acronyms, np.array([-1, 0, 1]))
+    before, word, after = np.where(around < 0, EDGE, parts[around, WORD]).T
+    same = KeyIndex().add(_passages(corpus, ABBREVIATION_REACH)[sentences[acronyms]] * np.int64(2**31) + word)
+    defined, used = (before == BRACKETS[0]) & (after == BRACKETS[1]), KeyIndex()
+    meanings, index = np.full(len(acronyms), -1, np.int32), np.full(len(rows), -1, np.int32)
+    meanings[same[defined]] = used.add(neighbours(rows, sentences, acronyms[defined], np.array([-2]))[:, 0])
     index[acronyms] = meanings[same]
     return Block(vectors[used.keys()], index)

@@ -20,7 +20,7 @@ from alframe_plugins.features.pool.occurrences import Occurrences
 
 MOST_CONTEXTS = 8_000
 FIRST_SIZE, SECOND_SIZE, SIZE = 100, 80, 80
-LEADING = 32  # components of a neighbour that the short cut reads
+LEADING = 24  # components of a neighbour that the short cut reads
 RARE = 3  # occurrences
 SPELLING_WEIGHT = 1.5  # against the square root of the word's count
 SECOND_WEIGHT = 0.7
@@ -87,17 +87,21 @@ class WordVectors:
 
     def of(self, corpus: Corpus, known: Ints, rows: Ints) -> Floats:
         """The table that `rows` points each token into: the vectors of the `known` words, then those of new words."""
-        tokens = np.flatnonzero(rows >= len(known))
+        tokens, size = np.flatnonzero(rows >= len(known)), max(len(known), rows.max(initial=-1) + 1)
+        vectors, leads = (np.empty((size, table.shape[1]), np.float32) for table in (self.vectors, self.leads))
+        self.vectors.take(known, axis=0, out=vectors[: len(known)], mode="clip")
         if not len(tokens):
-            return self.vectors.take(known, axis=0)
-        new = Occurrences(corpus, tokens, rows[tokens] - len(known))
+            return vectors
+        new, first = Occurrences(corpus, tokens, rows[tokens] - len(known)), vectors[len(known) :]
         evidence = _Evidence(new.counts, new.contexts(self._context_index), new.spellings(self._spelling_index))
-        first = evidence.blend(self.from_contexts, self.from_spellings, self.spelling_mean)
-        leads = np.vstack([self.leads.take(known, axis=0), first[:, : len(self.lead_mean)] - self.lead_mean])
+        evidence.blend(self.from_contexts, self.from_spellings, self.spelling_mean, out=first)
+        self.leads.take(known, axis=0, out=leads[: len(known)], mode="clip")
+        np.subtract(first[:, : leads.shape[1]], self.lead_mean, out=leads[len(known) :])
         second = new.surroundings(leads, rows) @ self.from_surroundings
         second += self.second_mean
         first += unit(second, self.second_length.item())
-        return np.vstack([self.vectors.take(known, axis=0), unit(first)])
+        unit(first)
+        return vectors
 
     def arrays(self) -> Arrays:
         return {attribute.name: getattr(self, attribute.name) for attribute in fields(WordVectors)}
@@ -130,10 +134,11 @@ class _Evidence:
         mean = counted.mean(axis=0)
         return from_contexts, ridge(self.spellings.to_scipy(), counted - mean, weights, 10), mean
 
-    def blend(self, from_contexts: Floats, from_spellings: Floats, spelling_mean: Floats) -> Floats:
-        first = np.zeros((len(self.counts), len(spelling_mean)), np.float32)
-        self.spellings.add_directions(from_spellings, SPELLING_WEIGHT, first, origin=spelling_mean)
-        return unit(self.contexts.add_directions(from_contexts, np.sqrt(self.counts), first))
+    def blend(
+        self, from_contexts: Floats, from_spellings: Floats, spelling_mean: Floats, out: Floats | None = None
+    ) -> Floats:
+        first = self.spellings.directions(from_spellings, SPELLING_WEIGHT, origin=spelling_mean, out=out)
+        return unit(self.contexts.directions(from_contexts, np.sqrt(self.counts), out=first, add=True))
 
 
 def _commonest(keys: Ints, most: int | None = None) -> Ints:
