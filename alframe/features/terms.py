@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from alframe._native.dense import multiply
 from alframe._native.products import pick_columns, sum_rows, sum_windows
 from alframe.arrays import Floats, Ints
 
@@ -21,10 +22,7 @@ class Terms:
         """`weights` has the rows for each place of the window in turn."""
         (count, width), places, outputs = table.shape, len(window), weights.shape[1]
         side_by_side = weights.reshape(places, width, outputs).transpose(1, 0, 2).reshape(width, places * outputs)
-        scored = np.empty((count, places, outputs), np.float32)
-        for start in range(0, count, CHUNK):
-            part = slice(start, start + CHUNK)
-            np.matmul(table[part], side_by_side, out=scored[part].reshape(-1, places * outputs))
+        scored = _product(table, side_by_side).reshape(count, places, outputs)
         self._terms += [(scored[:, k], index, shift, weight) for k, (shift, weight) in enumerate(window.items())]
 
     def add_flags(self, numbers: Ints, weights: Floats, index: Ints, shift: int, weight: float) -> None:
@@ -42,3 +40,13 @@ class Terms:
         out = np.empty((sentence_offsets[-1], outputs), np.float32)
         sum_windows(self._terms, sentence_offsets, out)
         return out
+
+
+def _product(table: Floats, weights: Floats) -> Floats:
+    out = np.empty((len(table), weights.shape[1]), np.float32)
+    if 4 * weights.shape[1] <= len(weights):  # BLAS would spend most of its time packing the table
+        multiply([table], np.arange(len(table), dtype=np.int32)[:, None], weights.T.copy(), out)
+        return out
+    for start in range(0, len(table), CHUNK):
+        np.matmul(table[start : start + CHUNK], weights, out=out[start : start + CHUNK])
+    return out

@@ -3,7 +3,7 @@
 from libc.math cimport sqrtf
 from libc.stdint cimport int32_t
 
-from alframe.lanes cimport LANES, lanes, prefetch_row, spread, wide
+from alframe.lanes cimport LANES, lanes, prefetch_row, spread, total_of, wide
 from alframe.sums cimport Sum, add_sum
 
 import numpy as np
@@ -28,9 +28,7 @@ cdef inline float length_of(const float* row, Py_ssize_t width) noexcept nogil:
         squares += (<lanes*>row)[at] * (<lanes*>row)[at]
     for at in range(width // LANES * LANES, width):
         total += row[at] * row[at]
-    for at in range(LANES):
-        total += (<float*>&squares)[at]
-    return max(sqrtf(total), <float>1e-9)
+    return max(sqrtf(total + total_of(squares)), <float>1e-9)
 
 
 cpdef wide scale_rows(float[:, :] vectors, float length) noexcept:
