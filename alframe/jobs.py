@@ -3,7 +3,7 @@
 import io
 import os
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import chain
@@ -21,6 +21,7 @@ from alframe.models.tagger import Tagger, load
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
+from alframe.waiting import counted
 
 Model = Tagger | str | os.PathLike[str]
 SECONDS_ALONE = 1.0  # about what workers take to start: a job that ends sooner never pays for them
@@ -39,7 +40,7 @@ def train(
 ) -> Tagger:
     """A tagger for the files' labels, or for some of them. Unlabelled text among the files helps too."""
     files, registry = listed(files), registry or Registry()
-    documents = list(read_documents(files, task, registry=registry, **reading))
+    documents = list(counted(read_documents(files, task, registry=registry, **reading), "Reading"))
     found = sorted({span[2] for document in documents for span in document.spans})
     if not found:
         raise AlframeError(
@@ -73,7 +74,9 @@ def predict(
     documents = read_documents(files, tagger.task, registry=registry, **reading)
     inputs = files if isinstance(model, Tagger) else [*files, model]
     with closing(_tagged(tagger, batches(documents), fill, scheduler, jobs, registry)) as tagged:
-        write(_counted(chain.from_iterable(tagged)), output, to, tagger.task, inputs=inputs, registry=registry)
+        write(
+            counted(chain.from_iterable(tagged), "Tagging"), output, to, tagger.task, inputs=inputs, registry=registry
+        )
 
 
 def convert(
@@ -88,7 +91,7 @@ def convert(
     """Write the files' documents in another format, with all that it can hold. The rest is counted and logged."""
     files, registry = listed(files), registry or Registry()
     documents = read_documents(files, task, registry=registry, **reading)
-    write(_counted(documents), output, to, task, inputs=files, registry=registry)
+    write(counted(documents, "Converting"), output, to, task, inputs=files, registry=registry)
 
 
 @frozen(eq=False, slots=False)
@@ -127,12 +130,3 @@ def _tagged(
 
     tagger.save(model := io.BytesIO())
     yield from parallel_map(_Worker(model.getvalue(), fill, registry), work, scheduler, jobs)
-
-
-def _counted(documents: Iterable[Document]) -> Iterator[Document]:
-    from tqdm import tqdm
-
-    with tqdm(unit=" characters", unit_scale=True, delay=1, leave=False, disable=None) as progress:
-        for document in documents:
-            yield document
-            progress.update(len(document.text))

@@ -7,6 +7,7 @@ import click
 import alframe
 from alframe.cli.files import reading_options
 from alframe.cli.options import labels_option, plugin_option
+from alframe.waiting import counted
 
 if TYPE_CHECKING:
     from alframe import Document
@@ -71,10 +72,8 @@ def command(
 
 
 def read_all(project: "Project", files: tuple[Path, ...], reading: dict[str, Any]) -> list["Document"]:
-    from tqdm import tqdm
-
     documents = alframe.read_documents(files, project.task, registry=project.registry, **reading)
-    return list(tqdm(documents, "Reading", unit=" texts", delay=1, leave=False, disable=None))
+    return list(counted(documents, "Reading"))
 
 
 def fill(

@@ -6,6 +6,7 @@ import click
 import alframe
 from alframe.cli.add import project_argument
 from alframe.cli.options import plugin_option
+from alframe.waiting import working
 
 
 @click.command("annotate")
@@ -37,7 +38,9 @@ def command(
     from alframe.project import Project
     from alframe.web import Server
 
-    with Project.open(folder, alframe.Registry(plugin_files)) as project:
+    with working("Opening the project"):
+        project = Project.open(folder, alframe.Registry(plugin_files))
+    with project:
         if recipe:
             project.set_recipe(recipe)
         with Server(project, host, port, token) as server:

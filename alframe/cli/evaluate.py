@@ -10,6 +10,7 @@ import click
 import alframe
 from alframe.cli.files import files_argument, reading_options
 from alframe.cli.options import labels_option, plugin_option
+from alframe.waiting import counted
 
 SHOWN = 10  # confusions
 
@@ -37,9 +38,8 @@ def command(
     """
     registry = alframe.Registry(plugin_files)
     tagger = alframe.load(model, registry)
-    result = alframe.evaluate(
-        tagger, alframe.read_documents(files, task or tagger.task, registry=registry, **reading), labels
-    )
+    documents = alframe.read_documents(files, task or tagger.task, registry=registry, **reading)
+    result = alframe.evaluate(tagger, counted(documents, "Scoring"), labels)
     if as_json:
         click.echo(json.dumps({"task": tagger.task_name, **result.as_dict()}, indent=2))
     else:

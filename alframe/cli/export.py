@@ -6,6 +6,7 @@ import alframe
 from alframe.cli.add import project_argument
 from alframe.cli.files import output_option, to_option
 from alframe.cli.options import plugin_option
+from alframe.waiting import working
 
 
 @click.command("export")
@@ -21,5 +22,5 @@ def command(folder: Path, output: Path, to: str | None, fill: bool, plugin_files
     """
     from alframe.project import Project
 
-    with Project.open(folder, alframe.Registry(plugin_files)) as project:
+    with working("Exporting"), Project.open(folder, alframe.Registry(plugin_files)) as project:
         project.export(output, to, fill)

@@ -8,6 +8,7 @@ import click
 import alframe
 from alframe.cli.add import project_argument
 from alframe.cli.options import plugin_option
+from alframe.waiting import working
 
 
 @click.command("status")
@@ -20,7 +21,7 @@ def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None
     from alframe.project.progress import progress
     from alframe.project.trainer import saved_report
 
-    with Project.open(folder, alframe.Registry(plugin_files)) as project:
+    with working("Opening the project"), Project.open(folder, alframe.Registry(plugin_files)) as project:
         status = progress(project, saved_report(project))
     click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{a:<13}{b}" for a, b in _rows(status)))
 

@@ -1,6 +1,5 @@
 """alframe train"""
 
-import sys
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import click
 import alframe
 from alframe.cli.files import reading_options
 from alframe.cli.options import labels_option, plugin_option, recipe_option, task_option
+from alframe.waiting import working
 
 
 @click.command("train")
@@ -45,17 +45,11 @@ def command(
             )
         # An earlier model in the project's folder may be replaced, but none of its other files.
         alframe.check_output(output, [path for path in sources[0].iterdir() if not zipfile.is_zipfile(path)], registry)
-        with Project.open(sources[0], registry) as project:
-            _say("Training...")
+        with working("Training"), Project.open(sources[0], registry) as project:
             tagger = project.tagger(options["recipe"] if "recipe" in given else None, options["fast"])
     else:
         alframe.check_output(output, sources, registry)
-        _say("Training...")
-        tagger = alframe.train(sources, registry=registry, **options)
+        with working("Training"):
+            tagger = alframe.train(sources, registry=registry, **options)
     tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)
-
-
-def _say(message: str) -> None:
-    if sys.stderr.isatty():
-        click.echo(message, err=True)

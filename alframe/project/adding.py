@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import Factory, define
-from tqdm import tqdm
 
 from alframe import AlframeError, Corpus, Document, Notes, batches
 from alframe.arrays import Bools, Ints
 from alframe.project.answers import IMPORT, Answer, Marked, runs
+from alframe.waiting import counted
 
 if TYPE_CHECKING:
     from alframe.project.project import Project
@@ -65,7 +65,7 @@ def _aligned(project: "Project", documents: Iterable[Document]) -> Iterator[Docu
     """Each text with its tokens, and with spans that neither overlap nor cut one."""
     # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
     splitter, notes = project.pool.splitter if len(project.pool.words) else None, Notes()
-    for batch in batches(tqdm(documents, "Adding", unit=" texts", delay=1, leave=False, disable=None)):
+    for batch in batches(counted(documents, "Adding")):
         corpus = Corpus.from_documents(batch, splitter, notes)
         if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
             raise AlframeError(f"Some spans have several words, unlike the task {project.task_name!r}. Use 'ner'.")
