@@ -63,7 +63,7 @@ def _fingerprint(spec: Spec, pool: Corpus) -> str:
 
 
 def _fit_once(part: Any, pool: Corpus, path: Path) -> None:
-    with suppress(AlframeError, KeyError, TypeError):  # missing, damaged or out of date
+    with suppress(AlframeError, KeyError, TypeError, ValueError):  # missing, damaged or out of date
         part.restore(read_model(path, str(path))[1].get("part", {}))
         return
     part.fit(pool)

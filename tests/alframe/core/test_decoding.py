@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import Labels, Scheme, Spans, decode
+from alframe.tags.decoding import best_spans
 
 
 def is_valid(names):
@@ -36,6 +37,25 @@ def test_tags_and_margins_agree_with_trying_every_path(name, length, seed, with_
     for i, (tag, rival, margin) in enumerate(zip(found.tags[2:], found.rivals[2:], found.margins[2:], strict=True)):
         assert margin == pytest.approx(best - max(t for path, t in totals.items() if path[i] != tag), abs=1e-4)
         assert margin == pytest.approx(best - max(t for path, t in totals.items() if path[i] == rival), abs=1e-4)
+
+
+@given(st.sampled_from(["bioes", "io", "plain"]), st.lists(st.integers(0, 30), max_size=20), st.integers(0, 999))
+def test_a_sentence_is_decoded_as_it_is_alone(name, lengths, seed):
+    rng, scheme, offsets = np.random.default_rng(seed), Scheme.named(name, ["A", "B"]), np.cumsum([0, *lengths])
+    scores, labels = rng.normal(size=(offsets[-1], len(scheme))), Labels.unknown(scheme, offsets[-1])
+    labels.answer(rng.random(offsets[-1]) < 0.2, Spans.of([]).only(scheme.labels))
+    together = decode(scores, offsets, labels)
+    assert best_spans(scores, offsets, labels).triples() == together.spans.triples()
+    for start, end in pairwise(offsets):
+        alone = decode(scores[start:end], np.array([0, end - start]), labels.select(np.arange(start, end)))
+        for field in ("tags", "rivals", "margins"):
+            np.testing.assert_array_equal(getattr(alone, field), getattr(together, field)[start:end])
+
+
+def test_margins_stay_precise_in_the_longest_sentence():
+    scores = np.random.default_rng(0).normal(50, 1, size=(100_000, 3)).astype(np.float32)
+    found = decode(scores, np.array([0, len(scores)]), Labels.unknown(Scheme.named("plain", "ABC"), len(scores)))
+    np.testing.assert_allclose(found.margins, np.diff(np.sort(scores))[:, -1], atol=1e-4)
 
 
 def test_bioes_keeps_every_span_and_io_merges_only_within_a_sentence():

@@ -13,11 +13,15 @@ SIZE = 300
 
 def random_matrix(rng):
     flags = np.array([rng.permutation(np.arange(-1, 12))[:3] for _ in range(7)])
-    vectors, index = rng.normal(size=(7, 5)), lambda: rng.integers(-1, 7, SIZE)
+    own_flags = rng.permuted(np.tile(np.arange(-1, 12), (SIZE, 1)), axis=1)[:, : rng.integers(1, 13)]
+    index, shared = lambda: rng.integers(-1, 7, SIZE), rng.integers(-1, 7, SIZE).astype(np.int32)
     blocks = [
-        Block(flags, index(), {-2: 0.5, 0: 1.0, 1: 2.0}),
-        Block(vectors, index(), {0: 1.5, 3: 0.25}),
+        Block(flags, shared, {-2: 0.5, 0: 1.0, 1: 2.0}),
+        Block(rng.normal(size=(7, 5)), index(), {0: 1.5, 3: 0.25}),
+        Block(flags[::-1], shared, {0: 0.3}),
         Block(flags, index()),
+        Block(rng.normal(size=(7, rng.integers(1, 200))) / 8, index(), {-1: 0.5}),
+        Block(own_flags, rng.integers(-1, SIZE, SIZE), {-100: 0.5, 0: 0.7, 2: 0.2}),
     ]
     return FeatureMatrix(blocks, OFFSETS)
 
@@ -74,3 +78,11 @@ def test_keys_are_numbered_as_a_dict_would(keys):
     assert index.keys().tolist() == list(numbers)
     probes = np.arange(600)
     assert pickle.loads(pickle.dumps(index)).find(probes).tolist() == [numbers.get(key, -1) for key in range(600)]
+
+
+def test_many_keys_are_found_among_many_absent_ones():
+    keys = np.random.default_rng(0).choice(2**31, 200_000, replace=False).astype(np.int32)
+    index = KeyIndex()
+    index.add(keys[::2], 3 << 32)
+    assert index.find(keys, 3 << 32).tolist() == [-1 if i % 2 else i // 2 for i in range(len(keys))]
+    assert (index.find(keys) == -1).all()

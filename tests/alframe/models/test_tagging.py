@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 from itertools import count, islice
 
@@ -17,6 +18,10 @@ def test_strings_give_spans_of_characters(tagger):
     assert [document.spans for document in tagger.annotate(["", TEXT, " "])] == [[], tagger(TEXT), []]
     with pytest.raises(AlframeError, match="not a Corpus"):
         tagger.tag([["Mira"]])
+
+
+def test_a_tagger_can_be_sent_to_another_process(tagger):
+    assert pickle.loads(pickle.dumps(tagger))(TEXT) == tagger(TEXT)
 
 
 def test_raw_text_is_split_as_the_training_tokens_were(labelled_file):

@@ -1,12 +1,15 @@
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import scipy.sparse
+from hypothesis import given
+from hypothesis import strategies as st
 
 from alframe import Corpus, Loop
 from alframe_plugins.features.parts import HEAD, SHAPE, SUFFIXES, TAIL, WORD, shifted, spell
-from alframe_plugins.features.pool.algebra import ridge, singular_vectors
+from alframe_plugins.features.pool.algebra import Counts, group_means, ridge, singular_vectors
 from alframe_plugins.features.pool.features import SUMMARY, PoolFeatures
 
 
@@ -42,6 +45,39 @@ def test_the_algebra_agrees_with_lapack():
     inputs, weights = (rng.random((200, 6)) < 0.3).astype(np.float32), rng.random(200).astype(np.float32)
     exact = np.linalg.solve(inputs.T * weights @ inputs + 2 * np.eye(6), inputs.T * weights @ matrix)
     np.testing.assert_allclose(ridge(scipy.sparse.csr_array(inputs), matrix, weights, 2), exact, atol=1e-4)
+
+
+@given(st.integers(0, 999), st.integers(1, 90), st.booleans())
+def test_counts_and_their_directions_equal_those_of_a_plain_array(seed, width, apart):
+    rng, runs = np.random.default_rng(seed), np.array([0, 1, 1, 4, 200])
+    columns, weights = rng.integers(-1, 300, (200, 3), np.int32), np.array([1, 0.5, 2])
+    each = np.array([(columns[start:end, :, None] == np.arange(300)).sum(axis=0) for start, end in pairwise(runs)])
+    each = each * weights[:, None]
+    plain = np.sqrt(each.reshape(-1, 300) if apart else each.sum(axis=1))
+    counts = Counts.of(columns, runs, 300, weights, power=0.5, apart=apart)
+    np.testing.assert_allclose(counts.to_scipy().toarray(), plain, rtol=1e-5)
+
+    table, origin = rng.normal(size=(300, width)).astype(np.float32), rng.normal(size=width)
+    sums = plain @ table + origin
+    added = counts.directions(table, 2, origin, out=np.ones(sums.shape, np.float32), add=True)
+    np.testing.assert_allclose(added, 1 + 2 * sums / np.linalg.norm(sums, axis=1, keepdims=True), atol=1e-3)
+
+
+@given(st.integers(0, 999), st.integers(1, 45))
+def test_group_means_equal_those_of_each_group_in_turn(seed, width):
+    rng = np.random.default_rng(seed)
+    vectors, (groups, rows) = rng.normal(size=(5, 50)).astype(np.float32), rng.integers(-1, 5, (2, 400), np.int32)
+    padded = np.vstack([vectors, np.zeros(50)])[:, :width]
+    expected = [padded[rows[groups == group]].mean(axis=0) for group in range(5)]
+    np.testing.assert_allclose(group_means(vectors[:, :width], groups, rows), expected, atol=1e-5)
+
+
+def test_a_new_word_has_one_vector_in_each_document_and_a_pool_word_has_one_in_all():
+    features = PoolFeatures()
+    features.fit(Corpus.from_tokens([["Mira", "left"]]))
+    text = Corpus.from_tokens([["Zork", "Mira", "zork"], ["ZORK", "Quux"], ["Zork", "mira"]], documents=[0, 0, 1])
+    zork, mira, again, third, quux, elsewhere, mira_elsewhere = features.transform(text)[0].index.tolist()
+    assert zork == again == third and mira == mira_elsewhere and len({zork, mira, quux, elsewhere}) == 4
 
 
 def test_a_new_word_gets_the_vector_of_words_used_as_it_is(toy):

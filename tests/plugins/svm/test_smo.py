@@ -108,6 +108,27 @@ def test_many_classes_close_the_duality_gap_with_kinship_and_open_labels(seed, s
     assert primal == pytest.approx(mass[costs == 1].sum() - norm / 2, rel=2e-4)
 
 
+@pytest.mark.parametrize("tolerance", [0.2, 0.05, 0.01])
+def test_the_sampled_gap_is_near_the_true_one_on_many_examples(tolerance):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(20_000, 60)) / 2
+    own = np.eye(4)[(inputs @ rng.normal(size=(60, 4)) + rng.normal(size=(20_000, 4))).argmax(axis=1)]
+    mass, weights = 0.1 * own, np.zeros((60, 4))
+    solve_multiclass(ArrayExamples(inputs), 1 - own, np.eye(4), mass, weights, tolerance, rng)
+    scores, norm = inputs @ weights, (weights**2).sum()
+    primal = norm / 2 + 0.1 * ((scores + 1 - own).max(axis=1) - (scores * own).sum(axis=1)).sum()
+    assert 1 - (mass[own == 0].sum() - norm / 2) / primal < 1.5 * tolerance
+
+
+def test_a_newcomer_is_learned_however_small_the_gap():
+    size, rng = 3_000, np.random.default_rng(0)
+    examples, own = ArrayExamples(np.eye(size)), np.eye(2)[np.arange(size) % 2]
+    mass, weights = np.full((size, 2), 0.5), own - 0.5  # the optimum
+    mass[-1], weights[-1] = own[-1], 0
+    solve_multiclass(examples, 1 - own, np.eye(2), mass, weights, 0.5, rng, newcomers=np.array([size - 1]))
+    np.testing.assert_allclose(weights[-1], [-0.5, 0.5])
+
+
 @pytest.mark.parametrize("kernel", ["polynomial", "rbf", "sigmoid"])
 def test_every_kernel_tags_and_survives_saving(toy, tmp_path, kernel):
     import alframe
