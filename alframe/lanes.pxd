@@ -27,7 +27,8 @@ cdef extern from *:
 
     #if LANES == 8
     #define ACROSS(r, i) ((lanes){r[0][i], r[1][i], r[2][i], r[3][i], r[4][i], r[5][i], r[6][i], r[7][i]})
-    #define TOTAL_OF(v) ({ half_lanes h = (half_lanes){v[0], v[1], v[2], v[3]} + (half_lanes){v[4], v[5], v[6], v[7]}; \\
+    #define TOTAL_OF(v) ({ \\
+        half_lanes h = (half_lanes){v[0], v[1], v[2], v[3]} + (half_lanes){v[4], v[5], v[6], v[7]}; \\
         h += (half_lanes){h[2], h[3], h[2], h[3]}; h[0] + h[1]; })
     #elif LANES == 4
     #define ACROSS(r, i) ((lanes){r[0][i], r[1][i], r[2][i], r[3][i]})

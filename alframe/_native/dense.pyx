@@ -59,7 +59,7 @@ def multiply(list tables, const int32_t[:, ::1] picks, const float[:, ::1] trans
 
 
 cdef wide multiply_rows(
-    const float** rows, const Py_ssize_t[::1] widths, const float[:, ::1] transposed, Py_ssize_t first, float[:, ::1] out
+    const float** rows, Py_ssize_t[::1] widths, const float[:, ::1] transposed, Py_ssize_t first, float[:, ::1] out
 ) noexcept nogil:
     cdef lanes sums[ROWS][COLUMNS]
     cdef lanes values

@@ -106,8 +106,8 @@ cdef class KeyIndex:
     cdef resize(self, int bits):
         cdef int64_t[:, ::1] old = self.storage if self.count else np.zeros((0, 2), np.int64)
         cdef Py_ssize_t i
-        self.storage, self.marks, self.bits = np.zeros((1LL << bits, 2), np.int64), np.zeros(1LL << bits, np.uint8), bits
-        self.cells = <Cell*>&self.storage[0, 0]
+        self.storage, self.marks = np.zeros((1LL << bits, 2), np.int64), np.zeros(1LL << bits, np.uint8)
+        self.cells, self.bits = <Cell*>&self.storage[0, 0], bits
         for i in range(old.shape[0]):
             if old[i, 1]:
                 self.fill(self.cell(old[i, 0]), old[i, 0], old[i, 1])

@@ -69,12 +69,12 @@ cdef wide add_terms(
     bint is_first,
     float[:, ::1] out,
 ) noexcept nogil:
-    cdef intptr_t rows[AT_ONCE][TILE]
+    cdef intptr_t rows[AT_ONCE][TILE]  # the address of each term's row for each token
     cdef int32_t before[TILE]  # how many tokens of its sentence lie before each token
     cdef int32_t after[TILE]
     cdef Py_ssize_t size = out.shape[0], start, end = 0, sentence = 0, t, k
     cdef int32_t pick
-    cdef intptr_t present
+    cdef intptr_t present, row
     cdef Term term
     while end < size:
         start, end = end, min(end + TILE, size)
@@ -91,7 +91,8 @@ cdef wide add_terms(
             for t in range(max(0, -term.shift - start), min(end, size - term.shift) - start):
                 pick = term.picks[start + t + term.shift]
                 present = -((pick >= 0) & (before[t] >= -term.shift) & (after[t] >= term.shift))
-                rows[k][t] = <intptr_t>zeros + (present & (<intptr_t>term.table - <intptr_t>zeros + <intptr_t>pick * term.row_bytes))
+                row = <intptr_t>term.table + <intptr_t>pick * term.row_bytes
+                rows[k][t] = (row & present) | (<intptr_t>zeros & ~present)  # with no branch, so that it vectorises
         if is_first:
             memset(&out[start, 0], 0, (end - start) * out.shape[1] * sizeof(float))
         for t in range(end - start):

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 import numpy as np
 
 
-def tally(const int32_t[:, ::1] columns, const int64_t[::1] runs, const float[::1] weights, Py_ssize_t width, bint apart):
+def tally(const int32_t[:, ::1] columns, const int64_t[::1] runs, const float[::1] weights, int width, bint apart):
     """Count the columns that each run of rows holds, each at the weight of its place in the row. -1 is none.
 
     Returns a sparse matrix as its values, their columns, and the end of each row. It has a row for each run or,

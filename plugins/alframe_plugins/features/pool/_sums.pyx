@@ -43,7 +43,7 @@ cpdef wide scale_rows(float[:, :] vectors, float length) noexcept:
 
 
 cpdef wide add_shares(
-    const float[:, :] table, const int32_t[::1] rows, const int32_t[::1] groups, const float[::1] shares, float[:, :] out
+    const float[:, :] table, const int32_t[::1] rows, const int32_t[::1] groups, float[::1] shares, float[:, :] out
 ) noexcept:
     """out[groups[i]] += shares[groups[i]] * table[rows[i]]"""
     cdef Py_ssize_t chosen[AT_ONCE]

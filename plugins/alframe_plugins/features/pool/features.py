@@ -80,7 +80,7 @@ class PoolFeatures:
     def restore(self, arrays: Arrays) -> None:
         rest = dict(arrays)
         self._words, self._case_counts = KeyIndex(rest.pop("words")), rest.pop("case_counts")
-        self._vectors, size = WordVectors(**rest), len(self._words)
+        self._vectors, size = WordVectors.from_arrays(rest), len(self._words)
         if self._case_counts.shape != (2, size) or not len(self._vectors.vectors) == len(self._vectors.leads) == size:
             raise ValueError("its tables do not have a row for each word")
 
