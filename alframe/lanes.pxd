@@ -5,6 +5,9 @@ cdef extern from *:
     #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
     #define LANES 8
     #define WIDE __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+    #elif defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 8
+    #define LANES 8
+    #define WIDE __attribute__((target_clones("avx2", "default"), flatten))
     #elif defined(__GNUC__)
     #define LANES 4
     #define WIDE __attribute__((flatten))
