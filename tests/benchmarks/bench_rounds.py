@@ -41,6 +41,9 @@ def _compare(name):
     yield Ratio("Default round", about, round_seconds(loop, WORDS), seconds, 10)
 
     tagger = loop.tagger()
-    ours = best_time(lambda: tagger.tag(alframe.Corpus.from_tokens(test.tokens, documents=test.documents)))
-    theirs = best_time(lambda: [crf.tag(features(words)) for words in test.tokens], 2)
+    jobs = (
+        lambda: tagger.tag(alframe.Corpus.from_tokens(test.tokens, documents=test.documents)),
+        lambda: [crf.tag(features(words)) for words in test.tokens],
+    )
+    ours, theirs = np.min([[best_time(job, 2) for job in jobs] for _ in range(3)], axis=0)  # in turn, as load varies
     yield Ratio("Tagging from tokens", f"{name}, {sum(map(len, test.tokens)):,} words", ours, theirs, 10)
