@@ -71,7 +71,7 @@ def carry_over():
 
 def encoder():
     for name in (*LARGE, "ud-ewt", "wnut17", "uner-ewt"):
-        row(name, *judged(name, 8_000, recipe="encoder"))
+        row(name, *judged(name, 8_000, seeds=10, recipe="encoder"))
 
 
 def other_encoders():
