@@ -99,7 +99,8 @@ class FeatureMatrix:
                     picks.append(index[:, None])
                     table_scales.append(weight)
         scales = np.array(table_scales, np.float32), np.array(flag_scales, np.float32)
-        return Rows(tables, np.hstack(picks), scales[0], np.hstack(flags), scales[1], len(columns))
+        numbers = np.ascontiguousarray(np.hstack(flags))
+        return Rows(tables, np.hstack(picks), scales[0], numbers, scales[1], len(columns))
 
     def dot(self, weights: Floats, columns: KeyIndex) -> Floats:
         """Every token's vector times `weights`. Each table row is scored once, however many tokens share it."""
