@@ -12,14 +12,6 @@ cdef enum:
     AT_ONCE = 128
 
 
-cdef inline void add_scaled(float* out, const float* row, float scale, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t at
-    for at in range(width // LANES):
-        (<lanes*>out)[at] += scale * (<lanes*>row)[at]
-    for at in range(width // LANES * LANES, width):
-        out[at] += scale * row[at]
-
-
 cdef inline float length_of(const float* row, Py_ssize_t width) noexcept nogil:
     cdef lanes squares = spread(0)
     cdef float total = 0
@@ -48,6 +40,7 @@ cpdef wide add_shares(
     """out[groups[i]] += shares[groups[i]] * table[rows[i]]"""
     cdef Py_ssize_t chosen[AT_ONCE]
     cdef Py_ssize_t start, end = 0, count, i, group
+    cdef const float* row
     while end < rows.shape[0]:
         start, end, count = end, min(end + AT_ONCE, rows.shape[0]), 0
         for i in range(start, end):
@@ -55,8 +48,8 @@ cpdef wide add_shares(
             count += (rows[i] >= 0) & (groups[i] >= 0)
         for i in range(count):
             prefetch_row(&table[rows[chosen[min(i + 4, count - 1)]], 0], table.shape[1])
-            group = groups[chosen[i]]
-            add_scaled(&out[group, 0], &table[rows[chosen[i]], 0], shares[group], table.shape[1])
+            group, row = groups[chosen[i]], &table[rows[chosen[i]], 0]
+            add_sum(&out[group, 0], Sum(&row, 1, &shares[group], 1), table.shape[1])
 
 
 def sum_runs(table, rows, weights, ends, origin, lengths, add, out):

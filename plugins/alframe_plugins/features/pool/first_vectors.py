@@ -10,12 +10,25 @@ from attrs import evolve, frozen
 
 from alframe import KeyIndex
 from alframe.arrays import Floats, Ints
-from alframe_plugins.features.pool.algebra import ridge, singular_vectors, unit
+from alframe_plugins.features.pool.algebra import Counts, ridge, singular_vectors, unit
 from alframe_plugins.features.pool.occurrences import Occurrences
 
 MOST_CONTEXTS = 8_000
 SIZE = 100
 SPELLING_WEIGHT = 1.5  # against the square root of the word's count
+
+
+@frozen(eq=False)
+class Evidence:
+    """For each of some words, how often it occurs, in which contexts, and with which parts of spelling."""
+
+    counts: Ints
+    contexts: Counts
+    spellings: Counts
+
+    @classmethod
+    def of(cls, words: Occurrences, contexts: KeyIndex, spellings: KeyIndex) -> "Evidence":
+        return cls(words.counts, words.contexts(contexts), words.spellings(spellings))
 
 
 @frozen(eq=False, slots=False)
@@ -27,20 +40,23 @@ class FirstVectors:
     mean: Floats
 
     @classmethod
-    def learn(cls, seen: Occurrences) -> "FirstVectors":
+    def learn(cls, seen: Occurrences) -> tuple["FirstVectors", Evidence]:
         contexts, spellings = _commonest(seen.context_keys(), MOST_CONTEXTS), _commonest(seen.spelling_keys())
-        counts = seen.contexts(KeyIndex(contexts)).to_scipy()
+        evidence = Evidence.of(seen, KeyIndex(contexts), KeyIndex(spellings))
+        counts = evidence.contexts.to_scipy()
         by_row, by_column = ((counts.sum(axis=axis) + np.float32(1e-6)) ** -0.5 for axis in (1, 0))
         from_contexts = singular_vectors((counts * by_row[:, None] * by_column).tocsr(), SIZE) * by_column[:, None]
         counted, weights = unit(counts @ from_contexts), np.sqrt(np.minimum(seen.counts, 5), dtype=np.float32)
         mean = counted.mean(axis=0)
-        from_spellings = ridge(seen.spellings(KeyIndex(spellings)).to_scipy(), counted - mean, weights, 10)
-        return cls(contexts, from_contexts, spellings, from_spellings, mean)
+        from_spellings = ridge(evidence.spellings.to_scipy(), counted - mean, weights, 10)
+        return cls(contexts, from_contexts, spellings, from_spellings, mean), evidence
 
-    def of(self, words: Occurrences, out: Floats | None = None) -> Floats:
-        spellings, contexts = words.spellings(self._spelling_index), words.contexts(self._context_index)
-        spelled = spellings.directions(self.from_spellings, SPELLING_WEIGHT, origin=self.mean, out=out)
-        return unit(contexts.directions(self.from_contexts, np.sqrt(words.counts), out=spelled, add=True))
+    def evidence(self, words: Occurrences) -> Evidence:
+        return Evidence.of(words, self._context_index, self._spelling_index)
+
+    def of(self, words: Evidence, out: Floats | None = None) -> Floats:
+        spelled = words.spellings.directions(self.from_spellings, SPELLING_WEIGHT, origin=self.mean, out=out)
+        return unit(words.contexts.directions(self.from_contexts, np.sqrt(words.counts), out=spelled, add=True))
 
     def projected(self, axes: Floats) -> "FirstVectors":
         """Maps that work on these axes throughout, and so give nearly the direction of `of(words) @ axes`."""

@@ -37,15 +37,15 @@ class WordVectors:
     def learn(cls, pool: Corpus, words: Ints) -> "WordVectors":
         """`words` gives each token the number of its word, which is its row of `vectors`."""
         seen = Occurrences(pool, np.arange(len(words)), words)
-        maps, importance = FirstVectors.learn(seen), np.sqrt(np.minimum(seen.counts, 10), dtype=np.float32)[:, None]
-        first = maps.of(seen)
+        maps, evidence = FirstVectors.learn(seen)
+        first, importance = maps.of(evidence), np.sqrt(np.minimum(seen.counts, 10), dtype=np.float32)[:, None]
         both = np.hstack([first, _second(seen.surroundings(first - maps.mean, words), importance)])
         axes = principal_axes((both - both.mean(axis=0)) * importance, SIZE)
         merged, first_axes = both @ axes, axes[: first.shape[1]]
 
         maps, rare = maps.projected(first_axes), seen.counts <= max(RARE, seen.counts.min())
         shrinkage = np.linalg.norm(first[rare] @ first_axes, axis=1).mean() + np.float32(1e-9)
-        first = maps.of(seen)
+        first = maps.of(evidence)
         rest, lead_mean = merged[rare] / shrinkage - first[rare], first[:, :LEADING].mean(axis=0)
         leads = first[:, :LEADING] - lead_mean
         to_rest = _regression(seen.surroundings(leads, words)[rare], rest)
@@ -67,7 +67,7 @@ class WordVectors:
         if not len(tokens):
             return vectors
         new, leads = Occurrences(corpus, tokens, rows[tokens] - len(known)), _with_room(self.leads, known, size)
-        made = self.first.of(new, out=vectors[len(known) :])
+        made = self.first.of(self.first.evidence(new), out=vectors[len(known) :])
         np.subtract(made[:, : leads.shape[1]], self.lead_mean, out=leads[len(known) :])
         rest = new.surroundings(leads, rows) @ self.to_rest[:-1]
         rest += self.to_rest[-1]
