@@ -33,9 +33,10 @@ from alframe.tags.labels import Labels
 from alframe.tags.metrics import Score, matches, score, score_by_label
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, Mention, batches, join_tokens, merge_ranges
-from alframe.text.spans import Span, Spans
+from alframe.text.documents import Document, batches, join_tokens, merge_ranges, subtract_ranges
+from alframe.text.spans import Span, Spans, widened
 from alframe.text.splitting import Splitter
+from alframe.text.statements import Mention, Source, Statement
 
 __all__ = [
     "PUBLIC_CORPORA",
@@ -70,10 +71,12 @@ __all__ = [
     "Score",
     "Scorer",
     "Similarity",
+    "Source",
     "Span",
     "Spans",
     "Spec",
     "Splitter",
+    "Statement",
     "StoppingRule",
     "Stored",
     "Strategy",
@@ -99,7 +102,9 @@ __all__ = [
     "read_documents",
     "score",
     "score_by_label",
+    "subtract_ranges",
     "toml_file",
     "train",
+    "widened",
     "write",
 ]

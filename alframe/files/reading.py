@@ -18,7 +18,8 @@ from alframe.framework.registry import Registry
 from alframe.limits import MAX_LABELS, MAX_NESTING, MAX_UNPACKED_BYTES
 from alframe.notes import Notes
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, Mention
+from alframe.text.documents import Document
+from alframe.text.statements import Mention
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")

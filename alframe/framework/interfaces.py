@@ -112,6 +112,7 @@ class Task:
 
     spans: bool = True  # labels mark spans with gaps between them; if False, every token has a label of its own
     column: str = "entity"  # which labels to read from a file that has several kinds: "entity", "chunk" or "pos"
+    nested: bool = False  # spans may lie inside each other
 
     @property
     def metric(self) -> str:

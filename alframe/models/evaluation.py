@@ -13,7 +13,8 @@ from alframe.notes import Notes
 from alframe.tags.metrics import Score
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, Mention, batches
+from alframe.text.documents import Document, batches
+from alframe.text.statements import Mention
 
 CONTEXT = 30  # characters on each side of an example
 EXAMPLES = 2  # kept of each confusion

@@ -23,14 +23,16 @@ from alframe.tags.decoding import best_spans
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, checked_labels
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, Mention, batches
+from alframe.text.documents import Document, batches
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
+from alframe.text.statements import Mention, Source
 from alframe.threads import one_thread
 
 # A larger corpus is tagged in pieces, so that memory does not grow with it.
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
+MODEL = Source("alframe", "guess")
 
 
 def token_scores(learner: Learner, name: str, features: FeatureMatrix, scheme: Scheme) -> Floats:
@@ -74,15 +76,16 @@ class Tagger:
             raise AlframeError("`annotate` takes many texts. For one, call the tagger itself: tagger(text).")
         for batch in batches(Document(item) if isinstance(item, str) else item for item in documents):
             # Without `fill`, the old spans must not even shape the tokens.
-            texts = batch if fill else [evolve(document, spans=(), labelled=()) for document in batch]
+            texts = batch if fill else [evolve(document, spans=(), labelled=(), statements=()) for document in batch]
             corpus = Corpus.from_documents(texts, self.splitter, Notes())
             spans = self.predict(corpus)
             if fill:
                 known = offsets_of(corpus.labelled)
                 spans = spans[known[spans.starts] == known[spans.ends]]
-            for given, tagged in zip(texts, corpus.to_documents(spans), strict=True):
+            for given, tagged in zip(texts, corpus.to_documents(spans, ~corpus.labelled, MODEL), strict=True):
                 result = given if self.task.spans else tagged  # a label for each word needs the model's own words
-                yield evolve(result, spans=sorted([*given.spans, *tagged.spans]), labelled=tagged.labelled)
+                found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
+                yield evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements)
 
     def predict(self, corpus: Corpus) -> Spans:
         """The spans that the model finds, as positions in the corpus's flat token array."""

@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import frozen
 
-from alframe.arrays import Bools
+from alframe.arrays import Bools, Ints, mix
 from alframe.text.spans import Spans
 
 
@@ -28,11 +28,14 @@ class Score:
 
 def matches(spans: Spans, others: Spans) -> Bools:
     """For each span, whether `others` has one with the same range and label."""
-    others = others.only(spans.names)
-    if not len(others):
-        return np.zeros(len(spans), bool)
-    nearest = others[np.minimum(others.starts.searchsorted(spans.starts), len(others) - 1)]
-    return (nearest.starts == spans.starts) & (nearest.ends == spans.ends) & (nearest.types == spans.types)
+    by_characters = spans.characters is not None and others.characters is not None
+    return np.isin(_keys(spans, by_characters), _keys(others.only(spans.names), by_characters))
+
+
+def _keys(spans: Spans, by_characters: bool) -> Ints:
+    if by_characters and spans.characters is not None:
+        return mix(*spans.characters.T, spans.types)
+    return mix(spans.starts, spans.ends, spans.types)
 
 
 def score(gold: Spans, predicted: Spans) -> Score:

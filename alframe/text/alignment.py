@@ -1,7 +1,7 @@
 """Between spans of characters and spans of tokens. All documents are handled at once, as if laid end to end."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 from attrs import evolve, frozen
@@ -9,9 +9,10 @@ from attrs import evolve, frozen
 from alframe.arrays import Bools, Ints, offsets_of, ranges
 from alframe.errors import AlframeError
 from alframe.notes import Notes
-from alframe.text.documents import Document, Mention, merge_ranges
+from alframe.text.documents import Document, merge_ranges
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
+from alframe.text.statements import Mention, Source, Statement
 
 
 @frozen(eq=False)
@@ -21,9 +22,10 @@ class Alignment:
     document_offsets: Ints
     spans: Spans
     labelled: Bools
+    guessed: Bools
 
 
-def align(documents: Sequence[Document], splitter: Splitter, notes: Notes) -> Alignment:
+def align(documents: Sequence[Document], splitter: Splitter, notes: Notes, nested: bool = False) -> Alignment:
     """Tokens that no span cuts, in sentences that no span leaves."""
     origins = offsets_of([len(document.text) + 1 for document in documents])
     splits = [_split(document, splitter) for document in documents]
@@ -33,21 +35,22 @@ def align(documents: Sequence[Document], splitter: Splitter, notes: Notes) -> Al
 
     tokens, parents = _cut(given, mentions.ravel())
     starts, ends = tokens[:, 1].searchsorted(mentions[:, 0], "right"), tokens[:, 0].searchsorted(mentions[:, 1])
-    kept = _flatten(starts, ends, mentions[:, 1] - mentions[:, 0])
+    kept = np.flatnonzero(starts < ends) if nested else _flatten(starts, ends, mentions[:, 1] - mentions[:, 0])
     notes.add("spans left out because they overlap a longer or earlier one", (starts < ends).sum() - len(kept))
     notes.add("spans left out because they hold no word", (starts >= ends).sum())
     names = tuple(sorted({labels[i] for i in kept.tolist()}))
     number = {name: i for i, name in enumerate(names)}
     spans = Spans(starts[kept], ends[kept], np.array([number[labels[i]] for i in kept.tolist()], np.int64), names)
+    spans, letters = Spans.union([spans]), offsets_of(tokens[:, 1] - tokens[:, 0])
+    spans = evolve(spans, characters=np.column_stack([letters[spans.starts], letters[spans.ends]]))
 
     token_offsets = parents.searchsorted(given_offsets)
     sentence_offsets = np.union1d(parents.searchsorted(firsts), token_offsets)
     sentence_offsets = np.setdiff1d(sentence_offsets, ranges(spans.starts + 1, spans.ends))
     document_offsets = sentence_offsets.searchsorted(token_offsets)
 
-    known, _ = _laid_out([np.array(merge_ranges(d.labelled), np.int64).reshape(-1, 2) for d in documents], origins)
-    known_until = np.append(known[:, 1], -1)[known[:, 0].searchsorted(tokens[:, 0], "right") - 1]
-    labelled = tokens[:, 1] <= known_until
+    labelled = _within(tokens, [document.labelled for document in documents], origins)
+    guessed = _within(tokens, [document.guessed for document in documents], origins)
     labelled[ranges(spans.starts, spans.ends)] = True
 
     aligned = []
@@ -59,14 +62,18 @@ def align(documents: Sequence[Document], splitter: Splitter, notes: Notes) -> Al
             columns = {name: [values[i] for i in own] for name, values in columns.items() if not name.startswith("_")}
         sentences = sentence_offsets[first : last + 1] - start
         aligned.append(evolve(document, tokens=tokens[start:end] - origin, sentences=sentences, columns=columns))
-    return Alignment(aligned, sentence_offsets, document_offsets, spans, labelled)
+    return Alignment(aligned, sentence_offsets, document_offsets, spans, labelled, guessed)
 
 
-def place(documents: Sequence[Document], token_offsets: Ints, spans: Spans, labelled: Bools) -> list[Document]:
+def place(
+    documents: Sequence[Document], token_offsets: Ints, spans: Spans, labelled: Bools, source: Source | None = None
+) -> list[Document]:
     """The documents, which have their tokens, with these spans and labelled tokens as ranges of characters."""
     tokens = _joined([document.tokens.ravel() for document in documents if document.tokens is not None]).reshape(-1, 2)
     labels = [spans.names[number] for number in spans.types.tolist()]
-    mentions = list(map(Mention, tokens[spans.starts, 0].tolist(), tokens[spans.ends - 1, 1].tolist(), labels))
+    confidences = repeat(None) if spans.confidences is None else spans.confidences.astype(float).round(3).tolist()
+    places = tokens[spans.starts, 0].tolist(), tokens[spans.ends - 1, 1].tolist()
+    mentions = list(map(Mention, *places, labels, confidences, repeat(source)))
     edges = np.ones(len(labelled) + 1, bool)
     edges[1:-1] = labelled[1:] != labelled[:-1]
     edges[token_offsets] = True
@@ -74,10 +81,20 @@ def place(documents: Sequence[Document], token_offsets: Ints, spans: Spans, labe
     runs = list(zip(tokens[starts, 0].tolist(), tokens[lasts, 1].tolist(), strict=True))
     unknown = np.diff(offsets_of(~labelled)[token_offsets]).tolist()
     own_spans, own_runs = (pairwise(at.searchsorted(token_offsets).tolist()) for at in (spans.starts, starts))
-    return [
-        evolve(document, spans=mentions[slice(*own)], labelled=runs[slice(*run)] if gaps else [(0, len(document.text))])
-        for document, own, run, gaps in zip(documents, own_spans, own_runs, unknown, strict=True)
-    ]
+    placed = []
+    for document, own, run, gaps in zip(documents, own_spans, own_runs, unknown, strict=True):
+        found, known = mentions[slice(*own)], runs[slice(*run)] if gaps else [(0, len(document.text))]
+        statements = [Statement(source, known, found)] if source and known else []
+        placed.append(evolve(document, spans=found, labelled=known, statements=statements))
+    return placed
+
+
+def _within(tokens: Ints, places: list[Sequence[tuple[int, int]]], origins: Ints) -> Bools:
+    """For each token, whether it lies wholly in its document's ranges."""
+    if not any(places):
+        return np.zeros(len(tokens), bool)
+    merged, _ = _laid_out([np.array(merge_ranges(own), np.int64).reshape(-1, 2) for own in places], origins)
+    return tokens[:, 1] <= np.append(merged[:, 1], -1)[merged[:, 0].searchsorted(tokens[:, 0], "right") - 1]
 
 
 def _split(document: Document, splitter: Splitter) -> tuple[Ints, Ints]:

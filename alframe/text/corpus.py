@@ -17,6 +17,7 @@ from alframe.text.alignment import align, place
 from alframe.text.documents import Document, join_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
+from alframe.text.statements import Source
 
 T = TypeVar("T")
 
@@ -33,7 +34,9 @@ class Corpus:
     spans: Spans = Factory(lambda: Spans.of([]))
     labelled: Bools = field()  # the tokens that `spans` speaks for; the others are unknown
     source: Sequence[Document] | None = None
+    guessed: Bools = field()  # of the labelled tokens, those that only a guess speaks for
 
+    @guessed.default
     @labelled.default
     def _nothing_labelled(self) -> Bools:
         return np.zeros(len(self.words), bool)
@@ -65,14 +68,19 @@ class Corpus:
 
     @classmethod
     def from_documents(
-        cls, documents: Iterable[Document], splitter: Splitter | None = None, notes: Notes | None = None
+        cls,
+        documents: Iterable[Document],
+        splitter: Splitter | None = None,
+        notes: Notes | None = None,
+        nested: bool = False,
     ) -> "Corpus":
-        """Splits texts that have no tokens, and any token that a span cuts. Of overlapping spans the longest stays.
+        """Splits texts that have no tokens, and any token that a span cuts.
 
-        Spans that are left out are counted in `notes`, or else logged. `documents` still holds them all.
+        Of overlapping spans the longest stays, unless `nested`. Spans that are left out are counted in `notes`, or else
+        logged. `documents` still holds them all.
         """
         own_notes = Notes()
-        aligned = align(list(documents), splitter or Splitter(), own_notes if notes is None else notes)
+        aligned = align(list(documents), splitter or Splitter(), own_notes if notes is None else notes, nested)
         own_notes.report()
         _check_lengths(aligned.sentence_offsets)
         source = aligned.documents
@@ -85,12 +93,12 @@ class Corpus:
             if not name.startswith("_")
         }
         offsets = aligned.sentence_offsets, aligned.document_offsets
-        return cls(vocabulary, words, *offsets, columns, aligned.spans, aligned.labelled, source)
+        return cls(vocabulary, words, *offsets, columns, aligned.spans, aligned.labelled, source, aligned.guessed)
 
-    def to_documents(self, spans: Spans, labelled: Bools | None = None) -> list[Document]:
+    def to_documents(self, spans: Spans, labelled: Bools | None = None, source: Source | None = None) -> list[Document]:
         """The documents with these spans, not their own, which speak for the `labelled` tokens (by default, all)."""
         labelled = np.ones(len(self.words), bool) if labelled is None else labelled
-        return place(self.documents, self.sentence_offsets[self.document_offsets], spans, labelled)
+        return place(self.documents, self.sentence_offsets[self.document_offsets], spans, labelled, source)
 
     def __len__(self) -> int:
         """The number of sentences."""
@@ -146,8 +154,9 @@ class Corpus:
             offsets_of(np.diff(self.sentence_offsets)[chosen]),
             offsets_of(np.unique(documents, return_counts=True)[1]),
             {name: [values[i] for i in tokens.tolist()] for name, values in self.columns.items()},
-            evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts),
+            evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts, characters=None),
             self.labelled[tokens],
+            guessed=self.guessed[tokens],
         )
 
 

@@ -1,0 +1,65 @@
+"""Who said what about a text. Positions count characters, and ranges are half-open."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple, Self
+
+from attrs import frozen
+
+
+class Source(NamedTuple):
+    """A person, a file of people's labels, or a guess: a model, a word list, a pattern or an LLM."""
+
+    name: str = ""
+    kind: Literal["person", "file", "guess"] = "file"
+
+    @property
+    def is_guess(self) -> bool:
+        return self.kind == "guess"
+
+
+class _Triple(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+class Mention(_Triple):
+    """A labelled range of code points. It unpacks and compares as (start, end, label); the rest are attributes."""
+
+    confidence: float | None = None  # the chance that it is exactly right
+    source: Source | None = None
+    identifier: str | None = None  # from a word list
+
+    def __new__(
+        cls,
+        start: int,
+        end: int,
+        label: str,
+        confidence: float | None = None,
+        source: Source | None = None,
+        identifier: str | None = None,
+    ) -> Self:
+        mention = tuple.__new__(cls, (start, end, label))
+        if not (confidence is None and source is None and identifier is None):
+            mention.confidence, mention.source, mention.identifier = confidence, source, identifier
+        return mention
+
+    def moved(self, start: int, end: int) -> "Mention":
+        """The same mention at other offsets."""
+        return Mention(start, end, self.label, self.confidence, self.source, self.identifier)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.source is not None and self.source.is_guess
+
+
+@frozen
+class Statement:
+    """A source looked at these ranges, for these labels, and found these spans, which may overlap."""
+
+    source: Source
+    ranges: Sequence[tuple[int, int]]
+    spans: Sequence[Mention] = ()
+    labels: Collection[str] | None = None  # those that were looked for; None for all
+    suggested: Sequence[Mention] = ()
+    seconds: float = 0

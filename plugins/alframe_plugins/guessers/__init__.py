@@ -1,0 +1,8 @@
+"""Sources of guesses."""
+
+from alframe import Register, hookimpl
+
+
+@hookimpl
+def alframe_register(register: Register) -> None:
+    pass
