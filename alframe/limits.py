@@ -4,12 +4,23 @@ MAX_LABELS = 1_000
 MAX_SENTENCE_WORDS = 100_000
 MAX_LINE_CHARACTERS = 50_000_000  # a line of a file, or a JSON record
 MAX_DOCUMENT_CHARACTERS = 50_000_000  # a text that must be held whole, as in brat or XML
+MAX_BINARY_BYTES = 2**29  # a file that must be held whole as bytes
 MAX_COLUMNS = 1_000
 MAX_NESTING = 100  # of JSON values, and of XML or SGML elements
 MAX_MODEL_BYTES = 2**31
 # A gzip or zip file may unpack to this many bytes, or to this many times its size, whichever is more.
 MAX_UNPACKED_BYTES = 2**27
 MAX_UNPACKED_RATIO = 100
+
+# Documents.
+MAX_PAGES = 10_000  # of a PDF
+MAX_PAGE_CHARACTERS = 500_000
+MAX_PDF_STREAM_BYTES = 2**23  # one part of a PDF may unpack to this, or to MAX_UNPACKED_RATIO times its size
+MAX_XML_ELEMENTS = 3_000_000  # in a web page, or in a part of a Word or Excel file that is held whole
+
+# The server.
+MAX_REQUEST_TEXTS = 10_000
+MAX_BACKEND_REQUEST_BYTES = 2**28  # Label Studio and INCEpTION send all their documents in one request
 
 # A project and its screen.
 MAX_REQUEST_BYTES = 8 * 2**20
