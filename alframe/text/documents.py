@@ -8,6 +8,8 @@ import numpy as np
 from attrs import Factory, evolve, frozen
 
 from alframe.arrays import Ints, offsets_of
+from alframe.text.ranges import bridge_spaces, merge_ranges, subtract_ranges
+from alframe.text.resolver import Dispute, resolve, standing_guesses
 from alframe.text.statements import Mention, Source, Statement
 
 
@@ -34,9 +36,10 @@ class Document:
         return bool(self.labelled) and not any(self.text[start:end].strip() for start, end in gaps)
 
     def only(self, labels: Collection[str]) -> "Document":
-        """The same document with the spans of these labels alone."""
-        statements = [evolve(said, spans=_of_labels(said.spans, labels)) for said in self.statements]
-        return evolve(self, spans=_of_labels(self.spans, labels), statements=statements)
+        """The same document as if these were the only labels."""
+        if not self.statements:
+            return evolve(self, spans=[span for span in self.spans if span[2] in labels])
+        return self.saying([said.only(labels) for said in self.statements], labels)
 
     def said(self) -> Sequence[Statement]:
         """The statements. Labels that name no source are those of an anonymous file."""
@@ -44,15 +47,20 @@ class Document:
             return self.statements
         return [Statement(Source(), self.labelled, self.spans)]
 
-    def saying(self, statements: Sequence[Statement]) -> "Document":
-        """The same text with these statements in place of its own, and the spans that they add up to."""
-        answers = [said for said in statements if not said.source.is_guess]
-        known = merge_ranges(chain.from_iterable([*said.ranges, *said.spans] for said in answers))
-        guesses = [span for said in statements if said.source.is_guess for span in said.spans]
-        spans = [span for said in answers for span in said.spans]
-        spans += [span for span in guesses if not any(start < span[1] and span[0] < end for start, end in known)]
-        labelled = merge_ranges(chain.from_iterable(said.ranges for said in statements))
-        return evolve(self, spans=sorted(set(spans)), labelled=labelled, statements=statements)
+    def saying(self, statements: Sequence[Statement], labels: Collection[str] | None = None) -> "Document":
+        """The same text with these statements in place of its own, and the spans that they add up to.
+
+        Text is labelled where nobody disputes it, and all of `labels` (by default, any at all) were looked for.
+        """
+        resolved = resolve(statements)
+        guesses, guessed = standing_guesses(statements, resolved)
+        labelled = bridge_spaces([*resolved.known_for(labels), *guessed], self.text)
+        return evolve(self, spans=sorted([*resolved.spans, *guesses]), labelled=labelled, statements=statements)
+
+    @property
+    def disputes(self) -> list[Dispute]:
+        """The places where people differ."""
+        return resolve(self.statements).disputes
 
     def answered(self) -> "Document":
         """The same document without its guesses."""
@@ -82,37 +90,6 @@ def join_tokens(sentences: Sequence[Sequence[str]]) -> Document:
     tokens[:, 0] = tokens[:, 1] - lengths
     text = "\n".join(map(" ".join, filter(None, sentences)))
     return Document(text, tokens=tokens, sentences=offsets_of(list(map(len, sentences))))
-
-
-def merge_ranges(ranges: Iterable[Sequence[Any]]) -> list[tuple[int, int]]:
-    """The same positions as ranges that are in order and do not touch."""
-    merged: list[tuple[int, int]] = []
-    for start, end, *_ in sorted(map(tuple, ranges)):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
-
-
-def subtract_ranges(ranges: Iterable[Sequence[Any]], holes: Iterable[Sequence[Any]]) -> list[tuple[int, int]]:
-    """The positions of `ranges` that are in none of the `holes`."""
-    left, ahead = [], merge_ranges(holes)[::-1]
-    for start, end in merge_ranges(ranges):
-        while ahead and ahead[-1][0] < end:
-            if start < ahead[-1][0]:
-                left.append((start, ahead[-1][0]))
-            start = max(start, ahead[-1][1])
-            if start > end:
-                break
-            ahead.pop()
-        if start < end:
-            left.append((start, end))
-    return left
-
-
-def _of_labels(spans: Sequence[Mention], labels: Collection[str]) -> list[Mention]:
-    return [span for span in spans if span[2] in labels]
 
 
 def batches(documents: Iterable[Document], characters: int = 250_000) -> Iterator[list[Document]]:

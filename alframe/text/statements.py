@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 
 class Source(NamedTuple):
@@ -63,3 +63,14 @@ class Statement:
     labels: Collection[str] | None = None  # those that were looked for; None for all
     suggested: Sequence[Mention] = ()
     seconds: float = 0
+    number: int = 0  # its place in a log
+    seen: int | None = None  # its author had before them the earlier statements up to this number, and overrules them
+
+    def looks_for(self, label: str) -> bool:
+        return self.labels is None or label in self.labels
+
+    def only(self, labels: Collection[str]) -> "Statement":
+        """The same statement as if these were the only labels."""
+        sought = [label for label in labels if self.looks_for(label)]
+        spans = [span for span in self.spans if span[2] in labels]
+        return evolve(self, spans=spans, labels=None if len(sought) == len(labels) else frozenset(sought))

@@ -1,0 +1,222 @@
+"""From the statements about one text to what stands, and what is disputed.
+
+A statement overrules the older ones of its own source, and those that its author had seen. A person overrules a file,
+and a newer file an older one. Overruling removes only what the two differ on. People who differ, with neither
+overruling the other, make a dispute. Guesses take no part: they only fill what is left unknown.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Literal, NamedTuple
+
+from attrs import evolve, frozen
+
+from alframe.text.ranges import Range, RangeIndex, clusters, merge_ranges, subtract_ranges
+from alframe.text.statements import Mention, Source, Statement
+
+Difference = Literal["label", "boundary", "span"]
+
+
+class Known(NamedTuple):
+    """A range in which every span of these labels has been found."""
+
+    start: int
+    end: int
+    labels: frozenset[str] | None  # None for all
+
+
+class Dispute(NamedTuple):
+    """A place where people differ. It cuts no span, so a statement about just this range can settle it."""
+
+    start: int
+    end: int
+    versions: dict[Source, list[Mention]]  # the spans of each person who looked there
+
+    @property
+    def kind(self) -> Difference:
+        """The gravest difference between two of the versions."""
+        kinds = {difference(*pair) for pair in combinations(self.versions.values(), 2)}
+        return "span" if "span" in kinds else "boundary" if "boundary" in kinds else "label"
+
+
+@frozen
+class Resolution:
+    spans: list[Mention]  # those that nobody disputes, each with its newest source
+    known: list[Known]  # in order, and not overlapping each other or a dispute
+    disputes: list[Dispute]
+    statements: list[Statement]  # what is left of each answer. They add up to the same, with no overruling.
+
+    def known_for(self, labels: Collection[str] | None = None) -> list[Range]:
+        """Where all of these labels are known; by default, where any at all would have been found."""
+        return merge_ranges(
+            part for part in self.known if part.labels is None or (labels is not None and part.labels >= set(labels))
+        )
+
+
+def difference(ones: Collection[Mention], others: Collection[Mention]) -> Difference:
+    """What two versions of a place differ on: whether there is a span at all, its boundary, or only its label."""
+    own, theirs = ({span[:2] for span in set(a) - set(b)} for a, b in ((ones, others), (others, ones)))
+    if not (own or theirs) or own == theirs:
+        return "label"
+    return "boundary" if own and theirs else "span"
+
+
+def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = ()) -> Resolution:
+    """The oldest comes first. One whose number is `withdrawn` says nothing, but what it corrected stays gone."""
+    claims = [_Claim(said) for said in statements if not said.source.is_guess]
+    peers = []
+    for older, newer in _neighbours(claims):
+        old, new = older.said, newer.said
+        if old.source == new.source or (new.seen is not None and old.number <= new.seen):
+            older.give_way(newer)
+        elif old.number in withdrawn or new.number in withdrawn:
+            continue
+        elif old.source.kind == "file":
+            older.give_way(newer)
+        elif new.source.kind == "file":
+            newer.give_way(older)
+        else:
+            peers.append((older, newer))
+    left = {claim: claim.remainder() for claim in claims if claim.said.number not in withdrawn}
+    contested: set[Mention] = set()
+    for one, other in peers:
+        contested.update(left[one].denied_by(left[other]), left[other].denied_by(left[one]))
+    answers = [claim.said for claim in left.values()]
+    disputes = _disputes(list(left.values()), contested) if contested else []
+    spans = {span: _signed(span, said.source) for said in answers for span in said.spans if span not in contested}
+    return Resolution(sorted(spans.values()), _known(answers, disputes), disputes, answers)
+
+
+def standing_guesses(statements: Sequence[Statement], answers: Resolution) -> tuple[list[Mention], list[Range]]:
+    """The guessed spans that no answer contradicts, and the ranges that guesses speak for. The newest source leads."""
+    by_source: dict[Source, list[Statement]] = defaultdict(list)
+    for said in reversed(statements):
+        if said.source.is_guess:
+            by_source[said.source].append(said)
+    if not by_source:
+        return [], []
+    known, found = RangeIndex(answers.known), list[Mention]()
+    for source, own in by_source.items():
+        spans = [_signed(span, source) for span in latest_spans(own[::-1])]
+        if answers.statements or found:
+            taken = RangeIndex([span[:2] for span in (*answers.spans, *answers.disputes, *found)])
+            spans = [
+                span
+                for span in spans
+                if not taken.touching(span.start, span.end)
+                and not any(part.labels is None or span.label in part.labels for part in known.touching(*span[:2]))
+            ]
+        found += spans
+    ranges = (place for own in by_source.values() for said in own if said.labels is None for place in said.ranges)
+    return found, subtract_ranges(ranges, answers.disputes) if answers.disputes else merge_ranges(ranges)
+
+
+def latest_spans(statements: Sequence[Statement]) -> Sequence[Mention]:
+    """What one source's statements add up to, even if it is a guess."""
+    if len(statements) == 1:
+        return statements[0].spans
+    return resolve([evolve(said, source=Source()) for said in statements]).spans
+
+
+class _Claim:
+    """A statement, with what other statements have taken from it."""
+
+    def __init__(self, said: Statement) -> None:
+        self.said = said
+        self._lost: set[Mention] = set()
+        self._holes: list[Mention] = []
+
+    @cached_property
+    def extent(self) -> Range:
+        places = [*self.said.ranges, *self.said.spans] or [(0, 0)]
+        return min(place[0] for place in places), max(place[1] for place in places)
+
+    def spans_at(self, start: int, end: int) -> list[Mention]:
+        return self._spans.touching(start, end)
+
+    def speaks_of(self, start: int, end: int) -> bool:
+        return bool(self._ranges.touching(start, end) or self.spans_at(start, end))
+
+    def denied_by(self, other: "_Claim") -> list[Mention]:
+        """Its spans that the other would have found: it read all of that text, or has another span across it."""
+        own, rivals = self._lacked_by(other), RangeIndex(other._lacked_by(self))
+        return [span for span in own if other._ranges.holds(*span[:2]) or rivals.touching(*span[:2])]
+
+    def give_way(self, other: "_Claim") -> None:
+        lost = self.denied_by(other)
+        self._lost.update(lost)
+        self._holes += [*lost, *other._lacked_by(self)]
+
+    def remainder(self) -> "_Claim":
+        if not self._holes:
+            return self
+        spans = [span for span in self.said.spans if span not in self._lost]
+        return _Claim(evolve(self.said, ranges=subtract_ranges(self.said.ranges, self._holes), spans=spans))
+
+    def _lacked_by(self, other: "_Claim") -> list[Mention]:
+        """Its spans, where the other speaks, that the other lacks although it looked for their label."""
+        return [
+            span
+            for span in self.spans_at(*other.extent)
+            if other.said.looks_for(span[2]) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
+        ]
+
+    @cached_property
+    def _ranges(self) -> RangeIndex[Range]:
+        return RangeIndex(merge_ranges(self.said.ranges))
+
+    @cached_property
+    def _spans(self) -> RangeIndex[Mention]:
+        return RangeIndex(self.said.spans)
+
+
+def _neighbours(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
+    """Each pair whose extents overlap, the older first."""
+    if len(claims) < 2:
+        return
+    under_way: list[tuple[int, int, int]] = []
+    for start, end, number in sorted((*claim.extent, number) for number, claim in enumerate(claims)):
+        under_way = [other for other in under_way if other[1] > start]
+        yield from ((claims[min(other, number)], claims[max(other, number)]) for _, _, other in under_way)
+        under_way.append((start, end, number))
+
+
+def _disputes(claims: Sequence[_Claim], contested: set[Mention]) -> list[Dispute]:
+    groups = clusters({span for claim in claims for span in claim.said.spans})
+    disputes = RangeIndex(Dispute(start, end, {}) for start, end, spans in groups if not contested.isdisjoint(spans))
+    for claim in claims:
+        for start, end, versions in disputes.touching(*claim.extent):
+            if claim.said.source.kind == "person" and claim.speaks_of(start, end):
+                spans = [*versions.get(claim.said.source, ()), *claim.spans_at(start, end)]
+                versions[claim.said.source] = sorted({_signed(span, claim.said.source) for span in spans})
+    return disputes.items
+
+
+def _known(answers: Sequence[Statement], disputes: Sequence[Dispute]) -> list[Known]:
+    by_labels: dict[frozenset[str] | None, list[Range]] = defaultdict(list)
+    for said in answers:
+        by_labels[None if said.labels is None else frozenset(said.labels)] += said.ranges
+    parts = [
+        Known(start, end, labels)
+        for labels, ranges in by_labels.items()
+        if labels is None or labels
+        for start, end in (subtract_ranges(ranges, disputes) if disputes else merge_ranges(ranges))
+    ]
+    if len(by_labels) < 2:
+        return parts
+    index, known = RangeIndex(parts), []
+    for start, end in pairwise(sorted({edge for part in parts for edge in part[:2]})):
+        if sets := [part.labels for part in index.touching(start, end)]:
+            known.append(Known(start, end, None if None in sets else frozenset[str]().union(*filter(None, sets))))
+    return known
+
+
+def _signed(span: Mention, source: Source) -> Mention:
+    """The span with its source, unless that is an anonymous file."""
+    if not isinstance(span, Mention):
+        span = Mention(*span)
+    if source in (span.source, Source()):
+        return span
+    return Mention(span.start, span.end, span.label, span.confidence, source, span.identifier)
