@@ -35,12 +35,22 @@ _READING = (
     click.option(
         "--label-column", metavar="NAME", help="The column, field or layer with the labels, by name or number."
     ),
+    click.option("--id-column", metavar="NAME", help="The column or field that names each text."),
     click.option(
         "--tag-names",
         metavar="O,B-X,...",
         callback=lambda _, __, names: tuple(name.strip() for name in names.split(",")) if names else (),
         help="The names of numbered tags, from 0.",
     ),
+    click.option(
+        "--empty",
+        type=click.Choice(["no-entities", "unlabelled"]),
+        help="What a text with no spans means.  [default: what the file itself suggests]",
+    ),
+    click.option(
+        "--checked", is_flag=True, help="Take the files' guesses as answers, since somebody has checked them."
+    ),
+    click.option("--skip-bad", is_flag=True, help="Name each file that cannot be read, and go on without it."),
 )
 
 

@@ -1,39 +1,42 @@
 """Reads any file or folder, through the format plugin that claims it."""
 
-import os
-import re
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
-from attrs import evolve
+from attrs import Factory, define, evolve
 
 from alframe.errors import AlframeError, blame, choices
-from alframe.files.public import PUBLIC_CORPORA, public_corpus
-from alframe.files.streams import BLOCK, DAMAGE, AnyPath, InputFile, check_unpacked, is_gzip, plain_name, unpack
+from alframe.files.cleaning import cleaned
+from alframe.files.finding import (
+    Paths,
+    check_packing,
+    distinct_names,
+    files_at,
+    formats_that,
+    listed,
+    located,
+    recognised,
+)
+from alframe.files.streams import Empty, InputFile
 from alframe.framework.interfaces import Task
 from alframe.framework.registry import Registry
-from alframe.limits import MAX_LABELS, MAX_NESTING, MAX_UNPACKED_BYTES
-from alframe.notes import Notes
+from alframe.limits import MAX_LABELS
+from alframe.notes import Notes, logger
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
-from alframe.text.statements import Mention
-
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read(
     paths: Paths, task: str | Task = "ner", format: str | None = None, encoding: str = "utf-8", **options: Any
 ) -> Corpus:
     """Files or folders as one corpus, with the labels that they hold. It takes the options of `read_documents`."""
-    paths = listed(paths)
-    notes, place = Notes(), ", ".join(map(str, paths[:3]))
-    documents = list(read_documents(paths, task, format, encoding, **options))
+    paths, registry = listed(paths), options.pop("registry", None) or Registry()
+    notes, place, task = Notes(), ", ".join(map(str, paths[:3])), as_task(task, registry)
+    documents = list(read_documents(paths, task, format, encoding, registry=registry, **options))
     try:
-        corpus = Corpus.from_documents(documents, notes=notes)
+        corpus = Corpus.from_documents(documents, notes=notes, nested=task.nested)
     except AlframeError as error:
         raise AlframeError(f"{place}: {error}") from None
     if not len(corpus.words):
@@ -50,159 +53,159 @@ def read_documents(
     *,
     text_columns: Sequence[str] = (),
     label_column: str | None = None,
+    id_column: str | None = None,
     tag_names: Sequence[str] = (),
+    empty: Empty | None = None,
+    checked: bool = False,
+    skip_bad: bool = False,
     registry: Registry | None = None,
 ) -> Iterator[Document]:
     """The documents of files, folders or zips, one at a time, with all their spans. What is left out is logged.
 
     `task` says which labels to read from a file that has several kinds, and `format` is needed only for a file that
-    is not recognised. `text_columns` and `label_column` are names, or numbers from 1. `tag_names` names numbered tags.
+    is not recognised. The columns are names, or numbers from 1. `tag_names` names numbered tags. `empty` says whether
+    a text with no spans has "no-entities" or is "unlabelled". With `checked`, guesses are taken as answers. With
+    `skip_bad`, a file that cannot be read is logged and passed over.
     """
     registry = registry or Registry()
     try:
         "".encode(encoding)
     except (LookupError, UnicodeError):
         raise AlframeError(f"There is no encoding {encoding!r}. Give one such as utf-8, cp1252 or utf-16.") from None
-    formats = formats_that("read", registry, format)
-    columns = [text_columns] if isinstance(text_columns, str) else list(map(str, text_columns))
-    label = None if label_column is None else str(label_column)
-    settings = InputFile(Path(), "", as_task(task, registry), encoding, columns, label, tuple(tag_names))
+    if empty not in (None, *get_args(Empty)):
+        raise AlframeError(f"`empty` cannot be {empty!r}. {choices(str(empty), get_args(Empty))}")
+    settings = InputFile(
+        Path(),
+        "",
+        as_task(task, registry),
+        encoding,
+        [text_columns] if isinstance(text_columns, str) else list(map(str, text_columns)),
+        None if label_column is None else str(label_column),
+        tuple(tag_names),
+        id_column=None if id_column is None else str(id_column),
+        empty=empty,
+    )
+    reading = _Reading(formats_that("read", registry, format), settings, format, checked, skip_bad)
     # Every path is looked at now, so that a slip in the last name does not show only after the first file is done.
-    return _documents([_located(path) for path in listed(paths)], formats, settings, forced=format is not None)
-
-
-def listed(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    return reading.documents([located(path) for path in listed(paths)])
 
 
 def as_task(task: str | Task, registry: Registry) -> Task:
     return task if isinstance(task, Task) else registry.create("task", task)
 
 
-def formats_that(method: str, registry: Registry, name: str | None = None) -> dict[str, Any]:
-    """The formats that have this method, or only the named one."""
-    formats = {entry.name: entry.create({}) for entry in registry.entries("format")}
-    able = {key: format for key, format in formats.items() if hasattr(format, method)}
-    if name is None:
-        return able
-    if name not in able:
-        registry.entry("format", name)
-        raise AlframeError(f"alframe cannot {method} the format {name!r}. {choices(name, able)}")
-    return {name: registry.create("format", name)}
+class _Found(NamedTuple):
+    given: Path  # the path that led to it
+    file: InputFile
+    format: str
 
 
-def _located(path: Path) -> Path:
-    name, colon, split = str(path).partition(":")
-    if colon and name in PUBLIC_CORPORA and not path.exists():
-        return public_corpus(name, split)
-    if not path.exists():
-        hint = (
-            f"For the public corpus, write {name}:train, :dev or :test."
-            if name in PUBLIC_CORPORA
-            else "Check the path."
-        )
-        raise AlframeError(f"{path}: there is no such file or folder. {hint}")
-    if not (path.is_file() or path.is_dir()):
-        raise AlframeError(f"{path} is a device or a pipe. Save its text as a file first.")
-    return path
+@define
+class _Reading:
+    formats: dict[str, Any]
+    settings: InputFile
+    forced: str | None
+    checked: bool
+    skip_bad: bool
+    _companions: set[str] = Factory(set)
+    _labels: set[str] = Factory(set)
+    _excused: set[Path] = Factory(set)  # paths that may give nothing: read with another, or skipped
 
+    def documents(self, paths: list[Path]) -> Iterator[Document]:
+        notes, count = {path: Notes() for path in paths}, 0
+        with ExitStack() as archives:
+            found = [one for path in paths for one in self._find(path, notes[path], len(paths) > 1, archives)]
+            by_path: dict[Path, list[_Found]] = {path: [] for path in paths}
+            for one in self._prepared(found):
+                by_path[one.given].append(one)
+            for path, own in by_path.items():
+                before = count
+                for one in own:
+                    for document in self._read(one, several=len(found) > 1):
+                        count += 1
+                        yield document
+                notes[path].report(path)
+                is_merged = count and any(hasattr(self.formats[one.format], "prepare") for one in own)
+                if count == before and not is_merged and path not in self._excused:
+                    raise _nothing_in(path)
+        if paths and not count:
+            raise _nothing_in(paths[0])
+        self._report_cases()
 
-def _documents(paths: list[Path], formats: dict[str, Any], settings: InputFile, forced: bool) -> Iterator[Document]:
-    suffixes = {suffix for format in formats.values() for suffix in getattr(format, "suffixes", ())}
-    companions: set[str] = set()
-    labels: set[str] = set()
-    for path in paths:
-        found = False
-        for file in _files(path, settings, suffixes, forced):
-            if str(file.path) in companions:
-                found = True
-                continue
-            _check_packing(file)
-            name = next(iter(formats)) if forced else _recognised(file, formats)
-            with blame("format", name):
-                companions.update(str(other.path) for other in getattr(formats[name], "companions", lambda _: ())(file))
-                for document in formats[name].read(file):
-                    document, found = _cleaned(document, file), True
-                    labels.update(span[2] for span in document.spans)
-                    if len(labels) > MAX_LABELS:
-                        raise file.error(None, f"it is over the limit of {MAX_LABELS:,} labels. Merge or drop some.")
-                    yield document
-        settings.notes.report(path)
-        if not found:
-            raise AlframeError(f"{path} is empty, or has nothing that alframe can read. Give a file with some text.")
+    def _find(self, path: Path, notes: Notes, several: bool, archives: ExitStack) -> list[_Found]:
+        suffixes = {suffix for format in self.formats.values() for suffix in getattr(format, "suffixes", ())}
+        files: list[InputFile] = []
+        with self._excusing(path, several):
+            files = files_at(path, evolve(self.settings, notes=notes), archives)
+        found, others = [], []
+        for file in files:
+            is_known = file.suffix in suffixes or (self.forced and not file.suffix)
+            if str(file.path) in self._companions:
+                self._excused.add(path)
+            elif file.path == path or (is_known and file.path.is_file()):
+                with self._excusing(path, several or len(files) > 1):
+                    found.append(_Found(path, file, self._format_of(evolve(file))))  # the copy takes the cached head
+            else:
+                others.append(file)
+        for file in others:
+            notes.add(
+                f"files skipped for their suffix ({file.suffix or 'none'})", str(file.path) not in self._companions
+            )
+        return found
 
-
-def _files(path: Path, settings: InputFile, suffixes: set[str], forced: bool) -> Iterator[InputFile]:
-    if path.is_dir():
-        yield from _within(path, "", settings, suffixes, forced)
-    elif path.suffix.lower() == ".zip":
-        try:
-            archive = zipfile.ZipFile(path)
-        except (*DAMAGE, ValueError, OSError) as error:
-            raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None
-        with archive:
-            check_unpacked(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
-            if any("//" in f"/{name}" for name in archive.namelist()):  # zipfile.Path can loop on these for ever
-                raise AlframeError(f"{path} holds a file with an absolute or malformed name. Unpack it first.")
-            yield from _within(zipfile.Path(archive), "", settings, suffixes, forced)
-    else:
-        yield evolve(settings, path=path, name=plain_name(path.name).stem)
-
-
-def _within(folder: AnyPath, prefix: str, settings: InputFile, suffixes: set[str], forced: bool) -> Iterator[InputFile]:
-    if prefix.count("/") > MAX_NESTING:
-        raise AlframeError(f"{folder} is over the limit of {MAX_NESTING} folders deep. Move its files up.")
-    children: list[AnyPath] = list(folder.iterdir())
-    for path in sorted(children, key=lambda path: path.name):
-        file = evolve(settings, path=path, name=prefix + plain_name(path.name).stem)
-        if not path.name or path.name.startswith((".", "__MACOSX")):
-            continue
-        if path.is_dir() and not (isinstance(path, Path) and path.is_symlink()):
-            yield from _within(path, f"{prefix}{path.name}/", settings, suffixes, forced)
-        elif path.is_file() and (file.suffix in suffixes or (forced and not file.suffix)):
-            yield file
-        else:
-            settings.notes.add(f"files skipped for their suffix ({file.suffix or 'none'})")
-
-
-def _check_packing(file: InputFile) -> None:
-    """Meets the limit on unpacking in the time that it takes to unpack, rather than to parse."""
-    for _ in islice(unpack(file.path), MAX_UNPACKED_BYTES // BLOCK + 1):
-        if not is_gzip(file.path):
-            break
-
-
-def _recognised(file: InputFile, formats: dict[str, Any]) -> str:
-    claims = {}
-    for name, format in formats.items():
+    def _format_of(self, file: InputFile) -> str:
+        check_packing(file)
+        name = self.forced or recognised(file, self.formats)
         with blame("format", name):
-            claims[name] = format.claims(file) if hasattr(format, "claims") else 3 * (file.suffix in format.suffixes)
-    best = [name for name, claim in claims.items() if claim == max(claims.values()) > 0]
-    if not best and "\0" in file.head:
-        raise file.not_text(None)
-    if len(best) != 1:
-        cause = f"it could be {' or '.join(best)}" if best else "its format is not known"
-        raise file.error(None, f"{cause}. Name the format with --from. {choices('', best or formats)}")
-    return best[0]
+            companions = getattr(self.formats[name], "companions", lambda _: ())(file)
+        self._companions.update(str(other.path) for other in companions)
+        return name
+
+    def _prepared(self, found: list[_Found]) -> list[_Found]:
+        names = distinct_names([(one.given, one.file) for one in found])
+        found = [one._replace(file=evolve(one.file, name=name)) for one, name in zip(found, names, strict=True)]
+        for name in {one.format for one in found if hasattr(self.formats[one.format], "prepare")}:
+            with blame("format", name):
+                self.formats[name].prepare([one.file for one in found if one.format == name])
+        return found
+
+    def _read(self, found: _Found, several: bool) -> Iterator[Document]:
+        with self._excusing(found.given, several):
+            documents = self._documents(evolve(found.file), found.format)
+            yield from list(documents) if self.skip_bad else documents  # so that no half of a bad file gets in
+
+    def _documents(self, file: InputFile, format: str) -> Iterator[Document]:
+        with blame("format", format):
+            for document in self.formats[format].read(file):
+                document = cleaned(document, file, self.checked)
+                self._labels.update(span[2] for span in document.spans)
+                if len(self._labels) > MAX_LABELS:
+                    raise file.error(None, f"it is over the limit of {MAX_LABELS:,} labels. Merge or drop some.")
+                yield document
+
+    @contextmanager
+    def _excusing(self, given: Path, several: bool) -> Iterator[None]:
+        """Passes over a bad file if the user asked for that, or else tells them that they can."""
+        try:
+            yield
+        except AlframeError as error:
+            if not self.skip_bad:
+                error.args = (f"{error} To go on without this file, add --skip-bad.",) if several else error.args
+                raise
+            logger.warning("Skipped %s", error)
+            self._excused.add(given)
+
+    def _report_cases(self) -> None:
+        spellings: dict[str, list[str]] = {}
+        for label in sorted(self._labels):
+            spellings.setdefault(label.casefold(), []).append(repr(label))
+        for alike in spellings.values():
+            if len(alike) > 1:
+                logger.warning(
+                    "The labels %s differ only in case, and are kept apart. If they are one, spell them alike.",
+                    " and ".join(alike),
+                )
 
 
-def _cleaned(document: Document, file: InputFile) -> Document:
-    """Spans lose the white space at their edges, and text loses half characters, which cannot be stored."""
-    text = document.text
-    if not file.task.spans and "pos" in document.columns:  # as a feature, it would give the answers away
-        document = evolve(
-            document, columns={name: values for name, values in document.columns.items() if name != "pos"}
-        )
-    if not text.isascii() and HALF_CHARACTER.search(text):
-        text, count = HALF_CHARACTER.subn("\ufffd", text)
-        file.notes.add("halves of characters replaced by U+FFFD", count)
-        document = evolve(document, text=text)
-    if all(start < end and not (text[start].isspace() or text[end - 1].isspace()) for start, end, _ in document.spans):
-        return document
-    spans = []
-    for start, end, label in document.spans:
-        if inner := text[start:end].strip():
-            first = text.index(inner, start)
-            spans.append(Mention(first, first + len(inner), label))
-    file.notes.add("spans left out because they hold no text", len(document.spans) - len(spans))
-    return evolve(document, spans=spans)
+def _nothing_in(path: Path) -> AlframeError:
+    return AlframeError(f"{path} is empty, or has nothing that alframe can read. Give a file with some text.")

@@ -6,19 +6,25 @@ import io
 import sys
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, Any, Protocol
+from typing import IO, Any, Literal, Protocol
 
 from attrs import Factory, evolve, frozen
 
 from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.framework.interfaces import Task
-from alframe.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
+from alframe.limits import (
+    MAX_BINARY_BYTES,
+    MAX_DOCUMENT_CHARACTERS,
+    MAX_LINE_CHARACTERS,
+    MAX_UNPACKED_BYTES,
+    MAX_UNPACKED_RATIO,
+)
 from alframe.notes import Notes
 
 BLOCK = 2**18
@@ -26,20 +32,24 @@ STDOUT = "-"
 # How a damaged gzip or zip file shows itself; zipfile raises the last two for passwords and unknown methods.
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError, NotImplementedError)
 AnyPath = Path | zipfile.Path
+Empty = Literal["no-entities", "unlabelled"]
 
 
 class Format(Protocol):
     """Reads a kind of file, writes it, or both. It has `suffixes`, and any of these methods:
 
     - `claims(file)`: how sure it is that an InputFile is its own: 0 not at all, 1 by the name alone, 2 by the shape
-      of the content, 3 by the values in it, 4 by a mark of its own. The highest wins. Without it, `suffixes` decide;
+      of the content, 3 by the values in it, 4 by a mark of its own, 5 by the first bytes of a binary file. The highest
+      wins. Without it, `suffixes` decide;
+    - `companions(file)`: the other InputFiles that are read together with this one;
+    - `prepare(files)`: sees all the InputFiles that it is about to read, if one can change the meaning of another;
     - `read(file)`: the Documents of an InputFile, one at a time;
-    - `write(documents, file)`: to an OutputFile;
-    - `companions(file)`: the other InputFiles that are read together with this one.
+    - `write(documents, file)`: to an OutputFile. A note on lost spans starts with "spans left out";
+    - `replaces(file)`: whether an InputFile is of the kind that it writes, so that an output may take its place.
     """
 
     # A folder's files with these suffixes are read, and an output with one gets this format. An attribute `writes`
-    # can list other suffixes for output.
+    # can list other suffixes for output, and `usual_suffix` can name the one that suits any number of documents.
     suffixes: Sequence[str]
 
 
@@ -56,6 +66,10 @@ def check_unpacked(path: AnyPath, size: int, unpacked: int) -> None:
         )
 
 
+def _stored_size(path: AnyPath) -> int:
+    return (path if isinstance(path, Path) else Path(str(path.root.filename))).stat().st_size
+
+
 def is_gzip(path: AnyPath) -> bool:
     with path.open("rb") as stored:
         return stored.read(2) == b"\x1f\x8b"
@@ -63,8 +77,7 @@ def is_gzip(path: AnyPath) -> bool:
 
 def unpack(path: AnyPath) -> Iterator[bytes]:
     """A file's bytes in blocks, unpacked if it is in gzip or lies in a zip."""
-    size = path.stat().st_size if isinstance(path, Path) else Path(str(path.root.filename)).stat().st_size
-    unpacked = 0
+    size, unpacked = _stored_size(path), 0
     try:
         with path.open("rb") as stored:
             stream: Any = gzip.GzipFile(fileobj=stored) if is_gzip(path) else stored
@@ -90,6 +103,8 @@ class InputFile:
     label_column: str | None = None
     tag_names: Sequence[str] = ()
     notes: Notes = Factory(Notes)
+    id_column: str | None = None
+    empty: Empty | None = None  # what a text with no spans means; None to go by the file's own evidence
 
     @property
     def suffix(self) -> str:
@@ -97,10 +112,22 @@ class InputFile:
         return plain_name(self.path.name).suffix.lower()
 
     @cached_property
+    def magic(self) -> bytes:
+        """The first bytes, for telling formats apart."""
+        return next(unpack(self.path), b"")
+
+    @cached_property
     def head(self) -> str:
-        """The start of the text, for telling formats apart."""
-        with closing(self.chunks()) as chunks:
-            return next(chunks, "")
+        """The start of the text, for telling formats apart; empty if the file is not text."""
+        try:
+            return codecs.getincrementaldecoder(self.encoding)().decode(self.magic).removeprefix("\ufeff")
+        except UnicodeError:
+            return ""
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it starts as text in its encoding does."""
+        return "\0" not in self.head and (bool(self.head) or len(self.magic) < 4)
 
     @cached_property
     def head_lines(self) -> list[str]:
@@ -122,6 +149,24 @@ class InputFile:
             if (folder / name).is_file():
                 return evolve(self, path=folder / name)
         return None
+
+    def data(self, limit: int = MAX_BINARY_BYTES) -> bytes:
+        """All of the bytes."""
+        held = io.BytesIO()
+        for block in unpack(self.path):
+            if held.tell() + len(block) > limit:
+                raise self.error(None, f"it is over the limit of {limit:,} bytes. Split it.")
+            held.write(block)
+        return held.getvalue()
+
+    def check_unpacked(self, size: int) -> None:
+        """Refuses the file if what is packed in it comes to more than the limit."""
+        check_unpacked(self.path, _stored_size(self.path), size)
+
+    def binary(self) -> IO[bytes]:
+        """A stream that can seek, for the caller to close. Only a packed file is held in memory."""
+        is_plain = isinstance(self.path, Path) and not is_gzip(self.path)
+        return self.path.open("rb") if is_plain else io.BytesIO(self.data())
 
     def chunks(self) -> Generator[str, None, None]:
         """The text in pieces, untouched but for a byte-order mark."""
@@ -186,6 +231,12 @@ class OutputFile:
     task: Task = Factory(Task)
     notes: Notes = Factory(Notes)
 
+    def empty(self) -> AlframeError:
+        """The error for an output that would keep nothing."""
+        why = "".join(f" {what[0].upper()}{what[1:]}: {count:,}." for what, count in self.notes.counts.items())
+        remedy = "Label more, add --fill for a model's guesses, or write .jsonl, which keeps everything."
+        return AlframeError(f"{self.path} would be empty, so it was not written.{why} {remedy}")
+
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         if str(self.path) == STDOUT:
@@ -194,12 +245,11 @@ class OutputFile:
         if self.path.is_dir():
             raise AlframeError(f"{self.path} is a folder. Give the name of a file.")
         with replacing(self.path) as draft, draft.open("wb") as stream:
-            if self.path.suffix.lower() != ".gz":
-                yield stream
-                return
-            packed: Any = gzip.GzipFile("", "wb", 6, stream, mtime=0)
-            with packed:
-                yield packed
+            out: Any = gzip.GzipFile("", "wb", 6, stream, mtime=0) if self.path.suffix.lower() == ".gz" else stream
+            with out:
+                yield out
+                if not out.tell():
+                    raise self.empty()
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
@@ -210,3 +260,23 @@ class OutputFile:
                 yield wrapper
             finally:
                 wrapper.detach()
+
+    @contextmanager
+    def folder(self) -> Iterator[Callable[[str, bytes], object]]:
+        """A function that saves a named file: in a zip if the output's name ends in ".zip", or else in a new folder."""
+        suffix = self.path.suffix.lower()
+        if suffix == ".zip":
+            with self.binary() as stream, zipfile.ZipFile(stream, "w") as archive:
+                yield lambda name, data: archive.writestr(_member(name), data, zipfile.ZIP_DEFLATED)
+            return
+        if suffix == ".gz" or str(self.path) == STDOUT or self.path.is_file() or any(self.path.glob("*")):
+            raise AlframeError(f"{self.path}: these files go in a folder. Name a new or empty one, or a .zip.")
+        with replacing(self.path) as folder:
+            folder.mkdir()
+            yield lambda name, data: (folder / name).write_bytes(data)
+
+
+def _member(name: str) -> zipfile.ZipInfo:
+    member = zipfile.ZipInfo(name)  # with no date, so that the same labels give the same bytes
+    member.external_attr = 0o644 << 16
+    return member

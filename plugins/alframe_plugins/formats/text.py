@@ -28,7 +28,7 @@ class Text:
     suffixes = (".txt", ".text", ".md")
 
     def claims(self, file: InputFile) -> float:
-        return 0.5 * (file.suffix not in OTHER_SUFFIXES and "\0" not in file.head)
+        return 0.5 * (file.suffix not in OTHER_SUFFIXES and file.is_text)
 
     def read(self, file: InputFile) -> Iterator[Document]:
         text, offset, part = "", 0, 1

@@ -1,0 +1,100 @@
+"""What is done to the documents of every format, once they are read."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from alframe.errors import choices
+from alframe.files.streams import InputFile
+from alframe.text.documents import Document
+from alframe.text.statements import Mention, Source, Statement
+
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+LABEL_FIELD = re.compile(
+    r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)",
+    re.IGNORECASE,
+)
+OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
+
+
+def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
+    """Also applies the options that mean the same for all formats."""
+    document = _trimmed(_storable(document, file), file)
+    if not file.task.spans and "pos" in document.columns:  # as a feature, it would give the answers away
+        document = evolve(document, columns={key: values for key, values in document.columns.items() if key != "pos"})
+    if checked:
+        document = _accepted(document)
+    if file.empty == "unlabelled" and document.labelled and not any(said.spans for said in document.said()):
+        file.notes.add("texts with no spans, read as unlabelled")
+        document = evolve(document, labelled=(), statements=())
+    if file.id_column:
+        document = _identified(document, file, file.id_column)
+    for name, value in document.meta.items():
+        if value and (_looks_like_spans(value) or (not document.labelled and LABEL_FIELD.fullmatch(str(name)))):
+            file.notes.add(f"texts whose field {name[:40]!r} looks like labels, but was kept only as a field")
+    return document
+
+
+def _storable(document: Document, file: InputFile) -> Document:
+    if document.text.isascii() or not HALF_CHARACTER.search(document.text):
+        return document
+    text, count = HALF_CHARACTER.subn("\ufffd", document.text)
+    file.notes.add("halves of characters replaced by U+FFFD", count)
+    return evolve(document, text=text)
+
+
+def _trimmed(document: Document, file: InputFile) -> Document:
+    """Spans lose the white space at their edges."""
+    text = document.text
+
+    def are_tight(spans: Sequence[Mention]) -> bool:
+        return all(start < end and not (text[start].isspace() or text[end - 1].isspace()) for start, end, _ in spans)
+
+    def tightened(spans: Sequence[Mention]) -> list[Mention]:
+        kept = []
+        for span in spans:
+            if inner := text[span[0] : span[1]].strip():
+                start = text.index(inner, span[0])
+                kept.append((span if isinstance(span, Mention) else Mention(*span)).moved(start, start + len(inner)))
+        file.notes.add("spans left out because they hold no text", len(spans) - len(kept))
+        return kept
+
+    if not document.statements:
+        return document if are_tight(document.spans) else evolve(document, spans=tightened(document.spans))
+    if all(are_tight(said.spans) for said in document.statements):
+        return document
+    return document.saying([evolve(said, spans=tightened(said.spans)) for said in document.statements])
+
+
+def _accepted(document: Document) -> Document:
+    """The guesses that show become the file's own answers."""
+    if not (ranges := document.guessed):
+        return document
+    starts = [start for start, _ in ranges]
+    spans = [
+        Mention(*span, identifier=span.identifier)
+        for span in document.spans
+        if (at := bisect_right(starts, span.start)) and span.end <= ranges[at - 1][1]
+    ]
+    return document.saying([*document.answered().statements, Statement(Source(), ranges, spans)])
+
+
+def _identified(document: Document, file: InputFile, column: str) -> Document:
+    meta = document.meta
+    key = column if column in meta else next((key for key in meta if key.lower() == column.lower()), None)
+    if key is None and not column.isdecimal() and meta.keys() - OWN_FIELDS:  # tables see to numbers themselves
+        raise file.error(None, f"a text has no field {column!r} for its id. {choices(column, list(meta)[:20])}")
+    if key in (None, "id"):
+        return document
+    others = {"original id" if name == "id" else name: value for name, value in meta.items() if name != key}
+    return evolve(document, meta={"id": meta[key]} | others)
+
+
+def _looks_like_spans(value: object) -> bool:
+    if not isinstance(value, list):
+        return False
+    if isinstance(first := value[0], dict):
+        return any(str(key).lower().startswith(("start", "begin")) and type(at) is int for key, at in first.items())
+    return isinstance(first, list) and sorted(type(item).__name__ for item in first[:3]) == ["int", "int", "str"]
