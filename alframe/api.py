@@ -26,7 +26,8 @@ from alframe.framework.registry import Register, Registry, Spec, hookimpl
 from alframe.jobs import convert, predict, train
 from alframe.learning.loop import Loop
 from alframe.models.evaluation import Evaluation, evaluate
-from alframe.models.tagger import Tagger, load
+from alframe.models.loading import load
+from alframe.models.tagger import Tagger
 from alframe.notes import Notes
 from alframe.tags.decoding import Prediction, decode
 from alframe.tags.labels import Labels

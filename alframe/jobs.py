@@ -17,7 +17,8 @@ from alframe.files.writing import write
 from alframe.framework.recipes import Source
 from alframe.framework.registry import Registry
 from alframe.learning.loop import Loop
-from alframe.models.tagger import Tagger, load
+from alframe.models.loading import load
+from alframe.models.tagger import Tagger
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches

@@ -10,7 +10,7 @@ import pytest
 import alframe
 
 ROOT = Path(__file__).parents[1]
-PUBLIC_MODULES = {"arrays", "disk", "limits", "parallel", "waiting"}
+PUBLIC_MODULES = {"arrays", "disk", "limits", "parallel", "progress", "waiting"}
 # Each part of the package that is not the core, with the others that it may import.
 LAYERS = {
     "testing": set(),

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.tags.schemes import Scheme, check_known
 from alframe.text.corpus import Corpus
@@ -26,7 +27,16 @@ def flat_range(corpus: Corpus, sentence: int, start: int, end: int) -> tuple[int
     return origin + start, origin + end
 
 
-def flat_spans(spans: Iterable[Sequence[object]], start: int, end: int, origin: int, scheme: Scheme) -> Spans:
+def sentence_numbers(corpus: Corpus, sentences: Sequence[int] | Ints) -> Ints:
+    numbers = np.asarray(sentences, np.int64)
+    if ((numbers < 0) | (numbers >= len(corpus))).any():
+        raise AlframeError(f"`sentences` goes past the pool. Give numbers from 0 to {len(corpus) - 1}.")
+    return numbers
+
+
+def flat_spans(
+    spans: Iterable[Sequence[object]], start: int, end: int, origin: int, scheme: Scheme, nested: bool
+) -> Spans:
     """The spans of an answer about `start` to `end`, in a sentence whose first token is at `origin`."""
     triples = sorted(_triple(span, scheme) for span in spans)
     for first, last, _ in triples:
@@ -38,9 +48,13 @@ def flat_spans(spans: Iterable[Sequence[object]], start: int, end: int, origin: 
         if last - first > 1 and not scheme.has_outside:
             raise AlframeError(f"The span {first}-{last} is too long for this task. Give each token its own span.")
     for one, other in pairwise(triples):
-        if other[0] < one[1]:
-            raise AlframeError(f"The spans {one[0]}-{one[1]} and {other[0]}-{other[1]} overlap. Keep one of them.")
-    rows = [(origin + first, origin + last, scheme.labels.index(label)) for first, last, label in triples]
+        if other[0] < one[1] and not nested:
+            raise AlframeError(
+                f"The spans {one[0]}-{one[1]} and {other[0]}-{other[1]} overlap. Keep one, or use the task 'nested'."
+            )
+    rows = [
+        (origin + first, origin + last, scheme.labels.index(label)) for first, last, label in dict.fromkeys(triples)
+    ]
     starts, ends, types = np.array(rows, np.int64).reshape(-1, 3).T
     return Spans(starts, ends, types, scheme.labels)
 

@@ -1,25 +1,27 @@
 """The active-learning loop: ask, be taught, refit."""
 
-import copy
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Ints, ranges
+from alframe.arrays import Bools, Floats, Ints
 from alframe.errors import AlframeError, PluginError, blame
 from alframe.framework.context import Context, Question
-from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Stored, Task
+from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
-from alframe.learning.answers import flat_range, flat_spans
+from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
+from alframe.learning.layers import Layers, LearnerMaker
+from alframe.learning.rounds import PoolView
 from alframe.learning.selection import Selector, in_copies, text_numbers
+from alframe.learning.validation import CHOSEN_WEIGHT, Slip, Validation
+from alframe.models.calibration import LateCalibration
 from alframe.models.featuring import FeatureSet
-from alframe.models.tagger import Tagger, token_scores
-from alframe.tags.decoding import decode
+from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
@@ -28,8 +30,6 @@ from alframe.threads import one_thread
 
 GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the labelled words
 SMALLEST_BATCH = 10
-SAMPLE_RUN = 12  # a large pool is sampled in runs of this many sentences
-ROUND_SCORES = 20_000_000  # with many tags a sample has fewer words, so that it has at most this many scores
 SPENT = "Every word of the pool is labelled."
 
 
@@ -75,27 +75,32 @@ class Loop:
         scheme = Scheme.named(self.recipe.scheme if self.task.spans else "plain", checked_labels(labels))
         if self.task.spans and not scheme.has_outside:
             raise AlframeError(f"The scheme 'plain' cannot mark the spans of the task {task!r}. Use 'bioes' or 'io'.")
-        self.labels = Labels.unknown(scheme, len(pool.words))
 
-        self._learner_spec = self.recipe.learner if learner is named else None
-        self._learner = registry.create("learner", self._learner_spec) if self._learner_spec else self._adapt(learner)
-        self._learner_name = self._learner_spec.name if self._learner_spec else type(learner).__name__
+        spec = self.recipe.learner if learner is named else None
+        maker = LearnerMaker(registry.create("learner", spec) if spec else self._adapt(learner), spec, registry)
+        self._layers = Layers(scheme, len(pool.words), self.task.nested, maker)
         self._selector = Selector(registry, self.recipe.strategy)
         self._similarity: Similarity = registry.create("similarity", self.recipe.strategy.similarity)
         self._stopping: StoppingRule = registry.create("stopping", self.recipe.stopping)
         self._check_needs()
 
-        self._text = pool.unlabelled()  # so that no plugin can read the answers of a simulation
-        self._texts = text_numbers(self._text)
+        text = pool.unlabelled()
+        self._texts = text_numbers(text)
         self._features = FeatureSet(registry, self.recipe.features)
         with one_thread():
-            self._features.fit(self._text, cache)
-            self._matrix = self._features.transform(self._text)
+            self._features.fit(text, cache)
+            self._view = PoolView(text, self._features.transform(text), self._layers, self.recipe.round_words)
+        self._fairness = np.full(len(pool), CHOSEN_WEIGHT)  # how much each sentence counts in calibrating
         self._fit_rng, self._rng = np.random.default_rng(seed).spawn(2)
         self._answers = 0
         self._fitted = self._judged = False
         self._round: _Round | None = None
         self._stop_reason: str | None = None
+
+    @property
+    def labels(self) -> Labels:
+        """What is known of each token. In the task "nested", that is of the outermost spans."""
+        return self._layers[0].labels
 
     def query(
         self,
@@ -114,15 +119,13 @@ class Loop:
         for place in exclude:
             excluded[slice(*flat_range(self.pool, *place))] = True
         if sentences is not None:
-            sentences = np.asarray(sentences, np.int64)
-            if ((sentences < 0) | (sentences >= len(self.pool))).any():
-                raise AlframeError(f"`sentences` goes past the pool. Give numbers from 0 to {len(self.pool) - 1}.")
+            sentences = sentence_numbers(self.pool, sentences)
             wanted = np.zeros(len(self.pool), bool)
             wanted[sentences] = True
-            excluded |= ~wanted[self._text.sentence_of]
+            excluded |= ~wanted[self.pool.sentence_of]
         with one_thread():
             batch = self._select(self._scored(sentences), size, excluded)
-            if len(batch) < size and sentences is None and self._is_sampled:
+            if len(batch) < size and sentences is None and self._view.is_sampled:
                 return self._select(self._scored(np.arange(len(self.pool))), size, excluded)
         return batch
 
@@ -135,20 +138,22 @@ class Loop:
         looked for, if not all were: the rest of the range may then still have the others.
         """
         first, last = flat_range(self.pool, sentence, start, end)
-        checked = flat_spans(spans, start, end, first - start, self.labels.scheme)
+        checked = flat_spans(spans, start, end, first - start, self.labels.scheme, self.task.nested)
         check_known(among or (), self.labels.scheme.labels)
-        self.labels.forget(first, last)
-        self.labels.answer(slice(first, last), checked, among)
+        self._layers.forget(first, last)
+        self._layers.answer(slice(first, last), checked, among)
         self._answers += 1
         self._changed()
 
     def teach_pool(self) -> None:
         """Teach the labels that came with the pool, in place of all earlier answers. Other types count as outside."""
-        self._replace_labels(self.pool.labelled, self.pool.spans)
+        pool = self.pool
+        self._replace_labels(pool.labelled & ~pool.guessed, pool.spans[~pool.guessed[pool.spans.starts]])
+        self._fairness = np.where(np.bincount(pool.sentence_of, self.labels.known, len(pool)) > 0, 1, CHOSEN_WEIGHT)
 
     def forget(self, sentence: int, start: int, end: int) -> None:
         """Make a range unknown again, with the rest of any span that it cuts."""
-        self.labels.forget(*flat_range(self.pool, sentence, start, end))
+        self._layers.forget(*flat_range(self.pool, sentence, start, end))
         self._changed()
 
     @property
@@ -164,37 +169,46 @@ class Loop:
     def predict(self) -> Spans:
         """The spans of the whole pool: those taught, and the model's elsewhere."""
         with one_thread():
-            if not self._is_sampled:
-                return self._scored(None).context.prediction.spans
+            if self._round and self._round.sentences is None and not self.task.nested:
+                return self._round.context.prediction.spans
             self._fit()
-            found, offsets = [], self.pool.sentence_offsets
-            firsts = np.unique(offsets[:-1] // self._round_words, return_index=True)[1]
-            for first, last in pairwise([*firsts.tolist(), len(self.pool)]):
-                found.append((int(offsets[first]), self._context(np.arange(first, last)).prediction.spans))
-        return Spans.joined(found)
+            return self._view.spans()
 
-    def tagger(self, fast: bool = False) -> Tagger:
-        """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead."""
+    def tagger(self, fast: bool = False, *, audit: Sequence[int] | Ints = ()) -> Tagger:
+        """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead.
+
+        `audit` names taught sentences that were drawn at random. They count most in calibrating its confidences.
+        """
+        fairness = self._fairness.copy()
+        fairness[sentence_numbers(self.pool, audit)] = 1
+        weights = fairness[self.pool.sentence_of] * self.labels.known
         if fast and self.recipe.student:
-            scheme = self.labels.scheme
-            student = Loop(
-                self.pool, scheme.labels, self.task_name, self.recipe.student, seed=self.seed, registry=self.registry
-            )
-            student._replace_labels(np.ones(len(self.pool.words), bool), self.predict())
-            return student.tagger()
+            return self._student(self.recipe.student, self.predict(), weights)
+        return self._tagger(weights)
+
+    def slips(self, most: int = 200) -> list[Slip]:
+        """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
+        return self._validation().slips(most)
+
+    def _tagger(self, weights: Floats) -> Tagger:
         with one_thread():
             self._fit()
-            fitted = self._learner
-            if hasattr(fitted, "refined"):
-                with blame("learner", self._learner_name):
-                    fitted = fitted.refined(self._matrix, self.labels, np.random.default_rng(self.seed))
-        if self._learner_spec and isinstance(fitted, Stored):
-            learner = self.registry.create("learner", self._learner_spec)
-            learner.restore(fitted.save())
-        else:
-            learner = copy.deepcopy(fitted)
-        scheme, splitter = self.labels.scheme, self.pool.splitter
-        return Tagger(self.task_name, self.task, scheme, self._features, learner, self._learner_spec, splitter)
+            learners = tuple(self._layers.finished(self._view.features, self.seed))
+        calibration = LateCalibration(partial(self._validation().calibration, weights))
+        scheme, spec = self.labels.scheme, self._layers.maker.spec
+        return Tagger(
+            self.task_name, self.task, scheme, self._features, learners, spec, self.pool.splitter, calibration
+        )
+
+    def _student(self, recipe: str, spans: Spans, weights: Floats) -> Tagger:
+        """A tagger that learns the whole pool with these spans. Its confidences still rest on the answers alone."""
+        labels = self.labels.scheme.labels
+        student = Loop(self.pool, labels, self.task_name, recipe, seed=self.seed, registry=self.registry)
+        student._replace_labels(np.ones(len(self.pool.words), bool), spans)
+        return student._tagger(weights)
+
+    def _validation(self) -> Validation:
+        return Validation(self._view.text, self._view.features, self._layers, self.seed)
 
     def _adapt(self, learner: object) -> Learner:
         if isinstance(learner, Learner):
@@ -207,10 +221,10 @@ class Loop:
     def _check_needs(self) -> None:
         for kind, name, plugin in [*self._selector.plugins(), ("stopping", self.recipe.stopping.name, self._stopping)]:
             for need in getattr(plugin, "needs", ()):
-                if not hasattr(self._learner, need):
+                if not hasattr(self._layers[0].learner, need):
                     raise PluginError(
-                        f"The {kind} {name!r} needs `{need}`, which the learner {self._learner_name!r} does not offer. "
-                        f"Choose another learner or {kind}."
+                        f"The {kind} {name!r} needs `{need}`, which the learner {self._layers.maker.name!r} does not "
+                        f"offer. Choose another learner or {kind}."
                     )
 
     def _replace_labels(self, labelled: Bools, spans: Spans) -> None:
@@ -218,8 +232,8 @@ class Loop:
         spans = spans.only(scheme.labels)
         if not scheme.has_outside and (spans.ends - spans.starts > 1).any():
             raise AlframeError(f"The pool has spans of several tokens, unlike the task {self.task_name!r}. Use 'ner'.")
-        self.labels = Labels.unknown(scheme, len(labelled))
-        self.labels.answer(labelled, spans)
+        self._layers.forget(0, len(labelled))
+        self._layers.answer(labelled, spans)
         self._answers = 0
         self._changed()
 
@@ -235,73 +249,39 @@ class Loop:
 
     def _fit(self) -> None:
         if not self._fitted:
-            with blame("learner", self._learner_name):
-                self._learner.fit(self._matrix, self.labels, self._fit_rng)
+            self._layers.fit(self._view.features, self._fit_rng)
             self._fitted = True
-
-    @property
-    def _round_words(self) -> int:
-        if not self.recipe.round_words:
-            return len(self.pool.words)
-        return max(1, min(self.recipe.round_words, ROUND_SCORES // len(self.labels.scheme)))
-
-    @property
-    def _is_sampled(self) -> bool:
-        return len(self.pool.words) > self._round_words
-
-    def _sample(self) -> Ints:
-        """Runs of neighbouring sentences, so that words keep most of their document around them."""
-        runs = -(-len(self.pool) // SAMPLE_RUN)
-        count = max(1, runs * self._round_words // len(self.pool.words))
-        starts = self._rng.choice(runs, count, replace=False) * SAMPLE_RUN
-        return ranges(starts, np.minimum(starts + SAMPLE_RUN, len(self.pool)))
 
     def _scored(self, sentences: Ints | None) -> _Round:
         """The current model's view of these sentences and the labelled ones. None leaves the choice to the recipe."""
         if sentences is None and self._round:
             return self._round
         usual = sentences is None
-        if usual and self._is_sampled:
-            sentences = self._sample()
+        if usual and self._view.is_sampled:
+            sentences = self._view.sample(self._rng)
         if sentences is not None:
-            sentences = np.union1d(sentences, self._text.sentence_of[self.labels.taught()])
+            sentences = np.union1d(sentences, self.pool.sentence_of[self.labels.taught()])
             if len(sentences) == len(self.pool):
                 sentences = None
         if sentences is None and self._round and self._round.sentences is None:
             return self._round
         self._fit()
-        scored = _Round(sentences, self._context(sentences))
+        scored = _Round(sentences, self._view.context(sentences, self._similarity, self._rng))
         if usual or sentences is None:
             self._round = scored
         if not self._judged:
-            self._similarity.bind(scored.context.features, self._learner)
+            self._similarity.bind(scored.context.features, scored.context.learner)
             with blame("stopping", self.recipe.stopping.name):
                 self._stop_reason, self._judged = self._stopping.reason(scored.context), True
         return scored
 
-    def _context(self, sentences: Ints | None) -> Context:
-        corpus, features, labels = self._text, self._matrix, self.labels
-        if sentences is not None:
-            labels = labels.select(corpus.positions(sentences))
-            corpus, features = corpus.select(sentences), features.select(sentences)
-        scores = token_scores(self._learner, self._learner_name, features, labels.scheme)
-        return Context(
-            corpus=corpus,
-            features=features,
-            labels=labels,
-            learner=self._learner,
-            scores=scores,
-            prediction=decode(scores, corpus.sentence_offsets, labels),
-            similarity=self._similarity,
-            rng=self._rng,
-            askable=~labels.known,
-        )
-
     def _select(self, scored: _Round, size: int, excluded: Bools) -> list[Question]:
         context, sentences = scored.context, scored.sentences
-        self._similarity.bind(context.features, self._learner)
+        self._similarity.bind(context.features, context.learner)
         if sentences is None:
-            return self._selector.select(context, size, excluded, in_copies(context, self._texts))
-        excluded = excluded[self.pool.positions(sentences)]
-        batch = self._selector.select(context, size, excluded, in_copies(context, self._texts[sentences]))
-        return [evolve(question, sentence=int(sentences[question.sentence])) for question in batch]
+            batch = self._selector.select(context, size, excluded, in_copies(context, self._texts))
+        else:
+            excluded = excluded[self.pool.positions(sentences)]
+            batch = self._selector.select(context, size, excluded, in_copies(context, self._texts[sentences]))
+            batch = [evolve(question, sentence=int(sentences[question.sentence])) for question in batch]
+        return self._view.with_inner_spans(batch) if self.task.nested and batch else batch

@@ -15,7 +15,7 @@ from alframe.errors import AlframeError
 from alframe.files.streams import OutputFile, unpack
 from alframe.limits import MAX_MODEL_BYTES
 
-KIND, VERSION = "alframe model", 1
+KIND, VERSION = "alframe model", 2
 DESCRIPTION = "model.json"
 NUMBERS = "biuf"
 Place = str | os.PathLike[str] | IO[bytes]
@@ -54,10 +54,10 @@ def read_model(place: Place, name: str) -> tuple[dict[str, Any], dict[str, Array
             description = json.loads(archive.read(DESCRIPTION))
             if not isinstance(description, dict) or description.get("kind") != KIND:
                 raise _foreign(name)
-            if description["version"] != VERSION:
+            if description["version"] not in range(1, VERSION + 1):
                 raise AlframeError(
                     f"{name} is a model file of version {description['version']!r:.20}, and this alframe reads "
-                    f"version {VERSION}. Upgrade alframe."
+                    f"up to version {VERSION}. Upgrade alframe."
                 )
             parts: dict[str, Arrays] = {}
             for member in members:

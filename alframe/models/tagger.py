@@ -1,9 +1,10 @@
-"""A trained model: tagging with it, saving it and loading it."""
+"""A trained model: tagging with it, and saving it."""
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise, repeat
+from numbers import Real
 from typing import Any, overload
 
 import numpy as np
@@ -11,17 +12,18 @@ from attrs import Factory, asdict, evolve, frozen
 
 from alframe._native.keys import KeyIndex
 from alframe._native.words import name_spans
-from alframe.arrays import Arrays, Floats, offsets_of
+from alframe.arrays import Arrays, Floats, Ints, offsets_of
 from alframe.errors import AlframeError, PluginError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
-from alframe.framework.registry import Registry, Spec
+from alframe.framework.registry import Spec
+from alframe.models.calibration import Calibration, LateCalibration
 from alframe.models.featuring import FeatureSet
-from alframe.models.model_file import NUMBERS, Place, damaged, read_model, write_model
+from alframe.models.model_file import NUMBERS, Place, write_model
 from alframe.notes import Notes
-from alframe.tags.decoding import best_spans
-from alframe.tags.labels import Labels
-from alframe.tags.schemes import Scheme, checked_labels
+from alframe.tags.chances import best_of_layers, weigh
+from alframe.tags.nesting import split_layers
+from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
 from alframe.text.spans import Spans
@@ -53,9 +55,10 @@ class Tagger:
     task: Task
     scheme: Scheme
     features: FeatureSet
-    learner: Learner
+    learners: tuple[Learner, ...]  # one for each layer of spans
     learner_spec: Spec | None  # None for a learner that was given as an object
     splitter: Splitter = Factory(Splitter)  # for raw text
+    calibration: Calibration | LateCalibration | None = None  # a model of release 0.1.0 has none
 
     def __repr__(self) -> str:
         return f"<Tagger for {self.task_name}: {', '.join(self.labels)}>"
@@ -64,21 +67,27 @@ class Tagger:
     def labels(self) -> tuple[str, ...]:
         return self.scheme.labels
 
-    def __call__(self, text: str) -> list[Mention]:
+    @property
+    def learner(self) -> Learner:
+        return self.learners[0]
+
+    def __call__(self, text: str, min_confidence: float | None = None) -> list[Mention]:
         """The spans of a text, as offsets into it."""
         if not isinstance(text, str):
             raise AlframeError("A tagger is called on one string. For many, use `annotate`; for tokens, `tag`.")
-        return list(next(self.annotate([text])).spans)
+        return list(next(self.annotate([text], min_confidence=min_confidence)).spans)
 
-    def annotate(self, documents: Iterable[Document | str], fill: bool = False) -> Iterator[Document]:
+    def annotate(
+        self, documents: Iterable[Document | str], fill: bool = False, min_confidence: float | None = None
+    ) -> Iterator[Document]:
         """Each text with the model's spans in place of its own or, with `fill`, only where it has no labels."""
         if isinstance(documents, str):
             raise AlframeError("`annotate` takes many texts. For one, call the tagger itself: tagger(text).")
         for batch in batches(Document(item) if isinstance(item, str) else item for item in documents):
             # Without `fill`, the old spans must not even shape the tokens.
             texts = batch if fill else [evolve(document, spans=(), labelled=(), statements=()) for document in batch]
-            corpus = Corpus.from_documents(texts, self.splitter, Notes())
-            spans = self.predict(corpus)
+            corpus = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
+            spans = self.predict(corpus, min_confidence)
             if fill:
                 known = offsets_of(corpus.labelled)
                 spans = spans[known[spans.starts] == known[spans.ends]]
@@ -87,14 +96,49 @@ class Tagger:
                 found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
                 yield evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements)
 
-    def predict(self, corpus: Corpus) -> Spans:
-        """The spans that the model finds, as positions in the corpus's flat token array."""
-        if not isinstance(corpus, Corpus):
-            raise AlframeError("That is not a Corpus. Use Corpus.from_tokens, or call the tagger on a string.")
-        size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // len(self.scheme))
-        if len(corpus.words) <= size:
-            return self._predict(corpus)
-        return Spans.joined([(origin, self._predict(piece)) for origin, piece in _pieces(corpus, size)])
+    def predict(self, corpus: Corpus, min_confidence: float | None = None) -> Spans:
+        """The model's spans with their confidences, as positions in the corpus's flat token array.
+
+        `min_confidence` drops those below it, and adds any that reach it although the best tagging left them out.
+        """
+        self.check_bar(min_confidence)
+        if (calibration := self.calibration) is None:
+            return self.best(corpus)
+
+        def rated(scores: list[Floats], sentence_offsets: Ints, scheme: Scheme) -> Spans:
+            chances = weigh(scores, sentence_offsets, scheme)
+            chances = chances[chances.best] if min_confidence is None else chances
+            return chances.above(calibration.confidences(chances), min_confidence)
+
+        return self._in_pieces(corpus, rated)
+
+    def best(self, corpus: Corpus) -> Spans:
+        """What `predict` gives, but sooner, with no confidences."""
+        return self._in_pieces(corpus, best_of_layers)
+
+    def spans(self, corpus: Corpus, min_confidence: float | None = None) -> list[list[Mention]]:
+        """For each sentence, its spans as (start, end, label) in tokens, each with a `confidence`."""
+        spans = self.predict(corpus, min_confidence)
+        origins = corpus.sentence_offsets[corpus.sentence_of[spans.starts]]
+        labels = [spans.names[number] for number in spans.types.tolist()]
+        confidences = repeat(None) if spans.confidences is None else spans.confidences.tolist()
+        found = list(
+            map(Mention, (spans.starts - origins).tolist(), (spans.ends - origins).tolist(), labels, confidences)
+        )
+        return [
+            found[first:last] for first, last in pairwise(spans.starts.searchsorted(corpus.sentence_offsets).tolist())
+        ]
+
+    def check_bar(self, min_confidence: float | None) -> None:
+        """Refuse a `min_confidence` that this tagger cannot use."""
+        if min_confidence is None:
+            return
+        if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
+            raise AlframeError(f"{min_confidence!r} is not a confidence. Give a number from 0 to 1, such as 0.8.")
+        if self.calibration is None:
+            raise AlframeError(
+                "This model is from alframe 0.1.0, and gives no confidences. Train it again to get them."
+            )
 
     @overload
     def tag(self, corpus: Corpus) -> list[list[str]]: ...
@@ -103,16 +147,21 @@ class Tagger:
     def tag(self, corpus: Corpus | str) -> list[list[str]] | list[Mention]:
         """A tag for each token of each sentence: IOB2, or the label itself in a task without spans.
 
-        A string has no tokens yet, so it gets spans of characters, as when the tagger is called.
+        Of nested spans, these are the outermost. A string has no tokens yet, so it gets spans of characters.
         """
         if isinstance(corpus, str):
             return self(corpus)
-        spans = self.predict(corpus)
+        spans = self.best(corpus)
+        spans = split_layers(spans)[0] if self.task.nested else spans
         first, later = ([prefix * self.task.spans + label for label in self.labels] for prefix in ("B-", "I-"))
         return name_spans(spans.starts, spans.ends, spans.types.astype(np.int64), first, later, corpus.sentence_offsets)
 
     def save(self, place: Place) -> None:
         """Write one file that holds all that tagging needs, to a path or an open binary file."""
+        write_model(place, *self.described())
+
+    def described(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
+        """What a model file holds: a description, and each part's arrays."""
         if self.learner_spec is None:
             raise PluginError(
                 f"The learner {self._learner_name!r} was given as an object, so a model file cannot name it. "
@@ -126,8 +175,12 @@ class Tagger:
             "joins": sorted(self.splitter.joins),
             "features": [asdict(spec) for spec, _ in self.features.parts],
             "learner": asdict(self.learner_spec),
+            "layers": len(self.learners),
         }
-        write_model(place, description, parts | {"learner": _arrays("learner", self.learner_spec, self.learner)})
+        parts |= {layer_part(i): _arrays("learner", self.learner_spec, own) for i, own in enumerate(self.learners)}
+        if self.calibration:
+            parts["calibration"] = {"weights": self.calibration.weights}
+        return description, parts
 
     @property
     def can_save(self) -> bool:
@@ -138,50 +191,23 @@ class Tagger:
     def _learner_name(self) -> str:
         return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
 
-    def _predict(self, corpus: Corpus) -> Spans:
+    def _in_pieces(self, corpus: Corpus, find: Callable[[list[Floats], Ints, Scheme], Spans]) -> Spans:
+        if not isinstance(corpus, Corpus):
+            raise AlframeError("That is not a Corpus. Use Corpus.from_tokens, or call the tagger on a string.")
         if not len(corpus.words):
             return Spans.of([]).only(self.labels)
-        with one_thread():
-            scores = token_scores(self.learner, self._learner_name, self.features.transform(corpus), self.scheme)
-        return best_spans(scores, corpus.sentence_offsets, Labels.unknown(self.scheme, len(scores)))
+        size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // (len(self.scheme) * len(self.learners)))
+        found = []
+        for origin, piece in [(0, corpus)] if len(corpus.words) <= size else _pieces(corpus, size):
+            with one_thread():
+                features = self.features.transform(piece)
+                scores = [token_scores(learner, self._learner_name, features, self.scheme) for learner in self.learners]
+            found.append((origin, find(scores, piece.sentence_offsets, self.scheme)))
+        return Spans.joined(found)
 
 
-def load(place: Place, registry: Registry | None = None) -> Tagger:
-    """The tagger in a model file, given as a path or an open binary file. Its plugins must be installed."""
-    name = os.fspath(place) if isinstance(place, str | os.PathLike) else "The file"
-    description, arrays = read_model(place, name)
-    registry = registry or Registry()
-    try:
-        task, learner_spec = description["task"], Spec(**description["learner"])
-        features = FeatureSet(registry, [Spec(**spec) for spec in description["features"]])
-        tagger = Tagger(
-            str(task["name"]),
-            Task(bool(task["spans"]), str(task["column"])),
-            Scheme.named(description["scheme"], checked_labels(description["labels"])),
-            features,
-            registry.create("learner", learner_spec),
-            learner_spec,
-            Splitter(frozenset(description["joins"])),
-        )
-    except PluginError as error:
-        raise PluginError(f"{name} needs a plugin that cannot be used here. {error}") from error
-    except Exception as error:
-        raise damaged(name, repr(error)) from error
-    try:
-        if tagger.task.spans != tagger.scheme.has_outside:
-            raise ValueError("its scheme does not suit its task")
-        parts: dict[str, Any] = {f"features-{i}": part for i, (_, part) in enumerate(features.parts)}
-        parts["learner"] = tagger.learner
-        for key, part in parts.items():
-            part.restore(arrays.get(key, {}))
-        # Parts that do not fit each other fail here, on the checks that guard the compiled kernels.
-        with np.errstate(all="ignore"):
-            tagger.predict(Corpus.from_tokens([["A", "trial"]], columns={"pos": [["DT", "NN"]]}))
-    except Exception as error:
-        if type(error) is AlframeError:  # a plugin's own account, such as of weights that it cannot download
-            raise
-        raise damaged(name, repr(error.__cause__ or error)) from error
-    return tagger
+def layer_part(number: int) -> str:
+    return f"learner-{number}" if number else "learner"
 
 
 def _arrays(kind: str, spec: Spec, part: object) -> Arrays:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from attrs import define, evolve
 
-from alframe.arrays import Bools, Ints
+from alframe.arrays import Bools, Floats, Ints
 from alframe.tags.schemes import Scheme
 from alframe.text.spans import Spans
 
@@ -44,6 +44,20 @@ class Labels:
         types = self.scheme.types[self.codes[self.known & ~self.continues]]
         return np.bincount(types[types >= 0], minlength=len(self.scheme.labels))
 
+    def clamped(self, scores: Floats) -> Floats:
+        """A copy of the scores, with minus infinity for each tag that is ruled out."""
+        taught, clamped = self.taught(), scores.copy()
+        clamped[taught] = np.where(self.allowed(taught), scores[taught], -np.inf)
+        return clamped
+
+    def spans(self, sentence_offsets: Ints) -> Spans:
+        """The spans that have been taught."""
+        spans = self.scheme.spans(np.where(self.known, self.codes, 0), sentence_offsets)
+        return spans[self.known[spans.starts]]
+
+    def copy(self) -> "Labels":
+        return evolve(self, codes=self.codes.copy(), continues=self.continues.copy())
+
     def select(self, tokens: Ints) -> "Labels":
         return evolve(self, codes=self.codes[tokens], continues=self.continues[tokens])
 
@@ -51,14 +65,15 @@ class Labels:
         """These labels with every other token unknown. Give whole spans."""
         return evolve(self, codes=np.where(tokens, self.codes, np.int32(UNKNOWN)), continues=self.continues & tokens)
 
-    def forget(self, start: int, end: int) -> None:
-        """Make a range unknown, and with it the rest of any span that it cuts: half a span would be a wrong label."""
+    def forget(self, start: int, end: int) -> tuple[int, int]:
+        """Make a range unknown, with the rest of any span that it cuts, and return all that range."""
         while self.continues[start]:
             start -= 1
         while end < len(self.codes) and self.continues[end]:
             end += 1
         self.codes[start:end] = UNKNOWN
         self.continues[start:end] = False
+        return start, end
 
     def answer(self, tokens: slice | Bools, spans: Spans, among: Collection[str] | None = None) -> None:
         """Record that these tokens hold these spans, and no other span of the labels `among` (by default, all)."""

@@ -8,6 +8,11 @@ def ner() -> Task:
     return Task(spans=True, column="entity")
 
 
+def nested() -> Task:
+    """Named entities that may lie inside each other."""
+    return Task(spans=True, column="entity", nested=True)
+
+
 def chunk() -> Task:
     """Flat phrases, such as noun and verb groups."""
     return Task(spans=True, column="chunk")
@@ -20,5 +25,5 @@ def pos() -> Task:
 
 @hookimpl
 def alframe_register(register: Register) -> None:
-    for task in (ner, chunk, pos):
+    for task in (ner, nested, chunk, pos):
         register("task", task.__name__, task)

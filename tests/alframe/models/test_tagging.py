@@ -107,14 +107,14 @@ def test_parts_of_speech_are_scored_whole(tmp_path):
     (tmp_path / "gold.conll").write_text("she PRON\nran VERB\nfast ADV\n")
     scheme = alframe.Scheme.named("plain", ["PRON", "VERB", "ADV", "NOUN"])
     trained = alframe.train(tmp_path / "gold.conll", task="pos")
-    tagger = evolve(trained, scheme=scheme, learner=Fixed(scheme, ["PRON", "NOUN", "ADV"]))
+    tagger = evolve(trained, scheme=scheme, learners=(Fixed(scheme, ["PRON", "NOUN", "ADV"]),))
     result = alframe.evaluate(tagger, alframe.read(tmp_path / "gold.conll", "pos")).as_dict()
     assert (result["accuracy"], list(result["labels"])) == (2 / 3, ["ADV", "NOUN", "PRON", "VERB"])
 
 
 def test_two_spans_read_as_one_score_nothing(tagger, tmp_path):
     (tmp_path / "gold.conll").write_text("a B-LOC\nb E-LOC\nc B-LOC\nd E-LOC\n")
-    tagger = evolve(tagger, learner=Fixed(tagger.scheme, ["B-LOC", "I-LOC", "I-LOC", "E-LOC"]))
+    tagger = evolve(tagger, learners=(Fixed(tagger.scheme, ["B-LOC", "I-LOC", "I-LOC", "E-LOC"]),))
     assert alframe.evaluate(tagger, alframe.read(tmp_path / "gold.conll")).total == alframe.Score(0, 1, 2)
 
 

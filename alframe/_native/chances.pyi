@@ -1,0 +1,6 @@
+from alframe.arrays import Bools, Floats, Ints
+
+def likely_spans(
+    scores: Floats, offsets: Ints, by_place: Ints, has_outside: bool, may_touch: bool, sharpness: float, least: float
+) -> tuple[Ints, Ints, Ints, Floats]: ...
+def compatible(starts: Ints, ends: Ints, order: Ints, may_nest: bool) -> Bools: ...

@@ -1,0 +1,119 @@
+"""Judges the answers by models that were not taught them. A model agrees with what it was taught, mistakes too."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from alframe.arrays import Bools, Floats, Ints, offsets_of
+from alframe.features.matrix import FeatureMatrix
+from alframe.learning.layers import Layers, taught_spans
+from alframe.models.calibration import USUAL, Calibration, evidence
+from alframe.tags.chances import SHARPNESS, best_of_layers, weigh
+from alframe.tags.decoding import decode
+from alframe.tags.labels import Labels
+from alframe.tags.metrics import matches
+from alframe.text.corpus import Corpus
+from alframe.text.spans import Span
+from alframe.threads import one_thread
+
+FOLDS = 5
+RUN = 12  # sentences that share a fold, as they share names: new text will not have been met in part
+ENOUGH_WORDS = 8_000  # held out, to calibrate on
+CHOSEN_WEIGHT = 0.3  # answers that were chosen for their doubt are a biased sample, and count for less
+SLIP_ODDS = 0.03  # that an answer is a slip, before any model has seen it
+
+
+class Slip(NamedTuple):
+    """A range of a sentence where the answer may be wrong."""
+
+    sentence: int
+    start: int
+    end: int
+    chance: float
+    spans: list[Span]  # what a model that was not taught the sentence finds in it
+
+
+@frozen(eq=False)
+class _Fold:
+    sentences: Ints  # in the pool
+    sentence_offsets: Ints
+    labels: list[Labels]  # for each layer
+    scores: list[Floats]
+
+
+class Validation:
+    """Made from the answers as they stand; later teaching does not change it."""
+
+    def __init__(self, text: Corpus, features: FeatureMatrix, layers: Layers, seed: int) -> None:
+        self._text, self._features, self._layers, self._seed = text, features, layers, seed
+        self._sentences = np.unique(text.sentence_of[layers[0].labels.taught()])
+        tokens = text.positions(self._sentences)
+        self._labels = [labels.select(tokens) for labels in layers.labels]
+
+    def calibration(self, weights: Floats) -> Calibration:
+        """`weights` says how much each token of the pool counts: 1 if it is a fair sample, 0 if it is no answer."""
+        rows, right, counts, words = [np.empty((0, len(USUAL)))], [np.empty(0, bool)], [np.empty(0)], 0.0
+        for fold in self._folds(np.isin(self._sentences, self._text.sentence_of[weights > 0])):
+            own = weights[self._text.positions(fold.sentences)]
+            chances = weigh(fold.scores, fold.sentence_offsets, self._layers.scheme)
+            chances = chances[own[chances.spans.starts] > 0]  # an answer cuts no span, so it settles these
+            rows.append(evidence(chances))
+            right.append(matches(chances.spans, taught_spans(fold.labels, fold.sentence_offsets)))
+            counts.append(own[chances.spans.starts])
+            if (words := words + own.sum()) >= ENOUGH_WORDS:
+                break
+        return Calibration.fit(*map(np.concatenate, (rows, right, counts)))
+
+    def slips(self, most: int) -> list[Slip]:
+        """The likeliest first."""
+        found = [slip for fold in self._folds(np.ones(len(self._sentences), bool)) for slip in _slips(fold, most)]
+        return sorted(found, key=lambda slip: -slip.chance)[:most]
+
+    def _folds(self, judged: Bools) -> Iterator[_Fold]:
+        """Each holds out a share of the `judged` sentences."""
+        if len(self._sentences) < FOLDS:
+            return
+        features, lengths = (
+            self._features.select(self._sentences),
+            np.diff(self._text.sentence_offsets)[self._sentences],
+        )
+        run = int(np.clip(np.count_nonzero(judged) // (4 * FOLDS), 1, RUN))
+        folds = np.where(judged, judged.cumsum() // run % FOLDS, -1)
+        for number in np.unique(folds[judged]).tolist():
+            held = folds == number
+            tokens = np.repeat(held, lengths)
+            layers = self._layers.relabelled([labels.only(~tokens) for labels in self._labels])
+            with one_thread():
+                layers.fit(features, np.random.default_rng([self._seed, number]))
+                scores = layers.scores(features.select(np.flatnonzero(held)))
+            labels = [own.select(np.flatnonzero(tokens)) for own in self._labels]
+            yield _Fold(self._sentences[held], offsets_of(lengths[held]), labels, scores)
+
+
+def _slips(fold: _Fold, most: int) -> Iterator[Slip]:
+    offsets, scheme = fold.sentence_offsets, fold.labels[0].scheme
+    gaps = np.max([_gaps(scores, offsets, labels) for scores, labels in zip(fold.scores, fold.labels, strict=True)], 0)
+    disputed = gaps != 0
+    edges = np.diff(disputed, prepend=False, append=False)
+    edges[offsets] = True
+    starts, ends = np.flatnonzero(edges[:-1] & disputed), np.flatnonzero(edges[1:] & disputed) + 1
+    if not len(starts):
+        return
+    worst = np.maximum.reduceat(gaps, starts)
+    chances = 1 / (1 + np.exp(-SHARPNESS / 2 * worst) / SLIP_ODDS)
+    found = best_of_layers(fold.scores, offsets, scheme)
+    for place in np.argsort(-worst, kind="stable")[:most].tolist():
+        sentence = offsets.searchsorted(starts[place], "right") - 1
+        origin, limit = offsets[sentence : sentence + 2].tolist()
+        start, end, spans = int(starts[place]) - origin, int(ends[place]) - origin, found.touching(origin, limit)
+        yield Slip(int(fold.sentences[sentence]), start, end, float(chances[place]), spans.triples(origin))
+
+
+def _gaps(scores: Floats, offsets: Ints, labels: Labels) -> Floats:
+    """For each answered token, how much better the model scores its own tag than the answer's; 0 if they agree."""
+    own = decode(scores, offsets, Labels.unknown(labels.scheme, len(scores))).tags
+    clamped, tokens = labels.clamped(scores), np.arange(len(scores))
+    gaps = scores[tokens, own] - clamped.max(axis=1)
+    return np.where(np.isfinite(clamped[tokens, own]), 0, np.maximum(gaps, 1e-6))

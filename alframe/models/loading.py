@@ -1,0 +1,70 @@
+"""From a model file of any release back to a tagger."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from alframe.arrays import Arrays
+from alframe.errors import AlframeError, PluginError
+from alframe.framework.interfaces import Task
+from alframe.framework.registry import Registry, Spec
+from alframe.limits import MAX_NESTING
+from alframe.models.calibration import Calibration
+from alframe.models.featuring import FeatureSet
+from alframe.models.model_file import Place, damaged, read_model
+from alframe.models.tagger import Tagger, layer_part
+from alframe.tags.schemes import Scheme, checked_labels
+from alframe.text.corpus import Corpus
+from alframe.text.splitting import Splitter
+
+
+def load(place: Place, registry: Registry | None = None) -> Tagger:
+    """The tagger in a model file, given as a path or an open binary file. Its plugins must be installed."""
+    name = os.fspath(place) if isinstance(place, str | os.PathLike) else "The file"
+    description, arrays = read_model(place, name)
+    try:
+        tagger = _assembled(description, arrays, registry or Registry())
+    except PluginError as error:
+        raise PluginError(f"{name} needs a plugin that cannot be used here. {error}") from error
+    except Exception as error:
+        raise damaged(name, repr(error)) from error
+    try:
+        _restore(tagger, arrays)
+        # Parts that do not fit each other fail here, on the checks that guard the compiled kernels.
+        with np.errstate(all="ignore"):
+            tagger.predict(Corpus.from_tokens([["A", "trial"]], columns={"pos": [["DT", "NN"]]}))
+    except Exception as error:
+        if type(error) is AlframeError:  # a plugin's own account, such as of weights that it cannot download
+            raise
+        raise damaged(name, repr(error.__cause__ or error)) from error
+    return tagger
+
+
+def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry: Registry) -> Tagger:
+    """The tagger with all its plugins, which have yet to get their arrays."""
+    named, learner_spec = description["task"], Spec(**description["learner"])
+    task = Task(bool(named["spans"]), str(named["column"]), bool(named.get("nested")))
+    scheme, layers = (
+        Scheme.named(description["scheme"], checked_labels(description["labels"])),
+        description.get("layers", 1),
+    )
+    if task.spans != scheme.has_outside or not 1 <= layers <= MAX_NESTING:
+        raise ValueError("its scheme or its layers do not suit its task")
+    return Tagger(
+        str(named["name"]),
+        task,
+        scheme,
+        FeatureSet(registry, [Spec(**spec) for spec in description["features"]]),
+        tuple(registry.create("learner", learner_spec) for _ in range(layers)),
+        learner_spec,
+        Splitter(frozenset(description["joins"])),
+        Calibration(arrays["calibration"]["weights"]) if "calibration" in arrays else None,
+    )
+
+
+def _restore(tagger: Tagger, arrays: dict[str, Arrays]) -> None:
+    parts: dict[str, Any] = {f"features-{i}": part for i, (_, part) in enumerate(tagger.features.parts)}
+    parts |= {layer_part(number): learner for number, learner in enumerate(tagger.learners)}
+    for key, part in parts.items():
+        part.restore(arrays.get(key, {}))

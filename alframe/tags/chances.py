@@ -1,0 +1,91 @@
+"""From each layer's scores to the spans that might be right, and the choice among them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve, frozen
+
+from alframe._native.chances import likely_spans
+from alframe.arrays import Bools, Floats, Ints
+from alframe.tags.decoding import best_spans
+from alframe.tags.labels import Labels
+from alframe.tags.nesting import clear_of_earlier
+from alframe.tags.schemes import Scheme
+from alframe.text.spans import Spans
+
+# Saved calibrations rest on the first two.
+SHARPNESS = 4.5  # a tagging that scores 1 more is e to this power times as likely
+LEAST = 0.005  # a span with less chance is not considered
+# Nested spans are long, and a tagger of single words is too ready to leave their middles outside.
+OUTSIDE_HANDICAP = 0.2
+NESTED_BAR = 0.45
+
+
+@frozen(eq=False)
+class Chances:
+    """Spans that might be right. Their chances come from the scores alone, and are not calibrated."""
+
+    spans: Spans
+    by_layer: Floats  # a row for each span: its chance in each layer
+    best: Bools  # the spans of the best tagging
+
+    @property
+    def overall(self) -> Floats:
+        """The chance that at least one layer has the span."""
+        return 1 - (1 - self.by_layer).prod(axis=1)
+
+    def __getitem__(self, which: Ints | Bools) -> "Chances":
+        return Chances(self.spans[which], self.by_layer[which], self.best[which])
+
+    def above(self, confidences: Floats, bar: float | None) -> Spans:
+        """The best tagging; or, with a bar, those of its spans that reach it and then any others that do, and fit."""
+        rated = evolve(self.spans, confidences=confidences)
+        if bar is None:
+            return rated[self.best]
+        order = np.lexsort((-confidences, ~self.best))
+        return rated[clear_of_earlier(rated, order[confidences[order] >= bar], self.by_layer.shape[1] > 1)]
+
+
+def weigh(scores: Sequence[Floats], sentence_offsets: Ints, scheme: Scheme) -> Chances:
+    """`scores` has a table for each layer: one in a flat task, and two or more in a nested one."""
+    if len(scores) == 1:
+        best = best_spans(scores[0], sentence_offsets, Labels.unknown(scheme, len(scores[0])))
+        likely = _likely(scores[0], sentence_offsets, scheme)
+        spans, (own, chosen) = _merged([likely, best])
+        chances = Chances(spans, np.zeros((len(spans), 1)), np.zeros(len(spans), bool))
+        chances.by_layer[own, 0], chances.best[chosen] = likely.confidences, True
+        return chances
+    handicap = np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0)
+    layers = [_likely(table - handicap, sentence_offsets, scheme) for table in scores]
+    spans, places = _merged(layers)
+    chances = Chances(spans, np.zeros((len(spans), len(layers))), np.zeros(len(spans), bool))
+    for number, (layer, own) in enumerate(zip(layers, places, strict=True)):
+        chances.by_layer[own, number] = layer.confidences
+    overall = chances.overall
+    order = np.argsort(-overall, kind="stable")[: np.count_nonzero(overall >= NESTED_BAR)]
+    return evolve(chances, best=clear_of_earlier(spans, order, nested=True))
+
+
+def best_of_layers(scores: Sequence[Floats], sentence_offsets: Ints, scheme: Scheme) -> Spans:
+    """The spans that `weigh` finds best, which for one layer are quicker to find alone."""
+    if len(scores) == 1:
+        return best_spans(scores[0], sentence_offsets, Labels.unknown(scheme, len(scores[0])))
+    chances = weigh(scores, sentence_offsets, scheme)
+    return chances.spans[chances.best]
+
+
+def _likely(scores: Floats, sentence_offsets: Ints, scheme: Scheme) -> Spans:
+    rules = scheme.by_place, scheme.has_outside, scheme.name != "io"
+    starts, ends, types, chances = likely_spans(
+        np.ascontiguousarray(scores), sentence_offsets, *rules, SHARPNESS, LEAST
+    )
+    return Spans(starts, ends, types, scheme.labels, chances)
+
+
+def _merged(parts: Sequence[Spans]) -> tuple[Spans, list[Ints]]:
+    """Each distinct span once, in order, and where each part's spans are among them."""
+    spans = evolve(Spans.joined([(0, part) for part in parts]), confidences=None)
+    lengths = spans.ends - spans.starts
+    keys = (spans.starts * (lengths.max(initial=0) + 1) + lengths) * len(spans.names) + spans.types
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return spans[firsts], np.split(places, np.cumsum([len(part) for part in parts[:-1]]))
