@@ -1,8 +1,11 @@
 """What a question costs a person."""
 
 from alframe import Register, hookimpl
+from alframe_plugins.costs.pace import Pace, careful, skimmer
 
 
 @hookimpl
 def alframe_register(register: Register) -> None:
-    pass
+    register("cost", "pace", Pace)
+    register("cost", "skimmer", skimmer)
+    register("cost", "careful", careful)
