@@ -7,8 +7,9 @@ from alframe.features.rows import Rows
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
 from alframe.files.reading import read, read_documents
 from alframe.files.streams import Format, InputFile, OutputFile
-from alframe.files.writing import check_output, write
+from alframe.files.writing import Preview, check_output, preview, usual_suffix, write
 from alframe.framework.context import Candidates, Context, Question
+from alframe.framework.costs import Cost, Work
 from alframe.framework.interfaces import (
     Batcher,
     Combiner,
@@ -48,6 +49,7 @@ __all__ = [
     "Combiner",
     "Context",
     "Corpus",
+    "Cost",
     "Document",
     "Evaluation",
     "FeatureMatrix",
@@ -63,6 +65,7 @@ __all__ = [
     "OutputFile",
     "PluginError",
     "Prediction",
+    "Preview",
     "Question",
     "Recipe",
     "Register",
@@ -84,6 +87,7 @@ __all__ = [
     "Tagger",
     "Task",
     "Unit",
+    "Work",
     "batches",
     "check_output",
     "choices",
@@ -98,6 +102,7 @@ __all__ = [
     "merge_ranges",
     "missing_extra",
     "predict",
+    "preview",
     "public_corpus",
     "read",
     "read_documents",
@@ -106,6 +111,7 @@ __all__ = [
     "subtract_ranges",
     "toml_file",
     "train",
+    "usual_suffix",
     "widened",
     "write",
 ]

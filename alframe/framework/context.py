@@ -7,6 +7,7 @@ from attrs import Factory, field, frozen
 
 from alframe.arrays import Bools, Floats, Ints, reduce_ranges
 from alframe.features.matrix import FeatureMatrix
+from alframe.framework.costs import Cost
 from alframe.tags.decoding import Prediction
 from alframe.tags.labels import Labels
 from alframe.text.corpus import Corpus
@@ -23,12 +24,14 @@ class Candidates:
     starts: Ints = field(converter=np.asarray)
     ends: Ints = field(converter=np.asarray)
     padding: int = 3  # the words on each side that the question also covers
+    covers: "Candidates | None" = None  # in place of padding, the range that each one's question covers
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def __getitem__(self, which: Ints | Bools | slice) -> "Candidates":
-        return Candidates(self.starts[which], self.ends[which], self.padding)
+        covers = None if self.covers is None else self.covers[which]
+        return Candidates(self.starts[which], self.ends[which], self.padding, covers)
 
     def min(self, values: Floats) -> Floats:
         """Given a value for each token, the least in each candidate."""
@@ -56,6 +59,7 @@ class Context:
     scores: Floats  # the learner's, for each token (row) and tag (column)
     prediction: Prediction
     similarity: "Similarity"
+    cost: Cost
     rng: np.random.Generator
     askable: Bools  # the tokens worth a question: not known, left out, in a copy, or already in this batch
     size: int = 0  # how many more questions the batch needs

@@ -38,7 +38,7 @@ class Cost(Protocol):
 
 
 def count_corrections(suggested: Iterable[Span], wanted: Iterable[Span]) -> int:
-    """The edits that turn one set of spans into another. An edit adds a span, deletes one, or mends one that overlaps."""
+    """The edits from one set of spans to another. An edit adds a span, deletes one, or mends one that overlaps."""
     offered, given = set(suggested), set(wanted)
     wrong, missed = sorted(offered - given), sorted(given - offered)
     for start, end, _ in missed:

@@ -12,7 +12,7 @@ from alframe.errors import AlframeError, choices
 from alframe.framework.registry import Registry, Spec
 
 Source = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
-STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity")
+STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost")
 RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "round_words")
 
 
@@ -25,6 +25,7 @@ class Strategy:
     combiner: Spec
     batcher: Spec
     similarity: Spec
+    cost: Spec
 
 
 @frozen
@@ -46,6 +47,7 @@ class Recipe:
         yield from (("learner", self.learner), ("stopping", self.stopping), ("unit", strategy.unit))
         yield from (("scorer", spec) for spec in strategy.scorers)
         yield from (("combiner", strategy.combiner), ("batcher", strategy.batcher), ("similarity", strategy.similarity))
+        yield "cost", strategy.cost
 
     def table(self) -> dict[str, Any]:
         """The recipe as plain data, which `load_recipe` reads back."""
@@ -93,7 +95,8 @@ def _load_strategy(registry: Registry, source: Source, task: str) -> Strategy:
     if len({spec.name for spec in scorers}) < len(scorers):
         raise AlframeError(f"{table.name} lists a scorer twice. List each once.")
     combiner, batcher = table.spec("combiner", "linear"), table.spec("batcher", "top-k")
-    return Strategy(table.spec("unit", None), scorers, combiner, batcher, table.spec("similarity", "dtw"))
+    similarity, cost = table.spec("similarity", "dtw"), table.spec("cost", "pace")
+    return Strategy(table.spec("unit", None), scorers, combiner, batcher, similarity, cost)
 
 
 def _with_option(registry: Registry, recipe: Recipe, key: str, value: Any) -> Recipe:

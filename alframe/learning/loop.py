@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 from alframe.arrays import Bools, Floats, Ints
 from alframe.errors import AlframeError, PluginError, blame
 from alframe.framework.context import Context, Question
+from alframe.framework.costs import Cost
 from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
@@ -31,12 +32,18 @@ from alframe.threads import one_thread
 GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the labelled words
 SMALLEST_BATCH = 10
 SPENT = "Every word of the pool is labelled."
+NOTHING_LEFT = "Nothing is left to ask about."
 
 
 @frozen(eq=False)
 class _Round:
     sentences: Ints | None  # the part of the pool that was scored, or None for all of it
     context: Context
+    copies: Bools  # the tokens of sentences that repeat another
+
+    @property
+    def without_copies(self) -> Context:
+        return evolve(self.context, askable=self.context.askable & ~self.copies)
 
 
 class Loop:
@@ -82,6 +89,7 @@ class Loop:
         self._selector = Selector(registry, self.recipe.strategy)
         self._similarity: Similarity = registry.create("similarity", self.recipe.strategy.similarity)
         self._stopping: StoppingRule = registry.create("stopping", self.recipe.stopping)
+        self.cost: Cost = registry.create("cost", self.recipe.strategy.cost)  # replace it to ask for another person
         self._check_needs()
 
         text = pool.unlabelled()
@@ -92,6 +100,7 @@ class Loop:
             self._view = PoolView(text, self._features.transform(text), self._layers, self.recipe.round_words)
         self._fairness = np.full(len(pool), CHOSEN_WEIGHT)  # how much each sentence counts in calibrating
         self._fit_rng, self._rng = np.random.default_rng(seed).spawn(2)
+        self._aside = np.zeros(len(pool.words), bool)
         self._answers = 0
         self._fitted = self._judged = False
         self._round: _Round | None = None
@@ -115,9 +124,7 @@ class Loop:
         size = self._own_size() if size is None else size
         if not isinstance(size, int | np.integer) or size < 0:
             raise AlframeError(f"Cannot ask {size!r} questions. Give a whole number, 0 or more.")
-        excluded = np.zeros(len(self.pool.words), bool)
-        for place in exclude:
-            excluded[slice(*flat_range(self.pool, *place))] = True
+        excluded = self._aside | self._marked(exclude)
         if sentences is not None:
             sentences = sentence_numbers(self.pool, sentences)
             wanted = np.zeros(len(self.pool), bool)
@@ -156,11 +163,19 @@ class Loop:
         self._layers.forget(*flat_range(self.pool, sentence, start, end))
         self._changed()
 
+    def set_aside(self, places: Iterable[tuple[int, int, int]]) -> None:
+        """Never ask about these (sentence, start, end), nor wait for them to stop. It replaces the last such call."""
+        aside = self._marked(places)
+        if not np.array_equal(aside, self._aside):
+            self._aside, self._judged, self._round = aside, False, None
+
     @property
     def stop_reason(self) -> str | None:
         """Why more labels are not worth it, or None. `query` goes on regardless, until the pool is spent."""
         if self.labels.known.all():
             return SPENT
+        if (self.labels.known | self._aside).all():
+            return NOTHING_LEFT
         if not self._judged:
             with one_thread():
                 self._scored(None)
@@ -237,6 +252,12 @@ class Loop:
         self._answers = 0
         self._changed()
 
+    def _marked(self, places: Iterable[tuple[int, int, int]]) -> Bools:
+        marked = np.zeros(len(self.pool.words), bool)
+        for place in places:
+            marked[slice(*flat_range(self.pool, *place))] = True
+        return marked
+
     def _changed(self) -> None:
         self._fitted = self._judged = False
         self._round = None
@@ -266,22 +287,24 @@ class Loop:
         if sentences is None and self._round and self._round.sentences is None:
             return self._round
         self._fit()
-        scored = _Round(sentences, self._view.context(sentences, self._similarity, self._rng))
+        context = self._view.context(sentences, self._aside, self._similarity, self.cost, self._rng)
+        copies = in_copies(context, self._texts if sentences is None else self._texts[sentences])
+        scored = _Round(sentences, context, copies)
         if usual or sentences is None:
             self._round = scored
         if not self._judged:
-            self._similarity.bind(scored.context.features, scored.context.learner)
+            self._similarity.bind(context.features, context.learner)
             with blame("stopping", self.recipe.stopping.name):
-                self._stop_reason, self._judged = self._stopping.reason(scored.context), True
+                self._stop_reason, self._judged = self._stopping.reason(scored.without_copies), True
         return scored
 
     def _select(self, scored: _Round, size: int, excluded: Bools) -> list[Question]:
-        context, sentences = scored.context, scored.sentences
+        context, sentences = evolve(scored.context, cost=self.cost), scored.sentences
         self._similarity.bind(context.features, context.learner)
         if sentences is None:
-            batch = self._selector.select(context, size, excluded, in_copies(context, self._texts))
+            batch = self._selector.select(context, size, excluded, scored.copies)
         else:
             excluded = excluded[self.pool.positions(sentences)]
-            batch = self._selector.select(context, size, excluded, in_copies(context, self._texts[sentences]))
+            batch = self._selector.select(context, size, excluded, scored.copies)
             batch = [evolve(question, sentence=int(sentences[question.sentence])) for question in batch]
         return self._view.with_inner_spans(batch) if self.task.nested and batch else batch

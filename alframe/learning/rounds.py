@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Ints, offsets_of, ranges
+from alframe.arrays import Bools, Ints, offsets_of, ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.context import Context, Question
+from alframe.framework.costs import Cost
 from alframe.framework.interfaces import Similarity
 from alframe.learning.layers import Layers, taught_spans
 from alframe.tags.chances import best_of_layers
@@ -40,11 +41,14 @@ class PoolView:
         starts = rng.choice(runs, count, replace=False) * SAMPLE_RUN
         return ranges(starts, np.minimum(starts + SAMPLE_RUN, len(self.text)))
 
-    def context(self, sentences: Ints | None, similarity: Similarity, rng: np.random.Generator) -> Context:
+    def context(
+        self, sentences: Ints | None, aside: Bools, similarity: Similarity, cost: Cost, rng: np.random.Generator
+    ) -> Context:
         """A strategy sees the outermost layer. A word is as doubtful as it is there or in the innermost one."""
         corpus, features, labels = self.text, self.features, self.layers.labels[:2]
         if sentences is not None:
-            labels = [own.select(corpus.positions(sentences)) for own in labels]
+            tokens = corpus.positions(sentences)
+            labels, aside = [own.select(tokens) for own in labels], aside[tokens]
             corpus, features = corpus.select(sentences), features.select(sentences)
         scores = self.layers.scores(features, len(labels))
         outer, *inner = (decode(table, corpus.sentence_offsets, own) for table, own in zip(scores, labels, strict=True))
@@ -56,8 +60,9 @@ class PoolView:
             scores=scores[0],
             prediction=evolve(outer, margins=np.minimum(outer.margins, inner[0].margins)) if inner else outer,
             similarity=similarity,
+            cost=cost,
             rng=rng,
-            askable=~labels[0].known,
+            askable=~labels[0].known & ~aside,
         )
 
     def spans(self) -> Spans:

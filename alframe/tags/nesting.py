@@ -10,7 +10,7 @@ STRAY_SHARE, STRAY_SPANS = 0.02, 3  # no more overlaps than this are slips, and 
 
 
 def split_layers(spans: Spans) -> list[Spans]:
-    """The outermost spans, the innermost, then those in between from the outside in. A lone span is in the first two."""
+    """The outermost spans, the innermost, then those between from the outside in. A lone span is in the first two."""
     lengths = spans.ends - spans.starts
     longest_first, shortest_first = np.argsort(-lengths, kind="stable"), np.argsort(lengths[::-1], kind="stable")
     layers = [clear_of_earlier(spans, longest_first), clear_of_earlier(spans, len(spans) - 1 - shortest_first)]

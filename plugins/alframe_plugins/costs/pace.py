@@ -3,7 +3,6 @@
 import numpy as np
 from attrs import field, frozen, validators
 
-
 from alframe import Work
 from alframe.arrays import Floats
 

@@ -35,6 +35,7 @@ def context_of(words, decisions=None, size=2, seed=0):
         scores=scores,
         prediction=alframe.decode(scores, corpus.sentence_offsets, labels),
         similarity=similarity,
+        cost=alframe.Registry().create("cost", "pace"),
         rng=np.random.default_rng(seed),
         askable=np.ones(len(words), bool),
         size=size,
