@@ -14,6 +14,7 @@ from alframe.framework.registry import Registry, Spec
 Source = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
 STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost")
 RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "round_words")
+PLUGIN_KEYS = ("features", "learner", "stopping", *STRATEGY_KEYS)
 
 
 @frozen
@@ -159,6 +160,7 @@ class _Table:
         self.name = f"The {kind}" if isinstance(source, Mapping) else f"The {kind} {os.fspath(source)!r}"
         self._values: dict[str, Any] = {}
         visited: list[Source] = []
+        levels: list[dict[str, Any]] = []  # the last word first
         link: Source | None = source
         while link is not None:
             if link in visited:
@@ -168,15 +170,45 @@ class _Table:
                 table = dict(link)
             else:
                 table = _read_toml(Path(link)) if _is_file(link) else dict(registry.create(kind, os.fspath(link)))
-            self._check_keys(table, "key", [*keys, "extends", "tasks"])
+            self._check_keys(table, "key", [*keys, "options", "extends", "tasks"])
             link, tasks = table.pop("extends", None), table.pop("tasks", {})
             tables = isinstance(tasks, dict) and all(isinstance(part, dict) for part in tasks.values())
             if not isinstance(link, str | os.PathLike | None) or not tables:
                 raise AlframeError(f"{self.name} needs a name for `extends`, and a table for each of its `tasks`.")
             self._check_keys(tasks, "task", [task, *(entry.name for entry in registry.entries("task"))])
             for part in tasks.values():
-                self._check_keys(part, "key", keys)
-            self._values = table | tasks.get(task, {}) | self._values
+                self._check_keys(part, "key", [*keys, "options"])
+            levels += [dict(tasks.get(task, {})), table]
+        for level in reversed(levels):
+            self._values |= level
+            for name, options in self._grouped(self._values.pop("options", {})).items():
+                self._set_options(name, options)
+
+    def _grouped(self, options: Any) -> dict[str, dict[str, Any]]:
+        """Each plugin's options. TOML makes a table of `svm.C = 1`, and a single key of `"svm.C" = 1`."""
+        grouped: dict[str, dict[str, Any]] = {}
+        for key, value in options.items() if isinstance(options, dict) else [("", None)]:
+            name, _, option = str(key).partition(".")
+            if not option and not isinstance(value, dict):
+                raise AlframeError(f"{self.name} must name a plugin in `options`, as in options.svm.C = 0.2.")
+            grouped.setdefault(name, {}).update({option: value} if option else value)
+        return grouped
+
+    def _set_options(self, name: str, options: dict[str, Any]) -> None:
+        names: list[str] = []
+
+        def changed(item: Any) -> Any:
+            if isinstance(item, list):
+                return list(map(changed, item))
+            table = item if isinstance(item, dict) else {"name": item}
+            names.append(str(table.get("name")))
+            return table | options if table.get("name") == name else item
+
+        self._values |= {key: changed(value) for key, value in self._values.items() if key in PLUGIN_KEYS}
+        if name not in names:
+            raise AlframeError(
+                f"{self.name} has `options` for {name!r}, but names no such plugin. {choices(name, names)}"
+            )
 
     def _check_keys(self, table: Mapping[str, Any], what: str, known: Collection[str]) -> None:
         for key in table:

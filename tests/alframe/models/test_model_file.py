@@ -53,7 +53,7 @@ def test_the_file_is_plain_data_and_always_the_same(tagger, model_file):
     data = model_file.read_bytes()
     assert saved(alframe.load(model_file)) == saved(tagger) == data
     parts = members(data)
-    assert json.loads(parts.pop("model.json"))["version"] == 1
+    assert json.loads(parts.pop("model.json"))["version"] == 2
     assert all(np.load(io.BytesIO(part), allow_pickle=False).dtype.kind in "biuf" for part in parts.values())
 
 
