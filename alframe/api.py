@@ -32,7 +32,7 @@ from alframe.models.tagger import Tagger
 from alframe.notes import Notes
 from alframe.tags.decoding import Prediction, decode
 from alframe.tags.labels import Labels
-from alframe.tags.metrics import Score, matches, score, score_by_label
+from alframe.tags.metrics import Score, matches, score, score_by_label, tradeoff
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens, merge_ranges, subtract_ranges
@@ -110,6 +110,7 @@ __all__ = [
     "score_by_label",
     "subtract_ranges",
     "toml_file",
+    "tradeoff",
     "train",
     "usual_suffix",
     "widened",

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import numpy as np
 from attrs import frozen
 
 from alframe.errors import AlframeError
@@ -19,9 +20,12 @@ from alframe.framework.registry import Registry
 from alframe.learning.loop import Loop
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
+from alframe.notes import Notes, logger
+from alframe.tags.nesting import hidden_by_flattening, split_layers
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
+from alframe.text.spans import Spans
 from alframe.waiting import counted
 
 Model = Tagger | str | os.PathLike[str]
@@ -31,7 +35,7 @@ SECONDS_ALONE = 1.0  # about what workers take to start: a job that ends sooner 
 def train(
     files: Paths,
     labels: Sequence[str] | None = None,
-    task: str = "ner",
+    task: str | None = None,
     recipe: Source = "default",
     fast: bool = False,
     seed: int = 0,
@@ -39,19 +43,44 @@ def train(
     registry: Registry | None = None,
     **reading: Any,
 ) -> Tagger:
-    """A tagger for the files' labels, or for some of them. Unlabelled text among the files helps too."""
+    """A tagger for the files' labels, or for some of them. Unlabelled text among the files helps too.
+
+    Unless it is given, the task is "ner", or "nested" if the files' spans lie inside each other.
+    """
     files, registry = listed(files), registry or Registry()
-    documents = list(counted(read_documents(files, task, registry=registry, **reading), "Reading"))
+    documents = list(counted(read_documents(files, task or "ner", registry=registry, **reading), "Reading"))
     found = sorted({span[2] for document in documents for span in document.spans})
     if not found:
         raise AlframeError(
-            f"{files[0]} has no labels for the task {task!r}. Check --task, or label it with `alframe init`."
+            f"{files[0]} has no labels for the task {task or 'ner'!r}. Check --task, or label it with `alframe init`."
         )
     check_known(labels or (), found)
-    pool = Corpus.from_documents(document.only(labels or found) for document in documents)
-    loop = Loop(pool, labels or pool.spans.names, task, recipe, seed=seed, registry=registry)
+    pool = Corpus.from_documents((document.only(labels or found) for document in documents), nested=True)
+    task = task or suited_task(pool.spans)
+    kept, notes = pool.spans if registry.create("task", task).nested else split_layers(pool.spans)[0], Notes()
+    notes.add("spans left out because they overlap a longer or earlier one", len(pool.spans) - len(kept))
+    notes.report()
+    loop = Loop(
+        pool,
+        labels or [kept.names[number] for number in np.unique(kept.types)],
+        task,
+        recipe,
+        seed=seed,
+        registry=registry,
+    )
     loop.teach_pool()
     return loop.tagger(fast)
+
+
+def suited_task(spans: Spans) -> str:
+    """The task for entities like these. It is "nested" if more than a stray few overlap, and that is logged."""
+    if hidden := hidden_by_flattening(spans):
+        logger.warning(
+            "%s of %s spans lie inside others, so the task is 'nested'. To keep only the longest, give --task ner.",
+            f"{hidden:,}",
+            f"{len(spans):,}",
+        )
+    return "nested" if hidden else "ner"
 
 
 def predict(
@@ -61,6 +90,7 @@ def predict(
     to: str | None = None,
     *,
     fill: bool = False,
+    min_confidence: float | None = None,
     scheduler: str | None = None,
     jobs: int | None = None,
     registry: Registry | None = None,
@@ -72,9 +102,11 @@ def predict(
     """
     files, registry = listed(files), registry or Registry()
     tagger = model if isinstance(model, Tagger) else load(model, registry)
+    tagger.check_bar(min_confidence)
     documents = read_documents(files, tagger.task, registry=registry, **reading)
     inputs = files if isinstance(model, Tagger) else [*files, model]
-    with closing(_tagged(tagger, batches(documents), fill, scheduler, jobs, registry)) as tagged:
+    options = {"fill": fill, "min_confidence": min_confidence}
+    with closing(_tagged(tagger, batches(documents), options, scheduler, jobs, registry)) as tagged:
         write(
             counted(chain.from_iterable(tagged), "Tagging"), output, to, tagger.task, inputs=inputs, registry=registry
         )
@@ -100,7 +132,7 @@ class _Worker:
     """Carries the model to another process as its file, which every plugin knows how to restore."""
 
     model: bytes
-    fill: bool
+    options: dict[str, Any]  # of `annotate`
     registry: Registry
 
     @cached_property
@@ -108,13 +140,13 @@ class _Worker:
         return load(io.BytesIO(self.model), self.registry)
 
     def __call__(self, batch: list[Document]) -> list[Document]:
-        return list(self.tagger.annotate(batch, self.fill))
+        return list(self.tagger.annotate(batch, **self.options))
 
 
 def _tagged(
     tagger: Tagger,
     work: Iterator[list[Document]],
-    fill: bool,
+    options: dict[str, Any],
     scheduler: str | None,
     jobs: int | None,
     registry: Registry,
@@ -124,10 +156,10 @@ def _tagged(
         if (batch := next(work, None)) is None:
             return
         began = time.perf_counter()
-        done = list(tagger.annotate(batch, fill))
+        done = list(tagger.annotate(batch, **options))
         spent += time.perf_counter() - began
         yield done
     from alframe.parallel import parallel_map
 
     tagger.save(model := io.BytesIO())
-    yield from parallel_map(_Worker(model.getvalue(), fill, registry), work, scheduler, jobs)
+    yield from parallel_map(_Worker(model.getvalue(), options, registry), work, scheduler, jobs)

@@ -34,12 +34,13 @@ def command(
 ) -> None:
     """Score a model on labelled files.
 
-    It shows each label's scores, the commonest confusions, and examples of them.
+    It shows each label's scores, what each --min-confidence would give, and the commonest confusions.
     """
     registry = alframe.Registry(plugin_files)
     tagger = alframe.load(model, registry)
-    documents = alframe.read_documents(files, task or tagger.task, registry=registry, **reading)
-    result = alframe.evaluate(tagger, counted(documents, "Scoring"), labels)
+    kind = registry.create("task", task) if task else tagger.task
+    documents = alframe.read_documents(files, kind, registry=registry, **reading)
+    result = alframe.evaluate(tagger, counted(documents, "Scoring"), labels, kind.nested)
     if as_json:
         click.echo(json.dumps({"task": tagger.task_name, **result.as_dict()}, indent=2))
     else:
@@ -53,8 +54,11 @@ def _lines(result: "alframe.Evaluation") -> Iterator[str]:
     yield ""
     yield f"{'label':<{width}}  precision  recall     F1     gold  predicted"
     for label, score in [*result.labels.items(), ("all", total)]:
-        figures = f"{100 * score.precision:9.1f}  {100 * score.recall:6.1f}  {100 * score.f1:5.1f}"
-        yield f"{label:<{width}}  {figures}  {score.gold:7,}  {score.predicted:9,}"
+        yield f"{label:<{width}}  {_figures(score)}  {score.gold:7,}  {score.predicted:9,}"
+    if result.tradeoff:
+        yield from ("", "--min-confidence  precision  recall     F1  predicted")
+    for bar, score in result.tradeoff.items():
+        yield f"{bar:<16}  {_figures(score)}  {score.predicted:9,}"
     if result.confusions:
         yield from ("", "Commonest confusions, with example errors")
     for kind, count in result.confusions.most_common(SHOWN):
@@ -67,6 +71,10 @@ def _lines(result: "alframe.Evaluation") -> Iterator[str]:
         for example in result.examples[kind]:
             texts = dict.fromkeys(f'"{text}"' for text in (example.gold_text, example.predicted_text) if text)
             yield f"           {' as '.join(texts)} in: {example.context}"
+
+
+def _figures(score: "alframe.Score") -> str:
+    return f"{100 * score.precision:9.1f}  {100 * score.recall:6.1f}  {100 * score.f1:5.1f}"
 
 
 def _printable(line: str) -> str:

@@ -24,7 +24,16 @@ def _check_encoding(context: click.Context, parameter: click.Parameter, value: s
 
 
 task_option = click.option(
-    "--task", default="ner", show_default=True, metavar="NAME", help="What is labelled: ner, chunk, pos or a plugin's."
+    "--task", default="ner", show_default=True, metavar="NAME", help="What is labelled: ner, nested, chunk or pos."
+)
+found_task_option = click.option(
+    "--task", metavar="NAME", help="ner, nested, chunk, pos or a plugin's.  [default: ner, or nested if the files nest]"
+)
+min_confidence_option = click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Give the spans with at least this chance of being right: more of them if it is low, fewer if it is high.",
 )
 recipe_option = click.option(
     "--recipe", default="default", show_default=True, metavar="NAME", help="A recipe's name, or a TOML file."

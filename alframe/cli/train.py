@@ -1,6 +1,5 @@
 """alframe train"""
 
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 import alframe
 from alframe.cli.files import reading_options
-from alframe.cli.options import labels_option, plugin_option, recipe_option, task_option
+from alframe.cli.options import found_task_option, labels_option, plugin_option, recipe_option
 from alframe.waiting import working
 
 
@@ -24,7 +23,7 @@ from alframe.waiting import working
 )
 @click.option("--fast", is_flag=True, help="With an encoder recipe, save its student, which needs no encoder.")
 @labels_option
-@task_option
+@found_task_option
 @recipe_option
 @click.option("--seed", default=0, type=click.IntRange(0), metavar="N", help="The random seed.  [default: 0]")
 @reading_options
@@ -43,13 +42,13 @@ def command(
             raise click.UsageError(
                 "A project is trained on alone, with its own task and labels. Only --recipe and --fast apply."
             )
-        # An earlier model in the project's folder may be replaced, but none of its other files.
-        alframe.check_output(output, [path for path in sources[0].iterdir() if not zipfile.is_zipfile(path)], registry)
+        alframe.check_output(output, [sources[0] / "cache"], registry, kind="model")
         with working("Training"), Project.open(sources[0], registry) as project:
             tagger = project.tagger(options["recipe"] if "recipe" in given else None, options["fast"])
     else:
-        alframe.check_output(output, sources, registry)
+        alframe.check_output(output, sources, registry, kind="model")
         with working("Training"):
             tagger = alframe.train(sources, registry=registry, **options)
-    tagger.save(output)
+    with working("Calibrating"):
+        tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)

@@ -10,14 +10,15 @@ from attrs import Factory, asdict, define, frozen
 from alframe.errors import AlframeError
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes
-from alframe.tags.metrics import Score
+from alframe.tags.metrics import BARS, Score
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, batches
+from alframe.text.documents import Document, batches, merge_ranges
 from alframe.text.statements import Mention
 
 CONTEXT = 30  # characters on each side of an example
 EXAMPLES = 2  # kept of each confusion
+NOTHING = Score(0, 0, 0)
 
 
 @frozen
@@ -47,11 +48,33 @@ class Evaluation:
     labels: dict[str, Score] = Factory(dict)
     confusions: Counter[Confusion] = Factory(Counter)
     examples: dict[Confusion, list[Example]] = Factory(dict)
+    tradeoff: dict[float, Score] = Factory(dict)  # the total with each `min_confidence`, if the tagger has confidences
+    documents: int = 0
+
+    def add(self, truth: Document, found: list[Mention]) -> None:
+        """Count the best tagging of one more document."""
+        self.documents += 1
+        right = set(truth.spans) & set(found)
+        counts = [Counter(span.label for span in spans) for spans in (right, found, truth.spans)]
+        for label in counts[1] | counts[2]:
+            self.labels[label] = self.labels.get(label, NOTHING) + Score(*(count[label] for count in counts))
+        missed, spurious = ([span for span in spans if span not in right] for spans in (truth.spans, found))
+        for pair in _paired(missed, spurious):
+            _record(self, *pair, truth, self.documents)
+
+    def add_rated(self, truth: Document, found: list[Mention]) -> None:
+        """Count a document's spans at each bar, given those that reach the lowest."""
+        true = set(truth.spans)
+        right, every = (
+            sorted(span.confidence or 0 for span in spans) for spans in (filter(true.__contains__, found), found)
+        )
+        for bar in BARS:
+            hits, predicted = (len(values) - bisect_left(values, bar) for values in (right, every))
+            self.tradeoff[bar] = self.tradeoff.get(bar, NOTHING) + Score(hits, predicted, len(true))
 
     @property
     def total(self) -> Score:
-        scores = self.labels.values()
-        return Score(sum(s.hits for s in scores), sum(s.predicted for s in scores), sum(s.gold for s in scores))
+        return sum(self.labels.values(), NOTHING)
 
     def as_dict(self, confusions: int = 20) -> dict[str, Any]:
         """Plain data, with the commonest confusions."""
@@ -61,6 +84,7 @@ class Evaluation:
             **accuracy,
             **_figures(self.total),
             "labels": {label: _figures(score) for label, score in self.labels.items()},
+            "tradeoff": [{"min_confidence": bar, **_figures(score)} for bar, score in self.tradeoff.items()],
             "confusions": [
                 {**asdict(kind), "count": count, "examples": [asdict(example) for example in self.examples[kind]]}
                 for kind, count in self.confusions.most_common(confusions)
@@ -68,37 +92,45 @@ class Evaluation:
         }
 
 
-def evaluate(tagger: Tagger, gold: Corpus | Iterable[Document], labels: Sequence[str] | None = None) -> Evaluation:
-    """Score all labels, or only these. Overlapping spans are flattened as for training, and unknown text is skipped."""
+def evaluate(
+    tagger: Tagger, gold: Corpus | Iterable[Document], labels: Sequence[str] | None = None, nested: bool | None = None
+) -> Evaluation:
+    """Score all labels, or only these. Unknown text is skipped, and so are guesses.
+
+    Of overlapping true spans only the longest counts, unless `nested`, which by default is as in the tagger's task.
+    """
     if isinstance(gold, Corpus):
         gold = gold.source or gold.to_documents(gold.spans, gold.labelled)
     result, notes = Evaluation(tagger.task.metric), Notes()
-    hits, predicted, wanted = Counter[str](), Counter[str](), Counter[str]()
-    number, any_labelled = 0, False
+    any_labelled = any_guessed = False
     for batch in batches(document.only(labels) if labels else document for document in gold):
-        corpus = Corpus.from_documents(batch, tagger.splitter, notes)
-        notes.add("unlabelled words not scored", (~corpus.labelled).sum())
+        any_guessed |= any(document.guessed for document in batch)
+        answers = [document.answered() for document in batch]
+        corpus = Corpus.from_documents(
+            answers, tagger.splitter, notes, tagger.task.nested if nested is None else nested
+        )
+        notes.add(f"{'guessed or ' * any_guessed}unlabelled words not scored", (~corpus.labelled).sum())
         any_labelled |= bool(corpus.labelled.any())
-        truths = corpus.to_documents(corpus.spans, corpus.labelled)
-        for truth, tagged in zip(truths, tagger.annotate(batch), strict=True):
-            number += 1
-            guesses = list(_judged(tagged.only(labels) if labels else tagged, truth))
-            right = set(truth.spans) & set(guesses)
-            for counts, spans in ((hits, right), (predicted, guesses), (wanted, truth.spans)):
-                counts.update(span.label for span in spans)
-            missed, spurious = ([span for span in spans if span not in right] for spans in (truth.spans, guesses))
-            for pair in _paired(missed, spurious):
-                _record(result, *pair, truth, number)
+        truths, text = corpus.to_documents(corpus.spans, corpus.labelled), tagger.split(batch)
+        for truth, tagged in zip(truths, text.to_documents(tagger.best(text)), strict=True):
+            result.add(truth, _judged(tagged, truth, labels))
+        if tagger.calibration:
+            for truth, tagged in zip(truths, text.to_documents(tagger.predict(text, BARS[0])), strict=True):
+                result.add_rated(truth, _judged(tagged, truth, labels))
+    if any_guessed and not any_labelled:
+        raise AlframeError(
+            "The text's labels are all a model's guesses, not the truth. Give a file that people labelled."
+        )
     if not any_labelled:
         raise AlframeError(f"The text has no labels for the task {tagger.task_name!r}. Give a labelled file.")
-    check_known(labels or (), {*tagger.labels, *wanted})
-    unknown = sorted(wanted.keys() - set(tagger.labels))
+    result.labels = dict(sorted(result.labels.items()))
+    check_known(labels or (), {*tagger.labels, *result.labels})
+    unknown = sorted(result.labels.keys() - set(tagger.labels))
     notes.add(
         f"spans scored as misses, since the model has no label {', '.join(unknown[:5])} (see --labels)",
-        sum(map(wanted.__getitem__, unknown)),
+        sum(result.labels[label].gold for label in unknown),
     )
     notes.report()
-    result.labels = {label: Score(hits[label], predicted[label], wanted[label]) for label in sorted(predicted | wanted)}
     return result
 
 
@@ -106,16 +138,21 @@ def _figures(score: Score) -> dict[str, float]:
     return {"precision": score.precision, "recall": score.recall, "f1": score.f1, **asdict(score)}
 
 
-def _judged(tagged: Document, truth: Document) -> Iterator[Mention]:
+def _judged(tagged: Document, truth: Document, labels: Sequence[str] | None) -> list[Mention]:
     """The model's spans that can be marked right or wrong: those within labelled text, or overlapping a true span."""
+    spans = (tagged.only(labels) if labels else tagged).spans
+    if truth.is_labelled:
+        return list(spans)
     starts, ends = [start for start, _ in truth.labelled], [end for _, end in truth.labelled]
-    gold_starts, gold_ends = [span.start for span in truth.spans], [span.end for span in truth.spans]
-    for span in tagged.spans:
+    true = merge_ranges(truth.spans)
+    true_starts, true_ends = [start for start, _ in true], [end for _, end in true]
+
+    def is_judged(span: Mention) -> bool:
         at = bisect_right(starts, span.start) - 1
-        if (at >= 0 and span.end <= ends[at]) or bisect_right(gold_ends, span.start) < bisect_left(
-            gold_starts, span.end
-        ):
-            yield span
+        is_within = at >= 0 and span.end <= ends[at]
+        return is_within or bisect_right(true_ends, span.start) < bisect_left(true_starts, span.end)
+
+    return list(filter(is_judged, spans))
 
 
 def _paired(missed: list[Mention], spurious: list[Mention]) -> Iterator[tuple[Mention | None, Mention | None]]:

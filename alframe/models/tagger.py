@@ -84,8 +84,7 @@ class Tagger:
         if isinstance(documents, str):
             raise AlframeError("`annotate` takes many texts. For one, call the tagger itself: tagger(text).")
         for batch in batches(Document(item) if isinstance(item, str) else item for item in documents):
-            # Without `fill`, the old spans must not even shape the tokens.
-            texts = batch if fill else [evolve(document, spans=(), labelled=(), statements=()) for document in batch]
+            texts = batch if fill else list(map(_bare, batch))
             corpus = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
             spans = self.predict(corpus, min_confidence)
             if fill:
@@ -95,6 +94,10 @@ class Tagger:
                 result = given if self.task.spans else tagged  # a label for each word needs the model's own words
                 found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
                 yield evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements)
+
+    def split(self, documents: Iterable[Document]) -> Corpus:
+        """The texts as the model sees them. Their own spans do not shape the tokens."""
+        return Corpus.from_documents(map(_bare, documents), self.splitter)
 
     def predict(self, corpus: Corpus, min_confidence: float | None = None) -> Spans:
         """The model's spans with their confidences, as positions in the corpus's flat token array.
@@ -204,6 +207,10 @@ class Tagger:
                 scores = [token_scores(learner, self._learner_name, features, self.scheme) for learner in self.learners]
             found.append((origin, find(scores, piece.sentence_offsets, self.scheme)))
         return Spans.joined(found)
+
+
+def _bare(document: Document) -> Document:
+    return evolve(document, spans=(), labelled=(), statements=()) if document.said() else document
 
 
 def layer_part(number: int) -> str:

@@ -6,12 +6,17 @@ from attrs import frozen
 from alframe.arrays import Bools, Ints, mix
 from alframe.text.spans import Spans
 
+BARS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+
 
 @frozen
 class Score:
     hits: int
     predicted: int
     gold: int
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(self.hits + other.hits, self.predicted + other.predicted, self.gold + other.gold)
 
     @property
     def precision(self) -> float:
@@ -41,6 +46,14 @@ def _keys(spans: Spans, by_characters: bool) -> Ints:
 def score(gold: Spans, predicted: Spans) -> Score:
     """The micro average over all labels."""
     return Score(int(matches(predicted, gold).sum()), len(predicted), len(gold))
+
+
+def tradeoff(gold: Spans, predicted: Spans) -> dict[float, Score]:
+    """The score at each of the `BARS`, of spans that were predicted with the lowest as their `min_confidence`."""
+    assert predicted.confidences is not None
+    right = matches(predicted, gold)
+    above = {bar: predicted.confidences >= bar for bar in BARS}
+    return {bar: Score(int(right[kept].sum()), int(kept.sum()), len(gold)) for bar, kept in above.items()}
 
 
 def score_by_label(gold: Spans, predicted: Spans) -> dict[str, Score]:

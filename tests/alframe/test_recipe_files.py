@@ -126,11 +126,11 @@ def test_other_encodings_and_things_that_are_no_recipe_are_refused(write):
 
 
 def test_options_change_one_setting_of_an_inherited_plugin(tmp_path):
-    registry = alframe.Registry()
+    registry = Registry()
     base = tmp_path / "base.toml"
     base.write_text('extends = "default"\noptions.svm.C = 0.3\n[tasks.pos]\noptions = { "svm.tolerance" = 0.4 }\n')
-    assert alframe.load_recipe(registry, base, "chunk").learner.options == {"C": 0.3, "boundary_margin": 0.7}
-    assert alframe.load_recipe(registry, base, "pos").learner.options == {"C": 0.3, "tolerance": 0.4}
-    assert alframe.load_recipe(registry, {"extends": base, "learner": "svm"}, "pos").learner.options == {}
-    with pytest.raises(alframe.AlframeError, match="names no such plugin. Did you mean 'svm'"):
-        alframe.load_recipe(registry, {"extends": base, "options": {"smv.C": 1}})
+    assert load_recipe(registry, base, "chunk").learner.options == {"C": 0.3, "boundary_margin": 0.7}
+    assert load_recipe(registry, base, "pos").learner.options == {"C": 0.3, "tolerance": 0.4}
+    assert load_recipe(registry, {"extends": base, "learner": "svm"}, "pos").learner.options == {}
+    with pytest.raises(AlframeError, match=r"names no such plugin\. Did you mean 'svm'"):
+        load_recipe(registry, {"extends": base, "options": {"smv.C": 1}})

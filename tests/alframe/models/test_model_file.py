@@ -103,7 +103,7 @@ def test_truncated_foreign_and_newer_files(model_file):
         (io.BytesIO(b""), "not an alframe model"),
         (io.BytesIO(pickle.dumps(description)), "not an alframe model"),
         (packed({"word/document.xml": "<a/>"}), "not an alframe model"),
-        (described(version=2), "version 2.*Upgrade"),
+        (described(version=3), "version 3.*Upgrade"),
         (described(learner={"name": "absent", "options": {}}), "no learner named 'absent'"),
     ]:
         with pytest.raises(AlframeError, match=message):

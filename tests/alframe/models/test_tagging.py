@@ -121,5 +121,5 @@ def test_two_spans_read_as_one_score_nothing(tagger, tmp_path):
 def test_choosing_a_label_brings_out_its_nested_spans(tmp_path):
     nested = Document("the IL-2 gene", [Mention(4, 13, "DNA"), Mention(4, 8, "protein")], [(0, 13)])
     alframe.write([nested] * 5, tmp_path / "a.jsonl")
-    assert alframe.train(tmp_path / "a.jsonl")(nested.text) == [(4, 13, "DNA")]
+    assert alframe.train(tmp_path / "a.jsonl", task="ner")(nested.text) == [(4, 13, "DNA")]
     assert alframe.train(tmp_path / "a.jsonl", ["protein"])(nested.text) == [(4, 8, "protein")]

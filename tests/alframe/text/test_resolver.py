@@ -77,7 +77,9 @@ def logs(draw):
         spans = {(*place, draw(st.sampled_from(labels or "AB"))) for place in draw(st.lists(places, max_size=5))}
         spans = [span for span in sorted(spans) if start <= span[0] and span[1] <= end]
         source, seen = draw(st.sampled_from([ANN, BO, CY, FILE, NEWER])), draw(st.sampled_from([0, 0, number - 1]))
-        log.append(says(source, start, end, *spans, labels=labels, number=number, seen=seen * (source.kind == "person")))
+        log.append(
+            says(source, start, end, *spans, labels=labels, number=number, seen=seen * (source.kind == "person"))
+        )
     return log
 
 

@@ -1,0 +1,85 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alframe import Scheme, Spans, widened
+from alframe.tags.chances import LEAST, SHARPNESS, weigh
+from alframe.tags.nesting import clear_of_earlier, hidden_by_flattening, split_layers
+
+spans_lists = st.lists(st.tuples(st.integers(0, 9), st.integers(1, 5), st.sampled_from("ab")), max_size=9).map(
+    lambda rows: sorted({(start, start + length, label) for start, length, label in rows})
+)
+
+
+def enumerated(scores, scheme):
+    """Each span's chance, from every valid tagging of one sentence."""
+    weights, total = Counter(), 0
+    for tags in map(np.array, itertools.product(range(len(scheme)), repeat=len(scores))):
+        if (scheme.leaves[tags] == [0, *scheme.enters[tags[:-1]]]).all() and scheme.enters[tags[-1]] == 0:
+            total += (weight := np.exp(SHARPNESS * scores[np.arange(len(tags)), tags].sum(dtype=float)))
+            for span in scheme.spans(tags, np.array([0, len(tags)])).triples():
+                weights[span] += weight
+    return {span: weight / total for span, weight in weights.items()}
+
+
+@pytest.mark.parametrize("name", ["bioes", "io", "plain"])
+@pytest.mark.parametrize("seed", range(3))
+def test_chances_are_those_of_all_taggings(name, seed):
+    scheme, offsets = Scheme.named(name, ["a", "b"]), np.array([0, 4, 4, 5, 8])
+    scores = np.random.default_rng(seed).normal(0, 0.4, (8, len(scheme))).astype(np.float32)
+    expected = {
+        (origin + start, origin + end, label): chance
+        for origin, limit in itertools.pairwise(offsets.tolist())
+        if origin < limit
+        for (start, end, label), chance in enumerated(scores[origin:limit], scheme).items()
+        if chance >= LEAST
+    }
+    chances = weigh([scores], offsets, scheme)
+    assert dict(zip(chances.spans.triples(), chances.overall, strict=True)) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_long_sentence_with_huge_scores_stays_finite():
+    scheme = Scheme.named("bioes", ["a", "b"])
+    scores = np.random.default_rng(0).normal(0, 1e4, (5000, len(scheme))).astype(np.float32)
+    chances = weigh([scores], np.array([0, 5000]), scheme)
+    assert chances.best.any() and ((chances.overall >= 0) & (chances.overall <= 1)).all()
+
+
+@given(spans_lists, st.booleans(), st.randoms())
+def test_spans_are_taken_in_order_unless_they_clash(triples, nested, random):
+    def clash(one, other):
+        (a, b), (c, d) = sorted([one[:2], other[:2]])
+        return a < c < b < d or (a, b) == (c, d) if nested else c < b
+
+    order, taken = random.sample(range(len(triples)), len(triples)), []
+    for number in order:
+        taken += [] if any(clash(triples[number], other) for other in taken) else [triples[number]]
+    spans = Spans.of(triples)
+    assert spans[clear_of_earlier(spans, np.array(order, int), nested)].triples() == sorted(taken)
+
+
+@given(spans_lists)
+def test_layers_are_flat_and_lose_no_span(triples):
+    layers = split_layers(Spans.of(triples))
+    assert all(one[1] <= other[0] for layer in layers for one, other in itertools.pairwise(layer.triples()))
+    assert Spans.union(layers).triples() == triples
+
+
+@given(spans_lists, st.integers(0, 12), st.integers(1, 3))
+def test_touching_and_widening_with_overlaps(triples, start, length):
+    end = start + length
+    assert Spans.of(triples).touching(start, end).triples() == [s for s in triples if s[0] < end and s[1] > start]
+    uncut = [edge for edge in range(20) if not any(first < edge < last for first, last, _ in triples)]
+    assert widened(start, end, triples) == (max(e for e in uncut if e <= start), min(e for e in uncut if e >= end))
+
+
+def test_a_stray_overlap_is_no_reason_to_nest():
+    flat = [(3 * i, 3 * i + 2, "a") for i in range(300)]
+    inner = [(3 * i, 3 * i + 1, "b") for i in range(300)]
+    assert hidden_by_flattening(Spans.of(flat + inner[:2])) == 0
+    assert hidden_by_flattening(Spans.of(flat + inner[:30])) == 30
+    assert hidden_by_flattening(Spans.of(flat[:2] + inner[:2])) == 2
