@@ -35,7 +35,8 @@ from alframe.tags.labels import Labels
 from alframe.tags.metrics import Score, matches, score, score_by_label, tradeoff
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, batches, join_tokens, merge_ranges, subtract_ranges
+from alframe.text.documents import Document, batches, join_tokens
+from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span, Spans, widened
 from alframe.text.splitting import Splitter
 from alframe.text.statements import Mention, Source, Statement
@@ -67,6 +68,7 @@ __all__ = [
     "Prediction",
     "Preview",
     "Question",
+    "RangeIndex",
     "Recipe",
     "Register",
     "Registry",
@@ -89,12 +91,14 @@ __all__ = [
     "Unit",
     "Work",
     "batches",
+    "bridge_spaces",
     "check_output",
     "choices",
     "convert",
     "decode",
     "evaluate",
     "hookimpl",
+    "intersect_ranges",
     "join_tokens",
     "load",
     "load_recipe",

@@ -1,6 +1,7 @@
 """Judges the answers by models that were not taught them. A model agrees with what it was taught, mistakes too."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ from attrs import frozen
 from alframe.arrays import Bools, Floats, Ints, offsets_of
 from alframe.features.matrix import FeatureMatrix
 from alframe.learning.layers import Layers, taught_spans
-from alframe.models.calibration import USUAL, Calibration, evidence
-from alframe.tags.chances import SHARPNESS, best_of_layers, weigh
+from alframe.models.calibration import USUAL, Calibration, evidence, log_odds
+from alframe.tags.chances import SHARPNESS, Chances, best_of_layers, weigh
 from alframe.tags.decoding import decode
 from alframe.tags.labels import Labels
 from alframe.tags.metrics import matches
@@ -20,8 +21,11 @@ from alframe.threads import one_thread
 
 FOLDS = 5
 RUN = 12  # sentences that share a fold, as they share names: new text will not have been met in part
-ENOUGH_WORDS = 8_000  # held out, to calibrate on
-CHOSEN_WEIGHT = 0.3  # answers that were chosen for their doubt are a biased sample, and count for less
+ENOUGH_WORDS = 20_000  # held out, to calibrate on
+SAMPLE_WORDS = 10_000  # of the pool, to see how sure the model is there
+# Answers that were chosen for their doubt are a biased sample. They count for less; and by as much as the model is less
+# sure of them than of the pool, in log-odds, it is wrong more often than it admits: by this share of that.
+CHOSEN_WEIGHT, HANDICAP = 0.2, 0.35
 SLIP_ODDS = 0.03  # that an answer is a slip, before any model has seen it
 
 
@@ -41,6 +45,7 @@ class _Fold:
     sentence_offsets: Ints
     labels: list[Labels]  # for each layer
     scores: list[Floats]
+    model: Layers
 
 
 class Validation:
@@ -54,22 +59,38 @@ class Validation:
 
     def calibration(self, weights: Floats) -> Calibration:
         """`weights` says how much each token of the pool counts: 1 if it is a fair sample, 0 if it is no answer."""
-        rows, right, counts, words = [np.empty((0, len(USUAL)))], [np.empty(0, bool)], [np.empty(0)], 0.0
+        parts, words = [], 0.0
         for fold in self._folds(np.isin(self._sentences, self._text.sentence_of[weights > 0])):
             own = weights[self._text.positions(fold.sentences)]
             chances = weigh(fold.scores, fold.sentence_offsets, self._layers.scheme)
             chances = chances[own[chances.spans.starts] > 0]  # an answer cuts no span, so it settles these
-            rows.append(evidence(chances))
-            right.append(matches(chances.spans, taught_spans(fold.labels, fold.sentence_offsets)))
-            counts.append(own[chances.spans.starts])
-            if (words := words + own.sum()) >= ENOUGH_WORDS:
+            right = matches(chances.spans, taught_spans(fold.labels, fold.sentence_offsets))
+            counts = own[chances.spans.starts]
+            handicaps = (counts < 1) * self._handicap(fold.model, chances[counts < 1])
+            parts.append((evidence(chances), right, counts, handicaps))
+            if (words := words + np.count_nonzero(own)) >= ENOUGH_WORDS:
                 break
-        return Calibration.fit(*map(np.concatenate, (rows, right, counts)))
+        return Calibration.fit(*map(np.concatenate, zip(*parts, strict=True))) if parts else Calibration(USUAL)
 
     def slips(self, most: int) -> list[Slip]:
         """The likeliest first."""
         found = [slip for fold in self._folds(np.ones(len(self._sentences), bool)) for slip in _slips(fold, most)]
         return sorted(found, key=lambda slip: -slip.chance)[:most]
+
+    def _handicap(self, model: Layers, chosen: Chances) -> float:
+        if not (chosen.best.any() and len(self._untaught)):
+            return 0
+        usual = weigh(model.scores(self._untaught), self._untaught.sentence_offsets, model.scheme)
+        if not usual.best.any():
+            return 0
+        sureness = [log_odds(chances.overall[chances.best]).mean() for chances in (usual, chosen)]
+        return HANDICAP * max(sureness[0] - sureness[1], 0)
+
+    @cached_property
+    def _untaught(self) -> FeatureMatrix:
+        """An even sample of the sentences that have no answer."""
+        step = 1 + len(self._text.words) // SAMPLE_WORDS
+        return self._features.select(np.setdiff1d(np.arange(0, len(self._text), step), self._sentences))
 
     def _folds(self, judged: Bools) -> Iterator[_Fold]:
         """Each holds out a share of the `judged` sentences."""
@@ -89,7 +110,7 @@ class Validation:
                 layers.fit(features, np.random.default_rng([self._seed, number]))
                 scores = layers.scores(features.select(np.flatnonzero(held)))
             labels = [own.select(np.flatnonzero(tokens)) for own in self._labels]
-            yield _Fold(self._sentences[held], offsets_of(lengths[held]), labels, scores)
+            yield _Fold(self._sentences[held], offsets_of(lengths[held]), labels, scores, layers)
 
 
 def _slips(fold: _Fold, most: int) -> Iterator[Slip]:

@@ -10,9 +10,9 @@ from attrs import define, frozen
 from alframe.arrays import Bools, Floats
 from alframe.tags.chances import LEAST, Chances
 
-# For each of the `evidence`: its usual weight, which stands until held-out answers say otherwise, and its spread.
-USUAL = np.array([-0.3, 0.8, 0.0, 0.0, 0.0])
-SPREAD = np.array([0.5, 0.15, 0.1, 0.3, 0.3])
+# For each column of `evidence`: its usual weight, which stands until held-out answers say otherwise, and its spread.
+USUAL = np.array([-0.4, 0.45, 0.9, 0.33, 0, 0.7, -0.6, 0.4])
+SPREAD = np.array([0.5, 0.15, 0.4, 0.1] * 2)
 
 
 @frozen(eq=False)
@@ -22,17 +22,19 @@ class Calibration:
     weights: Floats
 
     @classmethod
-    def fit(cls, rows: Floats, right: Bools, counts: Floats) -> "Calibration":
-        """The likeliest weights, given the evidence on held-out spans, which were right, and how much each counts."""
-        weights, stiffness = USUAL.copy(), np.diag(SPREAD**-2)
-        # The loss never bends more than this, so each step lowers it.
-        steps = np.linalg.inv(rows.T * (counts / 4) @ rows + stiffness)
-        for _ in range(2_000):
-            step = steps @ (rows.T @ (counts * (right - _logistic(rows @ weights))) - stiffness @ (weights - USUAL))
-            weights += step
-            if np.abs(step).max() < 1e-4:
-                break
-        return cls(weights)
+    def fit(cls, rows: Floats, right: Bools, counts: Floats, handicaps: Floats) -> "Calibration":
+        """The likeliest weights, given the evidence on held-out spans, which were right, and how much each counts.
+
+        A span's handicap is how much lower its log-odds are than those of a like span in new text.
+        """
+        from scipy.optimize import minimize
+
+        def loss(steps: Floats) -> tuple[float, Floats]:
+            odds = rows @ (USUAL + SPREAD * steps) - handicaps
+            misfit = counts @ (np.logaddexp(0, odds) - right * odds)
+            return misfit + steps @ steps / 2, SPREAD * (rows.T @ (counts * (_logistic(odds) - right))) + steps
+
+        return cls(USUAL + SPREAD * minimize(loss, np.zeros(len(USUAL)), jac=True).x)
 
     def confidences(self, chances: Chances) -> Floats:
         return _logistic(evidence(chances) @ self.weights)
@@ -58,13 +60,14 @@ class LateCalibration:
 
 
 def evidence(chances: Chances) -> Floats:
-    """A row for each span. Saved weights depend on exactly these columns."""
-    overall, lengths = chances.overall, chances.spans.ends - chances.spans.starts
-    odds, agreed = _log_odds(overall), _log_odds(chances.by_layer[:, :2].min(axis=1))
-    return np.column_stack([np.ones(len(odds)), odds, agreed - odds, np.log(lengths), np.minimum(odds, 0)])
+    """A row for each span. Those outside the best tagging have columns of their own. Saved weights depend on these."""
+    odds, agreed = log_odds(chances.overall), log_odds(chances.by_layer[:, :2].min(axis=1))
+    is_one_word = chances.spans.ends - chances.spans.starts == 1
+    columns, best = np.column_stack([np.ones(len(odds)), odds, is_one_word, agreed - odds]), chances.best[:, None]
+    return np.hstack([columns * best, columns * ~best])
 
 
-def _log_odds(chances: Floats) -> Floats:
+def log_odds(chances: Floats) -> Floats:
     chances = chances.clip(LEAST / 2, 1 - 1e-6)
     return np.log(chances / (1 - chances))
 

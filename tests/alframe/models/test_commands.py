@@ -45,9 +45,9 @@ def test_from_labels_to_predictions():
 
 
 def test_the_model_fills_the_gaps_only_when_asked():
-    run("convert raw.txt -o none.conll")
+    run("convert raw.txt -o none.conll", code=1)
     run("convert raw.txt -o filled.conll --fill model.alf")
-    assert Path("none.conll").read_text() == ""
+    assert not Path("none.conll").exists()
     assert Path("filled.conll").read_text().startswith("Anu\tB-PER\nsaw\tO\n")
 
 
