@@ -33,6 +33,7 @@ from alframe.notes import Notes
 from alframe.tags.decoding import Prediction, decode
 from alframe.tags.labels import Labels
 from alframe.tags.metrics import Score, matches, score, score_by_label, tradeoff
+from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
@@ -112,6 +113,7 @@ __all__ = [
     "read_documents",
     "score",
     "score_by_label",
+    "split_layers",
     "subtract_ranges",
     "toml_file",
     "tradeoff",

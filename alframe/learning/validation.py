@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from alframe.arrays import Bools, Floats, Ints, offsets_of
+from alframe.arrays import Bools, Floats, Ints, offsets_of, reduce_ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.learning.layers import Layers, taught_spans
-from alframe.models.calibration import USUAL, Calibration, evidence, log_odds
-from alframe.tags.chances import SHARPNESS, Chances, best_of_layers, weigh
+from alframe.models.calibration import USUAL, Calibration, evidence, log_odds, logistic
+from alframe.tags.chances import Chances, best_of_layers, weigh
 from alframe.tags.decoding import decode
 from alframe.tags.labels import Labels
 from alframe.tags.metrics import matches
@@ -26,7 +26,7 @@ SAMPLE_WORDS = 10_000  # of the pool, to see how sure the model is there
 # Answers that were chosen for their doubt are a biased sample. They count for less; and by as much as the model is less
 # sure of them than of the pool, in log-odds, it is wrong more often than it admits: by this share of that.
 CHOSEN_WEIGHT, HANDICAP = 0.2, 0.35
-SLIP_ODDS = 0.03  # that an answer is a slip, before any model has seen it
+SLIP_LOG_ODDS, SLIP_SLOPE = -2.8, 1.2  # from the strength of the model's case to the chance of a slip
 
 
 class Slip(NamedTuple):
@@ -115,26 +115,30 @@ class Validation:
 
 def _slips(fold: _Fold, most: int) -> Iterator[Slip]:
     offsets, scheme = fold.sentence_offsets, fold.labels[0].scheme
-    gaps = np.max([_gaps(scores, offsets, labels) for scores, labels in zip(fold.scores, fold.labels, strict=True)], 0)
-    disputed = gaps != 0
+    layers = [_disagreement(scores, offsets, labels) for scores, labels in zip(fold.scores, fold.labels, strict=True)]
+    disputed = np.any([layer[0] for layer in layers], axis=0)
     edges = np.diff(disputed, prepend=False, append=False)
     edges[offsets] = True
     starts, ends = np.flatnonzero(edges[:-1] & disputed), np.flatnonzero(edges[1:] & disputed) + 1
-    if not len(starts):
-        return
-    worst = np.maximum.reduceat(gaps, starts)
-    chances = 1 / (1 + np.exp(-SHARPNESS / 2 * worst) / SLIP_ODDS)
-    found = best_of_layers(fold.scores, offsets, scheme)
-    for place in np.argsort(-worst, kind="stable")[:most].tolist():
+    # The model's case is strong if it firmly rejects some of the answer, and is sure of all that it says instead.
+    strengths = np.max(
+        [
+            reduce_ranges(np.maximum, gaps, starts, ends) + reduce_ranges(np.minimum, margins, starts, ends)
+            for _, gaps, margins in layers
+        ],
+        axis=0,
+    )
+    chances, found = logistic(SLIP_SLOPE * strengths + SLIP_LOG_ODDS), best_of_layers(fold.scores, offsets, scheme)
+    for place in np.argsort(-strengths, kind="stable")[:most].tolist():
         sentence = offsets.searchsorted(starts[place], "right") - 1
         origin, limit = offsets[sentence : sentence + 2].tolist()
         start, end, spans = int(starts[place]) - origin, int(ends[place]) - origin, found.touching(origin, limit)
         yield Slip(int(fold.sentences[sentence]), start, end, float(chances[place]), spans.triples(origin))
 
 
-def _gaps(scores: Floats, offsets: Ints, labels: Labels) -> Floats:
-    """For each answered token, how much better the model scores its own tag than the answer's; 0 if they agree."""
-    own = decode(scores, offsets, Labels.unknown(labels.scheme, len(scores))).tags
-    clamped, tokens = labels.clamped(scores), np.arange(len(scores))
-    gaps = scores[tokens, own] - clamped.max(axis=1)
-    return np.where(np.isfinite(clamped[tokens, own]), 0, np.maximum(gaps, 1e-6))
+def _disagreement(scores: Floats, offsets: Ints, labels: Labels) -> tuple[Bools, Floats, Floats]:
+    """For each token: whether the answer rules out the model's tag; if so, its lead over the answer and its margin."""
+    own = decode(scores, offsets, Labels.unknown(labels.scheme, len(scores)))
+    clamped, chosen = labels.clamped(scores), (np.arange(len(scores)), own.tags)
+    differs = np.isinf(clamped[chosen])
+    return differs, differs * (scores[chosen] - clamped.max(axis=1)), differs * own.margins

@@ -32,12 +32,12 @@ class Calibration:
         def loss(steps: Floats) -> tuple[float, Floats]:
             odds = rows @ (USUAL + SPREAD * steps) - handicaps
             misfit = counts @ (np.logaddexp(0, odds) - right * odds)
-            return misfit + steps @ steps / 2, SPREAD * (rows.T @ (counts * (_logistic(odds) - right))) + steps
+            return misfit + steps @ steps / 2, SPREAD * (rows.T @ (counts * (logistic(odds) - right))) + steps
 
         return cls(USUAL + SPREAD * minimize(loss, np.zeros(len(USUAL)), jac=True).x)
 
     def confidences(self, chances: Chances) -> Floats:
-        return _logistic(evidence(chances) @ self.weights)
+        return logistic(evidence(chances) @ self.weights)
 
 
 @define(eq=False, slots=False)
@@ -72,5 +72,5 @@ def log_odds(chances: Floats) -> Floats:
     return np.log(chances / (1 - chances))
 
 
-def _logistic(odds: Floats) -> Floats:
+def logistic(odds: Floats) -> Floats:
     return (1 + np.tanh(odds / 2)) / 2

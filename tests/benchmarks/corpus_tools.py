@@ -35,8 +35,9 @@ def answer(loop, questions):
     """Teach the pool's own labels for these questions, widened where they cut a span."""
     for q in questions:
         origin = int(loop.pool.sentence_offsets[q.sentence])
-        spans = loop.pool.spans.touching(origin + q.start, origin + q.end).triples(origin)
-        loop.teach(q.sentence, min([q.start, *(s[0] for s in spans)]), max([q.end, *(s[1] for s in spans)]), spans)
+        spans = loop.pool.spans.touching(origin, loop.pool.sentence_offsets[q.sentence + 1]).triples(origin)
+        start, end = alframe.widened(q.start, q.end, spans)
+        loop.teach(q.sentence, start, end, [span for span in spans if start <= span[0] and span[1] <= end])
 
 
 def batch_size(loop):
@@ -53,4 +54,4 @@ def play(loop, words, size=None):
 
 def f1(tagger, split):
     corpus = corpus_of(split)
-    return 100 * alframe.score(corpus.spans, tagger.predict(corpus)).f1
+    return 100 * alframe.score(corpus.spans, tagger.best(corpus)).f1
