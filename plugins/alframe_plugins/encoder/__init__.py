@@ -1,4 +1,4 @@
-"""Frozen token vectors from a Hugging Face encoder. PyTorch is imported only once vectors are wanted."""
+"""Frozen token vectors from a Hugging Face encoder. Its runtime is imported only once vectors are wanted."""
 
 from alframe import Register, hookimpl
 from alframe_plugins.encoder.features import EncoderFeatures

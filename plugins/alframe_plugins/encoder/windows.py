@@ -6,7 +6,9 @@ import numpy as np
 from attrs import frozen
 
 from alframe import Corpus
-from alframe.arrays import Ints, offsets_of, ranges
+from alframe.arrays import Floats, Ints, offsets_of, ranges
+
+SPARE_POSITIONS = 20  # of a network's positions, for the marks around a window and for padding
 
 
 @frozen(eq=False)
@@ -14,6 +16,11 @@ class Window:
     first: int  # the position of its first token in the corpus
     pieces: Ints
     sizes: Ints  # how many pieces each of its tokens has
+
+    def word_means(self, states: Floats) -> Floats:
+        """From a row for each piece, and any after them, to a row for each token."""
+        sums = np.add.reduceat(states[: len(self.pieces)], self.sizes.cumsum() - self.sizes)
+        return sums / self.sizes[:, None].astype(np.float32)
 
 
 def cut_windows(corpus: Corpus, word_pieces: list[list[int]], most: int) -> list[Window]:
