@@ -1,9 +1,10 @@
 """The default learner."""
 
 import copy
+from collections.abc import Sequence
 
 import numpy as np
-from attrs import define, evolve, field, validators
+from attrs import define, evolve, field, frozen, validators
 
 from alframe import FeatureMatrix, KeyIndex, Labels, Scheme
 from alframe.arrays import Arrays, Floats, Ints
@@ -12,20 +13,29 @@ from alframe_plugins.svm.multiclass import solve_multiclass
 ROUGH_FROM = 14_000  # labelled words; with fewer, a fit is quick and can afford up to half the tolerance
 
 
+@frozen(eq=False)
+class _Prior:
+    columns: Ints  # the keys of its flags
+    weights: Floats
+
+
 @define(eq=False)
 class SVM:
     """A linear SVM over all tags at once, which starts each fit from the last.
 
     A fit stops at a duality gap of `tolerance`, as a share of the objective; a tagger goes on to `final_tolerance`.
     `boundary_margin` is the margin wanted over a tag with the right label but the wrong place in the span; over any
-    other tag it is 1.
+    other tag it is 1. Guesses are learned with `guess_C`, and the answers then start from `guess_weight` of that.
     """
 
     C: float = field(default=0.1, validator=validators.gt(0))
     tolerance: float = field(default=0.2, validator=validators.ge(1e-4))
     final_tolerance: float = field(default=0.05, validator=validators.ge(1e-4))
     boundary_margin: float = field(default=1.0, validator=validators.gt(0))
+    guess_C: float = field(default=0.025, validator=validators.gt(0))
+    guess_weight: float = field(default=0.6, validator=validators.ge(0))
 
+    _prior: _Prior | None = field(init=False, default=None)
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
     _weights: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
     # The examples of the last fit: their positions, the costs that they were trained with, and their dual variables.
@@ -36,9 +46,8 @@ class SVM:
     def fit(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> None:
         tokens = labels.taught()
         rows, allowed = features.rows(tokens, self._columns), labels.allowed(tokens)
-        weights = np.zeros((rows.shape[1], len(labels.scheme)), np.float32)
-        if self._weights.size:
-            weights[: len(self._weights)] = self._weights
+        shape = rows.shape[1], len(labels.scheme)
+        weights, prior = _padded(self._weights, shape), self._prior and _padded(self._prior.weights, shape)
 
         # A token that may have several tags stands for the one that the model likes best; the others are no rivals.
         own = allowed.argmax(axis=1)
@@ -55,14 +64,31 @@ class SVM:
             unchanged = (costs[now] == self._costs[before]).all(axis=1)
             now = now[unchanged]
             mass[now] = self._mass[before[unchanged]]
+        if prior is not None:  # the solver's weights are what the answers add to it
+            weights -= prior
         if len(now) < len(self._tokens) or not len(now):  # some labels were withdrawn, and the weights must forget them
             weights[:] = 0
             rows[now].add_to(weights, (self.C * (costs[now] == 0) - mass[now]) @ kinship)
 
         tolerance = self.tolerance * np.clip(len(tokens) / ROUGH_FROM, 0.5, 1)
         newcomers = np.delete(np.arange(len(tokens)), now)
-        solve_multiclass(rows, costs, kinship, mass, weights, float(tolerance), rng, newcomers)
+        head_starts = None if prior is None else rows.dot(prior)
+        solve_multiclass(rows, costs, kinship, mass, weights, float(tolerance), rng, newcomers, head_starts)
+        if prior is not None:
+            weights += prior
         self._weights, self._tokens, self._costs, self._mass = weights, tokens, costs, mass
+
+    def primed(self, features: FeatureMatrix, guesses: Sequence[Labels], rng: np.random.Generator) -> "SVM":
+        columns, parts = KeyIndex(), []
+        for labels in guesses:
+            imitator = evolve(self, C=self.guess_C)
+            imitator._columns = columns
+            imitator.fit(features, labels, rng)
+            parts.append(imitator._weights)
+        # Sources that agree should count for more than one does, but they are seldom independent.
+        weights = np.sum([_padded(part, parts[-1].shape) for part in parts], axis=0)
+        weights *= self.guess_weight / len(parts) ** 0.5
+        return self._starting_from(_Prior(*_in_use(columns, weights)))
 
     def refined(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> "SVM":
         better = copy.copy(self)  # a fit replaces the arrays, and with the same labels adds no column
@@ -77,16 +103,37 @@ class SVM:
         return self._tokens[((self._mass > 0) & (self._costs > 0)).any(axis=1)]
 
     def fresh(self) -> "SVM":
-        return evolve(self)
+        return self._starting_from(self._prior)
 
     def save(self) -> Arrays:
-        dense_width = len(self._weights) - len(self._columns)
-        used = np.count_nonzero(self._weights, axis=1) > 0
-        used[:dense_width] = True
-        return {"columns": self._columns.keys()[used[dense_width:]], "weights": self._weights[used]}
+        columns, weights = _in_use(self._columns, self._weights)
+        return {"columns": columns, "weights": weights}
 
     def restore(self, arrays: Arrays) -> None:
         self._columns, self._weights = KeyIndex(arrays["columns"]), arrays["weights"]
+
+    def _starting_from(self, prior: _Prior | None) -> "SVM":
+        """An unfitted SVM that holds its weights near the prior's, and not near 0."""
+        learner = evolve(self)
+        if prior:
+            learner._prior, learner._columns, learner._weights = prior, KeyIndex(prior.columns), prior.weights
+        return learner
+
+
+def _in_use(columns: KeyIndex, weights: Floats) -> tuple[Ints, Floats]:
+    """The keys of the flags that have a weight, and the weights without the other flags."""
+    dense_width = len(weights) - len(columns)
+    used = np.count_nonzero(weights, axis=1) > 0
+    used[:dense_width] = True
+    return columns.keys()[used[dense_width:]], weights[used]
+
+
+def _padded(weights: Floats, shape: tuple[int, ...]) -> Floats:
+    """A copy, with further rows of zeros."""
+    padded = np.zeros(shape, np.float32)
+    if weights.size:
+        padded[: len(weights)] = weights
+    return padded
 
 
 def _kinship(scheme: Scheme) -> Floats:

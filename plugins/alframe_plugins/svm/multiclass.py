@@ -26,6 +26,7 @@ MOST_AT_ONCE = 4_096  # examples scored in the search for a block
 PAIRS, STEPS = 2, 6  # how often a block chooses its pairs of classes, and how many steps it takes with each choice
 SAMPLE = 300  # over the tolerance: how many support vectors give a good enough estimate of the gap
 MAX_PASSES = 2_000
+NO_RIVAL = 1e9  # stands in for the infinite cost of a class that has no mass, as 0 times infinity is NaN
 
 
 @frozen
@@ -58,14 +59,18 @@ def solve_multiclass(
     tolerance: float,
     rng: np.random.Generator,
     newcomers: Ints | None = None,
+    head_starts: Floats | None = None,
 ) -> Report:
     """Improve `mass` and the `weights` that go with it, in place, until the relative duality gap is in `tolerance`.
 
     `costs` has, for each example, 0 for its class, the margin wanted over each rival, and -inf for a class that is
     neither. A warm start is the same call again, with further rows for `newcomers`. They get a turn first, since one
-    new answer hardly moves the gap and yet must be learned.
+    new answer hardly moves the gap and yet must be learned. `head_starts` are scores that the examples have beforehand,
+    to which the weights add.
     """
     solver, size = _Solver(examples, costs, kinship, mass, weights), len(mass)
+    if head_starts is not None:  # a lead over a rival is so much less margin to win
+        solver.costs = costs + head_starts - head_starts[np.arange(size), solver.own][:, None]
     if not size:
         return Report(0, 0.0, True)
     for _ in solver.visit(rng.permutation(np.arange(size) if newcomers is None else newcomers)):
@@ -95,10 +100,10 @@ class _Solver:
             rows, mass, costs, C = self.examples[part], self.mass.take(part, 0), self.costs.take(part, 0), self.C[part]
             scores, each = rows.dot(self.weights), np.arange(len(part))
             pull, held = scores + costs, np.einsum("ij,ij->i", mass, scores)
-            top, owed = C * pull[each, pull.argmax(axis=1)], np.einsum("ij,ij->i", mass, np.maximum(costs, 0))
+            top, owed = C * pull[each, pull.argmax(axis=1)], np.einsum("ij,ij->i", mass, np.maximum(costs, -NO_RIVAL))
             gaps, objective = top - held - owed, top.sum() - (C @ scores[each, self.own[part]] + held.sum()) / 2
             gap = float(gaps.sum())
-            yield Sample(len(part), int(np.count_nonzero(owed > 0)), gap, float(objective))
+            yield Sample(len(part), int(np.count_nonzero(owed)), gap, float(objective))
             block = np.flatnonzero(gaps > max(gap, 0) / (2 * np.count_nonzero(gaps > 1e-4 * C) or 2))
             if len(block):
                 self.mass[part[block]] = self._improved(rows[block], mass[block], pull[block])

@@ -1,0 +1,139 @@
+"""How guesses help the learners of a pool, without ever counting as answers.
+
+A learner that offers `primed` starts from what the guesses teach. Any learner sees each source's guess for a word as a
+feature, whose weight for each tag the answers set: that is how far it trusts the source. New text has no guesses, so
+the tagger is a student, taught the pool as these learners tag it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve
+
+from alframe.arrays import Bools, Floats, Ints, ranges
+from alframe.features.matrix import Block, FeatureMatrix
+from alframe.framework.interfaces import Learner
+from alframe.learning.sources import Sources
+from alframe.models.rules import NO_HINT, follow, hint_block, hints_of, learnable
+from alframe.tags.decoding import Prediction
+from alframe.tags.labels import UNKNOWN, Labels
+from alframe.tags.nesting import split_layers
+from alframe.tags.schemes import Scheme
+from alframe.text.corpus import Corpus
+from alframe.text.guesses import Guesses
+
+VOTE_WEIGHT = 1.5
+# Most sources miss more than they invent, and they miss rare words. So a word that they leave out is taught as
+# outside only by this chance, which is higher for a word with FREQUENT uses.
+RARE_OUTSIDE, FREQUENT_OUTSIDE, FREQUENT = 0.07, 0.35, 10
+# But a source that seldom agrees with itself needs all of them, to outvote what it invents.
+CONSISTENT, ERRATIC = 0.65, 0.5
+MOST_EXAMPLES = 150_000  # words, from one source
+# A student is taught the spans, the words that are nearer than this margin to being in one, and a share of the rest.
+NEAR, FAR_SHARE = 1.2, 0.05
+
+
+class Guide:
+    """`features` are the recipe's, then each source's guesses."""
+
+    def __init__(self, text: Corpus, plain: FeatureMatrix, scheme: Scheme, sources: Sources, seed: int) -> None:
+        self.rules = sources.rules
+        self._text, self._plain, self._scheme, self._seed = text, plain, scheme, seed
+        self._guesses = [Guesses(learnable(own.spans, scheme), own.seen) for own in sources.guesses.values()]
+        self._hints = [hints_of(own.spans, scheme, len(plain)) for own in self._guesses]
+        self._first_rule = len(self._hints) - len(self.rules)
+        votes = [_vote_block(text, own, hints, scheme) for own, hints in zip(self._guesses, self._hints, strict=True)]
+        self.features = self._with([*votes, *(hint_block(hints, scheme) for hints in self._hints)])
+        self._primed: dict[int, Learner] = {}
+
+    def primed(self, learner: Learner, layer: int) -> Learner:
+        """An unfitted learner like this one, which starts from the guesses if it can."""
+        if not hasattr(learner, "primed"):
+            return learner
+        if layer not in self._primed:
+            rng = np.random.default_rng([self._seed, layer])
+            lessons = [self._lesson(number, layer, rng) for number in range(len(self._guesses))]
+            lessons = [lesson for lesson in lessons if lesson.span_counts().any()]
+            # Without the guesses' own features, from which it would learn only to copy them.
+            blank, own = np.full(len(self._plain), NO_HINT), self.features.blocks[len(self._plain.blocks) :]
+            features = self._with([evolve(block, index=blank) for block in own])
+            self._primed[layer] = learner.primed(features, lessons, rng) if lessons else learner
+        return self._primed[layer].fresh()  # type: ignore[attr-defined]
+
+    def followed(self, learner: Learner, features: FeatureMatrix, labels: Labels) -> Bools:
+        """For each source and tag, whether to follow it outright: while no answer contradicts it for that label.
+
+        That goes for lists and patterns and, for a learner that cannot start from guesses, every source.
+        """
+        taught, types = labels.taught(), self._scheme.types
+        followed = np.zeros((len(self._hints), len(self._scheme)), bool)
+        for number in range(self._first_rule * hasattr(learner, "primed"), len(followed)):
+            hints = _hints_in(features.blocks[number - len(followed)], taught)
+            tokens, hints = taught[hints != NO_HINT], hints[hints != NO_HINT]
+            followed[number] = ~np.isin(types, types[hints[~labels.sets[labels.codes[tokens], hints]]])
+        return followed
+
+    def adjusted(self, scores: Floats, features: FeatureMatrix, followed: Bools) -> Floats:
+        sources = np.flatnonzero(followed.any(axis=1)).tolist()
+        hints = [_hints_in(features.blocks[number - len(followed)], slice(None)) for number in sources]
+        return follow(scores, hints, followed[sources])
+
+    def of_rules(self, followed: Sequence[Bools]) -> Bools:
+        """Of each layer's `followed`, the part that a tagger keeps."""
+        return np.array(followed)[:, self._first_rule :]
+
+    def student_features(self) -> FeatureMatrix:
+        """Those that new text will have too."""
+        return self._with([hint_block(hints, self._scheme) for hints in self._hints[self._first_rule :]])
+
+    def _with(self, blocks: Sequence[Block]) -> FeatureMatrix:
+        return FeatureMatrix([*self._plain.blocks, *blocks], self._plain.sentence_offsets)
+
+    def _lesson(self, source: int, layer: int, rng: np.random.Generator) -> Labels:
+        """What a source teaches one layer. It says nothing of the labels that it never gives."""
+        text, scheme, guesses = self._text, self._scheme, self._guesses[source]
+        spans = (split_layers(guesses.spans)[layer:] or [guesses.spans[:0]])[0]
+        chances = np.where(np.bincount(text.words)[text.words] >= FREQUENT, FREQUENT_OUTSIDE, RARE_OUTSIDE)
+        if source < self._first_rule:
+            agreement = _self_agreement(text.words[guesses.seen], _types(self._hints[source], scheme)[guesses.seen])
+            chances += (1 - chances) * np.interp(agreement, [ERRATIC, CONSISTENT], [1, 0])
+        chosen = guesses.seen & (rng.random(len(chances)) < chances)
+        chosen[ranges(spans.starts, spans.ends)] = True
+        labels = Labels.unknown(scheme, len(chosen))
+        labels.answer(chosen, spans, [scheme.labels[number] for number in np.unique(guesses.spans.types).tolist()])
+        return labels.only((rng.random(len(text)) * chosen.sum() < MOST_EXAMPLES)[text.sentence_of])
+
+
+def student_codes(prediction: Prediction, answers: Labels, rng: np.random.Generator) -> Ints:
+    """A tag for each token that a student should be taught: the answer's, or else the model's."""
+    tags, scheme = prediction.tags, answers.scheme
+    telling = (scheme.types[tags] >= 0) | (prediction.margins < NEAR) | (rng.random(len(tags)) < FAR_SHARE)
+    return np.where(telling | (answers.codes != UNKNOWN), tags, np.int32(UNKNOWN))
+
+
+def _types(hints: Ints, scheme: Scheme) -> Ints:
+    return np.append(scheme.types, NO_HINT)[hints]
+
+
+def _hints_in(block: Block, tokens: Ints | slice) -> Ints:
+    return np.append(block.table[:, 0], NO_HINT)[block.index[tokens]]
+
+
+def _vote_block(text: Corpus, guesses: Guesses, hints: Ints, scheme: Scheme) -> Block:
+    """For each word, the share of its uses to which the source gives each label."""
+    hinted = hints != NO_HINT
+    words, rows = np.unique(text.words[hinted], return_inverse=True)
+    votes = np.zeros((len(words), len(scheme.labels)), np.float32)
+    np.add.at(votes, (rows, scheme.types[hints[hinted]]), 1)
+    votes /= np.bincount(text.words, guesses.seen)[words, None] + 1
+    row_of = np.full(len(text.vocabulary), NO_HINT)
+    row_of[words] = np.arange(len(words))
+    return Block(votes, row_of[text.words], {0: VOTE_WEIGHT})
+
+
+def _self_agreement(words: Ints, types: Ints) -> float:
+    """How often a word in a guessed span gets the same label at its other uses."""
+    _, kinds, alike = np.unique(words.astype(np.int64) << 32 | (types + 1), return_inverse=True, return_counts=True)
+    others = np.bincount(words)[words] - 1
+    judged = (types != NO_HINT) & (others > 0)
+    return float(np.mean((alike[kinds[judged]] - 1) / others[judged])) if judged.any() else 1.0
