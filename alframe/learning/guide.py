@@ -15,8 +15,7 @@ from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.interfaces import Learner
 from alframe.learning.sources import Sources
 from alframe.models.rules import NO_HINT, follow, hint_block, hints_of, learnable
-from alframe.tags.decoding import Prediction
-from alframe.tags.labels import UNKNOWN, Labels
+from alframe.tags.labels import Labels
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
@@ -29,8 +28,6 @@ RARE_OUTSIDE, FREQUENT_OUTSIDE, FREQUENT = 0.07, 0.35, 10
 # But a source that seldom agrees with itself needs all of them, to outvote what it invents.
 CONSISTENT, ERRATIC = 0.65, 0.5
 MOST_EXAMPLES = 150_000  # words, from one source
-# A student is taught the spans, the words that are nearer than this margin to being in one, and a share of the rest.
-NEAR, FAR_SHARE = 1.2, 0.05
 
 
 class Guide:
@@ -102,13 +99,6 @@ class Guide:
         labels = Labels.unknown(scheme, len(chosen))
         labels.answer(chosen, spans, [scheme.labels[number] for number in np.unique(guesses.spans.types).tolist()])
         return labels.only((rng.random(len(text)) * chosen.sum() < MOST_EXAMPLES)[text.sentence_of])
-
-
-def student_codes(prediction: Prediction, answers: Labels, rng: np.random.Generator) -> Ints:
-    """A tag for each token that a student should be taught: the answer's, or else the model's."""
-    tags, scheme = prediction.tags, answers.scheme
-    telling = (scheme.types[tags] >= 0) | (prediction.margins < NEAR) | (rng.random(len(tags)) < FAR_SHARE)
-    return np.where(telling | (answers.codes != UNKNOWN), tags, np.int32(UNKNOWN))
 
 
 def _types(hints: Ints, scheme: Scheme) -> Ints:
