@@ -7,9 +7,11 @@ from alframe.features.rows import Rows
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
 from alframe.files.reading import read, read_documents
 from alframe.files.streams import Format, InputFile, OutputFile
+from alframe.files.word_lists import read_words
 from alframe.files.writing import Preview, check_output, preview, usual_suffix, write
 from alframe.framework.context import Candidates, Context, Question
 from alframe.framework.costs import Cost, Work
+from alframe.framework.guessers import Guesser
 from alframe.framework.interfaces import (
     Batcher,
     Combiner,
@@ -36,7 +38,9 @@ from alframe.tags.metrics import Score, matches, score, score_by_label, tradeoff
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, batches, join_tokens
+from alframe.text.documents import Document, batches, join_tokens, merge_ranges, subtract_ranges
+from alframe.text.guesses import Guesses
+from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span, Spans, widened
 from alframe.text.splitting import Splitter
@@ -57,6 +61,8 @@ __all__ = [
     "FeatureMatrix",
     "Features",
     "Format",
+    "Guesser",
+    "Guesses",
     "InputFile",
     "KeyIndex",
     "Labels",
@@ -95,6 +101,7 @@ __all__ = [
     "bridge_spaces",
     "check_output",
     "choices",
+    "compile_pattern",
     "convert",
     "decode",
     "evaluate",
@@ -111,6 +118,7 @@ __all__ = [
     "public_corpus",
     "read",
     "read_documents",
+    "read_words",
     "score",
     "score_by_label",
     "split_layers",

@@ -3,7 +3,7 @@
 import io
 import os
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import chain
@@ -13,11 +13,13 @@ import numpy as np
 from attrs import frozen
 
 from alframe.errors import AlframeError
+from alframe.files.guess_files import read_guesses
 from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
 from alframe.framework.recipes import Source
 from alframe.framework.registry import Registry
 from alframe.learning.loop import Loop
+from alframe.learning.sources import Patterns, Words
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes, logger
@@ -29,6 +31,10 @@ from alframe.text.spans import Spans
 from alframe.waiting import counted
 
 Model = Tagger | str | os.PathLike[str]
+GUESSES_ALONE = (
+    "There are no answers, so this tagger is trained on guesses alone, and nothing has checked it. "
+    "A few minutes of `alframe annotate` make it much better."
+)
 SECONDS_ALONE = 1.0  # about what workers take to start: a job that ends sooner never pays for them
 
 
@@ -40,32 +46,50 @@ def train(
     fast: bool = False,
     seed: int = 0,
     *,
+    guesses: Paths = (),
+    mapping: Mapping[str, str] | None = None,
+    words: Words | None = None,
+    patterns: Patterns | None = None,
     registry: Registry | None = None,
     **reading: Any,
 ) -> Tagger:
     """A tagger for the files' labels, or for some of them. Unlabelled text among the files helps too.
 
-    Unless it is given, the task is "ner", or "nested" if the files' spans lie inside each other.
+    Unless it is given, the task is "ner", or "nested" if the files' spans lie inside each other. `words` and
+    `patterns` are as in `Loop`. `guesses` are files of predictions, whose labels `mapping` renames.
     """
     files, registry = listed(files), registry or Registry()
     documents = list(counted(read_documents(files, task or "ner", registry=registry, **reading), "Reading"))
-    found = sorted({span[2] for document in documents for span in document.spans})
+    ruled = [*(words or ()), *(patterns or ())]
+    answered = {span[2] for document in documents for span in document.answered().spans}
+    if guesses:
+        ours, encoding = labels or sorted({*answered, *ruled} if answered else ()), reading.get("encoding", "utf-8")
+        documents = read_guesses(
+            guesses, documents, task or "ner", ours or None, mapping, encoding=encoding, registry=registry
+        )
+    guessed = {span[2] for document in documents for said in document.statements for span in said.spans}
+    found = sorted({*answered, *guessed, *ruled})
     if not found:
         raise AlframeError(
-            f"{files[0]} has no labels for the task {task or 'ner'!r}. Check --task, or label it with `alframe init`."
+            f"{files[0]} has no labels for the task {task or 'ner'!r}. Check --task, label it with `alframe init`, "
+            "or give --words, --pattern or --guesses."
         )
     check_known(labels or (), found)
     pool = Corpus.from_documents((document.only(labels or found) for document in documents), nested=True)
+    if not answered:
+        logger.warning(GUESSES_ALONE)
     task = task or suited_task(pool.spans)
     kept, notes = pool.spans if registry.create("task", task).nested else split_layers(pool.spans)[0], Notes()
     notes.add("spans left out because they overlap a longer or earlier one", len(pool.spans) - len(kept))
     notes.report()
     loop = Loop(
         pool,
-        labels or [kept.names[number] for number in np.unique(kept.types)],
+        labels or sorted({*(kept.names[number] for number in np.unique(kept.types)), *(set(found) - answered)}),
         task,
         recipe,
         seed=seed,
+        words=words,
+        patterns=patterns,
         registry=registry,
     )
     loop.teach_pool()

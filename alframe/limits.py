@@ -26,4 +26,11 @@ MAX_BACKEND_REQUEST_BYTES = 2**28  # Label Studio and INCEpTION send all their d
 MAX_REQUEST_BYTES = 8 * 2**20
 MAX_NAME_CHARS = 100  # a person, a label or a search
 MAX_DEFINITION_CHARS = 5_000
-MAX_LISTED_WORDS = 200_000  # in one word list
+
+# Guesses.
+MAX_GUESS_SOURCES = 20  # files and models, besides word lists and patterns
+MAX_LISTED_WORDS = 1_000_000  # for one label
+MAX_ENTRY_CHARACTERS = 1_000
+MAX_PATTERN_CHARACTERS = 100_000
+MAX_PATTERN_REPEATS = 100_000  # the counts in {n}, multiplied where they follow a group
+PATTERN_SECONDS = 2  # for one pattern, and as much again for each million characters

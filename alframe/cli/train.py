@@ -7,6 +7,7 @@ import click
 
 import alframe
 from alframe.cli.files import reading_options
+from alframe.cli.guess_options import GivenGuesses, guess_options
 from alframe.cli.options import found_task_option, labels_option, plugin_option, recipe_option
 from alframe.waiting import working
 
@@ -26,29 +27,39 @@ from alframe.waiting import working
 @found_task_option
 @recipe_option
 @click.option("--seed", default=0, type=click.IntRange(0), metavar="N", help="The random seed.  [default: 0]")
+@guess_options
 @reading_options
 @plugin_option
 @click.pass_context
 def command(
-    context: click.Context, sources: tuple[Path, ...], output: Path, plugin_files: tuple[Path, ...], **options: Any
+    context: click.Context,
+    sources: tuple[Path, ...],
+    output: Path,
+    given: GivenGuesses,
+    plugin_files: tuple[Path, ...],
+    **options: Any,
 ) -> None:
-    """Train a model on labelled files, or on a project."""
+    """Train a model on labelled files, on texts with guesses, or on a project."""
     from alframe.project import Project
 
     registry = alframe.Registry(plugin_files)
     if any(map(Project.is_project, sources)):
-        given = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
-        if len(sources) > 1 or given - {"recipe", "fast"}:
+        if given:
+            raise click.UsageError(f"A project keeps its guesses. Give them to `alframe add {sources[0]}`, then train.")
+        stated = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
+        if len(sources) > 1 or stated - {"recipe", "fast"}:
             raise click.UsageError(
                 "A project is trained on alone, with its own task and labels. Only --recipe and --fast apply."
             )
         alframe.check_output(output, [sources[0] / "cache"], registry, kind="model")
         with working("Training"), Project.open(sources[0], registry) as project:
-            tagger = project.tagger(options["recipe"] if "recipe" in given else None, options["fast"])
+            tagger = project.tagger(options["recipe"] if "recipe" in stated else None, options["fast"])
     else:
-        alframe.check_output(output, sources, registry, kind="model")
+        alframe.check_output(output, [*sources, *given.paths], registry, kind="model")
         with working("Training"):
-            tagger = alframe.train(sources, registry=registry, **options)
+            guesses = {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
+            words = given.words(options["encoding"])
+            tagger = alframe.train(sources, words=words, registry=registry, **guesses, **options)
     with working("Calibrating"):
         tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)

@@ -99,7 +99,7 @@ def _as_guesses(
 
 
 class _Texts:
-    """Finds a text, or else each of its sentences, among others. Tools differ in their white space, so it is ignored."""
+    """Finds a text, or else each of its sentences, among others. White space is ignored: tools differ in it."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = list(documents)

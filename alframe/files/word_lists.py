@@ -52,7 +52,9 @@ def _entries(file: InputFile, table: Iterable[Row], label: str) -> Iterator[str]
     width = max(len(cells) for _, cells in head[max(skipped - 1, 0) : skipped or None])
     for line, cells in chain(head[skipped:], rows):
         if any(cells[width:]):
-            raise file.error(line, "the row has more cells than the first. Put quotes around a name that holds a comma.")
+            raise file.error(
+                line, "the row has more cells than the first. Put quotes around a name that holds a comma."
+            )
         cells += [""] * (width - len(cells))
         ending = f"\t{cells[identifier]}" if identifier is not None and cells[identifier] else ""
         for name in filter(None, [cells[column] for column in names]):

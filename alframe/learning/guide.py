@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import evolve
 
-from alframe.arrays import Bools, Floats, Ints, ranges
+from alframe.arrays import Bools, Ints, ranges
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.interfaces import Learner
 from alframe.learning.sources import Sources
-from alframe.models.rules import NO_HINT, follow, hint_block, hints_of, learnable
+from alframe.models.rules import NO_HINT, Rules, hints_in, hints_of, learnable, with_hints
 from alframe.tags.labels import Labels
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
@@ -34,13 +34,13 @@ class Guide:
     """`features` are the recipe's, then each source's guesses."""
 
     def __init__(self, text: Corpus, plain: FeatureMatrix, scheme: Scheme, sources: Sources, seed: int) -> None:
-        self.rules = sources.rules
+        self._rules = sources.rules
         self._text, self._plain, self._scheme, self._seed = text, plain, scheme, seed
         self._guesses = [Guesses(learnable(own.spans, scheme), own.seen) for own in sources.guesses.values()]
         self._hints = [hints_of(own.spans, scheme, len(plain)) for own in self._guesses]
-        self._first_rule = len(self._hints) - len(self.rules)
+        self._first_rule = len(self._hints) - len(self._rules)
         votes = [_vote_block(text, own, hints, scheme) for own, hints in zip(self._guesses, self._hints, strict=True)]
-        self.features = self._with([*votes, *(hint_block(hints, scheme) for hints in self._hints)])
+        self.features = with_hints(self._with(votes), self._hints, scheme)
         self._primed: dict[int, Learner] = {}
 
     def primed(self, learner: Learner, layer: int) -> Learner:
@@ -57,31 +57,26 @@ class Guide:
             self._primed[layer] = learner.primed(features, lessons, rng) if lessons else learner
         return self._primed[layer].fresh()  # type: ignore[attr-defined]
 
-    def followed(self, learner: Learner, features: FeatureMatrix, labels: Labels) -> Bools:
+    def followed(self, learner: Learner, features: FeatureMatrix, labels: Labels, layer: int) -> Bools:
         """For each source and tag, whether to follow it outright: while no answer contradicts it for that label.
 
         That goes for lists and patterns and, for a learner that cannot start from guesses, every source.
         """
         taught, types = labels.taught(), self._scheme.types
         followed = np.zeros((len(self._hints), len(self._scheme)), bool)
-        for number in range(self._first_rule * hasattr(learner, "primed"), len(followed)):
-            hints = _hints_in(features.blocks[number - len(followed)], taught)
+        for number in () if layer else range(self._first_rule * hasattr(learner, "primed"), len(followed)):
+            hints = hints_in(features, number - len(followed))[taught]
             tokens, hints = taught[hints != NO_HINT], hints[hints != NO_HINT]
             followed[number] = ~np.isin(types, types[hints[~labels.sets[labels.codes[tokens], hints]]])
         return followed
 
-    def adjusted(self, scores: Floats, features: FeatureMatrix, followed: Bools) -> Floats:
-        sources = np.flatnonzero(followed.any(axis=1)).tolist()
-        hints = [_hints_in(features.blocks[number - len(followed)], slice(None)) for number in sources]
-        return follow(scores, hints, followed[sources])
-
-    def of_rules(self, followed: Sequence[Bools]) -> Bools:
-        """Of each layer's `followed`, the part that a tagger keeps."""
-        return np.array(followed)[:, self._first_rule :]
+    def rules(self, followed: Sequence[Bools | None]) -> Rules | None:
+        """What a tagger keeps, given each layer's `followed`."""
+        return Rules(self._rules, np.array(followed)[:, self._first_rule :]) if self._rules else None
 
     def student_features(self) -> FeatureMatrix:
         """Those that new text will have too."""
-        return self._with([hint_block(hints, self._scheme) for hints in self._hints[self._first_rule :]])
+        return with_hints(self._plain, self._hints[self._first_rule :], self._scheme)
 
     def _with(self, blocks: Sequence[Block]) -> FeatureMatrix:
         return FeatureMatrix([*self._plain.blocks, *blocks], self._plain.sentence_offsets)
@@ -103,10 +98,6 @@ class Guide:
 
 def _types(hints: Ints, scheme: Scheme) -> Ints:
     return np.append(scheme.types, NO_HINT)[hints]
-
-
-def _hints_in(block: Block, tokens: Ints | slice) -> Ints:
-    return np.append(block.table[:, 0], NO_HINT)[block.index[tokens]]
 
 
 def _vote_block(text: Corpus, guesses: Guesses, hints: Ints, scheme: Scheme) -> Block:

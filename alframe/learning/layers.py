@@ -11,6 +11,8 @@ from alframe.errors import blame
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored
 from alframe.framework.registry import Registry, Spec
+from alframe.learning.guide import Guide
+from alframe.models.rules import follow
 from alframe.models.tagger import token_scores
 from alframe.tags.labels import Labels
 from alframe.tags.nesting import split_layers
@@ -48,6 +50,7 @@ class LearnerMaker:
 class Layer:
     labels: Labels
     learner: Learner
+    followed: Bools | None = None  # the guesses that its last fit follows outright
 
 
 class Layers:
@@ -55,6 +58,7 @@ class Layers:
 
     def __init__(self, scheme: Scheme, size: int, nested: bool, maker: LearnerMaker) -> None:
         self.scheme, self.nested, self.maker = scheme, nested, maker
+        self.guide: Guide | None = None
         self._blank = Labels.unknown(scheme, size)  # the answers without their spans, from which a new layer starts
         self._layers = [Layer(self._blank.copy(), maker.first)]
         self._deepen(1 + nested)
@@ -86,12 +90,20 @@ class Layers:
 
     def fit(self, features: FeatureMatrix, rng: np.random.Generator) -> None:
         with blame("learner", self.maker.name):
-            for layer in self._layers:
+            for number, layer in enumerate(self._layers):
+                if self.guide:
+                    if layer.followed is None:
+                        layer.learner = self.guide.primed(layer.learner, number)
+                    layer.followed = self.guide.followed(layer.learner, features, layer.labels, number)
                 layer.learner.fit(features, layer.labels, rng)
 
     def scores(self, features: FeatureMatrix, count: int | None = None) -> list[Floats]:
         """A table for each layer, or for the first `count`."""
-        return [token_scores(layer.learner, self.maker.name, features, self.scheme) for layer in self._layers[:count]]
+        tables = []
+        for layer in self._layers[:count]:
+            scores = token_scores(layer.learner, self.maker.name, features, self.scheme)
+            tables.append(scores if layer.followed is None else follow(scores, features, layer.followed))
+        return tables
 
     def finished(self, features: FeatureMatrix, seed: int) -> list[Learner]:
         """Copies of the fitted learners, trained to the end."""

@@ -16,9 +16,12 @@ from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
+from alframe.learning.guide import Guide
 from alframe.learning.layers import Layers, LearnerMaker
 from alframe.learning.rounds import PoolView
 from alframe.learning.selection import Selector, in_copies, text_numbers
+from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
+from alframe.learning.student import student_layers
 from alframe.learning.validation import CHOSEN_WEIGHT, Slip, Validation
 from alframe.models.calibration import LateCalibration
 from alframe.models.featuring import FeatureSet
@@ -26,6 +29,7 @@ from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
+from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
 from alframe.threads import one_thread
 
@@ -52,6 +56,9 @@ class Loop:
     `recipe` and `strategy` are names, TOML files or tables. `learner` is a name or an object.
     `options` overrides plugins' options, as in {"svm.C": 0.2}. `cache` is a folder in which to keep what is learned
     from the pool. Labels that came with the pool count only after `teach_pool`.
+
+    `words` has a list, and `patterns` regular expressions, for each label; both go into the tagger. `guesses` has, for
+    each source, each sentence's spans or None. They help the model, as do guesses in the pool, but are never answers.
     """
 
     def __init__(
@@ -64,6 +71,9 @@ class Loop:
         learner: str | object | None = None,
         seed: int = 0,
         *,
+        guesses: GivenGuesses | None = None,
+        words: Words | None = None,
+        patterns: Patterns | None = None,
         options: Mapping[str, Any] | None = None,
         registry: Registry | None = None,
         cache: str | os.PathLike[str] | None = None,
@@ -91,13 +101,16 @@ class Loop:
         self._stopping: StoppingRule = registry.create("stopping", self.recipe.stopping)
         self.cost: Cost = registry.create("cost", self.recipe.strategy.cost)  # replace it to ask for another person
         self._check_needs()
+        self._sources = Sources.gather(pool, scheme.labels, registry, guesses, words, patterns)
 
         text = pool.unlabelled()
         self._texts = text_numbers(text)
         self._features = FeatureSet(registry, self.recipe.features)
         with one_thread():
             self._features.fit(text, cache)
-            self._view = PoolView(text, self._features.transform(text), self._layers, self.recipe.round_words)
+            self._matrix = self._features.transform(text)
+        self._view = PoolView(text, self._matrix, self._layers, self.recipe.round_words)
+        self._guide_by(self._sources)
         self._fairness = np.full(len(pool), CHOSEN_WEIGHT)  # how much each sentence counts in calibrating
         self._fit_rng, self._rng = np.random.default_rng(seed).spawn(2)
         self._aside = np.zeros(len(pool.words), bool)
@@ -110,6 +123,11 @@ class Loop:
     def labels(self) -> Labels:
         """What is known of each token. In the task "nested", that is of the outermost spans."""
         return self._layers[0].labels
+
+    @property
+    def guesses(self) -> Mapping[str, Guesses]:
+        """What each source guesses about the pool. The word lists are "words", and the patterns "patterns"."""
+        return self._sources.guesses
 
     def query(
         self,
@@ -203,27 +221,37 @@ class Loop:
 
     def slips(self, most: int = 200) -> list[Slip]:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
-        return self._validation().slips(most)
+        return Validation(self._view.text, self._view.features, self._layers, self.seed).slips(most)
 
     def _tagger(self, weights: Floats) -> Tagger:
         with one_thread():
             self._fit()
-            learners = tuple(self._layers.finished(self._view.features, self.seed))
-        calibration = LateCalibration(partial(self._validation().calibration, weights))
+            layers, features, rules = self._layers, self._view.features, None
+            if guide := layers.guide:
+                rules = guide.rules([layers[number].followed for number in range(len(layers))])
+                rng = np.random.default_rng(self.seed)
+                layers, features = student_layers(self._view, rng), guide.student_features()
+                layers.fit(features, rng)
+            learners = tuple(layers.finished(features, self.seed))
+        validation = Validation(self._view.text, features, layers, self.seed)
+        calibration = LateCalibration(partial(validation.calibration, weights))
         scheme, spec = self.labels.scheme, self._layers.maker.spec
         return Tagger(
-            self.task_name, self.task, scheme, self._features, learners, spec, self.pool.splitter, calibration
+            self.task_name, self.task, scheme, self._features, learners, spec, self.pool.splitter, calibration, rules
         )
 
     def _student(self, recipe: str, spans: Spans, weights: Floats) -> Tagger:
         """A tagger that learns the whole pool with these spans. Its confidences still rest on the answers alone."""
         labels = self.labels.scheme.labels
         student = Loop(self.pool, labels, self.task_name, recipe, seed=self.seed, registry=self.registry)
+        student._guide_by(self._sources.rules_alone())
         student._replace_labels(np.ones(len(self.pool.words), bool), spans)
         return student._tagger(weights)
 
-    def _validation(self) -> Validation:
-        return Validation(self._view.text, self._view.features, self._layers, self.seed)
+    def _guide_by(self, sources: Sources) -> None:
+        text, scheme = self._view.text, self.labels.scheme
+        guide = self._layers.guide = Guide(text, self._matrix, scheme, sources, self.seed) if sources.guesses else None
+        self._view = evolve(self._view, features=guide.features if guide else self._matrix)
 
     def _adapt(self, learner: object) -> Learner:
         if isinstance(learner, Learner):

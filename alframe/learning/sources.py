@@ -61,9 +61,12 @@ class Sources:
                 rules.append((Spec(name), rule))
         return cls(found, rules)
 
+    def rules_alone(self) -> "Sources":
+        return Sources({spec.name: self.guesses[spec.name] for spec, _ in self.rules}, self.rules)
+
 
 def source_scores(guesses: Mapping[str, Guesses], gold: Spans, judged: Bools) -> dict[str, dict[str, Score]]:
-    """Each source's score on the `judged` tokens that it has seen: for each label that it guesses, and under "" for all."""
+    """Each source's score on the `judged` tokens that it saw, for each label that it gives and for ALL_LABELS."""
     scores = {}
     for name, own in guesses.items():
         unjudged = offsets_of(~(judged & own.seen))

@@ -13,6 +13,7 @@ from alframe.limits import MAX_NESTING
 from alframe.models.calibration import Calibration
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import Place, damaged, read_model
+from alframe.models.rules import Rules
 from alframe.models.tagger import Tagger, layer_part
 from alframe.tags.schemes import Scheme, checked_labels
 from alframe.text.corpus import Corpus
@@ -51,6 +52,7 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
     )
     if task.spans != scheme.has_outside or not 1 <= layers <= MAX_NESTING:
         raise ValueError("its scheme or its layers do not suit its task")
+    rules = [(spec, registry.create("guesser", spec)) for spec in (Spec(**own) for own in description.get("rules", ()))]
     return Tagger(
         str(named["name"]),
         task,
@@ -60,11 +62,13 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
         learner_spec,
         Splitter(frozenset(description["joins"])),
         Calibration(arrays["calibration"]["weights"]) if "calibration" in arrays else None,
+        Rules(rules, arrays["rules"]["followed"].reshape(layers, len(rules), len(scheme))) if rules else None,
     )
 
 
 def _restore(tagger: Tagger, arrays: dict[str, Arrays]) -> None:
     parts: dict[str, Any] = {f"features-{i}": part for i, (_, part) in enumerate(tagger.features.parts)}
     parts |= {layer_part(number): learner for number, learner in enumerate(tagger.learners)}
+    parts |= {f"rule-{i}": part for i, (_, part) in enumerate(tagger.rules.parts if tagger.rules else ())}
     for key, part in parts.items():
         part.restore(arrays.get(key, {}))

@@ -1,19 +1,20 @@
 """Word lists and patterns as a tagger uses them. They run on any text, so they travel inside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
 from alframe.arrays import Bools, Floats, Ints
-from alframe.features.matrix import Block
+from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.guessers import guesses_of
 from alframe.framework.registry import Spec
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.spans import Spans
+from alframe.text.statements import Mention
 
 HINT_WEIGHT = 1.5  # of the feature that says what a source guesses for a word
 LEAD = 0.5  # over every other tag, for a guess that is followed
@@ -28,12 +29,16 @@ class Rules:
     followed: Bools  # for each layer, part and tag
 
     def hints(self, corpus: Corpus, scheme: Scheme) -> list[Ints]:
-        return [hints_of(guesses_of(part, spec.name, corpus).spans, scheme, len(corpus.words)) for spec, part in self.parts]
+        return [
+            hints_of(guesses_of(part, spec.name, corpus).spans, scheme, len(corpus.words)) for spec, part in self.parts
+        ]
 
-    def identifiers(self, corpus: Corpus, spans: Spans) -> list[str | None] | None:
-        """For each span, that of the list's entry with the same words and label."""
+    def identify(self, mentions: Iterable[Mention], corpus: Corpus, spans: Spans) -> None:
+        """Give the mentions that were just made of these spans the identifiers of their entries."""
         found = (part.identifiers(corpus, spans) for _, part in self.parts if hasattr(part, "identifiers"))
-        return next(found, None)
+        for mention, identifier in zip(mentions, next(found, None) or (), strict=False):
+            if identifier:
+                mention.identifier = identifier
 
 
 def learnable(spans: Spans, scheme: Scheme) -> Spans:
@@ -50,18 +55,26 @@ def hints_of(spans: Spans, scheme: Scheme, size: int) -> Ints:
     return hints
 
 
-def hint_block(hints: Ints, scheme: Scheme) -> Block:
-    return Block(np.arange(len(scheme))[:, None], hints, {0: HINT_WEIGHT})
+def with_hints(features: FeatureMatrix, hints: Sequence[Ints], scheme: Scheme) -> FeatureMatrix:
+    """The features, followed by a block for each source."""
+    blocks = [Block(np.arange(len(scheme))[:, None], own, {0: HINT_WEIGHT}) for own in hints]
+    return FeatureMatrix([*features.blocks, *blocks], features.sentence_offsets) if blocks else features
 
 
-def follow(scores: Floats, hints: Sequence[Ints], followed: Bools) -> Floats:
-    """The scores, with the hinted tag in the lead wherever it is `followed`. The last source has the last word."""
-    if not followed.any():
-        return scores
-    scores = scores.copy()
-    for own, tags in zip(hints, followed, strict=True):
-        tokens = np.flatnonzero(np.append(tags, False)[own])
-        rows, hinted = scores[tokens], (np.arange(len(tokens)), own[tokens])
-        before, rows[hinted] = rows[hinted], -np.inf
-        scores[tokens, own[tokens]] = np.maximum(before, rows.max(axis=1) + LEAD)
+def hints_in(features: FeatureMatrix, source: int) -> Ints:
+    """What `with_hints` put there, even after a `select`. The last source is -1."""
+    block = features.blocks[source]
+    return np.append(block.table[:, 0], NO_HINT)[block.index]
+
+
+def follow(scores: Floats, features: FeatureMatrix, followed: Bools) -> Floats:
+    """The scores, with a source's tag in the lead wherever it is `followed`. The last source has the last word."""
+    sources = np.flatnonzero(followed.any(axis=1)).tolist()
+    scores = scores.copy() if sources else scores
+    for source in sources:
+        hints = hints_in(features, source - len(followed))
+        tokens = np.flatnonzero(np.append(followed[source], False)[hints])
+        rows, hinted = scores[tokens], (np.arange(len(tokens)), hints[tokens])
+        own, rows[hinted] = rows[hinted], -np.inf
+        scores[tokens, hints[tokens]] = np.maximum(own, rows.max(axis=1) + LEAD)
     return scores

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from numbers import Real
 from typing import Any, overload
 
@@ -20,6 +20,7 @@ from alframe.framework.registry import Spec
 from alframe.models.calibration import Calibration, LateCalibration
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import NUMBERS, Place, write_model
+from alframe.models.rules import Rules, follow, with_hints
 from alframe.notes import Notes
 from alframe.tags.chances import best_of_layers, weigh
 from alframe.tags.nesting import split_layers
@@ -59,6 +60,7 @@ class Tagger:
     learner_spec: Spec | None  # None for a learner that was given as an object
     splitter: Splitter = Factory(Splitter)  # for raw text
     calibration: Calibration | LateCalibration | None = None  # a model of release 0.1.0 has none
+    rules: Rules | None = None  # word lists and patterns
 
     def __repr__(self) -> str:
         return f"<Tagger for {self.task_name}: {', '.join(self.labels)}>"
@@ -90,7 +92,10 @@ class Tagger:
             if fill:
                 known = offsets_of(corpus.labelled)
                 spans = spans[known[spans.starts] == known[spans.ends]]
-            for given, tagged in zip(texts, corpus.to_documents(spans, ~corpus.labelled, MODEL), strict=True):
+            placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)
+            if self.rules:
+                self.rules.identify(chain.from_iterable(document.spans for document in placed), corpus, spans)
+            for given, tagged in zip(texts, placed, strict=True):
                 result = given if self.task.spans else tagged  # a label for each word needs the model's own words
                 found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
                 yield evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements)
@@ -128,6 +133,8 @@ class Tagger:
         found = list(
             map(Mention, (spans.starts - origins).tolist(), (spans.ends - origins).tolist(), labels, confidences)
         )
+        if self.rules:
+            self.rules.identify(found, corpus, spans)
         return [
             found[first:last] for first, last in pairwise(spans.starts.searchsorted(corpus.sentence_offsets).tolist())
         ]
@@ -183,6 +190,10 @@ class Tagger:
         parts |= {layer_part(i): _arrays("learner", self.learner_spec, own) for i, own in enumerate(self.learners)}
         if self.calibration:
             parts["calibration"] = {"weights": self.calibration.weights}
+        if self.rules:
+            description["rules"] = [asdict(spec) for spec, _ in self.rules.parts]
+            parts |= {f"rule-{i}": _arrays("guesser", *part) for i, part in enumerate(self.rules.parts)}
+            parts["rules"] = {"followed": self.rules.followed}
         return description, parts
 
     @property
@@ -200,11 +211,14 @@ class Tagger:
         if not len(corpus.words):
             return Spans.of([]).only(self.labels)
         size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // (len(self.scheme) * len(self.learners)))
-        found = []
+        found, hints = [], self.rules.hints(corpus, self.scheme) if self.rules else []
         for origin, piece in [(0, corpus)] if len(corpus.words) <= size else _pieces(corpus, size):
             with one_thread():
-                features = self.features.transform(piece)
+                own = [whole[origin : origin + len(piece.words)] for whole in hints]
+                features = with_hints(self.features.transform(piece), own, self.scheme)
                 scores = [token_scores(learner, self._learner_name, features, self.scheme) for learner in self.learners]
+            if self.rules:
+                scores = list(map(follow, scores, repeat(features), self.rules.followed))
             found.append((origin, find(scores, piece.sentence_offsets, self.scheme)))
         return Spans.joined(found)
 

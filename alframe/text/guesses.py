@@ -63,9 +63,7 @@ class Guesses:
         return cls(places.spans([spans or () for spans in documents], widen), seen)
 
     @classmethod
-    def by_source(
-        cls, corpus: Corpus, statements: Sequence[Sequence[Statement]] | None = None
-    ) -> dict[str, "Guesses"]:
+    def by_source(cls, corpus: Corpus, statements: Sequence[Sequence[Statement]] | None = None) -> dict[str, "Guesses"]:
         """The guesses among each document's statements (by default, its own), under the name of their source."""
         if statements is None and corpus.source is None:
             guessed = corpus.guessed
@@ -136,7 +134,9 @@ class _Places:
         kept = np.flatnonzero(starts < ends)
         kept = kept[self._corpus.sentence_of[starts[kept]] == self._corpus.sentence_of[ends[kept] - 1]]
         if not widen:
-            cuts = (self._starts[starts[kept]] < characters[0, kept]) | (self._ends[ends[kept] - 1] > characters[1, kept])
+            cuts = (self._starts[starts[kept]] < characters[0, kept]) | (
+                self._ends[ends[kept] - 1] > characters[1, kept]
+            )
             kept = kept[~cuts]
         labels = [span[2] for spans in documents for span in spans]
         triples = zip(starts[kept].tolist(), ends[kept].tolist(), (labels[i] for i in kept.tolist()), strict=True)

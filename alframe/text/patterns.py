@@ -11,7 +11,7 @@ def compile_pattern(pattern: str) -> Any:
     """The pattern as the `regex` library compiles it, whose searches take a time limit."""
     if not isinstance(pattern, str) or not 0 < len(pattern) <= MAX_PATTERN_CHARACTERS:
         raise AlframeError(
-            f"{pattern!r:.60} is not a pattern. Give a regular expression of 1 to {MAX_PATTERN_CHARACTERS:,} characters."
+            f"{pattern!r:.60} is not a pattern. Give a string of 1 to {MAX_PATTERN_CHARACTERS:,} characters."
         )
     return _compiled(pattern)
 

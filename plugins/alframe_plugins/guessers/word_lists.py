@@ -40,7 +40,10 @@ class WordLists:
         lists = {label: _lines(label, own) for label, own in (entries or {}).items()}
         self._labels = tuple(lists)
         parts = [line.partition("\t") for lines in lists.values() for line in lines]
-        folded, identifiers = fold([part[0] for part in parts]), [part[2].strip().encode(errors="replace") for part in parts]
+        folded, identifiers = (
+            fold([part[0] for part in parts]),
+            [part[2].strip().encode(errors="replace") for part in parts],
+        )
         del parts
         types = np.repeat(np.arange(len(lists), dtype=np.int32), [len(lines) for lines in lists.values()])
         keys, sizes = folded.strings(), np.diff(folded.offsets)
