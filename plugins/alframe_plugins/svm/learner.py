@@ -85,9 +85,10 @@ class SVM:
             imitator._columns = columns
             imitator.fit(features, labels, rng)
             parts.append(imitator._weights)
-        # Sources that agree should count for more than one does, but they are seldom independent.
-        weights = np.sum([_padded(part, parts[-1].shape) for part in parts], axis=0)
-        weights *= self.guess_weight / len(parts) ** 0.5
+        scheme, weights = guesses[0].scheme, np.zeros_like(parts[-1])
+        for part, shares in zip(parts, _shares(guesses), strict=True):
+            over_outside = part - part[:, :1] if scheme.has_outside else part  # so that labels can be weighed apart
+            weights[: len(part)] += over_outside * (self.guess_weight * shares[scheme.types])
         return self._starting_from(_Prior(*_in_use(columns, weights)))
 
     def refined(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> "SVM":
@@ -118,6 +119,15 @@ class SVM:
         if prior:
             learner._prior, learner._columns, learner._weights = prior, KeyIndex(prior.columns), prior.weights
         return learner
+
+
+def _shares(guesses: Sequence[Labels]) -> Floats:
+    """How much each source (row) counts for each label: more if it has more examples of it.
+
+    Their squares sum to 1. Sources that agree should count for more than one does, but they are seldom independent.
+    """
+    counts = np.array([labels.span_counts() for labels in guesses]) + 1e-6
+    return np.sqrt(counts / counts.sum(axis=0))
 
 
 def _in_use(columns: KeyIndex, weights: Floats) -> tuple[Ints, Floats]:
