@@ -2,13 +2,12 @@
 
 import inspect
 import json
-import numbers
-import types
-import typing
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable
 from typing import Any
 
 import attrs
+import numpy as np
 
 
 @attrs.frozen
@@ -26,7 +25,22 @@ class Option:
         return inspect.formatannotation(self.annotation)
 
     def takes(self, value: Any) -> bool:
-        return _fits(value, self.annotation)
+        """Whether a value has the annotated type, as far as TOML can express it: a list may stand for a tuple."""
+        from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+        try:
+            adapter: TypeAdapter[Any] = TypeAdapter(self.annotation)
+            try:
+                written = json.dumps(value, default=np.generic.item)
+            except TypeError:  # an object, from Python
+                adapter.validate_python(value)
+            else:
+                adapter.validate_json(written, strict=True)
+        except PydanticUserError:  # a type of the plugin's own
+            return True
+        except ValidationError:
+            return False
+        return not (isinstance(value, float) and math.isnan(value))
 
     def describe(self) -> dict[str, Any]:
         unstated = self.required or self.default is attrs.NOTHING  # attrs shows a factory's default as NOTHING
@@ -48,22 +62,3 @@ def _annotation(parameter: inspect.Parameter) -> Any:
     if parameter.annotation is not parameter.empty:
         return parameter.annotation
     return {int: float, float: float, str: str, bool: bool}.get(type(parameter.default), Any)
-
-
-def _fits(value: Any, annotation: Any) -> bool:
-    """Whether a value from TOML has the annotated type. Annotations that TOML cannot express accept anything."""
-    origin, arguments = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if origin in (typing.Union, types.UnionType):
-        return any(_fits(value, argument) for argument in arguments)
-    if origin is typing.Literal:
-        return value in arguments
-    if origin is list:
-        return isinstance(value, list) and all(_fits(item, kind) for item in value for kind in arguments)
-    if origin is dict:
-        return isinstance(value, Mapping) and all(
-            _fits(item, kind) for item in value.values() for kind in arguments[1:]
-        )
-    if origin in (int, float):
-        kind = numbers.Integral if origin is int else numbers.Real
-        return isinstance(value, kind) and not isinstance(value, bool) and value == value
-    return isinstance(value, origin) if origin in (str, bool, types.NoneType) else True
