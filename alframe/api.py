@@ -38,7 +38,7 @@ from alframe.tags.metrics import Score, matches, score, score_by_label, tradeoff
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, batches, join_tokens, merge_ranges, subtract_ranges
+from alframe.text.documents import Document, batches, join_tokens
 from alframe.text.guesses import Guesses
 from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
