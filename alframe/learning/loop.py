@@ -181,6 +181,15 @@ class Loop:
         self._layers.forget(*flat_range(self.pool, sentence, start, end))
         self._changed()
 
+    def set_guesses(
+        self, guesses: GivenGuesses | None = None, words: Words | None = None, patterns: Patterns | None = None
+    ) -> None:
+        """Take these sources, as `Loop` does, in place of all that it was given before. The answers stay."""
+        self._sources = Sources.gather(self.pool, self.labels.scheme.labels, self.registry, guesses, words, patterns)
+        self._layers = self._layers.relabelled(self._layers.labels)
+        self._guide_by(self._sources)
+        self._changed()
+
     def set_aside(self, places: Iterable[tuple[int, int, int]]) -> None:
         """Never ask about these (sentence, start, end), nor wait for them to stop. It replaces the last such call."""
         aside = self._marked(places)
@@ -251,7 +260,7 @@ class Loop:
     def _guide_by(self, sources: Sources) -> None:
         text, scheme = self._view.text, self.labels.scheme
         guide = self._layers.guide = Guide(text, self._matrix, scheme, sources, self.seed) if sources.guesses else None
-        self._view = evolve(self._view, features=guide.features if guide else self._matrix)
+        self._view = evolve(self._view, layers=self._layers, features=guide.features if guide else self._matrix)
 
     def _adapt(self, learner: object) -> Learner:
         if isinstance(learner, Learner):
