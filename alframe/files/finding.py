@@ -100,7 +100,8 @@ def recognised(file: InputFile, formats: dict[str, Any]) -> str:
         next(file.chunks(), None)  # which names the line, if it can
         raise file.not_text(None)
     if len(best) != 1:
-        cause = f"it could be {' or '.join(best)}" if best else "its format is not known"
+        unknown = "its format is not known, and it looks like markup or data, not prose"
+        cause = f"it could be {' or '.join(best)}" if best else unknown
         raise file.error(None, f"{cause}. Name the format with --from. {choices('', best or formats)}")
     return best[0]
 

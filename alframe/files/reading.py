@@ -199,12 +199,11 @@ class _Reading:
         spellings: dict[str, list[str]] = {}
         for label in sorted(self._labels):
             spellings.setdefault(label.casefold(), []).append(repr(label))
-        for alike in spellings.values():
-            if len(alike) > 1:
-                logger.warning(
-                    "The labels %s differ only in case, and are kept apart. If they are one, spell them alike.",
-                    " and ".join(alike),
-                )
+        if alike := [" and ".join(labels) for labels in spellings.values() if len(labels) > 1]:
+            pairs = ", ".join(alike[:3]) + (f", and {len(alike) - 3} more" if len(alike) > 3 else "")
+            logger.warning(
+                "Labels that differ only in case are kept apart: %s. If they are one, spell them alike.", pairs
+            )
 
 
 def _nothing_in(path: Path) -> AlframeError:

@@ -105,6 +105,7 @@ class InputFile:
     notes: Notes = Factory(Notes)
     id_column: str | None = None
     empty: Empty | None = None  # what a text with no spans means; None to go by the file's own evidence
+    sheet: str | None = None  # of a workbook, whose lines are rows
 
     @property
     def suffix(self) -> str:
@@ -136,10 +137,11 @@ class InputFile:
         return lines[:-1] if len(lines) > 1 and len(self.head) > BLOCK // 8 else lines
 
     def error(self, line: int | None, message: str) -> AlframeError:
-        message = "".join(
-            character if character.isprintable() else " " for character in message
-        )  # it may quote the file
-        return AlframeError(f"{self.path}{f', line {line}' if line else ''}: {message}")
+        """An error at this line, or at this row of a sheet."""
+        place, unit = ("", "line") if self.sheet is None else (f", sheet {self.sheet!r}", "row")
+        place += f", {unit} {line}" if line else ""
+        printable = "".join(letter if letter.isprintable() else " " for letter in message)  # it may quote the file
+        return AlframeError(f"{self.path}{place}: {printable}")
 
     def beside(self, suffix: str) -> "InputFile | None":
         """The file of the same name with another suffix, if there is one."""

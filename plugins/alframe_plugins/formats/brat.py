@@ -1,113 +1,127 @@
 """brat's standoff format: a text in NAME.txt, and its annotations in NAME.ann."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from alframe import AlframeError, Document, InputFile, OutputFile
+from alframe import AlframeError, Document, InputFile, Mention, OutputFile, RangeIndex, subtract_ranges
 from alframe.disk import replacing
+from alframe_plugins.formats import marks
+from alframe_plugins.formats.folders import FilePerDocument, in_folder
 from alframe_plugins.formats.offsets import Quoted, located
-from alframe_plugins.formats.partial import labelled_parts
+from alframe_plugins.formats.records import as_confidence
 
-SPAN = re.compile(r"T\S*\s+(\S[^\t]{0,200}?)\s(\d{1,15}\s\d{1,15}(?:;\d{1,15}\s\d{1,15})*+)(?:\s(.*))?", re.IGNORECASE)
+SPAN = re.compile(
+    r"(T\S*)\s+(\S[^\t]{0,200}?)\s(\d{1,15}\s\d{1,15}(?:;\d{1,15}\s\d{1,15})*+)(?:\s(.*))?", re.IGNORECASE
+)
 OTHER = re.compile(r"(?:[REAMN]\d\S*|[#*]\S*)(?:\s|$)", re.IGNORECASE)
-ONE_LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
-UNSAFE_IN_NAMES = re.compile(r"[^\w.-]+|^\.+|\.+$")
-DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # Windows cannot have such files
+# What alframe knows about a span is a note on it, which brat shows when the mouse is over it.
+OWN_NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\s+((?:guess|confidence|identifier):.*)")
+REFERENCE = re.compile(r"N\d+\s+Reference (T\S*) (\S+)")
+FRAGMENT = re.compile(r"\S(?:[^\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")  # brat takes no tab or line break in one
+SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
-class Brat:
-    """brat: NAME.txt with NAME.ann. Written to a new folder, or to NAME.ann if there is one document."""
+class Brat(FilePerDocument):
+    """brat: NAME.txt with NAME.ann. Written to a new folder or a zip, or to NAME.ann if there is one document."""
 
     suffixes = (".ann", ".txt")
-    writes = (".ann", "")
+    writes = (".zip", ".ann", "")
 
     def companions(self, file: InputFile) -> list[InputFile]:
-        other = {".ann": ".txt", ".txt": ".ann"}.get(file.suffix)
-        return [found] if other and (found := file.beside(other)) else []
+        return [other, *super().companions(file), *in_folder(file, *SETTINGS)] if (other := _other_half(file)) else []
 
     def claims(self, file: InputFile) -> int:
-        return 4 * (file.suffix == ".ann" or bool(self.companions(file)))
+        return 4 * (file.suffix == ".ann" or bool(_other_half(file)))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
-        if not (others := self.companions(file)):
+    def documents(self, file: InputFile) -> Iterator[Document]:
+        if not (other := _other_half(file)):
             raise file.error(None, "brat needs both NAME.txt and NAME.ann. Put the two in one folder.")
-        annotations, source = (file, others[0]) if file.suffix == ".ann" else (others[0], file)
+        annotations, source = (file, other) if file.suffix == ".ann" else (other, file)
         text = source.text()
-        quoted = list(_spans(annotations, text))
-        text, spans = located(annotations, [text], quoted)
+        quoted, notes = _annotations_of(annotations, text)
+        text, found = located(annotations, [text], quoted)
         gaps = (any(text[a[1] : b[0]].strip() for a, b in pairwise(sorted(span.pieces))) for span in quoted)
         file.notes.add("discontinuous spans read from their first word to their last", sum(gaps))
-        file.notes.add("texts with no spans, read as having no entities", not spans)
-        yield Document(text, spans, [(0, len(text))], {"id": file.name})
+        spans = [
+            Mention(*span, as_confidence(note.get("confidence")), identifier=note.get("identifier"))
+            for span, note in zip(found, notes, strict=True)
+        ]
+        document = Document(text, spans, [(0, len(text))], {"id": file.name})
+        if guessers := [note["guess"] for note in notes if "guess" in note]:  # only the other spans are sure
+            answers = [span for span, note in zip(spans, notes, strict=True) if "guess" not in note]
+            document = marks.with_guesses(
+                document, subtract_ranges(document.labelled, answers), guessers[0] or file.name
+            )
+        yield self.marked(document, file)
 
-    def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        parts = labelled_parts(documents, file)
-        if file.path.suffix.lower() == ".ann":
-            _write_pair(list(islice(parts, 2)), file)
-            return
-        if (
-            file.path.suffix.lower() == ".gz"
-            or str(file.path) == "-"
-            or file.path.is_file()
-            or any(file.path.glob("*"))
-        ):
-            raise AlframeError(f"{file.path}: brat's files go in a folder. Name a new or empty one.")
-        names: set[str] = set()
-        with replacing(file.path) as folder:
-            folder.mkdir()
-            for number, document in enumerate(parts, 1):
-                name = UNSAFE_IN_NAMES.sub("_", str(document.meta.get("id", ""))[:50]) or f"{number:06}"
-                name = "_" * bool(DEVICES.match(name)) + name
-                while name.casefold() in names:
-                    name = f"{name}-{number}"
-                names.add(name.casefold())
-                (folder / f"{name}.txt").write_bytes(_encoded(document.text))
-                (folder / f"{name}.ann").write_bytes(_encoded(_annotations(document, file)))
+    def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
+        return {".ann": _encoded("".join(_lines(document, file))), ".txt": _encoded(document.text)}
+
+    def settings(self, labels: list[str], file: OutputFile) -> dict[str, bytes]:
+        names = "".join(f"{name}\n" for name in dict.fromkeys(map(_without_spaces, labels)))
+        overlaps = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
+        return {SETTINGS[0]: _encoded(f"[entities]\n{names}\n[relations]\n{overlaps}\n\n[events]\n\n[attributes]\n")}
+
+    def write_one(self, document: Document, file: OutputFile) -> None:
+        if file.path.suffix.lower() != ".ann":
+            raise AlframeError(f"{file.path}: brat's files go in a folder. Name a new or empty one, or a .zip.")
+        text_path: Path = file.path.with_suffix(".txt")
+        contents, exists = self.files(document, file), text_path.exists()
+        if exists and text_path.read_bytes().removeprefix(b"\xef\xbb\xbf") != contents[".txt"]:
+            raise AlframeError(f"{text_path} holds another text, which would be lost. Give the output another name.")
+        with file.binary() as out:
+            out.write(contents[".ann"] or b"\n")
+            if not exists:
+                with replacing(text_path) as draft:
+                    draft.write_bytes(contents[".txt"])
 
 
-def _spans(file: InputFile, text: str) -> Iterator[Quoted]:
+def _other_half(file: InputFile) -> InputFile | None:
+    other = {".ann": ".txt", ".txt": ".ann"}.get(file.suffix)
+    return file.beside(other) if other else None
+
+
+def _annotations_of(file: InputFile, text: str) -> tuple[list[Quoted], list[dict[str, str]]]:
+    """The spans, and what is noted on each."""
+    spans, names, notes = [], [], dict[str, dict[str, str]]()
     runs_on = False  # whether the last quote may go on over the next lines
     for number, line in enumerate(file.lines(), 1):
         if span := SPAN.fullmatch(line.strip()):
-            numbers = list(map(int, span[2].replace(";", " ").split()))
+            numbers = list(map(int, span[3].replace(";", " ").split()))
             pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
             runs_on = "\n" in text[slice(*pieces[-1])]
-            yield Quoted(number, pieces, span[1], span[3] or "")
+            spans.append(Quoted(number, pieces, span[2], span[4] or ""))
+            names.append(span[1])
+        elif note := OWN_NOTE.match(line):
+            items = (item.partition(":") for item in re.split(r"; (?=confidence:|identifier:)", note[2]))
+            notes.setdefault(note[1], {}).update((key, value.strip()) for key, _, value in items)
+        elif reference := REFERENCE.match(line):
+            notes.setdefault(reference[1], {})["identifier"] = reference[2]
         elif OTHER.match(line):
             file.notes.add("relations, events, attributes and comments left out")
         elif line.strip() and not runs_on:
             raise file.error(number, "this is not a brat annotation. A span is written as T1<tab>LOC 0 5<tab>Tartu.")
+    return spans, [notes.get(name, {}) for name in names]
 
 
-def _annotations(document: Document, file: OutputFile) -> str:
-    file.notes.add("documents whose fields were left out", bool(document.meta.keys() - {"id"}))
-    lines = []
-    for number, (start, end, label) in enumerate(document.spans, 1):
-        pieces = list(ONE_LINE.finditer(document.text, start, end))  # brat needs a fragment for each line
-        name = "_".join(label.split())
-        file.notes.add("spans whose label has _ in place of a space", name != label)
-        if pieces:
+def _lines(document: Document, file: OutputFile) -> Iterator[str]:
+    guessed, notes = RangeIndex(marks.guessed_ranges(document)), []
+    for number, span in enumerate(document.spans, 1):
+        start, end, label = span
+        file.notes.add("spans whose label has _ in place of a space", _without_spaces(label) != label)
+        if pieces := list(FRAGMENT.finditer(document.text, start, end)):
             offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
-            quote = " ".join(piece[0] for piece in pieces).replace("\t", " ")
-            lines.append(f"T{number}\t{name} {offsets}\t{quote}\n")
-    return "".join(lines)
+            yield f"T{number}\t{_without_spaces(label)} {offsets}\t{' '.join(piece[0] for piece in pieces)}\n"
+            known = ({"guess": marks.guesser(document)} if guessed.touching(start, end) else {}) | marks.details(span)
+            if note := " ".join("; ".join(f"{key}: {value}" for key, value in known.items()).split()):
+                notes.append(f"#{number}\tAnnotatorNotes T{number}\t{note}\n")
+    yield from notes
 
 
-def _write_pair(documents: list[Document], file: OutputFile) -> None:
-    if len(documents) != 1:
-        raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder instead.")
-    text_path: Path = file.path.with_suffix(".txt")
-    text = _encoded(documents[0].text)
-    exists = text_path.exists()
-    if exists and text_path.read_bytes().removeprefix(b"\xef\xbb\xbf") != text:
-        raise AlframeError(f"{text_path} holds another text, which would be lost. Give the output another name.")
-    with file.text() as out:
-        out.write(_annotations(documents[0], file))
-        if not exists:
-            with replacing(text_path) as draft:
-                draft.write_bytes(text)
+def _without_spaces(label: str) -> str:
+    return "_".join(label.split())
 
 
 def _encoded(text: str) -> bytes:

@@ -1,6 +1,7 @@
 """A token a line, with a blank line after each sentence."""
 
 import re
+import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
@@ -8,22 +9,24 @@ from typing import Any
 
 from attrs import define, evolve, field
 
-from alframe import Document, InputFile, OutputFile, join_tokens
+from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
 from alframe.limits import MAX_COLUMNS, MAX_SENTENCE_WORDS
-from alframe_plugins.formats.layout import DOCUMENT_MARK, Layout, find_layout
+from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, Layout, find_layout
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
-from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, tagged
+from alframe_plugins.formats.tagging import tagged
+from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader
 
 COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".iob1", ".bioes", ".iobes", ".bilou", ".biluo", ".bmes", ".tsv")
 NEVER_COLUMNS = (".conllu", ".json", ".jsonl", ".xml", ".ann")  # spares them the search for a layout
 SETTING = re.compile(r"#\s*[\w.-]+(?: id)?\s=\s")  # a comment such as "# sent_id = 7"
-BREAKS = re.compile(r"[\t\r\n]")
+BREAKS = re.compile(r"\t|\s*[\r\n]\s*")
+UNMARKED = "sentences with guesses, which columns cannot tell from answers (to read them as guesses: --guesses)"
 
 
 class Columns:
     """A token a line, with its tag in any column and any scheme; written as the token, a tab and an IOB2 tag."""
 
-    scheme = "iob2"
+    scheme, is_layered = "iob2", False
     suffixes = (*COLUMN_SUFFIXES, ".txt", ".csv")
     writes = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
 
@@ -33,40 +36,79 @@ class Columns:
         return max(find_layout(file).sureness, file.suffix in COLUMN_SUFFIXES)
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        layout = find_layout(file)
+        layout = find_layout(file, self.is_layered)
+        if self.scheme == "io" and not layout.tags and layout.width > 1:
+            layout = find_layout(evolve(file, label_column=str(layout.width)))
         if layout.width > MAX_COLUMNS:
             raise file.error(None, f"it is over the limit of {MAX_COLUMNS:,} columns. Check its separator.")
-        if -1 in (layout.token, layout.tag):
+        if -1 in (layout.token, *layout.tags):
             raise file.error(None, f"the column that was named is not in it. Give a number from 1 to {layout.width}.")
-        for document in _Reader(file, layout).documents():
-            if layout.tag is None:
+        if layout.passed_over:
+            file.notes.add(
+                f"columns of tags left out for column {layout.tags[0] + 1} (see --label-column)",
+                len(layout.passed_over),
+            )
+        if len(layout.tags) > 1 and not file.label_column:
+            file.notes.add("columns of tags read as layers of spans (see --label-column)", len(layout.tags))
+        tags = TagReader.like(layout.sample, file.task.spans, bare=self.scheme == "io")
+        for document in _Reader(file, layout, tags).documents():
+            if not layout.tags:
                 file.notes.add(
                     f"words read as unlabelled, since no column has {file.task.column} tags (see --task)",
                     len(document.words()),
                 )
             yield document
 
+    def replaces(self, file: InputFile) -> bool:
+        lines = [line for line in file.head_lines[:100] if line.strip()]
+        is_own = all("\t" in line and " " not in line.partition("\t")[0] for line in lines)
+        return file.is_text and (is_own or find_layout(file).sureness > 0 or file.suffix in COLUMN_SUFFIXES[:-1])
+
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
+        is_layered = self.is_layered or (file.task.nested and self.scheme not in ("io", "untyped"))
+        parts = _parts(documents, file, self.scheme, is_layered)
         with file.text() as out:
-            count, held = 0, ""  # the first document waits, since it needs its mark only if another follows
-            for document, words, tags in tagged(documents, file, self.scheme):
-                known = [sentence for sentence in zip(words, tags, strict=True) if "_" not in sentence[1]]
-                file.notes.add("sentences left out as not fully labelled (see --fill)", len(words) - len(known))
-                if not known:
-                    continue
-                file.notes.add(
-                    "documents whose fields were left out", bool(document.meta) and "part" not in document.meta
-                )
-                text = "".join(_sentence(*sentence) for sentence in known)
-                if count and is_continuation(document):
-                    held, text = "", held + text
-                elif count:
-                    held, text = "", "".join(f"-DOCSTART-\tO\n\n{part}" for part in (held, text) if part)
-                else:
-                    held, text = text, ""
-                out.write(text)
-                count += 1
-            out.write(held)
+            out.writelines(_padded(parts) if is_layered else parts)
+
+
+class Layers(Columns):
+    """Columns, with a column of IOB2 tags for each layer of nested spans."""
+
+    is_layered, writes = True, ()
+
+    def claims(self, file: InputFile) -> int:
+        return 0
+
+
+def _parts(documents: Iterable[Document], file: OutputFile, scheme: str, is_layered: bool) -> Iterator[str]:
+    count, held = 0, ""  # the first document waits, since it needs its mark only if another follows
+    for document, sentences in tagged(documents, file, scheme, whole=True, layers=is_layered):
+        if not sentences:
+            continue
+        file.notes.add("documents whose fields were left out", bool(document.meta) and "part" not in document.meta)
+        file.notes.add(UNMARKED, sum(any(sentence.guessed) for sentence in sentences))
+        text = "".join(_sentence(words, tags) for words, tags, _ in sentences)
+        if count and is_continuation(document):
+            held, text = "", held + text
+        elif count:
+            held, text = "", "".join(f"-DOCSTART-\tO\n\n{part}" for part in (held, text) if part)
+        else:
+            held, text = text, ""
+        yield text
+        count += 1
+    yield held
+
+
+def _padded(parts: Iterable[str]) -> Iterator[str]:
+    """Each line with as many layers as the deepest, which is known only at the end."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="\n") as spool:
+        spool.writelines(parts)
+        spool.seek(0)
+        depth = max(line.count("\t") for line in spool)
+        spool.seek(0)
+        for line in spool:
+            filler = "\tO" * (depth - line.count("\t")) * (line != "\n")
+            yield f"{line[:-1]}{filler}\n"
 
 
 def in_scheme(scheme: str, writes: tuple[str, ...], help: str) -> type:
@@ -76,8 +118,8 @@ def in_scheme(scheme: str, writes: tuple[str, ...], help: str) -> type:
 
 
 def _sentence(words: list[str], tags: list[str]) -> str:
-    if not all(map(str.strip, words)) or BREAKS.search("".join(words)):
-        words = [BREAKS.sub(" ", word) if word.strip() else "_" for word in words]
+    if not all(map(str.strip, words)) or not "".join(words).isprintable():
+        words = [BREAKS.sub(lambda found: " " * (found[0] == "\t"), word) if word.strip() else "_" for word in words]
     return "\n".join(map("\t".join, zip(words, tags, strict=True))) + "\n\n"
 
 
@@ -85,7 +127,7 @@ def _sentence(words: list[str], tags: list[str]) -> str:
 class _Reader:
     file: InputFile
     layout: Layout
-    _tags: TagReader = field(init=False)
+    _tags: TagReader
     # The document so far: each token's cells laid end to end, and where each sentence starts in tokens and in lines.
     _cells: list[str] = field(factory=list)
     _firsts: list[int] = field(factory=list)
@@ -94,7 +136,6 @@ class _Reader:
 
     def documents(self) -> Iterator[Document]:
         layout, cells = self.layout, self._cells
-        self._tags = TagReader(self.file.task.spans, layout.bare)
         separator, width, token = layout.separator, layout.width, layout.token
         quick = not layout.quoted and layout.sentence is None
         room, sentence_id = 0, ""  # the line up to which the open sentence may run; 0 if none is open
@@ -103,7 +144,9 @@ class _Reader:
             if number < room and quick and len(row) == width and row[token].strip() and line[0] not in "-# ":
                 cells += row
                 continue
-            if mark := DOCUMENT_MARK.match(line):
+            if mark := DOCUMENT_MARK.match(line) or DOCUMENT_ID.match(line):
+                if mark.re is DOCUMENT_ID and mark["id"].strip() == self._meta.get("id"):
+                    continue  # some files repeat it before each sentence
                 yield from self._flush()
                 room, self._meta = 0, {"id": mark["id"].strip()} if mark["id"] else {}
                 continue
@@ -137,7 +180,7 @@ class _Reader:
             return line.startswith("#") and not (len(row) == layout.width == 3 and row[2] in OUTSIDE)
         if len(row) != layout.width:
             return line[1:2] in ("", " ", "#") or layout.token > 0
-        tag = row[layout.tag] if layout.tag is not None and self.file.task.spans and not layout.bare else "O"
+        tag = row[layout.tags[0]] if layout.tags and self.file.task.spans and not self._tags.bare else "O"
         return line[1:2] == " " and (layout.separator != " " or not (tag in OUTSIDE or SPAN_TAG.fullmatch(tag)))
 
     def _flush(self) -> Iterator[Document]:
@@ -151,10 +194,19 @@ class _Reader:
         columns = {} if layout.pos is None else {"pos": cells[layout.pos :: layout.width]}
         document = evolve(document, meta=self._meta, columns=columns)
         try:
-            yield document if layout.tag is None else self._tags.label(document, cells[layout.tag :: layout.width])
+            layers = [self._tags.label(document, cells[tag :: layout.width]) for tag in layout.tags]
         except BadTag as bad:
             at, cause = bad.args
             sentence = bisect_right(self._firsts, at) - 1
             raise self.file.error(self._lines[sentence] + at - self._firsts[sentence], cause) from None
+        yield _stacked(layers) if len(layers) > 1 else [*layers, document][0]
         for done in (cells, self._firsts, self._lines):
             done.clear()
+
+
+def _stacked(layers: list[Document]) -> Document:
+    spans = sorted(dict.fromkeys(span for layer in layers for span in layer.spans), key=lambda s: (s.start, -s.end))
+    labelled = layers[0].labelled
+    for layer in layers[1:]:
+        labelled = intersect_ranges(labelled, layer.labelled)
+    return evolve(layers[0], spans=spans, labelled=labelled)

@@ -7,15 +7,17 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from attrs import define, field
+from attrs import define, evolve, field
 
-from alframe import Document, InputFile, OutputFile
+from alframe import Document, InputFile, Mention, OutputFile, Task, bridge_spaces
 from alframe.arrays import offsets_of
 from alframe.limits import MAX_SENTENCE_WORDS
+from alframe_plugins.formats import marks
 from alframe_plugins.formats.layout import DOCUMENT_MARK
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
-from alframe_plugins.formats.records import dumps, is_too_deep
-from alframe_plugins.formats.tags import BadTag, TagReader, tagged
+from alframe_plugins.formats.records import as_confidence, dumps, is_too_deep
+from alframe_plugins.formats.tagging import Sentence, tagged
+from alframe_plugins.formats.tags import BadTag, TagReader
 
 FORM, UPOS, XPOS, MISC, WIDTH = 1, 3, 4, 9, 10
 NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -24,6 +26,8 @@ TAGS = {
     "entity": re.compile(r"(?:^|\|)(?:(?:NER|NE|name|ner)=|(?=O$|[BIES]-[^|=]+$))([^|]+)"),
     "chunk": re.compile(r"(?:^|\|)[Cc]hunk=([^|]+)"),
 }
+# What is known of a tag, as in NERGuess=Yes|NERConfidence=0.93. The last two are on a span's first word.
+ABOUT = {key: re.compile(rf"(?:^|\|){key}(Guess|Confidence|Id)=([^|]*)") for key in (*KEYS.values(), "UPOS")}
 SPACING = re.compile(r"(?:^|\|)(?:SpaceAfter=No|SpacesAfter=([^|]*))")
 LEADING = re.compile(r"(?:^|\|)SpacesBefore=([^|]*)")
 ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
@@ -46,14 +50,17 @@ class ConllU:
     def read(self, file: InputFile) -> Iterator[Document]:
         return _Reader(file).documents()
 
+    def replaces(self, file: InputFile) -> bool:
+        return bool(self.claims(file))
+
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         count = 0
         with file.text() as out:
-            for document, words, tags in tagged(documents, file):
-                file.notes.add("documents left out because they have no words", not words)
-                if words:
-                    out.write(_document_lines(document) + "".join(_sentences(document, words, tags, file, count)))
-                    count += len(words)
+            for document, sentences in tagged(documents, file):
+                file.notes.add("documents left out because they have no words", not sentences)
+                if sentences:
+                    out.write(_document_lines(document) + "".join(_sentences(document, sentences, file, count)))
+                    count += len(sentences)
 
 
 @define
@@ -147,9 +154,11 @@ class _Reader:
             "".join(pieces), meta=self._meta, tokens=tokens, sentences=np.array(firsts), columns=columns
         )
         try:
-            yield TagReader(task.spans).label(document, tags) if (tags := self._tags(upos)) else document
+            if tags := self._tags(upos):
+                document = _with_guesses(TagReader(task.spans).label(document, tags), rows, self.file)
         except BadTag as bad:
             raise self.file.error(self._numbers[bad.args[0]], bad.args[1]) from None
+        yield document
         for done in (rows, self._lines, self._numbers, self._openings, self._joined):
             done.clear()
 
@@ -187,6 +196,26 @@ class _Reader:
         return None
 
 
+def _key(task: Task) -> str:
+    return KEYS.get(task.column, KEYS["entity"]) if task.spans else "UPOS"
+
+
+def _with_guesses(document: Document, rows: list[list[str]], file: InputFile) -> Document:
+    assert document.tokens is not None
+    pattern = ABOUT[_key(file.task)]
+    if file.label_column or not pattern.search("|".join(row[MISC] for row in rows)):
+        return document
+    places = document.tokens.tolist()
+    about = {start: dict(pattern.findall(row[MISC])) for (start, _), row in zip(places, rows, strict=True)}
+    spans = [
+        Mention(*span, as_confidence(known.get("Confidence")), identifier=_unescaped(known.get("Id", "")) or None)
+        for span in document.spans
+        for known in [about[span.start]]
+    ]
+    guessed = bridge_spaces([place for place in places if "Guess" in about[place[0]]], document.text)
+    return marks.with_guesses(evolve(document, spans=spans), guessed, file.name)
+
+
 def _fields(line: str) -> dict[str, Any]:
     try:
         fields = json.loads(line.removeprefix(META))
@@ -217,19 +246,18 @@ def _document_lines(document: Document) -> str:
     return f"# newdoc{f' id = {name}' if name else ''}\n" + (f"{META}{dumps(meta)}\n" if meta else "")
 
 
-def _sentences(
-    document: Document, words: list[list[str]], tags: list[list[str]], file: OutputFile, count: int
-) -> Iterator[str]:
+def _sentences(document: Document, sentences: list[Sentence], file: OutputFile, count: int) -> Iterator[str]:
     assert document.tokens is not None and document.sentences is not None
     text, (starts, ends), columns = document.text, document.tokens.T.tolist(), document.columns
     gaps = [text[end:start] for end, start in zip(ends, [*starts[1:], len(text)], strict=True)]
+    details = {(span[0], span[2]): known for span in document.spans if (known := marks.details(span))}
     for number, (first, last) in enumerate(pairwise(document.sentences.tolist())):
         if "_conllu" in columns:
             yield columns["_opening"][first]
         else:
             one_line = " ".join(text[starts[first] : ends[last - 1]].split())
             yield f"# sent_id = {count + number + 1}\n# text = {one_line}\n"
-        for at, word, tag in zip(range(first, last), words[number], tags[number], strict=True):
+        for at, word, tag, is_guess in zip(range(first, last), *sentences[number], strict=True):
             if "_conllu" in columns:
                 line, newline, rest = columns["_conllu"][at].partition("\n")
                 row = line.split("\t")
@@ -241,15 +269,23 @@ def _sentences(
                 pos = columns["pos"][at] if "pos" in columns else "_"
                 row = [str(at - first + 1), " ".join(word.split()) or "_", "_", pos, *"_____", "|".join(spacing) or "_"]
                 newline = rest = ""
-            yield "\t".join(_with_tag(row, tag, file)) + newline + rest + "\n"
+            known = details.get((starts[at], tag[2:] if file.task.spans else tag), {})
+            about = {
+                "Guess": "Yes" if is_guess else None,
+                "Confidence": known.get("confidence"),
+                "Id": known.get("identifier"),
+            }
+            yield "\t".join(_with_tag(row, tag, about, file.task)) + newline + rest + "\n"
         yield "\n"
 
 
-def _with_tag(row: list[str], tag: str, file: OutputFile) -> list[str]:
+def _with_tag(row: list[str], tag: str, about: dict[str, Any], task: Task) -> list[str]:
     """An unknown span tag is written too, as "_": readers take a missing one for "outside"."""
-    if not file.task.spans:
-        return [*row[:UPOS], tag, *row[UPOS + 1 :]]
-    column = file.task.column if file.task.column in KEYS else "entity"
-    others = TAGS[column].sub("", row[MISC]).strip("|")
-    own = f"{KEYS[column]}={tag if tag == 'O' else _escaped(tag)}"
-    return [*row[:MISC], own if others in ("", "_") else f"{own}|{others}"]
+    key = _key(task)
+    others = ABOUT[key].sub("", row[MISC])
+    misc = [f"{key}{name}={_escaped(str(value))}" for name, value in about.items() if value is not None]
+    if task.spans:
+        others = TAGS.get(task.column, TAGS["entity"]).sub("", others)
+        misc.insert(0, f"{key}={tag if tag == 'O' else _escaped(tag)}")
+    misc += [others.strip("|")] * (others.strip("|") not in ("", "_"))
+    return [*row[:UPOS], row[UPOS] if task.spans else tag, *row[UPOS + 1 : MISC], "|".join(misc) or "_"]

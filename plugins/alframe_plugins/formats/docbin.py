@@ -1,20 +1,53 @@
 """spaCy's DocBin, for `spacy train`."""
 
 import json
-from collections.abc import Iterable
-from itertools import pairwise
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise, repeat
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
-from alframe import Corpus, Document, Notes, OutputFile, Spans, batches, missing_extra
-from alframe_plugins.formats.records import dumps
+from alframe import (
+    AlframeError,
+    Corpus,
+    Document,
+    InputFile,
+    Mention,
+    Notes,
+    OutputFile,
+    Spans,
+    Splitter,
+    batches,
+    bridge_spaces,
+    missing_extra,
+)
+from alframe.limits import MAX_BINARY_BYTES
+from alframe_plugins.formats import marks
+from alframe_plugins.formats.partial import note_disputes, with_common_labels
+from alframe_plugins.formats.records import as_confidence, at_line, dumps
+from alframe_plugins.formats.tags import UNTYPED
+
+GROUP = "sc"  # the span group that spaCy's span categoriser uses
+PIECE = 2**20
 
 
 class DocBin:
     """spaCy's DocBin: flat spans in `doc.ents`, all in `doc.spans["sc"]`, and unknown tokens as missing."""
 
     suffixes = (".spacy",)
+
+    def claims(self, file: InputFile) -> int:
+        return 5 * (file.suffix in self.suffixes)
+
+    def read(self, file: InputFile) -> Iterator[Document]:
+        for doc in _docs(file):
+            with at_line(file, None):
+                yield _document(doc, file)
+
+    def replaces(self, file: InputFile) -> bool:
+        return file.suffix in self.suffixes or (file.magic.startswith(b"x") and not file.is_text)  # zlib's mark
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         try:
@@ -23,10 +56,11 @@ class DocBin:
         except ImportError:
             raise missing_extra("Writing spaCy's DocBin", "spacy") from None
         docs, vocab = tokens.DocBin(store_user_data=True), Vocab()
-        for batch in batches(documents):
-            corpus = Corpus.from_documents(batch, notes=Notes())
+        for batch in batches(with_common_labels(documents, file.notes)):
+            corpus = Corpus.from_documents(batch, Splitter(), Notes())
             bounds = pairwise(corpus.sentence_offsets[corpus.document_offsets].tolist())
             for document, (start, end) in zip(corpus.documents, bounds, strict=True):
+                note_disputes(document, file.notes)
                 doc, places = _doc(document, vocab)
                 flat = corpus.spans.touching(start, end) if end > start else Spans.of([])
                 spans = [tokens.Span(doc, places[a], places[b - 1] + 1, label) for a, b, label in flat.triples(start)]
@@ -39,6 +73,74 @@ class DocBin:
                 docs.add(doc)
         with file.binary() as out:
             out.write(docs.to_bytes())
+
+
+def _docs(file: InputFile) -> Iterator[Any]:
+    try:
+        from spacy import tokens
+        from spacy.vocab import Vocab
+    except ImportError:
+        raise missing_extra(f"{file.path}: reading spaCy's DocBin", "spacy") from None
+    data = file.data()
+    try:
+        unpacker, size, rest = zlib.decompressobj(), 0, data
+        while piece := unpacker.decompress(rest, PIECE):  # spaCy would unpack it all at once
+            size, rest = size + len(piece), unpacker.unconsumed_tail
+            file.check_unpacked(size)
+            if size > MAX_BINARY_BYTES:
+                raise file.error(None, f"it unpacks to over the limit of {MAX_BINARY_BYTES:,} bytes. Split it.")
+        yield from tokens.DocBin().from_bytes(data).get_docs(Vocab())
+    except AlframeError:
+        raise
+    except Exception:  # zlib, msgpack, NumPy and spaCy each have their ways to say so
+        raise file.error(None, "it is damaged, or is not a DocBin. Save it again with spaCy 3.") from None
+
+
+def _document(doc: Any, file: InputFile) -> Document:
+    try:
+        text, words = doc.text, [token for token in doc if not token.is_space and token.text.strip()]
+        spans, known = _entities(doc, words, file) if file.task.spans else _parts_of_speech(doc, words, file)
+        meta = json.loads(dumps({key: value for key, value in doc.user_data.items() if isinstance(key, str)}))
+    except AlframeError:
+        raise
+    except (KeyError, ValueError, IndexError, TypeError):
+        raise file.error(None, "it is damaged: it lacks some of its strings. Save it again with spaCy 3.") from None
+    mark = meta.pop(marks.FIELD, None)
+    document = Document(text, spans, bridge_spaces(known, text), meta)
+    if (doc.has_annotation("SENT_START") and any(token.is_sent_start is False for token in doc)) or not file.task.spans:
+        tokens = np.array([_place(token) for token in words], np.int64).reshape(-1, 2)
+        firsts = tokens[:, 0].searchsorted([token.idx for token in doc if token.is_sent_start])
+        document = evolve(document, tokens=tokens, sentences=np.union1d(firsts, [0, len(tokens)]).astype(np.int64))
+    return marks.marked(document, mark, file)
+
+
+def _place(token: Any) -> tuple[int, int]:
+    return token.idx, token.idx + len(token)
+
+
+def _entities(doc: Any, words: list[Any], file: InputFile) -> tuple[list[Mention], list[tuple[int, int]]]:
+    """The spans, and where they are known: those of a span group, or else `doc.ents`."""
+    name = file.label_column or (GROUP if doc.spans.get(GROUP) or not doc.ents else "ents")
+    file.notes.add("span groups left out (see --label-column)", len(doc.spans.keys() - {name, GROUP}))
+    if name in doc.spans:
+        found, known = doc.spans[name], [(0, len(doc.text))]
+    elif name in (GROUP, "ents"):
+        found, known = doc.ents, [_place(token) for token in words if token.ent_iob]
+    else:
+        found, known = [], []
+        file.notes.add(f"texts read as unlabelled, since they have no span group {name[:40]!r}")
+    scores = chain(getattr(found, "attrs", {}).get("scores", ()), repeat(None))
+    spans = [
+        Mention(span.start_char, span.end_char, span.label_ or UNTYPED, as_confidence(score), None, span.kb_id_ or None)
+        for span, score in zip(found, scores, strict=False)
+    ]
+    return spans, known
+
+
+def _parts_of_speech(doc: Any, words: list[Any], file: InputFile) -> tuple[list[Mention], list[tuple[int, int]]]:
+    is_fine = file.label_column == "tag" or not doc.has_annotation("POS", require_complete=True)
+    spans = [Mention(*_place(token), tag) for token in words if (tag := (is_fine and token.tag_) or token.pos_)]
+    return spans, [span[:2] for span in spans]
 
 
 def _doc(document: Document, vocab: Any) -> tuple[Any, list[int]]:
@@ -62,17 +164,26 @@ def _doc(document: Document, vocab: Any) -> tuple[Any, list[int]]:
             sentence_starts.add(places[-1] if number else 0)
         at = end
     doc = Doc(vocab, words, spaces, sent_starts=[i == 0 or i in sentence_starts for i in range(len(words))])
-    doc.user_data.update(json.loads(dumps(document.meta)))
+    mark = {marks.FIELD: marks.mark(document)} if marks.guessed_ranges(document) else {}
+    doc.user_data.update(json.loads(dumps(document.meta | mark)))
     return doc, places[:-1]
 
 
 def _add_span_group(doc: Any, document: Document, flat_count: int, file: OutputFile) -> None:
     """A span group cannot say "unknown", so only a fully labelled text gets one."""
     if document.is_labelled:
-        spans = (doc.char_span(*span, alignment_mode="expand") for span in document.spans)
-        doc.spans["sc"] = [span for span in spans if span is not None]
+        details = list(map(marks.details, document.spans))
+        spans = [
+            doc.char_span(*span, known.get("identifier", 0), alignment_mode="expand")
+            for span, known in zip(document.spans, details, strict=True)
+        ]
+        doc.spans[GROUP] = [span for span in spans if span is not None]
+        if details and None not in spans and all("confidence" in known for known in details):
+            doc.spans[GROUP].attrs["scores"] = [known["confidence"] for known in details]
     else:
-        file.notes.add("overlapping spans left out of partly labelled texts", len(document.spans) - flat_count)
+        file.notes.add(
+            "spans left out because they overlap, in partly labelled texts", len(document.spans) - flat_count
+        )
 
 
 def _set_tags(spans: list[Any]) -> None:

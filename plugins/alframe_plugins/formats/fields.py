@@ -1,10 +1,14 @@
-"""Which fields of a table or a record hold the text."""
+"""The fields of a table or a record that have a meaning of their own."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+
+from alframe import Document
 
 TEXT_NAMES = ("text", "abstract", "body", "content", "sentence", "document", "description", "title")
 TITLES = ("title", "article title", "document title")
 JOINER = "\n\n"
+PAGE_STARTS = "page_starts"  # the offset at which each page of a text begins
 
 
 def text_fields(names: Iterable[str], chosen: Sequence[str] = ()) -> list[str]:
@@ -16,3 +20,12 @@ def text_fields(names: Iterable[str], chosen: Sequence[str] = ()) -> list[str]:
     if found == ["abstract"]:
         found[:0] = [name for name in TITLES if name in by_name][:1]
     return [by_name[name] for name in found]
+
+
+def page_of(document: Document, offset: int) -> int | None:
+    """The page, from 1, if the text has pages."""
+    starts = document.meta.get(PAGE_STARTS)
+    try:
+        return bisect_right(starts, offset) if isinstance(starts, list) else None
+    except TypeError:  # a field of the user's that has the same name
+        return None

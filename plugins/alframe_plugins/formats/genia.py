@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
-from typing import NoReturn
 from xml.parsers import expat
 
 import numpy as np
@@ -11,8 +9,8 @@ from attrs import define, field
 
 from alframe import Document, InputFile, Mention, Splitter
 from alframe.arrays import Ints, offsets_of
-from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats.markup import MarkedText
+from alframe_plugins.formats.xml_files import parse
 
 TYPE = re.compile(r"G#([^\s()]+)")
 BLANKS = re.compile(r"[ \t\r\n]+")
@@ -25,36 +23,28 @@ class Genia:
 
     def claims(self, file: InputFile) -> float:
         head = file.head.lstrip().lower()
-        return 3.5 * (head.startswith("<") and "<sentence" in head) or 1 * (file.suffix == ".xml")
+        is_own = (
+            head.startswith("<") and "<sentence" in head and ("<cons" in head or "<w " in head or "<article" in head)
+        )
+        return 3.5 * is_own or 1 * (file.suffix == ".xml")
 
     def read(self, file: InputFile) -> Iterator[Document]:
         parser = expat.ParserCreate()
         reader = _Reader(file, parser, MarkedText(file), "<cons" in file.head.lower() or "<w " not in file.head.lower())
-        parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
         parser.CharacterDataHandler = reader.characters
-        parser.EntityDeclHandler = parser.SkippedEntityHandler = reader.refuse_entity
-        fed = count = 0
-        for chunk in chain(file.chunks(), [""]):
-            try:
-                parser.Parse(chunk if fed else chunk.lstrip(), not chunk)
-            except expat.ExpatError as error:
-                raise file.error(
-                    error.lineno, f"this is not valid XML ({expat.ErrorString(error.code)}). Correct it."
-                ) from None
-            fed += len(chunk.encode())
-            if fed - parser.CurrentByteIndex > MAX_DOCUMENT_CHARACTERS // 10:
-                raise file.error(
-                    parser.CurrentLineNumber,
-                    f"the tag is over the limit of {MAX_DOCUMENT_CHARACTERS // 10:,} bytes. Close it.",
-                )
-            if not chunk:
-                reader.finish()
+        count = 0
+        for _ in parse(file, parser):
             count += len(reader.done)
             yield from reader.done
             reader.done.clear()
-        if not count:
-            raise file.error(None, "it has no <sentence>, so it is not GENIA XML. Export it in another format.")
+        reader.finish()
+        yield from reader.done
+        if not count + len(reader.done):
+            raise file.error(
+                None,
+                "it has no <sentence>, so it is not GENIA XML, nor any XML that alframe knows. Convert it first.",
+            )
 
 
 @define
@@ -68,10 +58,6 @@ class _Reader:
     _words: list[Mention] = field(factory=list)
     _tag: str = ""
     _name: str = ""
-
-    def refuse_entity(self, name: str, *_: object) -> NoReturn:
-        cause = f"it uses the XML entity {name[:40]!r}, and entities are never expanded or fetched"
-        raise self.file.error(self.parser.CurrentLineNumber, f"{cause}. Write out its text instead.")
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         name, label, line = name.rpartition(":")[2].lower(), "", self.parser.CurrentLineNumber

@@ -3,41 +3,52 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 from attrs import evolve
 
-from alframe import Document, InputFile, OutputFile, join_tokens
-from alframe_plugins.formats import records
-from alframe_plugins.formats.records import BadRecord, Record, typed
-from alframe_plugins.formats.tags import BadTag, TagReader, are_bare, tagged
+from alframe import Document, InputFile, OutputFile, bridge_spaces, join_tokens
+from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, typed
+from alframe_plugins.formats.shapes import holds_spans
+from alframe_plugins.formats.tagging import tagged
+from alframe_plugins.formats.tags import BadTag, TagReader
 
 TOKEN_KEYS = ("tokens", "words")
 OWN_KEYS = {"entity": ("ner_tags", "ner"), "chunk": ("chunk_tags",), "pos": ("pos_tags", "upos", "pos")}
 ANY_KEYS = ("labels", "tags", "label")
 TAG_KEYS = (*(key for keys in OWN_KEYS.values() for key in keys), *ANY_KEYS)
+GUESSED = "guessed_tokens"  # ranges of tokens
 
 
-class HuggingFace:
+class HuggingFace(JsonFormat):
     """Hugging Face's JSON Lines: `tokens`, with `ner_tags`, `labels` or `tags`. Numbered tags need --tag-names."""
-
-    suffixes = records.JSON_SUFFIXES
-    writes = ()
 
     def claims(self, file: InputFile) -> float:
         def is_own(record: Record) -> bool:
             words = record.get(_token_key(record, file))
             is_split = isinstance(words, list) and bool(words) and isinstance(words[0], str)
-            return is_split and "spans" not in record and ("text" not in record or bool(_tag_key(record, file)))
+            return is_split and (bool(_tag_key(record, file)) or not ("text" in record or has_spans))
 
-        return 3.2 * any(map(is_own, records.sample(file)))
+        sample = records.sample(file)
+        has_spans = any(key == "spans" or holds_spans(key, value) for record in sample for key, value in record.items())
+        return 3.2 * any(map(is_own, sample))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
+    def workplace(self, file: InputFile) -> None:
+        return None
+
+    def documents(self, file: InputFile) -> Iterator[Document]:
         lists = (record[key] for record in records.sample(file) if (key := _tag_key(record, file)))
-        sampled = [tag for tags in lists for tag in tags if isinstance(tag, str)]
-        reader = TagReader(file.task.spans, are_bare(sampled or file.tag_names))
-        return records.documents(file, lambda record: _document(record, reader, file))
+        sampled = [tag for tags in lists for tag in tags if isinstance(tag, str) and not tag.isdecimal()]
+        reader = TagReader.like(sampled or file.tag_names, file.task.spans)
+        return records.documents(file, lambda _, record: _document(record, reader, file))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        records.write_records(file, _records(documents, file))
+        """If any record has guesses, all have the key, since `datasets` wants the same columns in each."""
+        with records.Spool() as spool:
+            for record in _records(documents, file):
+                spool.add(record)
+            blank: Record = {GUESSED: []} if GUESSED in spool.keys else {}
+            records.write_records(file, (record if GUESSED in record else record | blank for record in spool))
 
 
 def _token_key(record: Record, file: InputFile) -> str:
@@ -46,7 +57,11 @@ def _token_key(record: Record, file: InputFile) -> str:
 
 def _tag_key(record: Record, file: InputFile) -> str | None:
     keys = [file.label_column] if file.label_column else [*OWN_KEYS.get(file.task.column, ()), *ANY_KEYS]
-    return next((key for key in keys if isinstance(record.get(key), list)), None)
+    return next((key for key in keys if _are_tags(record.get(key), record.get(_token_key(record, file)))), None)
+
+
+def _are_tags(value: object, words: object) -> bool:
+    return isinstance(value, list) and (not isinstance(value[0], list | dict) if value else not words)
 
 
 def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
@@ -54,10 +69,9 @@ def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
     words = typed(record, token_key, list)
     if set(map(type, words)) - {str}:
         raise BadRecord(f"the field {token_key!r} must be a list of strings. Correct it.")
-    lists = [key for key in TAG_KEYS if isinstance(record.get(key), list)]
-    document = evolve(
-        join_tokens([words]), meta=records.other_fields(record, (token_key, tag_key or token_key, *lists))
-    )
+    lists = [key for key in TAG_KEYS if _are_tags(record.get(key), words)]
+    meta = records.other_fields(record, (token_key, tag_key or token_key, GUESSED, *lists))
+    document = evolve(join_tokens([words]), meta=meta)
     if tag_key is None:
         if file.label_column:
             typed(record, file.label_column, list)
@@ -69,9 +83,13 @@ def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
     if len(tags) != len(words):
         raise BadRecord(f"there are {len(words)} tokens but {len(tags)} tags. Give each token one.")
     try:
-        return reader.label(document, tags)
+        document = reader.label(document, tags)
     except BadTag as bad:
         raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None
+    assert document.tokens is not None
+    runs = checked_ranges(typed(record, GUESSED, list, []), len(words))
+    guessed = [(int(document.tokens[a, 0]), int(document.tokens[b - 1, 1])) for a, b in runs if a < b]
+    return marks.with_guesses(document, bridge_spaces(guessed, document.text), file.name)
 
 
 def _named(tag: Any, file: InputFile) -> str:
@@ -92,11 +110,10 @@ def _named(tag: Any, file: InputFile) -> str:
 
 
 def _records(documents: Iterable[Document], file: OutputFile) -> Iterator[Record]:
-    key = OWN_KEYS.get(file.task.column, ANY_KEYS)[0]
-    for document, words, tags in tagged(documents, file):
-        for own_words, own_tags in zip(words, tags, strict=True):
-            if "_" in own_tags:
-                file.notes.add("sentences left out as not fully labelled (see --fill)")
-            else:
-                reserved = (*TOKEN_KEYS, *TAG_KEYS, "spans", "data", "answer")
-                yield records.beside({"tokens": own_words, key: own_tags}, document.meta, reserved)
+    key, reserved = OWN_KEYS.get(file.task.column, ANY_KEYS)[0], (*TOKEN_KEYS, *TAG_KEYS, "spans", "data", "answer")
+    for document, sentences in tagged(documents, file, whole=True):
+        for words, tags, guessed in sentences:
+            record: Record = {"tokens": words, key: tags}
+            if any(guessed):
+                record[GUESSED] = np.flatnonzero(np.diff(guessed, prepend=False, append=False)).reshape(-1, 2)
+            yield records.beside(record, document.meta, (*reserved, GUESSED))

@@ -1,27 +1,27 @@
 """Label Studio's JSON and JSON-MIN exports."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from alframe import Document, InputFile, Mention, OutputFile
-from alframe_plugins.formats import records
+from attrs import evolve
+
+from alframe import AlframeError, Document, InputFile, Mention, Notes, OutputFile, Source, Statement
+from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.offsets import code_points, unit_edges
-from alframe_plugins.formats.partial import labelled_parts
-from alframe_plugins.formats.records import BadRecord, Record, mention, typed
+from alframe_plugins.formats.partial import labelled_parts, versions
+from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
 
 ADDRESS = re.compile(r"\s*(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+\s*")
-BOOKKEEPING = ("annotation_id", "created_at", "updated_at", "lead_time")  # of JSON-MIN
-SEVERAL = "tasks whose annotations differ, read from the ground truth or else the latest"
+BOOKKEEPING = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time")  # of JSON-MIN
 
 
-class LabelStudio:
+class LabelStudio(JsonFormat):
     """Label Studio's JSON or JSON-MIN. Written for a configuration with Labels named "label" and Text named "text"."""
 
-    suffixes = records.JSON_SUFFIXES
     writes = (".json",)
+    hides_unopened = False
 
     def claims(self, file: InputFile) -> int:
         def is_own(record: Record) -> bool:
@@ -30,24 +30,62 @@ class LabelStudio:
 
         return 4 * any(map(is_own, records.sample(file)))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
-        flat = not any(isinstance(record.get("data"), dict) for record in records.sample(file))
-        if not flat:
-            yield from records.documents(file, lambda record: _task(record, file))
-            return
-        # JSON-MIN repeats a task for each of its annotations.
-        documents = records.documents(file, lambda record: _flat_task(record, file))
-        for _, run in groupby(documents, lambda document: (document.meta.get("id", object()), document.text)):
-            versions = list(run)
-            file.notes.add(SEVERAL, len({frozenset(version.spans) for version in versions}) > 1)
-            yield versions[-1]
+    def documents(self, file: InputFile) -> Iterator[Document]:
+        sample = records.sample(file)
+        text_key = file.text_columns[0] if file.text_columns else None
+
+        def document(task: Record) -> Document:
+            found = _document(task, text_key, file.label_column, file.notes)
+            mark = found.meta.pop(marks.FIELD, None)
+            if mark and found.statements and all(said.source.is_guess for said in found.statements):
+                return marks.marked(evolve(found, statements=()), mark, file)
+            return found
+
+        if any(isinstance(record.get("data"), dict) for record in sample):
+            return records.documents(file, lambda _, task: document(task))
+        controls = {key for record in sample for key, value in record.items() if _holds_regions(value)}
+        return records.merged(file, _task_id, lambda rows: document(_unflattened(rows, controls)))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         with file.text() as out:
             out.write("[")
-            for number, document in enumerate(labelled_parts(documents, file, keep_unlabelled=True)):
-                out.write(("," if number else "") + "\n" + records.dumps(_record(document)))
+            for number, part in enumerate(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True)):
+                out.write(("," if number else "") + "\n" + records.dumps(self._task(part)))
             out.write("\n]\n")
+
+    def document(self, task: Record, text_key: str | None = None, from_name: str | None = None) -> Document:
+        """A task's text, with each annotator's latest annotation and each prediction as statements."""
+        try:
+            return _document(task, text_key, from_name, Notes())
+        except BadRecord as bad:
+            raise AlframeError(f"In a Label Studio task, {bad}") from None
+
+    def prediction(
+        self,
+        document: Document,
+        model_version: str,
+        from_name: str = "label",
+        to_name: str = "text",
+        score: float | None = None,
+    ) -> Record:
+        """A document's spans as a prediction. By default its score is that of the least sure span."""
+        result = _result(document.text, document.spans, from_name, to_name)
+        score = min((item["score"] for item in result if "score" in item), default=None) if score is None else score
+        return {"model_version": model_version, "result": result} | ({} if score is None else {"score": score})
+
+    def _task(self, document: Document) -> Record:
+        """An annotation marks a task as done, so a text with any guess in it has only a prediction."""
+        task: Record = {"data": records.beside({"text": document.text}, document.meta, ()), "annotations": []}
+        if people := versions(document):
+            # `completed_by` would have to be a user of the server that imports it.
+            task["annotations"] = [{"annotator": n, "result": _result(document.text, s)} for n, s in people.items()]
+        elif guessed := marks.guessed_ranges(document):
+            task["predictions"] = [self.prediction(document, marks.guesser(document) or "alframe")]
+            if guessed != marks.whole(document):
+                task["meta"] = {marks.FIELD: marks.mark(document)}
+        elif document.labelled:
+            task["annotations"] = [{"result": _result(document.text, document.spans)}]
+        return task
 
 
 def _holds_regions(value: object) -> bool:
@@ -56,49 +94,70 @@ def _holds_regions(value: object) -> bool:
     )
 
 
-def _task(record: Record, file: InputFile) -> Document:
-    data = typed(record, "data", dict)
-    listed = typed(record, "annotations", list, None) or typed(record, "completions", list, [])
+def _task_id(row: Record) -> object:
+    texts = (value for key, value in row.items() if isinstance(value, str) and key not in BOOKKEEPING)
+    return (repr(row["id"]), *texts) if "id" in row else None
+
+
+def _unflattened(rows: list[Record], controls: set[str]) -> Record:
+    """JSON-MIN has a row for each of a task's annotations, the newest first."""
+    controls = controls | {key for row in rows for key, value in row.items() if _holds_regions(value)}
+    annotations = []
+    for row in reversed(rows):
+        own = {key: typed(row, key, list, []) for key in sorted(controls) if row.get(key) not in (None, "")}
+        if row.get("annotation_id") or any(own.values()) or (own and "annotation_id" not in row):
+            result = [{"type": "labels", "from_name": key, "value": value} for key in own for value in own[key]]
+            annotations.append({key: row.get(key) for key in BOOKKEEPING} | {"result": result})
+    return {
+        "data": {k: v for k, v in rows[0].items() if k not in (*controls, *BOOKKEEPING)},
+        "annotations": annotations,
+    }
+
+
+def _document(task: Record, text_key: str | None, from_name: str | None, notes: Notes) -> Document:
+    data = typed(task, "data", dict)
+    listed = typed(task, "annotations", list, None) or typed(task, "completions", list, [])
     done = [item for item in listed if not (typed(item, "was_cancelled", object, False) or item.get("skipped"))]
     done.sort(
         key=lambda item: (bool(item.get("ground_truth")), str(item.get("updated_at") or item.get("created_at") or ""))
     )
-    file.notes.add("skipped tasks, read as unlabelled", bool(listed and not done))
-    file.notes.add("tasks with only predictions, read as unlabelled", bool(record.get("predictions") and not done))
+    latest = {_annotator(item): item for item in done}
+    notes.add("skipped tasks, read as unlabelled", bool(listed and not done))
+    notes.add("annotations left out for a later one by the same annotator", len(done) - len(latest))
+    predictions = [item for item in typed(task, "predictions", list, []) if isinstance(item, dict)]  # or bare ids
+    sourced = [(Source(str(item.get("model_version") or "prediction"), "guess"), item) for item in predictions]
+    sourced += sorted(latest.items(), key=lambda pair: (bool(pair[1].get("ground_truth")), pair[0]))
 
-    results = [typed(item, "result", list, []) for item in done]
-    regions = [[item for item in result if _is_wanted(item, file)] for result in results]
-    values = [[typed(item, "value", dict) for item in some] for some in regions]
-    target = regions[-1][0].get("to_name") if regions and regions[-1] else None
-    key = _text_key(data, values[-1] if values else [], target, file)
-    versions = [_spans(some, data[key]) for some in values]
-    if done:
-        file.notes.add(SEVERAL, len(set(map(frozenset, versions))) > 1)
-        file.notes.add("relations and other results left out", len(results[-1]) - len(regions[-1]))
-    meta = {name: record[name] for name in ("id",) if name in record} | typed(record, "meta", dict, {})
-    meta |= records.other_fields(data, [key])
-    return Document(data[key], versions[-1] if done else [], [(0, len(data[key]))] if done else (), meta)
-
-
-def _flat_task(record: Record, file: InputFile) -> Document:
-    keys = [key for key, value in record.items() if _holds_regions(value) or value == []]
-    values = [value for key in keys if file.label_column in (None, key) for value in record[key]]
-    key = _text_key({key: value for key, value in record.items() if key not in BOOKKEEPING}, values, None, file)
-    done = bool(keys or record.get("annotation_id"))
-    meta = records.other_fields(record, (key, *keys, *BOOKKEEPING))
-    return Document(record[key], _spans(values, record[key]), [(0, len(record[key]))] if done else (), meta)
+    regions = [[r for r in typed(item, "result", list, []) if _is_wanted(r, from_name)] for _, item in sourced]
+    newest = next((some for some in reversed(regions) if some), [])
+    key = _text_key(data, newest, text_key)
+    text, statements = data[key], []
+    for (source, item), some in zip(sourced, regions, strict=True):
+        others = len(item.get("result") or ()) - len(some)
+        notes.add("relations and other results left out", others * (not source.is_guess))
+        if some or not (others and source.is_guess):
+            seconds = item["lead_time"] if type(item.get("lead_time")) in (int, float) else 0
+            seen = 0 if item.get("ground_truth") else None
+            spans = _spans(some, text, source.is_guess)
+            statements.append(Statement(source, [(0, len(text))], spans, seconds=seconds, seen=seen))
+    meta = {name: task[name] for name in ("id",) if name in task} | typed(task, "meta", dict, {})
+    return marks.stating(Document(text, meta=meta | records.other_fields(data, [key])), statements)
 
 
-def _is_wanted(item: object, file: InputFile) -> bool:
-    return typed(item, "type", str, "").lower() == "labels" and file.label_column in (
-        None,
-        typed(item, "from_name", str, ""),
-    )
+def _annotator(annotation: Record) -> Source:
+    user = annotation.get("completed_by") or annotation.get("annotator")
+    name = (user.get("email") or user.get("id")) if isinstance(user, dict) else user
+    return Source(str(name), "person") if name else Source()
 
 
-def _text_key(data: Record, values: list[Any], target: object, file: InputFile) -> str:
+def _is_wanted(item: object, from_name: str | None) -> bool:
+    return typed(item, "type", str, "").lower() == "labels" and from_name in (None, typed(item, "from_name", str, ""))
+
+
+def _text_key(data: Record, regions: list[Record], chosen: str | None) -> str:
     """Users name the field themselves: it is the one that the spans quote, or else the likeliest."""
     texts = {key: value for key, value in data.items() if isinstance(value, str)}
+    values, target = [typed(item, "value", dict) for item in regions], regions[0].get("to_name") if regions else None
     quoting = [key for key, text in texts.items() if values and all(_quotes(value, text) for value in values)]
     likely = [key for key in (target, *text_fields(texts)[-1:]) if isinstance(key, str) and key in texts]
     ranked = [
@@ -107,8 +166,8 @@ def _text_key(data: Record, values: list[Any], target: object, file: InputFile) 
         *likely,
         *sorted(texts, key=lambda key: -len(texts[key])),
     ]
-    if file.text_columns:
-        ranked = text_fields(texts, file.text_columns[:1])
+    if chosen:
+        ranked = text_fields(texts, [chosen])
     if not ranked:
         raise BadRecord("the task has no text. Name its field with --text-column.")
     if ADDRESS.fullmatch(texts[ranked[0]]) and ranked[0] not in quoting:
@@ -123,28 +182,32 @@ def _quotes(value: object, text: str) -> bool:
     return text[typed(value, "start", int) : typed(value, "end", int)] == typed(value, "text", str, None)
 
 
-def _spans(values: list[Any], text: str) -> list[Mention]:
-    spans, edges = [], unit_edges(text, "UTF-16")
-    for value in values:
+def _spans(regions: list[Record], text: str, are_guesses: bool) -> list[Mention]:
+    spans, edges = [], None if text.isascii() else unit_edges(text, "UTF-16")
+    for region in regions:
+        value = typed(region, "value", dict)
         start, end = typed(value, "start", int), typed(value, "end", int)
-        if edges[-1] > len(text) and not _quotes(value, text):  # old versions counted UTF-16 units
+        if edges is not None and not _quotes(value, text):  # old versions counted UTF-16 units
             first, last = code_points(edges, start), code_points(edges, end)
             if first is not None and last is not None and text[first:last] == value.get("text"):
                 start, end = first, last
-        spans += [mention(start, end, label, len(text)) for label in typed(value, "labels", list)]
+        confidence = records.as_confidence(region.get("score", value.get("score"))) if are_guesses else None
+        identifier = typed(typed(region, "meta", dict, {}), "identifier", str, None)
+        for label in typed(value, "labels", list):
+            spans.append(Mention(*mention(start, end, label, len(text)), confidence, identifier=identifier))
     return spans
 
 
-def _record(document: Document) -> Record:
-    result = [
-        {
-            "id": f"r{number}",
-            "from_name": "label",
-            "to_name": "text",
-            "type": "labels",
-            "value": {"start": start, "end": end, "text": document.text[start:end], "labels": [label]},
-        }
-        for number, (start, end, label) in enumerate(document.spans, 1)
-    ]
-    data = records.beside({"text": document.text}, document.meta, ())
-    return {"data": data, "annotations": [{"result": result}] if document.labelled else []}
+def _result(text: str, spans: Sequence[Mention], from_name: str = "label", to_name: str = "text") -> list[Record]:
+    result = []
+    for number, span in enumerate(spans, 1):
+        (start, end, label), details = span, marks.details(span)
+        value = {"start": start, "end": end, "text": text[start:end], "labels": [label]}
+        region: dict[str, Any] = {"id": f"r{number}", "from_name": from_name, "to_name": to_name, "type": "labels"}
+        region["value"] = value
+        if "confidence" in details:
+            region["score"] = details["confidence"]
+        if "identifier" in details:  # Label Studio shows a region's `meta.text`, where people write their own remarks
+            region["meta"] = {"text": [details["identifier"]], "identifier": details["identifier"]}
+        result.append(region)
+    return result

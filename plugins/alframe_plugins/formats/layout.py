@@ -4,13 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from attrs import frozen
 
 from alframe import InputFile
 from alframe.limits import MAX_COLUMNS
-from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, are_bare
+from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG
 
 SAMPLE_LINES = 1_000
 UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PRT PUNCT SCONJ SYM VERB X"
@@ -19,7 +19,9 @@ PENN_TAGS = (
     "WDT WP WP$ WRB . , :"
 )
 POS_TAGS = frozenset(UNIVERSAL_TAGS.split() + PENN_TAGS.split())
+CHUNKS = frozenset("NP VP PP ADVP ADJP SBAR PRT CONJP INTJ LST UCP NC VC PC".split())  # noqa: SIM905
 TOKEN_NAMES = {"token", "tokens", "word", "words", "form", "text"}
+POS_NAMES = {"pos", "upos"}
 TAG_NAMES = {
     "tag",
     "tags",
@@ -31,11 +33,11 @@ TAG_NAMES = {
     "entity",
     "iob",
     "bio",
-    "pos",
-    "upos",
     "chunk",
+    *POS_NAMES,
 }
 DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
+DOCUMENT_ID = re.compile(r"# ?(?:doc|document|hipe2022:document)[ _]?id\s*[=:]\s*(?P<id>\S.*)", re.IGNORECASE)
 BLANKS = re.compile(r"[ \t]+")
 
 
@@ -45,10 +47,11 @@ class Layout:
     quoted: bool  # whether cells may be in quotes, as in CSV
     width: int
     token: int
-    tag: int | None  # None where the file has no labels for the task
+    tags: tuple[int, ...]  # a column for each layer of spans; none where the file has no labels for the task
+    passed_over: tuple[int, ...]  # other versions of those tags, such as a model's beside the true ones
     pos: int | None  # only a column that is plainly parts of speech, and is not the labels
     sentence: int | None  # a column of sentence ids, in place of blank lines
-    bare: bool
+    sample: Sequence[str]  # the first tags
     header_line: int  # the lines up to this one are not data
     sureness: int  # as in `Format.claims`
 
@@ -78,7 +81,8 @@ def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
     return cells
 
 
-def find_layout(file: InputFile) -> Layout:
+def find_layout(file: InputFile, layered: bool = False) -> Layout:
+    """With `layered`, every column of entities' tags is a layer."""
     lines = [(n, line) for n, line in enumerate(file.head_lines[:SAMPLE_LINES], 1) if not DOCUMENT_MARK.match(line)]
     lines = [(n, line[: 20 * MAX_COLUMNS]) for n, line in lines if line.strip()]
     lines = [(n, line) for n, line in lines if line[0] != "#"] or [(n, line) for n, line in lines if " = " not in line]
@@ -101,12 +105,18 @@ def find_layout(file: InputFile) -> Layout:
     spans = [i for i in spans if i != token]
     others = [i for i in range(width) if i not in (token, *spans) and not _is_filler(columns[i])]
     pos = next((i for i in others if _share(columns[i], POS_TAGS.__contains__) >= 0.6), None)
+    named = [i for i in others if names and names[i] in TAG_NAMES - POS_NAMES and i != pos]
+    entities = [i for i in spans if not _holds_chunks(columns[i])] or spans[-1:]
     if file.label_column:
-        tag: int | None = _chosen(file.label_column, names, width)
-    elif file.task.spans:
-        tag = spans[0 if file.task.column == "chunk" else -1] if spans else None
+        tags = [_chosen(choice.strip(), names, width) for choice in file.label_column.split(",")]
+    elif not file.task.spans:
+        tags = sorted(others, key=lambda i: len(set(columns[i])))[:1] if pos is None else [pos]
+    elif file.task.column == "chunk":
+        tags = spans[:1]
     else:
-        tag = min(others, key=lambda i: len(set(columns[i])), default=None) if pos is None else pos
+        tags = entities if layered or _are_layers([columns[i] for i in entities]) else entities[-1:]
+        tags = tags or named[-1:]
+    is_chosen = file.label_column or file.task.column != "entity"
 
     sureness = 0
     if share >= 0.5 and width > 1 and _share(columns[token], lambda word: " " in word) < 0.4:
@@ -117,16 +127,18 @@ def find_layout(file: InputFile) -> Layout:
         in_sentences = len(rows) >= 50 and share > 0.95 and any(b - a > 1 for (a, _), (b, _) in pairwise(rows))
         few = [columns[i] for i in others if len(set(columns[i])) < len(rows) / 4]
         other_tags = in_sentences and any(separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
+        tagged |= bool(named) and names[token] != "text" and _share(columns[token], lambda word: " " in word) < 0.05
         sureness = 3 if tagged else 2 * other_tags
     return Layout(
         separator,
         quoted,
         width,
         token,
-        tag,
-        pos if file.task.spans and pos != tag else None,
-        next((i for i, name in enumerate(names) if name.startswith("sent") and i not in (token, tag)), None),
-        tag is not None and are_bare(columns[tag]),
+        tuple(tags),
+        tuple(i for i in entities if i not in tags and not is_chosen),
+        pos if file.task.spans and pos not in tags else None,
+        next((i for i, name in enumerate(names) if name.startswith("sent") and i not in (token, *tags)), None),
+        [tag for i in tags for tag in columns[i]],
         rows[0][0] if has_header else 0,
         sureness,
     )
@@ -153,6 +165,17 @@ def _holds_span_tags(column: Sequence[str], strict: bool) -> bool:
         return True
     typed = _share(column, lambda tag: tag in OUTSIDE or (len(tag) > 2 and SPAN_TAG.fullmatch(tag)))
     return typed >= (0.6 if strict else 0.3)
+
+
+def _holds_chunks(column: Sequence[str]) -> bool:
+    labels = [tag[2:] for tag in column if tag not in OUTSIDE]
+    return bool(labels) and _share(labels, CHUNKS.__contains__) > 0.5
+
+
+def _are_layers(columns: Sequence[Sequence[str]]) -> bool:
+    """Layers hold different spans. Columns that mostly mark the same words are versions of one labelling."""
+    marked = [{(at, tag[0]) for at, tag in enumerate(column) if tag and tag not in OUTSIDE} for column in columns[:20]]
+    return all(2 * len(one & other) <= max(len(one), len(other)) for one, other in combinations(marked, 2))
 
 
 def _is_plainly_tags(column: Sequence[str], several: bool, first: bool) -> bool:

@@ -1,64 +1,93 @@
-"""alframe's own JSON Lines, and any other JSON records that have a text field."""
+"""alframe's own JSON Lines, and any other JSON records that have a text."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from attrs import evolve
 
-from alframe import Document, InputFile, Mention, OutputFile, choices, merge_ranges
+from alframe import Document, InputFile, Mention, OutputFile, RangeIndex, Source, Statement, merge_ranges
 from alframe.arrays import offsets_of
-from alframe_plugins.formats import records
-from alframe_plugins.formats.fields import JOINER, text_fields
-from alframe_plugins.formats.records import BadRecord, Record, checked_range, mention, typed
+from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.fields import page_of
+from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, mention, typed
+from alframe_plugins.formats.span_records import OWN, SpanReader, span_key
+from alframe_plugins.formats.survey import Place
 
-OWN = ("spans", "labelled", "token_offsets", "token_columns")
+KEYS = ("labelled", "token_offsets", "token_columns")
+KINDS = ("person", "file", "guess")
 
 
-class Native:
-    """alframe's own: a document a line, with `text`, `spans` and `meta`. Also any JSON records with a text field."""
+class Native(JsonFormat):
+    """alframe's own: a document a line, with `text`, `spans` and `meta`. Also other JSON records with a text."""
 
-    suffixes = records.JSON_SUFFIXES
     writes = (".jsonl", ".ndjson")
 
     def claims(self, file: InputFile) -> float:
         return 1.5 * records.is_json(file)
 
-    def read(self, file: InputFile) -> Iterator[Document]:
-        return records.documents(file, lambda record: _document(record, file))
+    def workplace(self, file: InputFile) -> Place | None:
+        return None if span_key(file) in (OWN, None) else super().workplace(file)
+
+    def documents(self, file: InputFile) -> Iterator[Document]:
+        reader = SpanReader(file)
+        return records.documents(file, lambda line, record: _document(line, record, reader))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         records.write_records(file, map(_record, documents))
 
 
-def _document(record: Record, file: InputFile) -> Document:
-    names = ["text"] if "text" in record and not file.text_columns else text_fields(record, file.text_columns)
-    if not names:
-        wanted = file.text_columns[0] if file.text_columns else "text"
-        raise BadRecord(
-            f"the record has no field {wanted!r}. Name its text with --text-column. "
-            f"{choices(wanted, list(record)[:20])}"
-        )
-    text = JOINER.join(filter(None, (typed(record, name, str, "") for name in names)))
-    listed = typed(record, "spans", list, None)
-    spans = [_span(span, len(text)) for span in listed or ()]
-    labelled = [] if listed is None else [(0, len(text))]
-    if (ranges := typed(record, "labelled", list, None)) is not None:
-        labelled = merge_ranges([*(_range(pair, len(text)) for pair in ranges), *(span[:2] for span in spans)])
-    document = Document(text, spans, labelled, records.other_fields(record, (*names, *OWN)))
+def _document(line: int, record: Record, reader: SpanReader) -> Document:
+    listed = record.get("statements")
+    is_marked = isinstance(listed, list) and bool(listed) and isinstance(listed[0], dict) and "kind" in listed[0]
+    document = reader.document(line, record, (*KEYS, "statements", "disputed") if is_marked else KEYS)
+    if is_marked:
+        document = _with_statements(document, record["statements"])
+    elif (ranges := typed(record, "labelled", list, None)) is not None:
+        known = merge_ranges([*checked_ranges(ranges, len(document.text)), *document.spans])
+        said = [evolve(said, ranges=known) for said in document.statements]
+        document = evolve(document, labelled=known, statements=said)
     return _with_tokens(document, record) if "token_offsets" in record else document
 
 
-def _span(span: object, length: int) -> Mention:
-    if isinstance(span, list) and len(span) == 3:
-        return mention(span[0], span[1], span[2], length)
-    return mention(typed(span, "start", object), typed(span, "end", object), typed(span, "label", object), length)
+def _with_statements(document: Document, listed: list[Any]) -> Document:
+    shown = RangeIndex(document.spans)
+    statements = [_statement(item, document, shown) for item in listed]
+    found = document.saying(statements)
+    if (wanted := set(document.spans)) == set(found.spans):
+        return found
+    # Somebody has edited `spans`, which has the last word.
+    removed, added = set(found.spans) - wanted, sorted(wanted - set(found.spans))
+    statements = [evolve(said, spans=[span for span in said.spans if span not in removed]) for said in statements]
+    is_guess = all(said.source.is_guess for said in statements)
+    edits = Statement(Source("edits", "guess") if is_guess else Source(), merge_ranges(added), added, seen=0)
+    return document.saying([*statements, edits] if added else statements)
 
 
-def _range(pair: object, length: int) -> tuple[int, int]:
-    if isinstance(pair, list) and len(pair) == 2:
-        return checked_range(pair[0], pair[1], length)
-    return checked_range(typed(pair, "start", object), typed(pair, "end", object), length)
+def _statement(item: Any, document: Document, shown: RangeIndex[Mention]) -> Statement:
+    length, kind, labels = len(document.text), typed(item, "kind", str), typed(item, "labels", list, None)
+    if kind not in KINDS:
+        raise BadRecord(f"a statement's kind cannot be {kind[:20]!r}. Write person, file or guess.")
+    ranges = checked_ranges(item["ranges"], length) if typed(item, "ranges", list, None) is not None else [(0, length)]
+    listed = typed(item, "spans", list, None)
+    return Statement(
+        Source(typed(item, "source", str, ""), kind),
+        ranges,
+        _within(shown, ranges) if listed is None else [_span(span, length) for span in listed],
+        None if labels is None else frozenset(map(str, labels)),
+        seen=0 if item.get("settles") else None,
+    )
+
+
+def _within(spans: RangeIndex[Mention], ranges: Iterable[tuple[int, int]]) -> list[Mention]:
+    return [span for a, b in merge_ranges(ranges) for span in spans.touching(a, b) if a <= span[0] and span[1] <= b]
+
+
+def _span(span: Any, length: int) -> Mention:
+    found = mention(typed(span, "start", object), typed(span, "end", object), typed(span, "label", object), length)
+    confidence = records.as_confidence(span.get("confidence"))
+    return Mention(*found, confidence, identifier=typed(span, "identifier", str, None))
 
 
 def _with_tokens(document: Document, record: Record) -> Document:
@@ -79,10 +108,14 @@ def _with_tokens(document: Document, record: Record) -> Document:
 
 def _record(document: Document) -> Record:
     record: Record = {"text": document.text}
-    if document.labelled or document.spans:
-        record["spans"] = [{"start": start, "end": end, "label": label} for start, end, label in document.spans]
+    if document.labelled or document.spans or document.statements:
+        record["spans"] = _span_records(document.spans, document)
         if not document.is_labelled:
-            record["labelled"] = merge_ranges([*document.labelled, *(span[:2] for span in document.spans)])
+            record["labelled"] = merge_ranges([*document.labelled, *document.spans])
+    if any(said.source != Source() or said.labels is not None for said in document.statements):
+        record["statements"] = _statement_records(document)
+        if len(document.statements) > 1 and (disputes := document.disputes):
+            record["disputed"] = [dispute[:2] for dispute in disputes]
     record["meta"] = document.meta
     if document.tokens is not None and document.sentences is not None:
         pairs = document.tokens.tolist()
@@ -90,3 +123,34 @@ def _record(document: Document) -> Record:
         if columns := {name: values for name, values in document.columns.items() if not name.startswith("_")}:
             record["token_columns"] = columns
     return record
+
+
+def _span_records(spans: Iterable[Mention], document: Document) -> list[Record]:
+    written = []
+    for span in spans:
+        record = {"start": span[0], "end": span[1], "label": span[2], **marks.details(span)}
+        if getattr(span, "is_guess", False):
+            record["guess"] = True
+        if page := page_of(document, span[0]):
+            record["page"] = page
+        written.append(record)
+    return written
+
+
+def _statement_records(document: Document) -> list[Record]:
+    """Each lists its ranges only if they are not all of the text, and its spans only if `spans` differs there."""
+    written, shown = [], None
+    for said in document.statements:
+        record: Record = {"source": said.source.name, "kind": said.source.kind}
+        if not (is_whole := list(map(tuple, said.ranges)) == marks.whole(document)):
+            record["ranges"] = said.ranges
+        if said.labels is not None:
+            record["labels"] = sorted(said.labels)
+        if said.seen == said.number == 0:
+            record["settles"] = True
+        if not (is_whole and said.spans == document.spans):
+            shown = shown or RangeIndex(document.spans)
+            if set(said.spans) != set(_within(shown, said.ranges)):
+                record["spans"] = _span_records(said.spans, document)
+        written.append(record)
+    return written

@@ -7,6 +7,7 @@ import numpy as np
 
 from alframe import InputFile, Mention
 from alframe.arrays import Ints, offsets_of
+from alframe_plugins.formats.shapes import same_words
 
 
 def unit_edges(text: str, unit: str) -> Ints:
@@ -42,6 +43,7 @@ class Quoted(NamedTuple):
     pieces: Sequence[tuple[int, int]]
     label: str
     quote: str
+    identifier: str | None = None
 
 
 def located(
@@ -84,9 +86,10 @@ def _placed(span: Quoted, text: str, edges: Ints) -> tuple[Mention | None, bool]
             return None, False
         pieces.append((start, end))
     covered = " ".join(text[start:end] for start, end in pieces)
-    quote = span.quote.split()
     # Some tools cut the quote at a line break, or blank out its quotation marks.
     forms = covered, covered.partition("\n")[0], covered.replace('"', " ")
-    agrees = not quote or any("".join(form.split()) == "".join(quote) for form in forms)
-    mention = Mention(min(start for start, _ in pieces), max(end for _, end in pieces), span.label)
+    agrees = not span.quote.strip() or any(same_words(form, span.quote) for form in forms)
+    mention = Mention(
+        min(start for start, _ in pieces), max(end for _, end in pieces), span.label, identifier=span.identifier
+    )
     return mention, agrees

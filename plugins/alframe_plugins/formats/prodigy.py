@@ -1,84 +1,110 @@
 """Prodigy's JSON Lines, as `db-out` writes them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from attrs import evolve
 
-from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, batches, merge_ranges
-from alframe_plugins.formats import records
-from alframe_plugins.formats.partial import labelled_parts
-from alframe_plugins.formats.records import BadRecord, Record, mention, typed
+from alframe import (
+    Corpus,
+    Document,
+    InputFile,
+    Mention,
+    Notes,
+    OutputFile,
+    Source,
+    Splitter,
+    Statement,
+    batches,
+    merge_ranges,
+)
+from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.partial import labelled_parts, versions
+from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
 
 ANSWERS = ("accept", "reject", "ignore")
 OWN = ("text", "spans", "tokens", "answer", "relations")
+MARK = f"_{marks.FIELD}"  # Prodigy's own keys start with "_", and are not shown
+UNNAMED_SESSION = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
 
 
-class Prodigy:
-    """Prodigy's JSON Lines. Records about one input are merged, and a yes/no answer labels only its own span."""
+class Prodigy(JsonFormat):
+    """Prodigy's JSON Lines. Records about one input are merged, and spans with no `answer` are guesses."""
 
-    suffixes = records.JSON_SUFFIXES
-    writes = ()
+    hides_unopened = False
 
     def claims(self, file: InputFile) -> float:
         def is_own(record: Record) -> bool:
-            tokens = record.get("tokens")
-            has_tokens = isinstance(tokens, list) and bool(tokens) and isinstance(tokens[0], dict)
+            token, span = (next(iter(v), None) if isinstance(v := record.get(k), list) else None for k in OWN[2:0:-1])
+            has_tokens = (isinstance(token, dict) and "ents" not in record) or (
+                isinstance(span, dict) and "token_start" in span
+            )
             return "text" in record and (has_tokens or "_input_hash" in record or record.get("answer") in ANSWERS)
 
         return 3.5 * any(map(is_own, records.sample(file)))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
-        # Counting first means that only the inputs which come again are held in memory.
-        left = Counter(key for _, record in records.records(file) if (key := _input(record)))
-        waiting: dict[int, Document] = {}
-
-        def merged(record: Record) -> Document | None:
-            document, key = _document(record, file.notes), _input(record)
-            if not key:
-                return document
-            if earlier := waiting.pop(key, None):
-                file.notes.add("records merged with an earlier one about the same text")
-                spans = sorted({*earlier.spans, *document.spans})
-                document = evolve(earlier, spans=spans, labelled=merge_ranges([*earlier.labelled, *document.labelled]))
-            left[key] -= 1
-            if not left[key]:
-                return document
-            waiting[key] = document
-            return None
-
-        return records.documents(file, merged)
+    def documents(self, file: InputFile) -> Iterator[Document]:
+        return records.merged(file, _input, lambda some: _document(some, file))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        parts = batches(labelled_parts(documents, file, keep_unlabelled=True))
-        split = (document for batch in parts for document in Corpus.from_documents(batch, notes=Notes()).documents)
-        records.write_records(file, map(_record, split))
+        parts = batches(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True))
+        split = (one for batch in parts for one in Corpus.from_documents(batch, Splitter(), Notes()).documents)
+        records.write_records(file, (record for document in split for record in _records(document)))
 
 
-def _input(record: Record) -> int | None:
-    return hash((repr(record["_input_hash"]), repr(record.get("text")))) if "_input_hash" in record else None
+def _input(record: Record) -> object:
+    is_known = "_input_hash" in record or record.get("_session_id") or record.get("_annotator_id")
+    return (repr(record.get("_input_hash")), repr(record.get("text"))) if is_known else None
 
 
-def _document(record: Record, notes: Notes) -> Document:
+def _document(some: list[Record], file: InputFile) -> Document:
+    """One person's records about a text add up, as when they went through it once for each label."""
+    first, by_source = some[0], dict[Source, Statement]()
+    for said in filter(None, (_statement(record, file) for record in some)):
+        if earlier := by_source.get(said.source):
+            file.notes.add("records merged with an earlier one about the same text")
+            spans, ranges = sorted({*earlier.spans, *said.spans}), merge_ranges([*earlier.ranges, *said.ranges])
+            said = said if said.seen is not None else evolve(earlier, spans=spans, ranges=ranges)
+        by_source[said.source] = said
+    meta = records.other_fields(first, (*OWN, *(key for key in first if key.startswith("_"))))
+    statements = sorted(by_source.values(), key=lambda said: (said.seen is not None, said.source))
+    document = marks.stating(Document(typed(first, "text", str), meta=meta), statements)
+    if first.get(MARK) and statements and all(said.source.is_guess for said in statements):
+        return marks.marked(evolve(document, statements=()), first[MARK], file)
+    return document
+
+
+def _statement(record: Record, file: InputFile) -> Statement | None:
     text, listed = typed(record, "text", str), typed(record, "spans", list, None)
-    answer = typed(record, "answer", str, "" if listed is None else "accept").lower()
+    answer, notes = typed(record, "answer", str, "").lower(), file.notes
     if answer not in (*ANSWERS, ""):
         raise BadRecord(f"the answer {answer[:20]!r} is not known. Write accept, reject or ignore.")
-    meta = records.other_fields(record, (*OWN, *(key for key in record if key.startswith("_"))))
     notes.add("relations left out", len(typed(record, "relations", list, ())))
     answers = [typed(span, "answer", str, answer).lower() for span in listed or ()]
+    if not (answer or any(answers)):
+        guesses = [_span(span, record, len(text), is_guess=True) for span in listed or ()]
+        name = next((span["source"] for span in listed or () if isinstance(span.get("source"), str)), file.name)
+        return None if listed is None else Statement(Source(name, "guess"), [(0, len(text))], guesses)
     spans = [
-        _span(span, record, len(text))
+        _span(span, record, len(text), is_guess=False)
         for span, own in zip(listed or (), answers, strict=True)
         if own == "accept" and answer != "ignore"
     ]
     notes.add("spans left out because they were rejected or ignored", len(answers) - len(spans))
     notes.add("rejected or ignored records, read as unlabelled", answer in ANSWERS[1:] and not spans)
-    if answer == "accept" and not _is_yes_no(record, listed or []):
-        return Document(text, spans, [(0, len(text))], meta)
-    return Document(text, spans, merge_ranges(spans), meta)
+    is_whole = answer == "accept" and not _is_yes_no(record, listed or [])
+    ranges, seen = [(0, len(text))] if is_whole else merge_ranges(spans), 0 if "versions" in record else None
+    return Statement(_annotator(record), ranges, spans, seen=seen) if ranges else None
+
+
+def _annotator(record: Record) -> Source:
+    """A session is named DATASET-PERSON, or else by its time."""
+    session = str(record.get("_annotator_id") or record.get("_session_id") or "")
+    if not session or UNNAMED_SESSION.search(session):
+        return Source()
+    return Source(session.partition("-")[2] or session, "person")
 
 
 def _is_yes_no(record: Record, spans: list[Record]) -> bool:
@@ -87,41 +113,55 @@ def _is_yes_no(record: Record, spans: list[Record]) -> bool:
     return any("score" in span or "answer" in span for span in spans)
 
 
-def _span(span: Any, record: Record, length: int) -> Mention:
-    if "start" in span or "token_start" not in span:
-        return mention(span.get("start"), span.get("end"), span.get("label"), length)
-    tokens, first, last = typed(record, "tokens", list), typed(span, "token_start", int), typed(span, "token_end", int)
-    if not 0 <= first <= last < len(tokens):
-        raise BadRecord(f"the span's tokens {first} to {last} are not among the {len(tokens)} listed. Correct them.")
-    return mention(typed(tokens[first], "start", int), typed(tokens[last], "end", int), span.get("label"), length)
+def _span(span: Any, record: Record, length: int, is_guess: bool) -> Mention:
+    start, end = span.get("start"), span.get("end")
+    if "start" not in span and "token_start" in span:
+        tokens = typed(record, "tokens", list)
+        first, last = typed(span, "token_start", int), typed(span, "token_end", int)
+        if not 0 <= first <= last < len(tokens):
+            raise BadRecord(
+                f"the span's tokens {first} to {last} are not among the {len(tokens)} listed. Correct them."
+            )
+        start, end = typed(tokens[first], "start", int), typed(tokens[last], "end", int)
+    confidence = records.as_confidence(span.get("score")) if is_guess else None
+    identifier = str(span["kb_id"]) if span.get("kb_id") else None
+    return Mention(*mention(start, end, span.get("label"), length), confidence, identifier=identifier)
 
 
-def _record(document: Document) -> Record:
+def _records(document: Document) -> Iterator[Record]:
+    if people := versions(document):
+        every = [span for spans in people.values() for span in spans]
+        document = Corpus.from_documents([evolve(document, spans=every, statements=())], Splitter(), Notes()).documents[
+            0
+        ]
     assert document.tokens is not None
-    text, (starts, ends) = document.text, document.tokens.T
+    text = document.text
     tokens = [
         {"text": text[start:end], "start": start, "end": end, "id": number, "ws": text[end : end + 1].isspace()}
         for number, (start, end) in enumerate(document.tokens.tolist())
     ]
     record: Record = {"text": text, "tokens": tokens, "meta": document.meta}
-    if not document.labelled:
-        return record
-    spans = [
-        {
-            "start": start,
-            "end": end,
-            "token_start": int(ends.searchsorted(start, "right")),
-            "token_end": int(starts.searchsorted(end)) - 1,
-            "label": label,
-        }
-        for start, end, label in document.spans
-    ]
-    return record | {
-        "spans": spans,
-        "answer": "accept",
-        "_view_id": "ner_manual" if _is_flat(document) else "spans_manual",
-    }
+    if people:
+        yield from (record | _accepted(document, s) | {"_session_id": f"alframe-{n}"} for n, s in people.items())
+    elif guessed := marks.guessed_ranges(document):
+        mark = {} if guessed == marks.whole(document) else {MARK: marks.mark(document)}
+        yield record | {"spans": _span_records(document, document.spans)} | mark
+    else:
+        yield record | (_accepted(document, document.spans) if document.labelled else {})
 
 
-def _is_flat(document: Document) -> bool:
-    return all(one[1] <= other[0] for one, other in pairwise(sorted(document.spans)))
+def _accepted(document: Document, spans: Sequence[Mention]) -> Record:
+    is_flat = all(one[1] <= other[0] for one, other in pairwise(sorted(spans)))
+    view = "ner_manual" if is_flat else "spans_manual"
+    return {"spans": _span_records(document, spans), "answer": "accept", "_view_id": view}
+
+
+def _span_records(document: Document, spans: Sequence[Mention]) -> list[Record]:
+    assert document.tokens is not None
+    (starts, ends), written = document.tokens.T, []
+    for span in spans:
+        first, last = int(ends.searchsorted(span[0], "right")), int(starts.searchsorted(span[1])) - 1
+        record = {"start": span[0], "end": span[1], "token_start": first, "token_end": last, "label": span[2]}
+        record |= {{"confidence": "score", "identifier": "kb_id"}[k]: v for k, v in marks.details(span).items()}
+        written.append(record | ({"source": span.source.name} if getattr(span, "is_guess", 0) and span.source else {}))
+    return written

@@ -83,8 +83,16 @@ class PubTator:
                 if row.re is RELATION:
                     file.notes.add("relations left out")
                     continue
-                spans.append(Quoted(number, [(int(row[2]), int(row[3]))], row[5].strip(), row[4]))
-                file.notes.add("concept identifiers left out", bool((row[6] or "").strip()))
+                concept = (row[6] or "").strip().partition("\t")[0]
+                spans.append(
+                    Quoted(
+                        number,
+                        [(int(row[2]), int(row[3]))],
+                        row[5].strip(),
+                        row[4],
+                        concept if concept not in ("", "-", "-1") else None,
+                    )
+                )
             elif line.strip():
                 raise file.error(
                     number,

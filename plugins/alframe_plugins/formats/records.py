@@ -2,20 +2,30 @@
 
 import json
 import re
+import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary
+
+from attrs import field, frozen
 
 from alframe import AlframeError, Document, InputFile, Mention, OutputFile
 from alframe.limits import MAX_LINE_CHARACTERS, MAX_NESTING
+from alframe_plugins.formats.fields import text_fields
+from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+from alframe_plugins.formats.survey import Surveyed
 
 Record = dict[str, Any]
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
+SAMPLE_RECORDS = 300
 BETWEEN = re.compile(r"[\s,\ufeff]*")
-OPENING = re.compile(r'\s*\[?\s*\{\s*"')
+OPENING = re.compile(r'\s*(?:\[?\s*\{|\[\s*\[)\s*"')
+OPENS_LIST = re.compile(r'\[(?!\s*")')  # of records: a pair such as ["Mira left", {...}] is itself a record
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have a record's text in another form
 _samples: WeakKeyDictionary[InputFile, list[Record]] = WeakKeyDictionary()
 
 
@@ -23,8 +33,24 @@ class BadRecord(Exception):
     """What is wrong with a record, and the remedy. The reader adds the file and the line."""
 
 
+class JsonFormat(Surveyed):
+    suffixes = JSON_SUFFIXES
+    writes: tuple[str, ...] = ()
+
+    def replaces(self, file: InputFile) -> bool:
+        """Records with texts, but no other JSON."""
+        return is_json(file) and all(_has_text(record, file) for record in sample(file)[:1])
+
+
+@frozen(eq=False, slots=False)
+class RecordFile(InputFile):
+    """A file whose records do not come from JSON text, such as a table."""
+
+    records: Callable[[], Iterable[tuple[int, Record]]] = field(kw_only=True)
+
+
 def is_json(file: InputFile) -> bool:
-    return file.suffix in JSON_SUFFIXES or bool(OPENING.match(file.head))
+    return isinstance(file, RecordFile) or file.suffix in JSON_SUFFIXES or bool(OPENING.match(file.head))
 
 
 def sample(file: InputFile) -> list[Record]:
@@ -32,12 +58,63 @@ def sample(file: InputFile) -> list[Record]:
     if file not in _samples:
         found = _samples[file] = []
         with suppress(AlframeError):  # reading the file will report it
-            found.extend(record for _, record in islice(records(file) if is_json(file) else (), 300))
+            found.extend(record for _, record in islice(records(file) if is_json(file) else (), SAMPLE_RECORDS))
     return _samples[file]
 
 
 def records(file: InputFile) -> Iterator[tuple[int, Record]]:
-    """Each object with its line, without holding the whole file."""
+    """Each record with its line."""
+    if isinstance(file, RecordFile):
+        yield from file.records()
+        return
+    for line, value in _values(file):
+        if isinstance(value, dict) and "text" in value:
+            yield line, value
+            continue
+        for item in _unwrapped(value, file) or [value]:
+            if (record := _as_record(item)) is None:
+                raise file.error(line, 'a record must be an object, as in {"text": "..."}.')
+            yield line, record
+
+
+def _as_record(value: Any) -> Record | None:
+    """spaCy 2 has a pair of the text and its annotations."""
+    match value:
+        case dict():
+            return value
+        case str():
+            return {"text": value}
+        case [str(text), dict(fields)]:
+            return fields | {"text": text}
+        case [str(text), list(spans)]:
+            return {"text": text, "entities": spans}
+    return None
+
+
+def _has_text(record: Record, file: InputFile) -> bool:
+    return bool(text_fields(record, file.text_columns)) or any(key in record for key in HOLDERS)
+
+
+def _unwrapped(value: Any, file: InputFile, depth: int = 2) -> list[Any]:
+    """The records of a value that is none itself, but holds a list of them."""
+    if isinstance(value, list):
+        return value if all(isinstance(item, str) for item in value) else []
+    if not isinstance(value, dict) or not depth or value.keys() & {*HOLDERS} - {"data", "sentences"}:
+        return []
+    if any(isinstance(value[key], str) for key in text_fields(value, file.text_columns) if key != "description"):
+        return []
+    found = []
+    for key, inner in value.items():
+        if isinstance(inner, dict) and key != "data":
+            found += _unwrapped(inner, file, depth - 1)
+        elif isinstance(inner, list) and not holds_spans(key, inner) and (items := list(filter(None, inner))):
+            first = None if isinstance(items[0], str) else _as_record(items[0])
+            found += items if first and _has_text(first, file) else []
+    return found
+
+
+def _values(file: InputFile) -> Iterator[tuple[int, Any]]:
+    """Each line's value, or each item of the file's one list, without holding the whole file."""
     chunks, decoder = file.chunks(), json.JSONDecoder()
     text, at, line, counted = "", 0, 1, 0
     in_array: bool | None = None
@@ -62,7 +139,7 @@ def records(file: InputFile) -> Iterator[tuple[int, Record]]:
             if in_array:
                 raise file.error(line, "the file ends inside its list of records. Export it again.")
             return
-        if text[at] == ("]" if in_array else "[") and in_array is not False:
+        if text[at] == "]" if in_array else in_array is None and OPENS_LIST.match(text, at):
             at, in_array = at + 1, not in_array
             continue
         in_array = bool(in_array)
@@ -83,23 +160,51 @@ def records(file: InputFile) -> Iterator[tuple[int, Record]]:
             raise _too_deep(file, line) from None
         except ValueError:
             raise file.error(line, "a number has too many digits. Put it in quotes.") from None
-        if not isinstance(record, dict):
-            raise file.error(line, 'a record must be an object, as in {"text": "..."}.')
         at = end
         yield line, record
 
 
-def documents(file: InputFile, convert: Callable[[Record], Document | None]) -> Iterator[Document]:
-    """What `convert` makes of each record, unless that is None."""
+@contextmanager
+def at_line(file: InputFile, line: int | None) -> Iterator[None]:
+    """Says where a BadRecord was."""
+    try:
+        yield
+    except BadRecord as bad:
+        raise file.error(line, str(bad)) from None
+
+
+def documents(file: InputFile, convert: Callable[[int, Record], Document]) -> Iterator[Document]:
+    """What `convert` makes of each line's number and record."""
     for line, record in records(file):
-        try:
-            document = convert(record)
-        except BadRecord as bad:
-            raise file.error(line, str(bad)) from None
-        if document is not None:
-            if is_too_deep(document.meta):
-                raise _too_deep(file, line)
-            yield document
+        with at_line(file, line):
+            document = convert(line, record)
+        yield _shallow(document, file, line)
+
+
+def merged(
+    file: InputFile, key: Callable[[Record], object], convert: Callable[[list[Record]], Document]
+) -> Iterator[Document]:
+    """What `convert` makes of each set of records that share a key, wherever they stand. None is no key."""
+    # Counting first means that only the records whose key comes again are held in memory.
+    left = Counter(hash(found) for _, record in records(file) if (found := key(record)) is not None)
+    waiting: dict[int, list[Record]] = {}
+    for line, record in records(file):
+        some = [record]
+        if (found := key(record)) is not None:
+            waiting.setdefault(code := hash(found), []).append(record)
+            left[code] -= 1
+            if left[code]:
+                continue
+            some = waiting.pop(code)
+        with at_line(file, line):
+            document = convert(some)
+        yield _shallow(document, file, line)
+
+
+def _shallow(document: Document, file: InputFile, line: int) -> Document:
+    if document.meta and is_too_deep(document.meta):
+        raise _too_deep(file, line)
+    return document
 
 
 def is_too_deep(fields: Record) -> bool:
@@ -115,6 +220,28 @@ def write_records(file: OutputFile, written: Iterable[Record]) -> None:
     with file.text() as out:
         for record in written:
             out.write(dumps(record) + "\n")
+
+
+class Spool:
+    """Keeps records on the disk until all their keys are known."""
+
+    def __init__(self) -> None:
+        self.keys: dict[str, None] = {}
+        self._file = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, record: Record) -> None:
+        self.keys.update(dict.fromkeys(map(str, record)))
+        self._file.write(json.dumps(record, default=_plain) + "\n")
+
+    def __iter__(self) -> Iterator[Record]:
+        self._file.seek(0)
+        return map(json.loads, self._file)
 
 
 def dumps(value: object) -> str:
@@ -143,6 +270,24 @@ def checked_range(start: Any, end: Any, length: int) -> tuple[int, int]:
     if not 0 <= start <= end <= length:
         raise BadRecord(f"the range {start}-{end} is not within the text, whose length is {length}. Correct it.")
     return start, end
+
+
+def checked_ranges(listed: list[Any], length: int, clip: bool = False) -> list[tuple[int, int]]:
+    """With `clip`, a range may run past the end of the text, which some formats trim."""
+    ranges = []
+    for pair in listed:
+        is_pair = isinstance(pair, list | tuple) and len(pair) == 2
+        start, end = pair if is_pair else (typed(pair, "start", object), typed(pair, "end", object))
+        start, end = checked_range(start, end, end if clip and type(end) is int else length)
+        ranges.append((min(start, length), min(end, length)))
+    return ranges
+
+
+def as_confidence(score: Any) -> float | None:
+    """The score, if it is a number from 0 to 1."""
+    with suppress(TypeError, ValueError, OverflowError):
+        return float(score) if 0 <= float(score) <= 1 else None
+    return None
 
 
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:

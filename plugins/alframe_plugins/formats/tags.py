@@ -1,28 +1,17 @@
-"""Between a tag for each token, in any scheme, and spans."""
+"""From a tag for each token, in any scheme, to spans."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-import numpy as np
 from attrs import define, evolve, field
 
-from alframe import Corpus, Document, Mention, OutputFile, batches, merge_ranges
-from alframe.arrays import ranges
+from alframe import Document, Mention, merge_ranges
 
 SPAN_TAG = re.compile(r"([BIESLUM])(?:[-_](\S.*))?", re.IGNORECASE)
 OUTSIDE, UNKNOWN = ("O", "o"), ("_", "-")
+OUTSIDE_WORDS = ("other", "outside", "out", "none", "0")  # which stand for O among plain labels that have no O
 UNTYPED = "ENTITY"  # the label of spans whose tags name none
-# The prefix of a span's only token, its first, a middle one and its last.
-SCHEMES = {
-    "iob2": "BBII",
-    "iob1": "IIII",
-    "bioes": "SBIE",
-    "bilou": "UBIL",
-    "bmes": "SBME",
-    "untyped": "BBII",
-    "io": "IIII",
-}
 
 
 class BadTag(Exception):
@@ -31,7 +20,11 @@ class BadTag(Exception):
 
 def are_bare(tags: Iterable[str]) -> bool:
     """Whether these span tags are mostly labels with no prefix, so that a run of one label is one span."""
-    return sum(-1 if SPAN_TAG.fullmatch(tag) else 1 for tag in tags if tag not in (*OUTSIDE, *UNKNOWN, "")) > 0
+    marks = [tag for tag in tags if tag not in (*OUTSIDE, *UNKNOWN, "")]
+    # A letter alone, such as L, is a prefix only if there is a B or an I too, and no letter that is none.
+    letters = {tag.upper() for tag in marks if len(tag) == 1}
+    are_prefixes = letters <= set("BIESLUM") and bool(letters & set("BI"))
+    return sum(-1 if SPAN_TAG.fullmatch(tag) and (len(tag) > 1 or are_prefixes) else 1 for tag in marks) > 0
 
 
 @define
@@ -40,7 +33,16 @@ class TagReader:
 
     spans: bool = True  # if False, each token is a span of its own
     bare: bool = False
+    outside: tuple[str, ...] = OUTSIDE
     _meanings: dict[str, tuple[str | None, bool, bool]] = field(factory=dict, init=False)
+
+    @classmethod
+    def like(cls, sample: Sequence[str], spans: bool, bare: bool = False) -> "TagReader":
+        """The reader for a file that has these tags."""
+        if not spans or any(tag in OUTSIDE for tag in sample):
+            return cls(spans, bare or are_bare(sample))
+        words = tuple(tag for tag in set(sample) if tag.lower() in OUTSIDE_WORDS)
+        return cls(spans, bare or are_bare(tag for tag in sample if tag not in words), (*OUTSIDE, *words))
 
     def label(self, document: Document, tags: Sequence[str]) -> Document:
         """The document, which has its tokens, with the spans of these tags."""
@@ -76,8 +78,8 @@ class TagReader:
             raise BadTag(at, "the tag is missing. Give every token one.")
         if not self.spans:
             meaning = None if tag == "_" else tag, True, True
-        elif tag in OUTSIDE or tag in UNKNOWN:
-            meaning = "" if tag in OUTSIDE else None, True, True
+        elif tag in self.outside or tag in UNKNOWN:
+            meaning = "" if tag in self.outside else None, True, True
         elif self.bare:
             meaning = tag, False, False
         elif parts := SPAN_TAG.fullmatch(tag):
@@ -86,42 +88,3 @@ class TagReader:
             raise BadTag(at, f"{tag[:40]!r} is not a span tag. Write O, or a prefix and a label, as in B-PER.")
         self._meanings[written] = meaning
         return meaning
-
-
-def tagged(
-    documents: Iterable[Document], file: OutputFile, scheme: str = "iob2"
-) -> Iterator[tuple[Document, list[list[str]], list[list[str]]]]:
-    """Each document, split, with the words and the tags of each sentence. An unknown token's tag is "_"."""
-    for batch in batches(documents):
-        corpus = Corpus.from_documents(batch, notes=file.notes)
-        words = corpus.by_sentence(np.array(corpus.vocabulary, object)[corpus.words].tolist())
-        tags = corpus.by_sentence(_tags(corpus, file, scheme))
-        for document, (first, last) in zip(corpus.documents, pairwise(corpus.document_offsets.tolist()), strict=True):
-            yield document, words[first:last], tags[first:last]
-
-
-def _tags(corpus: Corpus, file: OutputFile, scheme: str) -> list[str]:
-    spans, lengths = corpus.spans, corpus.spans.ends - corpus.spans.starts
-    names = [" ".join(name.split()) for name in spans.names]
-    tags = np.where(corpus.labelled & file.task.spans, "O", "_").astype(object)
-    inside = ranges(spans.starts, spans.ends)
-    if not file.task.spans:
-        tags[inside] = np.array(names, object)[np.repeat(spans.types, lengths)]
-        return tags.tolist()
-
-    def written(prefix: str) -> np.ndarray:
-        return np.array([{"untyped": prefix, "io": name}.get(scheme, f"{prefix}-{name}") for name in names], object)
-
-    only, first, middle, last = (written(prefix)[spans.types] for prefix in SCHEMES[scheme])
-    tags[inside] = np.repeat(middle, lengths)
-    tags[spans.ends - 1] = last
-    tags[spans.starts] = np.where(lengths == 1, only, first)
-    touching = spans[1:][(spans.starts[1:] == spans.ends[:-1]) & (spans.types[1:] == spans.types[:-1])]
-    touching = touching[~np.isin(touching.starts, corpus.sentence_offsets)]
-    if scheme == "iob1":
-        tags[touching.starts] = written("B")[touching.types]
-    file.notes.add(
-        "spans that run into the one before, since the tags have no prefix", (scheme == "io") * len(touching)
-    )
-    file.notes.add("labels left out, since the tags name none", (scheme == "untyped") * len(spans))
-    return tags.tolist()

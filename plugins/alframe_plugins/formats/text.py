@@ -1,25 +1,19 @@
 """Raw text."""
 
+import re
 from collections.abc import Iterator
 
 from alframe import Document, InputFile
 from alframe_plugins.formats.parts import PART_CHARACTERS
 
 # Files that are not raw text, however little they look like anything else.
-OTHER_SUFFIXES = (
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".xml",
-    ".csv",
-    ".tsv",
-    ".ann",
-    ".pdf",
-    ".rtf",
-    ".html",
-    ".htm",
-    ".spacy",
+OTHER_SUFFIXES = re.compile(
+    r"\.(jsonl?|ndjson|x[mh]\w+|[ct]sv|ann|pdf|rtf|html?|spacy|ya?ml|py|tei|tcf|naf|ttl|ris|bib)"
 )
+DECLARATION = re.compile(r"\s*(<\?xml|<!doctype|<html|\{\\rtf|%PDF-)", re.IGNORECASE)
+# The end of a marked span: </PER>, <END>, [Tartu](city) or Tartu/B-LOC.
+CLOSING = re.compile(r"</[A-Za-z][\w:.-]*>|<END>|\]\([A-Za-z_-]+\)|\S[/|_][BI]-[A-Za-z]")
+CHARACTERS_A_MARK = 300  # a text with more marks than this is markup
 
 
 class Text:
@@ -28,7 +22,7 @@ class Text:
     suffixes = (".txt", ".text", ".md")
 
     def claims(self, file: InputFile) -> float:
-        return 0.5 * (file.suffix not in OTHER_SUFFIXES and file.is_text)
+        return 0.5 * (file.is_text and not OTHER_SUFFIXES.fullmatch(file.suffix) and not _is_markup(file))
 
     def read(self, file: InputFile) -> Iterator[Document]:
         text, offset, part = "", 0, 1
@@ -56,6 +50,13 @@ class Lines:
         for number, line in enumerate(file.lines(), 1):
             if line.strip():
                 yield Document(line, meta={"id": f"{file.name}-{number}"})
+
+
+def _is_markup(file: InputFile) -> bool:
+    """Markdown is prose, whatever tags it has in it."""
+    start = file.head[:20_000]
+    count = 0 if file.suffix == ".md" else len(CLOSING.findall(start))
+    return bool(DECLARATION.match(start)) or count * CHARACTERS_A_MARK > len(start)
 
 
 def _last_break(text: str) -> int:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from attrs import define, field
 
-from alframe import Document, InputFile, Mention, choices
+from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, RangeIndex, Splitter, choices
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
+from alframe_plugins.formats import marks
+from alframe_plugins.formats.folders import InceptionFiles
+from alframe_plugins.formats.layers import built_in
 from alframe_plugins.formats.offsets import code_points, unit_edges
 from alframe_plugins.formats.tags import UNTYPED
 
@@ -15,20 +19,22 @@ POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")
 STACKED = re.compile(r"(?:\\.|[^|\\])+")
 NUMBERED = re.compile(r"(.*[^\\])\[(\d+)\]")
 ESCAPE = re.compile(r"\\([\\\[\]|_;*tnr]|->)")
-# The built-in layer and feature of each kind of label.
-BUILT_IN = {"entity": "NamedEntity.value", "chunk": "Chunk.chunkValue", "pos": "POS.PosValue"}
+IN_VALUES = re.compile(r"[\\\[\]|_;*\t\n]|->")  # what is escaped in a label, and in a sentence's text
+IN_TEXT = re.compile(r"[\\\x00-\x09\x0c-\x1f]")
+LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
 LONGEST_GAP = 1_000
 
 
-class WebAnno:
+class WebAnno(InceptionFiles):
     """WebAnno TSV 3. It reads the task's built-in layer, or else the first custom one; see --label-column."""
 
     suffixes = (".tsv", ".tsv3")
+    writes = (".tsv3",)
 
     def claims(self, file: InputFile) -> int:
         return 4 * file.head.lstrip()[:30].upper().startswith("#FORMAT=WEBANNO TSV 3")
 
-    def read(self, file: InputFile) -> Iterator[Document]:
+    def documents(self, file: InputFile) -> Iterator[Document]:
         column = _label_column(file)
         text, width = _Text(), 0
         for number, line in enumerate(file.lines(), 1):
@@ -46,7 +52,7 @@ class WebAnno:
             start, end = int(position[3]), int(position[4])
             place: tuple[int, int] | None
             if not position[2]:
-                place = text.add(position[1], start, end, _unescaped(cells[2]))
+                place = text.add(position[1], start, end, _word(cells[2], end - start))
             elif not (place := text.part(start, end)):
                 raise file.error(number, "this part of a token is not within the token before it. Correct its offsets.")
             if text.length > MAX_DOCUMENT_CHARACTERS:
@@ -60,7 +66,16 @@ class WebAnno:
             joined, spans = "".join(text.pieces), list(text.spans.values())
             labelled = () if not column else [(0, len(joined))] if file.task.spans else [span[:2] for span in spans]
             sentences = np.array([*text.firsts, len(text.tokens)])
-            yield Document(joined, spans, labelled, {"id": file.name}, np.array(text.tokens), sentences)
+            document = Document(joined, spans, labelled, {}, np.array(text.tokens), sentences)
+            yield from self.attributed(self.marked(document, file), file)
+
+    def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
+        return {".tsv": "".join(_lines(document, file)).encode("utf-8", "replace")}
+
+    def write_one(self, document: Document, file: OutputFile) -> None:
+        unmarked = "guesses that only a folder or a zip of these files can tell from answers"
+        file.notes.add(unmarked, len(document.spans) * bool(marks.guessed_ranges(document)))
+        super().write_one(document, file)
 
 
 @define
@@ -120,13 +135,41 @@ def _label_column(file: InputFile) -> int | None:
             if choice.lower() in (name.lower(), *name.lower().split("."), str(column + 1)):
                 return column
         raise file.error(None, f"it has no layer or feature {choice!r}. {choices(choice, columns)}")
-    built_in = BUILT_IN.get(file.task.column, "").lower()
-    names = [*(name for name in columns if name.lower() == built_in), *custom * file.task.spans]
+    own = ".".join(".".join(built_in(file.task)).split(".")[-2:]).lower()
+    names = [*(name for name in columns if name.lower() == own), *custom * file.task.spans]
     if not names:
         file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} layer (see --task)")
     elif len(names) > 1:
         file.notes.add(f"features other than {names[0]} left out (see --label-column)", len(names) - 1)
     return columns[names[0]] if names else None
+
+
+def _word(written: str, size: int) -> str:
+    """INCEpTION writes a token as it is, and older versions escaped it. Its offsets tell which."""
+    return written if "\\" not in written or unit_edges(written, "UTF-16")[-1] == size else _unescaped(written)
+
+
+def _lines(document: Document, file: OutputFile) -> Iterator[str]:
+    """Tokens are cut where a span starts or ends inside one, so no line is for a part of a token."""
+    (document,) = Corpus.from_documents([document], Splitter(), Notes(), nested=True).documents
+    assert document.tokens is not None and document.sentences is not None
+    text, tokens, edges = document.text, document.tokens.tolist(), unit_edges(document.text, "UTF-16").tolist()
+    spans = RangeIndex((*span, number) for number, span in enumerate(document.spans, 1))
+    yield "#FORMAT=WebAnno TSV 3.3\n#T_SP={}|{}\n\n".format(*built_in(file.task))
+    for sentence, (first, last) in enumerate(pairwise(document.sentences.tolist()), 1):
+        yield "\n"
+        for line in text[tokens[first][0] : tokens[last - 1][1]].split("\n"):
+            yield f"#Text={IN_TEXT.sub(_escape, line)}\n"
+        for number, (start, end) in enumerate(tokens[first:last], 1):
+            here = spans.touching(start, end)
+            is_alone = len(here) == 1 and here[0][:2] == (start, end)
+            values = (IN_VALUES.sub(_escape, label) + ("" if is_alone else f"[{key}]") for _, _, label, key in here)
+            word = re.sub(r"[\t\r\n]", " ", text[start:end])
+            yield f"{sentence}-{number}\t{edges[start]}-{edges[end]}\t{word}\t{'|'.join(values) or '_'}\t\n"
+
+
+def _escape(found: re.Match[str]) -> str:
+    return "\\" + LETTERS.get(found[0], found[0])
 
 
 def _unescaped(text: str) -> str:

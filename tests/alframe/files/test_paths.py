@@ -35,15 +35,16 @@ def test_a_folder(tmp_path, caplog):
     [
         ("absent.txt", {}, "no such file"),
         ("a.txt", {"format": "conlu"}, "Did you mean 'conllu'"),
-        ("a.txt", {"format": "spacy"}, "cannot read"),
+        ("a.txt", {"format": "spacy"}, "not a DocBin|needs the 'spacy' extra"),
+        ("a.txt", {"empty": "no"}, "Choose from: no-entities, unlabelled"),
         ("a.txt", {"encoding": "hex"}, "no encoding"),
         ("a.txt", {"task": "nre"}, "no task"),
         ("cut.txt.gz", {}, "cannot be unpacked"),
-        ("a.pdf", {}, "format is not known"),
+        ("a.tei", {}, "format is not known"),
     ],
 )
 def test_faults(tmp_path, name, options, message):
-    for known, content in {"a.txt": b"Mira", "cut.txt.gz": b"\x1f\x8b\x08", "a.pdf": b"%PDF-1.7"}.items():
+    for known, content in {"a.txt": b"Mira", "cut.txt.gz": b"\x1f\x8b\x08", "a.tei": b"<TEI/>"}.items():
         (tmp_path / known).write_bytes(content)
     with pytest.raises(AlframeError, match=message):
         alframe.read(tmp_path / name, **options)

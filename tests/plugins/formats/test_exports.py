@@ -81,7 +81,7 @@ def test_label_studio_skipped_and_doubled_tasks(read, quoted, caplog):
     documents = read("a.json", json.dumps(tasks, indent=1))
     assert quoted(documents) == [("Mira", "PER"), ("Mira", "LOC")]
     assert [document.is_labelled for document in documents] == [True, True, False, False]
-    assert "or else the latest: 2" in caplog.text
+    assert "for a later one by the same annotator: 2" in caplog.text
     assert "skipped tasks, read as unlabelled: 1" in caplog.text
 
 
@@ -103,7 +103,7 @@ def test_prodigy_answers(read):
         record("Mira left Tartu", "reject", (5, 9, "LOC"), view="ner"),
         record("Mira left Tartu", "accept", (10, 15, "LOC"), view="ner"),
     )
-    assert {d.text: (d.spans, d.labelled) for d in read("a.jsonl", content)} == {
+    assert {d.text: (list(d.spans), list(d.labelled)) for d in read("a.jsonl", content)} == {
         "No one": ([], [(0, 6)]),
         "Ode": ([], []),
         "Mira left Tartu": ([(0, 4, "PER"), (10, 15, "LOC")], [(0, 4), (10, 15)]),

@@ -54,7 +54,7 @@ def test_files_of_other_tools(shared, registry):
         for things, count in found.items():
             if stated := re.search(rf"(\d+) (?:{things})(?:;|$)", counts):
                 assert count == int(stated[1]), (name, things)
-        spans = sum(len(document.spans) for document in corpus.documents)
+        spans = sum(len(said.spans) for document in corpus.documents for said in document.said())
         assert spans == sum(map(int, re.findall(SPAN_COUNTS, counts))), name
 
 

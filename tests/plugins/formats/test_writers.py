@@ -133,10 +133,22 @@ def test_mentions_for_a_spreadsheet(tmp_path):
     alframe.write([PARTLY, formula], tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [
-            ["document", "text", "type", "start", "end", "sentence", "year"],
-            ["1", "Mira", "PER", "0", "4", "Mira left.", ""],
-            ["1", "Mira", "PER", "19", "23", "Ode met Mira.", ""],
-            ["'+7", "'=SUM", "'@X", "9", "13", "'=SUM(A1) ran", "-1"],
+            [
+                "document",
+                "text",
+                "type",
+                "start",
+                "end",
+                "sentence",
+                "year",
+                "source",
+                "status",
+                "confidence",
+                "identifier",
+            ],
+            ["1", "Mira", "PER", "0", "4", "Mira left.", "", "file", "answer", "", ""],
+            ["1", "Mira", "PER", "19", "23", "Ode met Mira.", "", "file", "answer", "", ""],
+            ["'+7", "'=SUM", "'@X", "9", "13", "'=SUM(A1) ran", "-1", "file", "answer", "", ""],
         ]
 
 

@@ -1,0 +1,105 @@
+"""BioC, in XML and in JSON, as PubTator and the BioCreative corpora have it."""
+
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from alframe import Document, InputFile
+from alframe_plugins.formats import records
+from alframe_plugins.formats.offsets import Quoted, located
+from alframe_plugins.formats.records import BadRecord, Record, typed
+from alframe_plugins.formats.survey import Surveyed
+from alframe_plugins.formats.xml_files import elements
+
+IDENTIFIERS = ("identifier", "mesh", "cui", "concept_id", "ncbi gene", "omim")
+LISTS = {name: f"{name}s" for name in ("passage", "sentence", "annotation", "location", "relation")}
+LONGEST_GAP = 1_000
+
+
+class BioC(Surveyed):
+    """BioC XML or JSON: the passages are the text, and an annotation's `type` is its label."""
+
+    suffixes = (".xml", ".bioc", ".json")
+
+    def claims(self, file: InputFile) -> int:
+        if _is_xml(file):
+            return 4 * ("<passage" in file.head and "<offset" in file.head)
+        return 4 * any(isinstance(record.get("passages"), list) for record in records.sample(file)[:1])
+
+    def documents(self, file: InputFile) -> Iterator[Document]:
+        found = ((line, _as_json(element)) for line, element in elements(file, ["document"]))
+        earlier = 0
+        for line, record in found if _is_xml(file) else records.records(file):
+            with records.at_line(file, line):
+                document = _document(record, file, line, earlier)
+            earlier += len(document.spans)
+            yield document
+
+
+def _is_xml(file: InputFile) -> bool:
+    return file.head.lstrip().startswith("<")
+
+
+def _as_json(element: Element) -> Record:
+    record: Record = {"infons": {}, **element.attrib}
+    for child in element:
+        if child.tag == "infon":
+            record["infons"][child.get("key", "")] = (child.text or "").strip()
+        elif child.tag in LISTS:
+            record.setdefault(LISTS[child.tag], []).append(_as_json(child))
+        elif child.tag in ("id", "offset", "text"):
+            record[child.tag] = child.text or ""
+    return record
+
+
+def _document(record: Record, file: InputFile, line: int, earlier: int) -> Document:
+    """Each passage is put at its offset. Offsets may count bytes, so its annotations are placed within it alone."""
+    passages = typed(record, "passages", list, [])
+    parts = [part for passage in passages for part in (passage, *typed(passage, "sentences", list, []))]
+    texts = sorted(
+        (_number(part, "offset"), typed(part, "text", str)) for part in parts if typed(part, "text", str, "")
+    )
+    holders = [record, *parts]
+    annotations = [annotation for holder in holders for annotation in typed(holder, "annotations", list, [])]
+    quoted = sorted(filter(None, (_quoted(one, line, file) for one in annotations)), key=lambda span: min(span.pieces))
+    file.notes.add("relations left out", sum(len(typed(holder, "relations", list, [])) for holder in holders))
+    pieces, length, spans, waiting = [], 0, [], quoted[::-1]
+    for number, (offset, text) in enumerate(texts, 1):
+        own = []
+        while waiting and (number == len(texts) or min(waiting[-1].pieces)[0] < texts[number][0]):
+            span = waiting.pop()
+            own.append(span._replace(pieces=[(start - offset, end - offset) for start, end in span.pieces]))
+        is_joined = bool(pieces) and not pieces[-1][-1].isspace()
+        gap = "\n" * min(max(offset - length, is_joined), LONGEST_GAP)
+        found = located(file, [text], own, earlier + len(spans))[1] if own else []
+        spans += [span.moved(span.start + length + len(gap), span.end + length + len(gap)) for span in found]
+        pieces.append(gap + text)
+        length += len(pieces[-1])
+    if waiting:
+        raise BadRecord("the document has annotations but no text. Export it with its text.")
+    fields = {key: value for key, value in typed(record, "infons", dict, {}).items() if isinstance(value, str)}
+    return Document("".join(pieces), spans, [(0, length)], fields | {"id": str(record.get("id", file.name)).strip()})
+
+
+def _quoted(annotation: Any, line: int, file: InputFile) -> Quoted | None:
+    infons = {key.lower(): value for key, value in typed(annotation, "infons", dict, {}).items()}
+    places = [(_number(one, "offset"), _number(one, "length")) for one in typed(annotation, "locations", list, [])]
+    if not places:
+        file.notes.add("annotations left out because they have no location")
+        return None
+    key = (file.label_column or "type").lower()
+    if not str(infons.get(key) or "").strip():
+        raise BadRecord(f"an annotation has no infon {key!r}. Name the one with the label with --label-column.")
+    file.notes.add("discontinuous spans read from their first word to their last", len(places) > 1)
+    identifier = next(
+        (str(infons[name]) for name in IDENTIFIERS if infons.get(name) not in (None, "", "-", "-1")), None
+    )
+    quote = typed(annotation, "text", str, "") * (len(places) == 1)
+    return Quoted(line, [(start, start + size) for start, size in places], str(infons[key]).strip(), quote, identifier)
+
+
+def _number(record: Any, key: str) -> int:
+    value = str(typed(record, key, int | str)).strip()
+    if not value.isdecimal() or len(value) > 15:
+        raise BadRecord(f"the {key} {value[:20]!r} is not a whole number. Correct it.")
+    return int(value)

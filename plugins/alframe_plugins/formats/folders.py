@@ -1,0 +1,144 @@
+"""What the formats with a file for each document share: brat, WebAnno TSV and XMI."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from attrs import evolve
+
+from alframe import AlframeError, Document, InputFile, Mention, OutputFile, Source, Statement
+from alframe_plugins.formats import marks
+from alframe_plugins.formats.partial import labelled_parts
+from alframe_plugins.formats.records import at_line, dumps
+from alframe_plugins.formats.survey import Place, Surveyed, parts_of
+
+MARKS = "alframe.marks"  # a file beside the documents, with the mark of each that is guessed or has no spans
+UNSAFE_IN_NAMES = re.compile(r"[^\w.-]+|^\.+|\.+$")
+DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # Windows cannot have such files
+
+
+class FilePerDocument(Surveyed):
+    """Written to a new folder or a zip, or to one file if there is one document."""
+
+    suffixes: tuple[str, ...]
+    usual_suffix = ".zip"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._marks: dict[str, dict[str, Any]] = {}
+
+    def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
+        """The document's files, by suffix."""
+        raise NotImplementedError
+
+    def settings(self, labels: list[str], file: OutputFile) -> dict[str, bytes]:
+        """The files that a folder needs only once, by name."""
+        return {}
+
+    def workplace(self, file: InputFile) -> Place:
+        return parts_of(file)[:-1]
+
+    def companions(self, file: InputFile) -> list[InputFile]:
+        return in_folder(file, MARKS)
+
+    def replaces(self, file: InputFile) -> bool:
+        """A zip tells its kind by its first member."""
+        if file.magic.startswith(b"PK"):
+            first = file.magic[30 : 30 + int.from_bytes(file.magic[26:28], "little")]
+            return first.decode("utf-8", "replace").endswith(self.suffixes[0])
+        return bool(self.claims(file))  # type: ignore[attr-defined]
+
+    def marked(self, document: Document, file: InputFile) -> Document:
+        """The document as the folder's marks describe it. They know more than any marks on its spans."""
+        if (folder := str(file.path.parent)) not in self._marks:
+            self._marks[folder] = next(map(_read_marks, in_folder(file, MARKS)), {})
+        if not (mark := self._marks[folder].get(file.path.name.removesuffix(".gz").rpartition(".")[0])):
+            return document
+        spans = [Mention(*span, span.confidence, identifier=span.identifier) for span in document.spans]
+        with at_line(evolve(file, path=file.path.parent / MARKS), None):
+            return marks.marked(evolve(document, spans=spans, statements=()), mark, file, editable=True)
+
+    def write(self, documents: Iterable[Document], file: OutputFile) -> None:
+        parts = _without_fields(labelled_parts(documents, file), file)
+        if str(file.path) == "-" or file.path.name.lower().removesuffix(".gz").endswith(self.suffixes):
+            if len(some := list(islice(parts, 2))) > 1:
+                raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder or a .zip.")
+            self.write_one(some[0], file)
+            return
+        names, labels, listed = set[str](), set[str](), {}
+        with file.folder() as save:
+            for number, document in enumerate(parts, 1):
+                name = _free_name(str(document.meta.get("id", "")), number, names)
+                for suffix, content in self.files(document, file).items():
+                    save(name + suffix, content)
+                labels.update(span[2] for span in document.spans)
+                if marks.guessed_ranges(document) or not document.spans:
+                    listed[name] = marks.mark(document)
+            for name, content in self.settings(sorted(labels), file).items():
+                save(name, content)
+            if listed:
+                save(MARKS, dumps(listed).encode("utf-8", "backslashreplace"))
+
+    def write_one(self, document: Document, file: OutputFile) -> None:
+        with file.binary() as out:
+            out.write(self.files(document, file)[self.suffixes[0]])
+
+
+class InceptionFiles(FilePerDocument):
+    """A project's export has annotation/DOCUMENT/PERSON.tsv, and the settled version in curation/DOCUMENT/."""
+
+    def workplace(self, file: InputFile) -> Place:
+        parts = parts_of(file)
+        return (*parts[:-2], parts[-1]) if _stage(file) else parts[:-1]
+
+    def attributed(self, document: Document, file: InputFile) -> Iterator[Document]:
+        """The document with its id and its source."""
+        person = file.path.name.removesuffix(".gz").rpartition(".")[0]
+        if not (stage := _stage(file)):
+            yield evolve(document, meta={"id": file.name})
+        elif person != "INITIAL_CAS":  # the text as it was imported
+            document = evolve(document, meta={"id": parts_of(file)[-2]})
+            source, seen = (Source(stage, "person"), 0) if stage == "curation" else (Source(person, "person"), None)
+            is_opened = document.spans or stage == "curation"
+            said = Statement(source, document.labelled, document.spans, seen=seen)
+            yield document.saying([said]) if is_opened and not document.statements else document
+
+
+def _stage(file: InputFile) -> str | None:
+    stage, name = ("", "", *parts_of(file))[-3:-1]
+    return stage if stage in ("annotation", "curation") and "." in name else None
+
+
+def in_folder(file: InputFile, *names: str) -> list[InputFile]:
+    """Those of these files that lie beside this one."""
+    folder: Any = file.path.parent
+    return [evolve(file, path=folder / name, encoding="utf-8") for name in names if (folder / name).is_file()]
+
+
+def _read_marks(file: InputFile) -> dict[str, Any]:
+    try:
+        listed = json.loads(file.text())
+    except (json.JSONDecodeError, RecursionError):
+        listed = None
+    if not isinstance(listed, dict):
+        raise file.error(
+            None, "it is damaged. Export the folder again, or delete this file to take guesses as answers."
+        )
+    return listed
+
+
+def _without_fields(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]:
+    for document in documents:
+        file.notes.add("documents whose fields were left out", bool(document.meta.keys() - {"id"}))
+        yield document
+
+
+def _free_name(wanted: str, number: int, taken: set[str]) -> str:
+    name = UNSAFE_IN_NAMES.sub("_", wanted[:50]) or f"{number:06}"
+    name = "_" * bool(DEVICES.match(name)) + name
+    while name.casefold() in taken:
+        name = f"{name}-{number}"
+    taken.add(name.casefold())
+    return name

@@ -1,0 +1,102 @@
+"""How a file says that its spans are guesses, in formats that have no way of their own."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from alframe import (
+    Document,
+    InputFile,
+    Mention,
+    RangeIndex,
+    Source,
+    Statement,
+    bridge_spaces,
+    intersect_ranges,
+    subtract_ranges,
+)
+from alframe_plugins.formats.records import Record, checked_ranges, typed
+
+FIELD = "alframe"  # where a record keeps its mark
+Range = tuple[int, int]
+
+
+def whole(document: Document) -> list[Range]:
+    return [(0, len(document.text))]
+
+
+def stating(document: Document, statements: Sequence[Statement]) -> Document:
+    """As `Document.saying`, but the plain labels of an anonymous file need no statement, and keep their order."""
+    if len(statements) == 1 and statements[0].source == Source():
+        return evolve(document, spans=statements[0].spans, labelled=statements[0].ranges)
+    return document.saying(statements) if statements else document
+
+
+def guesser(document: Document) -> str | None:
+    """The name of the newest guess about the text, if there is one."""
+    return next((said.source.name for said in reversed(document.statements) if said.source.is_guess), None)
+
+
+def guessed_ranges(document: Document) -> list[Range]:
+    """`Document.guessed`, with the white space between its ranges."""
+    if guesser(document) is None:
+        return []
+    if all(said.source.is_guess for said in document.statements) and document.is_labelled:
+        return whole(document)
+    ranges = [(start, end) for start, end in document.guessed if document.text[start:end].strip()]
+    return bridge_spaces(ranges, document.text)
+
+
+def with_guesses(document: Document, ranges: Sequence[Range], name: str) -> Document:
+    """The same document, where what it says in these ranges is a guess."""
+    if not ranges:
+        return document
+    guessed, spans = RangeIndex(ranges), document.spans
+    guess = Statement(
+        Source(name, "guess"),
+        intersect_ranges(ranges, document.labelled) if document.text else ranges,
+        [span for span in spans if guessed.touching(span.start, span.end)],
+    )
+    answered = [(a, b) for a, b in subtract_ranges(document.labelled, ranges) if document.text[a:b].strip()]
+    answers = [span for span in spans if not guessed.touching(span.start, span.end)]
+    return document.saying([*[Statement(Source(), answered, answers)] * bool(answered or answers), guess])
+
+
+def mark(document: Document) -> Record:
+    """Says which parts of a labelled text are guesses. With none, it says that somebody has read the text."""
+    ranges = guessed_ranges(document)
+    return {"guessed": ranges, "by": (guesser(document) if ranges else "") or "", "check": _check(document)}
+
+
+def marked(document: Document, given: Any, file: InputFile, editable: bool = False) -> Document:
+    """The document as its mark describes it.
+
+    A labelling tool hands the mark back untouched. So in an `editable` file, other spans mean that a person was there.
+    """
+    if not given:
+        return document
+    if editable and typed(given, "check", int, None) != _check(document):
+        file.notes.add("texts whose guesses have been edited, read as answers", bool(given.get("guessed")))
+        return document
+    if ranges := checked_ranges(typed(given, "guessed", list), len(document.text), clip=True):
+        return with_guesses(document, ranges, typed(given, "by", str, "") or file.name)
+    return document if document.spans else document.saying(document.said())
+
+
+def details(span: Mention) -> Record:
+    """What a span carries besides its place and label."""
+    confidence, identifier = getattr(span, "confidence", None), getattr(span, "identifier", None)
+    found: Record = {} if confidence is None else {"confidence": round(float(confidence), 4)}
+    return found if identifier is None else found | {"identifier": identifier}
+
+
+def _check(document: Document) -> int:
+    """A sum of the spans that no format changes: it counts only their letters and digits."""
+    spans = {_letters([document.text[a:b], label]) for a, b, label in document.spans if document.text[a:b].strip()}
+    return zlib.crc32(" ".join(sorted(spans)).encode())
+
+
+def _letters(parts: Iterable[str]) -> str:
+    return "/".join("".join(filter(str.isalnum, part)) for part in parts)

@@ -1,0 +1,74 @@
+"""A row for each span, for a spreadsheet."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from alframe import Corpus, Document, Mention, Notes, OutputFile, RangeIndex, Source, Splitter, batches
+from alframe_plugins.formats import marks
+from alframe_plugins.formats.fields import PAGE_STARTS, page_of
+
+HEADER = ("document", "text", "type", "start", "end", "sentence")
+ORIGIN = ("source", "status", "confidence", "identifier")  # after the documents' fields
+CONTEXT = 250  # characters on each side of a span
+LONGEST_FIELD = 1_000  # since a field is repeated on each row
+
+
+def mention_rows(documents: Iterable[Document], file: OutputFile) -> Iterator[list[Any]]:
+    """The header, then the rows. The fields are those of the first documents."""
+    count, is_result, fields = 0, False, list[str]()
+    for batch in batches(documents):
+        if not count:
+            fields = list(dict.fromkeys(key for document in batch for key in document.meta if key != "id"))
+            own = (*HEADER, *ORIGIN, *["page"] * (PAGE_STARTS in fields))
+            names = ("page" if key == PAGE_STARTS else f"meta.{key}" if key in own else key for key in fields)
+            yield [*HEADER, *names, *ORIGIN]
+        for document in Corpus.from_documents(batch, Splitter(), Notes()).documents:
+            count += 1
+            rows = list(_rows(document, count, fields, file.notes))
+            file.notes.add("documents with fields that have no column", bool(document.meta.keys() - {"id", *fields}))
+            file.notes.add("documents with no mentions, and so no row", not rows)
+            is_result |= bool(rows) or marks.guesser(document) is not None  # that a model found nothing is a result
+            yield from rows
+    if not is_result:
+        raise file.empty()
+
+
+def _rows(document: Document, number: int, fields: list[str], notes: Notes) -> Iterator[list[Any]]:
+    tokens, firsts, text, meta = document.tokens, document.sentences, document.text, document.meta
+    assert tokens is not None and firsts is not None
+    sentences = RangeIndex(zip(tokens[firsts[:-1], 0].tolist(), tokens[firsts[1:] - 1, 1].tolist(), strict=True))
+    others = [None if key == PAGE_STARTS else _shortened(meta.get(key)) for key in fields]
+    notes.add(
+        f"documents with a field that was cut at {LONGEST_FIELD:,} characters",
+        bool(document.spans) and any(cell not in (None, meta.get(k)) for k, cell in zip(fields, others, strict=True)),
+    )
+    for span, source, status in _sourced(document):
+        start, end, label = span
+        around = sentences.touching(start, end) or [(start, end)]
+        first, last = min(around[0][0], start), max(around[-1][1], end)
+        left, right = max(first, start - CONTEXT), min(last, end + CONTEXT)
+        context = "…" * (left > first) + text[left:right] + "…" * (right < last)
+        cells = [page_of(document, start) if key == PAGE_STARTS else v for key, v in zip(fields, others, strict=True)]
+        details = marks.details(span)
+        origin = source.name or source.kind, status, details.get("confidence"), details.get("identifier")
+        yield [meta.get("id", number), text[start:end], label, start, end, context, *cells, *origin]
+
+
+def _sourced(document: Document) -> Iterable[tuple[Mention, Source, str]]:
+    """The spans that stand, and each person's at a disputed place."""
+    said_by = {span: said.source for said in document.statements if not said.source.is_guess for span in said.spans}
+    guess = Source() if (name := marks.guesser(document)) is None else Source(name, "guess")
+    sources = (getattr(span, "source", None) or said_by.get(span, guess) for span in document.spans)
+    rows = [(span, s, "guess" if s.is_guess else "answer") for span, s in zip(document.spans, sources, strict=True)]
+    if len(document.statements) < 2:
+        return rows
+    standing = set(document.spans)
+    versions = chain.from_iterable(dispute.versions.items() for dispute in document.disputes)
+    rows += [(span, source, "disputed") for source, spans in versions for span in spans if span not in standing]
+    return sorted(rows, key=lambda row: row[0][:2])
+
+
+def _shortened(value: Any) -> Any:
+    is_long = isinstance(value, str | list | dict) and len(written := str(value)) > LONGEST_FIELD
+    return written[:LONGEST_FIELD] + "…" if is_long else value

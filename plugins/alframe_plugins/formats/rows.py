@@ -1,0 +1,142 @@
+"""Tables of texts, whatever kind of file holds them."""
+
+import ast
+import json
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
+
+from attrs import asdict, evolve
+
+from alframe import Document, InputFile, choices
+from alframe.limits import MAX_COLUMNS
+from alframe_plugins.formats.doccano import Doccano
+from alframe_plugins.formats.fields import JOINER, text_fields
+from alframe_plugins.formats.hugging_face import HuggingFace
+from alframe_plugins.formats.label_studio import LabelStudio
+from alframe_plugins.formats.mentions import HEADER
+from alframe_plugins.formats.native import Native
+from alframe_plugins.formats.prodigy import Prodigy
+from alframe_plugins.formats.records import SAMPLE_RECORDS, Record, RecordFile
+from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+
+TITLE_ROWS = 20  # how far down the header may be
+LONGEST_LITERAL = 100_000  # Python's parser is not made for more
+Rows = Callable[[], Iterable[tuple[int, Sequence[str]]]]  # gives each row's number and cells, as often as it is called
+
+
+class Header(NamedTuple):
+    row: int
+    names: list[str]
+    texts: list[str]
+
+    @property
+    def merit(self) -> tuple[bool, bool, int, int]:
+        return bool(self.texts), len(self.names) > 1, -self.row, len(self.names)
+
+
+def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
+    """The first row of several cells that names a text column; or else the likeliest."""
+    found = [Header(0, [], [])]
+    for number, row in enumerate(islice(first_rows, TITLE_ROWS)):
+        cells, names = [cell.strip() for cell in row[: MAX_COLUMNS + 1]], dict[str, None]()
+        while cells and not cells[-1]:
+            cells.pop()
+        for place, cell in enumerate(cells, 1):
+            names[cell if cell and cell not in names else f"column {place}"] = None
+        chosen = [_named(name, list(names)) if number == 0 else name for name in file.text_columns]
+        split = [name for name in TOKEN_KEYS[:3] if name in names and not chosen]
+        found.append(Header(number, list(names), text_fields(names, chosen) or split[:1]))
+    return max(found, key=lambda header: header.merit)
+
+
+def has_text(file: InputFile, first_rows: Iterable[Sequence[str]]) -> bool:
+    return bool(find_header(file, first_rows).texts)
+
+
+def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
+    """A document for each row under the header. Cells may hold spans, or tokens and tags, as JSON."""
+    top = list(islice(rows(), TITLE_ROWS))
+    header = find_header(file, [cells for _, cells in top])
+    if not header.names:
+        return
+    _check(header, top[header.row][0], file)
+    names = ["id" if name.lower() == "id" else name for name in header.names]
+    if (file.id_column or "").isdecimal():
+        names = ["original id" if name == "id" else name for name in names]
+        names[header.names.index(_named(file.id_column or "", header.names))] = "id"
+
+    def filled() -> Iterator[tuple[int, Record]]:
+        for line, cells in islice(rows(), header.row + 1, None):
+            if any(map(str.strip, cells[len(names) :])):
+                cause = f"the row has {len(cells)} cells, but the header has {len(names)}"
+                raise file.error(line, f"{cause}. Put quotes around a cell that holds the separator.")
+            if any(map(str.strip, cells)) and "".join(cells).strip().strip("`"):  # a Markdown fence is no row
+                yield line, dict(zip(names, chain(cells, repeat("")), strict=False))
+
+    if structured := _structured(record for _, record in islice(filled(), SAMPLE_RECORDS)):
+        chosen = evolve(file, text_columns=header.texts if file.text_columns else ())
+        yield from record_documents(chosen, lambda: _parsed(filled(), structured, file))
+        return
+    for _, record in filled():
+        if text := JOINER.join(filter(str.strip, (record.pop(name, "") for name in header.texts))):
+            yield Document(text, meta=record)
+        else:
+            file.notes.add("rows left out because they have no text")
+
+
+def record_documents(file: InputFile, records: Callable[[], Iterable[tuple[int, Record]]]) -> Iterator[Document]:
+    """Numbered records, read as the JSON format whose shape they have."""
+    held = RecordFile(**asdict(file, recurse=False), records=records)
+    return max((Native(), Doccano(), HuggingFace(), Prodigy(), LabelStudio()), key=lambda f: f.claims(held)).read(held)
+
+
+def _named(choice: str, names: list[str]) -> str:
+    is_number = choice.isdecimal() and choice not in names and 1 <= int(choice) <= len(names)
+    return names[int(choice) - 1] if is_number else choice
+
+
+def _check(header: Header, line: int, file: InputFile) -> None:
+    if len(header.names) > MAX_COLUMNS:
+        raise file.error(None, f"it is over the limit of {MAX_COLUMNS:,} columns. Check its separator.")
+    if tuple(header.names[: len(HEADER)]) == HEADER and not file.text_columns:
+        cause = "this is alframe's list of mentions, which has a row for each span but not the texts"
+        raise file.error(None, f"{cause}. Give the texts themselves, or labels that were written as .jsonl.")
+    if not header.texts:
+        wanted = " and ".join(map(repr, file.text_columns)) or "'text' or 'abstract'"
+        remedy = f"Name the text with --text-column. {choices('', header.names[:20])}"
+        raise file.error(line, f"no column is named {wanted}. {remedy}")
+    if (file.id_column or "").isdecimal() and _named(file.id_column or "", header.names) not in header.names:
+        raise file.error(line, f"there is no column {file.id_column}. Give a number from 1 to {len(header.names)}.")
+
+
+def _structured(sample: Iterable[Record]) -> set[str]:
+    """The columns that hold lists, if some of those are spans or tokens."""
+    cells = [(key, value) for record in sample for key, cell in record.items() if (value := _value(cell)) is not None]
+    wanted = any(holds_spans(key, value) or key in TOKEN_KEYS for key, value in cells)
+    return {key for key, _ in cells} if wanted else set()
+
+
+def _parsed(records: Iterable[tuple[int, Record]], columns: set[str], file: InputFile) -> Iterator[tuple[int, Record]]:
+    for line, record in records:
+        values = {key: _value(record[key]) for key in columns if record[key].strip()}
+        plain = {key: cell for key, cell in record.items() if key not in columns}
+        yield line, plain | {key: record[key] if value is None else value for key, value in values.items()}
+
+
+def _value(cell: str) -> Any:
+    """The list or object that a cell holds, as JSON or as Python prints it; or else None."""
+    if not cell.startswith(("[", "{")):
+        return None
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(cell[:LONGEST_LITERAL])
+        # Python would join the strings of an array that NumPy printed, which has no commas.
+        return json.loads(json.dumps(value)) if repr(value).replace(" ", "") == cell.replace(" ", "") else None
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

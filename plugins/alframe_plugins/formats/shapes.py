@@ -1,0 +1,185 @@
+"""The many ways in which JSON records give spans, and how their offsets are counted."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+# A record's keys, each list in the order of preference.
+SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations", "annotation", "ner", "mentions")
+TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentences")
+NEVER_SPANS = (*TOKEN_KEYS, "sents", "relations", "statements", "labelled", "disputed", "token_offsets", "meta")
+# A span's keys, in lower case and without underscores.
+STARTS = ("start", "startoffset", "begin", "beginoffset", "startchar", "charstart", "startindex", "startidx")
+STARTS += ("startpos", "startposition", "from", "offset")  # type: ignore[assignment]
+ENDS = ("end", "endoffset", "endchar", "charend", "endindex", "endidx", "endpos", "endposition", "stop", "to")
+PAIRS = ("pos", "span", "offset", "offsets", "position", "location", "range", "points", "locations")
+LABELS = ("label", "labels", "entitytype", "entitygroup", "type", "tag", "category", "class", "entity", "name", "value")
+QUOTES = ("text", "word", "mention", "surface", "quote", "phrase", "entitytext")
+NAMES = ("name", "entity", "value", "span")  # the span's words, or else a name for what they mean
+SCORES = ("confidence", "score", "probability", "prob")
+IDENTIFIERS = ("identifier", "kbid")
+
+
+class Given(NamedTuple):
+    """A span as a record gives it. Nothing in it has been checked. One with only a quote has no offsets."""
+
+    start: Any
+    end: Any
+    label: Any
+    quote: str = ""
+    score: Any = None
+    identifier: Any = None
+    annotator: Any = None
+
+    @property
+    def has_offsets(self) -> bool:
+        return type(self.start) is int and type(self.end) is int
+
+
+def given_spans(value: Any, text: str = "", depth: int = 0) -> Iterator[Given]:
+    """The spans of a field. What is not a span gives one with no label."""
+    if depth > 3:
+        yield Given(None, None, None)
+    elif isinstance(value, list):
+        for item in value:
+            if isinstance(item, dict):
+                yield from _from_object(item, text, depth)
+            elif isinstance(item, list) and all(isinstance(inner, list) for inner in item):  # a list a sentence
+                yield from given_spans(item, text, depth + 1)
+            else:
+                yield _from_list(item) if isinstance(item, list) else Given(None, None, None)
+    elif not isinstance(value, dict):
+        yield Given(None, None, None)
+    elif inner := next((key for key in SPAN_KEYS[:3] if isinstance(value.get(key), list)), None):
+        yield from given_spans(value[inner], text, depth + 1)
+    elif value.keys() & {*STARTS, "start_offset"} and all(isinstance(column, list) for column in value.values()):
+        rows = [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
+        yield from given_spans(rows, text, depth + 1)
+    else:
+        for label, listed in value.items():
+            yield from _of_label(label, listed)
+
+
+def holds_spans(key: str, value: Any) -> bool:
+    """Under an unusual name, it takes offsets and a label."""
+    if key in NEVER_SPANS or not isinstance(value, list | dict):
+        return False
+    first = next(given_spans(value), None)
+    if first is None or type(first.label) not in (str, int):
+        return False
+    if key in SPAN_KEYS:
+        return first.has_offsets or bool(first.quote and key not in ("label", "labels"))
+    return first.has_offsets and isinstance(value, list) and isinstance(first.label, str)
+
+
+def tokens_of(record: dict[str, Any]) -> tuple[str, list[list[str]]] | None:
+    """The field that has the text as tokens, and its sentences."""
+    for key in TOKEN_KEYS:
+        if isinstance(value := record.get(key), list) and value:
+            sentences = value if all(isinstance(item, list) for item in value) else [value] * (key != "sentences")
+            if set(map(type, chain.from_iterable(sentences))) == {str}:
+                return key, sentences
+    return None
+
+
+def _from_list(item: list[Any]) -> Given:
+    """[start, end, label], [label, start, end], [[start, end], label] or [quote, label], and perhaps more."""
+    flat = list(chain.from_iterable(part if isinstance(part, list) else [part] for part in item))
+    numbers, words = [part for part in flat if not isinstance(part, str)], [p for p in flat if isinstance(p, str)]
+    if len(flat) == 3 and len(words) != 1:
+        return Given(*flat)
+    if len(numbers) >= 2 and words:
+        quote, label = (words[0], words[1]) if len(words) > 1 and isinstance(flat[0], str) else ("", words[0])
+        return Given(numbers[0], numbers[1], label, quote, next((n for n in numbers[2:] if type(n) is float), None))
+    return Given(None, None, words[1], words[0]) if len(flat) == len(words) == 2 else Given(None, None, None)
+
+
+def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]:
+    if len(item) == 3 and "start" in item and "end" in item and isinstance(item.get("label"), str):
+        yield Given(item["start"], item["end"], item["label"])
+        return
+    fields = {key.lower().replace("_", ""): value for key, value in item.items() if value is not None}
+
+    def first(keys: Sequence[str], kind: Any = object) -> Any:
+        return next((fields[key] for key in keys if key in fields and isinstance(fields[key], kind)), None)
+
+    named = fields.pop(next((key for key in LABELS if key in fields), ""), None)
+    name = first(NAMES, str) or ""
+    start, end, pair = first(STARTS, int | float | str), first(ENDS), first(PAIRS, list)
+    if end is None and type(start) is int and type(fields.get("length")) is int:
+        end = start + fields["length"]
+    has_place = start is not None or bool(pair)
+    quote = first(QUOTES, str) or "".join(map(str, first(QUOTES, list) or ())) or name * (name in text or not has_place)
+    if start is None and pair and isinstance(pair[0], dict) and depth < 3:  # as in Dataturks
+        inner = [span for part in pair if isinstance(part, dict) for span in _from_object(part, text, depth + 1)]
+        places = [(span.start, span.end, span.quote or quote * (len(inner) == 1)) for span in inner]
+    elif start is None and pair:
+        edges = list(chain.from_iterable(part if isinstance(part, list) else [part] for part in pair)) or [None]
+        places = [(edges[0], edges[-1], quote * (len(edges) == 2))]
+    else:
+        places = [(start, end, quote)]
+    for label in named if isinstance(named, list) else [named]:
+        for start, end, quote in places:
+            yield Given(start, end, label, quote, first(SCORES), first(IDENTIFIERS), fields.get("user"))
+
+
+def _of_label(label: str, listed: Any) -> Iterator[Given]:
+    """{quote: [[start, end]]} as in CLUENER, or a list of quotes or of offsets."""
+    if not isinstance(listed, dict | list):
+        yield Given(None, None, None)
+        return
+    for quote, places in listed.items() if isinstance(listed, dict) else [("", listed)]:
+        for place in places if isinstance(places, list) else [None]:
+            if isinstance(place, list) and len(place) == 2:
+                yield Given(place[0], place[1], label, quote)
+            else:
+                yield Given(None, None, label, place) if isinstance(place, str) else Given(None, None, None)
+
+
+class Counting(NamedTuple):
+    """What a file's offsets count."""
+
+    tokens: bool = False
+    includes_end: bool = False
+
+
+Example = tuple[str | None, list[str], list[Given]]  # a record's text, its tokens and its spans
+
+
+def counting_of(examples: Sequence[Example], likeliest: Counting, trusted: bool) -> Counting:
+    """The way to count that fits the spans best. Unless quotes show otherwise, a `trusted` file has the likeliest."""
+    ways = [likeliest, *(Counting(tokens, end) for tokens in (False, True) for end in (False, True))]
+    spans = [
+        (text, words, span)
+        for text, words, some in examples
+        for span in some
+        if span.has_offsets and (span.quote or text is None or not trusted)
+    ]
+    fits = {way: sum(_fits(span, text, words, way) for text, words, span in spans) for way in dict.fromkeys(ways)}
+    best = max(fits, key=fits.__getitem__)
+    # Spans may well cut words, so characters are counted another way only if that puts nearly all of them right.
+    return best if best.tokens or likeliest.tokens or fits[best] >= 0.8 * len(spans) > fits[likeliest] else likeliest
+
+
+def _fits(span: Given, text: str | None, words: list[str], way: Counting) -> bool:
+    start, end, units = span.start, span.end + way.includes_end, words if way.tokens else text
+    if not units or not 0 <= start < end <= len(units):
+        return False
+    if span.quote:
+        return same_words("".join(units[start:end]), span.quote)
+    if isinstance(units, list):
+        return True
+    return not any(WITHIN_WORD.fullmatch(units[at - 1 : at + 1]) for at in (start, end) if at)
+
+
+WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f]{2}")  # in the scripts that have no particles to join on
+
+
+def same_words(covered: str, quote: str) -> bool:
+    """Models quote their own tokens: in lower case, with other spaces, and with ## before a piece."""
+    return covered == quote or _bare(covered) == _bare(quote)
+
+
+def _bare(words: str) -> str:
+    return "".join(words.replace("##", "").replace("\u2581", "").split()).casefold()

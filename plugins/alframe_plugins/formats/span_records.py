@@ -1,0 +1,192 @@
+"""The one reader of JSON records that hold a text and its spans, whatever their shape."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from attrs import evolve
+
+from alframe import Document, InputFile, Mention, Source, Statement, choices, join_tokens
+from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.fields import JOINER, text_fields
+from alframe_plugins.formats.offsets import Quoted, code_points, located, unit_edges
+from alframe_plugins.formats.records import BadRecord, Record, mention, typed
+from alframe_plugins.formats.shapes import (
+    SPAN_KEYS,
+    Counting,
+    Given,
+    counting_of,
+    given_spans,
+    holds_spans,
+    same_words,
+    tokens_of,
+)
+
+OWN = "spans"  # alframe's key, whose meaning is not in doubt
+
+
+def span_key(file: InputFile) -> str | None:
+    """The field in which the first records have spans."""
+    sample = records.sample(file)
+    if file.label_column:
+        return next((key for record in sample for key in record if key.lower() == file.label_column.lower()), None)
+    found = dict.fromkeys(key for record in sample for key, value in record.items() if holds_spans(key, value))
+    if any(isinstance(record.get(OWN), list) and not record[OWN] for record in sample) and not found:
+        return OWN
+    empty = [
+        key for key in SPAN_KEYS if (values := [r[key] for r in sample if key in r]) and values == [[]] * len(values)
+    ]
+    return next(chain((key for key in SPAN_KEYS if key in found), found, empty), None)
+
+
+class SpanReader:
+    """Settles from the first records where the spans are, how they are counted, and whether they are guesses."""
+
+    def __init__(self, file: InputFile, unit: str | None = None) -> None:
+        """`unit` is what offsets count, for a format that fixes it."""
+        self.file, self.unit, self.key = file, unit, span_key(file)
+        sample = [record for record in records.sample(file) if isinstance(record.get(self.key or ""), list | dict)]
+        examples = [self._example(record) for record in sample]
+        has_text = any(text is not None for text, _, _ in examples) or not sample
+        likeliest = Counting(not has_text, not has_text and any(key in sample[0] for key in INCLUSIVE_TOKENS))
+        self.counting = likeliest if unit else counting_of(examples, likeliest, trusted=self.key == OWN)
+        unmarked = (spans for record, (*_, spans) in zip(sample, examples, strict=True) if "statements" not in record)
+        self.are_guesses = any(map(_is_scored, chain.from_iterable(unmarked)))
+        self._earlier = 0  # the spans so far
+
+    def document(self, line: int, record: Record, own: tuple[str, ...] = ()) -> Document:
+        """`own` are the further keys that the format uses."""
+        key = self._key_of(record)
+        document, used = self._text(record)
+        document = evolve(document, meta=records.other_fields(record, (*used, *own, key or OWN)))
+        if key is None or record[key] is None:
+            return document
+        if not isinstance(record[key], list | dict):
+            raise BadRecord(
+                f"the field {key!r} cannot be {record[key]!r:.40}. It should list spans, with their offsets."
+            )
+        given = list(given_spans(record[key], document.text))
+        placed = [span for span in given if span.start is not None or not span.quote]
+        found = list(zip(placed, self._placed(placed, document, line), strict=True))
+        if len(placed) < len(given):
+            found += self._searched([span for span in given if span.start is None and span.quote], document.text)
+        spans = [_detailed(span, source) for source, span in found]
+        document = evolve(document, spans=spans, labelled=marks.whole(document))
+        if "statements" in own and record.get("statements"):
+            return document
+        if self.are_guesses or any(map(_is_scored, given)):
+            return marks.with_guesses(document, document.labelled, self.file.name)
+        people: dict[str, list[Mention]] = {}
+        for (source, _), span in zip(found, spans, strict=True):
+            people.setdefault("" if source.annotator is None else str(source.annotator), []).append(span)
+        if not people.keys() - {""}:
+            return document
+        sources = {name: Source(name, "person" if name else "file") for name in sorted(people)}
+        return document.saying([Statement(source, document.labelled, people[name]) for name, source in sources.items()])
+
+    def _key_of(self, record: Record) -> str | None:
+        if self.key in record and (record[self.key] or self.key == OWN or self.file.label_column):
+            return self.key
+        others = (key for key in SPAN_KEYS if key in record and (key == OWN or holds_spans(key, record[key])))
+        return None if self.file.label_column else next(others, self.key if self.key in record else None)
+
+    def _text_keys(self, record: Record) -> list[str]:
+        if self.file.text_columns:
+            return text_fields(record, self.file.text_columns)
+        if "text" in record:
+            return ["text"]
+        return text_fields(record) or ["data"] * isinstance(record.get("data"), str)
+
+    def _example(self, record: Record) -> tuple[str | None, list[str], list[Given]]:
+        texts = [value for key in self._text_keys(record) if isinstance(value := record[key], str)]
+        text = JOINER.join(filter(None, texts)) if texts else None
+        words = list(chain.from_iterable(split[1])) if (split := tokens_of(record)) else []
+        return text, words, list(given_spans(record[self.key or ""], text or " ".join(words)))
+
+    def _text(self, record: Record) -> tuple[Document, list[str]]:
+        names = self._text_keys(record)
+        if (self.counting.tokens or not names) and (split := tokens_of(record)):
+            return join_tokens(split[1]), [split[0]]
+        if not names:
+            wanted = self.file.text_columns[0] if self.file.text_columns else "text"
+            raise BadRecord(
+                f"the record has no field {wanted!r}. Name its text with --text-column. "
+                f"{choices(wanted, list(record)[:20])}"
+            )
+        return Document(JOINER.join(filter(None, (typed(record, name, str, "") for name in names)))), names
+
+    def _placed(self, given: list[Given], document: Document, line: int) -> list[Mention]:
+        """The spans in code points, checked against the words that they quote."""
+        text, (in_tokens, includes_end) = document.text, self.counting
+        if includes_end:
+            given = [span._replace(end=span.end + 1) if span.has_offsets else span for span in given]
+            self.file.notes.add(
+                "spans whose end is their last character, not the one after", len(given) * (not in_tokens)
+            )
+        if document.tokens is not None and in_tokens:
+            spans = [_of_tokens(span, document) for span in given]
+        elif self.unit and not (self.unit == "UTF-16" and text.isascii()):
+            spans = self._in_unit(given, text, self.unit)
+        else:  # a quote may show that the offsets count bytes, of which there are up to four to a character
+            spans = [mention(*span[:3], len(text) * (4 if span.quote else 1) + bool(span.quote)) for span in given]
+        quotes = [
+            "" if span.end <= len(text) and same_words(text[span.start : span.end], source.quote) else source.quote
+            for span, source in zip(spans, given, strict=True)
+        ]
+        if any(quotes):
+            quoted = [Quoted(line, [s[:2]], s.label, source.quote) for s, source in zip(spans, given, strict=True)]
+            spans = located(self.file, [text], quoted, self._earlier)[1]
+        self._earlier += len(spans)
+        return spans
+
+    def _in_unit(self, given: list[Given], text: str, unit: str) -> list[Mention]:
+        edges = unit_edges(text, unit)
+        counted, spans = [mention(*span[:3], int(edges[-1])) for span in given], []
+        for first, last, label in counted:
+            start, end = code_points(edges, first), code_points(edges, last)
+            if start is None or end is None:
+                raise BadRecord(
+                    f"the span {first}-{last} cuts a character in {unit}. "
+                    "Try --from doccano-code-points or doccano-graphemes."
+                )
+            spans.append(Mention(start, end, label))
+        if unit == "UTF-16" and _cuts_words(spans, text) and not _cuts_words(counted, text):
+            self.file.notes.add("records whose spans cut words, as they would not with --from doccano-code-points")
+        return spans
+
+    def _searched(self, given: list[Given], text: str) -> Iterator[tuple[Given, Mention]]:
+        """A span with no offsets is each place where its words stand whole."""
+        for span in {(span.quote.strip(), repr(span.label)): span for span in given}.values():
+            whole_words = rf"(?<![A-Za-z\d\u00c0-\u052f]){re.escape(span.quote.strip())}(?![A-Za-z\d\u00c0-\u052f])"
+            places = list(re.finditer(whole_words, text)) if span.quote.strip() else []
+            self.file.notes.add("spans with no offsets, placed wherever their words stand", len(places))
+            self.file.notes.add("spans left out because their words are not in the text", not places)
+            yield from ((span, mention(*place.span(), span.label, len(text))) for place in places)
+
+
+INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
+
+
+def _is_scored(span: Given) -> bool:
+    """People do not give scores, though some tools write 1 for them."""
+    return type(span.score) in (int, float) and span.score != 1
+
+
+def _detailed(span: Mention, given: Given) -> Mention:
+    if given.score is None and given.identifier is None:
+        return span
+    identifier = str(given.identifier) if type(given.identifier) in (str, int) and given.identifier != "" else None
+    return Mention(*span, records.as_confidence(given.score), identifier=identifier)
+
+
+def _of_tokens(span: Given, document: Document) -> Mention:
+    assert document.tokens is not None
+    count = len(document.tokens)
+    if span.has_offsets and not 0 <= span.start < span.end <= count:
+        raise BadRecord(f"the span from token {span.start} is not within the {count} tokens. Correct its offsets.")
+    first, last, label = mention(*span[:3], count)
+    return Mention(int(document.tokens[min(first, count - 1), 0]), int(document.tokens[last - 1, 1]), label)
+
+
+def _cuts_words(spans: list[Mention], text: str) -> bool:
+    return any(0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for span in spans for edge in span[:2])
