@@ -1,7 +1,6 @@
 """One layer of a BERT-like network as an ONNX graph, with its matrix products in 8-bit integers."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ class Int8Layer:
         middle = graph.added_and_normed(attended, "given", "attention.output")
         wide = graph.node("Gelu", *graph.linear(middle, "intermediate.dense"), domain=CONTRIB)
         result = graph.added_and_normed(wide, middle, "output", after_gelu=True)
-        self._session = _session(graph.model("given", result), unsigned=_signed_products_overflow())
+        self._session = _session(graph.model("given", result))
 
     def __call__(self, states: Floats) -> Floats:
         """The next states of one window's pieces. It runs on the calling thread, and lets other threads run."""
@@ -82,28 +81,20 @@ class _Graph:
 
 
 def rounded_rows(matrix: Floats) -> tuple[Any, Floats]:
-    """The matrix in bytes, and for each row the value of one step."""
-    steps = np.maximum(np.abs(matrix).max(axis=1), 1e-30) / 127
+    """The matrix in bytes, and for each row the value of one step.
+
+    Without its VNNI instructions, x86 adds each pair of neighbouring products in 16 bits and clips the sum. So no pair
+    of weights may add up to more than 128, and then the products are exact on every processor.
+    """
+    pairs = matrix[:, :-1:2] + matrix[:, 1::2]
+    steps = np.maximum(np.abs(matrix).max(axis=1), np.abs(pairs).max(axis=1, initial=1e-30)) / 127
     return np.rint(matrix / steps[:, None]).astype(np.int8), steps
 
 
-@cache
-def _signed_products_overflow() -> bool:
-    """Whether this processor clips sums of large products, as x86 does without its VNNI instructions."""
-    size, one, zero = 64, np.float32(1), np.uint8(0)
-    graph = _Graph({}.__getitem__, 0)
-    rounded, weights = graph.node("QuantizeLinear", "given", one, zero), np.full((size, size), 127, np.int8)
-    product = graph.node("MatMulIntegerToFloat", rounded, weights, one, one, zero, domain=CONTRIB)
-    session = _session(graph.model("given", product), unsigned=False)
-    return bool((session.run(None, {"given": np.full((size, size), 255, np.float32)})[0] != size * 255 * 127).any())
-
-
-def _session(model: bytes, unsigned: bool) -> Any:
-    """Products with `unsigned` weights are exact on any processor, and slower."""
+def _session(model: bytes) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # cores take a window each, which is faster than sharing one
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # else each layer would keep its own buffers
     options.log_severity_level = 3
-    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
