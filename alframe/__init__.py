@@ -1,7 +1,6 @@
 """Train a tagger from few labels.
 
 The public names are listed in `alframe.api`, and load on first use, so that `alframe --help` need not wait for NumPy.
-The modules `arrays`, `disk`, `limits` and `parallel` are public too.
 """
 
 import importlib

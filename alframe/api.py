@@ -1,4 +1,4 @@
-"""The public names. Import them from `alframe` itself."""
+"""The one list of what is public. Import these names from `alframe` itself; all else may change between releases."""
 
 from alframe._native.keys import KeyIndex
 from alframe.errors import AlframeError, PluginError, choices, missing_extra
@@ -45,6 +45,10 @@ from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, mer
 from alframe.text.spans import Span, Spans, widened
 from alframe.text.splitting import Splitter
 from alframe.text.statements import Mention, Source, Statement
+
+# Public too, as in `from alframe.arrays import Ints`. Plugins may use the first kind; the second is built on this file.
+TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "waiting")
+MODULES = ("project", "simulation", "testing", *TOOL_MODULES)
 
 __all__ = [
     "PUBLIC_CORPORA",

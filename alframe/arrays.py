@@ -57,4 +57,5 @@ def pack_strings(strings: list[str]) -> NDArray[np.uint8]:
 
 
 def unpack_strings(packed: NDArray[np.uint8]) -> list[str]:
+    """The strings that `pack_strings` was given."""
     return [part.decode("utf-8", "surrogatepass") for part in packed.tobytes().split(b"\xff")[:-1]]

@@ -22,6 +22,7 @@ def choices(given: str, valid: Iterable[str]) -> str:
 
 
 def missing_extra(what: str, extra: str) -> PluginError:
+    """The error to raise when `what` needs one of alframe's extras. It says how to install it."""
     return PluginError(f'{what} needs the {extra!r} extra. In alframe\'s folder, run: pip install ".[{extra}]"')
 
 

@@ -8,6 +8,8 @@ logger = logging.getLogger("alframe")  # with no logging set up, Python prints i
 
 
 class Notes:
+    """A tally of what a reader or writer left out or changed."""
+
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
 
@@ -17,6 +19,7 @@ class Notes:
             self.counts[what] += int(count)
 
     def report(self, place: object = None) -> None:
+        """Log each count as a warning about `place`, and start again."""
         for what, count in self.counts.items():
             logger.warning("%s%s: %s", f"{place}: " if place else "", what, f"{count:,}")
         self.counts.clear()

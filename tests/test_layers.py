@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import alframe
+from alframe.api import TOOL_MODULES
 
 ROOT = Path(__file__).parents[1]
-PUBLIC_MODULES = {"arrays", "disk", "limits", "parallel", "progress", "waiting"}
 # Each part of the package that is not the core, with the others that it may import.
 LAYERS = {
     "testing": set(),
@@ -57,7 +57,7 @@ def trespasses(path, source):
         elif layer:
             allowed = first not in LAYERS.keys() - LAYERS[layer]
         else:
-            public = first in {*alframe.__all__, *PUBLIC_MODULES, "__version__"}
+            public = first in {*alframe.__all__, *TOOL_MODULES, "__version__"}
             allowed = public and not any(part.startswith("_") for part in rest)
         if not allowed:
             yield name

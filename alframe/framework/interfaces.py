@@ -40,21 +40,29 @@ class Learner(Protocol):
 
 
 class Unit(Protocol):
+    """Says what kind of thing a question is about: a word, an entity, a sentence."""
+
     def candidates(self, context: Context) -> Candidates:
         """What could be asked: at least `context.size` things, if that many hold an askable token."""
 
 
 class Scorer(Protocol):
+    """Rates each candidate by one criterion, such as doubt or density."""
+
     def score(self, context: Context) -> Floats:
         """One finite number for each of `context.candidates`; higher means "ask sooner"."""
 
 
 class Combiner(Protocol):
+    """Merges the scorers' ratings into one ranking."""
+
     def combine(self, context: Context, scores: Mapping[str, Floats]) -> Ints:
         """The numbers of the candidates, best first: all of them, or a shortlist."""
 
 
 class Batcher(Protocol):
+    """Chooses a batch from the ranking, so that its questions do not repeat each other."""
+
     def pick(self, context: Context, ranking: Ints) -> Iterable[int] | Ints:
         """Distinct candidates from the ranking, in the order to ask them.
 
@@ -64,6 +72,8 @@ class Batcher(Protocol):
 
 
 class Features(Protocol):
+    """Describes each token with numbers, for a learner."""
+
     def fit(self, pool: Corpus) -> None:
         """Learn from the unlabelled pool."""
 
@@ -78,7 +88,8 @@ class Stored(Protocol):
     def save(self) -> Arrays:
         """All that tagging needs, as arrays of numbers that later fits leave alone."""
 
-    def restore(self, arrays: Arrays) -> None: ...
+    def restore(self, arrays: Arrays) -> None:
+        """Take up what `save` gave, in an object that was made with the same options."""
 
 
 class Similarity(Protocol):
@@ -104,6 +115,8 @@ class Similarity(Protocol):
 
 
 class StoppingRule(Protocol):
+    """Says when more labels are not worth the time."""
+
     def reason(self, context: Context) -> str | None:
         """Why more labels are not worth it, or None. It is called once after each fit."""
 
@@ -118,4 +131,5 @@ class Task:
 
     @property
     def metric(self) -> str:
+        """What its score is called: "F1" or "accuracy"."""
         return "F1" if self.spans else "accuracy"

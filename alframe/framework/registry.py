@@ -30,6 +30,8 @@ hookimpl = pluggy.HookimplMarker("alframe")
 
 
 class Register(Protocol):
+    """What a plugin's `alframe_register` function is given."""
+
     def __call__(self, kind: str, name: str, factory: Callable[..., Any]) -> None:
         """Offer `factory` under `name`. Its keyword arguments are its options, and its docstring is its help."""
 
@@ -144,10 +146,12 @@ class Registry:
             self._keep(offered)
 
     def entries(self, kind: str | None = None) -> list[Entry]:
+        """All that is on offer, or all of one kind. Each has a `kind`, `name`, `help` and `options`."""
         keys = sorted(self._entries, key=lambda key: (KINDS.index(key[0]), key[1]))
         return [entry for key in keys if kind in (None, key[0]) for entry in self._entries[key]]
 
     def entry(self, kind: str, name: str) -> Entry:
+        """The one entry with this kind and name. It is an error if there is none, or several."""
         found = self._entries.get((kind, name))
         if not found:
             remedy = choices(str(name), {entry.name for entry in self.entries(kind)})
@@ -157,6 +161,7 @@ class Registry:
         return found[0]
 
     def create(self, kind: str, spec: Spec | str) -> Any:
+        """Make a plugin from its name, or from a `Spec` with its options, which are checked."""
         spec = spec if isinstance(spec, Spec) else Spec(spec)
         return self.entry(kind, spec.name).create(spec.options)
 

@@ -13,6 +13,8 @@ CERTAIN = 1e4  # the margin of a token that can have only one tag
 
 @frozen(eq=False)
 class Prediction:
+    """The best tagging of a corpus, and how close each token came to another tag."""
+
     tags: Ints  # the best valid tagging that agrees with the labels
     rivals: Ints  # for each token, its tag in the best valid tagging that differs there
     margins: Floats  # how much less that tagging scores: 0 is a toss-up, and 1 is an SVM's margin
@@ -20,6 +22,7 @@ class Prediction:
 
 
 def decode(scores: Floats, sentence_offsets: Ints, labels: Labels) -> Prediction:
+    """The best tagging that the scheme and the labels allow. `scores` has a row a token, and a column a tag."""
     rivals, margins = np.empty(len(scores), np.int32), np.empty(len(scores), np.float32)
     tags = _best_tags(scores, sentence_offsets, labels, rivals, margins)
     np.minimum(margins, CERTAIN, out=margins)

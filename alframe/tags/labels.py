@@ -23,6 +23,7 @@ class Labels:
 
     @classmethod
     def unknown(cls, scheme: Scheme, size: int) -> "Labels":
+        """Labels for `size` tokens, with nothing known yet."""
         return cls(scheme, np.full(size, UNKNOWN, np.int32), np.eye(len(scheme), dtype=bool), np.zeros(size, bool))
 
     @property
@@ -59,6 +60,7 @@ class Labels:
         return evolve(self, codes=self.codes.copy(), continues=self.continues.copy())
 
     def select(self, tokens: Ints) -> "Labels":
+        """The labels of these tokens alone."""
         return evolve(self, codes=self.codes[tokens], continues=self.continues[tokens])
 
     def only(self, tokens: Bools) -> "Labels":

@@ -11,6 +11,8 @@ BARS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 @frozen
 class Score:
+    """How many spans were exactly right, how many were predicted, and how many are true. Scores can be added."""
+
     hits: int
     predicted: int
     gold: int
@@ -20,14 +22,17 @@ class Score:
 
     @property
     def precision(self) -> float:
+        """The share of the predicted spans that are right."""
         return self.hits / max(self.predicted, 1)
 
     @property
     def recall(self) -> float:
+        """The share of the true spans that were found."""
         return self.hits / max(self.gold, 1)
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         return 2 * self.hits / max(self.predicted + self.gold, 1)
 
 
@@ -57,4 +62,5 @@ def tradeoff(gold: Spans, predicted: Spans) -> dict[float, Score]:
 
 
 def score_by_label(gold: Spans, predicted: Spans) -> dict[str, Score]:
+    """A score for each label that either side has."""
     return {name: score(gold.only([name]), predicted.only([name])) for name in sorted({*gold.names, *predicted.names})}

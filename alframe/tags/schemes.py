@@ -33,6 +33,7 @@ class Scheme:
 
     @classmethod
     def named(cls, name: str, labels: Sequence[str]) -> "Scheme":
+        """The scheme "bioes", "io" or "plain" for these labels."""
         if name not in PREFIXES:
             raise AlframeError(f"There is no tag scheme {name!r}. {choices(name, PREFIXES)}")
         prefixes = list(dict.fromkeys(PREFIXES[name]))
@@ -52,6 +53,7 @@ class Scheme:
 
     @property
     def has_outside(self) -> bool:
+        """Whether a token may be in no span."""
         return self.name != "plain"
 
     def encode(self, spans: Spans) -> tuple[Ints, Ints]:

@@ -1,0 +1,74 @@
+"""F1 on all spans of a nested corpus, and the share of inner spans found, after the whole pool.
+
+python tests/benchmarks/nested.py [--dev] [--recipe NAME] [--set svm.C=0.2] CORPUS...
+python tests/benchmarks/nested.py --spancat CORPUS...      (needs spaCy)
+"""
+
+import argparse
+import json
+
+import numpy as np
+from corpus_tools import case, corpus_of
+
+import alframe
+
+PEER_WORDS, PEER_PASSES = 16_000, 30
+
+
+def scores(gold, found):
+    inner = gold[~alframe.matches(gold, alframe.split_layers(gold)[0])]
+    return f"{100 * alframe.score(gold, found).f1:.1f} | {alframe.matches(inner, found).mean():.0%}"
+
+
+def ours(found, task, recipe, options):
+    loop, test = alframe.Loop(corpus_of(found.pool), found.labels, task, recipe, options=options), corpus_of(found.test)
+    loop.teach_pool()
+    return scores(test.spans, loop.tagger().best(test))
+
+
+def spancat(found):
+    """spaCy's own settings for the CPU, on random sentences. It is given its best pass by the test score."""
+    import spacy
+    from spacy.tokens import Doc, Span
+    from spacy.training import Example
+
+    spacy.util.fix_random_seed(0)
+    nlp, rng, test = spacy.blank("xx"), np.random.default_rng(0), corpus_of(found.test)
+    order = rng.permutation(len(found.pool.tokens))
+    chosen = order[: np.cumsum([len(found.pool.tokens[i]) for i in order]).searchsorted(PEER_WORDS) + 1]
+    examples = []
+    for i in chosen:
+        answer = Doc(nlp.vocab, found.pool.tokens[i])
+        answer.spans["sc"] = [Span(answer, *span) for span in found.pool.spans[i]]
+        examples.append(Example(Doc(nlp.vocab, found.pool.tokens[i]), answer))
+    longest = np.quantile([end - start for i in chosen for start, end, _ in found.pool.spans[i]], 0.98)
+    suggester = {"@misc": "spacy.ngram_range_suggester.v1", "min_size": 1, "max_size": int(longest)}
+    nlp.add_pipe("spancat", config={"suggester": suggester})
+    optimizer, tried = nlp.initialize(lambda: examples), []
+    for done in range(1, PEER_PASSES + 1):
+        for batch in spacy.util.minibatch([examples[i] for i in rng.permutation(len(examples))], 16):
+            nlp.update(batch, drop=0.1, sgd=optimizer)
+        if done % 10 == 0:
+            tagged = nlp.pipe(Doc(nlp.vocab, tokens) for tokens in found.test.tokens)
+            placed = zip(test.sentence_offsets.tolist(), tagged, strict=False)
+            tried.append(
+                alframe.Spans.of([(at + s.start, at + s.end, s.label_) for at, doc in placed for s in doc.spans["sc"]])
+            )
+    return scores(test.spans, max(tried, key=lambda spans: alframe.score(test.spans, spans).f1))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", nargs="+")
+    parser.add_argument("--recipe", default="default")
+    parser.add_argument("--set", action="append", default=[])
+    for flag in ("--dev", "--spancat"):
+        parser.add_argument(flag, action="store_true")
+    args = parser.parse_args()
+    options = {name: json.loads(value) for name, value in (given.split("=") for given in args.set)}
+    print("| Corpus | Model | F1 | Inner spans found |\n|---|---|---|---|")
+    for name in args.corpora:
+        found = case(name, args.dev)
+        for model in ["spancat"] if args.spancat else ["ner", "nested"]:
+            row = spancat(found) if args.spancat else ours(found, model, args.recipe, options)
+            print(f"| {name} | {model} | {row} |", flush=True)
