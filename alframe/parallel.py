@@ -125,7 +125,7 @@ class _Cores:
         try:
             if self._started:
                 return self._executor.submit(_call_on_core, self._path, item)
-            with _deaf_to_interrupts():
+            with deaf_to_interrupts():
                 self._started = True
                 return self._executor.submit(_call_on_core, self._path, item)
         except BrokenExecutor as error:
@@ -162,7 +162,7 @@ class _Cores:
 
 
 @contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
+def deaf_to_interrupts() -> Iterator[None]:
     """Processes started here ignore Ctrl-C from their first instruction, so that none prints a traceback."""
     if threading.current_thread() is not threading.main_thread():
         yield
