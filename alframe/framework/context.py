@@ -33,6 +33,14 @@ class Candidates:
         covers = None if self.covers is None else self.covers[which]
         return Candidates(self.starts[which], self.ends[which], self.padding, covers)
 
+    def asked(self, corpus: Corpus) -> "Candidates":
+        """The range that each one's question covers, before it is widened to cut no span."""
+        if self.covers is not None:
+            return self.covers
+        sentences, offsets = corpus.sentence_of[self.starts], corpus.sentence_offsets
+        starts = np.maximum(self.starts - self.padding, offsets[sentences])
+        return Candidates(starts, np.minimum(self.ends + self.padding, offsets[sentences + 1]), 0)
+
     def min(self, values: Floats) -> Floats:
         """Given a value for each token, the least in each candidate."""
         return reduce_ranges(np.minimum, values, self.starts, self.ends)

@@ -94,14 +94,12 @@ class Selector:
             require(isinstance(found, Candidates), "unit", name, "did not return Candidates")
             if not len(found):
                 return found
-            starts, ends = found.starts, found.ends
-            valid = (
-                starts.shape == ends.shape
-                and ((starts >= 0) & (starts < ends) & (ends <= len(sentence_of))).all()
-                and (sentence_of[starts] == sentence_of[ends - 1]).all()
-                and found.padding >= 0
-            )
+            valid = _in_sentences(found, sentence_of) and found.padding >= 0
             require(valid, "unit", name, "gave a candidate that is empty or not within one sentence")
+            if (covers := found.covers) is not None:
+                valid = len(covers) == len(found) and _in_sentences(covers, sentence_of)
+                valid = valid and bool(((covers.starts <= found.starts) & (found.ends <= covers.ends)).all())
+                require(valid, "unit", name, "gave `covers` that do not hold their candidates within one sentence")
         # Shuffling here breaks ties fairly for every later stage, which then needs only a stable sort.
         return found[context.rng.permutation(np.flatnonzero(found.max(context.askable)))]
 
@@ -123,11 +121,20 @@ class Selector:
         return ranking
 
 
+def _in_sentences(found: Candidates, sentence_of: Ints) -> bool:
+    starts, ends = found.starts, found.ends
+    return bool(
+        starts.shape == ends.shape
+        and ((starts >= 0) & (starts < ends) & (ends <= len(sentence_of))).all()
+        and (sentence_of[starts] == sentence_of[ends - 1]).all()
+    )
+
+
 def _question(context: Context, candidate: Candidates, scores: dict[str, float]) -> Question:
     first, last = int(candidate.starts[0]), int(candidate.ends[0])
     sentence = int(context.corpus.sentence_of[first])
-    origin, limit = context.corpus.sentence_offsets[sentence : sentence + 2].tolist()
-    start, end = max(origin, first - candidate.padding), min(limit, last + candidate.padding)
+    origin, asked = int(context.corpus.sentence_offsets[sentence]), candidate.asked(context.corpus)
+    start, end = int(asked.starts[0]), int(asked.ends[0])
     # The range never cuts a span, so the suggestion can be accepted as it stands and no earlier answer is cut.
     suggestion = context.prediction.spans.touching(start, end).triples(origin)
     start, end = start - origin, end - origin

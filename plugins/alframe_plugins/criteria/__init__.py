@@ -1,7 +1,7 @@
 """Units, scorers, combiners and batchers: the thesis's, and the default strategy's."""
 
 from alframe import Register, hookimpl
-from alframe_plugins.criteria import batchers, clustering, combiners, coverage, doubt, scorers, units
+from alframe_plugins.criteria import batchers, clustering, combiners, coverage, doubt, minutes, scorers, units
 
 
 @hookimpl
@@ -10,6 +10,7 @@ def alframe_register(register: Register) -> None:
     register("unit", "sentence", units.Sentence)
     register("unit", "entity", units.Entity)
     register("unit", "doubtful-word", doubt.DoubtfulWords)
+    register("unit", "best-range", minutes.BestRange)
     register("scorer", "info-avg", scorers.InfoAvg)
     register("scorer", "info-min", scorers.InfoMin)
     register("scorer", "info-inclrate", scorers.InfoInclRate)
@@ -17,6 +18,7 @@ def alframe_register(register: Register) -> None:
     register("scorer", "random", scorers.Random)
     register("scorer", "doubt", doubt.Doubt)
     register("scorer", "window-doubt", doubt.WindowDoubt)
+    register("scorer", "worth-a-second", minutes.WorthASecond)
     register("combiner", "linear", combiners.Linear)
     register("combiner", "top-m", combiners.TopM)
     register("batcher", "top-k", batchers.TopK)
@@ -25,3 +27,4 @@ def alframe_register(register: Register) -> None:
     register("batcher", "medoids", clustering.Medoids)
     register("batcher", "clusters", clustering.Clusters)
     register("batcher", "coverage", coverage.Coverage)
+    register("batcher", "thrifty", minutes.Thrifty)

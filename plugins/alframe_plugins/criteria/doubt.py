@@ -4,7 +4,7 @@ import numpy as np
 from attrs import field, frozen, validators
 
 from alframe import Candidates, Context
-from alframe.arrays import Bools, Floats, Ints
+from alframe.arrays import Bools, Floats
 from alframe_plugins.criteria.units import lowest
 
 
@@ -55,12 +55,10 @@ class WindowDoubt:
         corpus, candidates = context.corpus, context.candidates
         own = doubts(context.prediction.margins).astype(np.float64)
         worth = own * (np.bincount(corpus.words, own)[corpus.words] / own) ** self.frequency
-        sentences = corpus.sentence_of[candidates.starts]
-        starts = np.maximum(candidates.starts - candidates.padding, corpus.sentence_offsets[sentences])
-        ends = np.minimum(candidates.ends + candidates.padding, corpus.sentence_offsets[sentences + 1])
-        inside, whole = _sums(worth, candidates.starts, candidates.ends), _sums(worth, starts, ends)
-        return (inside + self.beside * (whole - inside)) / np.maximum(_sums(~context.labels.known, starts, ends), 1)
+        asked = candidates.asked(corpus)
+        inside, whole = _sums(worth, candidates), _sums(worth, asked)
+        return (inside + self.beside * (whole - inside)) / np.maximum(_sums(~context.labels.known, asked), 1)
 
 
-def _sums(values: Floats | Bools, starts: Ints, ends: Ints) -> Floats:
-    return Candidates(starts, ends).mean(values) * (ends - starts)
+def _sums(values: Floats | Bools, within: Candidates) -> Floats:
+    return within.mean(values) * (within.ends - within.starts)

@@ -1,0 +1,90 @@
+"""The strategy `minutes`: ask whatever teaches the model most for each second of a person's time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import field, frozen, validators
+
+from alframe import Candidates, Context, KeyIndex
+from alframe.arrays import Floats, Ints, offsets_of, owners, ranges
+from alframe_plugins.criteria.batchers import turns
+from alframe_plugins.criteria.doubt import shortlist_size
+from alframe_plugins.criteria.prospects import prospects
+from alframe_plugins.criteria.units import lowest
+
+REACHES = np.array([3, 5, 8, 12, 18, 10**6])  # how many words a range may take in on each side of its focus
+LOTTERY = 0.3  # how much chance has to say in which words are considered
+SAME_WORD = 0.3  # what is left of a word's worth once the batch has it
+TOKENS_COMPARED = 6  # for each question; the rest are worth too little to matter
+
+
+@frozen
+class BestRange:
+    """The words that would teach most, each with the range around it that teaches most for each second.
+
+    A whole sentence, which every format can export, is preferred unless a part is `whole` times as good.
+    """
+
+    whole: float = field(default=1.1, validator=validators.gt(0))
+    breadth: int = field(default=60, validator=validators.ge(1))
+
+    def candidates(self, context: Context) -> Candidates:
+        corpus, outlook = context.corpus, prospects(context)
+        draws = -outlook.worths * context.rng.random(len(corpus.words), np.float32) ** LOTTERY
+        words = lowest(draws, np.flatnonzero(context.askable), shortlist_size(self.breadth, context.size), context.rng)
+        sentences = corpus.sentence_of[words, None]
+        first, last = corpus.sentence_offsets[sentences], corpus.sentence_offsets[sentences + 1]
+        starts = np.maximum(words[:, None] - REACHES, first).repeat(len(REACHES), axis=1)
+        ends = np.tile(np.minimum(words[:, None] + 1 + REACHES, last), len(REACHES))
+        rates = outlook.rates(Candidates(starts.ravel(), ends.ravel())).reshape(starts.shape)
+        rates *= np.where((starts == first) & (ends == last), self.whole, 1)
+        best = np.arange(len(words)), rates.argmax(axis=1)
+        return Candidates(words, words + 1, covers=Candidates(starts[best], ends[best]))
+
+
+@frozen
+class WorthASecond:
+    """What the question would teach, for each second that it is expected to take."""
+
+    def score(self, context: Context) -> Floats:
+        return prospects(context).rates(context.candidates.asked(context.corpus))
+
+
+@frozen
+class Thrifty:
+    """Picks the question that adds most to the batch for each second, among the best `breadth` or so a question.
+
+    A word adds less when the batch has one like it. Likeness is their features' cosine to the power `sharpness`.
+    """
+
+    breadth: int = field(default=6, validator=validators.ge(1))
+    sharpness: float = field(default=3.0, validator=validators.gt(0))
+
+    def pick(self, context: Context, ranking: Ints) -> Iterator[int]:
+        corpus, outlook = context.corpus, prospects(context)
+        ranking = _varied(context, ranking)[: shortlist_size(self.breadth, context.size)]
+        asked = context.candidates[ranking].asked(corpus)
+        tokens, question_of = ranges(asked.starts, asked.ends), owners(offsets_of(asked.ends - asked.starts))
+        worths = outlook.worths[tokens]
+        compared = np.zeros(len(tokens), bool)
+        compared[np.argsort(-worths)[: TOKENS_COMPARED * len(ranking)]] = True
+        rest, seconds = np.bincount(question_of, worths * ~compared), outlook.seconds(asked)
+        tokens, question_of = tokens[compared], question_of[compared]
+        words, rows = corpus.words[tokens], context.features.rows(tokens, KeyIndex())
+        scales = np.maximum(rows.squares(), 1e-12) ** -0.5
+        left = worths[compared] * SAME_WORD ** turns(question_of * np.int64(len(corpus.vocabulary)) + words)
+        is_open = np.ones(len(ranking), bool)
+        while is_open.any():
+            best = int(np.where(is_open, (rest + np.bincount(question_of, left, len(rest))) / seconds, -1).argmax())
+            is_open[best] = False
+            yield int(ranking[best])
+            if len(own := np.flatnonzero(question_of == best)):
+                likeness = np.clip(rows.dots(rows[own]) * scales[:, None] * scales[own], 0, 1) ** self.sharpness
+                left *= np.prod(1 - likeness, axis=1) * np.where(np.isin(words, words[own]), SAME_WORD, 1)
+
+
+def _varied(context: Context, ranking: Ints) -> Ints:
+    """The best candidate of each sentence, with no word more than three times before every other has come."""
+    corpus, starts = context.corpus, context.candidates.starts
+    ranking = ranking[turns(corpus.sentence_of[starts[ranking]]) == 0]
+    return ranking[np.argsort(turns(corpus.words[starts[ranking]]) // 3, kind="stable")]
