@@ -1,8 +1,25 @@
 """Documents as people keep them: Word, PDF, HTML, Excel and others."""
 
 from alframe import Register, hookimpl
+from alframe_plugins.documents.citations import PubMedXml, Ris
+from alframe_plugins.documents.excel import Excel
+from alframe_plugins.documents.parquet import Parquet
+from alframe_plugins.documents.pdf import Pdf
+from alframe_plugins.documents.web_page import WebPage
+from alframe_plugins.documents.word import Word
+
+FORMATS = {
+    "docx": Word,
+    "pdf": Pdf,
+    "html": WebPage,
+    "xlsx": Excel,
+    "parquet": Parquet,
+    "pubmed-xml": PubMedXml,
+    "ris": Ris,
+}
 
 
 @hookimpl
 def alframe_register(register: Register) -> None:
-    pass
+    for name, format in FORMATS.items():
+        register("format", name, format)

@@ -1,0 +1,19 @@
+"""A file's paragraphs as one document."""
+
+from collections.abc import Iterable
+
+from alframe import Document, InputFile
+from alframe.limits import MAX_DOCUMENT_CHARACTERS
+
+BREAK = "\n\n"
+
+
+def prose(file: InputFile, paragraphs: Iterable[str], **meta: object) -> Document:
+    text = BREAK.join(filter(None, map(str.strip, paragraphs)))
+    check_length(file, len(text))
+    return Document(text, meta={"id": file.name, **meta})
+
+
+def check_length(file: InputFile, characters: int) -> None:
+    if characters > MAX_DOCUMENT_CHARACTERS:
+        raise file.error(None, f"it is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")

@@ -1,0 +1,143 @@
+"""Saved web pages."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve
+
+from alframe import AlframeError, Document, InputFile
+from alframe.limits import MAX_XML_ELEMENTS
+from alframe_plugins.documents.damage import damaged, parsing
+from alframe_plugins.documents.prose import prose
+
+START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
+CHARSET = re.compile(rb"<(?:meta[^>]{0,200}charset|\?xml[^>]{0,50}encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+BLANKS = re.compile(r"[ \t\r\n\f]+")
+BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "  # noqa: SIM905
+    "form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table td th tr ul".split()
+)
+NOT_TEXT = frozenset(
+    "audio button canvas datalist dialog head iframe nav noscript object rp rt script select style svg template "  # noqa: SIM905
+    "textarea title video".split()
+)
+ROLES = frozenset({"banner", "complementary", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"})
+AROUND = ("header", "footer", "aside")  # the site's own, unless they lie within the content
+CONTENT = ("article", "main", "section")
+# What pages without such landmarks call the same things, in an element's id or class.
+FURNITURE = re.compile(
+    r"(?<![a-z])(?:nav(?:bar|box|igation)?|menu|sidebar|footer|masthead|breadcrumbs?|cookies?|pagination|toc"
+    r"|table-of-contents|skip-?(?:link|to\w*)|sr-only|visually-?hidden)(?![a-z])",
+    re.IGNORECASE,
+)
+INVISIBLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+
+class WebPage:
+    """HTML: a page is a document, without its navigation."""
+
+    suffixes = (".html", ".htm", ".xhtml")
+
+    def claims(self, file: InputFile) -> float:
+        # SGML with entity tags is also saved as .html, and is for its own reader.
+        return 3.5 if START.match(file.magic) else 2.8 * (file.suffix in self.suffixes)
+
+    def read(self, file: InputFile) -> Iterator[Document]:
+        from lxml import etree
+
+        text = _decoded(file)
+        if text.count("<") - text.count("</") > MAX_XML_ELEMENTS:
+            raise file.error(None, f"it is over the limit of {MAX_XML_ELEMENTS:,} elements. Split it.")
+        parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+        with parsing(file, "a web page"):
+            page = etree.fromstring(text.encode(errors="replace"), parser)
+            if stopped := parser.error_log.filter_from_fatals():  # such as by too deep a nesting
+                raise damaged(file, "a web page", stopped[0].message.partition(",")[0])
+            title = "" if page is None else " ".join(page.findtext("head/title", "").split())
+            paragraphs = [] if page is None else list(_paragraphs(_content(page)))
+        if not any(map(str.strip, paragraphs)):
+            raise file.error(None, "it has no text. If scripts fill the page, save it from a browser once it shows.")
+        yield prose(file, paragraphs, **({"title": title} if title else {}))
+
+
+def _decoded(file: InputFile) -> str:
+    """Saving a page often changes its encoding and not what it declares, so the declaration comes second."""
+    try:
+        return file.text()
+    except AlframeError:
+        if declared := CHARSET.search(file.magic[:4096]):
+            name = declared[1].decode().lower()
+            with suppress(LookupError):  # browsers take these two for Windows's superset
+                b"x".decode(name, "ignore")
+                return evolve(file, encoding="cp1252" if name in ("iso-8859-1", "us-ascii") else name).text()
+        raise
+
+
+def _content(page: Any) -> Any:
+    """The page's main part, emptied of what is not its text."""
+    _empty(page, lambda element: element.tag in NOT_TEXT or _is_hidden(element))
+    mains = page.xpath("(//main | //*[@role='main'])[normalize-space()]")
+    content = mains[0] if len(mains) == 1 else page
+    prose_lengths = _prose_lengths(content)
+
+    def is_furniture(element: Any) -> bool:
+        if element.tag in AROUND and next(element.iterancestors(*CONTENT), None) is None:
+            return not (element.tag == "header" and any(prose_lengths[heading] for heading in element.iter("h1")))
+        is_minor = prose_lengths[element] < prose_lengths[content] / 2  # the text's wrapper may be "with-sidebar"
+        return element.get("role") in ROLES or (is_minor and _is_named(element))
+
+    _empty(content, is_furniture)
+    return content
+
+
+def _empty(root: Any, is_unwanted: Callable[[Any], bool]) -> None:
+    waiting = list(root)
+    while waiting:
+        element = waiting.pop()
+        if not is_unwanted(element):
+            waiting.extend(element)
+        else:
+            element.clear(keep_tail=True)
+
+
+def _is_hidden(element: Any) -> bool:
+    return element.get("hidden") not in (None, "until-found") or bool(INVISIBLE.search(element.get("style", "")))
+
+
+def _is_named(element: Any) -> bool:
+    return element.tag != "body" and bool(FURNITURE.search(f"{element.get('id', '')} {element.get('class', '')}"))
+
+
+def _prose_lengths(root: Any) -> dict[Any, int]:
+    """How many characters each element holds outside links."""
+    lengths: dict[Any, int] = {}
+    for element in reversed(list(root.iter())):
+        own = sum(len(text.strip()) for text in (element.text, *(child.tail for child in element)) if text)
+        lengths[element] = 0 if element.tag == "a" else own + sum(lengths[child] for child in element)
+    return lengths
+
+
+def _paragraphs(content: Any) -> Iterator[str]:
+    from lxml import etree
+
+    pieces: list[str] = []
+    verbatim = 0
+    walk = etree.iterwalk(content, ("start", "end"))
+    for event, element in walk:
+        if element.tag in BLOCKS or element is content:
+            text = "".join(pieces)
+            yield text if verbatim else re.sub(" *\n *", "\n", re.sub("  +", " ", text))
+            pieces.clear()
+        if event == "start":
+            verbatim += element.tag == "pre"
+            if element.tag == "br":
+                pieces.append("\n")
+            elif element.tag == "sup" and element.find("a") is not None:
+                walk.skip_subtree()  # the link to a note, whose number would stick to the word before it
+                continue
+        else:
+            verbatim -= element.tag == "pre"
+        if text := element.text if event == "start" else element.tail:
+            pieces.append(text if verbatim else BLANKS.sub(" ", text))

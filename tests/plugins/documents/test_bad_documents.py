@@ -1,0 +1,111 @@
+"""Files past the limits, and damaged ones."""
+
+import random
+import zlib
+
+import pytest
+
+import alframe
+from alframe import AlframeError
+from alframe_plugins.documents import office, pdf, web_page
+
+LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10 if n else "ha"}">' for n in range(10))
+PARAGRAPH = "<w:p><w:r><w:t>{}</w:t></w:r></w:p>"
+PUBMED = "<PubmedArticleSet><PubmedArticle><ArticleTitle>{}</ArticleTitle></PubmedArticle></PubmedArticleSet>"
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx"])
+def test_a_zip_bomb_is_refused(documents, make, name):
+    with pytest.raises(AlframeError, match="unpacks to over"):
+        documents(name, make.zip({"word/document.xml": bytes(2**27 + 1)}))
+
+
+def test_entities_are_never_expanded_or_fetched(documents, make, tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("Tartu")
+    for entities in (LAUGHS, f'<!ENTITY e9 SYSTEM "{secret.as_uri()}">'):
+        prologue = f"<!DOCTYPE a [{entities}]>"
+        book = make.parts(make.excel(notes=[["text"], ["Mira"]]))
+        sheet = prologue.encode() + book["xl/worksheets/sheet1.xml"]
+        for name, content in {
+            "a.docx": make.word(PARAGRAPH.format("&e9;"), prologue),
+            "a.xlsx": make.zip(book | {"xl/worksheets/sheet1.xml": sheet}),
+            "a.xml": prologue + PUBMED.format("&e9;"),
+        }.items():
+            with pytest.raises(AlframeError, match="entit"):
+                documents(name, content)
+        assert documents("a.html", f"{prologue}<p>&e9;")[0].text.endswith("&e9;")
+
+
+def test_too_many_elements_or_pages_are_refused(documents, make, monkeypatch):
+    for module in (office, web_page):
+        monkeypatch.setattr(module, "MAX_XML_ELEMENTS", 50)
+    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
+    files = {"a.docx": make.word("<w:p/>" * 51), "a.html": "<p>a" * 51, "a.pdf": make.pdf([[(9, 9, "a")]] * 3)}
+    for name, content in files.items():
+        with pytest.raises(AlframeError, match=f"{name}: it is over the limit of"):
+            documents(name, content)
+
+
+def test_deep_nesting_is_refused(documents, make):
+    deep = "<b>" * 5_000 + "Mira" + "</b>" * 5_000
+    for name, content in {"a.docx": make.word(deep), "a.html": deep, "a.xml": PUBMED.format(deep)}.items():
+        with pytest.raises(AlframeError, match=r"(?i)depth|nesting"):
+            documents(name, content)
+
+
+def test_a_pdf_bomb_is_refused(documents):
+    packed = zlib.compress(b" " * 2**25)
+    with pytest.raises(AlframeError, match="limit"):
+        documents("a.pdf", b"%PDF-1.4\n1 0 obj\n<</Filter/FlateDecode>>\nstream\n" + packed + b"\nendstream\nendobj")
+
+
+def test_a_parquet_bomb_is_refused(documents, make):
+    import pyarrow
+
+    column = pyarrow.DictionaryArray.from_arrays([0] * 300, ["Mira " * 2**18])
+    with pytest.raises(AlframeError, match="unpacks to over"):
+        documents("a.parquet", make.parquet({"text": column}, compression="zstd"))
+
+
+def test_one_bad_file_in_a_folder_is_named_and_can_be_skipped(make, tmp_path, registry):
+    (tmp_path / "a.pdf").write_bytes(make.pdf([[(72, 200, "Mira")]])[:300])
+    (tmp_path / "b.docx").write_bytes(make.word(PARAGRAPH.format("Oslo")))
+    with pytest.raises(AlframeError, match=r"a\.pdf: it is damaged.*--skip-bad"):
+        list(alframe.read_documents(tmp_path, registry=registry))
+    assert [one.text for one in alframe.read_documents(tmp_path, skip_bad=True, registry=registry)] == ["Oslo"]
+
+
+def mutated(content, rng):
+    changed = bytearray(content)
+    for _ in range(rng.choice([1, 1, 2, 8])):
+        at, size, other = rng.randrange(len(changed) + 1), rng.choice([1, 1, 4, 40]), rng.randrange(len(content))
+        changed[at : at + size] = rng.choice([b"", rng.randbytes(size), content[other : other + size], b"9" * size])
+    return bytes(changed[: rng.randrange(len(changed) + 1)] if rng.random() < 0.05 else changed)
+
+
+@pytest.mark.parametrize("rounds", [50, pytest.param(2_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("suffix", ["docx", "xlsx", "pdf", "html", "parquet", "xml", "ris"])
+def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, suffix, rounds):
+    text = "Mira rode to Tartu."
+    content = {
+        "docx": lambda: make.word(PARAGRAPH.format(text) * 3, footnotes=PARAGRAPH.format(text)),
+        "xlsx": lambda: make.excel(notes=[["id", "text"], [1, text], [2.5, text]]),
+        "pdf": lambda: make.pdf([[(72, 200, text), (400, 200, text), (72, 770, "1")]] * 2, pageCompression=0),
+        "html": lambda: f"<html><meta charset=utf-8><nav>a</nav><main><p>{text}<pre>{text}</pre></main>".encode(),
+        "parquet": lambda: make.parquet({"text": [text] * 2, "spans": [[{"start": 0, "end": 4, "label": "P"}], []]}),
+        "xml": lambda: PUBMED.format(text).encode(),
+        "ris": lambda: f"TY  - JOUR\nAU  - Lind\nTI  - {text}\nUR  - a;b\nAB  - {text}\nER  - \n".encode() * 2,
+    }[suffix]()
+    rng, outcomes = random.Random(0), set()
+    for _ in range(rounds):
+        if suffix in ("docx", "xlsx") and rng.random() < 0.8:  # or else the zip's checksums would stop them all
+            parts = make.parts(content)
+            part = rng.choice(list(parts))
+            changed = make.zip(parts | {part: mutated(parts[part], rng)})
+        else:
+            changed = mutated(content, rng)
+        try:
+            outcomes.add(type(documents(f"a.{suffix}", changed)))
+        except AlframeError as error:
+            outcomes.add(type(error))  # a PluginError would be a reader's own fault
+    assert outcomes <= {list, AlframeError}

@@ -1,0 +1,55 @@
+import pytest
+
+from alframe import AlframeError
+
+RIS = """TY  - JOUR
+AU  - Lind, M.
+AU  - Berg, A.
+TI  - A trip
+AB  - Mira rode
+  to Tartu.
+DO  - 10.1/x
+ER  -
+
+TY  - BOOK
+T1  - Oslo
+ER  -
+TY  - JOUR
+AU  - Nobody
+ER  -
+"""
+ARTICLE = """<PubmedArticle><MedlineCitation><PMID Version="1">41</PMID><Article>
+<Journal><JournalIssue><PubDate><Year>2021</Year></PubDate></JournalIssue><Title>Annals</Title></Journal>
+<ArticleTitle>CO<sub>2</sub> in <i>Tartu</i>.</ArticleTitle><Abstract>
+<AbstractText Label="AIM">Mira &amp; Anton.</AbstractText><AbstractText Label="RESULT">None.</AbstractText>
+</Abstract></Article><CommentsCorrectionsList><CommentsCorrections><PMID>99</PMID></CommentsCorrections>
+</CommentsCorrectionsList></MedlineCitation></PubmedArticle>"""
+DOCTYPE = '<!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle//EN" "pubmed.dtd">'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.ris", RIS),
+        ("a.txt", RIS),
+        ("a.ris", "\ufeffProvider: A library\n\n" + RIS.replace("\n", "\r\n")),
+        ("a.ris", RIS.replace("ER  -\n", "")),
+    ],
+    ids=["clean", "named as text", "with a preamble", "without ends"],
+)
+def test_a_ris_record_is_its_title_and_abstract(documents, caplog, name, content):
+    first, second = documents(name, content)
+    assert (first.text, second.text) == ("A trip\n\nMira rode to Tartu.", "Oslo")
+    assert (first.meta["id"], first.meta["authors"], second.meta["id"]) == ("10.1/x", ["Lind, M.", "Berg, A."], "a-2")
+    assert "no title or abstract: 1" in caplog.text
+
+
+def test_a_field_outside_any_record_is_named(documents):
+    with pytest.raises(AlframeError, match=r"a\.ris, line 1: .*TY"):
+        documents("a.ris", RIS.removeprefix("TY  - JOUR\n"))
+
+
+def test_a_pubmed_article_is_its_title_and_abstract(documents):
+    [document] = documents("a.xml", f'<?xml version="1.0"?>\n{DOCTYPE}<PubmedArticleSet>{ARTICLE}</PubmedArticleSet>')
+    assert document.text == "CO2 in Tartu.\n\nAIM: Mira & Anton. RESULT: None."
+    assert document.meta == {"id": "41", "journal": "Annals", "year": "2021"}
