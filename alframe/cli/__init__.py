@@ -12,7 +12,7 @@ import alframe
 
 # Each has a module of its name, which holds it as `command`.
 COMMANDS = (
-    *("demo", "init", "add", "annotate", "status", "export"),
+    *("demo", "sample", "init", "add", "annotate", "status", "export"),
     *("train", "predict", "evaluate", "convert", "simulate", "report", "plugins"),
 )
 

@@ -13,7 +13,8 @@ from alframe.notes import Notes
 from alframe.tags.metrics import BARS, Score
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, batches, merge_ranges
+from alframe.text.documents import Document, batches
+from alframe.text.ranges import merge_ranges
 from alframe.text.statements import Mention
 
 CONTEXT = 30  # characters on each side of an example
@@ -168,6 +169,14 @@ def _paired(missed: list[Mention], spurious: list[Mention]) -> Iterator[tuple[Me
     yield from ((None, span) for span in spurious[at:])
 
 
+def _context(text: str, start: int, end: int) -> str:
+    """The range and the text around it, on one line, without the words that the edges would cut."""
+    before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
+    before = before.split(" ", 1)[-1] if start > CONTEXT else before
+    after = after.rsplit(" ", 1)[0] if end + CONTEXT < len(text) else after
+    return " ".join(f"{before}{text[start:end]}{after}".split())
+
+
 def _record(result: Evaluation, gold: Mention | None, guess: Mention | None, document: Document, number: int) -> None:
     kind = Confusion(
         gold.label if gold else None, guess.label if guess else None, bool(gold and guess and gold[:2] != guess[:2])
@@ -176,6 +185,6 @@ def _record(result: Evaluation, gold: Mention | None, guess: Mention | None, doc
     if len(examples := result.examples.setdefault(kind, [])) < EXAMPLES:
         text, spans = document.text, [span for span in (gold, guess) if span]
         start, end = min(span.start for span in spans), max(span.end for span in spans)
-        context = " ".join(text[max(start - CONTEXT, 0) : end + CONTEXT].split())
+        context = _context(text, start, end)
         gold_text, guess_text = (text[span.start : span.end] if span else None for span in (gold, guess))
         examples.append(Example(document.meta.get("id", number), gold, guess, gold_text, guess_text, context))

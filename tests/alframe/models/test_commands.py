@@ -33,11 +33,10 @@ def run(line, code=0):
 def test_from_labels_to_predictions():
     run("convert train.conll -o train.json")
     assert run("train train.json -o new.alf --labels LOC --fast").stdout == ""
-    assert json.loads(run("predict new.alf raw.txt -o -").stdout) == {
-        "text": "Anu saw sun-lit Oslo.\n",
-        "spans": [{"start": 16, "end": 20, "label": "LOC"}],
-        "meta": {"id": "raw"},
-    }
+    tagged = json.loads(run("predict new.alf raw.txt -o -").stdout)
+    assert (tagged["text"], tagged["meta"]) == ("Anu saw sun-lit Oslo.\n", {"id": "raw"})
+    assert 0.5 < tagged["spans"][0].pop("confidence") < 1
+    assert tagged["spans"] == [{"start": 16, "end": 20, "label": "LOC", "guess": True}]
     assert json.loads(run("evaluate new.alf train.conll --json --labels LOC").stdout)["f1"] == 1
     report = run("evaluate new.alf train.conll").stdout
     assert report.startswith("F1 66.7\n")
