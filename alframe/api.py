@@ -39,7 +39,8 @@ from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
-from alframe.text.guesses import Guesses
+from alframe.text.excerpts import excerpts
+from alframe.text.guesses import Guesses, label_names
 from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span, Spans, widened
@@ -109,9 +110,11 @@ __all__ = [
     "convert",
     "decode",
     "evaluate",
+    "excerpts",
     "hookimpl",
     "intersect_ranges",
     "join_tokens",
+    "label_names",
     "load",
     "load_recipe",
     "matches",
