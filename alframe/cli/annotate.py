@@ -8,17 +8,21 @@ from alframe.cli.add import project_argument
 from alframe.cli.options import plugin_option
 from alframe.waiting import working
 
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+token_option = click.option(
+    "--token",
+    envvar="ALFRAME_TOKEN",
+    show_envvar=True,
+    help="The secret that lets people in: 16 or more letters and digits. "
+    "Beyond this machine there is always one; by default, a new one.",
+)
+
 
 @click.command("annotate")
 @project_argument
 @click.option("--port", type=click.IntRange(0, 65535), help="0 takes any.  [default: the first free from 8570]")
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--token",
-    envvar="ALFRAME_TOKEN",
-    show_envvar=True,
-    help="The secret that lets people in. Beyond this machine there is always one; by default, a new one.",
-)
+@host_option
+@token_option
 @click.option("--recipe", metavar="NAME", help="Change the project's recipe to this name or TOML file.")
 @click.option("--browser/--no-browser", default=None, help="Open the screen.  [default: when run in a terminal]")
 @plugin_option

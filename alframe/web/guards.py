@@ -1,4 +1,4 @@
-"""Who may reach the screen."""
+"""Who may reach the screen or the server, and how they are refused."""
 
 import hashlib
 import ipaddress
@@ -7,6 +7,9 @@ from urllib.parse import urlsplit
 
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
+from werkzeug.exceptions import HTTPException
+
+from alframe.errors import AlframeError
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -31,11 +34,11 @@ def guard(app: Flask, token: str | None) -> None:
         origin, site = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site", "none")
         is_foreign = site not in ("same-origin", "none") or (origin and origin.partition("://")[2] != request.host)
         if is_foreign and (request.method != "GET" or request.path != "/"):  # a link to the page may come from anywhere
-            abort(403, "Another site sent this request. Use the screen's own page.")
+            abort(403, "Another site sent this request. Use alframe's own page.")
         if token:
             return _check_token(token)
         if not is_loopback(_host_name()):
-            abort(403, "This address is not the screen's. Open the one that `alframe annotate` printed.")
+            abort(403, "alframe does not go by this name. Use the address that it printed, or start it with --host.")
         return None
 
     @app.after_request
@@ -43,6 +46,16 @@ def guard(app: Flask, token: str | None) -> None:
         response.headers.update(HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+    @app.errorhandler(AlframeError)
+    def refuse(error: AlframeError) -> tuple[dict[str, str], int]:
+        return {"error": str(error)}, 400
+
+    @app.errorhandler(HTTPException)
+    def fail(error: HTTPException) -> Response | tuple[dict[str, str | None], int]:
+        if request.path == "/" and request.accept_mimetypes.best == "text/html":  # a person, who has no page yet
+            return Response(error.get_body(), error.code, mimetype="text/html")
+        return {"error": error.description}, error.code or 500
 
 
 def _host_name() -> str:
@@ -55,10 +68,15 @@ def _host_name() -> str:
 def _check_token(token: str) -> Response | None:
     # Cookies are shared between ports, so each token has a cookie of its own.
     cookie = f"alframe-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
-    bearer = request.authorization.token if request.authorization else None
-    given = request.args.get("token") or bearer or request.cookies.get(cookie, "")
-    if not secrets.compare_digest(given.encode(), token.encode()):
-        abort(401, "This screen needs its token. Open the whole address that `alframe annotate` printed.")
+    header = request.authorization
+    given = (
+        request.args.get("token"),
+        None if header is None else header.token or header.password,
+        request.cookies.get(cookie),
+        request.path.split("/")[1],  # Label Studio's webhooks and INCEpTION can send nothing but an address
+    )
+    if not any(secrets.compare_digest(one.encode(), token.encode()) for one in given if one):
+        abort(401, "alframe needs its token. Use the whole address that it printed, or ask whoever started it.")
     if request.path != "/" or "token" not in request.args:
         return None
     response = redirect("/")  # out of the address bar

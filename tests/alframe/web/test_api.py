@@ -11,7 +11,7 @@ from alframe.limits import MAX_REQUEST_BYTES
 from alframe.project import Project, rounds
 from alframe.project.progress import progress
 from alframe.project.trainer import saved_report
-from alframe.web.server import token_for
+from alframe.web.listening import token_for
 
 TOKEN = "a-token-of-the-tests"
 SLOW_FEATURES = """
