@@ -1,0 +1,1 @@
+"""A tagger inside other libraries: spaCy and pandas."""
