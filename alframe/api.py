@@ -26,6 +26,7 @@ from alframe.framework.interfaces import (
 )
 from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.framework.registry import Register, Registry, Spec, hookimpl
+from alframe.integrations.frames import mentions
 from alframe.jobs import convert, predict, train
 from alframe.learning.loop import Loop
 from alframe.models.evaluation import Evaluation, evaluate
@@ -118,6 +119,7 @@ __all__ = [
     "load",
     "load_recipe",
     "matches",
+    "mentions",
     "merge_ranges",
     "missing_extra",
     "predict",

@@ -26,6 +26,8 @@ MAX_BACKEND_REQUEST_BYTES = 2**28  # Label Studio and INCEpTION send all their d
 MAX_REQUEST_BYTES = 8 * 2**20
 MAX_NAME_CHARS = 100  # a person, a label or a search
 MAX_DEFINITION_CHARS = 5_000
+MAX_GUIDELINES_CHARS = 200_000
+MAX_PLACES_AT_ONCE = 20_000  # occurrences that one click labels
 
 # Guesses.
 MAX_GUESS_SOURCES = 20  # files and models, besides word lists and patterns

@@ -18,12 +18,23 @@ LAYERS = {
     "project": set(),
     "web": {"project"},
     "serving": {"project", "web"},
-    "integrations": set(),
     "cli": {"simulation", "project", "web", "serving"},
     "__main__": {"cli"},
 }
 # The core's parts, each of which may import only those before it. Its other modules lie below them all.
-CORE = ("text", "tags", "features", "framework", "files", "models", "learning", "jobs", "api", "__init__")
+CORE = (
+    "text",
+    "tags",
+    "features",
+    "framework",
+    "files",
+    "models",
+    "learning",
+    "jobs",
+    "integrations",
+    "api",
+    "__init__",
+)
 SOURCES = sorted(
     path.relative_to(ROOT)
     for folder in ("alframe", "plugins/alframe_plugins", "plugins/examples/alframe_examples")
