@@ -10,6 +10,17 @@ from safetensors import safe_open
 
 from alframe.arrays import Floats, Ints
 
+LAYER_NORMS = ("attention.output.LayerNorm", "output.LayerNorm")
+
+
+def dense_shapes(width: int, inner_width: int) -> dict[str, tuple[int, int]]:
+    """The matrices of one layer. Each of these names, and of LAYER_NORMS, has a ".weight" and a ".bias"."""
+    square = ("attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense")
+    return dict.fromkeys(square, (width, width)) | {
+        "intermediate.dense": (inner_width, width),
+        "output.dense": (width, inner_width),
+    }
+
 
 class Checkpoint:
     """Names lack the prefix that a model with a head gives them, as in "encoder.layer.0.output.dense.weight"."""

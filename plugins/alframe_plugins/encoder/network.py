@@ -53,7 +53,7 @@ def is_plain_bert(name: str, folder: Path) -> bool:
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and not config.get("is_decoder")
-        and (folder / "tokenizer.json").is_file()
+        and any((folder / file).is_file() for file in ("tokenizer.json", "vocab.txt"))
     )
 
 

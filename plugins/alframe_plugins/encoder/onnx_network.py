@@ -1,5 +1,6 @@
 """The BERT family on ONNX Runtime, which is what a plain install runs."""
 
+import json
 import os
 import threading
 from collections import deque
@@ -9,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from alframe.arrays import Floats, Ints
 from alframe_plugins.encoder.checkpoint import Checkpoint
@@ -98,7 +99,13 @@ class OnnxNetwork:
 
 
 def _tokenizer(folder: Path, most_pieces: int) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if (folder / "tokenizer.json").is_file():
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    else:
+        file = folder / "tokenizer_config.json"
+        settings = json.loads(file.read_bytes()) if file.is_file() else {}
+        options = {"lowercase": settings.get("do_lower_case", True), "strip_accents": settings.get("strip_accents")}
+        tokenizer = Tokenizer.from_str(BertWordPieceTokenizer(str(folder / "vocab.txt"), **options).to_str())
     if tokenizer.get_vocab_size() > most_pieces:
         raise ValueError("its tokenizer has more pieces than its weights")
     tokenizer.no_padding()
