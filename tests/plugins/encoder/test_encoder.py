@@ -1,4 +1,4 @@
-"""The whole path, on a small real model."""
+"""The whole path on a plain install, with a tiny network."""
 
 import json
 import shutil
@@ -9,18 +9,11 @@ import numpy as np
 import pytest
 
 import alframe
-from alframe import AlframeError, Corpus, Loop
+from alframe import AlframeError, Corpus, Registry
+from alframe.progress import watching
+from alframe_plugins.encoder.testing import tiny_encoder
 
-torch = pytest.importorskip("torch", reason="needs the extra `encoder`")
-transformers = pytest.importorskip("transformers", reason="needs the extra `encoder`")
-from alframe_plugins.encoder.network import Network, open_network  # noqa: E402
-from alframe_plugins.encoder.windows import cut_windows  # noqa: E402
-
-SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-
-
-def settings(model=SMALL):
-    return {"recipe": "encoder", "options": {"encoder.model": str(model), "layers": [2, 3]}}
+WITHOUT_TORCH = "import sys; sys.modules['torch'] = sys.modules['transformers'] = None;"
 
 
 @pytest.fixture
@@ -32,15 +25,16 @@ def vectors(tmp_path, monkeypatch):
 
 @pytest.fixture
 def folder(tmp_path):
-    from huggingface_hub import snapshot_download
-
-    revision = open_network(SMALL, None).revision
-    files = snapshot_download(SMALL, revision=revision, allow_patterns=["*.json", "*.txt", "model.safetensors"])
-    return shutil.copytree(files, tmp_path / "encoder")
+    return tmp_path / "encoder"
 
 
-def taught(pool, **more):
-    loop = pool.loop(**(settings() | more))
+@pytest.fixture
+def settings(folder):
+    return {"recipe": "encoder", "options": tiny_encoder(folder)}
+
+
+def taught(pool, settings):
+    loop = pool.loop(**settings)
     pool.teach(loop, range(15))
     return loop
 
@@ -49,29 +43,15 @@ def scores(tagger, sentences, **more):
     return tagger.learner.scores(tagger.features.transform(Corpus.from_tokens(sentences, **more)))
 
 
-def test_vectors_equal_those_of_a_plain_call():
-    sentences = [["Mira", "rode", "to", "Zaporizhzhia", "."], ["She", "stayed"]]
-    corpus, network = Corpus.from_tokens(sentences), open_network(SMALL, None)
-    ((_, ours),) = network.encode(cut_windows(corpus, network.pieces(corpus.vocabulary), 100), [2, 4])
-    given = transformers.AutoTokenizer.from_pretrained(SMALL)(
-        sentences[0] + sentences[1], is_split_into_words=True, return_tensors="pt"
-    )
-    with torch.no_grad():
-        states = transformers.AutoModel.from_pretrained(SMALL)(**given, output_hidden_states=True).hidden_states
-    pieces, owners = (states[2][0] + states[4][0]).numpy() / 2, np.array(given.word_ids())
-    theirs = np.array([pieces[owners == word].mean(axis=0) for word in range(7)])
-    assert (np.linalg.norm(ours - theirs, axis=1) < 0.03 * np.linalg.norm(theirs, axis=1)).all()
-
-
-def test_every_token_of_any_text_gets_a_vector(toy):
-    tagger = taught(toy(20)).tagger()
+def test_every_token_of_any_text_gets_a_vector(toy, settings):
+    tagger = taught(toy(20), settings).tagger()
     odd = [["\u200b", "", "\ud800", "x" * 3000, "[SEP]", "🚲"], [], ["word"] * 1500]
     table = tagger.features.parts[-1][1].transform(Corpus.from_tokens(odd))[0].table
     np.testing.assert_allclose(np.linalg.norm(table, axis=1), np.ones(1506), atol=1e-3)
 
 
-def test_scores_are_the_same_from_a_cold_a_warm_and_a_damaged_cache_and_in_any_company(toy, vectors):
-    tagger, text = taught(toy(20)).tagger(), toy(5, seed=1).tokens
+def test_scores_are_the_same_from_a_cold_warm_or_damaged_cache_and_in_any_company(toy, settings, vectors):
+    tagger, text = taught(toy(20), settings).tagger(), toy(5, seed=1).tokens
     cold, warm = scores(tagger, text), scores(tagger, text)
     for path in vectors.iterdir():
         path.write_bytes(b"\0" * path.stat().st_size)
@@ -82,31 +62,31 @@ def test_scores_are_the_same_from_a_cold_a_warm_and_a_damaged_cache_and_in_any_c
     np.testing.assert_allclose(company, cold, atol=1e-4)
 
 
-def test_an_interrupted_encoding_resumes(toy, vectors, monkeypatch):
-    encode, done = Network.encode, []
+def test_encoding_says_how_far_it_is_and_resumes_after_an_interruption(toy, settings, vectors, monkeypatch):
+    monkeypatch.setattr("alframe.progress.PAUSE", 0)
+    pool, first, second = toy(40), [], []
 
-    def interrupted_once(self, windows, layers):
-        for window, found in encode(self, windows, layers):
-            done.append(window.first)
-            yield window, found
-            if len(done) == 3:
-                raise KeyboardInterrupt
+    def interrupt(progress):
+        first.append(progress)
+        if len(first) == 4:
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr(Network, "encode", interrupted_once)
-    with pytest.raises(KeyboardInterrupt):
-        toy(40).loop(**settings())
-    toy(40).loop(**settings())
-    assert len(done) == len(set(done)) == 8
+    with pytest.raises(KeyboardInterrupt), watching(interrupt):
+        pool.loop(**settings)
+    with watching(second.append):
+        pool.loop(**settings)
+    assert first[-1].total == len(pool.corpus.words) > first[-1].done > 0
+    assert second[-1].done == second[-1].total == first[-1].total - first[-1].done
 
 
-def test_two_offline_processes_share_a_cache_and_agree_with_the_saved_model(toy, vectors, tmp_path, monkeypatch):
-    tagger, text = taught(toy(20)).tagger(), toy(30, seed=1)
+def test_two_offline_processes_without_torch_share_a_cache_and_agree(toy, settings, vectors, tmp_path, monkeypatch):
+    tagger, text = taught(toy(20), settings).tagger(), toy(30, seed=1)
     tagger.save(tmp_path / "model")
-    assert toy(30, seed=1).f1(tagger) > 0.9
+    assert text.f1(tagger) > 0.8
     shutil.rmtree(vectors)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    script = (
-        "import alframe, json, sys; corpus = alframe.Corpus.from_tokens(json.loads(sys.argv[2]));"
+    script = WITHOUT_TORCH + (
+        "import alframe, json; corpus = alframe.Corpus.from_tokens(json.loads(sys.argv[2]));"
         "print(json.dumps(alframe.load(sys.argv[1]).tag(corpus)))"
     )
     command = [sys.executable, "-c", script, str(tmp_path / "model"), json.dumps(text.tokens)]
@@ -115,33 +95,45 @@ def test_two_offline_processes_share_a_cache_and_agree_with_the_saved_model(toy,
     assert found[0] == found[1] == tagger.tag(Corpus.from_tokens(text.tokens))
 
 
-def test_other_weights_or_a_missing_extra_are_refused_but_the_student_needs_neither(toy, folder, tmp_path, monkeypatch):
-    loop = taught(toy(60), **settings(folder))
+def test_other_or_missing_weights_are_refused_but_the_student_needs_none(toy, settings, folder, tmp_path):
+    loop = taught(toy(60), settings)
     loop.tagger().save(tmp_path / "model")
     loop.tagger(fast=True).save(tmp_path / "student")
-    weights = (folder / "model.safetensors").read_bytes()
-    (folder / "model.safetensors").unlink()
-    (folder / "model.safetensors").write_bytes(weights[:-4] + b"\0\0\0\0")
+    tiny_encoder(folder, seed=1)
     with pytest.raises(AlframeError, match="other weights"):
         alframe.load(tmp_path / "model")
     shutil.rmtree(folder)
     with pytest.raises(AlframeError, match="does not exist"):
         alframe.load(tmp_path / "model")
+    assert toy(30, seed=1).f1(alframe.load(tmp_path / "student")) > 0.8
+
+
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_a_file_that_is_cut_short_or_missing_is_explained(toy, settings, folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:50])
+    with pytest.raises(AlframeError, match="could not be loaded"):
+        toy(5).loop(**settings)
+    (folder / name).unlink()
+    with pytest.raises(AlframeError, match="has no"):
+        toy(5).loop(**settings)
+
+
+def test_layers_past_the_models_depth_are_refused(toy, settings):
+    with pytest.raises(AlframeError, match="has 4 layers"):
+        toy(5).loop(recipe="encoder", options=settings["options"] | {"encoder.layers": [5]})
+
+
+def test_a_download_is_announced_and_without_a_connection_it_is_explained(toy, settings, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    assert "roberta-base (0.5 GB)" in Registry().create("features", "encoder").downloads()[0]
+    assert not Registry().create("features", alframe.Spec("encoder", {"model": str(folder)})).downloads()
+    with pytest.raises(AlframeError, match="could not be downloaded"):
+        toy(5).loop(recipe="encoder")
+
+
+def test_another_architecture_names_the_extra_that_it_needs(toy, settings, folder, monkeypatch):
+    (folder / "config.json").write_text(json.dumps({"model_type": "deberta"}))
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(AlframeError, match=r"\[encoder\]"):
-        alframe.load(tmp_path / "model")
-    assert toy(30, seed=1).f1(alframe.load(tmp_path / "student")) > 0.9
-
-
-def test_code_in_a_models_folder_is_never_run(toy, folder):
-    (folder / "own.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
-    own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
-    (folder / "config.json").write_text(json.dumps(own))
-    with pytest.raises(AlframeError, match="no code of its own"):
-        toy(5).loop(**settings(folder))
-    assert not (folder / "ran").exists()
-
-
-def test_layers_past_the_models_depth_are_refused():
-    with pytest.raises(AlframeError, match="has 6 layers"):
-        Loop(Corpus.from_tokens([["a"]]), ["X"], recipe="encoder", options={"encoder.model": SMALL})
+        toy(5).loop(**settings)

@@ -1,13 +1,10 @@
 """The parts of the encoder that need no network."""
 
-import sys
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import alframe
 from alframe import Corpus
 from alframe_plugins.encoder.cache import VectorCache
 from alframe_plugins.encoder.windows import Window, cut_windows
@@ -52,9 +49,3 @@ def test_the_cache_stays_within_its_limit(tmp_path):
         cache.put(window(number), np.ones((2, 50)))
         assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= 10_000
     assert cache.get(window(0)) is None and cache.get(window(199)) is not None
-
-
-def test_without_the_extra_the_recipe_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(alframe.PluginError, match=r"\.\[encoder\]"):
-        alframe.Loop(Corpus.from_tokens([["a"]]), ["X"], recipe="encoder")

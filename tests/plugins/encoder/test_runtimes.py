@@ -1,0 +1,94 @@
+"""Each runtime against a plain call of transformers."""
+
+import json
+
+import numpy as np
+import pytest
+
+import alframe
+from alframe import AlframeError, Corpus
+from alframe.models.model_file import write_model
+from alframe_plugins.encoder.int8_layer import rounded_rows
+from alframe_plugins.encoder.network import open_network
+from alframe_plugins.encoder.testing import tiny_encoder
+from alframe_plugins.encoder.windows import cut_windows
+
+torch = pytest.importorskip("torch", reason="needs the extra `encoder`")
+transformers = pytest.importorskip("transformers", reason="needs the extra `encoder`")
+
+WORDS = ["Mira", "rode", "to", "Zaporizhzhia", "and", "she", "stayed"]
+
+
+def encoded(network, corpus, layers):
+    windows = cut_windows(corpus, network.pieces(corpus.vocabulary), 100)
+    found = {window.first: vectors for window, vectors in network.encode(windows, layers)}
+    return np.vstack([found[first] for first in sorted(found)])
+
+
+def error_against_transformers(model, runtime, layers):
+    """The largest over the words, as a share of the vector's length."""
+    ours = encoded(open_network(model, None, runtime), Corpus.from_tokens([WORDS]), layers)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model, add_prefix_space=True)
+    given = tokenizer(WORDS, is_split_into_words=True, return_tensors="pt")
+    with torch.no_grad():
+        states = transformers.AutoModel.from_pretrained(model)(**given, output_hidden_states=True).hidden_states
+    pieces, owners = np.mean([states[layer][0].numpy() for layer in layers], axis=0), np.array(given.word_ids())
+    theirs = np.array([pieces[owners == word].mean(axis=0) for word in range(len(WORDS))])
+    return (np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)).max()
+
+
+@pytest.mark.parametrize("runtime", ["onnx", "torch"])
+def test_vectors_equal_those_of_a_plain_call(tmp_path, runtime):
+    tiny_encoder(tmp_path)
+    assert error_against_transformers(str(tmp_path), runtime, [2, 4]) < 0.02
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "layers"),
+    [
+        ("FacebookAI/roberta-base", [4, 7, 10, 11]),
+        ("FacebookAI/xlm-roberta-base", [6, 9]),
+        ("dslim/bert-base-NER", [6, 9]),  # which has a vocab.txt and no tokenizer.json
+    ],
+)
+def test_pretrained_models_keep_their_vectors_in_8_bits(model, layers):
+    assert error_against_transformers(model, "onnx", layers) < 0.12
+
+
+def test_no_two_neighbouring_products_overflow_16_bits():
+    matrix = np.random.default_rng(0).uniform(-1, 1, (50, 64))
+    integers, steps = rounded_rows(matrix)
+    assert 255 * np.abs(integers.astype(int).reshape(50, -1, 2).sum(axis=2)).max() < 2**15
+    assert np.abs(integers * steps[:, None] - matrix).max() < 1 / 127
+
+
+def test_threads_change_no_vector(toy, tmp_path, monkeypatch):
+    tiny_encoder(tmp_path)
+    network, found = open_network(str(tmp_path), None, "onnx"), []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        found.append(encoded(network, toy(40).corpus, [4]))
+    assert (found[0] == found[1]).all()
+
+
+def test_a_model_that_names_no_runtime_as_in_the_first_release_stays_on_pytorch(toy, tmp_path):
+    pool = toy(20)
+    loop = pool.loop(recipe="encoder", options=tiny_encoder(tmp_path / "encoder") | {"runtime": "torch"})
+    pool.teach(loop, range(15))
+    description, parts = loop.tagger().described()
+    del parts["features-2"]["runtime"], description["features"][2]["options"]["runtime"]
+    write_model(tmp_path / "model", description, parts)
+    loaded = alframe.load(tmp_path / "model")
+    assert loaded.features.parts[2][1].runtime == "torch"
+    assert loaded.tag(pool.corpus) == loop.tagger().tag(pool.corpus)
+
+
+def test_code_in_a_models_folder_is_never_run(toy, tmp_path):
+    options = tiny_encoder(tmp_path)
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
+    (tmp_path / "config.json").write_text(json.dumps(own))
+    with pytest.raises(AlframeError, match="no code of its own"):
+        toy(5).loop(recipe="encoder", options=options)
+    assert not (tmp_path / "ran").exists()
