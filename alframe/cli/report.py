@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from alframe.simulation import Run
 
 
-def show_report(runs: "list[Run]", out: Path, baseline: str | None = None) -> None:
+def show_report(runs: "list[Run]", out: Path, baseline: str | None = None, by: str | None = None) -> None:
     from alframe.simulation import text_report, write_report
 
-    text = f"{text_report(runs, baseline)}\n\nReport: {write_report(runs, out, baseline)}"
+    text = f"{text_report(runs, baseline, by)}\n\nReport: {write_report(runs, out, baseline, by)}"
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     click.echo(text.encode(encoding, "replace").decode(encoding))  # names in a script that the terminal lacks
 
@@ -22,7 +22,8 @@ def show_report(runs: "list[Run]", out: Path, baseline: str | None = None) -> No
 @click.option(
     "--baseline", metavar="NAME", help="The strategy or method to compare with.  [default: random, or the first]"
 )
-def command(folders: tuple[Path, ...], out: Path | None, baseline: str | None) -> None:
+@click.option("--by", type=click.Choice(["words", "minutes"]), help="What the curves go by.  [default: as the budget]")
+def command(folders: tuple[Path, ...], out: Path | None, baseline: str | None, by: str | None) -> None:
     """Rebuild one report from stored simulations.
 
     Each DIR is a folder that `alframe simulate` wrote. Nothing is run, and the corpora are not needed.
@@ -31,4 +32,4 @@ def command(folders: tuple[Path, ...], out: Path | None, baseline: str | None) -
 
     if out is None and len(folders) > 1:
         raise click.UsageError("Give --out, the folder for the joint report.")
-    show_report(load_runs(*folders), out or folders[0], baseline)
+    show_report(load_runs(*folders), out or folders[0], baseline, by)

@@ -7,10 +7,25 @@ import click
 
 from alframe import AlframeError, Registry
 from alframe.cli.files import reading_options
-from alframe.cli.options import labels_option, plugin_option, task_option
+from alframe.cli.guess_options import GivenGuesses, guess_options
+from alframe.cli.options import found_task_option, labels_option, plugin_option
 from alframe.cli.report import show_report
 
-READING = ("format", "encoding", "text_columns", "label_column", "tag_names")
+RUN_OPTIONS = (
+    "strategies",
+    "learners",
+    "recipes",
+    "sweep",
+    "budget",
+    "minutes",
+    "paces",
+    "batch",
+    "initial",
+    "seeds",
+    "full",
+    "jobs",
+    "scheduler",
+)
 COUNT = click.IntRange(min=1)
 
 
@@ -35,18 +50,43 @@ def _sweep(context: click.Context, parameter: click.Parameter, settings: tuple[s
     return sweep
 
 
+def _paces(context: click.Context, parameter: click.Parameter, paces: tuple[str, ...]) -> list[dict[str, Any]]:
+    """Each is a name, options, or both: "careful,word=0.3"."""
+    tables = []
+    for pace in paces:
+        parts = (part.partition("=") for part in pace.split(","))
+        tables.append(
+            {
+                key.strip() if sign else "name": (_values(text) or [""])[0] if sign else key.strip()
+                for key, sign, text in parts
+            }
+        )
+    return tables
+
+
 @click.command()
 @click.argument("pools", nargs=-1, required=True, metavar="POOL...")
 @click.option("--test", "tests", multiple=True, metavar="FILE", help="The labelled test set: one for each POOL.")
+@click.option(
+    "--split",
+    type=click.Choice(["documents", "sentences"]),
+    help="With no --test, what to hold out.  [default: documents]",
+)
+@click.option(
+    "--test-share",
+    metavar="SHARE",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="And how much of POOL.  [default: 0.2]",
+)
 @click.option("--out", "-o", required=True, metavar="DIR", type=click.Path(path_type=Path), help="For runs and report.")
 @labels_option
-@task_option
+@found_task_option
 @click.option(
     "--strategy",
     "strategies",
     multiple=True,
     metavar="NAME",
-    help="A name or TOML file. May be repeated.  [default: the recipe's, and random]",
+    help="A name or TOML file. May be repeated.  [default: the recipe's, a random one, and by --minutes, minutes]",
 )
 @click.option("--learner", "learners", multiple=True, metavar="NAME", help="May be repeated.  [default: the recipe's]")
 @click.option(
@@ -57,14 +97,35 @@ def _sweep(context: click.Context, parameter: click.Parameter, settings: tuple[s
     help="A name or TOML file. May be repeated.  [default: default]",
 )
 @click.option("--set", "sweep", multiple=True, metavar="OPTION=V1,V2", callback=_sweep, help="Try each value.")
-@click.option("--budget", default=16_000, show_default=True, metavar="WORDS", type=COUNT, help="Where a run ends.")
+@click.option(
+    "--budget", metavar="WORDS", type=COUNT, help="Where a run ends.  [default: 16000, or none with --minutes]"
+)
+@click.option(
+    "--minutes",
+    metavar="M",
+    type=click.FloatRange(0, min_open=True),
+    help="End after so many simulated minutes, and plot by them.",
+)
+@click.option(
+    "--pace",
+    "paces",
+    multiple=True,
+    metavar="NAME",
+    callback=_paces,
+    help="The simulated person: skimmer, careful, or pace, which lies between. "
+    "Options follow commas, as in careful,word=0.3. May be repeated.  [default: pace]",
+)
 @click.option("--batch", metavar="K", type=COUNT, help="Questions a round.  [default: the loop chooses]")
 @click.option(
-    "--initial", default=10, show_default=True, metavar="SENTENCES", type=click.IntRange(min=0), help="Labelled first."
+    "--initial",
+    metavar="SENTENCES",
+    type=click.IntRange(min=0),
+    help="Labelled first.  [default: 10, or 0 with --minutes or guesses]",
 )
 @click.option("--seeds", default=3, show_default=True, metavar="N", type=COUNT, help="Runs of each method.")
 @click.option("--pool-words", metavar="N", type=COUNT, help="Use only the start of the pool.")
 @click.option("--full/--no-full", default=True, help="Train on the whole pool too, for the full-data line.")
+@guess_options
 @plugin_option
 @reading_options
 @click.option("--jobs", metavar="N", type=COUNT, help="Runs at once.  [default: one a core]")
@@ -73,24 +134,24 @@ def command(
     pools: tuple[str, ...],
     tests: tuple[str, ...],
     out: Path,
-    labels: list[str] | None,
-    task: str,
-    pool_words: int | None,
+    given: GivenGuesses,
     plugin_files: tuple[Path, ...],
-    **settings: Any,
+    **options: Any,
 ) -> None:
     """Compare strategies on a labelled corpus.
 
-    POOL is a labelled file or folder, or the name of a public corpus, which needs no --test. Its labels answer the
-    questions. Run the same command again to resume.
+    POOL is a labelled file or folder, or the name of a public corpus. Its labels answer the questions. With no --test,
+    a fifth of a file is held out to score on. Run the same command again to resume.
     """
     from alframe.simulation import load_dataset, simulate
 
     if tests and len(tests) != len(pools):
         raise AlframeError(f"There are {len(pools)} pools and {len(tests)} test sets. Give one --test for each POOL.")
-    registry, reading = Registry(plugin_files), {key: settings.pop(key) for key in READING}
+    registry, settings = Registry(plugin_files), {key: options.pop(key) for key in RUN_OPTIONS}
+    options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
+    options["words"] = given.words(options["encoding"])
     datasets = [
-        load_dataset(pool, test, labels, task, pool_words=pool_words, registry=registry, **reading)
+        load_dataset(pool, test, registry=registry, **options)
         for pool, test in zip(pools, tests or [None] * len(pools), strict=True)
     ]
     runs = simulate(datasets, out, registry=registry, **settings)

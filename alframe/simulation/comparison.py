@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import ArrayLike
 
 from alframe import AlframeError, choices
 from alframe.arrays import Floats
-from alframe.simulation.runs import CorpusFacts, Method, Run
+from alframe.simulation.runs import CorpusFacts, Method, Reader, Run
 
+AXES = ("words", "minutes")
 BASELINES = ("random", "random-sentence")
 CONFIDENCE = 0.95
 
@@ -41,6 +42,7 @@ class Series:
     name: str
     runs: list[Run]
     full: Run | None  # the same model, taught the whole pool
+    by: str = "words"  # or "minutes": the unit of every cost that its methods take and give
 
     @property
     def method(self) -> Method:
@@ -55,47 +57,59 @@ class Series:
         return sum(run.seconds for run in self.runs) / sum(run.curve[-1].round + 1 for run in self.runs)
 
     @property
-    def extent(self) -> tuple[int, int]:
-        """The words that every seed's curve covers, within the budget."""
-        first = max(run.curve[0].words for run in self.runs)
-        return first, max(first, min(min(run.curve[-1].words, run.budget or 0) for run in self.runs))
+    def extent(self) -> tuple[float, float]:
+        """The costs that every seed's curve covers, within the budget."""
+        first = max(self._costs(run)[0] for run in self.runs)
+        budgets = [(run.budget if self.by == "words" else run.minutes) or np.inf for run in self.runs]
+        return first, max(first, min(self._end, *budgets))
 
-    def words(self, first: float, last: float) -> Floats:
-        """The ends of a range, and every count of words between them at which some seed was scored."""
-        return np.unique(
-            np.clip([first, last, *(point.words for run in self.runs for point in run.curve)], first, last)
+    def costs(self, first: float, last: float) -> Floats:
+        """The ends of a range, and every cost between them at which some seed was scored."""
+        return np.unique(np.clip([first, last, *(cost for run in self.runs for cost in self._costs(run))], first, last))
+
+    def at(self, costs: ArrayLike, measure: str = "score") -> Floats:
+        """A field of `Point` for each seed (row) at these costs."""
+        wanted = np.asarray(costs, float)
+        return np.array(
+            [np.interp(wanted, self._costs(run), [getattr(point, measure) for point in run.curve]) for run in self.runs]
         )
-
-    def at(self, words: ArrayLike, measure: str = "score") -> Floats:
-        """A field of `Point` for each seed (row) at these counts of words."""
-        curves = (np.array([(point.words, getattr(point, measure)) for point in run.curve], float) for run in self.runs)
-        return np.array([np.interp(np.asarray(words, float), *curve.T) for curve in curves])
 
     def areas(self, first: float, last: float) -> Floats:
         """Each seed's area under the curve over the width of the range, which is its mean score there."""
-        words = self.words(first, last)
-        return np.asarray(np.trapezoid(self.at(words), words)) / (last - first) if last > first else self.at(last)
+        costs = self.costs(first, last)
+        return np.asarray(np.trapezoid(self.at(costs), costs)) / (last - first) if last > first else self.at(last)
 
-    def words_to_reach(self, target: float) -> float | None:
+    def cost_to_reach(self, target: float) -> float | None:
         """Where the mean curve first reaches a score. A single seed would reach it early, by luck."""
-        words = self.words(self.extent[0], max(self.extent[1], min(run.curve[-1].words for run in self.runs)))
-        scores = self.at(words).mean(axis=0)
+        costs = self.costs(self.extent[0], max(self.extent[1], self._end))
+        scores = self.at(costs).mean(axis=0)
         reached = np.flatnonzero(scores >= target - 1e-9)
         if not len(reached):
             return None
         step = slice(max(reached[0] - 1, 0), reached[0] + 1)
-        return float(np.interp(target, scores[step], words[step]))
+        return float(np.interp(target, scores[step], costs[step]))
+
+    def words_to_reach(self, target: float) -> float | None:
+        """The same in words, whatever `by` is."""
+        return evolve(self, by="words").cost_to_reach(target)
+
+    @property
+    def _end(self) -> float:
+        return min(self._costs(run)[-1] for run in self.runs)
+
+    def _costs(self, run: Run) -> list[float]:
+        return [getattr(point, self.by) for point in run.curve]
 
     def paired_with(self, other: "Series") -> tuple["Series", "Series"]:
         """Both, cut to the seeds that they share."""
         seeds = {run.seed for run in self.runs} & {run.seed for run in other.runs}
-        one, two = (Series(s.name, [run for run in s.runs if run.seed in seeds], s.full) for s in (self, other))
+        one, two = (evolve(s, runs=[run for run in s.runs if run.seed in seeds]) for s in (self, other))
         return one, two
 
 
 @frozen(eq=False)
 class Comparison:
-    """All the methods that ran on one corpus."""
+    """All the methods that ran on one corpus; by minutes, under one pace."""
 
     name: str
     corpus: CorpusFacts
@@ -103,8 +117,31 @@ class Comparison:
     baselines: list[Series]
 
     @property
-    def extent(self) -> tuple[int, int]:
-        """The words that every curve covers."""
+    def by(self) -> str:
+        return self.series[0].by
+
+    @property
+    def reader(self) -> Reader | None:
+        """Whose minutes are counted, if any are."""
+        return self.series[0].runs[0].reader if self.by == "minutes" else None
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the scores should know."""
+        if not (reader := self.reader):
+            return self.corpus.caveats
+        return [*self.corpus.caveats, f"Minutes are simulated, at an assumed pace: {reader.name} ({reader.settings})."]
+
+    @property
+    def unit(self) -> str:
+        return "labelled words" if self.by == "words" else "minutes"
+
+    def amount(self, cost: float) -> str:
+        return f"{cost:,.0f}" if self.by == "words" else f"{cost:,.1f}".removesuffix(".0")
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The costs that every curve covers."""
         firsts, lasts = zip(*(series.extent for series in self.series), strict=True)
         return max(firsts), max(*firsts, min(lasts))
 
@@ -124,27 +161,45 @@ class Comparison:
         return [pair for pair in pairs if pair[0].runs]
 
 
-def compare(runs: Iterable[Run], baseline: str | None = None) -> list[Comparison]:
-    """A comparison for each corpus. `baseline` names a strategy or a method; by default, a random one or the first."""
+def compare(runs: Iterable[Run], baseline: str | None = None, by: str | None = None) -> list[Comparison]:
+    """A comparison for each corpus. `baseline` names a strategy or a method; by default, a random one or the first.
+
+    Curves go `by` "words" or "minutes"; by default, by minutes if every run had a budget in them.
+    """
+    runs = list(runs)
+    by = _checked_axis([run for run in runs if run.budget is not None], by)
     fulls: dict[tuple[str, str], Run] = {}
-    groups: dict[str, dict[tuple[str, int], dict[int, Run]]] = defaultdict(lambda: defaultdict(dict))
+    groups: dict[object, dict[object, dict[int, Run]]] = defaultdict(lambda: defaultdict(dict))
     for run in runs:
         if run.budget is None:
             fulls[run.corpus.key, run.method.model_key] = run
         else:
-            groups[run.corpus.key][run.method.key, run.budget][run.seed] = run
+            pace = repr(run.reader) if by == "minutes" else None
+            groups[run.corpus.key, pace][run.method.key, run.budget, run.minutes][run.seed] = run
     if not groups:
         raise AlframeError("There is no finished run to report. Run `alframe simulate` again: it resumes.")
     by_corpus = [[[seeds[seed] for seed in sorted(seeds)] for seeds in group.values()] for group in groups.values()]
     corpora = [methods[0][0].corpus for methods in by_corpus]
     comparisons = []
-    for name, corpus, methods in zip(_corpus_names(corpora), corpora, by_corpus, strict=True):
+    for name, corpus, methods in zip(
+        _corpus_names([methods[0][0] for methods in by_corpus], by), corpora, by_corpus, strict=True
+    ):
         series = [
-            Series(title, seeds, fulls.get((corpus.key, seeds[0].method.model_key)))
+            Series(title, seeds, fulls.get((corpus.key, seeds[0].method.model_key)), by)
             for title, seeds in zip(_method_names([seeds[0] for seeds in methods]), methods, strict=True)
         ]
         comparisons.append(Comparison(name, corpus, series, _baselines(series, baseline)))
     return comparisons
+
+
+def _checked_axis(runs: Sequence[Run], by: str | None) -> str:
+    if by is None:
+        return "minutes" if all(run.minutes for run in runs) else "words"
+    if by not in AXES:
+        raise AlframeError(f"Curves cannot go by {by!r}. {choices(str(by), AXES)}")
+    if by == "minutes" and not all(run.reader for run in runs):
+        raise AlframeError("Some of these runs are from alframe 0.1, which counted no minutes. Run them again.")
+    return by
 
 
 def _baselines(series: list[Series], wanted: str | None) -> list[Series]:
@@ -155,11 +210,18 @@ def _baselines(series: list[Series], wanted: str | None) -> list[Series]:
     raise AlframeError(f"No run has the baseline {wanted!r}. {choices(str(wanted), names)}")
 
 
-def _corpus_names(corpora: Sequence[CorpusFacts]) -> list[str]:
+def _corpus_names(runs: Sequence[Run], by: str) -> list[str]:
+    """With its labels and its pace, where those tell one from another."""
     labels = defaultdict(set)
-    for corpus in corpora:
-        labels[corpus.name].add(tuple(corpus.labels))
-    return _numbered([f"{c.name} ({', '.join(c.labels)})" if len(labels[c.name]) > 1 else c.name for c in corpora])
+    for run in runs:
+        labels[run.corpus.name].add(tuple(run.corpus.labels))
+    several_paces = by == "minutes" and len({repr(run.reader) for run in runs}) > 1
+    names = []
+    for run in runs:
+        name = run.corpus.name
+        name += f" ({', '.join(run.corpus.labels)})" if len(labels[name]) > 1 else ""
+        names.append(f"{name}, {run.reader.name}" if several_paces and run.reader else name)
+    return _numbered(names)
 
 
 def _method_names(runs: Sequence[Run]) -> list[str]:
@@ -167,6 +229,7 @@ def _method_names(runs: Sequence[Run]) -> list[str]:
     methods = [run.method for run in runs]
     facets: list[dict[str, Any]] = [
         {**run.method.options, "batch": run.method.batch or "auto", "initial": run.method.initial, "budget": run.budget}
+        | {"minutes": f"{run.minutes:g}" if run.minutes else "any", "guesses": "+".join(run.method.sources) or "none"}
         for run in runs
     ]
     varied = {key for facet in facets for key in facet if any(other.get(key) != facet[key] for other in facets)}

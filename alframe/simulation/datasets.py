@@ -3,18 +3,34 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
-from alframe import PUBLIC_CORPORA, AlframeError, Corpus, Registry, Task, choices, read
+from alframe import (
+    PUBLIC_CORPORA,
+    AlframeError,
+    Corpus,
+    Guesses,
+    Notes,
+    Registry,
+    Task,
+    choices,
+    read_documents,
+    split_layers,
+)
 from alframe.arrays import Ints, hash_runs
+from alframe.files.guess_files import guesses_for
+from alframe.jobs import suited_task
+from alframe.simulation.hints import Hints
 from alframe.simulation.runs import CorpusFacts
+from alframe.simulation.splitting import split_at_random
 
 Source = Corpus | str | os.PathLike[str]
+TEST_SHARE = 0.2
 
 
 @frozen(eq=False)
@@ -24,14 +40,21 @@ class Dataset:
     pool: Corpus
     test: Corpus
     facts: CorpusFacts
+    hints: Hints = Factory(Hints)
 
 
 def load_dataset(
     pool: Source,
     test: Source | None = None,
     labels: Sequence[str] | None = None,
-    task: str = "ner",
+    task: str | None = None,
     *,
+    split: str | None = None,
+    test_share: float | None = None,
+    guesses: Sequence[str | os.PathLike[str]] | Mapping[str, Any] = (),
+    mapping: Mapping[str, str] | None = None,
+    words: Mapping[str, Iterable[str]] | None = None,
+    patterns: Mapping[str, str | Iterable[str]] | None = None,
     pool_words: int | None = None,
     name: str | None = None,
     credit: str = "",
@@ -40,39 +63,59 @@ def load_dataset(
 ) -> Dataset:
     """`pool` is a corpus, a file, or the name of a public corpus, which brings its own test set.
 
-    Types that are not in `labels` count as outside. `pool_words` keeps the first sentences that fit in so many words.
-    Any other option goes to `alframe.read`.
+    With no test set, the share `test_share` (0.2) of the pool is held out: whole "documents", or with `split`, single
+    "sentences". Types that are not in `labels` count as outside. `pool_words` keeps the first sentences that fit in so
+    many words. The task is "ner", or "nested" if the pool's spans lie inside each other, unless it is given.
+
+    `guesses` are files of predictions, whose labels `mapping` renames, or a dictionary as for `Loop`. `words` and
+    `patterns` are as for `Loop`. Any other option goes to `alframe.read`.
     """
-    registry = registry or Registry()
-    meaning: Task = registry.create("task", task)
+    registry, splitting = registry or Registry(), split is not None or test_share is not None
+    if splitting and test is not None:
+        raise AlframeError("A test set was given, so the pool is not split. Drop --test, or --split and --test-share.")
     if public := _public_name(pool):
         name, credit = name or public, credit or PUBLIC_CORPORA[public].credit
-        pool, test = (f"{public}:train" if pool == public else pool), (f"{public}:test" if test is None else test)
-    if test is None:
-        raise AlframeError(
-            f"{_described(pool, 'The pool')} has no test set. Give a labelled file with --test, "
-            f"or name a public corpus: {', '.join(PUBLIC_CORPORA)}."
-        )
-    name = name or _name_of(pool)
-    whole_pool, whole_test = (
-        source if isinstance(source, Corpus) else read(source, task, registry=registry, **reading)
-        for source in (pool, test)
-    )
-    pool_name, test_name = _described(pool, "The pool"), _described(test, "The test set")
-    pool_sentences, test_sentences = _answerable(whole_pool, pool_name), _answerable(whole_test, test_name)
-    unlabelled = len(whole_pool) - len(pool_sentences) + len(whole_test) - len(test_sentences)
+        pool = f"{public}:train" if pool == public else pool
+        test = f"{public}:test" if test is None and not splitting else test
+    name, pool_name = name or _name_of(pool), _described(pool, "The pool")
+    whole_pool = _read(pool, task, registry, reading)
+    pool_sentences = _answerable(whole_pool, pool_name)
+    unlabelled = len(whole_pool) - len(pool_sentences)
+    share = 0 if test is not None else _checked_share(test_share)
     if pool_words is not None:
-        pool_sentences = pool_sentences[np.diff(whole_pool.sentence_offsets)[pool_sentences].cumsum() <= pool_words]
+        lengths = np.diff(whole_pool.sentence_offsets)[pool_sentences]
+        pool_sentences = pool_sentences[lengths.cumsum() <= pool_words / (1 - share)]
         if not len(pool_sentences):
             raise AlframeError(f"The pool's first sentence has over {pool_words:,} words. Raise --pool-words.")
-    pool, test = _part(whole_pool, pool_sentences, meaning), _part(whole_test, test_sentences, meaning)
+    if test is None:
+        if len(pool_sentences) < 2:
+            raise AlframeError(f"{pool_name} has one sentence, and cannot be split. Give a test set with --test.")
+        whole_test, test_name = whole_pool, f"The part of {_described(pool, 'the pool')} that was held out"
+        pool_sentences, test_sentences, split = split_at_random(whole_pool, pool_sentences, split or "documents", share)
+    else:
+        whole_test, test_name = _read(test, task, registry, reading), _described(test, "The test set")
+        test_sentences = _answerable(whole_test, test_name)
+        unlabelled += len(whole_test) - len(test_sentences)
 
+    meaning: Task = registry.create("task", task or "ner")
+    pool, test = _part(whole_pool, pool_sentences, meaning), _part(whole_test, test_sentences, meaning)
     chosen = _checked_labels(labels, pool, pool_name, meaning)
     pool = evolve(pool, spans=pool.spans.only(chosen))
     if labels is not None and meaning.spans:
         test = evolve(test, spans=test.spans.only(chosen))
     if not len(test.spans.only(chosen)):
         raise AlframeError(f"{test_name} has none of the labels {', '.join(chosen)}. Give a test set that has them.")
+    task = task or suited_task(pool.spans)
+    if not registry.create("task", task).nested:
+        pool, test = _flattened(pool, pool_name), _flattened(test, test_name)
+
+    if isinstance(guesses, Mapping):
+        found = {source: Guesses.from_tokens(whole_pool, spans) for source, spans in guesses.items()}
+    else:
+        options = {"encoding": reading.get("encoding", "utf-8"), "registry": registry}
+        found = guesses_for(guesses, whole_pool, task, chosen, mapping, **options) if guesses else {}
+    found = {source: own.select(whole_pool, pool_sentences) for source, own in found.items()}
+    hints = Hints(found, _by_label(words, chosen), _by_label(patterns, chosen))
     facts = CorpusFacts(
         name=name,
         task=task,
@@ -87,8 +130,38 @@ def load_dataset(
         pool_hash=_digest(pool),
         test_hash=_digest(test),
         credit=credit,
+        split=split,
     )
-    return Dataset(pool, test, facts)
+    return Dataset(pool, test, facts, hints)
+
+
+def _checked_share(share: float | None) -> float:
+    if share is not None and not 0 < share < 1:
+        raise AlframeError(f"The test set's share cannot be {share!r}. Give a number between 0 and 1, such as 0.2.")
+    return share or TEST_SHARE
+
+
+def _read(source: Source, task: str | None, registry: Registry, reading: Mapping[str, Any]) -> Corpus:
+    """With all its spans, since those of other labels must not hide any."""
+    if isinstance(source, Corpus):
+        return source
+    return Corpus.from_documents(read_documents(source, task or "ner", registry=registry, **reading), nested=True)
+
+
+def _flattened(corpus: Corpus, name: str) -> Corpus:
+    outermost, notes = split_layers(corpus.spans)[0], Notes()
+    notes.add("spans left out because they overlap a longer or earlier one", len(corpus.spans) - len(outermost))
+    notes.report(name)
+    return evolve(corpus, spans=outermost)
+
+
+def _by_label(given: Mapping[str, str | Iterable[str]] | None, labels: Sequence[str]) -> dict[str, list[str]]:
+    for label in given or ():
+        if label not in labels:
+            raise AlframeError(
+                f"There is a word list or pattern for {label!r}, which is no label. {choices(label, labels)}"
+            )
+    return {label: [own] if isinstance(own, str) else list(own) for label, own in (given or {}).items()}
 
 
 def _public_name(pool: Source) -> str | None:
@@ -113,7 +186,7 @@ def _described(source: Source, role: str) -> str:
 
 def _answerable(corpus: Corpus, name: str) -> Ints:
     """The sentences in which every word is labelled: in others, the oracle would have to guess."""
-    unknown = np.bincount(corpus.sentence_of[~corpus.labelled], minlength=len(corpus))
+    unknown = np.bincount(corpus.sentence_of[~corpus.labelled | corpus.guessed], minlength=len(corpus))
     sentences = np.flatnonzero((unknown == 0) & (np.diff(corpus.sentence_offsets) > 0))
     if not len(sentences):
         raise AlframeError(f"{name} has no wholly labelled sentence. Give a labelled corpus, and check --task.")

@@ -1,24 +1,30 @@
 """Runs a grid of methods and seeds, and keeps each run as soon as it ends."""
 
 import hashlib
+import math
 import os
 import sys
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
 from tqdm import tqdm
 
 from alframe import AlframeError, Registry
 from alframe.disk import cache_folder, replacing
 from alframe.parallel import parallel_map
 from alframe.simulation.datasets import Dataset
-from alframe.simulation.methods import Name, grid
+from alframe.simulation.hints import Hints
+from alframe.simulation.methods import Name, Pace, grid, reader_of
 from alframe.simulation.replay import replay, start_loop
 from alframe.simulation.runs import Run, save_manifest, save_run, stored_run
 
+BUDGET = 16_000  # words
+INITIAL_SENTENCES = 10
 TRIAL_SENTENCES = 20
 
 
@@ -30,9 +36,11 @@ def simulate(
     learners: Sequence[str] = (),
     recipes: Sequence[Name] = ("default",),
     sweep: Mapping[str, Sequence[Any]] | None = None,
-    budget: int = 16_000,
+    budget: int | None = None,
+    minutes: float | None = None,
+    paces: Sequence[Pace] = (),
     batch: int | None = None,
-    initial: int = 10,
+    initial: int | None = None,
     seeds: int = 3,
     full: bool = True,
     registry: Registry | None = None,
@@ -41,20 +49,38 @@ def simulate(
 ) -> list[Run]:
     """A run for each dataset, method and seed and, with `full`, one on the whole pool for each model.
 
-    With no `strategies`, the recipe's own is compared with "random". Runs are stored in the folder `out`, and any
-    that it holds for the same corpus, settings and code are not run again.
+    With no `strategies`, the recipe's own is compared with "random", or, by minutes, with "minutes" and
+    "random-sentence". Runs are stored in the folder `out`, and any that it holds for the same corpus, settings and
+    code are not run again.
+
+    A run ends after `budget` words (16,000 if neither is given) or `minutes`. Minutes are counted under each of
+    `paces`: a cost plugin's name, or a table with its "name" and options. A run starts from `initial` random sentences:
+    by default 10, or none where there are minutes or guesses.
     """
-    for name, value in (("budget", budget), ("seeds", seeds)):
+    for name, value in (("budget", 1 if budget is None else budget), ("seeds", seeds)):
         if type(value) is not int or value < 1:
             raise AlframeError(f"{name} cannot be {value!r}. Give a whole number, 1 or more.")
+    if minutes is not None and not (isinstance(minutes, int | float) and 0 < minutes < math.inf):
+        raise AlframeError(f"minutes cannot be {minutes!r}. Give a number above 0.")
     registry = registry or Registry()
+    readers = [reader_of(registry, pace) for pace in _listed(paces) or ["pace"]]
+    if len(readers) > 1 and not minutes:
+        raise AlframeError("Several paces give the same curves by words. Give --minutes, or one --pace.")
     by_key = {each.facts.key: each for each in ([datasets] if isinstance(datasets, Dataset) else datasets)}
-    choices = (_listed(recipes) or ["default"], _listed(learners) or [None], _listed(strategies) or [None, "random"])
+    usual = ["minutes", None, "random-sentence"] if minutes else [None, "random"]
+    choices = (_listed(recipes) or ["default"], _listed(learners) or [None], _listed(strategies) or usual)
     plans: dict[str, Run] = {}
-    for facts in (dataset.facts for dataset in by_key.values()):
-        for method in grid(registry, facts.task, *choices, sweep or {}, {"batch": batch, "initial": initial}):
-            wanted = [(0, None)] * full + [(seed, budget) for seed in range(seeds)]
-            for plan in (Run(corpus=facts, method=method, seed=seed, budget=words) for seed, words in wanted):
+    for dataset in by_key.values():
+        facts, hints = dataset.facts, dataset.hints
+        start = initial if initial is not None else 0 if minutes or hints.sources else INITIAL_SENTENCES
+        words = budget or (facts.pool_words if minutes else BUDGET)
+        for method in grid(registry, facts.task, *choices, sweep or {}, {"batch": batch, "initial": start}, hints):
+            whole = Run(corpus=facts, method=method, seed=0, budget=None)
+            curves = [
+                evolve(whole, seed=seed, budget=words, minutes=minutes and float(minutes), reader=reader)
+                for reader, seed in product(readers, range(seeds))
+            ]
+            for plan in [whole] * full + curves:
                 plans.setdefault(plan.file_name, plan)
 
     folder = None if out is None else Path(out)
@@ -82,7 +108,7 @@ def _try_methods(plans: Iterable[Run], datasets: Mapping[str, Dataset], registry
     """Refuse a bad option, or a learner that does not suit a strategy, before hours go into the other methods."""
     for plan in {plan.method.key: plan for plan in plans}.values():
         pool = datasets[plan.corpus.key].pool
-        start_loop(plan, pool.select(range(min(len(pool), TRIAL_SENTENCES))).unlabelled(), registry)
+        start_loop(plan, pool.select(range(min(len(pool), TRIAL_SENTENCES))).unlabelled(), registry, Hints())
 
 
 def _announce(folder: Path, reused: int, planned: int) -> None:
@@ -140,19 +166,13 @@ class _Progress:
         self._bars: dict[str, tqdm] = {}
         self._total = tqdm(total=len(plans), desc="Runs", unit="run", smoothing=0, disable=None if plans else True)
 
-    def update(self, message: tuple[str, int]) -> None:
-        name, words = message
+    def update(self, message: tuple[str, float]) -> None:
+        name, share = message
         if plan := self._waiting.get(name):
             if name not in self._bars:
-                self._bars[name] = tqdm(
-                    total=min(plan.budget or 0, plan.corpus.pool_words),
-                    desc=f"{plan.method.strategy}, seed {plan.seed}",
-                    unit=" words",
-                    leave=False,
-                    disable=None,
-                )
-            bar = self._bars[name]
-            bar.update(min(words, bar.total) - bar.n)
+                title = f"{plan.method.strategy}, seed {plan.seed}"
+                self._bars[name] = tqdm(total=1, desc=title, bar_format="{l_bar}{bar}|", leave=False, disable=None)
+            self._bars[name].update(min(share, 1) - self._bars[name].n)
 
     def finish(self, name: str) -> None:
         del self._waiting[name]

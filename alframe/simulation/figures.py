@@ -92,10 +92,15 @@ def _render(name: str, plot: Callable[[Comparison], Figure], comparison: Compari
 def _curves(comparison: Comparison, logarithmic: bool = False) -> Figure:
     figure = Figure((WIDTH, 3.7), layout="constrained")
     axes = figure.subplots()
-    _plot_against(axes, comparison, "words", logarithmic)
-    axes.set(xlabel="Labelled words", ylabel=f"Test {comparison.corpus.metric} (%)")
+    _plot_against(axes, comparison, comparison.by, logarithmic)
+    axes.set(xlabel=_cost_title(comparison), ylabel=f"Test {comparison.corpus.metric} (%)")
     _legend(figure, comparison)
     return figure
+
+
+def _cost_title(comparison: Comparison) -> str:
+    """A figure may be shown alone, so it says that its minutes are simulated."""
+    return f"Simulated minutes ({comparison.reader.name})" if comparison.reader else "Labelled words"
 
 
 def _log_curves(comparison: Comparison) -> Figure:
@@ -116,15 +121,15 @@ def _plot_against(axes: Axes, comparison: Comparison, cost: str, logarithmic: bo
     styles, shown = line_styles(comparison), []
     for series in comparison.series:
         first, last = series.extent
-        words = series.words(min(max(first, logarithmic), last), last)
-        costs, scores = series.at(words, cost).mean(axis=0), series.at(words)
+        steps = series.costs(min(max(first, logarithmic), last), last)
+        costs, scores = series.at(steps, cost).mean(axis=0), series.at(steps)
         _plot_seeds(axes, costs, scores, styles[series.name], len(styles))
-        if stop := stop_of(series):
-            at = min(stop[0], last)
+        if stop := stop_of(series, series.by):
+            at = min(stop, last)
             mark = _stop_mark(styles[series.name]["color"])
             axes.plot(series.at(at, cost).mean(), series.at(at).mean(), **mark, zorder=3, clip_on=False)
         # The first, steep rounds would flatten the rest, where methods part. The logarithmic figure shows them.
-        settled = np.maximum(words, words[0] + (0 if logarithmic else 0.05) * (words[-1] - words[0]))
+        settled = np.maximum(steps, steps[0] + (0 if logarithmic else 0.05) * (steps[-1] - steps[0]))
         shown += [series.at(settled).mean(axis=0).min(), scores.max(), series.full_score or scores.max()]
     for number, (score, model) in enumerate(_full_lines(comparison).items()):
         axes.axhline(score, color=INK, **FULL)
@@ -152,8 +157,8 @@ def _differences(comparison: Comparison) -> Figure:
     figure = Figure((WIDTH, max(2.5, 0.8 + 0.24 * len(pairs))), layout="constrained")
     over_time, areas = figure.subplots(1, 2, width_ratios=(3, 2))
     for number, ((series, baseline), row) in enumerate(zip(pairs, rows, strict=True)):
-        words = np.union1d(series.words(*comparison.extent), baseline.words(*comparison.extent))
-        _plot_seeds(over_time, words, series.at(words) - baseline.at(words), styles[series.name], len(styles))
+        costs = np.union1d(series.costs(*comparison.extent), baseline.costs(*comparison.extent))
+        _plot_seeds(over_time, costs, series.at(costs) - baseline.at(costs), styles[series.name], len(styles))
         colour, seeds = (
             styles[series.name]["color"],
             series.areas(*comparison.extent) - baseline.areas(*comparison.extent),
@@ -163,7 +168,7 @@ def _differences(comparison: Comparison) -> Figure:
         areas.plot(seeds, [number] * len(seeds), "|", color=colour, alpha=0.6, markersize=7)
         areas.plot(row["area_difference"], number, "o", color=colour, markersize=5)
     over_time.axhline(0, color=GREY, linewidth=1)
-    over_time.set(xlabel="Labelled words", ylabel=f"Gain in {comparison.corpus.metric}")
+    over_time.set(xlabel=comparison.unit.capitalize(), ylabel=f"Gain in {comparison.corpus.metric}")
     _count_axis(over_time)
     areas.axvline(0, color=GREY, linewidth=1)
     areas.set_yticks(range(len(pairs)), [series.name for series, _ in pairs])
@@ -201,7 +206,7 @@ def _legend(figure: Figure, comparison: Comparison) -> None:
     figure.legend(handles, names, loc="outside lower center", ncols=-(-len(names) // rows), columnspacing=1.4)
     marks: dict[str, dict[str, Any]] = {"Full data": FULL | {"color": INK}, "99% of it": NEARLY_FULL | {"color": INK}}
     marks = marks if _full_lines(comparison) else {}
-    if any(map(stop_of, comparison.series)):
+    if any(stop_of(series, series.by) for series in comparison.series):
         marks["Stopping rule met"] = _stop_mark(INK)
     if marks:
         figure.axes[-1].legend([Line2D([], [], **mark) for mark in marks.values()], list(marks), loc="lower right")

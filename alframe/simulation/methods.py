@@ -15,9 +15,11 @@ import cloudpickle
 import alframe
 from alframe import AlframeError, Recipe, Registry, Spec, load_recipe
 from alframe.disk import named_files
-from alframe.simulation.runs import Method
+from alframe.simulation.hints import Hints
+from alframe.simulation.runs import Method, Reader
 
 Name = str | os.PathLike[str] | Mapping[str, Any]  # registered, a TOML file, or that file's table
+Pace = str | Mapping[str, Any]  # a cost plugin's name, or a table of its "name" and options
 CODE_SUFFIXES = (".py", ".pyx", ".so", ".pyd", ".toml", ".txt")
 CORE_FOLDERS = ("_native", "text", "tags", "features", "framework", "models", "learning")
 CORE_FILES = ("*.py", *(f"{folder}/*" for folder in CORE_FOLDERS), "simulation/oracle.py", "simulation/replay.py")
@@ -32,12 +34,14 @@ def grid(
     strategies: Sequence[Name | None],
     sweep: Mapping[str, Sequence[Any]],
     settings: Mapping[str, Any],
+    hints: Hints,
 ) -> list[Method]:
     """Every distinct combination. A swept option applies to the methods that have it; one that none has is refused."""
     for key, values in sweep.items():
         if isinstance(values, str) or not isinstance(values, Sequence) or not values:
             raise AlframeError(f"The sweep of {key!r} has no list of values. Give at least one, as in [0.1, 1].")
     hasher, unused = _Hasher(registry), set(sweep)
+    guessed = {"guesses": hints.digest()} if hints.sources else {}
     methods: dict[str, Method] = {}
     for recipe, learner, strategy in product(recipes, learners, strategies):
         load = partial(load_recipe, registry, recipe, task, strategy, learner)
@@ -56,13 +60,22 @@ def grid(
                 help=next((entry.help for entry in registry.entries("strategy") if entry.name == name), ""),
                 options=options,
                 table=json.loads(json.dumps(loaded.table(), default=str)),
-                code=hasher.hashes(loaded, task),
+                code=hasher.hashes(loaded, task) | guessed,
+                sources=hints.sources,
                 **own,
             )
             methods.setdefault(method.key, method)
     for key in sorted(unused):
         load({key: sweep[key][0]})  # raises, with the options that there are
     return list(methods.values())
+
+
+def reader_of(registry: Registry, pace: Pace) -> Reader:
+    options = {"name": pace} if isinstance(pace, str) else dict(pace)
+    entry = registry.entry("cost", options.pop("name", "pace"))
+    entry.create(options)
+    defaults = {name: option.default for name, option in entry.options.items()}
+    return Reader(name=entry.name, options=defaults | options, help=entry.help)
 
 
 def _has_option(registry: Registry, recipe: Recipe, key: str) -> bool:

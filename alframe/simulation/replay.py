@@ -5,26 +5,33 @@ import time
 import numpy as np
 from attrs import evolve
 
-from alframe import AlframeError, Corpus, Loop, Question, Registry, Spans, score, score_by_label
+from alframe import AlframeError, Corpus, Loop, Question, Registry, Spans, Spec, score, score_by_label
 from alframe.parallel import tell
 from alframe.simulation.datasets import Dataset
+from alframe.simulation.hints import Hints
 from alframe.simulation.oracle import Oracle
 from alframe.simulation.runs import Answered, Point, Run
 
 GROWTH = 1.03  # the test set is scored when the labelled words have grown by this factor
 
 
-def start_loop(plan: Run, pool: Corpus, registry: Registry) -> Loop:
-    return Loop(pool, plan.corpus.labels, plan.corpus.task, plan.method.table, seed=plan.seed, registry=registry)
+def start_loop(plan: Run, pool: Corpus, registry: Registry, hints: Hints) -> Loop:
+    facts = plan.corpus
+    return Loop(pool, facts.labels, facts.task, plan.method.table, seed=plan.seed, registry=registry, **hints.keywords)
 
 
 def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
-    """The plan with its results. It tells a parallel caller its file name and the words labelled so far."""
-    if plan.budget is None:
+    """The plan with its results. It tells a parallel caller its file name and the share of its budget spent so far."""
+    if plan.budget is None or plan.reader is None:
         return _teach_everything(plan, dataset, registry)
-    loop, oracle = start_loop(plan, dataset.pool.unlabelled(), registry), Oracle(dataset.pool)
+    loop = start_loop(plan, dataset.pool.unlabelled(), registry, dataset.hints)
+    oracle = Oracle(dataset.pool, registry.create("cost", Spec(plan.reader.name, plan.reader.options)))
     test_text = dataset.test.unlabelled()  # one object for the whole run, so that its features are made once
     budget = min(plan.budget, len(dataset.pool.words))
+
+    def spent() -> float:
+        return max(oracle.words / budget, oracle.minutes / (plan.minutes or np.inf))
+
     curve: list[Point] = []
     questions: list[Answered] = []
     stop_words = stop_reason = None
@@ -34,19 +41,20 @@ def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
         for question in batch:
             questions.append(told := oracle.answer(question, round_))
             loop.teach(told.sentence, told.start, told.end, [(start, end, label) for start, end, label in told.answer])
-            if round_ and oracle.words >= budget:
+            if round_ and spent() >= 1:
                 break
         if batch and oracle.words == before:
             raise AlframeError(f"The answers of {plan.corpus.name} leave words without a label. Check --task.")
-        batch = loop.query(plan.method.batch) if oracle.words < budget else []
+        batch = loop.query(plan.method.batch) if spent() < 1 else []
         if stop_words is None and oracle.words < len(dataset.pool.words) and (stop_reason := loop.stop_reason):
             stop_words = oracle.words
         seconds += time.perf_counter() - began
 
         if not curve or not batch or stop_words == oracle.words or oracle.words >= GROWTH * curve[-1].words:
-            found = loop.tagger().predict(test_text)
-            curve.append(_point(round_, oracle, dataset.test.spans, found))
-        tell((plan.file_name, oracle.words))
+            found = loop.tagger().best(test_text)
+            costs = round_, oracle.words, oracle.questions, oracle.corrections
+            curve.append(Point(*costs, *_scores(dataset.test.spans, found), round(oracle.minutes, 4)))
+        tell((plan.file_name, spent()))
         if not batch:
             break
         round_ += 1
@@ -70,22 +78,19 @@ def _first_sentences(pool: Corpus, count: int, seed: int) -> list[Question]:
 
 def _teach_everything(plan: Run, dataset: Dataset, registry: Registry) -> Run:
     pool = dataset.pool
-    loop, oracle = start_loop(plan, pool, registry), Oracle(pool)
-    oracle.words, oracle.questions, oracle.corrections = len(pool.words), len(pool), len(pool.spans)
+    loop = start_loop(plan, pool, registry, dataset.hints)
     began = time.perf_counter()
     loop.teach_pool()
     tagger = loop.tagger()
     seconds = round(time.perf_counter() - began, 3)
-    gold, found = dataset.test.spans, tagger.predict(dataset.test.unlabelled())
-    return evolve(
-        plan, curve=[_point(0, oracle, gold, found)], label_scores=_label_scores(gold, found), seconds=seconds
-    )
+    gold, found = dataset.test.spans, tagger.best(dataset.test.unlabelled())
+    point = Point(0, len(pool.words), len(pool), len(pool.spans), *_scores(gold, found))
+    return evolve(plan, curve=[point], label_scores=_label_scores(gold, found), seconds=seconds)
 
 
-def _point(round_: int, oracle: Oracle, gold: Spans, found: Spans) -> Point:
+def _scores(gold: Spans, found: Spans) -> tuple[float, float, float]:
     result = score(gold, found)
-    scores = (round(100 * value, 4) for value in (result.f1, result.precision, result.recall))
-    return Point(round_, oracle.words, oracle.questions, oracle.corrections, *scores)
+    return round(100 * result.f1, 4), round(100 * result.precision, 4), round(100 * result.recall, 4)
 
 
 def _label_scores(gold: Spans, found: Spans) -> dict[str, float]:

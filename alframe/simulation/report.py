@@ -22,11 +22,13 @@ OWN_FILES = re.compile(
 )
 
 
-def write_report(runs: Iterable[Run], out: str | os.PathLike[str], baseline: str | None = None) -> Path:
+def write_report(
+    runs: Iterable[Run], out: str | os.PathLike[str], baseline: str | None = None, by: str | None = None
+) -> Path:
     """Write `report.html`, `curves.csv`, `figures/` and `tables/` in the folder `out`, and return the page's path."""
     from alframe.simulation.figures import draw, line_styles
 
-    folder, comparisons = Path(out), compare(runs, baseline)
+    folder, comparisons = Path(out), compare(runs, baseline, by)
     summary = results.summary(comparisons) if len(comparisons) > 1 else None
     files = {"curves.csv": results.points(comparisons).csv().encode()}
     tables, sections = {"summary": summary} if summary else {}, []
@@ -53,11 +55,11 @@ def write_report(runs: Iterable[Run], out: str | os.PathLike[str], baseline: str
     return folder / "report.html"
 
 
-def text_report(runs: Iterable[Run], baseline: str | None = None) -> str:
+def text_report(runs: Iterable[Run], baseline: str | None = None, by: str | None = None) -> str:
     """The main tables, for a terminal."""
-    comparisons = compare(runs, baseline)
+    comparisons = compare(runs, baseline, by)
     parts = [
-        "\n".join(filter(None, [each.name, each.corpus.credit, *each.corpus.caveats, results.overview(each).text()]))
+        "\n".join(filter(None, [each.name, each.corpus.credit, *each.caveats, results.overview(each).text()]))
         for each in comparisons
     ]
     if len(comparisons) > 1:
@@ -75,7 +77,7 @@ def _page(sections: list[dict[str, Any]], summary: Table | None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"thousands": "{:,}".format, "sample_questions": _sample_questions, "pieces": _pieces}
+    pages.filters |= {"thousands": "{:,}".format, "sample_questions": _sample_questions, "words": _words}
     pages.filters["plain_json"] = lambda value: json.dumps(value, ensure_ascii=False)
     return pages.get_template("report.html").render(sections=sections, summary=summary)
 
@@ -106,13 +108,16 @@ def _sample_questions(series: Series) -> list[Answered]:
     return [asked[place] for place in sorted(places) if asked]
 
 
-def _pieces(question: Answered) -> list[tuple[list[tuple[str, bool]], str | None]]:
-    """The text in stretches, each with its label or None. A word comes with whether it was a focus among others."""
-    start, (first, last) = question.start, question.focus
-    narrow = last - first < len(question.text)
-    words = [(word, narrow and first <= place < last) for place, word in enumerate(question.text, start)]
-    pieces, done = [], 0
-    for left, right, label in question.answer:
-        pieces += [(words[done : left - start], None), (words[left - start : right - start], label)]
-        done = right - start
-    return [piece for piece in [*pieces, (words[done:], None)] if piece[0]]
+def _words(question: Answered) -> list[tuple[int, str, bool, list[str]]]:
+    """For each word: how many spans open there, the word, whether it is the focus, and the labels that close."""
+    first, last = question.focus
+    narrow, inner_first = last - first < len(question.text), sorted(question.answer, reverse=True)
+    return [
+        (
+            sum(start == place for start, _, _ in question.answer),
+            word,
+            narrow and first <= place < last,
+            [label for _, end, label in inner_first if end == place + 1],
+        )
+        for place, word in enumerate(question.text, question.start)
+    ]

@@ -11,6 +11,8 @@ from alframe.simulation.comparison import CONFIDENCE, Comparison, Estimate, Seri
 from alframe.simulation.tables import Column, Row, Table
 
 NEARLY = 0.99
+MINUTE_MARKS = (1, 2, 5, 15, 30, *(60 * 2**power for power in range(16)))
+WORD_MARKS = tuple(125 * 2**power for power in range(24))
 BLANK = "–"
 METHOD = Column("Method", lambda row: row["method"], numeric=False)
 SPREAD = "Mean ± standard deviation over seeds."
@@ -29,10 +31,11 @@ def headline(comparison: Comparison) -> str:
     if row is None:
         return ""
     sentence = f"The largest area belongs to “{best.name}”"
-    if row["words_to_target"] is not None and row["baseline_words_to_target"] is not None:
+    ours, theirs = row[f"{comparison.by}_to_target"], row[f"baseline_{comparison.by}_to_target"]
+    if ours is not None and theirs is not None:
         sentence += (
-            f", which reaches {row['target']:.1f} {comparison.corpus.metric} with {row['words_to_target']:,.0f} words "
-            f"where “{row['baseline']}” needs {row['baseline_words_to_target']:,.0f}"
+            f", which reaches {row['target']:.1f} {comparison.corpus.metric} with {comparison.amount(ours)} "
+            f"{comparison.by} where “{row['baseline']}” needs {comparison.amount(theirs)}"
         )
     if row["area_difference_low"] is None:
         return f"{sentence}. One seed cannot tell that from chance."
@@ -43,39 +46,41 @@ def headline(comparison: Comparison) -> str:
 
 def overview(comparison: Comparison) -> Table:
     first, last = comparison.extent
-    rows, pool = [], comparison.corpus.pool_words
+    rows, by, amount = [], comparison.by, comparison.amount
     for series in comparison.series:
         full = series.full_score
         rows.append(
-            {"method": series.name, "seeds": len(series.runs), "words": last}
+            {"method": series.name, "seeds": len(series.runs), by: last}
             | _spread("score", series.at(last))
             | _spread("area", series.areas(first, last))
             | {"full_data_score": full}
-            | {"words_to_99_percent": None if full is None else series.words_to_reach(NEARLY * full)}
-            | {"words_to_full_data": None if full is None else series.words_to_reach(full)}
+            | {f"{by}_to_99_percent": None if full is None else series.cost_to_reach(NEARLY * full)}
+            | {f"{by}_to_full_data": None if full is None else series.cost_to_reach(full)}
         )
 
     def reach(key: str, row: Row) -> str:
         if row[key] is None:
             return BLANK if row["full_data_score"] is None else "not reached"
-        return f"{row[key]:,.0f} ({row[key] / pool:.1%})"
+        return amount(row[key]) + (f" ({row[key] / comparison.corpus.pool_words:.1%})" if by == "words" else "")
 
     metric = comparison.corpus.metric
-    columns = [METHOD, _spread_column(f"{_capital(metric)} at {last:,}", "score"), _spread_column("Area", "area")]
-    note = f"{SPREAD} The area under the curve is the mean {metric} from {first:,} to {last:,} labelled words."
+    columns = [METHOD, _spread_column(f"{_capital(metric)} at {amount(last)}", "score"), _spread_column("Area", "area")]
+    note = f"{SPREAD} The area under the curve is the mean {metric} "
+    note += f"from {amount(first)} to {amount(last)} {comparison.unit}."
     if any(series.full for series in comparison.series):
         columns += [
             _number_column("Full data", "full_data_score", ".1f"),
-            Column("Words to 99% of it", partial(reach, "words_to_99_percent")),
-            Column("Words to all of it", partial(reach, "words_to_full_data")),
+            Column(f"{_capital(by)} to 99% of it", partial(reach, f"{by}_to_99_percent")),
+            Column(f"{_capital(by)} to all of it", partial(reach, f"{by}_to_full_data")),
         ]
-        note += " Words are where the mean curve first reaches the score, with their share of the pool."
+        note += f" {_capital(by)} are where the mean curve first reaches the score"
+        note += ", with their share of the pool." if by == "words" else "."
     return Table("overview", "Overview", note, rows, columns)
 
 
 def differences(comparison: Comparison) -> Table:
     first, last = comparison.extent
-    rows = []
+    rows, by, amount = [], comparison.by, comparison.amount
     for series, baseline in comparison.pairs():
         areas = series.areas(first, last) - baseline.areas(first, last)
         target = float(min(series.at(last).mean(), baseline.at(last).mean()))
@@ -88,12 +93,13 @@ def differences(comparison: Comparison) -> Table:
             }
             | _interval("area_difference", areas)
             | _interval("score_difference", series.at(last) - baseline.at(last))
-            | {"target": target, "words_to_target": series.words_to_reach(target)}
-            | {"baseline_words_to_target": baseline.words_to_reach(target)}
+            | {"target": target, f"{by}_to_target": series.cost_to_reach(target)}
+            | {f"baseline_{by}_to_target": baseline.cost_to_reach(target)}
         )
 
-    def words(row: Row) -> str:
-        ours, theirs = (_number(row[key], ",.0f") for key in ("words_to_target", "baseline_words_to_target"))
+    def costs(row: Row) -> str:
+        both = row[f"{by}_to_target"], row[f"baseline_{by}_to_target"]
+        ours, theirs = (BLANK if cost is None else amount(cost) for cost in both)
         return f"{ours} against {theirs} for {row['target']:.1f}"
 
     metric = comparison.corpus.metric
@@ -101,69 +107,70 @@ def differences(comparison: Comparison) -> Table:
         METHOD,
         Column("Baseline", lambda row: row["baseline"], numeric=False),
         Column("Area", partial(show_interval, "area_difference")),
-        Column(f"{_capital(metric)} at {last:,}", partial(show_interval, "score_difference")),
+        Column(f"{_capital(metric)} at {amount(last)}", partial(show_interval, "score_difference")),
         Column("Seeds ahead", lambda row: f"{row['seeds_ahead']} of {row['seeds']}"),
-        Column("Words to the same score", words),
+        Column(f"{_capital(by)} to the same score", costs),
     ]
     note = (
         f"Method less baseline, seed by seed, with Student's {CONFIDENCE:.0%} interval, not corrected for the number "
-        "of comparisons. Seeds ahead go by area. The last column has the words that each needs for the lower of their "
-        f"two scores at {last:,}."
+        f"of comparisons. Seeds ahead go by area. The last column has the {by} that each needs for the lower of their "
+        f"two scores at {amount(last)}."
     )
     return Table("differences", "Paired differences", note, rows, columns)
 
 
 def scores(comparison: Comparison) -> Table:
     first, last = comparison.extent[0], max(series.extent[1] for series in comparison.series)
-    doublings = [words for words in (125 * 2**power for power in range(24)) if first <= words < 0.9 * last]
-    marks = [*doublings[-5:], last]
+    steps = WORD_MARKS if comparison.by == "words" else MINUTE_MARKS
+    marks = [*[mark for mark in steps if first <= mark < 0.9 * last][-5:], last]
+    keys = {mark: f"score_at_{comparison.amount(mark).replace(',', '')}" for mark in marks}
     rows: list[Row] = [{"method": series.name} for series in comparison.series]
     for row, series in zip(rows, comparison.series, strict=True):
-        for words in marks:
-            row |= _spread(f"score_at_{words}", series.at(words)) if words <= series.extent[1] else {}
-    columns = [METHOD, *(_spread_column(f"{words:,}", f"score_at_{words}") for words in marks)]
-    return Table("scores", f"{_capital(comparison.corpus.metric)} by labelled words", SPREAD, rows, columns)
+        for mark, key in keys.items():
+            row |= _spread(key, series.at(mark)) if mark <= series.extent[1] else {}
+    columns = [METHOD, *(_spread_column(comparison.amount(mark), key) for mark, key in keys.items())]
+    return Table("scores", f"{_capital(comparison.corpus.metric)} by {comparison.unit}", SPREAD, rows, columns)
 
 
 def effort(comparison: Comparison) -> Table:
-    last = comparison.extent[1]
+    last, by = comparison.extent[1], comparison.by
     target = min(float(series.at(last).mean()) for series in comparison.series)
+    others = ["words"] * (by != "words") + ["questions", "corrections"]
     rows = []
     for series in comparison.series:
-        words = series.words_to_reach(target)
-        row: Row = {"method": series.name, "target": target, "words_to_target": words, "words": last}
-        for measure in ("questions", "corrections"):
-            row[f"{measure}_to_target"] = None if words is None else series.at(words, measure).mean()
+        cost = series.cost_to_reach(target)
+        row: Row = {"method": series.name, "target": target, f"{by}_to_target": cost, by: last}
+        for measure in others:
+            row[f"{measure}_to_target"] = None if cost is None else series.at(cost, measure).mean()
             row[measure] = series.at(last, measure).mean()
         rows.append(row)
-    costs = ("words", "questions", "corrections")
     columns = [
         METHOD,
-        *(_number_column(f"{_capital(cost)} to {target:.1f}", f"{cost}_to_target") for cost in costs),
-        *(_number_column(f"{_capital(cost)} at {last:,}", cost) for cost in costs[1:]),
+        _cost_column(f"{_capital(by)} to {target:.1f}", f"{by}_to_target", comparison),
+        *(_number_column(f"{_capital(measure)} to {target:.1f}", f"{measure}_to_target") for measure in others),
+        *(_number_column(f"{_capital(measure)} at {comparison.amount(last)}", measure) for measure in others),
     ]
     note = (
-        f"The mean cost of {target:.1f} {comparison.corpus.metric}, which every method reaches, and of {last:,} words. "
-        "A correction adds, deletes or mends one span of the model's suggestion."
+        f"The mean cost of {target:.1f} {comparison.corpus.metric}, which every method reaches, and of "
+        f"{comparison.amount(last)} {by}. A correction adds, deletes or mends one span of the model's suggestion."
     )
     return Table("effort", "Effort", note, rows, columns)
 
 
-def stop_of(series: Series) -> tuple[float, float, int] | None:
-    """The mean words and score where the stopping rule was met, over the seeds that met it, and their number."""
-    points = [point for run in series.runs for point in run.curve if point.words == run.stop_words]
-    if not points:
-        return None
-    return float(np.mean([p.words for p in points])), float(np.mean([p.score for p in points])), len(points)
+def stop_of(series: Series, measure: str) -> float | None:
+    """The mean of a field of `Point` where the stopping rule was met, over the seeds that met it."""
+    values = [getattr(point, measure) for run in series.runs for point in run.curve if point.words == run.stop_words]
+    return float(np.mean(values)) if values else None
 
 
 def stopping(comparison: Comparison) -> Table:
     rows: list[Row] = []
     for series in comparison.series:
-        words, score, met = stop_of(series) or (None, None, 0)
+        words, score = stop_of(series, "words"), stop_of(series, "score")
+        met = sum(run.stop_words is not None for run in series.runs)
         rows.append(
             {"method": series.name, "rule": series.method.table["stopping"]["name"], "seeds": len(series.runs)}
-            | {"seeds_met": met, "words": words, "score": score}
+            | {"seeds_met": met, series.by: stop_of(series, series.by), "words": words, "score": score}
             | {"share_of_pool": None if words is None else words / comparison.corpus.pool_words}
             | {"from_full_data": None if score is None or series.full_score is None else score - series.full_score}
         )
@@ -171,7 +178,7 @@ def stopping(comparison: Comparison) -> Table:
         METHOD,
         Column("Rule", lambda row: row["rule"], numeric=False),
         Column("Seeds met", lambda row: f"{row['seeds_met']} of {row['seeds']}"),
-        _number_column("Words", "words"),
+        _cost_column(_capital(comparison.by), comparison.by, comparison),
         _number_column("Of the pool", "share_of_pool", ".1%"),
         _number_column(_capital(comparison.corpus.metric), "score", ".1f"),
         _number_column("From full data", "from_full_data", "+.1f"),
@@ -259,6 +266,10 @@ def _spread_column(title: str, key: str) -> Column:
 
 def _number_column(title: str, key: str, form: str = ",.0f") -> Column:
     return Column(title, lambda row: _number(row.get(key), form))
+
+
+def _cost_column(title: str, key: str, comparison: Comparison) -> Column:
+    return Column(title, lambda row: BLANK if row[key] is None else comparison.amount(row[key]))
 
 
 def _number(value: float | None, form: str) -> str:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args, get_origin
 
 from attrs import Factory, asdict, evolve, fields_dict, frozen, has
@@ -12,7 +13,7 @@ from attrs import Factory, asdict, evolve, fields_dict, frozen, has
 from alframe import AlframeError
 from alframe.disk import replacing
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks minutes, guesses and splits, and is read with their defaults
 MANIFEST = "experiment.json"
 NOTABLE_OVERLAP = 0.1  # headings and stock phrases recur in any corpus
 MODEL_KEYS = ("features", "learner", "scheme")  # all of a recipe that matters once the whole pool is labelled
@@ -33,6 +34,7 @@ class CorpusFacts:
     pool_hash: str
     test_hash: str
     credit: str
+    split: str | None = None  # what was drawn at random for the test set, if one corpus gave both
 
     @property
     def key(self) -> str:
@@ -42,6 +44,8 @@ class CorpusFacts:
     def caveats(self) -> list[str]:
         """What a reader of the scores should know."""
         caveats = []
+        if self.split:
+            caveats.append(f"The test set is {self.split} drawn at random from the same corpus.")
         if self.shared_sentences > NOTABLE_OVERLAP * self.test_sentences:
             caveats.append(
                 f"{self.shared_sentences:,} of the {self.test_sentences:,} test sentences are also in the pool, "
@@ -64,7 +68,8 @@ class Method:
     batch: int | None  # None lets the loop choose
     initial: int
     table: dict[str, Any]  # the recipe in full, as a TOML file would give it
-    code: dict[str, str]  # a hash of the code behind the core and each plugin
+    code: dict[str, str]  # a hash of the code behind the core and each plugin, and of any guesses
+    sources: list[str] = Factory(list)  # of guesses
 
     @property
     def key(self) -> str:
@@ -72,7 +77,8 @@ class Method:
 
     @property
     def model_key(self) -> str:
-        code = {name: value for name, value in self.code.items() if name.split()[0] in ("core", *MODEL_KEYS)}
+        kinds = ("core", "guesses", *MODEL_KEYS)
+        code = {name: value for name, value in self.code.items() if name.split()[0] in kinds}
         return fingerprint([self.table[key] for key in MODEL_KEYS], code)
 
 
@@ -87,6 +93,7 @@ class Point:
     score: float
     precision: float
     recall: float
+    minutes: float | None = None
 
 
 @frozen(kw_only=True)
@@ -104,6 +111,20 @@ class Answered:
     scores: dict[str, float]
     words: int  # read here for the first time
     corrections: int
+    seconds: float | None = None
+
+
+@frozen(kw_only=True)
+class Reader:
+    """The simulated person: a plugin of the kind "cost", which says how long each answer takes."""
+
+    name: str
+    options: dict[str, Any]  # all of them, defaults too
+    help: str
+
+    @property
+    def settings(self) -> str:
+        return ", ".join(f"{option} = {value}" for option, value in self.options.items())
 
 
 @frozen(kw_only=True)
@@ -113,7 +134,9 @@ class Run:
     corpus: CorpusFacts
     method: Method
     seed: int
-    budget: int | None
+    budget: int | None  # in words
+    minutes: float | None = None  # a second budget; the run ends when either is spent
+    reader: Reader | None = None
     curve: list[Point] = Factory(list)
     stop_words: int | None = None  # where the stopping rule was first met
     stop_reason: str | None = None
@@ -127,7 +150,8 @@ class Run:
         if self.budget is None:
             return f"full-data-{fingerprint(self.corpus.key, self.method.model_key)}.json"
         strategy = re.sub(r"[^A-Za-z0-9]+", "-", self.method.strategy)[:40]
-        return f"{strategy}-seed{self.seed}-{fingerprint(self.corpus.key, self.method.key, self.budget)}.json"
+        timing = [self.minutes, self.reader.name, self.reader.options] if self.reader else []
+        return f"{strategy}-seed{self.seed}-{fingerprint(self.corpus.key, self.method.key, self.budget, *timing)}.json"
 
 
 def fingerprint(*values: Any) -> str:
@@ -176,6 +200,8 @@ def _read_run(path: Path) -> Run:
 
 def _structured(value: Any, kind: Any) -> Any:
     """A value from JSON as its annotated type, or TypeError."""
+    if isinstance(kind, UnionType):  # always something or None
+        return None if value is None else _structured(value, get_args(kind)[0])
     if has(kind):
         return kind(
             **{key: _structured(item, fields_dict(kind)[key].type) for key, item in _structured(value, dict).items()}
@@ -195,8 +221,8 @@ def _read_json(path: Path) -> dict[str, Any]:
         version = data.pop("format")
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise _damaged(path) from None
-    if version != FORMAT:
-        raise AlframeError(f"{path} has format {version!r}, and this alframe reads {FORMAT}. Upgrade alframe.")
+    if version not in (1, FORMAT):
+        raise AlframeError(f"{path} has format {version!r}, and this alframe reads up to {FORMAT}. Upgrade alframe.")
     return data
 
 

@@ -10,6 +10,7 @@ LATEST = 500  # answers; people speed up as they learn the task
 SCATTER = 0.4  # how far the logarithm of one answer's seconds usually lies from its expectation
 # How far people's logarithms lie from the stated pace: for their speed as a whole, and for each part beside that.
 SPEED_SPREAD, PART_SPREAD = 1.0, 0.7
+SHARE = validators.and_(validators.gt(0.0), validators.le(1.0))
 POSITIVE = validators.and_(validators.gt(0), validators.lt(np.inf))
 
 
@@ -22,7 +23,7 @@ class Pace:
 
     question: float = field(default=1.5, validator=POSITIVE)
     word: float = field(default=0.25, validator=POSITIVE)
-    rest: float = field(default=0.6, validator=[validators.gt(0), validators.le(1)])
+    rest: float = field(default=0.6, validator=SHARE)
     span: float = field(default=0.5, validator=POSITIVE)
     correction: float = field(default=3.0, validator=POSITIVE)
 
@@ -61,11 +62,15 @@ class Pace:
         )
 
 
-def skimmer() -> Pace:
-    """The usual pace, for someone who reads the asked range and a quarter of the rest of its sentence."""
-    return Pace(rest=0.25)
+@frozen
+class Skimmer(Pace):
+    """Someone who reads 240 words a minute: the asked range, and a quarter of the rest of its sentence."""
+
+    rest: float = field(default=0.25, validator=SHARE)
 
 
-def careful() -> Pace:
-    """The usual pace, for someone who reads the whole sentence of every question."""
-    return Pace(rest=1.0)
+@frozen
+class Careful(Pace):
+    """Someone who reads 240 words a minute, and reads the whole sentence of every question."""
+
+    rest: float = field(default=1.0, validator=SHARE)

@@ -63,7 +63,9 @@ def test_a_column_cannot_give_away_the_parts_of_speech(file):
         (TEXT, {"labels": ["LOK"]}, "has no label 'LOK'. Did you mean 'LOC'?"),
         (TEXT, {"pool_words": 2}, "Raise --pool-words"),
         ("Norcom B-ORG\nfell O\n", {}, "has none of the labels LOC, PER"),
-        (None, {}, "has no test set. Give a labelled file with --test"),
+        (TEXT, {"split": "sentences"}, "Drop --test, or --split"),
+        (None, {"test_share": 1}, "between 0 and 1"),
+        (TEXT, {"words": {"LOK": ["Riga"]}}, "Did you mean 'LOC'?"),
     ],
 )
 def test_refusals_give_the_remedy(file, tmp_path, test, options, message):

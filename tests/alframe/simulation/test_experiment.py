@@ -193,7 +193,7 @@ def test_only_what_has_changed_is_run_again(quick, sample, tmp_path, played):
         (lambda text: "[]", "is damaged"),
         (lambda text: json.dumps(json.loads(text) | {"curve": [{"words": 1}]}), "is damaged"),
         (lambda text: json.dumps(json.loads(text) | {"seconds": "long"}), "is damaged"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "has format 2"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 3}), "has format 3"),
     ],
 )
 def test_a_damaged_run_is_refused_by_a_report_and_replaced_by_a_simulation(quick, tmp_path, change, message):

@@ -6,14 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import Corpus, Question, Spans
-from alframe.simulation.oracle import Oracle, count_corrections
+from alframe.framework.costs import count_corrections
+from alframe.simulation.oracle import Oracle
+from alframe_plugins.costs.pace import Skimmer
 
 
 @pytest.fixture
 def oracle():
     """A sentence of 2 words, then one of 20 that has spans at 2-5 and 12-13."""
     pool = Corpus.from_tokens([["a", "b"], [str(i) for i in range(20)]])
-    return Oracle(evolve(pool, spans=Spans.of([(0, 1, "X"), (4, 7, "X"), (14, 15, "Y")])))
+    return Oracle(evolve(pool, spans=Spans.of([(0, 1, "X"), (4, 7, "X"), (14, 15, "Y")])), Skimmer())
 
 
 def ask(start, end, focus=None, suggestion=()):
@@ -65,3 +67,17 @@ def test_corrections_are_the_fewest_edits(suggested, wanted):
         return min([1 + fewest(rest, want), *mended])
 
     assert count_corrections(suggested, wanted) == fewest(suggested, wanted)
+
+
+def test_every_answer_takes_its_time_again(oracle):
+    # 1.5 to take it up, 7 words and a quarter of the other 13 at 0.25, one span at 0.5, and one correction at 3.
+    seconds = [oracle.answer(ask(12, 13, suggestion=[(12, 13, "X")])).seconds for _ in range(2)]
+    assert seconds == pytest.approx([7.5625] * 2, abs=1e-3)
+    assert oracle.minutes == pytest.approx(2 * 7.5625 / 60)
+
+
+def test_an_answer_holds_nested_spans_whole():
+    pool = Corpus.from_tokens([[str(i) for i in range(20)]])
+    spans = [(0, 3, "X"), (0, 9, "Y"), (6, 7, "X"), (19, 20, "X")]
+    told = Oracle(evolve(pool, spans=Spans.of(spans)), Skimmer()).answer(Question(0, 10, 11, (10, 11), [], {}))
+    assert (told.start, told.end, told.answer) == (0, 14, [list(span) for span in spans[:3]])
