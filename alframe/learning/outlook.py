@@ -7,7 +7,6 @@ from alframe.tags.labels import Labels
 # A model's error falls about as a power of the time spent. These are the exponents of a slow, a usual and a fast fall.
 EXPONENTS = 0.05, 0.2, 0.45
 FEWEST_MINUTES = 3  # before then, the score jumps about
-FEWEST_EXAMPLES = 3  # of a label, for the model to know what it is looking for
 FAIR_CHANCE = 500  # labelled words
 
 
@@ -35,7 +34,7 @@ def likely_gain(f1: float, minutes: float, labelled: float, more: float = 15) ->
 def search_advice(labels: Labels) -> str | None:
     """Names the labels that questions have not turned up, once they have had a fair chance to."""
     counts = zip(labels.scheme.labels, labels.span_counts().tolist(), strict=True)
-    missing = [f"{name} ({count} so far)" for name, count in counts if count < FEWEST_EXAMPLES]
+    missing = [name for name, count in counts if not count]
     if not missing or len(labels.taught()) < FAIR_CHANCE or labels.known.all():
         return None
-    return f"The model has too few examples of {', '.join(missing)}. Search the texts for some, or give a word list."
+    return f"No answer has an example of {', '.join(missing)} yet. Search the texts for one, or give a word list."

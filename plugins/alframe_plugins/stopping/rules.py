@@ -9,6 +9,7 @@ from alframe.arrays import Ints
 
 # A model that knows next to nothing is sure of itself and does not change, so no rule speaks before this.
 FEWEST_WORDS, FEWEST_SPANS = 1_000, 100
+SMALL_POOL = 50_000  # words; a model runs out of doubts about so few long before it has learned the task
 HARDLY_SEEN = 10  # spans of one label
 GROWTH = 1.1  # changes are measured over this much growth in labels, so that they do not depend on the batch size
 WATCHED_SENTENCES = 2_000
@@ -17,17 +18,18 @@ SHARE = validators.and_(validators.gt(0.0), validators.le(1.0))
 
 @frozen
 class MarginExhaustion:
-    """Stops when the unlabelled words with a margin under `margin` are fewer than `share` of the words in spans."""
+    """Stops when the words left to ask with a margin under `margin` are fewer than `share` of the words in spans."""
 
     share: float = field(default=0.145, validator=SHARE)
     margin: float = field(default=1.0, validator=validators.gt(0))
 
     def reason(self, context: Context) -> str | None:
         spans = context.prediction.spans
-        inside, doubtful = (spans.ends - spans.starts).sum(), (context.prediction.margins < self.margin).sum()
-        if doubtful >= self.share * inside:
+        doubtful = np.count_nonzero((context.prediction.margins < self.margin) & context.askable)
+        if doubtful >= self.share * (spans.ends - spans.starts).sum():
             return None
-        return _advice(context, f"Only {doubtful:,} unlabelled words are still in any doubt.")
+        left = f"Only {doubtful:,} unlabelled words are" if doubtful > 1 else "Hardly a word is"
+        return _advice(context, f"{left} still in any doubt.")
 
 
 @define(eq=False)
@@ -89,9 +91,14 @@ def _is_due(words: int, at_last_check: int) -> bool:
 
 
 def _advice(context: Context, finding: str) -> str | None:
-    """The finding, with the labels that it cannot speak for; or None in the first, unsteady rounds."""
+    """The finding, with what it cannot speak for. None in the first, unsteady rounds, or while a label is unseen."""
     counts: Ints = context.labels.span_counts()
-    if len(context.labels.taught()) < FEWEST_WORDS or counts.sum() < FEWEST_SPANS:
+    taught = len(context.labels.taught())
+    if taught < FEWEST_WORDS or counts.sum() < FEWEST_SPANS or not counts.all():
         return None
     rare = [f"{name} ({n})" for name, n in zip(context.labels.scheme.labels, counts, strict=True) if n < HARDLY_SEEN]
-    return f"{finding} It has hardly seen {', '.join(rare)}: search for more examples of those." if rare else finding
+    if rare:
+        finding += f" It has hardly seen {', '.join(rare)}: search for more examples of those."
+    if len(context.corpus.words) < SMALL_POOL:
+        finding += " The pool is small: for a better tagger, add more texts."
+    return finding
