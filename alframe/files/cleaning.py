@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import islice
 
 from attrs import evolve
 
@@ -16,6 +17,10 @@ LABEL_FIELD = re.compile(
     r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)",
     re.IGNORECASE,
 )
+TAGS = re.compile(r"""(?<![^\s,'"\[])(?:O['"\s,]+[BIS]-[A-Za-z]|[BIS]-[A-Za-z][\w.-]*+['"\s,]+(?:O(?![^\s,'"])|I-))""")
+SPANS_AS_TEXT = re.compile(r"""\[\s*(?:[(\[]\s*\d+,\s*\d+,\s*['"]|\{[^{}]{0,200}['"](?:start|begin))""")
+PLACE_KEY = re.compile(r"start|begin|offset|\b(?:pos|span|index|points)\b", re.IGNORECASE)
+TYPE_KEY = re.compile(r"label|type|tag|class|categor|entit|\bobj\b", re.IGNORECASE)
 OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
 
 
@@ -32,7 +37,7 @@ def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
     if file.id_column:
         document = _identified(document, file, file.id_column)
     for name, value in document.meta.items():
-        if value and (_looks_like_spans(value) or (not document.labelled and LABEL_FIELD.fullmatch(str(name)))):
+        if value and (_looks_like_labels(value) or (not document.labelled and LABEL_FIELD.fullmatch(str(name)))):
             file.notes.add(f"texts whose field {name[:40]!r} looks like labels, but was kept only as a field")
     return document
 
@@ -92,9 +97,17 @@ def _identified(document: Document, file: InputFile, column: str) -> Document:
     return evolve(document, meta={"id": meta[key]} | others)
 
 
-def _looks_like_spans(value: object) -> bool:
-    if not isinstance(value, list):
+def _looks_like_labels(value: object, depth: int = 4) -> bool:
+    """Whether it holds tags, or something with a place and a type. Only the first item of a list is looked at."""
+    if isinstance(value, str):
+        return bool(TAGS.search(value, 0, 1_000) or SPANS_AS_TEXT.match(value))
+    if not depth or not value or not isinstance(value, list | dict):
         return False
-    if isinstance(first := value[0], dict):
-        return any(str(key).lower().startswith(("start", "begin")) and type(at) is int for key, at in first.items())
-    return isinstance(first, list) and sorted(type(item).__name__ for item in first[:3]) == ["int", "int", "str"]
+    if isinstance(value, dict):
+        keys = " ".join(map(str, value))
+        is_span = bool(PLACE_KEY.search(keys) and TYPE_KEY.search(keys))
+        return is_span or any(_looks_like_labels(inner, depth - 1) for inner in islice(value.values(), 20))
+    if all(isinstance(item, str) for item in value):
+        return bool(TAGS.search(" ".join(value[:200]))) or {"B", "O"} <= set(value) <= set("BIO")
+    is_triple = sorted(type(item).__name__ for item in value[:3]) == ["int", "int", "str"]
+    return is_triple or _looks_like_labels(value[0], depth - 1)

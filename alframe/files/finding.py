@@ -1,5 +1,6 @@
 """From the paths that a user gave to files, each with its format and a name that no other has."""
 
+import io
 import os
 import zipfile
 from collections import Counter
@@ -7,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from attrs import evolve
+from attrs import define, evolve
 
 from alframe.errors import AlframeError, blame, choices
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
@@ -18,6 +19,7 @@ from alframe.framework.registry import Registry
 from alframe.limits import MAX_NESTING, MAX_UNPACKED_BYTES
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+HIDDEN = (".", "__MACOSX", "~$")  # Office marks an open file with "~$"
 
 
 def listed(paths: Paths) -> list[Path]:
@@ -56,30 +58,48 @@ def located(path: Path) -> Path:
 def files_at(path: Path, settings: InputFile, archives: ExitStack) -> list[InputFile]:
     """The file itself, or all that lies in a folder or a zip, which stays open as long as `archives`."""
     if path.is_dir():
-        return list(_within(path, "", settings))
+        return list(_Walk(settings).within(path, ""))
     if path.suffix.lower() != ".zip":
         return [evolve(settings, path=path, name=plain_name(path.name).stem)]
-    try:
-        archive = archives.enter_context(zipfile.ZipFile(path))
-    except (*DAMAGE, ValueError, OSError) as error:
-        raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None
-    check_unpacked(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
-    if any("//" in f"/{name}" for name in archive.namelist()):  # zipfile.Path can loop on these for ever
-        raise AlframeError(f"{path} holds a file with an absolute or malformed name. Unpack it first.")
-    return list(_within(zipfile.Path(archive), "", settings))
+    walk = _Walk(settings, path.stat().st_size)
+    return list(walk.within(walk.opened(path, archives.enter_context(path.open("rb"))), ""))
 
 
-def _within(folder: AnyPath, prefix: str, settings: InputFile) -> Iterator[InputFile]:
-    if prefix.count("/") > MAX_NESTING:
-        raise AlframeError(f"{folder} is over the limit of {MAX_NESTING} folders deep. Move its files up.")
-    children: list[AnyPath] = list(folder.iterdir())
-    for path in sorted(children, key=lambda path: path.name):
-        if not path.name or path.name.startswith((".", "__MACOSX", "~$")):  # Office marks an open file with "~$"
-            continue
-        if path.is_dir() and not (isinstance(path, Path) and path.is_symlink()):
-            yield from _within(path, f"{prefix}{path.name}/", settings)
-        else:
-            yield evolve(settings, path=path, name=prefix + plain_name(path.name).stem)
+@define
+class _Walk:
+    """Goes through folders and zips. All of its zips share one limit on unpacking."""
+
+    settings: InputFile
+    stored: int = 0
+    unpacked: int = 0
+
+    def within(self, folder: AnyPath, prefix: str, may_unpack: bool = True) -> Iterator[InputFile]:
+        if prefix.count("/") > MAX_NESTING:
+            raise AlframeError(f"{folder} is over the limit of {MAX_NESTING} folders deep. Move its files up.")
+        children: list[AnyPath] = [path for path in folder.iterdir() if path.name and not path.name.startswith(HIDDEN)]
+        # A zip beside other files is most often a copy of them. Some tools export folders of nothing but zips.
+        has_only_zips = may_unpack and all(path.name.lower().endswith(".zip") and path.is_file() for path in children)
+        for path in sorted(children, key=lambda path: path.name):
+            file = evolve(self.settings, path=path, name=prefix + plain_name(path.name).stem)
+            if has_only_zips:
+                self.stored += path.stat().st_size if isinstance(path, Path) else 0
+                yield from self.within(self.opened(path, io.BytesIO(file.data())), f"{file.name}/", may_unpack=False)
+            elif path.is_dir() and not (isinstance(path, Path) and path.is_symlink()):
+                yield from self.within(path, f"{prefix}{path.name}/", may_unpack)
+            else:
+                yield file
+
+    def opened(self, path: AnyPath, stream: IO[bytes]) -> zipfile.Path:
+        try:
+            archive = zipfile.ZipFile(stream)
+        except (*DAMAGE, ValueError, OSError) as error:
+            raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None
+        archive.filename = str(path)
+        self.unpacked += sum(member.file_size for member in archive.infolist())
+        check_unpacked(path, self.stored, self.unpacked)
+        if any("//" in f"/{name}" for name in archive.namelist()):  # zipfile.Path can loop on these for ever
+            raise AlframeError(f"{path} holds a file with an absolute or malformed name. Unpack it first.")
+        return zipfile.Path(archive)
 
 
 def check_packing(file: InputFile) -> None:
@@ -100,9 +120,13 @@ def recognised(file: InputFile, formats: dict[str, Any]) -> str:
         next(file.chunks(), None)  # which names the line, if it can
         raise file.not_text(None)
     if len(best) != 1:
-        unknown = "its format is not known, and it looks like markup or data, not prose"
-        cause = f"it could be {' or '.join(best)}" if best else unknown
-        raise file.error(None, f"{cause}. Name the format with --from. {choices('', best or formats)}")
+        if best:
+            raise file.error(None, f"it could be {' or '.join(best)}. Name the format with --from. {choices('', best)}")
+        raise file.error(
+            None,
+            "it looks like markup or data, in a format that is not known. To read it as prose, add --from text. "
+            "`alframe plugins` lists the other formats.",
+        )
     return best[0]
 
 

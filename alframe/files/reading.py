@@ -107,7 +107,7 @@ class _Reading:
     forced: str | None
     checked: bool
     skip_bad: bool
-    _companions: set[str] = Factory(set)
+    _companions: set[Path] = Factory(set)
     _labels: set[str] = Factory(set)
     _excused: set[Path] = Factory(set)  # paths that may give nothing: read with another, or skipped
 
@@ -140,7 +140,7 @@ class _Reading:
         found, others = [], []
         for file in files:
             is_known = file.suffix in suffixes or (self.forced and not file.suffix)
-            if str(file.path) in self._companions:
+            if Path(str(file.path)) in self._companions:
                 self._excused.add(path)
             elif file.path == path or (is_known and file.path.is_file()):
                 with self._excusing(path, several or len(files) > 1):
@@ -148,9 +148,8 @@ class _Reading:
             else:
                 others.append(file)
         for file in others:
-            notes.add(
-                f"files skipped for their suffix ({file.suffix or 'none'})", str(file.path) not in self._companions
-            )
+            is_skipped = Path(str(file.path)) not in self._companions
+            notes.add(f"files skipped for their suffix ({file.suffix or 'none'})", is_skipped)
         return found
 
     def _format_of(self, file: InputFile) -> str:
@@ -158,7 +157,7 @@ class _Reading:
         name = self.forced or recognised(file, self.formats)
         with blame("format", name):
             companions = getattr(self.formats[name], "companions", lambda _: ())(file)
-        self._companions.update(str(other.path) for other in companions)
+        self._companions.update(Path(str(other.path)) for other in companions)
         return name
 
     def _prepared(self, found: list[_Found]) -> list[_Found]:

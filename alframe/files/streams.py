@@ -67,7 +67,7 @@ def check_unpacked(path: AnyPath, size: int, unpacked: int) -> None:
 
 
 def _stored_size(path: AnyPath) -> int:
-    return (path if isinstance(path, Path) else Path(str(path.root.filename))).stat().st_size
+    return path.stat().st_size if isinstance(path, Path) else path.root.getinfo(path.at).compress_size
 
 
 def is_gzip(path: AnyPath) -> bool:

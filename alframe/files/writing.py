@@ -4,7 +4,6 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from attrs import frozen
 
@@ -35,11 +34,10 @@ def write(
     It is an error if the file would be empty, or would replace one of `inputs` or a file of another kind.
     """
     registry, path = registry or Registry(), Path(path)
-    formats = formats_that("write", registry, format)
-    name = format or _suited(path, formats)
+    name = suited_format(path, format, registry)
     check_output(path, inputs, registry, name)
     file = OutputFile(path, as_task(task, registry))
-    formats[name].write(_some(_documents(documents), file), file)
+    registry.create("format", name).write(_some(_documents(documents), file), file)
     file.notes.report(path)
 
 
@@ -89,7 +87,7 @@ def check_output(path: str | os.PathLike[str], inputs: Paths, registry: Registry
     pairing = formats_that("companions", registry).values()
     for source in filter(Path.exists, listed(inputs)):
         same = [source, *(other.path for format in pairing for other in format.companions(InputFile(source, "")))]
-        if any(map(path.samefile, same)) or source.resolve() in path.resolve().parents:
+        if any(other.exists() and path.samefile(other) for other in same) or source.resolve() in path.resolve().parents:
             raise AlframeError(f"{path} is part of the input, and would be lost. Give the output another name.")
     if kind and path.is_file() and (held := _other_kind(InputFile(path, ""), kind, registry)):
         raise AlframeError(f"{path} is {held}, and would be lost. Give the output another name, or delete it first.")
@@ -123,7 +121,11 @@ def _some(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]
         raise AlframeError(f"{file.path} would be empty, so it was not written: there are no texts. Give some.")
 
 
-def _suited(path: Path, formats: dict[str, Any]) -> str:
+def suited_format(path: str | os.PathLike[str], format: str | None, registry: Registry) -> str:
+    """The format that `write` would use: the one that is named, or else the one that suits the file's name."""
+    formats, path = formats_that("write", registry, format), Path(path)
+    if format:
+        return format
     suffix = ".jsonl" if str(path) == STDOUT else plain_name(path.name).suffix.lower()
     suited = [name for name, format in formats.items() if suffix in getattr(format, "writes", format.suffixes)]
     if len(suited) != 1:

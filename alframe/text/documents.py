@@ -8,6 +8,7 @@ import numpy as np
 from attrs import Factory, evolve, frozen
 
 from alframe.arrays import Ints, offsets_of
+from alframe.text.display import as_html
 from alframe.text.ranges import bridge_spaces, merge_ranges, subtract_ranges
 from alframe.text.resolver import Dispute, resolve, standing_guesses
 from alframe.text.statements import Mention, Source, Statement
@@ -80,6 +81,10 @@ class Document:
         return (
             [] if self.tokens is None else [text[start:end] for start, end in zip(*self.tokens.T.tolist(), strict=True)]
         )
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        return as_html(self.text, self.spans)
 
 
 def join_tokens(sentences: Sequence[Sequence[str]]) -> Document:

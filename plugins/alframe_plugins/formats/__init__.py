@@ -9,6 +9,7 @@ from alframe_plugins.formats.docbin import DocBin
 from alframe_plugins.formats.doccano import Doccano, DoccanoCodePoints, DoccanoGraphemes
 from alframe_plugins.formats.genia import Genia
 from alframe_plugins.formats.hugging_face import HuggingFace
+from alframe_plugins.formats.inline_tags import InlineTags
 from alframe_plugins.formats.label_studio import LabelStudio
 from alframe_plugins.formats.muc import Muc
 from alframe_plugins.formats.native import Native
@@ -16,7 +17,7 @@ from alframe_plugins.formats.ontonotes import OntoNotes
 from alframe_plugins.formats.prodigy import Prodigy
 from alframe_plugins.formats.pubmed import Medline, PubTator
 from alframe_plugins.formats.rasa import Rasa
-from alframe_plugins.formats.spacy_json import InlineTags, SpacyJson
+from alframe_plugins.formats.spacy_json import SpacyJson
 from alframe_plugins.formats.table import Table
 from alframe_plugins.formats.text import Lines, Text
 from alframe_plugins.formats.webanno import WebAnno

@@ -1,13 +1,15 @@
 """BioC, in XML and in JSON, as PubTator and the BioCreative corpora have it."""
 
+import sys
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from alframe import Document, InputFile
 from alframe_plugins.formats import records
 from alframe_plugins.formats.offsets import Quoted, located
-from alframe_plugins.formats.records import BadRecord, Record, typed
+from alframe_plugins.formats.records import BadRecord, Record, checked_ranges, typed
 from alframe_plugins.formats.survey import Surveyed
 from alframe_plugins.formats.xml_files import elements
 
@@ -52,8 +54,32 @@ def _as_json(element: Element) -> Record:
     return record
 
 
-def _document(record: Record, file: InputFile, line: int, earlier: int) -> Document:
+def _from_big_bio(record: Record) -> Record:
+    """The BigBIO collection has the same parts under other names, with a list of texts and of offsets in each."""
+
+    def pieces(part: Any) -> Iterator[tuple[tuple[int, int], Any]]:
+        return zip(checked_ranges(typed(part, "offsets", list), sys.maxsize), typed(part, "text", list), strict=False)
+
+    def annotation(entity: Any) -> Record:
+        concepts = [typed(concept, "db_id", str, "") for concept in typed(entity, "normalized", list, [])]
+        return {
+            "infons": {"type": entity.get("type"), "identifier": "|".join(concepts)},
+            "locations": [{"offset": start, "length": end - start} for (start, end), _ in pieces(entity)],
+            "text": next((text for _, text in pieces(entity)), ""),
+        }
+
+    parts = chain.from_iterable(map(pieces, typed(record, "passages", list, [])))
+    return {
+        "id": record.get("document_id", record.get("id")),
+        "passages": [{"offset": start, "text": text} for (start, _), text in parts],
+        "annotations": list(map(annotation, typed(record, "entities", list))),
+        "relations": record.get("relations"),
+    }
+
+
+def _document(record: Record, file: InputFile, line: int | None, earlier: int) -> Document:
     """Each passage is put at its offset. Offsets may count bytes, so its annotations are placed within it alone."""
+    record = _from_big_bio(record) if "entities" in record else record
     passages = typed(record, "passages", list, [])
     parts = [part for passage in passages for part in (passage, *typed(passage, "sentences", list, []))]
     texts = sorted(
@@ -81,7 +107,7 @@ def _document(record: Record, file: InputFile, line: int, earlier: int) -> Docum
     return Document("".join(pieces), spans, [(0, length)], fields | {"id": str(record.get("id", file.name)).strip()})
 
 
-def _quoted(annotation: Any, line: int, file: InputFile) -> Quoted | None:
+def _quoted(annotation: Any, line: int | None, file: InputFile) -> Quoted | None:
     infons = {key.lower(): value for key, value in typed(annotation, "infons", dict, {}).items()}
     places = [(_number(one, "offset"), _number(one, "length")) for one in typed(annotation, "locations", list, [])]
     if not places:

@@ -4,7 +4,7 @@ import re
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from typing import Any
 
 from attrs import define, evolve, field
@@ -14,7 +14,7 @@ from alframe.limits import MAX_COLUMNS, MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, Layout, find_layout
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import tagged
-from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader
+from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags
 
 COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".iob1", ".bioes", ".iobes", ".bilou", ".biluo", ".bmes", ".tsv")
 NEVER_COLUMNS = (".conllu", ".json", ".jsonl", ".xml", ".ann")  # spares them the search for a layout
@@ -178,7 +178,7 @@ class _Reader:
         layout = self.layout
         if not line.startswith("#") or SETTING.match(line):
             return line.startswith("#") and not (len(row) == layout.width == 3 and row[2] in OUTSIDE)
-        if len(row) != layout.width:
+        if len(row) != layout.width or (line.startswith("## ") and layout.separator != " "):
             return line[1:2] in ("", " ", "#") or layout.token > 0
         tag = row[layout.tags[0]] if layout.tags and self.file.task.spans and not self._tags.bare else "O"
         return line[1:2] == " " and (layout.separator != " " or not (tag in OUTSIDE or SPAN_TAG.fullmatch(tag)))
@@ -193,8 +193,9 @@ class _Reader:
         document = join_tokens([words[start:end] for start, end in pairwise([*self._firsts, len(words)])])
         columns = {} if layout.pos is None else {"pos": cells[layout.pos :: layout.width]}
         document = evolve(document, meta=self._meta, columns=columns)
+        tags = (cells[at :: layout.width] for at in layout.tags)
         try:
-            layers = [self._tags.label(document, cells[tag :: layout.width]) for tag in layout.tags]
+            layers = [self._tags.label(document, layer) for column in tags for layer in _unstacked(column, self._tags)]
         except BadTag as bad:
             at, cause = bad.args
             sentence = bisect_right(self._firsts, at) - 1
@@ -202,6 +203,16 @@ class _Reader:
         yield _stacked(layers) if len(layers) > 1 else [*layers, document][0]
         for done in (cells, self._firsts, self._lines):
             done.clear()
+
+
+def _unstacked(column: list[str], reader: TagReader) -> list[list[str]]:
+    """The layers of a column whose cells stack tags, as in I-ORG|U-LOC."""
+    if not reader.spans or reader.bare:
+        return [column]
+    stacks = {tag: parts for tag in set(column) if len(parts := tag.split("|")) > 1 and are_span_tags(parts)}
+    if not stacks:
+        return [column]
+    return [list(layer) for layer in zip_longest(*(stacks.get(tag, [tag]) for tag in column), fillvalue="O")]
 
 
 def _stacked(layers: list[Document]) -> Document:

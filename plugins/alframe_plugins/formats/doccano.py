@@ -10,7 +10,7 @@ from alframe_plugins.formats.partial import labelled_parts
 from alframe_plugins.formats.records import JsonFormat, Record, typed
 from alframe_plugins.formats.shapes import SPAN_KEYS
 from alframe_plugins.formats.span_records import SpanReader
-from alframe_plugins.formats.unopened import unopened
+from alframe_plugins.formats.survey import seem_unopened
 
 KEYS = ("entities", "label", "labels", "annotations")
 SIGNS = ("Comments", "annotation_approver", "doc_id", marks.FIELD)  # which scripts do not write
@@ -33,7 +33,7 @@ class Doccano(JsonFormat):
     def documents(self, file: InputFile) -> Iterator[Document]:
         reader = SpanReader(file, self.unit)
 
-        def document(line: int, record: Record) -> Document:
+        def document(line: int | None, record: Record) -> Document:
             file.notes.add("relations left out", len(typed(record, "relations", list, ())))
             unused = ("relations", marks.FIELD, *["Comments"] * (not record.get("Comments")))
             return marks.marked(reader.document(line, record, unused), record.get(marks.FIELD), file, editable=True)
@@ -42,15 +42,18 @@ class Doccano(JsonFormat):
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """Every record has every key, and no null, since doccano reads them as a table and fails on its gaps."""
-        counts, sizes, has_guesses = [], [], False
-        with records.Spool() as spool:
+        has_guesses = False
+
+        def spooled() -> Iterator[Document]:
+            nonlocal has_guesses
             for document in labelled_parts(documents, file):
-                record, mark = self._record(document), marks.mark(document)
-                spool.add(record | {marks.FIELD: mark})
+                spool.add(self._record(document) | {marks.FIELD: (mark := marks.mark(document))})
                 has_guesses |= bool(mark["guessed"])
-                counts.append(len(document.spans))
-                sizes.append(len(document.text))
-            keys = [key for key in spool.keys if key != marks.FIELD or has_guesses or unopened(counts, sizes)]
+                yield document
+
+        with records.Spool() as spool:
+            needs_marks = seem_unopened(spooled()) or has_guesses
+            keys = [key for key in spool.keys if key != marks.FIELD or needs_marks]
             filled = ({key: _or_blank(record.get(key), key) for key in keys} for record in spool)
             records.write_records(file, filled)
 

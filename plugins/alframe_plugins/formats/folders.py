@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from attrs import evolve
@@ -15,6 +16,7 @@ from alframe_plugins.formats.records import at_line, dumps
 from alframe_plugins.formats.survey import Place, Surveyed, parts_of
 
 MARKS = "alframe.marks"  # a file beside the documents, with the mark of each that is guessed or has no spans
+IMPORTED = "INITIAL_CAS"  # INCEpTION's name for the version of a text that nobody has worked on
 UNSAFE_IN_NAMES = re.compile(r"[^\w.-]+|^\.+|\.+$")
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # Windows cannot have such files
 
@@ -87,28 +89,40 @@ class FilePerDocument(Surveyed):
 
 
 class InceptionFiles(FilePerDocument):
-    """A project's export has annotation/DOCUMENT/PERSON.tsv, and the settled version in curation/DOCUMENT/."""
+    """A project's archive has annotation/DOCUMENT/PERSON.tsv, and the settled version in curation/DOCUMENT/.
+
+    XMI lies one level deeper, in a zip with its type system.
+    """
 
     def workplace(self, file: InputFile) -> Place:
-        parts = parts_of(file)
-        return (*parts[:-2], parts[-1]) if _stage(file) else parts[:-1]
+        parts, depth = parts_of(file), _depth_in_project(file)
+        return (*parts[:-depth], parts[-1]) if depth else parts[:-1]
+
+    def companions(self, file: InputFile) -> list[InputFile]:
+        """A project's archive also has each text as it was imported, without its labels."""
+        if not (depth := _depth_in_project(file)) or file.path.name.startswith(IMPORTED):
+            return super().companions(file)
+        folder = Path(str(file.path)).parents[depth - 2]
+        return [evolve(file, path=folder.parent.parent / "source" / folder.name)]
 
     def attributed(self, document: Document, file: InputFile) -> Iterator[Document]:
         """The document with its id and its source."""
         person = file.path.name.removesuffix(".gz").rpartition(".")[0]
-        if not (stage := _stage(file)):
+        if not (depth := _depth_in_project(file)):
             yield evolve(document, meta={"id": file.name})
-        elif person != "INITIAL_CAS":  # the text as it was imported
-            document = evolve(document, meta={"id": parts_of(file)[-2]})
+        elif person != IMPORTED:
+            stage, name = parts_of(file)[-depth - 1 :][:2]
+            document = evolve(document, meta={"id": name})
             source, seen = (Source(stage, "person"), 0) if stage == "curation" else (Source(person, "person"), None)
             is_opened = document.spans or stage == "curation"
             said = Statement(source, document.labelled, document.spans, seen=seen)
             yield document.saying([said]) if is_opened and not document.statements else document
 
 
-def _stage(file: InputFile) -> str | None:
-    stage, name = ("", "", *parts_of(file))[-3:-1]
-    return stage if stage in ("annotation", "curation") and "." in name else None
+def _depth_in_project(file: InputFile) -> int:
+    """How far below a project's annotation/ or curation/ the file lies; 0 if it is in neither."""
+    parts = ("", "", "", *parts_of(file))
+    return next((n for n in (2, 3) if parts[-n - 1] in ("annotation", "curation") and "." in parts[-n]), 0)
 
 
 def in_folder(file: InputFile, *names: str) -> list[InputFile]:

@@ -23,14 +23,12 @@ class Genia:
 
     def claims(self, file: InputFile) -> float:
         head = file.head.lstrip().lower()
-        is_own = (
-            head.startswith("<") and "<sentence" in head and ("<cons" in head or "<w " in head or "<article" in head)
-        )
-        return 3.5 * is_own or 1 * (file.suffix == ".xml")
+        has_marks = "<cons " in head or "<cons>" in head or "<w c=" in head or "<set>" in head or "<articleinfo" in head
+        return 3.5 * (head.startswith("<") and "<sentence" in head and has_marks)
 
     def read(self, file: InputFile) -> Iterator[Document]:
         parser = expat.ParserCreate()
-        reader = _Reader(file, parser, MarkedText(file), "<cons" in file.head.lower() or "<w " not in file.head.lower())
+        reader = _Reader(file, parser, MarkedText(file), "<cons" in file.head.lower())
         parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
         parser.CharacterDataHandler = reader.characters
         count = 0
@@ -41,10 +39,7 @@ class Genia:
         reader.finish()
         yield from reader.done
         if not count + len(reader.done):
-            raise file.error(
-                None,
-                "it has no <sentence>, so it is not GENIA XML, nor any XML that alframe knows. Convert it first.",
-            )
+            raise file.error(None, "it has no <sentence>, so it is not GENIA XML. Name another format with --from.")
 
 
 @define

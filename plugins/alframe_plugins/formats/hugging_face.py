@@ -1,5 +1,6 @@
 """Hugging Face's token classification records: a sentence a line, with a tag for each token."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,15 +9,17 @@ from attrs import evolve
 
 from alframe import Document, InputFile, OutputFile, bridge_spaces, join_tokens
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, typed
 from alframe_plugins.formats.shapes import holds_spans
 from alframe_plugins.formats.tagging import tagged
-from alframe_plugins.formats.tags import BadTag, TagReader
+from alframe_plugins.formats.tags import PLAIN_TAG, BadTag, TagReader, are_span_tags
 
 TOKEN_KEYS = ("tokens", "words")
 OWN_KEYS = {"entity": ("ner_tags", "ner"), "chunk": ("chunk_tags",), "pos": ("pos_tags", "upos", "pos")}
 ANY_KEYS = ("labels", "tags", "label")
 TAG_KEYS = (*(key for keys in OWN_KEYS.values() for key in keys), *ANY_KEYS)
+BETWEEN_TAGS = re.compile(r"[\s,\x02]+")
 GUESSED = "guessed_tokens"  # ranges of tokens
 
 
@@ -25,11 +28,13 @@ class HuggingFace(JsonFormat):
 
     def claims(self, file: InputFile) -> float:
         def is_own(record: Record) -> bool:
-            words = record.get(_token_key(record, file))
+            key, tags = _token_key(record, file), _tag_key(record, file, unusual)
+            if isinstance(words := record.get(key), str):
+                return tags is not None and not has_spans and _places(words, len(_tags(record[tags]))) is not None
             is_split = isinstance(words, list) and bool(words) and isinstance(words[0], str)
-            return is_split and (bool(_tag_key(record, file)) or not ("text" in record or has_spans))
+            return is_split and (bool(tags) or (key in TOKEN_KEYS and not ("text" in record or has_spans)))
 
-        sample = records.sample(file)
+        sample, unusual = records.sample(file), _unusual_key(file)
         has_spans = any(key == "spans" or holds_spans(key, value) for record in sample for key, value in record.items())
         return 3.2 * any(map(is_own, sample))
 
@@ -37,10 +42,11 @@ class HuggingFace(JsonFormat):
         return None
 
     def documents(self, file: InputFile) -> Iterator[Document]:
-        lists = (record[key] for record in records.sample(file) if (key := _tag_key(record, file)))
+        unusual = _unusual_key(file)
+        lists = (_tags(record[key]) for record in records.sample(file) if (key := _tag_key(record, file, unusual)))
         sampled = [tag for tags in lists for tag in tags if isinstance(tag, str) and not tag.isdecimal()]
         reader = TagReader.like(sampled or file.tag_names, file.task.spans)
-        return records.documents(file, lambda _, record: _document(record, reader, file))
+        return records.documents(file, lambda _, record: _document(record, reader, file, unusual))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """If any record has guesses, all have the key, since `datasets` wants the same columns in each."""
@@ -51,27 +57,66 @@ class HuggingFace(JsonFormat):
             records.write_records(file, (record if GUESSED in record else record | blank for record in spool))
 
 
+def listed_tags(value: object) -> list[str]:
+    """The span tags that a list or a string holds; none if it holds anything else."""
+    tags = BETWEEN_TAGS.split(value.strip()) if isinstance(value, str) and PLAIN_TAG.match(value) else value
+    return tags if isinstance(tags, list) and are_span_tags(tags) else []
+
+
+def _tags(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else listed_tags(value)
+
+
 def _token_key(record: Record, file: InputFile) -> str:
-    return next((key for key in (*file.text_columns[:1], *TOKEN_KEYS) if key in record), TOKEN_KEYS[0])
+    """The field with the tokens, or else with the text."""
+    names = (*file.text_columns[:1], *TOKEN_KEYS, "token")
+    return next((key for key in names if key in record), None) or [*text_fields(record), TOKEN_KEYS[0]][0]
 
 
-def _tag_key(record: Record, file: InputFile) -> str | None:
-    keys = [file.label_column] if file.label_column else [*OWN_KEYS.get(file.task.column, ()), *ANY_KEYS]
-    return next((key for key in keys if _are_tags(record.get(key), record.get(_token_key(record, file)))), None)
+def _unusual_key(file: InputFile) -> str | None:
+    """The first field, of any other name, in which the first records have nothing but span tags."""
+    sample = records.sample(file) if file.task.column == "entity" else []
+    for key in (key for key in (sample[0] if sample else ()) if key not in (*TAG_KEYS, _token_key(sample[0], file))):
+        lists = [listed_tags(record[key]) for record in sample if record.get(key)]
+        if all(lists) and any(len(tags) > 1 for tags in lists):
+            return key
+    return None
+
+
+def _tag_key(record: Record, file: InputFile, unusual: str | None) -> str | None:
+    keys = [file.label_column] if file.label_column else [*OWN_KEYS.get(file.task.column, ()), *ANY_KEYS, unusual or ""]
+    words = record.get(_token_key(record, file))
+    return next((key for key in keys if _are_tags(record.get(key), words)), None)
 
 
 def _are_tags(value: object, words: object) -> bool:
+    if isinstance(value, str) or isinstance(words, str):  # a text's other labels, such as its topics, are no tags
+        return bool(listed_tags(value))
     return isinstance(value, list) and (not isinstance(value[0], list | dict) if value else not words)
 
 
-def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
-    token_key, tag_key = _token_key(record, file), _tag_key(record, file)
-    words = typed(record, token_key, list)
+def _places(text: str, count: int) -> list[tuple[int, int]] | None:
+    """The text's words, or else its characters, if there are so many."""
+    found = ([word.span() for word in re.finditer(pattern, text)] for pattern in (r"[^\s\x02]+", r"\S"))
+    return next((places for places in found if len(places) == count), None)
+
+
+def _split(words: Any, key: str, count: int) -> Document:
+    if isinstance(words, str):
+        places = _places(words, count)
+        return Document(words, tokens=np.array(places), sentences=np.array([0, count])) if places else Document(words)
     if set(map(type, words)) - {str}:
-        raise BadRecord(f"the field {token_key!r} must be a list of strings. Correct it.")
+        raise BadRecord(f"the field {key!r} must be a list of strings. Correct it.")
+    return join_tokens([words])
+
+
+def _document(record: Record, reader: TagReader, file: InputFile, unusual: str | None) -> Document:
+    token_key, tag_key = _token_key(record, file), _tag_key(record, file, unusual)
+    words = typed(record, token_key, list if token_key in TOKEN_KEYS and tag_key is None else list | str)
+    tags = [_named(tag, file) for tag in _tags(record[tag_key])] if tag_key else []
     lists = [key for key in TAG_KEYS if _are_tags(record.get(key), words)]
     meta = records.other_fields(record, (token_key, tag_key or token_key, GUESSED, *lists))
-    document = evolve(join_tokens([words]), meta=meta)
+    document = evolve(_split(words, token_key, len(tags)), meta=meta)
     if tag_key is None:
         if file.label_column:
             typed(record, file.label_column, list)
@@ -79,17 +124,18 @@ def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
             f"records read as unlabelled, since they have no {file.task.column} tags (see --task)", bool(lists)
         )
         return document
-    tags = [_named(tag, file) for tag in record[tag_key]]
-    if len(tags) != len(words):
+    if document.tokens is None:
+        file.notes.add(f"texts read as unlabelled, since {tag_key[:40]!r} does not have a tag for each of their words")
+        return document
+    if len(tags) != len(document.tokens):
         raise BadRecord(f"there are {len(words)} tokens but {len(tags)} tags. Give each token one.")
     try:
-        document = reader.label(document, tags)
+        labelled = reader.label(document, tags)
     except BadTag as bad:
         raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None
-    assert document.tokens is not None
-    runs = checked_ranges(typed(record, GUESSED, list, []), len(words))
+    runs = checked_ranges(typed(record, GUESSED, list, []), len(tags))
     guessed = [(int(document.tokens[a, 0]), int(document.tokens[b - 1, 1])) for a, b in runs if a < b]
-    return marks.with_guesses(document, bridge_spaces(guessed, document.text), file.name)
+    return marks.with_guesses(labelled, bridge_spaces(guessed, document.text), file.name)
 
 
 def _named(tag: Any, file: InputFile) -> str:

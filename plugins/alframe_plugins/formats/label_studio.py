@@ -14,6 +14,10 @@ from alframe_plugins.formats.partial import labelled_parts, versions
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
 
 ADDRESS = re.compile(r"\s*(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+\s*")
+UNPLACED = ("hypertextlabels", "paragraphlabels")
+OTHER_JOB = (
+    "tasks read as unlabelled, since the annotations have results but no spans (to overrule: --empty no-entities)"
+)
 BOOKKEEPING = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time")  # of JSON-MIN
 
 
@@ -33,10 +37,14 @@ class LabelStudio(JsonFormat):
     def documents(self, file: InputFile) -> Iterator[Document]:
         sample = records.sample(file)
         text_key = file.text_columns[0] if file.text_columns else None
+        is_other_job = file.empty != "no-entities" and _has_only_other_results(sample, file.label_column)
 
         def document(task: Record) -> Document:
             found = _document(task, text_key, file.label_column, file.notes)
             mark = found.meta.pop(marks.FIELD, None)
+            if is_other_job and found.labelled and not found.spans:
+                file.notes.add(OTHER_JOB)
+                return evolve(found, labelled=(), statements=())
             if mark and found.statements and all(said.source.is_guess for said in found.statements):
                 return marks.marked(evolve(found, statements=()), mark, file)
             return found
@@ -94,6 +102,17 @@ def _holds_regions(value: object) -> bool:
     )
 
 
+def _has_only_other_results(tasks: list[Record], from_name: str | None) -> bool:
+    """As in a project that sorts texts into classes, where nobody looked for entities."""
+    try:
+        results = [
+            r for t in tasks for one in typed(t, "annotations", list, []) for r in typed(one, "result", list, [])
+        ]
+        return bool(results) and not any(_is_wanted(result, from_name) for result in results)
+    except BadRecord:
+        return False  # reading the task will report it
+
+
 def _task_id(row: Record) -> object:
     texts = (value for key, value in row.items() if isinstance(value, str) and key not in BOOKKEEPING)
     return (repr(row["id"]), *texts) if "id" in row else None
@@ -135,7 +154,9 @@ def _document(task: Record, text_key: str | None, from_name: str | None, notes: 
     for (source, item), some in zip(sourced, regions, strict=True):
         others = len(item.get("result") or ()) - len(some)
         notes.add("relations and other results left out", others * (not source.is_guess))
-        if some or not (others and source.is_guess):
+        if kinds := {r["type"] for r in item.get("result") or () if _kind(r) in UNPLACED}:
+            notes.add(f"annotations read as unlabelled, since their {min(kinds)} have no offsets in a plain text")
+        elif some or not (others and source.is_guess):
             seconds = item["lead_time"] if type(item.get("lead_time")) in (int, float) else 0
             seen = 0 if item.get("ground_truth") else None
             spans = _spans(some, text, source.is_guess)
@@ -151,7 +172,18 @@ def _annotator(annotation: Record) -> Source:
 
 
 def _is_wanted(item: object, from_name: str | None) -> bool:
-    return typed(item, "type", str, "").lower() == "labels" and from_name in (None, typed(item, "from_name", str, ""))
+    is_span = _kind(item) == "labels" or (_kind(item) == "taxonomy" and "start" in typed(item, "value", dict))
+    return is_span and from_name in (None, typed(item, "from_name", str, ""))
+
+
+def _kind(item: object) -> str:
+    return typed(item, "type", str, "").lower()
+
+
+def _labels(value: Record) -> list[Any]:
+    """A taxonomy gives the path to each label."""
+    paths = typed(value, "taxonomy", list, [])
+    return [path[-1] if isinstance(path, list) and path else path for path in paths] or typed(value, "labels", list)
 
 
 def _text_key(data: Record, regions: list[Record], chosen: str | None) -> str:
@@ -193,7 +225,7 @@ def _spans(regions: list[Record], text: str, are_guesses: bool) -> list[Mention]
                 start, end = first, last
         confidence = records.as_confidence(region.get("score", value.get("score"))) if are_guesses else None
         identifier = typed(typed(region, "meta", dict, {}), "identifier", str, None)
-        for label in typed(value, "labels", list):
+        for label in _labels(value):
             spans.append(Mention(*mention(start, end, label, len(text)), confidence, identifier=identifier))
     return spans
 

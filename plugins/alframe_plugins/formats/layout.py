@@ -10,7 +10,7 @@ from attrs import frozen
 
 from alframe import InputFile
 from alframe.limits import MAX_COLUMNS
-from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG
+from alframe_plugins.formats.tags import OUTSIDE, PLAIN_TAG, SPAN_TAG, TURNED_TAG, UNKNOWN
 
 SAMPLE_LINES = 1_000
 UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PRT PUNCT SCONJ SYM VERB X"
@@ -22,20 +22,7 @@ POS_TAGS = frozenset(UNIVERSAL_TAGS.split() + PENN_TAGS.split())
 CHUNKS = frozenset("NP VP PP ADVP ADJP SBAR PRT CONJP INTJ LST UCP NC VC PC".split())  # noqa: SIM905
 TOKEN_NAMES = {"token", "tokens", "word", "words", "form", "text"}
 POS_NAMES = {"pos", "upos"}
-TAG_NAMES = {
-    "tag",
-    "tags",
-    "label",
-    "labels",
-    "ner",
-    "ner_tag",
-    "ner_tags",
-    "entity",
-    "iob",
-    "bio",
-    "chunk",
-    *POS_NAMES,
-}
+TAG_NAMES = {*"tag tags label labels ner ner_tag ner_tags entity iob bio chunk".split(), *POS_NAMES}  # noqa: SIM905
 DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
 DOCUMENT_ID = re.compile(r"# ?(?:doc|document|hipe2022:document)[ _]?id\s*[=:]\s*(?P<id>\S.*)", re.IGNORECASE)
 BLANKS = re.compile(r"[ \t]+")
@@ -94,7 +81,9 @@ def find_layout(file: InputFile, layered: bool = False) -> Layout:
     rows = [(n, cells) for n, line in lines if len(cells := _cells(line, separator, quoted)) == width]
     names = [cell.lower() for cell in rows[0][1]] if rows else []
     chosen = {name.lower() for name in (*file.text_columns, file.label_column or "") if not name.isdigit()} - {""}
-    has_header = bool((TOKEN_NAMES | chosen) & set(names) and (TAG_NAMES | chosen) & set(names))
+    names_tokens, names_tags = (bool((known | chosen) & set(names)) for known in (TOKEN_NAMES, TAG_NAMES))
+    lacks_tags = len(rows) > 1 and not _has_tag(rows[0][1]) and _has_tag(rows[1][1])
+    has_header = (names_tokens and names_tags) or (lacks_tags and names_tokens)
     columns = list(zip(*(cells for _, cells in rows[has_header:]), strict=True)) or [("O",)] * width
     names = names if has_header else []
 
@@ -114,7 +103,11 @@ def find_layout(file: InputFile, layered: bool = False) -> Layout:
     elif file.task.column == "chunk":
         tags = spans[:1]
     else:
-        tags = entities if layered or _are_layers([columns[i] for i in entities]) else entities[-1:]
+        tags = (
+            entities
+            if layered or _are_layers([columns[i] for i in entities])
+            else _versions(columns, entities)[0 if has_header else -1 :][:1]
+        )
         tags = tags or named[-1:]
     is_chosen = file.label_column or file.task.column != "entity"
 
@@ -163,8 +156,12 @@ def _holds_span_tags(column: Sequence[str], strict: bool) -> bool:
     """A few bad tags must not rule a column out, or the one beside it would be read in its place."""
     if _share(column, lambda tag: tag in OUTSIDE or SPAN_TAG.fullmatch(tag)) > 0.95:
         return True
-    typed = _share(column, lambda tag: tag in OUTSIDE or (len(tag) > 2 and SPAN_TAG.fullmatch(tag)))
+    typed = _share(column, lambda tag: tag in OUTSIDE or _is_typed(tag))
     return typed >= (0.6 if strict else 0.3)
+
+
+def _is_typed(tag: str) -> bool:
+    return len(tag) > 2 and bool(SPAN_TAG.fullmatch(tag) or TURNED_TAG.fullmatch(tag))
 
 
 def _holds_chunks(column: Sequence[str]) -> bool:
@@ -172,14 +169,39 @@ def _holds_chunks(column: Sequence[str]) -> bool:
     return bool(labels) and _share(labels, CHUNKS.__contains__) > 0.5
 
 
+def _has_tag(cells: Sequence[str]) -> bool:
+    return any(map(PLAIN_TAG.fullmatch, cells))
+
+
+def _spans(column: Sequence[str]) -> set[tuple[int, int, str]]:
+    """Roughly, since the tags have not been checked."""
+    found: list[tuple[int, int, str]] = []
+    for at, tag in enumerate(column):
+        if found and found[-1][1:] == (at, tag[2:]) and tag[:1] in ("I", "E", "L", "M"):
+            found[-1] = found[-1][0], at + 1, tag[2:]
+        elif tag not in (*OUTSIDE, *UNKNOWN, ""):
+            found.append((at, at + 1, tag[2:]))
+    return set(found)
+
+
 def _are_layers(columns: Sequence[Sequence[str]]) -> bool:
-    """Layers hold different spans. Columns that mostly mark the same words are versions of one labelling."""
-    marked = [{(at, tag[0]) for at, tag in enumerate(column) if tag and tag not in OUTSIDE} for column in columns[:20]]
-    return all(2 * len(one & other) <= max(len(one), len(other)) for one, other in combinations(marked, 2))
+    """Layers hold different spans. Versions of one labelling, such as a model's beside the true one, share many."""
+
+    def are_versions(one: set[tuple[int, int, str]], other: set[tuple[int, int, str]]) -> bool:
+        same_places = {span[:2] for span in one} & {span[:2] for span in other}
+        return 4 * len(one & other) > min(len(one), len(other)) or 2 * len(same_places) > max(len(one), len(other))
+
+    return not any(are_versions(*pair) for pair in combinations(map(_spans, columns[:20]), 2))
+
+
+def _versions(columns: Sequence[Sequence[str]], candidates: Sequence[int]) -> list[int]:
+    """Those columns that are not nearly empty beside the others."""
+    counts = {i: len(_spans(columns[i])) for i in candidates}
+    return [i for i in candidates if 4 * counts[i] >= max(counts.values())]
 
 
 def _is_plainly_tags(column: Sequence[str], several: bool, first: bool) -> bool:
-    typed = [tag for tag in column if tag[1:2] in ("-", "_") and SPAN_TAG.fullmatch(tag)]
+    typed = [tag for tag in column if _is_typed(tag)]
     if not several:
         return bool(typed) and typed[0].isupper()
     return len(typed) == len(column) or (any(tag in OUTSIDE for tag in column) and bool(typed or not first))

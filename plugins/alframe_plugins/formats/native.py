@@ -38,7 +38,7 @@ class Native(JsonFormat):
         records.write_records(file, map(_record, documents))
 
 
-def _document(line: int, record: Record, reader: SpanReader) -> Document:
+def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
     listed = record.get("statements")
     is_marked = isinstance(listed, list) and bool(listed) and isinstance(listed[0], dict) and "kind" in listed[0]
     document = reader.document(line, record, (*KEYS, "statements", "disputed") if is_marked else KEYS)

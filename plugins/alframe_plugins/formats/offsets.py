@@ -39,7 +39,7 @@ def code_points(edges: Ints, offset: int) -> int | None:
 class Quoted(NamedTuple):
     """A span as a standoff file gives it: its pieces, and the words that they should cover."""
 
-    line: int
+    line: int | None
     pieces: Sequence[tuple[int, int]]
     label: str
     quote: str

@@ -23,6 +23,7 @@ from alframe import (
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.partial import labelled_parts, versions
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
+from alframe_plugins.formats.shapes import holds_spans
 
 ANSWERS = ("accept", "reject", "ignore")
 OWN = ("text", "spans", "tokens", "answer", "relations")
@@ -37,11 +38,11 @@ class Prodigy(JsonFormat):
 
     def claims(self, file: InputFile) -> float:
         def is_own(record: Record) -> bool:
-            token, span = (next(iter(v), None) if isinstance(v := record.get(k), list) else None for k in OWN[2:0:-1])
-            has_tokens = (isinstance(token, dict) and "ents" not in record) or (
-                isinstance(span, dict) and "token_start" in span
-            )
-            return "text" in record and (has_tokens or "_input_hash" in record or record.get("answer") in ANSWERS)
+            if "_input_hash" in record or record.get("answer") in ANSWERS:
+                return "text" in record
+            is_other = any(key != "spans" and holds_spans(key, value) for key, value in record.items())
+            has_tokens = _first_has(record.get("tokens"), "text") or _first_has(record.get("spans"), "token_start")
+            return "text" in record and has_tokens and not is_other
 
         return 3.5 * any(map(is_own, records.sample(file)))
 
@@ -52,6 +53,10 @@ class Prodigy(JsonFormat):
         parts = batches(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True))
         split = (one for batch in parts for one in Corpus.from_documents(batch, Splitter(), Notes()).documents)
         records.write_records(file, (record for document in split for record in _records(document)))
+
+
+def _first_has(listed: object, key: str) -> bool:
+    return isinstance(listed, list) and bool(listed) and isinstance(listed[0], dict) and key in listed[0]
 
 
 def _input(record: Record) -> object:
@@ -131,9 +136,9 @@ def _span(span: Any, record: Record, length: int, is_guess: bool) -> Mention:
 def _records(document: Document) -> Iterator[Record]:
     if people := versions(document):
         every = [span for spans in people.values() for span in spans]
-        document = Corpus.from_documents([evolve(document, spans=every, statements=())], Splitter(), Notes()).documents[
-            0
-        ]
+        (document,) = Corpus.from_documents(
+            [evolve(document, spans=every, statements=())], Splitter(), Notes()
+        ).documents
     assert document.tokens is not None
     text = document.text
     tokens = [

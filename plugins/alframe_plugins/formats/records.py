@@ -13,19 +13,16 @@ from weakref import WeakKeyDictionary
 from attrs import field, frozen
 
 from alframe import AlframeError, Document, InputFile, Mention, OutputFile
-from alframe.limits import MAX_LINE_CHARACTERS, MAX_NESTING
-from alframe_plugins.formats.fields import text_fields
-from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+from alframe.limits import MAX_NESTING
+from alframe_plugins.formats.json_values import opens_with_records, too_deep, values
 from alframe_plugins.formats.survey import Surveyed
+from alframe_plugins.formats.wrappers import has_text, records_in
 
 Record = dict[str, Any]
+Line = int | None
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 SAMPLE_RECORDS = 300
-BETWEEN = re.compile(r"[\s,\ufeff]*")
-OPENING = re.compile(r'\s*(?:\[?\s*\{|\[\s*\[)\s*"')
-OPENS_LIST = re.compile(r'\[(?!\s*")')  # of records: a pair such as ["Mira left", {...}] is itself a record
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have a record's text in another form
 _samples: WeakKeyDictionary[InputFile, list[Record]] = WeakKeyDictionary()
 
 
@@ -39,7 +36,7 @@ class JsonFormat(Surveyed):
 
     def replaces(self, file: InputFile) -> bool:
         """Records with texts, but no other JSON."""
-        return is_json(file) and all(_has_text(record, file) for record in sample(file)[:1])
+        return is_json(file) and all(has_text(record, file.text_columns) for record in sample(file)[:1])
 
 
 @frozen(eq=False, slots=False)
@@ -50,7 +47,7 @@ class RecordFile(InputFile):
 
 
 def is_json(file: InputFile) -> bool:
-    return isinstance(file, RecordFile) or file.suffix in JSON_SUFFIXES or bool(OPENING.match(file.head))
+    return isinstance(file, RecordFile) or file.suffix in JSON_SUFFIXES or opens_with_records(file)
 
 
 def sample(file: InputFile) -> list[Record]:
@@ -62,106 +59,16 @@ def sample(file: InputFile) -> list[Record]:
     return _samples[file]
 
 
-def records(file: InputFile) -> Iterator[tuple[int, Record]]:
+def records(file: InputFile) -> Iterator[tuple[Line, Record]]:
     """Each record with its line."""
     if isinstance(file, RecordFile):
         yield from file.records()
         return
-    for line, value in _values(file):
-        if isinstance(value, dict) and "text" in value:
-            yield line, value
-            continue
-        for item in _unwrapped(value, file) or [value]:
-            if (record := _as_record(item)) is None:
+    for line, value in values(file):
+        for record in records_in(value, file.text_columns):
+            if record is None:
                 raise file.error(line, 'a record must be an object, as in {"text": "..."}.')
             yield line, record
-
-
-def _as_record(value: Any) -> Record | None:
-    """spaCy 2 has a pair of the text and its annotations."""
-    match value:
-        case dict():
-            return value
-        case str():
-            return {"text": value}
-        case [str(text), dict(fields)]:
-            return fields | {"text": text}
-        case [str(text), list(spans)]:
-            return {"text": text, "entities": spans}
-    return None
-
-
-def _has_text(record: Record, file: InputFile) -> bool:
-    return bool(text_fields(record, file.text_columns)) or any(key in record for key in HOLDERS)
-
-
-def _unwrapped(value: Any, file: InputFile, depth: int = 2) -> list[Any]:
-    """The records of a value that is none itself, but holds a list of them."""
-    if isinstance(value, list):
-        return value if all(isinstance(item, str) for item in value) else []
-    if not isinstance(value, dict) or not depth or value.keys() & {*HOLDERS} - {"data", "sentences"}:
-        return []
-    if any(isinstance(value[key], str) for key in text_fields(value, file.text_columns) if key != "description"):
-        return []
-    found = []
-    for key, inner in value.items():
-        if isinstance(inner, dict) and key != "data":
-            found += _unwrapped(inner, file, depth - 1)
-        elif isinstance(inner, list) and not holds_spans(key, inner) and (items := list(filter(None, inner))):
-            first = None if isinstance(items[0], str) else _as_record(items[0])
-            found += items if first and _has_text(first, file) else []
-    return found
-
-
-def _values(file: InputFile) -> Iterator[tuple[int, Any]]:
-    """Each line's value, or each item of the file's one list, without holding the whole file."""
-    chunks, decoder = file.chunks(), json.JSONDecoder()
-    text, at, line, counted = "", 0, 1, 0
-    in_array: bool | None = None
-
-    def extend() -> bool:
-        """Doubles what is unread, so that a long record is parsed only a few times."""
-        nonlocal text, at, counted
-        parts, size = [text[at:]], 0
-        while size <= len(parts[0]) and (chunk := next(chunks, None)) is not None:
-            parts.append(chunk)
-            size += len(chunk)
-        if size:
-            text, at, counted = "".join(parts), 0, 0
-        return size > 0
-
-    while True:
-        at = BETWEEN.match(text, at).end()  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, at), at
-        if at == len(text):
-            if extend():
-                continue
-            if in_array:
-                raise file.error(line, "the file ends inside its list of records. Export it again.")
-            return
-        if text[at] == "]" if in_array else in_array is None and OPENS_LIST.match(text, at):
-            at, in_array = at + 1, not in_array
-            continue
-        in_array = bool(in_array)
-        try:
-            record, end = decoder.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            if error.pos > len(text) - 20 or error.msg.startswith("Unterminated"):
-                if len(text) - at > MAX_LINE_CHARACTERS:
-                    raise file.error(
-                        line, f"the record is over the limit of {MAX_LINE_CHARACTERS:,} characters. Split it."
-                    ) from None
-                if extend():
-                    continue
-            # In JSON Lines, a record that was left open fails only on the next line.
-            line += text.count("\n", at, error.pos) * in_array
-            raise file.error(line, f"this is not valid JSON ({error.msg.removesuffix(' at')}). Correct it.") from None
-        except RecursionError:
-            raise _too_deep(file, line) from None
-        except ValueError:
-            raise file.error(line, "a number has too many digits. Put it in quotes.") from None
-        at = end
-        yield line, record
 
 
 @contextmanager
@@ -173,7 +80,7 @@ def at_line(file: InputFile, line: int | None) -> Iterator[None]:
         raise file.error(line, str(bad)) from None
 
 
-def documents(file: InputFile, convert: Callable[[int, Record], Document]) -> Iterator[Document]:
+def documents(file: InputFile, convert: Callable[[Line, Record], Document]) -> Iterator[Document]:
     """What `convert` makes of each line's number and record."""
     for line, record in records(file):
         with at_line(file, line):
@@ -201,17 +108,17 @@ def merged(
         yield _shallow(document, file, line)
 
 
-def _shallow(document: Document, file: InputFile, line: int) -> Document:
+def _shallow(document: Document, file: InputFile, line: Line) -> Document:
     if document.meta and is_too_deep(document.meta):
-        raise _too_deep(file, line)
+        raise too_deep(file, line)
     return document
 
 
 def is_too_deep(fields: Record) -> bool:
     level: list[Any] = [fields]
     for _ in range(MAX_NESTING):
-        values = (value for item in level for value in (item.values() if isinstance(item, dict) else item))
-        if not (level := [value for value in values if isinstance(value, dict | list)]):
+        inner = (value for item in level for value in (item.values() if isinstance(item, dict) else item))
+        if not (level := [value for value in inner if isinstance(value, dict | list)]):
             return False
     return True
 
@@ -313,7 +220,3 @@ def beside(record: Record, meta: Mapping[str, Any], reserved: Iterable[str]) -> 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _too_deep(file: InputFile, line: int) -> AlframeError:
-    return file.error(line, f"the record is over the limit of {MAX_NESTING} levels of nesting. Flatten it.")

@@ -1,28 +1,28 @@
 """Tables of texts, whatever kind of file holds them."""
 
-import ast
-import json
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from attrs import asdict, evolve
 
 from alframe import Document, InputFile, choices
 from alframe.limits import MAX_COLUMNS
+from alframe_plugins.formats.bioc import BioC
 from alframe_plugins.formats.doccano import Doccano
 from alframe_plugins.formats.fields import JOINER, text_fields
-from alframe_plugins.formats.hugging_face import HuggingFace
+from alframe_plugins.formats.hugging_face import HuggingFace, listed_tags
 from alframe_plugins.formats.label_studio import LabelStudio
+from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.mentions import HEADER
 from alframe_plugins.formats.native import Native
 from alframe_plugins.formats.prodigy import Prodigy
 from alframe_plugins.formats.records import SAMPLE_RECORDS, Record, RecordFile
 from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+from alframe_plugins.formats.tags import are_span_tags
 
 TITLE_ROWS = 20  # how far down the header may be
-LONGEST_LITERAL = 100_000  # Python's parser is not made for more
+NO_TEXT = "rows left out because they have no text"
 Rows = Callable[[], Iterable[tuple[int, Sequence[str]]]]  # gives each row's number and cells, as often as it is called
 
 
@@ -75,21 +75,26 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
             if any(map(str.strip, cells)) and "".join(cells).strip().strip("`"):  # a Markdown fence is no row
                 yield line, dict(zip(names, chain(cells, repeat("")), strict=False))
 
-    if structured := _structured(record for _, record in islice(filled(), SAMPLE_RECORDS)):
+    def with_text() -> Iterator[tuple[int, Record]]:
+        return ((line, record) for line, record in filled() if any(record[name].strip() for name in header.texts))
+
+    if (structured := _structured([record for _, record in islice(filled(), SAMPLE_RECORDS)])) is not None:
+        file.notes.add(NO_TEXT, sum(1 for _ in filled()) - sum(1 for _ in with_text()))
         chosen = evolve(file, text_columns=header.texts if file.text_columns else ())
-        yield from record_documents(chosen, lambda: _parsed(filled(), structured, file))
+        yield from record_documents(chosen, lambda: _parsed(with_text(), structured))
         return
     for _, record in filled():
         if text := JOINER.join(filter(str.strip, (record.pop(name, "") for name in header.texts))):
             yield Document(text, meta=record)
         else:
-            file.notes.add("rows left out because they have no text")
+            file.notes.add(NO_TEXT)
 
 
 def record_documents(file: InputFile, records: Callable[[], Iterable[tuple[int, Record]]]) -> Iterator[Document]:
     """Numbered records, read as the JSON format whose shape they have."""
     held = RecordFile(**asdict(file, recurse=False), records=records)
-    return max((Native(), Doccano(), HuggingFace(), Prodigy(), LabelStudio()), key=lambda f: f.claims(held)).read(held)
+    formats = Native(), Doccano(), HuggingFace(), Prodigy(), LabelStudio(), BioC()
+    return max(formats, key=lambda format: format.claims(held)).read(held)
 
 
 def _named(choice: str, names: list[str]) -> str:
@@ -111,32 +116,16 @@ def _check(header: Header, line: int, file: InputFile) -> None:
         raise file.error(line, f"there is no column {file.id_column}. Give a number from 1 to {len(header.names)}.")
 
 
-def _structured(sample: Iterable[Record]) -> set[str]:
-    """The columns that hold lists, if some of those are spans or tokens."""
-    cells = [(key, value) for record in sample for key, cell in record.items() if (value := _value(cell)) is not None]
-    wanted = any(holds_spans(key, value) or key in TOKEN_KEYS for key, value in cells)
-    return {key for key, _ in cells} if wanted else set()
+def _structured(sample: Sequence[Record]) -> set[str] | None:
+    """The columns that hold lists; or None if no column has spans, tokens or tags."""
+    lists = [(key, value) for record in sample for key, cell in record.items() if (value := held_in(cell)) is not None]
+    has_labels = any(holds_spans(key, value) or key in TOKEN_KEYS or are_span_tags([*value]) for key, value in lists)
+    has_tags = any(len(listed_tags(cell)) > 1 for record in sample for cell in record.values())
+    return {key for key, _ in lists} if has_labels or has_tags else None
 
 
-def _parsed(records: Iterable[tuple[int, Record]], columns: set[str], file: InputFile) -> Iterator[tuple[int, Record]]:
+def _parsed(records: Iterable[tuple[int, Record]], columns: set[str]) -> Iterator[tuple[int, Record]]:
     for line, record in records:
-        values = {key: _value(record[key]) for key in columns if record[key].strip()}
+        values = {key: held_in(record[key]) for key in columns if record[key].strip()}
         plain = {key: cell for key, cell in record.items() if key not in columns}
         yield line, plain | {key: record[key] if value is None else value for key, value in values.items()}
-
-
-def _value(cell: str) -> Any:
-    """The list or object that a cell holds, as JSON or as Python prints it; or else None."""
-    if not cell.startswith(("[", "{")):
-        return None
-    try:
-        return json.loads(cell)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(cell[:LONGEST_LITERAL])
-        # Python would join the strings of an array that NumPy printed, which has no commas.
-        return json.loads(json.dumps(value)) if repr(value).replace(" ", "") == cell.replace(" ", "") else None
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None

@@ -5,17 +5,25 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from alframe_plugins.formats.literals import held_in
+
 # A record's keys, each list in the order of preference.
 SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations", "annotation", "ner", "mentions")
 TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentences")
+WRAPPERS = ("spans", "entities", "ents", "annotations", "sc")  # within such a field
 NEVER_SPANS = (*TOKEN_KEYS, "sents", "relations", "statements", "labelled", "disputed", "token_offsets", "meta")
 # A span's keys, in lower case and without underscores.
-STARTS = ("start", "startoffset", "begin", "beginoffset", "startchar", "charstart", "startindex", "startidx")
-STARTS += ("startpos", "startposition", "from", "offset")  # type: ignore[assignment]
+STARTS = (
+    *("start", "startoffset", "begin", "beginoffset", "startchar", "charstart", "startindex", "startidx", "startpos"),
+    *("startposition", "from", "offset"),
+)
 ENDS = ("end", "endoffset", "endchar", "charend", "endindex", "endidx", "endpos", "endposition", "stop", "to")
 PAIRS = ("pos", "span", "offset", "offsets", "position", "location", "range", "points", "locations")
-LABELS = ("label", "labels", "entitytype", "entitygroup", "type", "tag", "category", "class", "entity", "name", "value")
-QUOTES = ("text", "word", "mention", "surface", "quote", "phrase", "entitytext")
+LABELS = (
+    *("label", "labels", "entitytype", "entitygroup", "entitylabel", "labeltype", "labelname", "type", "tag"),
+    *("category", "class", "obj", "displayname", "entity", "name", "value"),
+)
+QUOTES = ("text", "word", "mention", "surface", "quote", "phrase", "entitytext", "entityvalue")
 NAMES = ("name", "entity", "value", "span")  # the span's words, or else a name for what they mean
 SCORES = ("confidence", "score", "probability", "prob")
 IDENTIFIERS = ("identifier", "kbid")
@@ -31,6 +39,8 @@ class Given(NamedTuple):
     score: Any = None
     identifier: Any = None
     annotator: Any = None
+    is_guess: bool = False
+    is_rejected: bool = False
 
     @property
     def has_offsets(self) -> bool:
@@ -39,6 +49,8 @@ class Given(NamedTuple):
 
 def given_spans(value: Any, text: str = "", depth: int = 0) -> Iterator[Given]:
     """The spans of a field. What is not a span gives one with no label."""
+    if isinstance(value, str):
+        value = held_in(value)
     if depth > 3:
         yield Given(None, None, None)
     elif isinstance(value, list):
@@ -51,26 +63,30 @@ def given_spans(value: Any, text: str = "", depth: int = 0) -> Iterator[Given]:
                 yield _from_list(item) if isinstance(item, list) else Given(None, None, None)
     elif not isinstance(value, dict):
         yield Given(None, None, None)
-    elif inner := next((key for key in SPAN_KEYS[:3] if isinstance(value.get(key), list)), None):
+    elif inner := next((key for key in WRAPPERS if isinstance(value.get(key), list | dict)), None):
         yield from given_spans(value[inner], text, depth + 1)
     elif value.keys() & {*STARTS, "start_offset"} and all(isinstance(column, list) for column in value.values()):
         rows = [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
         yield from given_spans(rows, text, depth + 1)
     else:
         for label, listed in value.items():
-            yield from _of_label(label, listed)
+            yield from _of_label(label, listed, text, depth)
 
 
 def holds_spans(key: str, value: Any) -> bool:
     """Under an unusual name, it takes offsets and a label."""
-    if key in NEVER_SPANS or not isinstance(value, list | dict):
+    if key in NEVER_SPANS or not (isinstance(value, list | dict) or (isinstance(value, str) and value[:1] == "[")):
         return False
     first = next(given_spans(value), None)
     if first is None or type(first.label) not in (str, int):
         return False
     if key in SPAN_KEYS:
         return first.has_offsets or bool(first.quote and key not in ("label", "labels"))
-    return first.has_offsets and isinstance(value, list) and isinstance(first.label, str)
+    return first.has_offsets and isinstance(first.label, str) and (not isinstance(value, dict) or _is_wrapper(value))
+
+
+def _is_wrapper(value: dict[str, Any]) -> bool:
+    return not value.keys().isdisjoint(WRAPPERS)
 
 
 def tokens_of(record: dict[str, Any]) -> tuple[str, list[list[str]]] | None:
@@ -86,18 +102,21 @@ def tokens_of(record: dict[str, Any]) -> tuple[str, list[list[str]]] | None:
 def _from_list(item: list[Any]) -> Given:
     """[start, end, label], [label, start, end], [[start, end], label] or [quote, label], and perhaps more."""
     flat = list(chain.from_iterable(part if isinstance(part, list) else [part] for part in item))
+    if len(flat) == 3 and isinstance(flat[1], str):  # a table's list has one type, so offsets become strings
+        flat = [_number(flat[0]), _number(flat[1]), _number(flat[2])]
     numbers, words = [part for part in flat if not isinstance(part, str)], [p for p in flat if isinstance(p, str)]
     if len(flat) == 3 and len(words) != 1:
         return Given(*flat)
     if len(numbers) >= 2 and words:
         quote, label = (words[0], words[1]) if len(words) > 1 and isinstance(flat[0], str) else ("", words[0])
-        return Given(numbers[0], numbers[1], label, quote, next((n for n in numbers[2:] if type(n) is float), None))
+        score = next((number for number in numbers[2:] if type(number) is float), None)
+        return Given(numbers[0], numbers[1], label, quote, score, is_guess=score not in (None, 1))
     return Given(None, None, words[1], words[0]) if len(flat) == len(words) == 2 else Given(None, None, None)
 
 
 def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]:
     if len(item) == 3 and "start" in item and "end" in item and isinstance(item.get("label"), str):
-        yield Given(item["start"], item["end"], item["label"])
+        yield Given(_number(item["start"]), _number(item["end"]), item["label"])
         return
     fields = {key.lower().replace("_", ""): value for key, value in item.items() if value is not None}
 
@@ -106,7 +125,8 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
 
     named = fields.pop(next((key for key in LABELS if key in fields), ""), None)
     name = first(NAMES, str) or ""
-    start, end, pair = first(STARTS, int | float | str), first(ENDS), first(PAIRS, list)
+    start, end = _number(first(STARTS, int | float | str)), _number(first(ENDS))
+    pair = first(PAIRS, list) or [place for place in [first(PAIRS, dict)] if place]
     if end is None and type(start) is int and type(fields.get("length")) is int:
         end = start + fields["length"]
     has_place = start is not None or bool(pair)
@@ -119,13 +139,20 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
         places = [(edges[0], edges[-1], quote * (len(edges) == 2))]
     else:
         places = [(start, end, quote)]
+    score, is_rejected = first(SCORES), fields.get("correct") is False or fields.get("deleted") is True
+    # People do not give scores, though some tools write 1 for them.
+    is_guess = fields.get("guess") is True or (type(score) in (int, float) and score != 1)
     for label in named if isinstance(named, list) else [named]:
         for start, end, quote in places:
-            yield Given(start, end, label, quote, first(SCORES), first(IDENTIFIERS), fields.get("user"))
+            yield Given(start, end, label, quote, score, first(IDENTIFIERS), fields.get("user"), is_guess, is_rejected)
 
 
-def _of_label(label: str, listed: Any) -> Iterator[Given]:
-    """{quote: [[start, end]]} as in CLUENER, or a list of quotes or of offsets."""
+def _number(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 16 else value
+
+
+def _of_label(label: str, listed: Any, text: str, depth: int) -> Iterator[Given]:
+    """{quote: [[start, end]]} as in CLUENER, or a list of quotes, of offsets or of spans."""
     if not isinstance(listed, dict | list):
         yield Given(None, None, None)
         return
@@ -133,6 +160,8 @@ def _of_label(label: str, listed: Any) -> Iterator[Given]:
         for place in places if isinstance(places, list) else [None]:
             if isinstance(place, list) and len(place) == 2:
                 yield Given(place[0], place[1], label, quote)
+            elif isinstance(place, dict):
+                yield from _from_object({"label": label} | place, text, depth + 1)
             else:
                 yield Given(None, None, label, place) if isinstance(place, str) else Given(None, None, None)
 

@@ -1,13 +1,14 @@
-"""The files that spaCy 2 trained from, and those that `spacy convert` takes."""
+"""The JSON that spaCy 2 trained from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from attrs import evolve
 
 from alframe import Document, InputFile, join_tokens
 from alframe_plugins.formats import records
-from alframe_plugins.formats.records import BadRecord, Record, typed
-from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader
+from alframe_plugins.formats.inline_tags import with_tags
+from alframe_plugins.formats.records import Record, typed
+from alframe_plugins.formats.tags import TagReader
 
 
 class SpacyJson:
@@ -25,33 +26,6 @@ class SpacyJson:
         return records.documents(file, lambda _, record: _document(record, reader, file))
 
 
-class InlineTags:
-    """A sentence a line, and each word with its tags after bars, as in Mira|NNP|B-PER left|VBD|O."""
-
-    suffixes = (".iob", ".txt")
-
-    def claims(self, file: InputFile) -> float:
-        lines = [line.split() for line in file.head_lines[:50] if line.strip()]
-        tags = [word.rpartition("|")[2] * ("|" in word[1:]) for words in lines for word in words[:100]]
-        are_tags = sum(tag in OUTSIDE or bool(SPAN_TAG.fullmatch(tag)) for tag in tags) > 0.8 * len(tags)
-        return 3.5 * (are_tags and len(tags) > 1.5 * len(lines))
-
-    def read(self, file: InputFile) -> Iterator[Document]:
-        reader = TagReader(file.task.spans)
-        first = next((line.split()[0] for line in file.head_lines if line.strip()), "")
-        width = min(max(first[1:].count("|"), 1), 2)
-        for number, line in enumerate(file.lines(), 1):
-            if not (rows := [word.rsplit("|", width) for word in line.split()]) or rows[0][0] == "-DOCSTART-":
-                continue
-            if bad := next((row for row in rows if len(row) <= width or not row[0]), None):
-                cause = f"{'|'.join(bad)[:40]!r} is not a word with its tags"
-                raise file.error(number, f"{cause}. Write it as in {'Mira|NNP|B-PER' if width > 1 else 'Mira|B-PER'}.")
-            words, *columns = zip(*rows, strict=True)
-            tags = columns[-1] if file.task.column == "entity" else columns[0] * (width > 1 and not file.task.spans)
-            with records.at_line(file, number):
-                yield _labelled(join_tokens([words]), tags, reader, file)
-
-
 def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
     paragraphs = typed(record, "paragraphs", list)
     sentences = [typed(one, "tokens", list) for paragraph in paragraphs for one in typed(paragraph, "sentences", list)]
@@ -60,14 +34,4 @@ def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
     key = file.label_column or {"entity": "ner", "pos": "tag"}.get(file.task.column, "")
     tags = [typed(token, key, str, "") or "_" for sentence in sentences for token in sentence]
     document = evolve(document, meta=records.other_fields(record, ["paragraphs"]))
-    return _labelled(document, tags * (set(tags) != {"_"}), reader, file)
-
-
-def _labelled(document: Document, tags: Sequence[str], reader: TagReader, file: InputFile) -> Document:
-    if not tags:
-        file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} tags (see --task)")
-        return document
-    try:
-        return reader.label(document, tags)
-    except BadTag as bad:
-        raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None
+    return with_tags(document, tags * (set(tags) != {"_"}), reader, file)

@@ -9,6 +9,7 @@ from attrs import evolve
 from alframe import Document, InputFile, Mention, Source, Statement, choices, join_tokens
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import JOINER, text_fields
+from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.offsets import Quoted, code_points, located, unit_edges
 from alframe_plugins.formats.records import BadRecord, Record, mention, typed
 from alframe_plugins.formats.shapes import (
@@ -21,8 +22,11 @@ from alframe_plugins.formats.shapes import (
     same_words,
     tokens_of,
 )
+from alframe_plugins.formats.tags import are_span_tags
 
 OWN = "spans"  # alframe's key, whose meaning is not in doubt
+PREDICTED = re.compile(r"(?<![a-z])(pred(s|icted|ictions?)?|suggest(ed|ions?)|guess(ed|es)?)(?![a-z])", re.IGNORECASE)
+INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
 
 
 def span_key(file: InputFile) -> str | None:
@@ -36,7 +40,8 @@ def span_key(file: InputFile) -> str | None:
     empty = [
         key for key in SPAN_KEYS if (values := [r[key] for r in sample if key in r]) and values == [[]] * len(values)
     ]
-    return next(chain((key for key in SPAN_KEYS if key in found), found, empty), None)
+    others = sorted(found, key=lambda key: bool(PREDICTED.search(key)))
+    return next(chain((key for key in SPAN_KEYS if key in found), others, empty), None)
 
 
 class SpanReader:
@@ -45,27 +50,32 @@ class SpanReader:
     def __init__(self, file: InputFile, unit: str | None = None) -> None:
         """`unit` is what offsets count, for a format that fixes it."""
         self.file, self.unit, self.key = file, unit, span_key(file)
-        sample = [record for record in records.sample(file) if isinstance(record.get(self.key or ""), list | dict)]
+        sample = [record for record in records.sample(file) if _is_listed(record.get(self.key or ""))]
+        self._likeliest = _likeliest_text(sample, self.key or "")
         examples = [self._example(record) for record in sample]
         has_text = any(text is not None for text, _, _ in examples) or not sample
         likeliest = Counting(not has_text, not has_text and any(key in sample[0] for key in INCLUSIVE_TOKENS))
         self.counting = likeliest if unit else counting_of(examples, likeliest, trusted=self.key == OWN)
         unmarked = (spans for record, (*_, spans) in zip(sample, examples, strict=True) if "statements" not in record)
-        self.are_guesses = any(map(_is_scored, chain.from_iterable(unmarked)))
+        self.are_guesses = any(span.is_guess for span in chain.from_iterable(unmarked))
+        labels = [span.label for *_, spans in examples for span in spans]
+        self.are_pieces = self.are_guesses and are_span_tags(labels) and min(map(len, labels)) > 2
         self._earlier = 0  # the spans so far
 
-    def document(self, line: int, record: Record, own: tuple[str, ...] = ()) -> Document:
+    def document(self, line: int | None, record: Record, own: tuple[str, ...] = ()) -> Document:
         """`own` are the further keys that the format uses."""
         key = self._key_of(record)
         document, used = self._text(record)
         document = evolve(document, meta=records.other_fields(record, (*used, *own, key or OWN)))
         if key is None or record[key] is None:
             return document
-        if not isinstance(record[key], list | dict):
+        if not _is_listed(record[key]):
             raise BadRecord(
                 f"the field {key!r} cannot be {record[key]!r:.40}. It should list spans, with their offsets."
             )
-        given = list(given_spans(record[key], document.text))
+        listed = list(given_spans(record[key], document.text))
+        given = [span for span in listed if not span.is_rejected]
+        self.file.notes.add("spans left out because they were rejected or deleted", len(listed) - len(given))
         placed = [span for span in given if span.start is not None or not span.quote]
         found = list(zip(placed, self._placed(placed, document, line), strict=True))
         if len(placed) < len(given):
@@ -74,7 +84,8 @@ class SpanReader:
         document = evolve(document, spans=spans, labelled=marks.whole(document))
         if "statements" in own and record.get("statements"):
             return document
-        if self.are_guesses or any(map(_is_scored, given)):
+        if self.are_guesses or PREDICTED.search(key) or any(span.is_guess for span in given):
+            document = evolve(document, spans=_joined(spans, document.text)) if self.are_pieces else document
             return marks.with_guesses(document, document.labelled, self.file.name)
         people: dict[str, list[Mention]] = {}
         for (source, _), span in zip(found, spans, strict=True):
@@ -95,7 +106,7 @@ class SpanReader:
             return text_fields(record, self.file.text_columns)
         if "text" in record:
             return ["text"]
-        return text_fields(record) or ["data"] * isinstance(record.get("data"), str)
+        return text_fields(record) or [key for key in ("data", self._likeliest) if isinstance(record.get(key), str)][:1]
 
     def _example(self, record: Record) -> tuple[str | None, list[str], list[Given]]:
         texts = [value for key in self._text_keys(record) if isinstance(value := record[key], str)]
@@ -115,7 +126,7 @@ class SpanReader:
             )
         return Document(JOINER.join(filter(None, (typed(record, name, str, "") for name in names)))), names
 
-    def _placed(self, given: list[Given], document: Document, line: int) -> list[Mention]:
+    def _placed(self, given: list[Given], document: Document, line: int | None) -> list[Mention]:
         """The spans in code points, checked against the words that they quote."""
         text, (in_tokens, includes_end) = document.text, self.counting
         if includes_end:
@@ -164,12 +175,45 @@ class SpanReader:
             yield from ((span, mention(*place.span(), span.label, len(text))) for place in places)
 
 
-INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
+def _is_listed(value: object) -> bool:
+    return isinstance(value, list | dict) or (isinstance(value, str) and held_in(value) is not None)
 
 
-def _is_scored(span: Given) -> bool:
-    """People do not give scores, though some tools write 1 for them."""
-    return type(span.score) in (int, float) and span.score != 1
+def _likeliest_text(sample: list[Record], key: str) -> str:
+    """For a text with no usual name: the one field that the spans quote, or else that is long enough for them."""
+
+    def quotes_in(name: str) -> int:
+        """How many spans quote this field; or -1 if one does not fit it."""
+        count = 0
+        for record in sample[:20]:
+            if not isinstance(text := record.get(name), str):
+                return -1
+            for span in (span for span in given_spans(record[key], text) if span.has_offsets):
+                if span.end > len(text) or (span.quote and not same_words(text[span.start : span.end], span.quote)):
+                    return -1
+                count += bool(span.quote)
+        return count
+
+    names = (
+        [] if not sample or tokens_of(sample[0]) else [name for name in sample[0] if not _is_listed(sample[0][name])]
+    )
+    counts = {name: quotes_in(name) for name in names}
+    best = [name for name, count in counts.items() if count == max(0, *counts.values())]
+    return best[0] if len(best) == 1 else ""
+
+
+def _joined(spans: list[Mention], text: str) -> list[Mention]:
+    """A model may list each piece of a word with its tag, such as B-PER and I-PER."""
+    joined: list[Mention] = []
+    for span in sorted(spans):
+        last, label = joined[-1] if joined else None, span.label[2:]
+        is_near = last is not None and last.label == label and not text[last.end : span.start].strip()
+        if last and is_near and (span.label[0] in "IELM" or text[span.start - 1 : span.start + 1].isalnum()):
+            sureness = [known for known in (last.confidence, span.confidence) if known is not None]
+            joined[-1] = Mention(last.start, max(span.end, last.end), label, min(sureness, default=None))
+        else:
+            joined.append(Mention(span.start, span.end, label, span.confidence))
+    return joined
 
 
 def _detailed(span: Mention, given: Given) -> Mention:

@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from attrs import define, evolve
+from attrs import Factory, define, evolve
 
 from alframe import AlframeError, Document, InputFile, Notes, Source, Statement
 from alframe_plugins.formats.unopened import unopened
 
 Place = tuple[str, ...]  # the parts of a path
+SAMPLE_CHARACTERS = 1_000_000
+UNLABELLED = "texts with no spans, read as unlabelled"
+GUESSES = "texts whose spans are guesses, not answers (to overrule: --checked)"
 NO_ENTITIES = "texts with no spans, read as having no entities (to overrule: --empty unlabelled)"
 NEVER_OPENED = "texts with no spans, read as never opened, since {} (to overrule: --empty no-entities)"
 
@@ -25,6 +28,7 @@ class _Text:
     size: int
     count: int | None  # of its spans; None if it says nothing about empty texts
     statements: Sequence[Statement]
+    document: Document | None  # kept only for a sample
     why_unopened: str = ""
     annotator: str = ""
     copies: Sequence["_Text"] = ()  # the same text in each annotator's files, in the order of reading
@@ -54,9 +58,10 @@ class Surveyed:
         places = [(place, file) for file in files if (place := self.workplace(evolve(file)))]
         several = len({place for place, _ in places}) > 1
         works: dict[Place, list[_Text]] = defaultdict(list)
+        summary = _Summariser(several)
         for place, file in places if several or self.hides_unopened else ():
             with suppress(AlframeError):  # reading the file will report it
-                texts = [_summary(document, several) for document in self.documents(evolve(file, notes=Notes()))]
+                texts = list(map(summary, self.documents(evolve(file, notes=Notes()))))
                 self._texts[str(file.path)] = texts
                 works[place] += texts
         for texts in works.values():
@@ -89,24 +94,34 @@ class Surveyed:
             yield document
 
 
-UNLABELLED = "texts with no spans, read as unlabelled"
-GUESSES = "texts whose spans are guesses, not answers (to overrule: --checked)"
+def seem_unopened(documents: Iterable[Document]) -> bool:
+    """Whether a reader would take some of these labelled texts for ones that nobody opened."""
+    texts = list(map(_Summariser(keeps_statements=False), (evolve(one, statements=()) for one in documents)))
+    _find_unopened(texts, all_are=False)
+    return any(text.why_unopened for text in texts)
 
 
 def parts_of(file: InputFile) -> Place:
     return Path(str(file.path)).absolute().parts
 
 
-def _summary(document: Document, several: bool) -> _Text:
-    is_telling = bool(document.labelled) and (bool(document.spans) or not document.statements)
-    is_guess = bool(document.statements) and all(said.source.is_guess for said in document.statements)
-    return _Text(
-        hash(document.text),
-        str(document.meta.get("id", "")).rpartition("/")[2],
-        len(document.text),
-        len(document.spans) if is_telling and not is_guess else None,
-        document.said() if several else (),
-    )
+@define
+class _Summariser:
+    keeps_statements: bool
+    _sampled: Counter[bool] = Factory(Counter)  # the characters of the texts with spans, and of those without
+
+    def __call__(self, document: Document) -> _Text:
+        is_telling = bool(document.labelled) and (bool(document.spans) or not document.statements)
+        is_guess = bool(document.statements) and all(said.source.is_guess for said in document.statements)
+        self._sampled[bool(document.spans)] += len(document.text)
+        return _Text(
+            hash(document.text),
+            str(document.meta.get("id", "")).rpartition("/")[2],
+            len(document.text),
+            len(document.spans) if is_telling and not is_guess else None,
+            document.said() if self.keeps_statements else (),
+            document if self._sampled[bool(document.spans)] < SAMPLE_CHARACTERS else None,
+        )
 
 
 def _find_unopened(texts: list[_Text], all_are: bool) -> None:
@@ -115,7 +130,8 @@ def _find_unopened(texts: list[_Text], all_are: bool) -> None:
         texts.sort(key=lambda text: re.sub(r"\d+", lambda number: number[0].zfill(20), text.name))  # doc9, then doc10
     counts = [text.count or 0 for text in texts]
     found = {at: "told" for at, count in enumerate(counts) if not count} if all_are else {}
-    for at, why in (found or unopened(counts, [text.size for text in texts])).items():
+    sample = {at: text.document for at, text in enumerate(texts) if text.document}
+    for at, why in (found or unopened(counts, [text.size for text in texts], sample)).items():
         texts[at].why_unopened, texts[at].statements = why, ()
 
 

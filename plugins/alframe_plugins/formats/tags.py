@@ -9,6 +9,8 @@ from attrs import define, evolve, field
 from alframe import Document, Mention, merge_ranges
 
 SPAN_TAG = re.compile(r"([BIESLUM])(?:[-_](\S.*))?", re.IGNORECASE)
+PLAIN_TAG = re.compile(r"[OBI]|[BIESLUM][-_]\S.*")
+TURNED_TAG = re.compile(r"(\S.*)[-_]([BIES])")  # as in PER-B
 OUTSIDE, UNKNOWN = ("O", "o"), ("_", "-")
 OUTSIDE_WORDS = ("other", "outside", "out", "none", "0")  # which stand for O among plain labels that have no O
 UNTYPED = "ENTITY"  # the label of spans whose tags name none
@@ -16,6 +18,11 @@ UNTYPED = "ENTITY"  # the label of spans whose tags name none
 
 class BadTag(Exception):
     """The position of the token, and what is wrong with its tag."""
+
+
+def are_span_tags(tags: Sequence[object]) -> bool:
+    """Whether each is plainly O, B, I or a prefix with a label."""
+    return bool(tags) and all(isinstance(tag, str) and PLAIN_TAG.fullmatch(tag) for tag in tags)
 
 
 def are_bare(tags: Iterable[str]) -> bool:
@@ -34,11 +41,20 @@ class TagReader:
     spans: bool = True  # if False, each token is a span of its own
     bare: bool = False
     outside: tuple[str, ...] = OUTSIDE
+    turned: bool = False
     _meanings: dict[str, tuple[str | None, bool, bool]] = field(factory=dict, init=False)
 
     @classmethod
     def like(cls, sample: Sequence[str], spans: bool, bare: bool = False) -> "TagReader":
         """The reader for a file that has these tags."""
+        turned = [TURNED_TAG.fullmatch(tag) for tag in set(sample) - {*OUTSIDE, *UNKNOWN}]
+        if (
+            spans
+            and not bare
+            and {found and found[2] for found in turned} - {"E", "S"} == {"B", "I"}
+            and are_bare(sample)
+        ):
+            return cls(turned=True)
         if not spans or any(tag in OUTSIDE for tag in sample):
             return cls(spans, bare or are_bare(sample))
         words = tuple(tag for tag in set(sample) if tag.lower() in OUTSIDE_WORDS)
@@ -82,7 +98,7 @@ class TagReader:
             meaning = "" if tag in self.outside else None, True, True
         elif self.bare:
             meaning = tag, False, False
-        elif parts := SPAN_TAG.fullmatch(tag):
+        elif parts := SPAN_TAG.fullmatch(TURNED_TAG.sub(r"\2-\1", tag) if self.turned else tag):
             meaning = parts[2] or UNTYPED, parts[1] in "BSUbsu", parts[1] in "ESLUeslu"
         else:
             raise BadTag(at, f"{tag[:40]!r} is not a span tag. Write O, or a prefix and a label, as in B-PER.")

@@ -8,11 +8,19 @@ from alframe_plugins.formats.parts import PART_CHARACTERS
 
 # Files that are not raw text, however little they look like anything else.
 OTHER_SUFFIXES = re.compile(
-    r"\.(jsonl?|ndjson|x[mh]\w+|[ct]sv|ann|pdf|rtf|html?|spacy|ya?ml|py|tei|tcf|naf|ttl|ris|bib)"
+    r"\.(jsonl?|ndjson|x[mh]\w+|[ct]sv|ann|pdf|rtf|html?|spacy|ya?ml|py|tei|tcf|naf|ttl|ris|bib|tex|srt|vtt|mrg)"
 )
-DECLARATION = re.compile(r"\s*(<\?xml|<!doctype|<html|\{\\rtf|%PDF-)", re.IGNORECASE)
-# The end of a marked span: </PER>, <END>, [Tartu](city) or Tartu/B-LOC.
-CLOSING = re.compile(r"</[A-Za-z][\w:.-]*>|<END>|\]\([A-Za-z_-]+\)|\S[/|_][BI]-[A-Za-z]")
+DECLARATION = re.compile(r"\s*(<\?xml|<!doctype|<html|\{\\rtf|%PDF-|@prefix |\\documentclass|WEBVTT)", re.IGNORECASE)
+MARKS = (
+    r"</[A-Za-z][\w:.-]*>|<END>",
+    r"\]\([A-Za-z_-]+\)|\]\{\"entity",  # [Tartu](city)
+    r"\[[a-z_]+ : |#[\w-]+\*\]",  # [city : Tartu] and [@Tartu#city*]
+    r"\S[/|_][BI]-[A-Za-z]",
+    r"\([A-Z$]+ [^\s()]+\)\)",  # the end of a phrase in a treebank
+    r"\d --> \d",  # subtitles
+    r"""['"]\s?:\s?[\[{]""",
+)
+MARK = re.compile("|".join(MARKS))
 CHARACTERS_A_MARK = 300  # a text with more marks than this is markup
 
 
@@ -55,7 +63,7 @@ class Lines:
 def _is_markup(file: InputFile) -> bool:
     """Markdown is prose, whatever tags it has in it."""
     start = file.head[:20_000]
-    count = 0 if file.suffix == ".md" else len(CLOSING.findall(start))
+    count = 0 if file.suffix == ".md" else len(MARK.findall(start))
     return bool(DECLARATION.match(start)) or count * CHARACTERS_A_MARK > len(start)
 
 

@@ -29,9 +29,10 @@ from alframe import (
 )
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.folders import InceptionFiles
+from alframe_plugins.formats.json_values import values
 from alframe_plugins.formats.layers import DKPRO, built_in
 from alframe_plugins.formats.offsets import code_points, unit_edges
-from alframe_plugins.formats.records import BadRecord, as_confidence, at_line
+from alframe_plugins.formats.records import BadRecord, as_confidence, at_line, dumps, typed
 from alframe_plugins.formats.tags import UNTYPED
 from alframe_plugins.formats.xml_files import check_depth, parse
 
@@ -40,28 +41,28 @@ TOKEN, SENTENCE = f"{DKPRO}.segmentation.type.Token", f"{DKPRO}.segmentation.typ
 PREDICTED = "inception_internal_predicted"
 NOT_LABELS = re.compile(rf".* .*|sofa|begin|end|identifier|{PREDICTED}|.*_(score|explanation|auto_accept|correction)")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+JSON_CAS = re.compile(r'\s*\{\s*"%(?:HEADER|TYPES|FEATURE_STRUCTURES|VIEWS)"')
 SUBTYPE = "name of the subtype"
 Attributes = dict[str, str]
 
 
 class Xmi(InceptionFiles):
-    """UIMA CAS XMI, for INCEpTION. It reads the task's built-in layer, or else a custom one; see --label-column."""
+    """UIMA CAS XMI for INCEpTION, and its JSON. It reads the task's built-in layer, or else a custom one."""
 
-    suffixes = (".xmi", ".xml")
+    suffixes = (".xmi", ".xml", ".json")
     writes = (".xmi",)
 
     def claims(self, file: InputFile) -> int:
         is_xml = file.head.lstrip().startswith("<")
-        return 4 * (file.suffix == ".xmi" or (is_xml and (XMI in file.head[:10_000] or _is_type_system(file))))
+        return 4 * (
+            file.suffix == ".xmi" or _is_json(file) or _is_settings(file) or (is_xml and XMI in file.head[:10_000])
+        )
 
     def documents(self, file: InputFile) -> Iterator[Document]:
-        if _is_type_system(file):
+        if _is_settings(file):
             return
-        parser = expat.ParserCreate(namespace_separator=" ")
-        cas = _Cas(lambda depth: check_depth(file, parser, depth)).filled_by(parser)
-        for _ in parse(file, parser):
-            pass
         with at_line(file, None):
+            cas = _from_json(file) if _is_json(file) else _from_xmi(file)
             layer, feature = cas.layer_for(file)
             document = cas.document(layer, feature, file.task, file.name, file.notes)
         yield from self.attributed(self.marked(document, file), file)
@@ -118,8 +119,37 @@ class Xmi(InceptionFiles):
             raise AlframeError(f"The document does not fit its type system, layer or feature: {cause}") from None
 
 
-def _is_type_system(file: InputFile) -> bool:
-    return "<typeSystemDescription" in file.head[:2_000]
+def _is_json(file: InputFile) -> bool:
+    return bool(JSON_CAS.match(file.head))
+
+
+def _from_xmi(file: InputFile) -> "_Cas":
+    parser = expat.ParserCreate(namespace_separator=" ")
+    cas = _Cas(lambda depth: check_depth(file, parser, depth)).filled_by(parser)
+    for _ in parse(file, parser):
+        pass
+    return cas
+
+
+def _from_json(file: InputFile) -> "_Cas":
+    """UIMA's JSON has the same elements. A name that starts with "@" refers to another, and one with "%" is UIMA's."""
+    cas, (_, whole) = _Cas(), next(values(file))
+    for one in typed(whole, "%FEATURE_STRUCTURES", list):
+        kind, own = typed(one, "%TYPE", str), {key: value for key, value in one.items() if key[:1] not in "%@"}
+        plain = {
+            key: value if isinstance(value, str) else dumps(value) for key, value in own.items() if value is not None
+        }
+        sofa = {"sofa": str(one["@sofa"])} if "@sofa" in one else {}
+        cas.by_type[kind].append(plain | sofa | {f"{XMI} id": str(one.get("%ID"))})
+    for view in typed(whole, "%VIEWS", dict, {}).values():
+        cas.by_type["uima.cas.View"].append({"members": " ".join(map(str, typed(view, "%MEMBERS", list, [])))})
+    return cas
+
+
+def _is_settings(file: InputFile) -> bool:
+    """A type system, or the settings in a project's archive."""
+    is_xml = file.head.lstrip().startswith("<")
+    return "<typeSystemDescription" in file.head[:2_000] if is_xml else file.path.name.startswith("exportedproject")
 
 
 @define
@@ -246,11 +276,7 @@ def _type_system(layer: str, feature: str) -> Any:
     types.create_type(TOKEN)
     types.create_type(SENTENCE)
     kind = types.create_type(layer)
-    for name, values in {
-        feature: "String",
-        "identifier": "String",
-        f"{feature}_score": "Double",
-        PREDICTED: "Boolean",
-    }.items():
-        types.create_feature(kind, name, f"uima.cas.{values}")
+    features = {feature: "String", "identifier": "String", f"{feature}_score": "Double", PREDICTED: "Boolean"}
+    for name, held in features.items():
+        types.create_feature(kind, name, f"uima.cas.{held}")
     return types

@@ -40,7 +40,7 @@ def test_a_folder(tmp_path, caplog):
         ("a.txt", {"encoding": "hex"}, "no encoding"),
         ("a.txt", {"task": "nre"}, "no task"),
         ("cut.txt.gz", {}, "cannot be unpacked"),
-        ("a.tei", {}, "format is not known"),
+        ("a.tei", {}, "format that is not known"),
     ],
 )
 def test_faults(tmp_path, name, options, message):

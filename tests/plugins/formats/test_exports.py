@@ -135,7 +135,7 @@ def test_numbered_tags_need_their_names(read, quoted):
         ('{"words_of": "b"}', "no field 'text'"),
         ('{"text": 5}', "'text' cannot be 5"),
         ('{"text": "b", "spans": [{"start": 0, "end": 2, "label": "X"}]}', "0-2 is not within the text"),
-        ('{"text": "b", "spans": [{"start": "0", "end": 1, "label": "X"}]}', "not whole numbers"),
+        ('{"text": "b", "spans": [{"start": "zero", "end": 1, "label": "X"}]}', "not whole numbers"),
         ('{"text": "b", "spans": [{"start": 0, "end": 1}]}', "no usable label"),
         ('{"text": "b", "token_offsets": [[[0, 5]]]}', "does not fit"),
     ],

@@ -93,7 +93,7 @@ def test_muc_without_documents(read, quoted):
         ("a.sgml", 'a\n<ENAMEX TYPE="X">b\n<TIMEX TYPE="Y">c</TIMEX>', "line 2: an unclosed tag"),
         ("a.sgml", '<ENAMEX TYPE="X">a</ENAMEX>\nb</ENAMEX>', "line 2: this </ENAMEX> closes nothing"),
         ("a.xml", "<set>\n<sentence>a</set>", "line 2: this is not valid XML"),
-        ("a.xml", "<html>a</html>", "not GENIA XML"),
+        ("a.xml", "<doc><sentence text='a'/></doc>", "format that is not known"),
         ("a.txt", "7|t|Mira\n7\t0\t4\tMira\n", "line 2: this is not a PubTator line"),
         ("a.conllu", "1\tMira\t_\n", "line 1: CoNLL-U has 10 columns"),
         ("a.csv", 'id,text\n1,"Mira\n2,Ode\n', "line 2: the row is not valid CSV"),

@@ -1,0 +1,32 @@
+"""Lists and objects that were saved as text: in a cell, in a JSON string, or in a script. Nothing in them is run."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+LONGEST_LITERAL = 5_000_000  # Python's parser takes about a hundred bytes for each character
+ITEM = r"""-?\d+|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+ARRAY = re.compile(rf"\[\s*+(?:(?:{ITEM})\s*+)++\]")  # NumPy prints no commas
+
+
+def held_in(text: str) -> Any:
+    """The list or object that a text holds, as JSON or as Python or NumPy prints it; or else None."""
+    if not text.startswith(("[", "{")):
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return python_literal(f"[{','.join(re.findall(ITEM, text))}]" if ARRAY.fullmatch(text) else text)
+
+
+def python_literal(text: str) -> Any:
+    """The value as JSON would give it; or None if it is no literal, or too long."""
+    if len(text) > LONGEST_LITERAL:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return json.loads(json.dumps(ast.literal_eval(text)))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

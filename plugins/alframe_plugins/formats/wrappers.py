@@ -1,0 +1,74 @@
+"""From a JSON value to its records, however it wraps them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from alframe_plugins.formats.fields import text_fields
+from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+from alframe_plugins.formats.tags import are_span_tags
+
+Record = dict[str, Any]
+HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have a record's text in another form
+
+
+def records_in(value: Any, columns: Sequence[str]) -> list[Record | None]:
+    """None stands for what is no record. `columns` are the text's fields, if the user named them."""
+    if isinstance(value, dict) and isinstance(value.get("text"), str):
+        return [value]
+    return [_as_record(item) for item in _unwrapped(value, columns) or [value]]
+
+
+def has_text(record: Record, columns: Sequence[str]) -> bool:
+    return bool(text_fields(record, columns)) or any(key in record for key in HOLDERS)
+
+
+def _as_record(value: Any) -> Record | None:
+    match value:
+        case dict():
+            return value
+        case str():
+            return {"text": value}
+        case [str(text), dict(fields)]:  # as in spaCy 2
+            return fields | {"text": text}
+        case [str(text), list(spans)]:
+            return {"text": text, "entities": spans}
+        case [list(words), list(tags)] if are_span_tags(tags):
+            return {"tokens": words, "tags": tags}
+        case [_, *_] if all(isinstance(row, list) and len(row) > 1 and isinstance(row[-1], str) for row in value):
+            return {"tokens": [row[0] for row in value], "tags": [row[-1] for row in value]}
+    return None
+
+
+def _unwrapped(value: Any, columns: Sequence[str], depth: int = 3) -> list[Any]:
+    """The records of a value that is none itself, but holds some."""
+    if isinstance(value, list):
+        return value if all(isinstance(item, str) for item in value) else []
+    if not isinstance(value, dict) or not depth:
+        return []
+    if keyed := _keyed(value, columns):
+        return keyed
+    texts = [key for key in text_fields(value, columns) if key != "description"]
+    if value.keys() & {*HOLDERS} - {"data", "sentences"} or any(isinstance(value[key], str) for key in texts):
+        return []
+    found = []
+    for key, inner in value.items():
+        if isinstance(inner, dict) and key != "data":
+            found += _unwrapped(inner, columns, depth - 1)
+        elif isinstance(inner, list) and not holds_spans(key, inner) and (items := list(filter(None, inner))):
+            is_record = isinstance(items[0], dict) or (key not in TOKEN_KEYS and isinstance(items[0], list))
+            first = _as_record(items[0]) if is_record else None
+            is_pair = isinstance(items[0], list) and first is not None and "text" in first
+            found += items if first and has_text(first, columns) and (is_pair or first is items[0]) else []
+    return found
+
+
+def _keyed(value: Record, columns: Sequence[str]) -> list[Record]:
+    """Records under their ids, or a table by its columns, as pandas saves one."""
+    if not value or "data" in value or not all(isinstance(inner, dict) for inner in value.values()):
+        return []
+    if all(has_text(inner, columns) for inner in value.values()):
+        return [{"id": key} | inner for key, inner in value.items()]
+    rows = next(iter(value.values())).keys()
+    if has_text(value, columns) and all(inner.keys() == rows for inner in value.values()):
+        return [{name: cells[row] for name, cells in value.items()} for row in rows]
+    return []

@@ -1,0 +1,210 @@
+"""The many shapes in which people keep the same two spans."""
+
+import json
+
+import pytest
+
+from alframe import AlframeError
+
+TEXT = "Mira Lind left Tartu today"
+WORDS, TAGS = TEXT.split(), ["B-PER", "I-PER", "O", "B-LOC", "O"]
+TRIPLES = [[0, 9, "PER"], [15, 20, "LOC"]]
+SPANS = [("Mira Lind", "PER"), ("Tartu", "LOC")]
+
+
+def objects(start, end, label, quote=None, last=0):
+    return [{start: a, end: b - last, label: kind} | ({quote: TEXT[a:b]} if quote else {}) for a, b, kind in TRIPLES]
+
+
+def rows(pattern, between="\n"):
+    return between.join(pattern.format(n=n, word=w, tag=t) for n, (w, t) in enumerate(zip(WORDS, TAGS, strict=True), 1))
+
+
+RECORDS = {
+    "spaCy 2": [[TEXT, {"entities": TRIPLES}]],
+    "spaCy 2 with classes": {"classes": ["PER"], "annotations": [[TEXT, {"entities": TRIPLES}], None]},
+    "spaCy 2's command": [{"paragraphs": [{"sentences": [{"tokens": [
+        {"orth": word, "ner": tag} for word, tag in zip(WORDS, ["B-PER", "L-PER", "O", "U-LOC", "O"], strict=True)
+    ]}]}]}],
+    "to_json": {"text": TEXT, "ents": objects("start", "end", "label"), "tokens": [{"id": 0, "start": 0, "end": 4}]},
+    "a span group": {"text": TEXT, "spans": {"sc": objects("start", "end", "label")}},
+    "type": {"text": TEXT, "entities": objects("start", "end", "type")},
+    "pos": {"sentence": TEXT, "entities": [{"name": TEXT[a:b], "type": kind, "pos": [a, b]} for a, b, kind in TRIPLES]},
+    "by label": {"text": TEXT, "label": {"PER": {"Mira Lind": [[0, 8]]}, "LOC": {"Tartu": [[15, 19]]}}},
+    "Dataturks": {"content": TEXT, "annotation": [
+        {"label": [kind], "points": [{"start": a, "end": b - 1, "text": TEXT[a:b]}]} for a, b, kind in TRIPLES
+    ]},
+    "the last character": {"utterances": [{"text": TEXT, "entities": objects("startPos", "endPos", "entity", last=1)}]},
+    "GLiNER": [{"tokenized_text": WORDS, "ner": [[0, 1, "PER"], [3, 3, "LOC"]]}],
+    "DyGIE": {"sentences": [WORDS[:3], WORDS[3:]], "ner": [[[0, 1, "PER"]], [[3, 3, "LOC"]]]},
+    "token offsets": {"tokens": WORDS, "entities": [{"type": "PER", "start": 0, "end": 2}, [3, 4, "LOC"]]},
+    "Rasa": {"rasa_nlu_data": {"common_examples": [{"text": TEXT, "entities": objects("start", "end", "entity")}]}},
+    "PubAnnotation": {"text": TEXT, "denotations": [{"span": {"begin": a, "end": b}, "obj": k} for a, b, k in TRIPLES]},
+    "BigBIO": {
+        "passages": [{"text": [TEXT], "offsets": [[0, 26]]}],
+        "entities": [{"type": kind, "text": [TEXT[a:b]], "offsets": [[a, b]]} for a, b, kind in TRIPLES],
+    },
+    "the quoted field": {"masked": "x" * 40, "raw": TEXT, "found": objects("start", "end", "label", "value")},
+    "wrapped": {"source": TEXT, "job": {"annotations": {"entities": objects("startOffset", "endOffset", "label")}}},
+    "spans in a string": {"text": TEXT, "spans": json.dumps(objects("start", "end", "label"))},
+    "offsets in strings": {"text": TEXT, "entities": [list(map(str, span)) for span in TRIPLES]},
+    "a rejected span": {"text": TEXT, "entities": [*TRIPLES, {"start": 21, "end": 26, "tag": "X", "correct": False}]},
+    "words alone": {"text": TEXT, "entities": {"PER": ["Mira Lind"], "LOC": ["Tartu"]}},
+    "under ids": {"d1": {"text": TEXT, "entities": TRIPLES}},
+    "by columns": {"text": {"0": TEXT}, "entities": {"0": TRIPLES}},
+    "pairs": [list(zip(WORDS, TAGS, strict=True))],
+    "two lists": [[WORDS, TAGS]],
+    "tags under any name": {"token": WORDS, "skills": TAGS},
+    "tags for a text": {"text": TEXT, "labels": TAGS},
+    "a taxonomy": [{"data": {"text": TEXT}, "annotations": [{"result": [
+        {"type": "taxonomy", "value": {"start": a, "end": b, "taxonomy": [["Thing", kind]]}} for a, b, kind in TRIPLES
+    ]}]}],
+}  # fmt: skip
+FILES = {
+    "script.py": f"# our data\nTRAIN_DATA = [\n    ({TEXT!r}, {{'entities': {list(map(tuple, TRIPLES))}}}),\n]\n",
+    "printed.txt": str([(TEXT, {"entities": TRIPLES})]),
+    "tuples.csv": f'text,annotations\n{TEXT},"{list(map(tuple, TRIPLES))}"\n,[]\n',
+    "lists.csv": f'tokens,ner_tags\n"{WORDS}","{TAGS}"\n',
+    "arrays.csv": f"tokens,ner_tags\n{WORDS}#{TAGS}\n".replace(", ", " ").replace("#", ","),
+    "tags.csv": f"text,labels\n{TEXT},{' '.join(TAGS)}\n",
+    "studio.csv": f'text,id,label,annotator\n{TEXT},1,"'
+    + json.dumps([{"start": a, "end": b, "labels": [kind]} for a, b, kind in TRIPLES]).replace('"', '""')
+    + '",1\n',
+    "other.csv": "Sentence #,Word,Tag\n1,Mira,PER\n1,Lind,PER\n1,left,OTHER\n1,Tartu,LOC\n2,today,OTHER\n",
+    "header.tsv": "TOKEN\tNE-COARSE\tNE-FINE\n" + rows("{word}\t{tag}\t{tag}").replace("PER\n", "PER.first\n"),
+    "turned.txt": "Mira\tPER-B\nLind\tPER-I\nleft\tO\nTartu\tLOC-B\n",
+    "comments.tsv": "## CHAR\tTAG\n" + rows("{word}\t{tag}"),
+    "bars.iob": rows("{word}|NN|{tag}", " "),
+    "slashes.txt": "Mira/PER Lind/PER left/O Tartu/LOC today/O\n",
+    "rasa.yml": 'nlu:\n- intent: go\n  examples: |\n    - [Mira Lind](PER) left [Tartu]{"entity": "LOC"} today\n',
+    "rasa.md": "## intent:go\n- [Mira Lind](PER) left [Tartu](LOC:tartu) today\n",
+}
+
+
+@pytest.mark.parametrize("shape", RECORDS)
+def test_records(read, quoted, caplog, shape):
+    (document,) = read("a.json", json.dumps(RECORDS[shape]))
+    assert (quoted([document]), document.answered().is_labelled) == (SPANS, True)
+    assert "looks like labels" not in caplog.text
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files(read, quoted, name):
+    (document,) = read(name, FILES[name])
+    assert (quoted([document]), document.is_labelled) == (SPANS, True)
+
+
+def test_a_tag_for_each_character_keeps_the_text(read):
+    (document,) = read("a.json", json.dumps({"text": "住在大阪", "labels": ["O", "O", "B-LOC", "I-LOC"]}))
+    assert (document.text, document.spans) == ("住在大阪", [(2, 4, "LOC")])
+
+
+def test_a_text_with_too_few_tags_is_unlabelled(read, caplog):
+    documents = read("a.csv", f"text,labels\n{TEXT},{' '.join(TAGS)}\nIt rained all day,O O\n")
+    assert [document.is_labelled for document in documents] == [True, False]
+    assert "'labels' does not have a tag for each of their words: 1" in caplog.text
+
+
+def test_offsets_that_miss_their_quotes_are_refused(read):
+    spans = [{"start": 2, "end": 6, "type": "PER", "text": "Mira Lind"}]
+    with pytest.raises(AlframeError, match=r"line 1: the offsets cover 'ra L', not 'Mira Lind'"):
+        read("a.json", json.dumps({"text": TEXT, "entities": spans}))
+
+
+def test_a_script_is_never_run(read, tmp_path):
+    with pytest.raises(AlframeError, match="plain data"):
+        read("a.py", f"DATA = [(open({str(tmp_path / 'made')!r}, 'w').name, {{}})]")
+    assert not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("entities", "PER: Mira | LOC: Tartu"),
+        ("vertexSet", [[{"pos": [0, 2], "type": "PER"}]]),
+        ("second", [[0, 4, "PER"]]),
+        ("skills", ["O", "B", "O"]),
+        ("notes", "O B-PER I-PER O"),
+        ("extra", '[{"start": 0, "end": 4, "label": "PER"}]'),
+    ],
+)
+def test_a_field_that_looks_like_labels_is_named(read, caplog, field, value):
+    own = {} if field == "entities" else {"spans": objects("start", "end", "label")}
+    (document,) = read("a.json", json.dumps({"text": TEXT, **own, field: value, "topics": ["travel"], "year": 2020}))
+    assert document.meta[field] == value
+    assert [message.partition(": ")[2] for message in caplog.messages] == [
+        f"texts whose field {field!r} looks like labels, but was kept only as a field: 1"
+    ]
+
+
+def test_labels_that_differ_in_case_are_reported(read, caplog):
+    read("a.conll", "Mira B-per\nOde B-PER\n")
+    assert "differ only in case are kept apart: 'PER' and 'per'" in caplog.text
+
+
+def test_rows_with_no_text_are_no_documents(read, caplog):
+    assert [document.text for document in read("a.csv", "id,text\n1,\n2,Mira\n```\n")] == ["Mira"]
+    assert "have no text: 1" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<START:person> Mira <END> left",
+        "<PER>Mira</PER> left <LOC>Tartu</LOC>",
+        "wake me at [time : nine]",
+        "[@Mira#PER*] left",
+        "a bus to [Riga](city)",
+        "( (S (NP (NNP Mira)) (VP (VBD left))))",
+        "@prefix nif: <nif#> .",
+        "1\n00:00:01,000 --> 00:00:02,000\nMira left",
+        '<?xml version="1.0"?><document><sentence text="Mira left"/></document>',
+    ],
+)
+def test_markup_is_not_taken_for_prose(read, content):
+    with pytest.raises(AlframeError, match=r"looks like markup.*--from text"):
+        read("a.txt", content)
+    assert read("a.txt", content, format="text")[0].text == content
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Mira and/or Ode left [sic] at 3/4 past (NATO time).", "[1] Mira left.\n[2] Ode slept.", "x = [1, 2] is a list"],
+)
+def test_prose_with_brackets_is_prose(read, content):
+    assert read("a.txt", content)[0].text == content
+
+
+def test_layers_of_columns(read, quoted):
+    nested = [("Mira", "PER"), ("Uni Tartu", "ORG"), ("Tartu", "LOC")]
+    assert quoted(read("a.tsv", "1\tMira\tB-PER\tO\n2\tat\tO\tO\n3\tUni\tB-ORG\tO\n4\tTartu\tI-ORG\tB-LOC\n")) == nested
+    assert quoted(read("a.tsv", "Mira\tU-PER\nat\tO\nUni\tB-ORG\nTartu\tL-ORG|U-LOC\n")) == nested
+
+
+def test_a_models_column_beside_the_true_one_is_no_layer(read, quoted, caplog):
+    content = "word gold model\n" + "Mira B-PER B-PER\nleft O O\nTartu B-LOC O\nfor O B-ORG\nRiga B-LOC O\n"
+    assert quoted(read("a.conll", content)) == [("Mira", "PER"), ("Tartu", "LOC"), ("Riga", "LOC")]
+    assert "columns of tags left out for column 2" in caplog.text
+
+
+def test_a_comment_with_a_documents_id_starts_it(read):
+    documents = read("a.conll", "# doc_id = 1\nMira\tS-PER\nleft\tO\n\n# doc_id = 2\nOde\tS-PER\nslept\tO\n")
+    assert [(document.meta["id"], document.text) for document in documents] == [("1", "Mira left"), ("2", "Ode slept")]
+
+
+def test_parts_of_speech_after_slashes(read, quoted):
+    documents = read("a.txt", "Mira/np left/vbd 1/2/cd ./.\n", task="pos")
+    assert quoted(documents) == [("Mira", "np"), ("left", "vbd"), ("1/2", "cd"), (".", ".")]
+
+
+@pytest.mark.parametrize("column", ["Code", "code", "2"])
+def test_the_id_column(read, column):
+    (document,) = read("a.csv", "id,Code,text\n1,A7,Mira left\n", id_column=column)
+    assert document.meta == {"id": "A7", "original id": "1"}
+
+
+def test_the_id_field(read):
+    content = json.dumps({"pmid": 7, "text": TEXT})
+    assert read("a.jsonl", content, id_column="pmid")[0].meta == {"id": 7}
+    with pytest.raises(AlframeError, match=r"no field 'pid'.*pmid"):
+        read("a.jsonl", content, id_column="pid")
