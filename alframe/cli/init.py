@@ -1,54 +1,78 @@
+"""alframe init"""
+
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
+from attrs import evolve
 
 import alframe
-from alframe.cli.add import define_option, fill, project_argument, read_all, words_option
-from alframe.cli.files import files_argument, reading_options
-from alframe.cli.options import labels_option, plugin_option, task_option
+from alframe.cli.filling import Filling, added_lines, filling_options, project_argument
+from alframe.cli.options import found_task_option, plugin_option
+
+if TYPE_CHECKING:
+    from alframe.project import Project
 
 
 @click.command("init")
 @project_argument
-@files_argument
-@labels_option
-@task_option
-@click.option("--recipe", metavar="NAME", help="A recipe's name, or a TOML file.  [default: the best installed]")
-@define_option
-@words_option
-@reading_options
+@filling_options
+@found_task_option
+@click.option("--recipe", metavar="NAME", help="A recipe's name, or a TOML file.  [default: the encoder]")
+@click.option("--splitter", metavar="NAME", help="How raw text is split into words, such as spacy:de.")
 @plugin_option
 def command(
     folder: Path,
-    files: tuple[Path, ...],
-    labels: list[str] | None,
-    task: str,
+    filling: Filling,
+    task: str | None,
     recipe: str | None,
-    definitions: list[tuple[str, str]],
-    word_lists: list[tuple[str, str]],
+    splitter: str | None,
     plugin_files: tuple[Path, ...],
-    **reading: Any,
 ) -> None:
     """Start a labelling project in the folder PROJECT.
 
-    Labels in the files count as taught. Without --labels, the project takes the labels that the files have.
+    People's labels in the files count as taught, and a model's as suggestions. Without --labels, the project takes the
+    labels that the files have. With no files, it waits for texts from `alframe add` or `alframe serve`.
     """
+    from alframe.jobs import suited_task
     from alframe.project import Project
     from alframe.project.recipes import best_recipe
 
-    registry = alframe.Registry(plugin_files)
-    with Project.creating(folder, task, registry) as project:
+    registry, is_empty = alframe.Registry(plugin_files), not (filling.files or filling.guesses.files)
+    with Project.creating(folder, task or "ner", registry, allow_empty=is_empty) as project:
         project.set_recipe(recipe or "default")
-        documents = read_all(project, files, reading)
-        labels = labels or sorted({span.label for document in documents for span in document.spans})
-        lines = fill(project, documents, labels, definitions, word_lists, reading["encoding"])
+        if splitter:
+            project.split_again(splitter)
+        documents = filling.documents(project.task_name, registry)
+        answered = _labels_of([document.answered() for document in documents])
+        labels = filling.labels or (sorted({*answered, *filling.guesses.labels}) if answered else [])
+        documents = filling.with_guesses(documents, labels, project.task_name, registry)
+        labels = labels or sorted({*_labels_of(documents), *filling.guesses.labels})
+        lines = list(evolve(filling, labels=labels).change_settings(project))
+        if documents:
+            lines += added_lines(project, project.add(documents, filling.person))
+        if not task:
+            project.set_task(suited_task(project.standing.flat_spans(project.standing.spans)))
         if not recipe:
-            project.set_recipe(best_recipe(registry, project.pool, task))
-        lines.append(f"Recipe: {project.recipe_name}. To change it, give `alframe annotate` another with --recipe.")
-        if not recipe and project.recipe_name == "default":
-            lines.append("With the extra named 'encoder' installed, the recipe 'encoder' learns from fewer labels.")
-        elif not recipe:
-            lines.append("It downloads a language model once, in the background. The recipe 'default' needs none.")
+            project.set_recipe(best_recipe(registry, project.pool, project.task_name))
+        lines += _recipe_lines(project)
     place = f'"{folder}"' if " " in str(folder) else folder
-    click.echo("\n".join([*lines, f"Next: alframe annotate {place}"]))
+    lines.append(
+        f"Next: alframe add {place} FILE, or alframe serve {place}" if is_empty else f"Next: alframe annotate {place}"
+    )
+    click.echo("\n".join(lines))
+
+
+def _labels_of(documents: list[alframe.Document]) -> set[str]:
+    return {span[2] for document in documents for said in document.said() for span in said.spans}
+
+
+def _recipe_lines(project: "Project") -> Iterator[str]:
+    registry = project.registry
+    yield f"Recipe: {project.recipe_name}. To change it, give `alframe annotate` another with --recipe."
+    features = alframe.load_recipe(registry, project.settings["recipe"], project.task_name).features
+    if downloads := [
+        line for spec in features for line in getattr(registry.create("features", spec), "downloads", list)()
+    ]:
+        yield f"It will download {' and '.join(downloads)}, once. You can label meanwhile, and offline too."

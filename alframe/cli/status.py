@@ -1,3 +1,5 @@
+"""alframe status"""
+
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +8,7 @@ from typing import Any
 import click
 
 import alframe
-from alframe.cli.add import project_argument
+from alframe.cli.filling import project_argument
 from alframe.cli.options import plugin_option
 from alframe.waiting import working
 
@@ -18,8 +20,8 @@ from alframe.waiting import working
 def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None:
     """Show how far a project has come, and how good its model is."""
     from alframe.project import Project
-    from alframe.project.progress import progress
-    from alframe.project.trainer import saved_report
+    from alframe.project.training.report import saved_report
+    from alframe.project.views.progress import progress
 
     with working("Opening the project"), Project.open(folder, alframe.Registry(plugin_files)) as project:
         status = progress(project, saved_report(project))
@@ -33,6 +35,8 @@ def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Answers", f"{status['answers']:,} in {status['seconds'] / 60:,.0f} min, and {status['skipped']:,} skipped"
     if status["people"]:
         yield "People", ", ".join(f"{person['name']} {person['answers']:,}" for person in status["people"])
+    if status["disputes"]:
+        yield "Disputes", f"{status['disputes']:,} places where people differ. Settle them on the screen."
     yield "Labels", ", ".join(f"{label['name']} {label['count']:,}" for label in status["labels"])
     if estimate := status["estimate"]:
         names = {"precision": "Precision", "recall": "Recall", "f1": "F1"} if status["metric"] == "F1" else {}
@@ -43,5 +47,19 @@ def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Audit", f"{estimate['sentences']:,} sentences" + (f", as of {behind:,} answers ago" if behind else "")
     else:
         yield "Quality", "No estimate yet. `alframe annotate` makes one from its audit sentences."
-    if status["model"]["behind"] is not None:
-        yield "Stop?", status["stop_reason"] or "Not yet: more answers should still help."
+    for source in status["sources"]:
+        is_judged = source["f1"] is not None
+        scores = f"precision {100 * source['precision']:.0f}, recall {100 * source['recall']:.0f}" if is_judged else ""
+        yield (
+            "Guesses",
+            f"{source['name']}: {source['spans']:,} spans" + (f"; on the audit, {scores}" if scores else ""),
+        )
+    if status["stop_reason"] or status["model"]["behind"] is not None:
+        yield "Stop?", status["stop_reason"] or f"Not yet. {status['advice'] or _outlook(status['forecast'])}"
+
+
+def _outlook(forecast: dict[str, Any] | None) -> str:
+    if not forecast:
+        return "More answers should still help."
+    low, high = (100 * forecast["gain"][part] for part in ("low", "high"))
+    return f"Another {forecast['minutes']} minutes is likely to add {low:.1f} to {high:.1f} points."

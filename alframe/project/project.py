@@ -1,45 +1,40 @@
-"""The project itself: its texts, labels and answers as they stand, and the ways to change them."""
+"""The project itself: how one is made and opened, and all that can be done with it."""
 
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
+from threading import Event
 from typing import Any, Self
 
-import numpy as np
-from attrs import evolve
-
-from alframe import AlframeError, Corpus, Document, Registry, Tagger, Task, check_output, load_recipe, write
 from alframe.disk import replacing
-from alframe.limits import MAX_DEFINITION_CHARS, MAX_LABELS, MAX_LISTED_WORDS
-from alframe.project.adding import Added, add_documents
-from alframe.project.answers import Answer, Ledger
-from alframe.project.audit import Audit
-from alframe.project.labelset import Label, LabelSet, checked_name
-from alframe.project.pupil import Pupil
-from alframe.project.recipes import stored_recipe
-from alframe.project.store import Store
+from alframe.errors import AlframeError
+from alframe.files.writing import check_output, suited_format, write
+from alframe.framework.registry import Registry
+from alframe.models.tagger import Tagger
+from alframe.notes import logger
+from alframe.project import answering, importing, mirroring
+from alframe.project.log import label_edits
+from alframe.project.log.entries import Entry
+from alframe.project.log.store import Store
+from alframe.project.recipes import stored_recipe, stored_strategy
+from alframe.project.state import DATABASE, State
+from alframe.project.training.final import final_loop
+from alframe.project.views import exports, splitting
+from alframe.text.documents import Document
+from alframe.text.statements import Statement
 
-DATABASE = "project.db"
-SETTINGS = {"recipe": "default", "seed": 0, "audit_every": 6, "revision": 0}
 Folder = str | os.PathLike[str]
+FINISHED = "finished"  # the kind of note that lists who has finished a document
+MOST_READERS = 100
 
 
-class Project:
-    """Made by `create` or `open`. Several processes may have one open; `refresh` reads what the others wrote."""
+class Project(State):
+    """Texts, labels and a log of who said what, in one folder. Get one from `create` or `open`.
 
-    def __init__(self, database: Path, registry: Registry | None = None) -> None:
-        self.folder, self.registry, self.store = database.parent, registry or Registry(), Store(database)
-        self.settings: dict[str, Any] = {}
-        self._documents: list[Document] = []
-        self.pool = Corpus.from_documents([])
-        try:
-            self.refresh()
-        except BaseException:
-            self.close()
-            raise
+    Positions count characters. Several processes may have a project open; `refresh` reads what the others wrote.
+    """
 
     @staticmethod
     def is_project(path: Folder) -> bool:
@@ -50,7 +45,7 @@ class Project:
         """Plugins come from `registry` alone: a project names them, and never loads one from a path."""
         if not cls.is_project(folder):
             raise AlframeError(f"{folder} is not a project: it has no {DATABASE}. Make one with `alframe init`.")
-        return cls(Path(folder, DATABASE), registry)
+        return cls(Store(Path(folder, DATABASE)), registry or Registry())
 
     @classmethod
     def create(
@@ -61,8 +56,10 @@ class Project:
         task: str = "ner",
         recipe: Folder = "default",
         registry: Registry | None = None,
+        allow_empty: bool = False,
     ) -> Self:
-        with cls.creating(folder, task, registry) as project:
+        """Make a project in `folder`, and open it. With `allow_empty`, its texts and labels may come later."""
+        with cls.creating(folder, task, registry, allow_empty) as project:
             project.set_recipe(recipe)
             project.add_labels(labels)
             project.add(documents)
@@ -70,7 +67,9 @@ class Project:
 
     @classmethod
     @contextmanager
-    def creating(cls, folder: Folder, task: str = "ner", registry: Registry | None = None) -> Iterator[Self]:
+    def creating(
+        cls, folder: Folder, task: str = "ner", registry: Registry | None = None, allow_empty: bool = False
+    ) -> Iterator[Self]:
         """An empty project to fill. It appears in `folder` only if the block ends well."""
         if cls.is_project(folder):
             raise AlframeError(f"{folder} is a project already. Use `alframe add`, or choose another folder.")
@@ -79,167 +78,224 @@ class Project:
         made = [path for path in (Path(folder), *Path(folder).parents) if not path.exists()]
         Path(folder).mkdir(parents=True, exist_ok=True)
         try:
-            with replacing(Path(folder, DATABASE)) as draft:
-                Store.create(draft, id=uuid.uuid4().hex, task=task, **SETTINGS)
-                with cls(draft, registry) as project:
-                    yield project
-                    if not len(project.pool.words):
-                        raise AlframeError("The files have no words. Give some text.")
-                    if not project.labels.active:
-                        raise AlframeError("The project has no labels. Name them, as in --labels PER,LOC.")
+            with (
+                replacing(Path(folder, DATABASE)) as draft,
+                Store.creating(draft, id=uuid.uuid4().hex, task=task) as store,
+            ):
+                project = cls(store, registry or Registry())
+                yield project
+                if not (project.layout.size[1] or allow_empty):
+                    raise AlframeError("The files have no words. Give some text.")
+                if not (project.labels.active or allow_empty):
+                    raise AlframeError("The project has no labels. Name them, as in --labels PER,LOC.")
         finally:
             for path in made:
                 with suppress(OSError):  # only empty folders go
                     path.rmdir()
 
-    def close(self) -> None:
-        self.store.close()
+    # Texts, and what files, guesses and other tools say about them.
 
-    def __enter__(self) -> Self:
-        return self
+    def add(self, documents: Iterable[Document], person: str | None = None) -> importing.Added:
+        """Add the texts that are new, and what is said about each. Labels that name no source are `person`'s."""
+        return importing.add_documents(self, documents, person)
 
-    def __exit__(self, *error: object) -> None:
-        self.close()
+    def add_guesses(self, by_document: Mapping[int, Sequence[Statement]]) -> None:
+        """Store guesses about the documents with these numbers. A source's newer guess replaces its older one."""
+        importing.add_guesses(self, by_document)
 
-    @property
-    def task_name(self) -> str:
-        return str(self.settings["task"])
+    def remove_guesses(self, source: str) -> int:
+        """Withdraw all the statements of a source of guesses, and say how many they were."""
+        return importing.remove_guesses(self, source)
 
-    @cached_property
-    def task(self) -> Task:
-        return self.registry.create("task", self.task_name)
+    def mirror(
+        self,
+        answers: Mapping[str, mirroring.Outside | None],
+        texts: Sequence[Document] = (),
+        labels: Sequence[str] = (),
+    ) -> None:
+        """Follow another tool. Each answer replaces what stood under its name, and None withdraws that."""
+        mirroring.mirror(self, answers, texts, labels)
 
-    @property
-    def recipe_name(self) -> str:
-        return self.settings["recipe"] if isinstance(self.settings["recipe"], str) else "custom"
+    def mirrored(self, prefix: str = "") -> dict[str, Entry]:
+        """The answers from other tools that stand, under their names."""
+        return mirroring.mirrored(self, prefix)
 
-    @property
-    def student(self) -> str | None:
-        """The quick recipe that stands in while a slow one prepares the pool, if the project's is slow."""
-        return load_recipe(self.registry, self.settings["recipe"], self.task_name).student
-
-    @property
-    def cache(self) -> Path:
-        """The folder of derived files, which may be deleted at any time."""
-        return self.folder / "cache"
-
-    @property
-    def shape(self) -> list[Any]:
-        """All that a Loop is built from. While this stays the same, a Loop can go on learning."""
-        return [self.settings["id"], len(self._documents), list(self.labels.current.values()), self.settings["recipe"]]
-
-    @cached_property
-    def audit(self) -> Audit:
-        return Audit(self.pool, self.settings["seed"])
-
-    def refresh(self) -> None:
-        with self.store.transaction(write=False):
-            settings = self.store.settings()
-            if settings != self.settings:
-                self.settings, self.labels = settings, LabelSet(self.store.labels())
-                if added := self.store.documents(after=len(self._documents)):
-                    self._documents += added
-                    self.pool = Corpus.from_documents(self._documents)
-                    vars(self).pop("audit", None)
-                self.ledger: Ledger = Ledger(self.pool, self.labels, self.task.spans)
-            self.ledger.extend(self.store.answers(after=self.ledger.last))
-
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Changes that are kept together or not at all."""
-        try:
-            with self.store.transaction():
-                self.refresh()
-                yield
-                self.store.set(revision=self.settings["revision"] + 1)
-        except BaseException:
-            self.settings, self._documents, self.pool = {}, [], Corpus.from_documents([])  # read them afresh
-            raise
-        finally:
-            self.refresh()
-
-    def add(self, documents: Iterable[Document]) -> Added:
-        """Add the texts that are new, and take their labels as taught."""
+    def split_again(self, splitter: str | None = None) -> None:
+        """Split the texts into words and sentences afresh, as the answers suggest. No answer is lost."""
         with self.changing():
-            return add_documents(self, documents)
+            splitting.split_again(self, splitter)
+
+    # People's answers. Each call returns once they are on the disk, and a key that is there already adds nothing.
+
+    def answer(self, *answers: answering.Answer) -> list[Entry]:
+        """Store these answers, all or none."""
+        return answering.record(self, answers)
+
+    def withdraw(self, person: str, number: int, key: str) -> Entry:
+        """Make an answer say nothing. What it had corrected does not come back."""
+        return answering.withdraw(self, person, number, key)
+
+    def undo(self, person: str, key: str, number: int | None = None) -> list[Entry]:
+        """Take back an entry of the person's own, by default the last, as if it had never been made."""
+        return answering.undo(self, person, key, number)
+
+    def set_finished(self, person: str, document: int, is_finished: bool = True) -> None:
+        """Mark a document as done by this person, or reopen it."""
+        with self.writing():
+            people = self.finishers(document) - {person} | ({person} if is_finished else set())
+            self.set_note(FINISHED, str(document), sorted(people) or None)
+
+    def finishers(self, document: int) -> set[str]:
+        return set(self.note(FINISHED, str(document)) or ())
+
+    def finished(self) -> dict[int, set[str]]:
+        """The documents that are done, each with the people who did it."""
+        return {int(document): set(people) for document, people in self.notes(FINISHED).items()}
+
+    def notes(self, kind: str) -> dict[str, Any]:
+        """Small things that no model reads, such as guidelines and flags."""
+        return self.store.notes(kind)
+
+    def note(self, kind: str, key: str) -> Any:
+        return self.store.note(kind, key)
+
+    def set_note(self, kind: str, key: str, value: object) -> None:
+        """Keep any value that JSON can hold. None deletes the note."""
+        self.store.set_note(kind, key, value)
+
+    # Labels and settings.
 
     def add_labels(self, names: Iterable[str]) -> None:
         """Add those that are new. Earlier answers say nothing about them."""
         with self.changing():
-            names = dict.fromkeys(checked_name(name, "a label") for name in names)
-            new = [name for name in names if name not in self.labels.names]
-            if len(self.labels.active) + len(new) > MAX_LABELS:
-                raise AlframeError(f"A project may have {MAX_LABELS:,} labels at most. Merge or drop some.")
-            for number, name in enumerate(new, self.labels.newest + 1):
-                self.store.save_label(Label(number, name, "", [], None))
+            self.store.save_labels(label_edits.added(self.labels, names))
 
     def edit_label(
-        self, label: str, name: str | None = None, definition: str | None = None, words: Iterable[str] | None = None
+        self,
+        label: str,
+        name: str | None = None,
+        definition: str | None = None,
+        words: Iterable[str] | None = None,
+        patterns: Iterable[str] | None = None,
     ) -> None:
-        """Rename a label, or replace its definition or its word list."""
+        """Rename a label, or replace its definition, its word list or its regular expressions."""
         with self.changing():
-            old = self.labels.named(label)
-            new = old._replace(
-                name=old.name if name is None else checked_name(name, "a label"),
-                definition=old.definition if definition is None else definition.strip(),
-                words=old.words if words is None else list(dict.fromkeys(filter(None, map(str.strip, words)))),
-            )
-            if new.name != old.name and new.name in self.labels.names:
-                raise AlframeError(f"There is a label {new.name!r} already. Merge the two, or choose another name.")
-            if len(new.definition) > MAX_DEFINITION_CHARS:
-                raise AlframeError(f"The definition is over the limit of {MAX_DEFINITION_CHARS:,} characters. Cut it.")
-            if len(new.words) > MAX_LISTED_WORDS:
-                raise AlframeError(f"The word list is over the limit of {MAX_LISTED_WORDS:,} entries. Cut it.")
-            self.store.save_label(new)
+            self.store.save_labels(label_edits.edited(self.labels, label, name, definition, words, patterns))
+            if (words, patterns) != (None, None):
+                self.count_change("lists")
 
     def merge_labels(self, label: str, into: str) -> None:
         """Make every span of `label` one of `into`."""
         with self.changing():
-            source, target = self.labels.named(label), self.labels.named(into)
-            if source == target:
-                raise AlframeError(f"Cannot merge {label!r} into itself. Choose another label.")
-            self.store.save_label(target._replace(words=list(dict.fromkeys(target.words + source.words))))
-            for part in self.store.labels():
-                if source.id in (part.id, part.merged_into):
-                    self.store.save_label(part._replace(merged_into=target.id))
+            self.store.save_labels(label_edits.merged(self.labels, label, into, self.standing.counts))
+
+    def unmerge_label(self, name: str) -> None:
+        """Bring back a label that was merged, with the spans that it had."""
+        with self.changing():
+            label = self.labels.named(name, self.labels.merged, "merged label")
+            self.store.save_labels(label_edits.brought_back(self.labels, label))
+
+    def delete_label(self, name: str) -> None:
+        """Hide a label and its spans. `restore_label` brings them back."""
+        with self.changing():
+            self.store.save_labels(label_edits.deleted(self.labels, name))
+
+    def restore_label(self, name: str) -> None:
+        """Bring back a label that was deleted, with its spans."""
+        with self.changing():
+            label = self.labels.named(name, self.labels.deleted, "deleted label")
+            self.store.save_labels(label_edits.brought_back(self.labels, label))
 
     def set_recipe(self, recipe: Folder) -> None:
         """A name, or a TOML file, whose contents are copied into the project."""
-        stored = stored_recipe(self.registry, recipe, self.task_name)
-        with self.changing():
-            self.store.set(recipe=stored)
+        self._set(recipe=stored_recipe(self.registry, recipe, self.task_name))
+
+    def set_strategy(self, strategy: Folder | None) -> None:
+        """A name or a TOML file. With None it is "minutes", unless the recipe chooses its own."""
+        self._set(strategy=strategy and stored_strategy(self.registry, strategy, self.task_name))
+
+    def set_task(self, task: str) -> None:
+        """Switch between tasks with spans, such as "ner" and "nested". Every span is kept either way."""
+        if self.registry.create("task", task).spans != self.task.spans:
+            raise AlframeError(f"A project cannot go from the task {self.task_name!r} to {task!r}. Start another.")
+        self._set(task=task)
 
     def set_audit_every(self, questions: int) -> None:
         """One question in this many is an audit sentence. With 0, none is until all else is labelled."""
         if not 0 <= questions <= 1000:
             raise AlframeError(f"Cannot audit one question in {questions}. Give a number from 0 to 1000.")
-        with self.changing():
-            self.store.set(audit_every=questions)
+        self._set(audit_every=questions)
 
-    def record(self, answer: Answer) -> None:
-        """Put an answer on the disk, unless its key is there already."""
-        self.store.append([answer])
-        self.refresh()
+    def set_team(
+        self, overlap: float | None = None, readers: int | None = None, whole_documents: bool | None = None
+    ) -> None:
+        """A share `overlap` of the sentences, or of the `whole_documents`, goes blind to so many `readers` each."""
+        if overlap is not None and not 0 <= overlap <= 1:
+            raise AlframeError(f"The overlap {overlap} is not a share. Give a number from 0 to 1.")
+        if readers is not None and not 2 <= readers <= MOST_READERS:
+            raise AlframeError(f"A text cannot be shared by {readers} people. Give a number from 2 to {MOST_READERS}.")
+        given = {"overlap": overlap, "readers": readers, "whole_documents": whole_documents}
+        self._set(**{name: value for name, value in given.items() if value is not None})
 
-    def documents(self, fill: bool = False) -> list[Document]:
-        """The texts with their labels. With `fill`, the model labels what nobody has."""
-        if fill:
-            return self.pool.to_documents(self._pupil().predict())
-        documents = self.pool.to_documents(self.ledger.flat_spans(), self.ledger.settled)
-        return [document if document.text.strip() else evolve(document, labelled=()) for document in documents]
+    # What comes out.
 
-    def export(self, path: Folder, format: str | None = None, fill: bool = False) -> None:
+    def documents(
+        self,
+        fill: bool = False,
+        person: str | None = None,
+        min_confidence: float | None = None,
+        labels: Collection[str] | None = None,
+    ) -> list[Document]:
+        """The texts with what stands, or with one person's own version, for all labels or for some.
+
+        With `fill`, the model labels what nobody has, and its spans are marked as guesses.
+        """
+        documents = exports.labelled_documents(self, person, None if fill else labels)
+        if not fill:
+            return documents
+        documents = exports.filled(documents, self.tagger(), min_confidence)
+        return documents if labels is None else [document.only(labels) for document in documents]
+
+    def preview(self, format: str, person: str | None = None) -> exports.Omissions:
+        """What `export` would leave out in this format."""
+        return exports.planned(self, format, person)[1]
+
+    def export(
+        self,
+        path: Folder,
+        format: str | None = None,
+        fill: bool = False,
+        *,
+        person: str | None = None,
+        min_confidence: float | None = None,
+        labels: Collection[str] | None = None,
+    ) -> None:
+        """Write `documents` to a file. What the format cannot hold is logged, and an empty export is an error."""
         inputs = [self.folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")]
-        check_output(path, inputs, self.registry)
-        write(self.documents(fill), path, format, self.task, inputs=inputs, registry=self.registry)
+        format = suited_format(path, format, self.registry)
+        check_output(path, inputs, self.registry, format)
+        if fill or labels or len(self.standing.label_sets) == 2:
+            documents = self.documents(fill, person, min_confidence, labels)
+        else:
+            documents, omissions = exports.planned(self, format, person)
+            if omissions.labels_left_out:
+                logger.warning(exports.LATE_LABELS, ", ".join(omissions.labels_left_out))
+        write(documents, path, format, self.task, inputs=inputs, registry=self.registry)
 
-    def tagger(self, recipe: Folder | None = None, fast: bool = False) -> Tagger:
-        """A tagger fitted on every answer, those of the audit too."""
-        return self._pupil(recipe).loop.tagger(fast)
+    def tagger(self, recipe: Folder | None = None, fast: bool = False, polish: bool = False) -> Tagger:
+        """A tagger fitted on every answer, those of the audit too. `fast` and `polish` are as in `Loop.tagger`."""
+        if polish:
+            return self.polish(recipe=recipe, fast=fast).tagger
+        loop, audit = final_loop(self, recipe)
+        return loop.tagger(fast, audit=audit)
 
-    def _pupil(self, recipe: Folder | None = None) -> Pupil:
-        if not self.ledger.looked.any():
-            raise AlframeError("The project has no answers to learn from. Give some with `alframe annotate`.")
-        pupil = Pupil(self, recipe or self.settings["recipe"], held_out=np.zeros(len(self.pool), bool))
-        pupil.catch_up(self.ledger)
-        return pupil
+    def polish(
+        self, minutes: float = 10, stop: Event | None = None, *, recipe: Folder | None = None, fast: bool = False
+    ) -> Any:
+        """What `Loop.polish` makes of every answer: its `tagger`, whether it was `kept`, and a `summary`."""
+        loop, audit = final_loop(self, recipe)
+        return loop.polish(minutes=minutes, fast=fast, audit=audit, stop=stop)
+
+    def _set(self, **settings: object) -> None:
+        with self.changing():
+            self.store.set(**settings)

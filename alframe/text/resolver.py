@@ -130,8 +130,7 @@ class _Claim:
 
     @cached_property
     def extent(self) -> Range:
-        places = [*self.said.ranges, *self.said.spans] or [(0, 0)]
-        return min(place[0] for place in places), max(place[1] for place in places)
+        return self.said.extent
 
     def spans_at(self, start: int, end: int) -> list[Mention]:
         return self._spans.touching(start, end)

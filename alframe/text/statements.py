@@ -66,6 +66,12 @@ class Statement:
     number: int = 0  # its place in a log
     seen: int | None = None  # its author had before them the earlier statements up to this number, and overrules them
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        """From the first character that it speaks of to the last."""
+        places = [*self.ranges, *self.spans] or [(0, 0)]
+        return min(place[0] for place in places), max(place[1] for place in places)
+
     def looks_for(self, label: str) -> bool:
         return self.labels is None or label in self.labels
 

@@ -1,10 +1,11 @@
 import itertools
 
 import pytest
+from click.testing import CliRunner
 
 from alframe import Document
-from alframe.project import Project
-from alframe.project.answers import Answer
+from alframe.cli import main
+from alframe.project import Answer, Project
 
 
 @pytest.fixture
@@ -24,14 +25,28 @@ def make(tmp_path):
 
 @pytest.fixture
 def say():
-    """Records an answer, by default from someone who saw all earlier ones, and returns its id."""
+    """Stores an answer that counts in a sentence's tokens, by default from someone who saw all earlier ones."""
     keys = itertools.count()
 
-    def say(project, sentence, start, end, spans=(), **fields):
-        marked = [(first, last, project.labels.named(name).id) for first, last, name in spans]
-        usual = Answer(f"k{next(keys)}", "ann", "label", "model", sentence, start, end, start, end, 0, spans=marked)
-        usual = usual._replace(newest_label=project.labels.newest, seen=project.ledger.last)
-        project.record(usual._replace(**fields))
-        return project.ledger.last
+    def say(project, sentence, start, end, spans=(), person="ann", **fields):
+        layout = project.layout
+        marked = [(*layout.characters(sentence, first, last), label) for first, last, label in spans]
+        place = layout.document_of(sentence), [layout.characters(sentence, start, end)]
+        answer = Answer(person, f"k{next(keys)}", *place, marked, **{"seen": project.log.last} | fields)
+        return project.answer(answer)[0].id
 
     return say
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, caplog):
+    """Runs a command in an empty folder, and gives all that it printed or logged."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, code=0):
+        caplog.clear()
+        result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.output + caplog.text
+
+    return run

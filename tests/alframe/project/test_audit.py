@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from alframe import Corpus, Spans, score
-from alframe.project.audit import Audit, estimate
-from alframe.project.pupil import Pupil
+from alframe.project.training.following import ProjectLoop
+from alframe.project.views.audit import Audit, estimate
 
 TEXTS = [f"Person{i} rode to Tartu." for i in range(100)]
 
 
-def label(project, say, sentences, source="audit"):
+def label(project, say, sentences, origin="audit"):
     for sentence in sentences.tolist():
-        say(project, sentence, 0, 5, [(0, 1, "PER")], source=source)
+        say(project, sentence, 0, 5, [(0, 1, "PER")], origin=origin)
 
 
 def test_audit_sentences_and_their_copies_are_never_taught_or_asked(make, say):
@@ -20,33 +20,33 @@ def test_audit_sentences_and_their_copies_are_never_taught_or_asked(make, say):
     assert len(drawn) == 20
     assert audit.held_out.tolist() == [tuple(project.pool.tokens(i)) in drawn for i in range(150)]
     label(project, say, np.flatnonzero(audit.held_out))
-    pupil = Pupil(project, "default", audit.held_out)
-    pupil.catch_up(project.ledger)
-    assert not len(pupil.loop.labels.taught())
-    asked = [question.sentence for question in pupil.ask(1000)]
+    model = ProjectLoop(project, "default", audit.held_out)
+    model.catch_up(project)
+    assert not len(model.loop.labels.taught())
+    asked = [question.sentence for question in model.ask(1000)]
     assert asked and not audit.held_out[asked].any()
 
 
 def test_sentences_labelled_out_of_turn_do_not_count(make, say):
     project = make(*TEXTS)
     order = project.audit.order
-    label(project, say, order[10:15], source="search")
+    label(project, say, order[10:15], origin="search")
     label(project, say, order[[0, 1, 3]])  # the third is still on someone's screen
-    assert project.audit.sample(project.ledger).tolist() == order[[0, 1, 3]].tolist()
-    assert project.audit.waiting(project.ledger)[0] == order[2]
+    assert project.audit.sample(project.standing).tolist() == order[[0, 1, 3]].tolist()
+    assert project.audit.waiting(project.standing)[0] == order[2]
 
 
 def test_a_new_label_reopens_the_audit(make, say):
     project = make(*TEXTS)
     label(project, say, project.audit.order)
-    assert len(project.audit.sample(project.ledger)) == 20
+    assert len(project.audit.sample(project.standing)) == 20
     project.add_labels(["ORG"])
-    assert (len(project.audit.sample(project.ledger)), len(project.audit.waiting(project.ledger))) == (0, 20)
+    assert (len(project.audit.sample(project.standing)), len(project.audit.waiting(project.standing))) == (0, 20)
 
 
 def test_added_texts_get_their_share_of_the_audit():
     pool = Corpus.from_tokens([[f"w{i}"] for i in range(20_000)])
-    before, after = Audit(pool.select(range(10_000)), 0).order, Audit(pool, 0).order
+    before, after = (Audit(own, 0, np.empty(0, int)).order for own in (pool.select(range(10_000)), pool))
     kept = after[after < 10_000]
     assert kept.tolist() == before[: len(kept)].tolist()
     assert 200 < len(kept) < 300
@@ -67,12 +67,3 @@ def test_the_interval_holds_the_true_score(size, error_rate):
         assert np.mean([e[name]["low"] <= value <= e[name]["high"] for e in estimates]) >= 0.9
         assert np.mean([e[name]["value"] for e in estimates]) == pytest.approx(value, abs=0.03)
         assert np.mean([e[name]["high"] - e[name]["low"] for e in estimates]) < 2.5 / np.sqrt(size)
-
-
-def test_on_the_pool_itself_answers_count_as_right():
-    pool, tokens = Corpus.from_tokens([[str(i)] for i in range(40)]), np.arange(40)
-    gold = Spans(tokens, tokens + 1, np.zeros(40, int), ("A", "B"))
-    predicted = Spans(tokens, tokens + 1, np.where(tokens < 20, tokens % 2, 0), ("A", "B"))  # the last 20 were taught
-    found = estimate(pool, np.arange(10), gold, predicted, taught=20)
-    assert (found["f1"]["value"], found["pool_f1"]["value"]) == pytest.approx((0.5, 30 / 40))
-    assert found["f1"]["low"] < found["pool_f1"]["low"] < 0.75 < found["pool_f1"]["high"] < 1

@@ -5,12 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import alframe
-from alframe.cli import main
 from alframe.project import Project, recipes
-from alframe.project.store import StorageError
+from alframe.project.log.store import StorageError
 
 RECORDS = [
     {"text": "🚲 Mira rode\r\nto Tartu.", "spans": [{"start": 2, "end": 6, "label": "PER"}], "labelled": [[0, 11]]},
@@ -20,18 +18,10 @@ RECORDS = [
 ]
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def files(run):
     Path("a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in RECORDS), encoding="utf-8")
     Path("b.txt").write_text("Jaan left Riga.", encoding="utf-8")
-
-    def run(line, code=0):
-        result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
-        assert result.exit_code == code, result.output
-        return result.output
-
-    return run
 
 
 def held(path):
@@ -67,13 +57,13 @@ def test_files_that_were_labelled_for_other_things_say_nothing_about_a_label(run
     Path("c.conll").write_text("".join(f"Name{i} B-PER\nleft O\n\n" for i in range(100)), encoding="utf-8")
     assert "not labelled for it" in run("init p c.conll --labels DRUG,PER --recipe default")
     with Project.open("p") as project:
-        assert project.ledger.looked.all() and project.ledger.settled.tolist() == [True, False] * 100
+        assert project.standing.answered.all() and project.standing.settled.tolist() == [True, False] * 100
 
 
-def test_labels_for_a_known_text_snap_to_its_words(make):
+def test_labels_for_a_known_text_keep_their_characters(make):
     project = make("Mira left Tartuvia")
     added = project.add([alframe.Document("Mira left Tartuvia", [alframe.Mention(10, 15, "LOC")], [(0, 18)])])
-    assert (added.repeated, project.documents()[0].spans) == (1, [(10, 18, "LOC")])
+    assert (added.repeated, project.documents()[0].spans) == (1, [(10, 15, "LOC")])
 
 
 def test_definitions_and_word_lists(run):
@@ -110,7 +100,7 @@ def test_a_project_is_never_overwritten_or_half_changed(run, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("alframe.project.store.Store.append", interrupt)
+    monkeypatch.setattr("alframe.project.log.store.Store.append", interrupt)
     run("add p b.txt --labels ORG", code=130)
     assert run("status p --json") == before
 
@@ -146,7 +136,7 @@ def test_a_recipe_file_is_copied_and_a_plugin_file_is_never_run_unasked(run):
 
 def test_foreign_damaged_and_newer_databases_are_refused(run):
     run("init p a.jsonl --recipe default")
-    for change, message in [("user_version = 2", "Upgrade alframe"), ("application_id = 0", "not a project's")]:
+    for change, message in [("user_version = 3", "Upgrade alframe"), ("application_id = 0", "not a project's")]:
         with closing(sqlite3.connect("p/project.db")) as connection:
             connection.execute(f"PRAGMA {change}")
         assert message in run("status p", code=1)
@@ -157,7 +147,7 @@ def test_foreign_damaged_and_newer_databases_are_refused(run):
 def test_the_log_is_append_only(make, say):
     project = make("Mira left.")
     say(project, 0, 0, 1)
-    for statement in ("DELETE FROM answers", "UPDATE answers SET person = 'x'"):
+    for statement in ("DELETE FROM log", "UPDATE log SET source = 'x'"):
         with pytest.raises(StorageError, match="append-only"):
             project.store.run(statement)
 
@@ -168,6 +158,6 @@ def test_a_project_of_format_1_opens(tmp_path):
     with Project.open(tmp_path / "p") as project:
         found = [(d.text[start:end], label) for d in project.documents() for start, end, label in d.spans]
         assert found == [("Mira", "person"), ("Tartu", "place"), ("Jaan Kask", "person"), ("大阪", "place")]
-        assert (project.ledger.answered, len(project.ledger.skips), project.ledger.settled.sum()) == (2, 1, 9)
+        assert (project.log.answers, len(project.log.skips), project.standing.settled.sum()) == (2, 1, 9)
         assert project.labels.named("place")[2:4] == ("A town or city.", ["Riga"])
         assert project.tagger().labels == ("person", "place")

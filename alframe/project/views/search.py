@@ -1,38 +1,13 @@
 """Finding words and phrases. Case and spaces are ignored, so a phrase matches however the text was split."""
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
-
 import numpy as np
 
-from alframe import Corpus
 from alframe.arrays import Ints
-from alframe.project.answers import Marked
-from alframe.project.labelset import Label
-
-LONGEST_ENTRY = 12  # tokens
+from alframe.text.corpus import Corpus
 
 
 def folded(text: str) -> str:
     return "".join(text.casefold().split())
-
-
-class WordLists:
-    def __init__(self, labels: Iterable[Label]) -> None:
-        self._entries = {folded(entry): label.id for label in labels for entry in label.words}
-
-    def __bool__(self) -> bool:
-        return bool(self._entries)
-
-    def matches(self, tokens: Sequence[str]) -> list[Marked]:
-        """The longest entries in a sentence, from left to right."""
-        words, found, start = [folded(token) for token in tokens], [], 0
-        while self._entries and start < len(words):
-            phrases = enumerate(accumulate(words[start : start + LONGEST_ENTRY]), start + 1)
-            hits = [(start, end, self._entries[phrase]) for end, phrase in phrases if phrase in self._entries]
-            found += hits[-1:]
-            start = hits[-1][1] if hits else start + 1
-        return found
 
 
 class Search:

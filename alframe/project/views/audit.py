@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from alframe import Corpus, Spans, matches
 from alframe.arrays import Bools, Ints, hash_runs, mix, offsets_of
-from alframe.project.answers import Ledger
+from alframe.project.resolver.standing import Standing
+from alframe.tags.metrics import matches
+from alframe.text.corpus import Corpus
+from alframe.text.spans import Spans
 
 MOST_TEXTS = 500
 POOL_SHARE = 0.2  # of a small pool's distinct sentences
@@ -21,53 +23,51 @@ class Audit:
     Each sentence draws a lot from its number. So when texts are added, they mix into the order at random.
     """
 
-    def __init__(self, pool: Corpus, seed: int) -> None:
+    def __init__(self, pool: Corpus, seed: int, lots: Ints) -> None:
+        """`lots` are the numbers that the first sentences had before the texts were split again."""
         self._pool = pool
+        self.lots: Ints = np.concatenate([lots, lots.max(initial=-1) + 1 + np.arange(len(pool) - len(lots))])
         _, firsts, texts = np.unique(hash_runs(pool.words, pool.sentence_offsets), True, True)
         self.original: Ints = firsts[texts]  # for each sentence, the first with the same words
         sentences = np.flatnonzero(np.diff(pool.sentence_offsets))
-        drawn = self.original[sentences[np.argsort(mix(seed, sentences, seed))]]
+        drawn = self.original[sentences[np.argsort(mix(seed, self.lots[sentences], seed), kind="stable")]]
         first_draws = np.sort(np.unique(drawn, return_index=True)[1])
         size = min(MOST_TEXTS, int(POOL_SHARE * len(first_draws)))
         # A text with copies may be drawn several times. It is asked once, and counts each time.
         self.order: Ints = drawn[: first_draws[size]] if len(drawn) else drawn
         self.held_out: Bools = np.isin(self.original, self.order)
 
-    def waiting(self, ledger: Ledger) -> Ints:
+    def waiting(self, standing: Standing) -> Ints:
         """The sentences still to ask, in order."""
-        labelled, skipped = self._states(ledger)
+        labelled, skipped = self._states(standing)
         return self.order[~labelled & ~skipped]
 
-    def sample(self, ledger: Ledger) -> Ints:
+    def sample(self, standing: Standing) -> Ints:
         """The labelled start of the order. Beyond it, the sentences that happen to be labelled are not random."""
-        labelled, skipped = self._states(ledger)
+        labelled, skipped = self._states(standing)
         gaps = np.flatnonzero(~labelled & ~skipped)
         end = gaps[0] if len(gaps) else len(labelled)
-        asked = {answer.sentence for answer in ledger.log if answer.source == "audit"}
         for gap, following in zip(gaps[:UNANSWERED], [*gaps[1:], len(labelled)], strict=False):
-            if not asked.isdisjoint(self.order[gap + 1 : following].tolist()):
+            later = self.order[gap + 1 : following].tolist()
+            if any(entry.origin == "audit" for sentence in later for entry in standing.entries_at(sentence)):
                 end = following
         return self.order[:end][labelled[:end]]
 
-    def _states(self, ledger: Ledger) -> tuple[Bools, Bools]:
+    def _states(self, standing: Standing) -> tuple[Bools, Bools]:
         tokens = self._pool.positions(self.order)
         starts = offsets_of(np.diff(self._pool.sentence_offsets)[self.order])[:-1]
         return (
-            np.logical_and.reduceat(ledger.settled[tokens], starts),
-            np.logical_or.reduceat(ledger.skipped[tokens], starts),
+            np.logical_and.reduceat(standing.settled[tokens], starts),
+            np.logical_or.reduceat(standing.skipped[tokens] | standing.disputed[tokens], starts),
         )
 
 
-def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans, taught: int = 0) -> dict[str, Any] | None:
-    """Scores with 95% intervals, over all labels and for each of `gold.names`. None while the sample is too small.
-
-    They are for text that was not taught. "pool_f1" is for the whole pool, where `taught` of the spans are answers.
-    """
+def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[str, Any] | None:
+    """Scores with 95% intervals, over all labels and for each of `gold.names`. None while the sample is too small."""
     sentences, rows = np.unique(sample, return_inverse=True)
     if len(sentences) < FEWEST_SENTENCES:
         return None
     predicted = predicted.only(gold.names)
-    sure = taught / max(len(predicted), taught, 1)
     predicted = predicted[np.isin(pool.sentence_of[predicted.starts], sentences)]
     gold = gold[np.isin(pool.sentence_of[gold.starts], sentences)]
     counts = np.zeros((len(sentences), len(gold.names), 3))
@@ -91,8 +91,7 @@ def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans, taught: 
 
     by_label = {name: scores(counts[:, number]) for number, name in enumerate(gold.names) if counts[:, number].any()}
     overall = scores(counts.sum(axis=1))
-    pool_f1 = {part: sure + (1 - sure) * value for part, value in overall["f1"].items()}
-    return {"sentences": len(sample), **overall, "pool_f1": pool_f1, "labels": by_label} if by_label else None
+    return {"sentences": len(sample), **overall, "labels": by_label} if by_label else None
 
 
 def _ratios(counts: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

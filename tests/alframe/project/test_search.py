@@ -2,8 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import Corpus
-from alframe.project.labelset import Label
-from alframe.project.matching import Search, WordLists
+from alframe.project.views.search import Search
 
 
 @given(
@@ -20,8 +19,3 @@ def test_search_finds_what_trying_every_range_finds(sentences, phrase, is_open):
             ends = [end for end, text in joined.items() if (text.startswith(wanted) if is_open else text == wanted)]
             expected += [(origin + start, origin + end) for end in ends[:1] if wanted]
     assert list(zip(*Search(pool).find(phrase + "*" * is_open), strict=True)) == expected
-
-
-def test_word_lists_take_the_longest_entry_however_it_was_split():
-    lists = WordLists([Label(1, "gene", "", ["IL-2", "il-2 receptor"], None), Label(2, "place", "", ["大阪"], None)])
-    assert lists.matches(["The", "IL", "-", "2", "Receptor", "IL-2", "大", "阪"]) == [(1, 5, 1), (5, 6, 1), (6, 8, 2)]

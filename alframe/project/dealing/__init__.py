@@ -1,0 +1,1 @@
+"""Which question or document each person gets next."""

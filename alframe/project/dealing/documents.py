@@ -1,0 +1,41 @@
+"""Which document each person gets next, in a project that asks for whole documents."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import chain, islice
+
+import numpy as np
+
+from alframe.project.dealing.holds import Holds
+from alframe.project.dealing.team import Team
+from alframe.project.project import Project
+from alframe.project.views.progress import document_shares
+
+
+class Documents:
+    """The one that they were in, then a shared one that waits for them, then the first that nobody has finished."""
+
+    def __init__(self, project: Project, team: Team, clock: Callable[[], float]) -> None:
+        self._project, self._team = project, team
+        self.holds: Holds[None] = Holds(clock)
+
+    def next(self, person: str) -> int | None:
+        project, team, finished = self._project, self._team, self._project.finished()
+        others = self.holds.all()
+        held = [others.pop(person)[0]] if person in others else []
+        taken = Counter(document for document, _ in others.values())
+        begun = (entry.document for entry in islice(project.log.own(person), 1) if entry.origin == "document")
+        has_words = np.diff(project.pool.document_offsets) > 0
+        unlabelled = np.flatnonzero(has_words & (document_shares(project) < 1)).tolist()
+
+        def is_open(document: int) -> bool:
+            done = finished.get(document, set())
+            wanted = team.readers if team.shares_document(document) else 1
+            return person not in done and len(done) + taken[document] < wanted
+
+        shared = sorted(finished.keys() | taken.keys()) if project.settings["overlap"] else []
+        document = next(filter(is_open, chain(held, begun, shared, unlabelled)), None)
+        self.holds.release(person)
+        if document is not None:
+            self.holds.hold(person, document, None)
+        return document

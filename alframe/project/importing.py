@@ -1,0 +1,178 @@
+"""Adding texts to a project, with what people, files and guesses have said about them."""
+
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from attrs import Factory, define, evolve
+
+from alframe.errors import AlframeError
+from alframe.limits import MAX_GUESS_SOURCES
+from alframe.notes import Notes
+from alframe.project.answering import taking_back
+from alframe.project.log.entries import IMPORT, Entry
+from alframe.project.log.labels import checked_name
+from alframe.project.log.store import digest_of
+from alframe.project.state import State
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, batches
+from alframe.text.ranges import merge_ranges
+from alframe.text.statements import Mention, Source, Statement
+from alframe.waiting import counted
+
+TELLING_SPANS = 100  # files with this many spans were not labelled for a label that they never use
+
+
+@define
+class Added:
+    """What came of adding texts."""
+
+    documents: int = 0
+    words: int = 0
+    repeated: int = 0  # texts that the project had already
+    labelled_words: int = 0
+    spans: Counter[str] = Factory(Counter)  # taught, by label
+    guesses: Counter[str] = Factory(Counter)  # spans, by the name of their source
+    people: Counter[str] = Factory(Counter)  # spans, by the name of who gave them
+    unknown: Counter[str] = Factory(Counter)  # left out, since the project lacks their label
+    unsought: list[str] = Factory(list)  # the labels that the files say nothing about
+
+
+def add_documents(project: State, documents: Iterable[Document], person: str | None = None) -> Added:
+    given = list(documents)
+    added = add_staged(project, given, stage_texts(project, given), person)
+    project.refresh()
+    return added
+
+
+def add_staged(project: State, given: Sequence[Document], corpus: Corpus, person: str | None) -> Added:
+    """The quick part of adding texts, after `stage_texts`. It can share a transaction with other changes."""
+    added = Added()
+    shown = Counter(span[2] for document in given for span in _answered_spans(document))
+    with project.writing():
+        names = project.labels.current_names()
+        added.unknown.update({label: count for label, count in shown.items() if label not in names})
+        for label in shown.keys() & names.keys():
+            added.spans[names[label]] += shown[label]
+        if project.task.spans and (shown.total() >= TELLING_SPANS or added.unknown):
+            added.unsought = [name for name in project.labels.names if name not in added.spans]
+        first, said = project.store.count_documents(), defaultdict[int, list[Statement]](list)
+        for document, split, number in zip(given, corpus.documents, join_texts(project, given), strict=True):
+            if number == first + added.documents:
+                added.documents += 1
+                added.words += 0 if split.tokens is None else len(split.tokens)
+            for statement in document.said() if document.text.strip() else ():
+                said[number].append(in_our_terms(_signed(statement, person), names, added.unsought))
+        add_statements(project, said)
+    added.repeated, added.labelled_words = len(given) - added.documents, int(corpus.labelled.sum())
+    for statement in (statement for own in said.values() for statement in own if statement.source.kind != "file"):
+        (added.guesses if statement.source.is_guess else added.people)[statement.source.name] += len(statement.spans)
+    return added
+
+
+def stage_texts(project: State, documents: Sequence[Document]) -> Corpus:
+    """Split the texts and store them, a few at a time so that no answer waits. They are not yet in the project."""
+    if wrong := [document for document in documents if not isinstance(document, Document)]:
+        raise AlframeError(f"{wrong[0]!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
+    # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
+    splitter = project.pool.splitter if project.layout.size[1] else None
+    answered = (document.answered() for document in counted(documents, "Adding"))
+    corpus = Corpus.from_documents(answered, splitter, Notes(), nested=True)
+    if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
+        raise AlframeError(f"Some spans have several words, unlike the task {project.task_name!r}. Use 'ner'.")
+    firsts = {document.text: document for document in reversed(corpus.documents)}
+    for batch in batches(reversed(firsts.values())):
+        project.store.save_texts(batch)
+    return corpus
+
+
+def join_texts(project: State, documents: Sequence[Document]) -> list[int]:
+    """Make the staged texts part of the project, and give each one's number. Only while `writing`."""
+    digests = [digest_of(document.text) for document in documents]
+    numbers = {digest: project.store.number_of(digest) for digest in digests}
+    new = {digest: None for digest, number in numbers.items() if number is None}
+    numbers |= {digest: number for number, digest in enumerate(new, project.store.count_documents())}
+    project.store.add_documents(new)
+    return [numbers[digest] or 0 for digest in digests]
+
+
+def add_statements(project: State, by_document: Mapping[int, Sequence[Statement]]) -> None:
+    """Log them, unless they repeat what their source said last about that document. Only while `writing`."""
+    entries: list[Entry] = []
+    for number, statements in by_document.items():
+        for said in _news(project, number, statements):
+            # A curator's version overrules all that came before it.
+            seen = None if said.seen is None else project.log.last + len(entries)
+            entries.append(Entry("answer", number, evolve(said, seen=seen), uuid.uuid4().hex, IMPORT))
+    if guessers := {entry.statement.source for entry in entries if entry.statement.source.is_guess}:
+        guessers.update(entry.statement.source for entry in _standing_guesses(project))
+        if len(guessers) > MAX_GUESS_SOURCES:
+            raise AlframeError(f"A project may have {MAX_GUESS_SOURCES} sources of guesses at most. Remove some.")
+    project.append(entries)
+
+
+def add_guesses(project: State, by_document: Mapping[int, Sequence[Statement]]) -> None:
+    with project.writing():
+        names, documents = project.labels.current_names(), project.texts.documents
+        for number, statements in by_document.items():
+            size = len(documents[number].text) if 0 <= number < len(documents) else -1
+            for said in statements:
+                if not (said.source.is_guess and 0 <= said.extent[0] <= said.extent[1] <= size):
+                    raise AlframeError(f"A statement about document {number} is not a guess, or lies outside its text.")
+        add_statements(project, {n: [in_our_terms(said, names) for said in own] for n, own in by_document.items()})
+
+
+def remove_guesses(project: State, name: str) -> int:
+    with project.writing():
+        own = [entry for entry in _standing_guesses(project) if entry.person == name]
+        project.append(taking_back("withdraw", entry, entry.statement.source, uuid.uuid4().hex) for entry in own)
+    return len(own)
+
+
+def _standing_guesses(project: State) -> Iterator[Entry]:
+    log = project.log
+    return (
+        entry for entry in log.entries[: log.last_guess] if entry.statement.source.is_guess and log.stands(entry.id)
+    )
+
+
+def _answered_spans(document: Document) -> set[Mention]:
+    return {span for said in document.said() if not said.source.is_guess for span in said.spans}
+
+
+def _signed(said: Statement, person: str | None) -> Statement:
+    if person is None or said.source.kind != "file":
+        return said
+    return evolve(said, source=Source(checked_name(person, "a person"), "person"))
+
+
+def in_our_terms(said: Statement, names: Mapping[str, str], unsought: Collection[str] = ()) -> Statement:
+    """With the project's names for its labels, and none that the project lacks."""
+
+    def renamed(spans: Sequence[Mention]) -> list[Mention]:
+        kept = (span if isinstance(span, Mention) else Mention(*span) for span in spans if span[2] in names)
+        return sorted({Mention(*span[:2], names[span.label], span.confidence, None, span.identifier) for span in kept})
+
+    if said.labels is not None:
+        sought = {names[label] for label in said.labels if label in names}
+    else:
+        sought = set(names.values()).difference(() if said.source.is_guess else unsought)
+    labels = None if sought == set(names.values()) else frozenset(sought)
+    spans = renamed(said.spans)
+    return evolve(said, ranges=merge_ranges(said.ranges), spans=spans, labels=labels, suggested=renamed(said.suggested))
+
+
+def _news(project: State, document: int, statements: Sequence[Statement]) -> list[Statement]:
+    log, given, earlier = project.log, defaultdict(list), defaultdict(list)
+    statements = [said for said in statements if said.spans or (said.ranges and said.labels != frozenset())]
+    for said in statements:
+        given[said.source].append(gist(said))
+    for entry in log.of_document(document):
+        if entry.origin == IMPORT and entry.statement.source in given and log.stands(entry.id):
+            earlier[entry.statement.source].append(gist(entry.statement))
+    return [said for said in statements if earlier[said.source][-len(given[said.source]) :] != given[said.source]]
+
+
+def gist(said: Statement) -> tuple[object, ...]:
+    """What makes two statements the same, as they are stored."""
+    return said.source, list(said.ranges), sorted(said.spans), said.labels, said.seen is None

@@ -1,0 +1,167 @@
+"""People at work on a project: questions out, answers in, and a model that follows."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+from attrs import evolve
+
+from alframe.learning.validation import Slip
+from alframe.models.tagger import MODEL
+from alframe.project.answering import DEALT, Answer
+from alframe.project.dealing.documents import Documents
+from alframe.project.dealing.questions import Ask, Questions
+from alframe.project.dealing.suggesting import in_characters, uncontradicted
+from alframe.project.log.entries import Entry
+from alframe.project.project import Project
+from alframe.project.training.background import BackgroundModel
+from alframe.project.training.report import Report
+from alframe.project.training.rounds import SLIPS
+from alframe.project.views.search import Search
+from alframe.text.ranges import overlap
+from alframe.text.spans import widened
+from alframe.text.statements import Mention, Source
+
+SHORT_WAIT = 0.25  # seconds, in which a small project is read
+
+
+class Labelling:
+    """It runs the model's process until it is closed. Its user keeps threads apart."""
+
+    def __init__(self, project: Project, clock: Callable[[], float] = time.monotonic) -> None:
+        self.project, self._clock = project, clock
+        self.model = BackgroundModel(project)
+        self._reader = ThreadPoolExecutor(1)
+        self._reading: Future[Project] | None = None
+        self._search: Search | None = None
+        self._start_dealing()
+
+    def close(self) -> None:
+        self.model.close()
+        self._reader.shutdown(cancel_futures=True)
+
+    @property
+    def report(self) -> Report:
+        return self.model.report
+
+    @property
+    def search(self) -> Search:
+        if not self._search or self._search.pool is not self.project.pool:
+            self._search = Search(self.project.pool)
+        return self._search
+
+    def refresh(self) -> None:
+        """Take in what has changed. Many added texts are read in the background, so that no answer waits for them."""
+        project = self.project
+        if project.unread_texts and not self._reading:
+            self._reading = self._reader.submit(_read_again, project)
+            wait([self._reading], SHORT_WAIT)
+        if self._reading and self._reading.done():
+            reading, self._reading = self._reading, None
+            project.take_over(reading.result())
+        project.refresh(texts=False)
+        if self._splits != project.settings["splits"]:
+            self._start_dealing()
+        self.model.follow()
+
+    def next(self, person: str, run: str | None = None) -> Ask | None:
+        """The person's question, which stays theirs until they answer it. None when nothing is left for them.
+
+        The run "audit" gives audit sentences first, and "finish" only those that are labelled in part.
+        """
+        if not (ask := self._questions.next(person, self.report, run)):
+            return None
+        place = ask.document, ask.start, ask.end
+        known = self.project.standing.at(*place, person=person if ask.blind else None)
+        start, end = widened(ask.start, ask.end, [*known.spans, *self.suggestions(person, *place)])
+        return evolve(ask, start=start, end=end)
+
+    def next_document(self, person: str) -> int | None:
+        return self._documents.next(person)
+
+    def hold(self, person: str, sentence: int) -> None:
+        """Keep others from a sentence that the person chose."""
+        if person not in self._questions.holds.holders(sentence):
+            self._questions.holds.hold(person, sentence, None)
+
+    def holder(self, sentence: int) -> str | None:
+        return next(iter(self._questions.holds.holders(sentence)), None)
+
+    def release(self, person: str) -> None:
+        self._questions.holds.release(person)
+
+    def is_blind(self, person: str, document: int, start: int, end: int) -> bool:
+        """Whether the person may see only their own labels there."""
+        sentences, team = self.project.layout.touching(document, start, end), self._questions.team
+        return any(map(team.is_blind, sentences[:1] if self.project.settings["whole_documents"] else sentences))
+
+    def suggestions(self, person: str, document: int, start: int, end: int, everywhere: bool = False) -> list[Mention]:
+        """The guessed spans of the sentences that a range touches, but for those that go against an answer.
+
+        People lean towards what they are shown. So there are none in a blind sentence nor, unless `everywhere`, in
+        one of the audit.
+        """
+        project, team, predicted = self.project, self._questions.team, self.report.predicted
+        sentences, layout = project.layout.touching(document, start, end), project.layout
+        shown = [own for own in sentences if (everywhere or not project.audit.held_out[own]) and not team.is_blind(own)]
+        if not shown:
+            return []
+        offered = {MODEL: [] if predicted is None else list(in_characters(layout, predicted, shown))}
+        _, ask = self._questions.holds.all().get(person, (0, None))
+        if ask and ask.suggestion and ask.sentence in shown:  # these may be newer than the tagged pool
+            beyond = [span for span in offered[MODEL] if not overlap(span, (ask.start, ask.end))]
+            offered[MODEL] = [*(span for span in ask.suggestion if span.label in project.labels.id_of), *beyond]
+        if predicted is None:
+            for name, own in self._questions.starters.guesses().items():
+                offered.setdefault(Source(name, "guess"), []).extend(in_characters(layout, own.spans, shown))
+        return uncontradicted(project, sentences, offered)
+
+    def answer(self, *answers: Answer) -> list[Entry]:
+        """Returns once the answers are on the disk."""
+        entries, holds = self.project.answer(*answers), self._questions.holds
+        for entry in entries:
+            sentence, _ = holds.all().get(entry.person, (-1, None))
+            if sentence in self.project.layout.touching(entry.document, entry.start, entry.end):
+                holds.release(entry.person)
+            if entry.origin == "document":
+                self._documents.holds.hold(entry.person, entry.document, None)
+        self.model.follow()
+        return entries
+
+    def undo(self, person: str, key: str, number: int | None = None) -> list[Entry]:
+        """A question that is undone is the person's next."""
+        undone = self.project.undo(person, key, number)
+        if len(undone) == 1 and undone[0].origin in DEALT and undone[0].kind != "withdraw":
+            self._questions.ask_again(undone[0])
+        self.model.follow()
+        return undone
+
+    def withdraw(self, person: str, number: int, key: str) -> Entry:
+        entry = self.project.withdraw(person, number, key)
+        self.model.follow()
+        return entry
+
+    def slips(self) -> list[Slip]:
+        """The answers that are likeliest to be wrong, but for those that someone has looked at again."""
+        layout, standing, report = self.project.layout, self.project.standing, self.report
+
+        def is_open(slip: Slip) -> bool:
+            if slip.sentence >= layout.size[0] or self._questions.team.is_blind(slip.sentence):
+                return False
+            place, entries = layout.characters(*slip[:3]), standing.entries_at(slip.sentence)
+            there = [entry for entry in entries if overlap((entry.start, entry.end), place)]
+            return bool(there) and not any(
+                entry.origin == "review" or entry.id > report.studied[SLIPS] for entry in there
+            )
+
+        return list(filter(is_open, report.slips))
+
+    def _start_dealing(self) -> None:
+        self._splits, self._questions = self.project.settings["splits"], Questions(self.project, self._clock)
+        self._documents = Documents(self.project, self._questions.team, self._clock)
+
+
+def _read_again(project: Project) -> Project:
+    with Project.open(project.folder, project.registry) as other:
+        other.audit.waiting(other.standing)  # works out all that a request needs
+        return other

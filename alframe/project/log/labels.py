@@ -1,0 +1,103 @@
+"""A project's labels. The log has their ids and everything else their names; here the two meet."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from alframe.errors import AlframeError, choices
+from alframe.limits import MAX_NAME_CHARS
+
+ALIKE = 0.75  # of two names' letters: a slip in typing, or a plural
+MINOR_SHARE = 0.1
+
+
+class Label(NamedTuple):
+    id: int
+    name: str
+    definition: str = ""
+    words: Sequence[str] = ()
+    patterns: Sequence[str] = ()
+    merged_into: int | None = None
+    synonym: bool = False  # it was only another name for `merged_into`, so whoever looked for one looked for both
+    deleted: bool = False
+
+
+class LabelSet:
+    """The labels in use, in the order of adding, and what became of the others."""
+
+    def __init__(self, rows: Sequence[Label]) -> None:
+        self.rows = {label.id: label for label in rows}
+        self.active = [label for label in rows if label.merged_into is None and not label.deleted]
+        self.merged = [label for label in rows if label.merged_into is not None]
+        self.deleted = [label for label in rows if label.deleted]
+        self.ids = [label.id for label in self.active]
+        self.names = [label.name for label in self.active]
+        self.id_of = dict(zip(self.names, self.ids, strict=True))
+        self.newest = max(self.rows, default=0)
+        self._parts: dict[int | None, list[Label]] = defaultdict(list)
+        for label in self.merged:
+            self._parts[label.merged_into].append(label)
+        self.name_of = {part.id: label.name for label in self.active for part in self._family(label)}
+
+    @property
+    def meaning(self) -> list[list[object]]:
+        """All that decides what the log's ids stand for."""
+        return [[row.id, row.name, row.merged_into, row.synonym, row.deleted] for row in self.rows.values()]
+
+    def named(self, name: str, among: Sequence[Label] | None = None, what: str = "label") -> Label:
+        """A label in use, or the newest of that name `among` others."""
+        labels = {label.name: label for label in (self.active if among is None else among)}
+        if name not in labels:
+            raise AlframeError(f"There is no {what} {name!r}. {choices(name, labels)}")
+        return labels[name]
+
+    def words(self, name: str) -> list[str]:
+        """A label's word list, with those of the labels that were merged into it."""
+        return list(dict.fromkeys(word for part in self._family(self.named(name)) for word in part.words))
+
+    def patterns(self, name: str) -> list[str]:
+        return list(dict.fromkeys(pattern for part in self._family(self.named(name)) for pattern in part.patterns))
+
+    def ids_for(self, names: Iterable[str] | None) -> list[int]:
+        """The ids that looking for these labels covers; by default, for all."""
+        wanted = None if names is None else {self.id_of.get(name) or self.named(name).id for name in names}
+        return sorted(part for part, name in self.name_of.items() if wanted is None or self.id_of[name] in wanted)
+
+    def names_for(self, ids: Collection[int]) -> frozenset[str] | None:
+        """The labels that were looked for by someone who looked for these ids; None if that is all of them."""
+        names = frozenset(label.name for label in self.active if self._is_covered(label, ids))
+        return None if len(names) == len(self.active) else names
+
+    def up_to(self, newest: int) -> frozenset[str] | None:
+        """The labels that were looked for by someone who knew of none later than this id."""
+        return self.names_for(range(newest + 1))
+
+    def current_names(self) -> dict[str, str]:
+        """What each name stands for now: itself, or the label that it was merged into."""
+        merged = {label.name: self.name_of[label.id] for label in self.merged if label.id in self.name_of}
+        return merged | {name: name for name in self.names}
+
+    def _family(self, label: Label) -> list[Label]:
+        family = [label]
+        for member in family:
+            family += self._parts.get(member.id, ())
+        return family
+
+    def _is_covered(self, label: Label, ids: Collection[int]) -> bool:
+        parts = self._parts.get(label.id, ())
+        named = label.id in ids or any(self._is_covered(part, ids) for part in parts if part.synonym)
+        return named and all(self._is_covered(part, ids) for part in parts if not part.synonym)
+
+
+def are_synonyms(names: tuple[str, str], counts: tuple[int, int]) -> bool:
+    """Whether two labels, with these numbers of spans, were one thing: spelled alike, or one hardly used."""
+    is_minor = min(counts) <= MINOR_SHARE * sum(counts)
+    return is_minor or SequenceMatcher(None, *map(str.casefold, names)).ratio() > ALIKE
+
+
+def checked_name(name: str, what: str) -> str:
+    name = name.strip()
+    if not name or len(name) > MAX_NAME_CHARS or any(char < " " or "\ud800" <= char <= "\udfff" for char in name):
+        raise AlframeError(f"{name[:40]!r} cannot name {what}. Give 1 to {MAX_NAME_CHARS} characters, on one line.")
+    return name

@@ -1,0 +1,76 @@
+"""Between entries, which name their labels, and the rows of the table `log`, which have ids."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+from alframe.project.log.entries import Entry, Kind
+from alframe.project.log.labels import LabelSet
+from alframe.text.statements import Mention, Source, Statement
+
+
+class Row(NamedTuple):
+    id: int | None
+    time: str
+    key: str
+    kind: Kind
+    document: int
+    origin: str
+    replaces: int | None
+    batch: str | None
+    mirrors: str | None
+    source: str
+    source_kind: Any
+    seen: int | None
+    seconds: float
+    labels: str
+    places: str
+
+
+def to_rows(entries: Iterable[Entry], labels: LabelSet) -> list[Row]:
+    now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    sought = cache(lambda names: compact(labels.ids_for(names)))
+
+    def stored(spans: Sequence[Mention]) -> list[list[Any]]:
+        rows = [[start, end, labels.id_of.get(name) or labels.named(name).id] for start, end, name in spans]
+        for row, span in zip(rows, spans, strict=True):
+            if (more := [span.confidence, span.identifier]) != [None, None]:
+                row += more
+        return rows
+
+    def row(entry: Entry, said: Statement) -> Row:
+        names = None if said.labels is None else frozenset(said.labels)
+        places = compact([said.ranges, stored(said.spans), stored(said.suggested), entry.focus])
+        about = entry.key, entry.kind, entry.document, entry.origin, entry.replaces, entry.batch, entry.mirrors
+        return Row(None, now, *about, *said.source, said.seen, said.seconds, sought(names), places)
+
+    return [row(entry, entry.statement) for entry in entries]
+
+
+def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list[Entry]:
+    """The spans of a deleted label are left out, and those of a merged one have their new name."""
+    sought, names = cache(lambda ids: labels.names_for(set(json.loads(ids)))), labels.name_of
+
+    def named(stored: list[list[Any]], source: Source | None) -> list[Mention]:
+        kept = (span for span in stored if span[2] in names)
+        return [Mention(*span[:2], names[span[2]], *span[3:4] or [None], source, *span[4:]) for span in kept]  # type: ignore[call-arg]
+
+    def entry(row: Row) -> Entry:
+        source = Source(row.source, row.source_kind)
+        places, stored, suggested, focus = json.loads(row.places)
+        spans, ranges = named(stored, source), list(map(tuple, places))
+        # Where every word has a tag, a word with none was not judged, unless a tag that it had was removed.
+        if row.kind == "answer" and not (has_outside or row.seen):
+            ranges = [span[:2] for span in spans]
+        looked_for = sought(row.labels) if has_outside else None
+        said = Statement(source, ranges, spans, looked_for, named(suggested, None), row.seconds, row.id or 0, row.seen)
+        about = row.key, row.origin, focus and tuple(focus), row.replaces, row.batch, row.mirrors, row.time
+        return Entry(row.kind, row.document, said, *about)
+
+    return list(map(entry, rows))
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())  # NumPy's

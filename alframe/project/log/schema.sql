@@ -1,0 +1,65 @@
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL -- JSON
+);
+
+-- Small things that no model reads: flags, guidelines, which documents are done.
+CREATE TABLE notes (
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL, -- JSON
+    PRIMARY KEY (kind, key)
+);
+
+-- The log names labels by id, so renaming, merging and deleting rewrite no entry, and can be undone.
+CREATE TABLE labels (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    words TEXT NOT NULL, -- JSON
+    patterns TEXT NOT NULL, -- JSON
+    merged_into INTEGER REFERENCES labels DEFERRABLE INITIALLY DEFERRED,
+    synonym INTEGER NOT NULL,
+    deleted INTEGER NOT NULL
+);
+
+-- Texts are written a few at a time, so that no answer waits. They join the project together, in `documents`.
+CREATE TABLE texts (
+    digest BLOB PRIMARY KEY,
+    text BLOB NOT NULL, -- UTF-8
+    tokens BLOB NOT NULL, -- little-endian int32: each token's start and end, in code points
+    sentences BLOB NOT NULL, -- little-endian int32: each sentence's first token, then the number of tokens
+    meta TEXT NOT NULL, -- JSON
+    columns TEXT NOT NULL -- JSON
+);
+
+CREATE TABLE documents (
+    number INTEGER PRIMARY KEY, -- from 0
+    digest BLOB NOT NULL UNIQUE REFERENCES texts,
+    lots BLOB -- little-endian int32: once the text is split again, the number that each sentence had at first
+);
+
+-- The fields are those of `Entry` and its `Statement`. Positions count code points in the document.
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    key TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL CHECK (kind IN ('answer', 'skip', 'withdraw', 'undo')),
+    document INTEGER NOT NULL REFERENCES documents,
+    origin TEXT NOT NULL,
+    replaces INTEGER REFERENCES log,
+    batch TEXT,
+    mirrors TEXT,
+    source TEXT NOT NULL,
+    source_kind TEXT NOT NULL CHECK (source_kind IN ('person', 'file', 'guess')),
+    seen INTEGER,
+    seconds REAL NOT NULL,
+    labels TEXT NOT NULL, -- JSON: the ids that were looked for
+    places TEXT NOT NULL -- JSON: the ranges, the spans, the suggested spans and the focus
+);
+
+CREATE TRIGGER log_never_changes BEFORE UPDATE ON log
+BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+
+CREATE TRIGGER log_never_shrinks BEFORE DELETE ON log
+BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;

@@ -1,0 +1,254 @@
+"""The project's SQLite database. A write is on the disk when its transaction ends."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alframe.arrays import Ints
+from alframe.errors import AlframeError
+from alframe.project.log.labels import Label
+from alframe.project.log.rows import Row
+from alframe.text.documents import Document
+
+APPLICATION_ID = int.from_bytes(b"alfr")
+VERSION = 2
+SETTINGS = {
+    "recipe": "default",
+    "strategy": None,
+    "splitter": "default",
+    "seed": 0,
+    "audit_every": 6,
+    "overlap": 0,
+    "readers": 2,
+    "whole_documents": False,
+    # Each of these counts changes: of any setting or label, of the word lists and patterns, and of the tokens.
+    "revision": 0,
+    "lists": 0,
+    "splits": 0,
+}
+WAIT_SECONDS = 60  # for another process's write
+UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
+
+
+class StorageError(AlframeError):
+    """The database could not be read or written. Nothing of the failed write was kept."""
+
+    @property
+    def is_unwritable(self) -> bool:
+        return _code(self.__cause__) in UNWRITABLE
+
+
+class Store:
+    """One connection. Its user keeps threads apart."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._connect("mode=rw")
+        except StorageError as error:
+            # Even reading makes files beside the database. A stopped project has all in its one file, and needs none.
+            journal = path.with_name(f"{path.name}-wal")
+            if not error.is_unwritable or (journal.exists() and journal.stat().st_size):
+                raise
+            self._connect("immutable=1")
+
+    @classmethod
+    @contextmanager
+    def creating(cls, path: Path, **settings: object) -> Iterator["Store"]:
+        """A new database. It has no other file beside it, so that it can be renamed."""
+        with _reporting(path), closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA journal_mode = MEMORY")
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        with closing(cls(path)) as store:
+            store.run("PRAGMA journal_mode = MEMORY")
+            with store.transaction():
+                store.make_tables()
+                store.set(**SETTINGS | settings)
+            yield store
+            store.run("PRAGMA journal_mode = WAL")  # readers and the writer then never wait for each other
+
+    @property
+    def version(self) -> int:
+        return int(self.run("PRAGMA user_version")[0][0])
+
+    def make_tables(self) -> None:
+        # `executescript` would commit the transaction that this is part of.
+        for statement in files(__package__).joinpath("schema.sql").read_text(encoding="utf-8").split(";\n\n"):
+            self.run(statement)
+        self.run(f"PRAGMA user_version = {VERSION}")
+
+    def copy_to(self, path: Path) -> None:
+        with _reporting(self.path), closing(sqlite3.connect(path)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            self.connection.backup(copy)
+
+    def move_to_memory(self) -> None:
+        """Go on with a copy, and leave the file as it is."""
+        with _reporting(self.path), closing(self.connection) as on_disk:
+            self.connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            on_disk.backup(self.connection)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def run(self, statement: str, *values: object) -> list[Any]:
+        with _reporting(self.path):
+            return self.connection.execute(statement, values).fetchall()
+
+    def run_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction(), _reporting(self.path):
+            self.connection.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self, write: bool = True) -> Iterator[None]:
+        """All or nothing, and one view of the database throughout. Within another, it is part of that one."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            self.connection.rollback()
+
+    def settings(self) -> dict[str, Any]:
+        return {name: json.loads(value) for name, value in self.run("SELECT name, value FROM settings")}
+
+    def set(self, **settings: object) -> None:
+        rows = [(name, json.dumps(value)) for name, value in settings.items()]
+        self.run_each("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
+
+    def notes(self, kind: str) -> dict[str, Any]:
+        rows = self.run("SELECT key, value FROM notes WHERE kind = ? ORDER BY rowid", kind)
+        return {key: json.loads(value) for key, value in rows}
+
+    def note(self, kind: str, key: str) -> Any:
+        rows = self.run("SELECT value FROM notes WHERE kind = ? AND key = ?", kind, key)
+        return json.loads(rows[0][0]) if rows else None
+
+    def set_note(self, kind: str, key: str, value: object) -> None:
+        if value is None:
+            self.run("DELETE FROM notes WHERE kind = ? AND key = ?", kind, key)
+        else:
+            self.run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", kind, key, json.dumps(value))
+
+    def labels(self) -> list[Label]:
+        rows = self.run("SELECT * FROM labels ORDER BY id")
+        return [
+            Label(number, name, definition, json.loads(words), json.loads(patterns), into, bool(synonym), bool(deleted))
+            for number, name, definition, words, patterns, into, synonym, deleted in rows
+        ]
+
+    def save_labels(self, labels: Iterable[Label]) -> None:
+        rows = [(*label[:3], json.dumps(label.words), json.dumps(label.patterns), *label[5:]) for label in labels]
+        self.run_each("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def count_documents(self) -> int:
+        return int(self.run("SELECT ifnull(max(number) + 1, 0) FROM documents")[0][0])
+
+    def documents(self, first: int = 0) -> list[Document]:
+        query = "SELECT text, tokens, sentences, meta, columns FROM documents JOIN texts USING (digest)"
+        return [
+            Document(
+                text.decode("utf-8", "surrogatepass"),
+                meta=json.loads(meta),
+                tokens=unpacked(tokens).reshape(-1, 2),
+                sentences=unpacked(sentences),
+                columns=json.loads(columns),
+            )
+            for text, tokens, sentences, meta, columns in self.run(f"{query} WHERE number >= ? ORDER BY number", first)
+        ]
+
+    def number_of(self, digest: bytes) -> int | None:
+        return next((number for (number,) in self.run("SELECT number FROM documents WHERE digest = ?", digest)), None)
+
+    def save_texts(self, documents: Iterable[Document], again: bool = False) -> None:
+        """Texts that are in the project already stay as they are, unless `again`."""
+        rows = [
+            (
+                digest_of(document.text),
+                document.text.encode("utf-8", "surrogatepass"),
+                packed(document.tokens),
+                packed(document.sentences),
+                json.dumps(document.meta),
+                json.dumps({name: list(values) for name, values in document.columns.items()}),
+            )
+            for document in documents
+        ]
+        unless = "" if again else " WHERE NOT EXISTS (SELECT 1 FROM documents WHERE digest = ?1)"
+        self.run_each(f"INSERT OR REPLACE INTO texts SELECT ?1, ?2, ?3, ?4, ?5, ?6{unless}", rows)
+
+    def add_documents(self, digests: Iterable[bytes]) -> None:
+        self.run_each("INSERT INTO documents VALUES (?, ?, NULL)", enumerate(digests, self.count_documents()))
+
+    def lots(self) -> Ints:
+        """For the sentences that were split again, the numbers that they had at first."""
+        rows = self.run("SELECT lots FROM documents WHERE lots IS NOT NULL ORDER BY number")
+        return unpacked(b"".join(lots for (lots,) in rows))
+
+    def save_lots(self, lots: Iterable[Ints]) -> None:
+        self.run_each("UPDATE documents SET lots = ?2 WHERE number = ?1", enumerate(map(packed, lots)))
+
+    def rows(self, after: int = 0) -> list[Row]:
+        return list(map(Row._make, self.run("SELECT * FROM log WHERE id > ? ORDER BY id", after)))
+
+    def append(self, rows: Iterable[Row]) -> None:
+        """Add those whose key is new."""
+        marks = ", ".join("?" * len(Row._fields))
+        self.run_each(f"INSERT INTO log VALUES ({marks}) ON CONFLICT (key) DO NOTHING", rows)
+
+    def _connect(self, options: str) -> None:
+        with _reporting(self.path):
+            address = f"{self.path.resolve().as_uri()}?{options}"
+            self.connection = sqlite3.connect(
+                address, WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            )
+        try:
+            if self.run("PRAGMA application_id") != [(APPLICATION_ID,)]:
+                raise AlframeError(f"{self.path} is not a project's database. Make a project with `alframe init`.")
+            if self.version > VERSION:
+                raise AlframeError(
+                    f"{self.path} has format {self.version}, and this alframe reads {VERSION}. Upgrade alframe."
+                )
+            for pragma in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "trusted_schema = OFF"):
+                self.run(f"PRAGMA {pragma}")
+        except AlframeError:
+            self.close()
+            raise
+
+
+def digest_of(text: str) -> bytes:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
+
+
+def packed(numbers: Ints | None) -> bytes:
+    return np.asarray(numbers, "<i4").tobytes()
+
+
+def unpacked(data: bytes) -> Ints:
+    return np.frombuffer(data, "<i4").astype(np.int64)
+
+
+def _code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        place = path.parent if path.suffix == ".part" else path
+        if _code(error) == sqlite3.SQLITE_FULL:
+            raise StorageError(f"The disk that holds {place} is full. Free some space.") from error
+        damaged = _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        remedy = "Restore it from a backup." if damaged else "Check the disk's free space and your permissions."
+        raise StorageError(f"{place}: {error}. {remedy}") from error

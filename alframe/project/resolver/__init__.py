@@ -1,0 +1,1 @@
+"""What the log adds up to, kept up to date a sentence at a time."""

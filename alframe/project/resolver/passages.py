@@ -1,0 +1,66 @@
+"""The log's entries cut up by sentence, so that a new one has only its own sentences resolved again."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from attrs import evolve
+
+from alframe.project.layout import Layout
+from alframe.project.log.entries import Entry
+from alframe.text.ranges import Range
+from alframe.text.statements import Mention, Statement
+
+
+class Passages:
+    """A passage is a sentence, or several that a span runs across. What stands in it depends on nothing outside it."""
+
+    def __init__(self) -> None:
+        self._pieces: dict[int, list[Statement]] = defaultdict(list)
+        self._joined: set[int] = set()  # sentences in the same passage as the one before them
+
+    def add(self, entry: Entry, layout: Layout) -> None:
+        said = entry.statement
+        sentences = layout.touching(entry.document, *said.extent)
+        if len(sentences) == 1:
+            self._pieces[sentences[0]].append(said)
+            return
+        parts: dict[int, tuple[list[Range], list[Mention]]] = defaultdict(lambda: ([], []))
+        for start, end in said.ranges:
+            for sentence in layout.touching(entry.document, start, end):
+                first, last = layout.share(sentence)
+                parts[sentence][0].append((max(start, first), min(end, last)))
+        for span in said.spans:
+            if crossed := layout.touching(entry.document, span.start, span.end):
+                parts[crossed[0]][1].append(span)
+                self._joined.update(crossed[1:])
+        for sentence, (ranges, spans) in parts.items():
+            piece = Statement(said.source, ranges, spans, said.labels, number=said.number, seen=said.seen)
+            self._pieces[sentence].append(piece)
+
+    def around(self, sentences: Iterable[int]) -> Iterator[range]:
+        """The passages that have these sentences, in order."""
+        last = 0
+        for first in sorted(sentences):
+            if first >= last:
+                last = first + 1
+                while first in self._joined:
+                    first -= 1
+                while last in self._joined:
+                    last += 1
+                yield range(first, last)
+
+    def statements(self, sentences: Iterable[int]) -> list[Statement]:
+        """What each entry says of these sentences, oldest first."""
+        by_entry: dict[int, list[Statement]] = defaultdict(list)
+        for sentence in sentences:
+            for piece in self._pieces.get(sentence, ()):
+                by_entry[piece.number].append(piece)
+        return [_whole(by_entry[number]) for number in sorted(by_entry)]
+
+
+def _whole(pieces: list[Statement]) -> Statement:
+    if len(pieces) == 1:
+        return pieces[0]
+    ranges, spans = (list(chain.from_iterable(getattr(p, name) for p in pieces)) for name in ("ranges", "spans"))
+    return evolve(pieces[0], ranges=ranges, spans=spans)

@@ -1,0 +1,1 @@
+"""The model that follows the log, in a process of its own."""

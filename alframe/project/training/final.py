@@ -1,0 +1,28 @@
+"""The loop that a project's tagger comes from: one that has learned every answer, to the character."""
+
+import numpy as np
+
+from alframe.arrays import Ints
+from alframe.errors import AlframeError
+from alframe.framework.recipes import Source
+from alframe.jobs import GUESSES_ALONE
+from alframe.learning.loop import Loop
+from alframe.notes import logger
+from alframe.project.state import State
+from alframe.project.training.following import ProjectLoop
+from alframe.project.views.splitting import cut_at_spans
+
+
+def final_loop(project: State, recipe: Source | None) -> tuple[Loop, Ints]:
+    """The loop, and which of its sentences are the audit's."""
+    if not project.standing.answered.any():
+        if not (any(project.rules().values()) or project.guesses()):
+            raise AlframeError("The project has no answers to learn from. Give some with `alframe annotate`.")
+        logger.warning(GUESSES_ALONE)
+    audit = project.audit.sample(project.standing)
+    exact = cut_at_spans(project)
+    places = ((project.layout.document_of(sentence), project.layout.extent(sentence)) for sentence in audit.tolist())
+    audit = np.unique([own for document, place in places for own in exact.layout.touching(document, *place)])
+    model = ProjectLoop(exact, recipe)
+    model.catch_up(exact)
+    return model.loop, audit.astype(np.int64)

@@ -1,0 +1,144 @@
+"""A Loop that is kept in step with a project's log."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+import numpy as np
+from attrs import evolve
+
+from alframe.arrays import Bools, Ints
+from alframe.framework.context import Question
+from alframe.framework.costs import Work
+from alframe.framework.recipes import Source
+from alframe.learning.loop import Loop
+from alframe.project.answering import DEALT
+from alframe.project.recipes import strategy_for
+from alframe.project.state import State
+from alframe.project.views.teaching import lessons, runs
+from alframe.text.guesses import Guesses
+from alframe.text.spans import Spans
+
+TIMED_ANSWERS = 200  # a person's latest, to which their pace is fitted
+
+
+class ProjectLoop:
+    """Learns from all answers but those in the sentences `held_out`. All positions count in the project's pool.
+
+    With `part`, it knows only those sentences. Making one learns the pool's features, which can take long.
+    """
+
+    def __init__(
+        self, project: State, recipe: Source | None = None, held_out: Bools | None = None, part: Ints | None = None
+    ) -> None:
+        self._pool = pool = project.pool
+        self._basis, self._sources = project.basis, _sources_version(project)
+        self.held_out = np.zeros(len(pool), bool) if held_out is None else held_out
+        self.sentences = np.arange(len(pool)) if part is None else part
+        self._local = np.full(len(pool), -1)
+        self._local[self.sentences] = np.arange(len(self.sentences))
+        self.learned = -1  # the last entry of the log that it has heard
+        recipe, task, registry = recipe or project.settings["recipe"], project.task_name, project.registry
+        self.loop = Loop(
+            pool if self.is_whole else pool.select(self.sentences),
+            project.labels.names,
+            task,
+            recipe,
+            project.settings["strategy"] or strategy_for(registry, recipe, task),
+            seed=project.settings["seed"],
+            guesses=self._guesses(project),
+            registry=registry,
+            cache=project.cache,
+            **project.rules(),
+        )
+        self._usual_cost = self.loop.cost
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.sentences) == len(self._pool)
+
+    @property
+    def can_predict(self) -> bool:
+        """Until it has an answer or a guess to learn from, its tags and scores are arbitrary."""
+        return bool(len(self.loop.labels.taught()) or any(len(own.spans) for own in self.loop.guesses.values()))
+
+    def is_current(self, project: State) -> bool:
+        """Whether it has the project's texts, labels and recipe. If not, make another."""
+        return self._basis == project.basis and len(self._pool) == project.layout.size[0]
+
+    def catch_up(self, project: State) -> None:
+        if self._sources != _sources_version(project) and self.is_current(project):
+            self.loop.set_guesses(self._guesses(project), **project.rules())
+            self._sources = _sources_version(project)
+        changed = project.standing.revisions[: len(self._pool)] > max(self.learned, 0)
+        self._teach(project, changed & ~self.held_out)
+        self.loop.set_aside(self._aside(project))
+        self.learned = project.log.last
+
+    @contextmanager
+    def with_audit(self, project: State) -> Iterator[None]:
+        """Inside the block it has the answers of the held-out sentences too. Do not fit it there."""
+        taught = self._teach(project, self.held_out)
+        try:
+            yield
+        finally:
+            for sentence in taught:
+                self.loop.forget(int(self._local[sentence]), 0, self._length(sentence))
+
+    def set_pace(self, project: State, person: str) -> None:
+        """Choose the next questions for the time that this person takes."""
+        timed = (entry for entry in project.log.own(person) if entry.kind == "answer" and entry.origin in DEALT)
+        rows, seconds, layout = [], [], project.layout
+        for entry in reversed(list(islice(timed, TIMED_ANSWERS))):
+            said, (start, end) = entry.statement, layout.flat(entry.document, entry.start, entry.end)
+            if sentences := layout.touching(entry.document, entry.start, entry.end):
+                words = layout.positions(sentences[-1]).stop - layout.positions(sentences[0]).start
+                rows.append((end - start, words, said.suggested, said.spans))
+                seconds.append(said.seconds)
+        self.loop.cost = self._usual_cost.fitted(Work.of(rows), np.array(seconds)) if rows else self._usual_cost
+
+    def ask(self, size: int, among: Ints | None = None) -> list[Question]:
+        """Questions about the sentences `among` or all, but for those held out, skipped or disputed."""
+        batch = self.loop.query(size, sentences=None if among is None else self._local[among])
+        if not self.can_predict:
+            batch = [evolve(question, suggestion=[], scores={}) for question in batch]
+        return [evolve(question, sentence=int(self.sentences[question.sentence])) for question in batch]
+
+    def predict(self) -> Spans:
+        """The spans that it was taught, and the model's elsewhere."""
+        return self.placed(self.loop.predict(), self.sentences)
+
+    def placed(self, spans: Spans, sentences: Ints) -> Spans:
+        """Spans that count within these sentences alone, as positions in the pool."""
+        starts = self._pool.positions(sentences)[spans.starts]
+        return evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts)
+
+    def _guesses(self, project: State) -> dict[str, Guesses]:
+        guesses = project.guesses()
+        return {name: own if self.is_whole else own.select(self._pool, self.sentences) for name, own in guesses.items()}
+
+    def _teach(self, project: State, chosen: Bools) -> list[int]:
+        """Teach sentences afresh, so that no range cuts a span of an earlier answer."""
+        chosen = chosen & (self._local >= 0) & (project.standing.revisions[: len(self._pool)] > 0)
+        sentences: list[int] = np.flatnonzero(chosen).tolist()
+        for sentence in sentences:
+            local = int(self._local[sentence])
+            self.loop.forget(local, 0, self._length(sentence))
+            for lesson in lessons(project.standing, sentence, project.layout.positions(sentence), project.task):
+                self.loop.teach(local, *lesson)
+        return sentences
+
+    def _aside(self, project: State) -> Iterator[tuple[int, int, int]]:
+        pool, standing = self._pool, project.standing
+        aside = (standing.skipped | standing.disputed)[: len(pool.words)] | self.held_out[pool.sentence_of]
+        for sentence in np.unique(pool.sentence_of[aside]).tolist():
+            if (local := int(self._local[sentence])) >= 0:
+                own = aside[project.layout.positions(sentence)]
+                yield from ((local, start, end) for start, end in runs(own) if own[start])
+
+    def _length(self, sentence: int) -> int:
+        return int(self._pool.sentence_offsets[sentence + 1] - self._pool.sentence_offsets[sentence])
+
+
+def _sources_version(project: State) -> tuple[int, int]:
+    return project.settings["lists"], project.log.last_guess

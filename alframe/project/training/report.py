@@ -1,0 +1,60 @@
+"""The model's latest word, and the copy of it that outlives the screen."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from attrs import Factory, astuple, frozen
+
+from alframe.disk import replacing
+from alframe.framework.context import Question
+from alframe.learning.validation import Slip
+from alframe.progress import Progress
+from alframe.project.state import State
+from alframe.text.spans import Spans
+
+FILE = "report-2.json"
+SAVED = ("learned", "stop_reason", "advice", "recipe", "ready", "estimate", "sources", "tradeoff")
+Json = dict[str, Any]
+
+
+@frozen(eq=False, kw_only=True)
+class Report:
+    learned: int | None = None  # the last entry of the log that the model has heard
+    questions: Mapping[str, list[Question]] = Factory(dict)  # for each of the latest people, the most recent first
+    stop_reason: str | None = None
+    advice: str | None = None
+    recipe: str | None = None  # the one in use, which is the student's until the encoder is ready
+    ready: float = 1  # the share of the pool that the project's own recipe has prepared
+    work: Progress | None = None  # a download or other long work that is under way
+    problem: str | None = None
+    predicted: Spans | None = None
+    estimate: Json | None = None
+    sources: list[Json] = Factory(list)  # each source of guesses, with its scores on the audit
+    slips: list[Slip] = Factory(list)
+    tradeoff: list[Json] | None = None
+    studied: Mapping[str, int] = Factory(dict)  # `learned` when the "slips" and the "outlook" were last worked out
+
+    def questions_for(self, person: str) -> list[Question]:
+        return self.questions.get(person) or next(iter(self.questions.values()), [])
+
+
+def saved_report(project: State) -> Report:
+    """The last report on the project as it now is, for `status` and for the first questions after a restart."""
+    with suppress(OSError, ValueError, KeyError, TypeError):  # it can be made again
+        saved = json.loads((project.cache / FILE).read_bytes())
+        if saved["basis"] == project.basis and (saved["learned"] or 0) <= project.log.last:
+            questions = [Question(*row) for row in saved["questions"] if row[0] < project.layout.size[0]]
+            return Report(questions={"": questions}, **{name: saved[name] for name in SAVED})
+    return Report()
+
+
+def save_report(folder: Path, basis: list[Any], report: Report) -> None:
+    saved = {name: getattr(report, name) for name in SAVED}
+    saved |= {"basis": basis, "questions": [astuple(question, recurse=False) for question in report.questions_for("")]}
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+        with replacing(folder / FILE) as draft:
+            draft.write_text(json.dumps(saved), encoding="utf-8")

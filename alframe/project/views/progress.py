@@ -1,0 +1,89 @@
+"""How far a project has come."""
+
+import numpy as np
+
+from alframe.arrays import Floats
+from alframe.learning.loop import SPENT
+from alframe.learning.outlook import likely_gain
+from alframe.project.state import State
+from alframe.project.training.report import Json, Report
+
+FORECAST_MINUTES = 15
+
+
+def progress(project: State, report: Report) -> Json:
+    """What `alframe status --json` prints, and the progress view shows."""
+    pool, log, standing = project.pool, project.log, project.standing
+    estimate = dict(report.estimate or {})
+    by_label = estimate.pop("labels", {})
+    if estimate and is_finished(project):
+        estimate["pool_f1"] = dict.fromkeys(estimate["pool_f1"], 1.0)
+    waiting = project.audit.waiting(standing).tolist()
+    reopened = sum(bool(standing.answered[project.layout.positions(sentence)].all()) for sentence in waiting)
+    reason = stop_reason(project, report)
+    return {
+        "task": project.task_name,
+        "metric": project.task.metric,
+        "recipe": project.recipe_name,
+        "documents": len(project.texts.documents),
+        "sentences": len(pool),
+        "words": len(pool.words),
+        "labelled_words": int(np.count_nonzero(standing.answered)),
+        "finished": is_finished(project),
+        "answers": log.answers,
+        "skipped": len(log.skips),
+        "seconds": round(sum(log.seconds_by.values()), 1),
+        "people": [
+            {"name": name, "answers": log.answers_by[name], "seconds": round(seconds, 1)}
+            for name, seconds in log.seconds_by.items()
+        ],
+        "disputes": sum(map(len, standing.disputes.values())),
+        "labels": [
+            {"id": number, "name": name, "count": standing.counts[name], "estimate": by_label.get(name)}
+            for name, number in project.labels.id_of.items()
+        ],
+        "audit": {"sentences": len(project.audit.sample(standing)), "waiting": len(waiting), "reopened": reopened},
+        "estimate": estimate or None,
+        "sources": report.sources,
+        "tradeoff": report.tradeoff,
+        "forecast": None if reason else _forecast(project, report),
+        "stop_reason": reason,
+        "advice": None if reason else report.advice,
+        "model": model_state(project, report),
+    }
+
+
+def is_finished(project: State) -> bool:
+    return bool(len(project.standing.settled) and project.standing.settled.all())
+
+
+def stop_reason(project: State, report: Report) -> str | None:
+    return SPENT if is_finished(project) else report.stop_reason
+
+
+def model_state(project: State, report: Report) -> Json:
+    """`behind` counts the entries of the log that the model has yet to hear; it is None before the first round."""
+    behind = None if report.learned is None else max(project.log.last - report.learned, 0)
+    work = report.work and report.work._asdict()
+    return {"recipe": report.recipe, "ready": report.ready, "behind": behind, "problem": report.problem, "work": work}
+
+
+def document_shares(project: State) -> Floats:
+    """For each document, the share of its words that are labelled."""
+    offsets = project.pool.sentence_offsets[project.pool.document_offsets]
+    settled = np.diff(np.flatnonzero(project.standing.settled).searchsorted(offsets))
+    return settled / np.maximum(np.diff(offsets), 1)
+
+
+def _forecast(project: State, report: Report) -> Json | None:
+    """What more time is likely to add to F1. Labels from files count as if they had taken people's time too."""
+    timed = [entry for entry in project.log.current.values() if entry.kind == "answer" and entry.statement.seconds]
+    if not (report.estimate and timed):
+        return None
+    askable = ~project.audit.held_out[project.pool.sentence_of]
+    taught = np.count_nonzero(project.standing.answered & askable)
+    latest = timed[-200:]
+    words = sum(end - start for start, end in (project.layout.flat(e.document, e.start, e.end) for e in latest))
+    minutes = taught * sum(entry.statement.seconds for entry in latest) / max(words, 1) / 60
+    gain = likely_gain(report.estimate["f1"]["value"], minutes, taught / max(np.count_nonzero(askable), 1))
+    return gain and {"minutes": FORECAST_MINUTES, "gain": {name: float(part) for name, part in gain._asdict().items()}}

@@ -1,0 +1,57 @@
+"""Other splits of the same texts. The log counts characters, so no answer moves."""
+
+from attrs import evolve
+
+from alframe.arrays import Ints
+from alframe.errors import AlframeError
+from alframe.notes import Notes
+from alframe.project.state import State, Texts
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document
+from alframe.text.splitting import Splitter
+
+
+def cut_at_spans(project: State) -> State:
+    """The project with each word cut where a span ends in it, and each sentence joined to the next if a span is."""
+    marked = _marked(project)
+    if not project.task.spans or not any(document.spans for document in marked):
+        return project
+    cut = Corpus.from_documents(marked, project.pool.splitter, Notes(), nested=True)
+    if (len(cut), len(cut.words)) == project.layout.size:
+        return project
+    return project.with_texts(Texts(_bare(cut), project.settings, project.store.lots()[:0]))
+
+
+def split_again(project: State, splitter: str | None) -> None:
+    """Only while `changing`. Texts whose files gave a value for each word, such as a lemma, keep their words."""
+    if not project.task.spans:
+        raise AlframeError(
+            f"In the task {project.task_name!r} each word has its tag, so the words must stay as they are."
+        )
+    project.refresh()
+    name = splitter or project.settings["splitter"]
+    raw = [own if own.columns else evolve(own, tokens=None, sentences=None) for own in _marked(project)]
+    documents = _bare(Corpus.from_documents(raw, Splitter.named(name, project.registry).taught(raw), Notes(), True))
+    project.store.save_texts(documents, again=True)
+    project.store.save_lots(_lots(project, number, document) for number, document in enumerate(documents))
+    project.store.set(splitter=name)
+    project.count_change("splits")
+
+
+def _marked(project: State) -> list[Document]:
+    standing, log = project.standing, project.log
+    return [
+        evolve(document, spans=standing.at(number).spans) if log.of_document(number) else document
+        for number, document in enumerate(project.texts.documents)
+    ]
+
+
+def _bare(corpus: Corpus) -> list[Document]:
+    return [evolve(document, spans=()) for document in corpus.documents]
+
+
+def _lots(project: State, number: int, document: Document) -> Ints:
+    """Each new sentence takes the lot of the old one that it starts in, so that the audit keeps its sample."""
+    assert document.tokens is not None and document.sentences is not None
+    starts = document.tokens[document.sentences[:-1], 0].tolist()
+    return project.audit.lots[[project.layout.touching(number, start, start + 1)[0] for start in starts]]
