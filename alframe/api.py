@@ -24,11 +24,13 @@ from alframe.framework.interfaces import (
     Task,
     Unit,
 )
+from alframe.framework.polishers import Lesson, Polisher
 from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.framework.registry import Register, Registry, Spec, hookimpl
 from alframe.integrations.frames import mentions
 from alframe.jobs import convert, predict, train
 from alframe.learning.loop import Loop
+from alframe.learning.polishing import Polished
 from alframe.models.evaluation import Evaluation, evaluate
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
@@ -73,11 +75,14 @@ __all__ = [
     "KeyIndex",
     "Labels",
     "Learner",
+    "Lesson",
     "Loop",
     "Mention",
     "Notes",
     "OutputFile",
     "PluginError",
+    "Polished",
+    "Polisher",
     "Prediction",
     "Preview",
     "Question",

@@ -16,9 +16,10 @@ from alframe.errors import AlframeError
 from alframe.files.guess_files import read_guesses
 from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
-from alframe.framework.recipes import Source
+from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.learning.loop import Loop
+from alframe.learning.polishing import MINUTES, check_polisher
 from alframe.learning.sources import Patterns, Words
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
@@ -46,6 +47,7 @@ def train(
     fast: bool = False,
     seed: int = 0,
     *,
+    polish: bool | float = False,
     guesses: Paths = (),
     mapping: Mapping[str, str] | None = None,
     words: Words | None = None,
@@ -56,9 +58,12 @@ def train(
     """A tagger for the files' labels, or for some of them. Unlabelled text among the files helps too.
 
     Unless it is given, the task is "ner", or "nested" if the files' spans lie inside each other. `words` and
-    `patterns` are as in `Loop`. `guesses` are files of predictions, whose labels `mapping` renames.
+    `patterns` are as in `Loop`. `guesses` are files of predictions, whose labels `mapping` renames. `polish` is
+    True or a number of minutes for `Loop.polish`, and what that finds is logged.
     """
     files, registry = listed(files), registry or Registry()
+    if polish:
+        check_polisher(registry, load_recipe(registry, recipe))
     documents = list(counted(read_documents(files, task or "ner", registry=registry, **reading), "Reading"))
     ruled = [*(words or ()), *(patterns or ())]
     answered = {span[2] for document in documents for span in document.answered().spans}
@@ -93,7 +98,11 @@ def train(
         registry=registry,
     )
     loop.teach_pool()
-    return loop.tagger(fast)
+    if not polish:
+        return loop.tagger(fast)
+    done = loop.polish(MINUTES if polish is True else polish, fast)
+    logger.warning(done.summary)
+    return done.tagger
 
 
 def suited_task(spans: Spans) -> str:

@@ -8,6 +8,7 @@ MAX_BINARY_BYTES = 2**29  # a file that must be held whole as bytes
 MAX_COLUMNS = 1_000
 MAX_NESTING = 100  # of JSON values, and of XML or SGML elements
 MAX_MODEL_BYTES = 2**31
+MAX_POLISH_MINUTES = 1_440
 # A gzip or zip file may unpack to this many bytes, or to this many times its size, whichever is more.
 MAX_UNPACKED_BYTES = 2**27
 MAX_UNPACKED_RATIO = 100

@@ -13,8 +13,8 @@ from alframe.framework.registry import Registry, Spec
 
 Source = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
 STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost")
-RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "round_words")
-PLUGIN_KEYS = ("features", "learner", "stopping", *STRATEGY_KEYS)
+RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "polisher", "round_words")
+PLUGIN_KEYS = ("features", "learner", "stopping", "polisher", *STRATEGY_KEYS)
 
 
 @frozen
@@ -40,6 +40,7 @@ class Recipe:
     strategy: Strategy
     student: str | None  # the recipe that `tagger(fast=True)` trains
     round_words: int | None  # in a pool with more words, each round scores a sample of this many
+    polisher: Spec | None = None  # what `Loop.polish` trains
 
     def specs(self) -> Iterator[tuple[str, Spec]]:
         """Every plugin that the recipe names, with its kind."""
@@ -49,6 +50,7 @@ class Recipe:
         yield from (("scorer", spec) for spec in strategy.scorers)
         yield from (("combiner", strategy.combiner), ("batcher", strategy.batcher), ("similarity", strategy.similarity))
         yield "cost", strategy.cost
+        yield from [("polisher", self.polisher)] if self.polisher else []
 
     def table(self) -> dict[str, Any]:
         """The recipe as plain data, which `load_recipe` reads back."""
@@ -74,6 +76,7 @@ def load_recipe(
         strategy=_load_strategy(registry, strategy or table.get("strategy", str | os.PathLike | dict, "default"), task),
         student=table.get("student", str | None, None),
         round_words=table.count("round_words"),
+        polisher=table.spec("polisher", None) if table.get("polisher", object, None) else None,
     )
     for key, value in (options or {}).items():
         recipe = _with_option(registry, recipe, key, value)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from attrs import define, frozen
 
-from alframe.arrays import Bools, Floats, Ints
+from alframe.arrays import Bools, Floats, Ints, offsets_of
 from alframe.errors import blame
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored
@@ -128,3 +128,9 @@ class Layers:
 
 def taught_spans(layers: Sequence[Labels], sentence_offsets: Ints) -> Spans:
     return Spans.union([labels.spans(sentence_offsets) for labels in layers])
+
+
+def with_answers(found: Spans, layers: Sequence[Labels], sentence_offsets: Ints) -> Spans:
+    """The taught spans, and those found that touch no answer."""
+    known = offsets_of(layers[0].known)
+    return Spans.union([taught_spans(layers, sentence_offsets), found[known[found.starts] == known[found.ends]]])

@@ -1,6 +1,8 @@
 """The active-learning loop: ask, be taught, refit."""
 
+import copy
 import os
+import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -13,11 +15,13 @@ from alframe.errors import AlframeError, PluginError, blame
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
 from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
+from alframe.framework.polishers import Polisher
 from alframe.framework.recipes import Source, load_recipe
-from alframe.framework.registry import Registry
+from alframe.framework.registry import Registry, Spec
 from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
 from alframe.learning.guide import Guide
-from alframe.learning.layers import Layers, LearnerMaker
+from alframe.learning.layers import Layers, LearnerMaker, with_answers
+from alframe.learning.polishing import MINUTES, Budget, Polished, check_polisher, polished
 from alframe.learning.rounds import PoolView
 from alframe.learning.selection import Selector, in_copies, text_numbers
 from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
@@ -216,21 +220,67 @@ class Loop:
             self._fit()
             return self._view.spans()
 
-    def tagger(self, fast: bool = False, *, audit: Sequence[int] | Ints = ()) -> Tagger:
+    def tagger(self, fast: bool = False, *, audit: Sequence[int] | Ints = (), polish: bool = False) -> Tagger:
         """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead.
 
         `audit` names taught sentences that were drawn at random. They count most in calibrating its confidences.
+        `polish` is short for `self.polish().tagger`.
         """
-        fairness = self._fairness.copy()
-        fairness[sentence_numbers(self.pool, audit)] = 1
-        weights = fairness[self.pool.sentence_of] * self.labels.known
+        if polish:
+            return self.polish(fast=fast, audit=audit).tagger
+        weights = self._weights(audit)
         if fast and self.recipe.student:
             return self._student(self.recipe.student, self.predict(), weights)
         return self._tagger(weights)
 
+    def polish(
+        self,
+        minutes: float = MINUTES,
+        fast: bool = False,
+        *,
+        audit: Sequence[int] | Ints = (),
+        stop: threading.Event | None = None,
+    ) -> Polished:
+        """Spend these minutes of the computer's time on a better tagger, and say what they gave.
+
+        Setting `stop`, or Ctrl-C, ends the training early and keeps what it has learned. The rest is as in `tagger`.
+        """
+        budget, weights = Budget(minutes, stop), self._weights(audit)
+        done = polished(self._view, partial(self._without, weights), *self._polisher(), budget, self.seed)
+        if not (fast and self.recipe.student):
+            return done
+        text = self._view.text
+        spans = with_answers(done.tagger.best(text), self._layers.labels, text.sentence_offsets)
+        return evolve(done, tagger=self._student(self.recipe.student, spans, weights))
+
+    def check_polish(self) -> None:
+        """Raise at once the AlframeError that would keep `polish` from starting, if there is one."""
+        self._polisher()
+
     def slips(self, most: int = 200) -> list[Slip]:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
         return Validation(self._view.text, self._view.features, self._layers, self.seed).slips(most)
+
+    def _weights(self, audit: Sequence[int] | Ints) -> Floats:
+        fairness = self._fairness.copy()
+        fairness[sentence_numbers(self.pool, audit)] = 1
+        return fairness[self.pool.sentence_of] * self.labels.known
+
+    def _polisher(self) -> tuple[Spec, Polisher]:
+        spec, polisher = check_polisher(self.registry, self.recipe)
+        if not (self.guesses or any(labels.span_counts().any() for labels in self._layers.labels)):
+            raise AlframeError("There is nothing to polish yet. Label some spans first.")
+        with blame("polisher", spec.name):
+            polisher.bind([part for _, part in self._features.parts])
+        return spec, polisher
+
+    def _without(self, weights: Floats, hidden: Bools) -> tuple[Tagger, PoolView]:
+        """The tagger and the view of a loop like this one, but with no answers for the hidden tokens."""
+        twin = copy.copy(self)
+        twin._layers = self._layers.relabelled([labels.only(~hidden) for labels in self._layers.labels])
+        twin._view, twin._fit_rng = evolve(self._view, layers=twin._layers), np.random.default_rng(self.seed)
+        twin._changed()
+        return twin._tagger(weights * ~hidden), twin._view
 
     def _tagger(self, weights: Floats) -> Tagger:
         with one_thread():

@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Ints, offsets_of, ranges
+from alframe.arrays import Bools, Ints, ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
 from alframe.framework.interfaces import Similarity
-from alframe.learning.layers import Layers, taught_spans
+from alframe.learning.layers import Layers, with_answers
 from alframe.tags.chances import best_of_layers
 from alframe.tags.decoding import best_spans, decode
 from alframe.text.corpus import Corpus
@@ -102,5 +102,4 @@ class PoolView:
         if len(labels) == 1:
             return best_spans(scores[0], offsets, labels[0])
         scores = [own.clamped(table) for table, own in zip(scores, labels, strict=True)]
-        found, known = best_of_layers(scores, offsets, self.layers.scheme), offsets_of(labels[0].known)
-        return Spans.union([taught_spans(labels, offsets), found[known[found.starts] == known[found.ends]]])
+        return with_answers(best_of_layers(scores, offsets, self.layers.scheme), labels, offsets)

@@ -1,0 +1,155 @@
+"""Trains a polisher within a time limit, and keeps it unless answers that neither model saw speak against it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from numbers import Real
+
+import numpy as np
+from attrs import evolve, frozen
+
+from alframe.arrays import Bools, Floats, Ints, offsets_of
+from alframe.errors import AlframeError, blame
+from alframe.framework.polishers import Lesson, Polisher
+from alframe.framework.recipes import Recipe
+from alframe.framework.registry import Registry, Spec
+from alframe.learning.layers import taught_spans
+from alframe.learning.rounds import PoolView
+from alframe.limits import MAX_POLISH_MINUTES
+from alframe.models.tagger import Tagger
+from alframe.progress import Report, reporting
+from alframe.tags.metrics import matches
+from alframe.text.corpus import Corpus
+from alframe.threads import one_thread
+
+MINUTES = 10
+HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up to so many
+TRIAL_SHARE = 0.7  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
+LEAST_SECONDS = 60  # a polisher that is stopped sooner, and before a fifth of its time, has learned too little
+DRAWS, SURE = 1_000, 0.9  # it is dropped if it is behind in this share of resamplings of the held-out sentences
+
+Teacher = Callable[[Bools], tuple[Tagger, PoolView]]  # the usual tagger and its view, had these tokens no answers
+
+
+@frozen(eq=False)
+class Polished:
+    """What came of polishing. `tagger` is the polished one if `kept`, and otherwise the usual one.
+
+    `before` and `after` are the two models' scores, from 0 to 1, on held-out answers; None if there were too few.
+    """
+
+    tagger: Tagger
+    kept: bool
+    before: float | None
+    after: float | None
+    summary: str  # all that, in words
+
+
+class Budget:
+    """Counts only the time of the steps. Setting `stop` ends them."""
+
+    def __init__(self, minutes: float, stop: threading.Event | None) -> None:
+        if not (isinstance(minutes, Real) and 0 < minutes <= MAX_POLISH_MINUTES):
+            raise AlframeError(f"Cannot polish for {minutes!r} minutes. Give over 0, and at most {MAX_POLISH_MINUTES}.")
+        self.seconds, self.spent = 60 * minutes, 0.0
+        self.interrupted, self._stop = False, stop or threading.Event()
+
+    @property
+    def stopped(self) -> bool:
+        return self.interrupted or self._stop.is_set()
+
+    def steps(self, share: float, report: Report) -> Iterator[float]:
+        origin = time.monotonic() - self.spent
+        while self.spent < share * self.seconds and not self.stopped:
+            yield self.spent / self.seconds
+            self.spent = time.monotonic() - origin
+            report(round(min(self.spent, self.seconds)))
+
+
+def check_polisher(registry: Registry, recipe: Recipe) -> tuple[Spec, Polisher]:
+    """The recipe's polisher, if it has one that is installed."""
+    if not recipe.polisher:
+        raise AlframeError("This recipe cannot be polished. Use the recipe 'encoder' or 'encoder-multilingual'.")
+    polisher = registry.create("polisher", recipe.polisher)
+    getattr(polisher, "check", object)()
+    return recipe.polisher, polisher
+
+
+def polished(view: PoolView, teacher: Teacher, spec: Spec, polisher: Polisher, budget: Budget, seed: int) -> Polished:
+    rng, text = np.random.default_rng(seed), view.text
+    answered = np.unique(text.sentence_of[view.layers[0].labels.taught()])
+    held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
+    hidden = np.isin(text.sentence_of, held)
+    sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(text))
+    read = text.select(sentences) if view.is_sampled else text
+
+    def lesson(own: PoolView, hidden: Bools) -> Lesson:
+        tokens = text.positions(sentences)
+        with one_thread():
+            for number, learner in enumerate(own.layers.finished(own.features, seed)):
+                own.layers[number].learner = learner
+            scores = own.layers.scores(own.features.select(sentences) if view.is_sampled else own.features)
+        return Lesson(read, [labels.select(tokens) for labels in own.layers.labels], scores, hidden[tokens])
+
+    nothing = np.zeros_like(hidden)
+    (usual, whole), (rival, part) = teacher(nothing), teacher(hidden)
+    trial, counts = lesson(part, hidden), None
+    with reporting("Polishing", round(budget.seconds), "seconds") as report:
+
+        def fit(given: Lesson, share: float) -> None:
+            try:
+                with blame("polisher", spec.name):
+                    polisher.fit(given, budget.steps(share, report), rng)
+            except KeyboardInterrupt:
+                budget.interrupted = True
+
+        fit(trial, TRIAL_SHARE)
+        if budget.spent >= min(LEAST_SECONDS, budget.seconds / 5):
+            with suppress(KeyboardInterrupt):  # which leaves it unjudged, and so not kept
+                counts = _counts(view, held, [evolve(rival, polisher=(spec, polisher)), rival])
+        if counts is None:
+            return Polished(usual, False, None, None, "Polishing was stopped early, so the model is the usual one.")
+        kept = not _is_behind(*counts, rng)
+        if kept and not budget.stopped:
+            fit(lesson(whole, nothing), 1)
+    tagger = evolve(usual, polisher=(spec, polisher)) if kept else usual
+    after, before = (float(_f1(own.sum(axis=0))) if counts[0][:, 2].any() else None for own in counts)
+    outcome = "Kept the polished model." if kept else "Polishing did harm here, so the model is the usual one."
+    if before is None or after is None:
+        found = "There were too few answers to test it on."
+    else:
+        found = (
+            f"On answers held out from both, in {len(held):,} sentences, its {usual.task.metric} was "
+            f"{100 * after:.1f}, and the usual model's {100 * before:.1f}."
+        )
+        if kept and not _is_behind(counts[1], counts[0], rng):
+            found += " That is too close to tell them apart."
+    return Polished(tagger, kept, before, after, f"{outcome} {found}")
+
+
+def _counts(view: PoolView, held: Ints, taggers: list[Tagger]) -> list[Ints]:
+    """For each tagger, a row for each held-out sentence: how many spans were right, found and true in its answers."""
+    text = view.text
+    sentences = np.intersect1d(np.concatenate([held - 1, held, held + 1]), np.arange(len(text)))  # with some context
+    corpus: Corpus = text.select(sentences)
+    judged = np.isin(text.sentence_of[tokens := text.positions(sentences)], held)
+    answers = [labels.select(tokens).only(judged) for labels in view.layers.labels]
+    true, known = taught_spans(answers, corpus.sentence_offsets), offsets_of(answers[0].known)
+    tables = []
+    for tagger in taggers:
+        found = tagger.best(corpus)
+        found = found[known[found.starts] < known[found.ends]]  # an answer cuts no span, so it settles these
+        parts = found[matches(found, true)], found, true
+        columns = [np.bincount(corpus.sentence_of[spans.starts], minlength=len(corpus)) for spans in parts]
+        tables.append(np.column_stack(columns)[np.isin(sentences, held)])
+    return tables
+
+
+def _is_behind(one: Ints, other: Ints, rng: np.random.Generator) -> bool:
+    draws = rng.integers(max(len(one), 1), size=(DRAWS, len(one)))
+    return bool(np.mean(_f1(one[draws].sum(axis=1)) < _f1(other[draws].sum(axis=1))) >= SURE)
+
+
+def _f1(counts: Ints) -> Floats:
+    return 2 * counts[..., 0] / np.maximum(counts[..., 1] + counts[..., 2], 1)
