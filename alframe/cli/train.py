@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import alframe
 from alframe.cli.files import reading_options
 from alframe.cli.guess_options import GivenGuesses, guess_options
 from alframe.cli.options import found_task_option, labels_option, plugin_option, recipe_option
+from alframe.limits import MAX_POLISH_MINUTES
 from alframe.waiting import working
 
 
@@ -23,6 +25,15 @@ from alframe.waiting import working
     help="The model file to write.",
 )
 @click.option("--fast", is_flag=True, help="With an encoder recipe, save its student, which needs no encoder.")
+@click.option("--polish", is_flag=True, help="With an encoder recipe, fine-tune the encoder for a better model.")
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0, MAX_POLISH_MINUTES, min_open=True),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How long --polish may train.",
+)
 @labels_option
 @found_task_option
 @recipe_option
@@ -35,6 +46,8 @@ def command(
     context: click.Context,
     sources: tuple[Path, ...],
     output: Path,
+    polish: bool,
+    minutes: float,
     given: GivenGuesses,
     plugin_files: tuple[Path, ...],
     **options: Any,
@@ -42,24 +55,32 @@ def command(
     """Train a model on labelled files, on texts with guesses, or on a project."""
     from alframe.project import Project
 
+    stated = {name for name in context.params if context.get_parameter_source(name) != ParameterSource.DEFAULT}
+    if "minutes" in stated and not polish:
+        raise click.UsageError("--minutes is the time for --polish. Give that too.")
     registry = alframe.Registry(plugin_files)
     if any(map(Project.is_project, sources)):
         if given:
             raise click.UsageError(f"A project keeps its guesses. Give them to `alframe add {sources[0]}`, then train.")
-        stated = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
-        if len(sources) > 1 or stated - {"recipe", "fast"}:
+        if len(sources) > 1 or stated & options.keys() - {"recipe", "fast"}:
             raise click.UsageError(
-                "A project is trained on alone, with its own task and labels. Only --recipe and --fast apply."
+                "A project is trained on alone, with its own task and labels. Only --recipe, --polish and --fast apply."
             )
         alframe.check_output(output, [sources[0] / "cache"], registry, kind="model")
         with working("Training"), Project.open(sources[0], registry) as project:
-            tagger = project.tagger(options["recipe"] if "recipe" in stated else None, options["fast"])
+            recipe = options["recipe"] if "recipe" in stated else None
+            if polish:
+                polished = project.polish(minutes, recipe=recipe, fast=options["fast"])
+                click.echo(polished.summary, err=True)
+            tagger = polished.tagger if polish else project.tagger(recipe, options["fast"])
     else:
         alframe.check_output(output, [*sources, *given.paths], registry, kind="model")
         with working("Training"):
             guesses = {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
             words = given.words(options["encoding"])
-            tagger = alframe.train(sources, words=words, registry=registry, **guesses, **options)
+            tagger = alframe.train(
+                sources, words=words, polish=polish and minutes, registry=registry, **guesses, **options
+            )
     with working("Calibrating"):
         tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import define, frozen
 
 from alframe.arrays import Bools, Floats, Ints, offsets_of
-from alframe.errors import blame
+from alframe.errors import PluginError, blame
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored
 from alframe.framework.registry import Registry, Spec
@@ -27,6 +27,18 @@ class LearnerMaker:
     first: Learner
     spec: Spec | None
     registry: Registry
+
+    @classmethod
+    def of(cls, given: Spec | object, registry: Registry) -> "LearnerMaker":
+        """From a plugin's name and options, a learner, or an object that an adapter makes a learner of."""
+        if isinstance(given, Spec):
+            return cls(registry.create("learner", given), given, registry)
+        if isinstance(given, Learner):
+            return cls(given, None, registry)
+        for entry in registry.entries("adapter"):
+            if (adapted := entry.factory(given)) is not None:
+                return cls(adapted, None, registry)
+        raise PluginError(f"{type(given).__name__} is not a learner. Give it `fit` and `scores`, or name a plugin.")
 
     @property
     def name(self) -> str:

@@ -1,10 +1,8 @@
 """The active-learning loop: ask, be taught, refit."""
 
-import copy
 import os
 import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,24 +12,19 @@ from alframe.arrays import Bools, Floats, Ints
 from alframe.errors import AlframeError, PluginError, blame
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
-from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
-from alframe.framework.polishers import Polisher
+from alframe.framework.interfaces import Similarity, StoppingRule, Task
 from alframe.framework.recipes import Source, load_recipe
-from alframe.framework.registry import Registry, Spec
+from alframe.framework.registry import Registry
 from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
-from alframe.learning.guide import Guide
-from alframe.learning.layers import Layers, LearnerMaker, with_answers
-from alframe.learning.polishing import MINUTES, Budget, Polished, check_polisher, polished
-from alframe.learning.rounds import PoolView
+from alframe.learning.layers import LearnerMaker, with_answers
+from alframe.learning.polishing import MINUTES, Budget, Polished, bound_polisher, polished
+from alframe.learning.pool_model import PoolModel
 from alframe.learning.selection import Selector, in_copies, text_numbers
 from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
-from alframe.learning.student import student_layers
-from alframe.learning.validation import CHOSEN_WEIGHT, Slip, Validation
-from alframe.models.calibration import LateCalibration
-from alframe.models.featuring import FeatureSet
+from alframe.learning.validation import CHOSEN_WEIGHT, Slip
 from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
-from alframe.tags.schemes import Scheme, check_known, checked_labels
+from alframe.tags.schemes import check_known, checked_labels
 from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
@@ -90,48 +83,35 @@ class Loop:
             raise AlframeError(f"seed={seed!r} is not a seed. Give a whole number, 0 or more.")
         self.pool, self.task_name, self.seed = pool, task, seed
         self.registry = registry = registry or Registry()
-        self.task: Task = registry.create("task", task)
-        named = learner if isinstance(learner, str) else None
+        named, labels = learner if isinstance(learner, str) else None, checked_labels(labels)
         self.recipe = load_recipe(registry, recipe, task, strategy, named, options)
-        scheme = Scheme.named(self.recipe.scheme if self.task.spans else "plain", checked_labels(labels))
-        if self.task.spans and not scheme.has_outside:
-            raise AlframeError(f"The scheme 'plain' cannot mark the spans of the task {task!r}. Use 'bioes' or 'io'.")
-
-        spec = self.recipe.learner if learner is named else None
-        maker = LearnerMaker(registry.create("learner", spec) if spec else self._adapt(learner), spec, registry)
-        self._layers = Layers(scheme, len(pool.words), self.task.nested, maker)
+        maker = LearnerMaker.of(self.recipe.learner if learner is named else learner, registry)
         self._selector = Selector(registry, self.recipe.strategy)
         self._similarity: Similarity = registry.create("similarity", self.recipe.strategy.similarity)
         self._stopping: StoppingRule = registry.create("stopping", self.recipe.stopping)
         self.cost: Cost = registry.create("cost", self.recipe.strategy.cost)  # replace it to ask for another person
-        self._check_needs()
-        self._sources = Sources.gather(pool, scheme.labels, registry, guesses, words, patterns)
-
-        text = pool.unlabelled()
-        self._texts = text_numbers(text)
-        self._features = FeatureSet(registry, self.recipe.features)
-        with one_thread():
-            self._features.fit(text, cache)
-            self._matrix = self._features.transform(text)
-        self._view = PoolView(text, self._matrix, self._layers, self.recipe.round_words)
-        self._guide_by(self._sources)
+        self._check_needs(maker)
+        sources = Sources.gather(pool, labels, registry, guesses, words, patterns)
+        self._model = PoolModel(pool, labels, task, self.recipe, maker, sources, seed, cache)
+        self.task: Task = self._model.task
+        self._texts = text_numbers(pool)
         self._fairness = np.full(len(pool), CHOSEN_WEIGHT)  # how much each sentence counts in calibrating
-        self._fit_rng, self._rng = np.random.default_rng(seed).spawn(2)
+        self._rng = np.random.default_rng(seed).spawn(2)[1]  # the model has the first
         self._aside = np.zeros(len(pool.words), bool)
         self._answers = 0
-        self._fitted = self._judged = False
+        self._judged = False
         self._round: _Round | None = None
         self._stop_reason: str | None = None
 
     @property
     def labels(self) -> Labels:
         """What is known of each token. In the task "nested", that is of the outermost spans."""
-        return self._layers[0].labels
+        return self._model.layers[0].labels
 
     @property
     def guesses(self) -> Mapping[str, Guesses]:
         """What each source guesses about the pool. The word lists are "words", and the patterns "patterns"."""
-        return self._sources.guesses
+        return self._model.sources.guesses
 
     def query(
         self,
@@ -154,7 +134,7 @@ class Loop:
             excluded |= ~wanted[self.pool.sentence_of]
         with one_thread():
             batch = self._select(self._scored(sentences), size, excluded)
-            if len(batch) < size and sentences is None and self._view.is_sampled:
+            if len(batch) < size and sentences is None and self._model.view.is_sampled:
                 return self._select(self._scored(np.arange(len(self.pool))), size, excluded)
         return batch
 
@@ -169,29 +149,30 @@ class Loop:
         first, last = flat_range(self.pool, sentence, start, end)
         checked = flat_spans(spans, start, end, first - start, self.labels.scheme, self.task.nested)
         check_known(among or (), self.labels.scheme.labels)
-        self._layers.forget(first, last)
-        self._layers.answer(slice(first, last), checked, among)
+        self._model.layers.forget(first, last)
+        self._model.layers.answer(slice(first, last), checked, among)
         self._answers += 1
         self._changed()
 
     def teach_pool(self) -> None:
         """Teach the labels that came with the pool, in place of all earlier answers. Other types count as outside."""
         pool = self.pool
-        self._replace_labels(pool.labelled & ~pool.guessed, pool.spans[~pool.guessed[pool.spans.starts]])
+        self._model.replace_labels(pool.labelled & ~pool.guessed, pool.spans[~pool.guessed[pool.spans.starts]])
+        self._answers = 0
+        self._changed()
         self._fairness = np.where(np.bincount(pool.sentence_of, self.labels.known, len(pool)) > 0, 1, CHOSEN_WEIGHT)
 
     def forget(self, sentence: int, start: int, end: int) -> None:
         """Make a range unknown again, with the rest of any span that it cuts."""
-        self._layers.forget(*flat_range(self.pool, sentence, start, end))
+        self._model.layers.forget(*flat_range(self.pool, sentence, start, end))
         self._changed()
 
     def set_guesses(
         self, guesses: GivenGuesses | None = None, words: Words | None = None, patterns: Patterns | None = None
     ) -> None:
         """Take these sources, as `Loop` does, in place of all that it was given before. The answers stay."""
-        self._sources = Sources.gather(self.pool, self.labels.scheme.labels, self.registry, guesses, words, patterns)
-        self._layers = self._layers.relabelled(self._layers.labels)
-        self._guide_by(self._sources)
+        labels = self.labels.scheme.labels
+        self._model.replace_sources(Sources.gather(self.pool, labels, self.registry, guesses, words, patterns))
         self._changed()
 
     def set_aside(self, places: Iterable[tuple[int, int, int]]) -> None:
@@ -217,8 +198,8 @@ class Loop:
         with one_thread():
             if self._round and self._round.sentences is None and not self.task.nested:
                 return self._round.context.prediction.spans
-            self._fit()
-            return self._view.spans()
+            self._model.fit()
+            return self._model.view.spans()
 
     def tagger(self, fast: bool = False, *, audit: Sequence[int] | Ints = (), polish: bool = False) -> Tagger:
         """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead.
@@ -228,10 +209,9 @@ class Loop:
         """
         if polish:
             return self.polish(fast=fast, audit=audit).tagger
-        weights = self._weights(audit)
-        if fast and self.recipe.student:
-            return self._student(self.recipe.student, self.predict(), weights)
-        return self._tagger(weights)
+        student = self.recipe.student if fast else None
+        model = self._model.student(student, self.predict()) if student else self._model
+        return model.tagger(self._weights(audit))
 
     def polish(
         self,
@@ -246,98 +226,34 @@ class Loop:
         Setting `stop`, or Ctrl-C, ends the training early and keeps what it has learned. The rest is as in `tagger`.
         """
         budget, weights = Budget(minutes, stop), self._weights(audit)
-        done = polished(self._view, partial(self._without, weights), *self._polisher(), budget, self.seed)
+        done = polished(self._model, weights, budget)
         if not (fast and self.recipe.student):
             return done
-        text = self._view.text
-        spans = with_answers(done.tagger.best(text), self._layers.labels, text.sentence_offsets)
-        return evolve(done, tagger=self._student(self.recipe.student, spans, weights))
+        text = self._model.view.text
+        spans = with_answers(done.tagger.best(text), self._model.layers.labels, text.sentence_offsets)
+        return evolve(done, tagger=self._model.student(self.recipe.student, spans).tagger(weights))
 
     def check_polish(self) -> None:
         """Raise at once the AlframeError that would keep `polish` from starting, if there is one."""
-        self._polisher()
+        bound_polisher(self._model)
 
     def slips(self, most: int = 200) -> list[Slip]:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
-        return Validation(self._view.text, self._view.features, self._layers, self.seed).slips(most)
+        return self._model.validation().slips(most)
 
     def _weights(self, audit: Sequence[int] | Ints) -> Floats:
         fairness = self._fairness.copy()
         fairness[sentence_numbers(self.pool, audit)] = 1
         return fairness[self.pool.sentence_of] * self.labels.known
 
-    def _polisher(self) -> tuple[Spec, Polisher]:
-        spec, polisher = check_polisher(self.registry, self.recipe)
-        if not (self.guesses or any(labels.span_counts().any() for labels in self._layers.labels)):
-            raise AlframeError("There is nothing to polish yet. Label some spans first.")
-        with blame("polisher", spec.name):
-            polisher.bind([part for _, part in self._features.parts])
-        return spec, polisher
-
-    def _without(self, weights: Floats, hidden: Bools) -> tuple[Tagger, PoolView]:
-        """The tagger and the view of a loop like this one, but with no answers for the hidden tokens."""
-        twin = copy.copy(self)
-        twin._layers = self._layers.relabelled([labels.only(~hidden) for labels in self._layers.labels])
-        twin._view, twin._fit_rng = evolve(self._view, layers=twin._layers), np.random.default_rng(self.seed)
-        twin._changed()
-        return twin._tagger(weights * ~hidden), twin._view
-
-    def _tagger(self, weights: Floats) -> Tagger:
-        with one_thread():
-            self._fit()
-            layers, features, rules = self._layers, self._view.features, None
-            if guide := layers.guide:
-                rules = guide.rules([layers[number].followed for number in range(len(layers))])
-                rng = np.random.default_rng(self.seed)
-                layers, features = student_layers(self._view, rng), guide.student_features()
-                layers.fit(features, rng)
-            learners = tuple(layers.finished(features, self.seed))
-        validation = Validation(self._view.text, features, layers, self.seed)
-        calibration = LateCalibration(partial(validation.calibration, weights))
-        scheme, spec = self.labels.scheme, self._layers.maker.spec
-        return Tagger(
-            self.task_name, self.task, scheme, self._features, learners, spec, self.pool.splitter, calibration, rules
-        )
-
-    def _student(self, recipe: str, spans: Spans, weights: Floats) -> Tagger:
-        """A tagger that learns the whole pool with these spans. Its confidences still rest on the answers alone."""
-        labels = self.labels.scheme.labels
-        student = Loop(self.pool, labels, self.task_name, recipe, seed=self.seed, registry=self.registry)
-        student._guide_by(self._sources.rules_alone())
-        student._replace_labels(np.ones(len(self.pool.words), bool), spans)
-        return student._tagger(weights)
-
-    def _guide_by(self, sources: Sources) -> None:
-        text, scheme = self._view.text, self.labels.scheme
-        guide = self._layers.guide = Guide(text, self._matrix, scheme, sources, self.seed) if sources.guesses else None
-        self._view = evolve(self._view, layers=self._layers, features=guide.features if guide else self._matrix)
-
-    def _adapt(self, learner: object) -> Learner:
-        if isinstance(learner, Learner):
-            return learner
-        for entry in self.registry.entries("adapter"):
-            if (adapted := entry.factory(learner)) is not None:
-                return adapted
-        raise PluginError(f"{type(learner).__name__} is not a learner. Give it `fit` and `scores`, or name a plugin.")
-
-    def _check_needs(self) -> None:
+    def _check_needs(self, maker: LearnerMaker) -> None:
         for kind, name, plugin in [*self._selector.plugins(), ("stopping", self.recipe.stopping.name, self._stopping)]:
             for need in getattr(plugin, "needs", ()):
-                if not hasattr(self._layers[0].learner, need):
+                if not hasattr(maker.first, need):
                     raise PluginError(
-                        f"The {kind} {name!r} needs `{need}`, which the learner {self._layers.maker.name!r} does not "
+                        f"The {kind} {name!r} needs `{need}`, which the learner {maker.name!r} does not "
                         f"offer. Choose another learner or {kind}."
                     )
-
-    def _replace_labels(self, labelled: Bools, spans: Spans) -> None:
-        scheme = self.labels.scheme
-        spans = spans.only(scheme.labels)
-        if not scheme.has_outside and (spans.ends - spans.starts > 1).any():
-            raise AlframeError(f"The pool has spans of several tokens, unlike the task {self.task_name!r}. Use 'ner'.")
-        self._layers.forget(0, len(labelled))
-        self._layers.answer(labelled, spans)
-        self._answers = 0
-        self._changed()
 
     def _marked(self, places: Iterable[tuple[int, int, int]]) -> Bools:
         marked = np.zeros(len(self.pool.words), bool)
@@ -346,8 +262,8 @@ class Loop:
         return marked
 
     def _changed(self) -> None:
-        self._fitted = self._judged = False
-        self._round = None
+        self._model.changed()
+        self._judged, self._round = False, None
 
     def _own_size(self) -> int:
         """Small batches while each answer still moves the model, and larger ones as it settles."""
@@ -355,26 +271,21 @@ class Loop:
         words_a_question = min(words / self._answers, 30) if self._answers and words else 30
         return max(SMALLEST_BATCH, round(GROWTH * words / words_a_question))
 
-    def _fit(self) -> None:
-        if not self._fitted:
-            self._layers.fit(self._view.features, self._fit_rng)
-            self._fitted = True
-
     def _scored(self, sentences: Ints | None) -> _Round:
         """The current model's view of these sentences and the labelled ones. None leaves the choice to the recipe."""
         if sentences is None and self._round:
             return self._round
         usual = sentences is None
-        if usual and self._view.is_sampled:
-            sentences = self._view.sample(self._rng)
+        if usual and self._model.view.is_sampled:
+            sentences = self._model.view.sample(self._rng)
         if sentences is not None:
             sentences = np.union1d(sentences, self.pool.sentence_of[self.labels.taught()])
             if len(sentences) == len(self.pool):
                 sentences = None
         if sentences is None and self._round and self._round.sentences is None:
             return self._round
-        self._fit()
-        context = self._view.context(sentences, self._aside, self._similarity, self.cost, self._rng)
+        self._model.fit()
+        context = self._model.view.context(sentences, self._aside, self._similarity, self.cost, self._rng)
         copies = in_copies(context, self._texts if sentences is None else self._texts[sentences])
         scored = _Round(sentences, context, copies)
         if usual or sentences is None:
@@ -394,4 +305,4 @@ class Loop:
             excluded = excluded[self.pool.positions(sentences)]
             batch = self._selector.select(context, size, excluded, scored.copies)
             batch = [evolve(question, sentence=int(sentences[question.sentence])) for question in batch]
-        return self._view.with_inner_spans(batch) if self.task.nested and batch else batch
+        return self._model.view.with_inner_spans(batch) if self.task.nested and batch else batch

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from numbers import Real
 
@@ -15,6 +15,7 @@ from alframe.framework.polishers import Lesson, Polisher
 from alframe.framework.recipes import Recipe
 from alframe.framework.registry import Registry, Spec
 from alframe.learning.layers import taught_spans
+from alframe.learning.pool_model import PoolModel
 from alframe.learning.rounds import PoolView
 from alframe.limits import MAX_POLISH_MINUTES
 from alframe.models.tagger import Tagger
@@ -28,8 +29,6 @@ HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up t
 TRIAL_SHARE = 0.7  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
 LEAST_SECONDS = 60  # a polisher that is stopped sooner, and before a fifth of its time, has learned too little
 DRAWS, SURE = 1_000, 0.9  # it is dropped if it is behind in this share of resamplings of the held-out sentences
-
-Teacher = Callable[[Bools], tuple[Tagger, PoolView]]  # the usual tagger and its view, had these tokens no answers
 
 
 @frozen(eq=False)
@@ -76,7 +75,18 @@ def check_polisher(registry: Registry, recipe: Recipe) -> tuple[Spec, Polisher]:
     return recipe.polisher, polisher
 
 
-def polished(view: PoolView, teacher: Teacher, spec: Spec, polisher: Polisher, budget: Budget, seed: int) -> Polished:
+def bound_polisher(model: PoolModel) -> tuple[Spec, Polisher]:
+    """The recipe's polisher, ready to learn from this model."""
+    spec, polisher = check_polisher(model.registry, model.recipe)
+    if not (model.sources.guesses or any(labels.span_counts().any() for labels in model.layers.labels)):
+        raise AlframeError("There is nothing to polish yet. Label some spans first.")
+    with blame("polisher", spec.name):
+        polisher.bind([part for _, part in model.features.parts])
+    return spec, polisher
+
+
+def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
+    (spec, polisher), view, seed = bound_polisher(model), model.view, model.seed
     rng, text = np.random.default_rng(seed), view.text
     answered = np.unique(text.sentence_of[view.layers[0].labels.taught()])
     held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
@@ -93,8 +103,9 @@ def polished(view: PoolView, teacher: Teacher, spec: Spec, polisher: Polisher, b
         return Lesson(read, [labels.select(tokens) for labels in own.layers.labels], scores, hidden[tokens])
 
     nothing = np.zeros_like(hidden)
-    (usual, whole), (rival, part) = teacher(nothing), teacher(hidden)
-    trial, counts = lesson(part, hidden), None
+    whole, part = model.without(nothing), model.without(hidden)
+    usual, rival = whole.tagger(weights), part.tagger(weights * ~hidden)
+    trial, counts = lesson(part.view, hidden), None
     with reporting("Polishing", round(budget.seconds), "seconds") as report:
 
         def fit(given: Lesson, share: float) -> None:
@@ -112,7 +123,7 @@ def polished(view: PoolView, teacher: Teacher, spec: Spec, polisher: Polisher, b
             return Polished(usual, False, None, None, "Polishing was stopped early, so the model is the usual one.")
         kept = not _is_behind(*counts, rng)
         if kept and not budget.stopped:
-            fit(lesson(whole, nothing), 1)
+            fit(lesson(whole.view, nothing), 1)
     tagger = evolve(usual, polisher=(spec, polisher)) if kept else usual
     after, before = (float(_f1(own.sum(axis=0))) if counts[0][:, 2].any() else None for own in counts)
     outcome = "Kept the polished model." if kept else "Polishing did harm here, so the model is the usual one."

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 import alframe
 
 @dataclass
-class Longest:
+class Lengthy:
     """Prefers long candidates.
 
     More words."""
@@ -30,7 +30,7 @@ class Longest:
 
 @alframe.hookimpl
 def alframe_register(register):
-    register("scorer", "longest", Longest)
+    register("scorer", "lengthy", Lengthy)
 '''
 HOOK = "import alframe\n@alframe.hookimpl\ndef alframe_register(register):\n    register('unit', 'first', lambda: 1)\n"
 
@@ -67,14 +67,14 @@ def test_the_listing_gives_each_name_its_kind_distribution_options_and_help(inst
     install("long-ones", SCORER)
     listed = json.loads(plugins("--json").stdout)
     assert {
-        "name": "longest",
+        "name": "lengthy",
         "kind": "scorer",
         "distribution": "long-ones",
         "help": "Prefers long candidates.",
         "options": [{"name": "weight", "type": "float", "default": 1.0, "required": False}],
     } in listed
     assert ("svm", "learner", "alframe") in [(row["name"], row["kind"], row["distribution"]) for row in listed]
-    assert "longest [long-ones] Prefers long candidates. options: weight=1.0" in " ".join(plugins().stdout.split())
+    assert "lengthy [long-ones] Prefers long candidates. options: weight=1.0" in " ".join(plugins().stdout.split())
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_plugin_that_fails_is_reported_by_name_and_stops_nothing_else(install,
     result = plugins("--json")
     assert result.exit_code == 0 and "idea (a-broken-one) failed to load" in result.stderr and cause in result.stderr
     names = {row["name"] for row in json.loads(result.stdout)}
-    assert {"longest", "svm"} <= names and "first" not in names
+    assert {"lengthy", "svm"} <= names and "first" not in names
     with pytest.raises(PluginError, match=r"no unit named 'first'.*a-broken-one"):
         Registry().create("unit", "first")
 
@@ -103,8 +103,8 @@ def test_a_plugin_that_fails_is_reported_by_name_and_stops_nothing_else(install,
 def test_a_clash_is_an_error_that_names_both_distributions(install):
     install("one-lab", SCORER)
     install("other-lab", SCORER)
-    with pytest.raises(PluginError, match=r"'longest' is offered by both (one|other)-lab and (one|other)-lab"):
-        Registry().create("scorer", "longest")
+    with pytest.raises(PluginError, match=r"'lengthy' is offered by both (one|other)-lab and (one|other)-lab"):
+        Registry().create("scorer", "lengthy")
     result = plugins()
     assert result.exit_code == 1 and "one-lab" in result.stderr and "other-lab" in result.stderr
     assert Registry().create("scorer", "random")
@@ -112,8 +112,8 @@ def test_a_clash_is_an_error_that_names_both_distributions(install):
 
 def test_a_file_is_a_plugin_only_where_it_is_named(idea, monkeypatch):
     monkeypatch.chdir(idea.parent)
-    assert "longest" in plugins("--plugin", idea, "--plugin", idea.name).stdout
-    assert "longest" not in plugins().stdout
+    assert "lengthy" in plugins("--plugin", idea, "--plugin", idea.name).stdout
+    assert "lengthy" not in plugins().stdout
     assert plugins("--plugin", "absent.py").exit_code == 2
     for settings in ({"strategy": {"unit": "word", "scorers": str(idea)}}, {"learner": str(idea)}, {"recipe": idea}):
         idea.write_text("open('ran', 'w').close()")
@@ -123,7 +123,7 @@ def test_a_file_is_a_plugin_only_where_it_is_named(idea, monkeypatch):
 
 
 def test_a_file_runs_again_after_an_edit_and_its_error_gives_the_line(idea):
-    assert type(Registry(idea).create("scorer", "longest")) is type(Registry([idea]).create("scorer", "longest"))
+    assert type(Registry(idea).create("scorer", "lengthy")) is type(Registry([idea]).create("scorer", "lengthy"))
     idea.write_text("x = 1\n\n1 / 0\n")
     assert Registry(idea).failures[f"my idea ({idea.resolve()})"] == "ZeroDivisionError: division by zero (line 3)"
 
@@ -132,7 +132,7 @@ def test_a_registry_can_be_sent_to_another_process(idea):
     registry = Registry([idea])
     registry.register("task", "mine", alframe.Task)
     copy = pickle.loads(pickle.dumps(registry))
-    assert copy.create("scorer", Spec("longest", {"weight": 2})).weight == 2 and copy.create("task", "mine").spans
+    assert copy.create("scorer", Spec("lengthy", {"weight": 2})).weight == 2 and copy.create("task", "mine").spans
     assert "mine" not in [entry.name for entry in Registry().entries()]
 
 

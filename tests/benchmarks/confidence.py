@@ -71,7 +71,7 @@ def slips():
     print("Review:", sum(any(wrong[slip.sentence][slip.start : slip.end]) for slip in loop.slips(ROWS)))
 
     odds = np.zeros((len(pool.words), len(loop.labels.scheme)))
-    for fold in loop._validation()._folds(np.ones(len(pool), bool)):
+    for fold in loop._model.validation()._folds(np.ones(len(pool), bool)):
         odds[pool.positions(fold.sentences)] = np.exp(SHARPNESS * fold.scores[0])
     chances = np.split(odds / odds.sum(axis=1, keepdims=True), pool.sentence_offsets[1:-1])
     issues = find_label_issues(pool.by_sentence(loop.labels.codes.tolist()), chances, n_jobs=1)
