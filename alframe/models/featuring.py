@@ -17,6 +17,7 @@ from alframe.framework.interfaces import Features, Stored
 from alframe.framework.registry import Registry, Spec
 from alframe.models.model_file import read_model, write_model
 from alframe.text.corpus import Corpus
+from alframe.text.plain import PlainForm
 
 KEPT_SUFFIX, MOST_KEPT = ".features", 12
 
@@ -24,17 +25,20 @@ KEPT_SUFFIX, MOST_KEPT = ".features", 12
 class FeatureSet:
     def __init__(self, registry: Registry, specs: Sequence[Spec]) -> None:
         self.parts: list[tuple[Spec, Features]] = [(spec, registry.create("features", spec)) for spec in specs]
+        self.plain_form: PlainForm | None = None  # a model of release 0.1.0 reads text as it is written
         # A learning curve tags the same test corpus after every round.
         self._matrices: WeakKeyDictionary[Corpus, FeatureMatrix] = WeakKeyDictionary()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"parts": self.parts}
+        return {"parts": self.parts, "plain_form": self.plain_form}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.parts, self._matrices = state["parts"], WeakKeyDictionary()
+        vars(self).update(state, _matrices=WeakKeyDictionary())
 
     def fit(self, pool: Corpus, cache: str | os.PathLike[str] | None = None) -> None:
         """Learn from the pool, or take from the `cache` folder what an earlier fit learned from the same."""
+        self.plain_form = PlainForm.of(pool)
+        pool = self.plain_form(pool)
         for spec, part in self.parts:
             with blame("features", spec.name):
                 if cache is None or not isinstance(part, Stored):
@@ -42,12 +46,16 @@ class FeatureSet:
                 else:
                     _fit_once(part, pool, Path(cache) / f"{_fingerprint(spec, pool)}{KEPT_SUFFIX}")
 
+    def plain(self, corpus: Corpus) -> Corpus:
+        """The text as the features read it."""
+        return self.plain_form(corpus) if self.plain_form else corpus
+
     def transform(self, corpus: Corpus) -> FeatureMatrix:
         if corpus not in self._matrices:
-            blocks = []
+            blocks, plain = [], self.plain(corpus)
             for spec, part in self.parts:
                 with blame("features", spec.name):
-                    blocks += list(part.transform(corpus))
+                    blocks += list(part.transform(plain))
             self._matrices[corpus] = FeatureMatrix(blocks, corpus.sentence_offsets)
         return self._matrices[corpus]
 

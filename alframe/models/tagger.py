@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, pairwise, repeat
 from numbers import Real
 from typing import Any, overload
@@ -10,14 +11,16 @@ from typing import Any, overload
 import numpy as np
 from attrs import Factory, asdict, evolve, frozen
 
-from alframe._native.keys import KeyIndex
 from alframe._native.words import name_spans
-from alframe.arrays import Arrays, Floats, Ints, offsets_of
+from alframe.arrays import Arrays, Floats, Ints, offsets_of, ranges
 from alframe.errors import AlframeError, PluginError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
+from alframe.framework.polishers import Polisher
 from alframe.framework.registry import Spec
+from alframe.late import Late
 from alframe.models.calibration import Calibration, LateCalibration
+from alframe.models.companions import TAKES
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import NUMBERS, Place, write_model
 from alframe.models.rules import Rules, follow, with_hints
@@ -27,6 +30,7 @@ from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
+from alframe.text.plain import silent_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
 from alframe.text.statements import Mention, Source
@@ -36,6 +40,7 @@ from alframe.threads import one_thread
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
 MODEL = Source("alframe", "guess")
+Find = Callable[[list[Floats], Ints, Scheme], Spans]  # from each layer's scores and the offsets of sentences
 
 
 def token_scores(learner: Learner, name: str, features: FeatureMatrix, scheme: Scheme) -> Floats:
@@ -58,9 +63,12 @@ class Tagger:
     features: FeatureSet
     learners: tuple[Learner, ...]  # one for each layer of spans
     learner_spec: Spec | None  # None for a learner that was given as an object
-    splitter: Splitter = Factory(Splitter)  # for raw text
+    _splitter: Splitter | Late[Splitter] = Factory(Splitter)
     calibration: Calibration | LateCalibration | None = None  # a model of release 0.1.0 has none
     rules: Rules | None = None  # word lists and patterns
+    polisher: tuple[Spec, Polisher] | None = None  # a second model, whose scores count as much as the learners'
+    companions: Mapping[str, Late["Tagger"]] = Factory(dict)  # for text with no case, and for raw Chinese
+    skips_marks: bool = False  # whether it reads text as if its footnote marks were not there
 
     def __repr__(self) -> str:
         return f"<Tagger for {self.task_name}: {', '.join(self.labels)}>"
@@ -68,6 +76,11 @@ class Tagger:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.scheme.labels
+
+    @property
+    def splitter(self) -> Splitter:
+        """What splits raw text for it."""
+        return self._splitter() if isinstance(self._splitter, Late) else self._splitter
 
     @property
     def learner(self) -> Learner:
@@ -96,7 +109,7 @@ class Tagger:
             if self.rules:
                 self.rules.identify(chain.from_iterable(document.spans for document in placed), corpus, spans)
             for given, tagged in zip(texts, placed, strict=True):
-                result = given if self.task.spans else tagged  # a label for each word needs the model's own words
+                result = given if self.task.spans else _with_own_words(tagged)
                 found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
                 yield evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements)
 
@@ -110,19 +123,13 @@ class Tagger:
         `min_confidence` drops those below it, and adds any that reach it although the best tagging left them out.
         """
         self.check_bar(min_confidence)
-        if (calibration := self.calibration) is None:
+        if self.calibration is None:
             return self.best(corpus)
-
-        def rated(scores: list[Floats], sentence_offsets: Ints, scheme: Scheme) -> Spans:
-            chances = weigh(scores, sentence_offsets, scheme)
-            chances = chances[chances.best] if min_confidence is None else chances
-            return chances.above(calibration.confidences(chances), min_confidence)
-
-        return self._in_pieces(corpus, rated)
+        return self._shared_out(corpus, lambda tagger: partial(tagger._rated, min_confidence))
 
     def best(self, corpus: Corpus) -> Spans:
         """What `predict` gives, but sooner, with no confidences."""
-        return self._in_pieces(corpus, best_of_layers)
+        return self._shared_out(corpus, lambda _: best_of_layers)
 
     def spans(self, corpus: Corpus, min_confidence: float | None = None) -> list[list[Mention]]:
         """For each sentence, its spans as (start, end, label) in tokens, each with a `confidence`."""
@@ -182,18 +189,28 @@ class Tagger:
             "task": {"name": self.task_name, **asdict(self.task)},
             "scheme": self.scheme.name,
             "labels": self.labels,
-            "joins": sorted(self.splitter.joins),
+            "splitter": self.splitter.name,
+            "skips_marks": self.skips_marks,
             "features": [asdict(spec) for spec, _ in self.features.parts],
             "learner": asdict(self.learner_spec),
             "layers": len(self.learners),
         }
         parts |= {layer_part(i): _arrays("learner", self.learner_spec, own) for i, own in enumerate(self.learners)}
+        parts["splitter"] = self.splitter.save()
+        if self.features.plain_form:
+            parts["plain"] = self.features.plain_form.save()
+        for name, companion in self.companions.items():
+            own, own_parts = companion().described()
+            description.setdefault("companions", {})[name] = own
+            parts |= {f"{name}.{part}": arrays for part, arrays in own_parts.items()}
         if self.calibration:
             parts["calibration"] = {"weights": self.calibration.weights}
         if self.rules:
             description["rules"] = [asdict(spec) for spec, _ in self.rules.parts]
             parts |= {f"rule-{i}": _arrays("guesser", *part) for i, part in enumerate(self.rules.parts)}
             parts["rules"] = {"followed": self.rules.followed}
+        if self.polisher:
+            description["polisher"], parts["polisher"] = asdict(self.polisher[0]), _arrays("polisher", *self.polisher)
         return description, parts
 
     @property
@@ -205,22 +222,70 @@ class Tagger:
     def _learner_name(self) -> str:
         return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
 
-    def _in_pieces(self, corpus: Corpus, find: Callable[[list[Floats], Ints, Scheme], Spans]) -> Spans:
+    def _rated(self, bar: float | None, scores: list[Floats], sentence_offsets: Ints, scheme: Scheme) -> Spans:
+        assert self.calibration
+        chances = weigh(scores, sentence_offsets, scheme)
+        chances = chances[chances.best] if bar is None else chances
+        return chances.above(self.calibration.confidences(chances), bar)
+
+    def _shared_out(self, corpus: Corpus, finder: Callable[["Tagger"], Find]) -> Spans:
+        """The spans that its companions find in their sentences, and that it finds in the rest."""
         if not isinstance(corpus, Corpus):
             raise AlframeError("That is not a Corpus. Use Corpus.from_tokens, or call the tagger on a string.")
-        if not len(corpus.words):
-            return Spans.of([]).only(self.labels)
+        left, found = ~silent_tokens(corpus) if self.skips_marks else np.ones(len(corpus.words), bool), []
+        for name, companion in self.companions.items():
+            if len(tokens := np.flatnonzero(left & TAKES[name](corpus)[corpus.sentence_of])):
+                found.append(companion().tag_tokens(corpus, tokens, finder(companion())))
+                left[tokens] = False
+        if left.any():
+            found.append(self.tag_tokens(corpus, np.flatnonzero(left), finder(self)))
+        return found[0] if len(found) == 1 else Spans.union(found) if found else Spans.of([]).only(self.labels)
+
+    def tag_tokens(self, corpus: Corpus, tokens: Ints, find: Find) -> Spans:
+        """What it finds by itself in the tokens at these positions, read as if there were no others.
+
+        :meta private:
+        """
         size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // (len(self.scheme) * len(self.learners)))
         found, hints = [], self.rules.hints(corpus, self.scheme) if self.rules else []
-        for origin, piece in [(0, corpus)] if len(corpus.words) <= size else _pieces(corpus, size):
+        for own in [tokens] if len(tokens) <= size else np.split(tokens, tokens.searchsorted(_breaks(corpus, size))):
+            if not len(own):
+                continue
+            piece = corpus if len(own) == len(corpus.words) else corpus.only_tokens(own)
+            polished = self._polished(piece)  # first, since it may leave the encoder's vectors in their cache
             with one_thread():
-                own = [whole[origin : origin + len(piece.words)] for whole in hints]
-                features = with_hints(self.features.transform(piece), own, self.scheme)
+                features = with_hints(self.features.transform(piece), [whole[own] for whole in hints], self.scheme)
                 scores = [token_scores(learner, self._learner_name, features, self.scheme) for learner in self.learners]
+            if polished:
+                scores = [(one + other) / 2 for one, other in zip(scores, polished, strict=True)]
             if self.rules:
                 scores = list(map(follow, scores, repeat(features), self.rules.followed))
-            found.append((origin, find(scores, piece.sentence_offsets, self.scheme)))
+            spans = find(scores, piece.sentence_offsets, self.scheme)
+            found.append((0, evolve(spans, starts=own[spans.starts], ends=own[spans.ends - 1] + 1)))
         return Spans.joined(found)
+
+    def _polished(self, corpus: Corpus) -> list[Floats]:
+        if not self.polisher:
+            return []
+        spec, polisher = self.polisher
+        with blame("polisher", spec.name):
+            scores = np.asarray(polisher.scores(self.features.plain(corpus)), np.float32)
+        shape = (len(self.learners), len(corpus.words), len(self.scheme))
+        require(scores.shape == shape, "polisher", spec.name, f"gave scores of shape {scores.shape}, not {shape}")
+        require(np.isfinite(scores).all(), "polisher", spec.name, "gave NaN or an infinite score")
+        return list(scores)
+
+
+def _with_own_words(tagged: Document) -> Document:
+    """A label for each word needs the model's own words. In Chinese, a span may make one word of several tokens."""
+    if tagged.tokens is None or tagged.sentences is None or len(tagged.spans) == len(tagged.tokens):
+        return tagged
+    (starts, ends), edges = tagged.tokens.T, np.array([span[:2] for span in tagged.spans], np.int64).reshape(-1, 2).T
+    later = ranges(starts.searchsorted(edges[0]) + 1, starts.searchsorted(edges[1]))
+    if not len(later):
+        return tagged
+    tokens = np.column_stack([np.delete(starts, later), np.delete(ends, later - 1)])
+    return evolve(tagged, tokens=tokens, sentences=tagged.sentences - later.searchsorted(tagged.sentences), columns={})
 
 
 def _bare(document: Document) -> Document:
@@ -242,25 +307,10 @@ def _arrays(kind: str, spec: Spec, part: object) -> Arrays:
     return arrays
 
 
-def _pieces(corpus: Corpus, size: int) -> Iterator[tuple[int, Corpus]]:
-    """Runs of whole documents with about `size` tokens, each with its first token's position."""
+def _breaks(corpus: Corpus, size: int) -> Ints:
+    """The first tokens of runs of whole documents that have about `size` tokens."""
     offsets, documents = corpus.sentence_offsets, corpus.document_offsets
     large = np.flatnonzero(np.diff(offsets[documents]) > size)
     within = [np.arange(documents[i], documents[i + 1], SENTENCES_AT_ONCE) for i in large.tolist()]
-    allowed = np.unique(np.concatenate([documents, *within]))
-    firsts = allowed[np.unique(offsets[allowed] // size, return_index=True)[1]]
-    for first, last in pairwise(np.union1d(firsts, [len(corpus)]).tolist()):
-        start, end = offsets[[first, last]].tolist()
-        used = KeyIndex()
-        words = used.add(corpus.words[start:end])
-        inner = documents[documents.searchsorted(first, "right") : documents.searchsorted(last)]
-        yield (
-            start,
-            Corpus(
-                [corpus.vocabulary[word] for word in used.keys().tolist()],
-                words,
-                offsets[first : last + 1] - start,
-                np.concatenate([[first], inner, [last]]) - first,
-                {name: values[start:end] for name, values in corpus.columns.items()},
-            ),
-        )
+    allowed = offsets[np.unique(np.concatenate([documents, *within]))]
+    return allowed[np.unique(allowed // size, return_index=True)[1]]

@@ -1,6 +1,6 @@
 """Between spans of characters and spans of tokens. All documents are handled at once, as if laid end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, repeat
 
 import numpy as np
@@ -11,7 +11,7 @@ from alframe.errors import AlframeError
 from alframe.notes import Notes
 from alframe.text.documents import Document, merge_ranges
 from alframe.text.spans import Spans
-from alframe.text.splitting import Splitter
+from alframe.text.splitting import Splitter, cut_tokens
 from alframe.text.statements import Mention, Source, Statement
 
 
@@ -25,6 +25,14 @@ class Alignment:
     guessed: Bools
 
 
+def checked_documents(documents: Iterable[Document]) -> list[Document]:
+    documents = list(documents)
+    for document in documents:
+        if not isinstance(document, Document):
+            raise AlframeError(f"{document!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
+    return documents
+
+
 def align(documents: Sequence[Document], splitter: Splitter, notes: Notes, nested: bool = False) -> Alignment:
     """Tokens that no span cuts, in sentences that no span leaves."""
     origins = offsets_of([len(document.text) + 1 for document in documents])
@@ -33,7 +41,7 @@ def align(documents: Sequence[Document], splitter: Splitter, notes: Notes, neste
     firsts = _joined([sentences[:-1] + at for (_, sentences), at in zip(splits, given_offsets.tolist(), strict=False)])
     mentions, labels = _mentions(documents, origins)
 
-    tokens, parents = _cut(given, mentions.ravel())
+    tokens, parents = cut_tokens(given, mentions.ravel())
     starts, ends = tokens[:, 1].searchsorted(mentions[:, 0], "right"), tokens[:, 0].searchsorted(mentions[:, 1])
     kept = np.flatnonzero(starts < ends) if nested else _flatten(starts, ends, mentions[:, 1] - mentions[:, 0])
     notes.add("spans left out because they overlap a longer or earlier one", (starts < ends).sum() - len(kept))
@@ -98,8 +106,6 @@ def _within(tokens: Ints, places: list[Sequence[tuple[int, int]]], origins: Ints
 
 
 def _split(document: Document, splitter: Splitter) -> tuple[Ints, Ints]:
-    if not isinstance(document, Document):
-        raise AlframeError(f"{document!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
     if document.tokens is None:
         return splitter.split(document.text)
     return document.tokens, np.array([0, len(document.tokens)]) if document.sentences is None else document.sentences
@@ -124,16 +130,6 @@ def _mentions(documents: Sequence[Document], origins: Ints) -> tuple[Ints, list[
     for i in np.flatnonzero(outside)[:1].tolist():
         raise AlframeError(f"The span {tuple(spans[i])} is not within document {owner[i] + 1}. Correct its offsets.")
     return rows + origins[owner, None], [span[2] for span in spans]
-
-
-def _cut(tokens: Ints, edges: Ints) -> tuple[Ints, Ints]:
-    """The tokens, split at each edge that falls inside one, and the token that each piece came from."""
-    holder = tokens[:, 0].searchsorted(edges) - 1
-    cuts = np.unique(edges[edges < np.append(tokens[:, 1], 0)[holder]])
-    if not len(cuts):
-        return tokens, np.arange(len(tokens))
-    starts, ends = (np.sort(np.concatenate([side, cuts])) for side in tokens.T)
-    return np.column_stack([starts, ends]), tokens[:, 0].searchsorted(starts, "right") - 1
 
 
 def _flatten(starts: Ints, ends: Ints, sizes: Ints) -> Ints:

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 from attrs import Factory, evolve, field, frozen
 
+from alframe._native.keys import KeyIndex
 from alframe._native.words import number_words
 from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
 from alframe.errors import AlframeError
 from alframe.limits import MAX_SENTENCE_WORDS
 from alframe.notes import Notes
-from alframe.text.alignment import align, place
+from alframe.text.alignment import align, checked_documents, place
 from alframe.text.documents import Document, join_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
@@ -35,6 +36,7 @@ class Corpus:
     labelled: Bools = field()  # the tokens that `spans` speaks for; the others are unknown
     source: Sequence[Document] | None = None
     guessed: Bools = field()  # of the labelled tokens, those that only a guess speaks for
+    split_by: Splitter | None = None  # None if its tokens were given
 
     @guessed.default
     @labelled.default
@@ -76,11 +78,14 @@ class Corpus:
     ) -> "Corpus":
         """Splits texts that have no tokens, and any token that a span cuts.
 
+        Unless it is given, the splitter imitates any tokens that the documents have, and learns from their spans.
         Of overlapping spans the longest stays, unless `nested`. Spans that are left out are counted in `notes`, or else
         logged. `documents` still holds them all.
         """
-        own_notes = Notes()
-        aligned = align(list(documents), splitter or Splitter(), own_notes if notes is None else notes, nested)
+        own_notes, documents = Notes(), checked_documents(documents)
+        if splitter is None and any(document.tokens is None for document in documents):
+            splitter = Splitter.like(*number_words([document.words() for document in documents])[:2]).taught(documents)
+        aligned = align(documents, splitter or Splitter(), own_notes if notes is None else notes, nested)
         own_notes.report()
         _check_lengths(aligned.sentence_offsets)
         source = aligned.documents
@@ -93,7 +98,8 @@ class Corpus:
             if not name.startswith("_")
         }
         offsets = aligned.sentence_offsets, aligned.document_offsets
-        return cls(vocabulary, words, *offsets, columns, aligned.spans, aligned.labelled, source, aligned.guessed)
+        labels = aligned.spans, aligned.labelled
+        return cls(vocabulary, words, *offsets, columns, *labels, source, aligned.guessed, splitter)
 
     def to_documents(self, spans: Spans, labelled: Bools | None = None, source: Source | None = None) -> list[Document]:
         """The documents with these spans, not their own, which speak for the `labelled` tokens (by default, all)."""
@@ -123,7 +129,7 @@ class Corpus:
     @cached_property
     def splitter(self) -> Splitter:
         """Splits raw text as these tokens were split."""
-        return Splitter.like(self.vocabulary, self.words)
+        return self.split_by or Splitter.like(self.vocabulary, self.words)
 
     def tokens(self, sentence: int) -> list[str]:
         start, end = self.sentence_offsets[sentence : sentence + 2]
@@ -139,7 +145,20 @@ class Corpus:
 
     def unlabelled(self) -> "Corpus":
         """The same tokens, with no trace of their labels."""
-        return Corpus(self.vocabulary, self.words, self.sentence_offsets, self.document_offsets, self.columns)
+        return self.respelled(self.vocabulary, self.words)
+
+    def respelled(self, vocabulary: list[str], words: Ints) -> "Corpus":
+        """Other words in the same sentences, with no labels."""
+        return Corpus(vocabulary, words, self.sentence_offsets, self.document_offsets, self.columns)
+
+    def only_tokens(self, tokens: Ints) -> "Corpus":
+        """The tokens at these rising positions, with a vocabulary of their own and no labels."""
+        used = KeyIndex()
+        words = used.add(self.words[tokens])
+        offsets = np.unique(tokens.searchsorted(self.sentence_offsets))
+        documents = np.unique(offsets.searchsorted(tokens.searchsorted(self.sentence_offsets[self.document_offsets])))
+        columns = {name: [values[i] for i in tokens.tolist()] for name, values in self.columns.items()}
+        return Corpus([self.vocabulary[word] for word in used.keys().tolist()], words, offsets, documents, columns)
 
     def select(self, sentences: Sequence[int] | Ints) -> "Corpus":
         """These sentences, in corpus order, with their labels and the same vocabulary but not the source text."""
@@ -157,6 +176,7 @@ class Corpus:
             evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts, characters=None),
             self.labelled[tokens],
             guessed=self.guessed[tokens],
+            split_by=self.split_by,
         )
 
 

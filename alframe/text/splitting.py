@@ -2,98 +2,199 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any, Protocol
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from alframe.arrays import Ints
-from alframe.text.sentences import find_stops
+from alframe._native.chunks import split_chunks
+from alframe.arrays import Arrays, Ints, pack_strings, unpack_strings
+from alframe.errors import blame, require
+from alframe.limits import MAX_SENTENCE_WORDS
+from alframe.text import boundaries
+from alframe.text.documents import Document
+from alframe.text.ranges import merge_ranges
+from alframe.text.sentences import find_stops, into_sentences, no_longer_than
+from alframe.text.words import BROKEN_LINE, JOINS, USUAL_JOINS, joins_of, token_pattern
 
-LONGEST_SENTENCE = 500  # words; text with no stops at all is cut to this length
-# A join is a mark with what lies on each side of it: "a" a letter, "0" a digit, " " the edge of the word.
-JOINS = frozenset(
-    [f"{left}{mark}{right}" for mark in "-/.,:'&+_" for left in "a0" for right in "a0"]
-    + ["a+ ", "0+ ", "0% ", " #a", " @a"]
-)
-# Numbers and names such as IL-2 stay whole. Other hyphens split, since an entity is often half of a compound.
-USUAL_JOINS = frozenset(["0.0", "0,0", "0:0", "a.a", "a'a", "a&a", "a-0", "a_a", "a_0", "0_a", "0_0"])
-SIDES = {"a": r"[\p{L}\p{M}]", "0": r"\p{N}"}
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
-LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--[{UNSPACED}]]"
-SYMBOL = (
-    r"\p{RI}{2}|[^\s\x1c-\x1f](?:[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic}?)*+"
-)
-CLITIC = r"['’](?i:s|re|ve|ll|d|m)\b"
+DEFAULT = "default"
+MOST_WORDS = 50_000  # that are remembered, to tell a broken word from a compound
+BROKEN = re.compile(BROKEN_LINE)
 
 
-@frozen
+class Splits(Protocol):
+    """A plugin of the kind "splitter"."""
+
+    def split(self, text: str) -> tuple[Ints, Ints]:
+        """The start and end of each token, and the first token of each sentence followed by the number of tokens."""
+
+
+@frozen(slots=False, repr=False)
 class Splitter:
-    """Letters and digits make words, and so do the marks in `joins`. In scripts without spaces, each character does."""
+    """Splits text by the default rules or a plugin's, and then moves the boundaries that labels have taught it to."""
 
-    joins: frozenset[str] = field(default=USUAL_JOINS)
+    joins: frozenset[str] = field(default=USUAL_JOINS)  # the marks that the default rules keep inside words
+    name: str = DEFAULT
+    plugin: Splits | None = field(default=None, eq=False)
+    cuts: frozenset[str] = frozenset()  # keys of places where a word is cut
+    false_ends: frozenset[str] = frozenset()  # keys of places where a sentence goes on
+    words: frozenset[str] = frozenset()
 
     @joins.validator
     def _check(self, _: object, joins: frozenset[str]) -> None:
         if not joins <= JOINS:
             raise ValueError(f"unknown joins: {sorted(joins - JOINS)}")
 
+    def __repr__(self) -> str:
+        return f"<Splitter {self.name}>"
+
     @classmethod
     def like(cls, vocabulary: Sequence[str], words: Ints) -> "Splitter":
-        """The splitter that best imitates these tokens. Where they say little about a mark, the usual rule holds."""
-        counts = np.bincount(words, minlength=len(vocabulary)).tolist()
-        inside: Counter[str] = Counter()
-        for word, count in zip(vocabulary, counts, strict=True):
-            if count and len(word) > 1 and not word.isalnum():
-                shape = f" {''.join(map(_side, word[:50]))} ".replace(" 'a", "a'a")
-                inside.update({shape[i : i + 3]: count for i in range(len(shape) - 2)})
-        marks = [number for number, word in enumerate(vocabulary) if len(word) == 1 and not word.isalnum()]
-        alone: Counter[str] = Counter()
-        places = np.flatnonzero(np.isin(words[1:-1], marks))
-        step = 1 + len(places) // 20_000  # a sample is enough
-        for before, mark, after in zip(*(words[places[::step] + k].tolist() for k in range(3)), strict=True):
-            left, middle, right = _side(vocabulary[before][-1:]), _side(vocabulary[mark]), _side(vocabulary[after][:1])
-            for join in (left + middle + right, f" {middle}{right}", f"{left}{middle} "):
-                alone[join] += step
-        joined = {join for join in JOINS if inside[join] >= max(3, alone[join] / 2)}
-        parted = {join for join in JOINS if alone[join] >= 20 and inside[join] <= alone[join] / 100}
-        return cls((USUAL_JOINS | joined) - parted)
+        """The splitter that best imitates these tokens."""
+        return cls(joins_of(vocabulary, words))
 
     def split(self, text: str) -> tuple[Ints, Ints]:
         """The start and end of each token, and the first token of each sentence followed by the number of tokens."""
-        parts = _token_pattern(self.joins).split(text)
-        tokens = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
-        stops = find_stops(text)
-        if stops.abbreviations and "a.a" in self.joins:
-            dots = np.flatnonzero(np.isin(tokens[:, 0], stops.abbreviations))
-            tokens[dots - 1, 1] = tokens[dots, 1]
-            tokens = np.delete(tokens, dots, axis=0)
-        firsts = sorted({0, len(tokens), *tokens[:, 0].searchsorted(stops.ends).tolist()})
-        cut = [first for start, end in pairwise(firsts) for first in range(start, end, LONGEST_SENTENCE)]
-        return tokens, np.array([*cut, len(tokens)])
+        if self.plugin:
+            tokens, sentences = self._split_by_plugin(self.plugin, text)
+        else:
+            tokens = split_chunks(text, self._known_chunks, self._split_chunk)
+            tokens, sentences = into_sentences(tokens, find_stops(text), "a.a" in self.joins)
+        if self.false_ends and len(sentences) > 2:
+            true = [self.false_ends.isdisjoint(keys) for keys in _stop_keys(text, tokens, sentences[1:-1])]
+            sentences = no_longer_than(MAX_SENTENCE_WORDS // 10, sentences[[True, *true, True]].tolist())
+        if self.cuts:
+            places = zip(*tokens.T.tolist(), strict=True)
+            edges = [start + at for start, end in places for at in self._cuts_in(text[start:end])]
+            tokens, parents = cut_tokens(tokens, np.array(edges, np.int64))
+            sentences = parents.searchsorted(sentences)
+        return tokens, sentences
+
+    def taught(self, documents: Iterable[Document]) -> "Splitter":
+        """One that has also learned from these texts to give each of their spans whole tokens, in one sentence."""
+        documents = list(documents)
+        counts = Counter(chain.from_iterable(document.text.lower().split() for document in documents))
+        words = [word for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
+        bare = evolve(self, cuts=frozenset(), false_ends=frozenset(), words=self.words or frozenset(words))
+        lessons = [_Lesson(document, *bare.split(document.text)) for document in documents if document.spans]
+        cuts = boundaries.learn(chain.from_iterable(own.cuts() for own in lessons), _places_in_words(lessons))
+        stops = chain.from_iterable(own.stops() for own in lessons)
+        false_ends = boundaries.learn(chain.from_iterable(own.false_ends() for own in lessons), stops)
+        return evolve(bare, cuts=self.cuts | cuts, false_ends=self.false_ends | false_ends)
+
+    def save(self) -> Arrays:
+        """What it has learned."""
+        return {name: pack_strings(sorted(getattr(self, name))) for name in ("joins", "cuts", "false_ends", "words")}
+
+    def restored(self, arrays: Arrays) -> "Splitter":
+        """The same, with what `save` gave."""
+        learned: dict[str, Any] = {name: frozenset(unpack_strings(arrays[name])) for name in self.save()}
+        return evolve(self, **learned)
+
+    @cached_property
+    def _known_chunks(self) -> dict[str, tuple[int, ...]]:
+        return {}
+
+    @cached_property
+    def _known_cuts(self) -> dict[str, list[int]]:
+        return {}
+
+    def _cuts_in(self, word: str) -> list[int]:
+        if (cuts := self._known_cuts.get(word)) is None:
+            if len(self._known_cuts) > 4 * MOST_WORDS:
+                self._known_cuts.clear()
+            cuts = self._known_cuts[word] = boundaries.cuts_in(word, self.cuts)
+        return cuts
+
+    def _split_chunk(self, chunk: str) -> tuple[int, ...]:
+        """The starts and ends of the tokens between two spaces."""
+        if (broken := BROKEN.search(chunk)) and self._is_compound(chunk[: broken.start()], chunk[broken.end() :]):
+            chunk = f"{chunk[: broken.start()]}={chunk[broken.start() + 1 :]}"  # a mark that joins nothing
+        return tuple(accumulate(map(len, token_pattern(self.joins).split(chunk)[:-1])))
+
+    def _is_compound(self, head: str, tail: str) -> bool:
+        """Whether a hyphen at the end of a line would be there anyway, as in Tartu-based, unlike Switzer-land."""
+        first, second = (re.findall(r"\w*", part)[0].lower() for part in (head[::-1], tail))
+        first = first[::-1]
+        if first + second in self.words:
+            return False
+        return (tail[0].isupper() and head[-1].islower()) or (first in self.words and second in self.words)
+
+    def _split_by_plugin(self, plugin: Splits, text: str) -> tuple[Ints, Ints]:
+        with blame("splitter", self.name):
+            tokens, sentences = (np.asarray(part, np.int64) for part in plugin.split(text))
+            tokens = tokens.reshape(-1, 2)
+        edges = np.diff(tokens.ravel(), prepend=0, append=len(text))
+        require((edges >= 0).all() and edges[1::2].all(), "splitter", self.name, "gave tokens that are out of order")
+        in_order = sentences[:1].tolist() == [0] and sentences[-1] == len(tokens) and (np.diff(sentences) > 0).all()
+        require(in_order, "splitter", self.name, "gave sentences that do not rise from 0 to the number of tokens")
+        return tokens, sentences
 
 
-def _side(character: str) -> str:
-    return "a" if character.isalpha() else "0" if character.isdigit() else character.replace("’", "'")
+def cut_tokens(tokens: Ints, edges: Ints) -> tuple[Ints, Ints]:
+    """The tokens, split at each edge that falls inside one, and the token that each piece came from."""
+    if len(edges):
+        edges = np.unique(edges[_holders(tokens, edges) >= 0])
+    if not len(edges):
+        return tokens, np.arange(len(tokens))
+    starts, ends = (np.sort(np.concatenate([side, edges])) for side in tokens.T)
+    return np.column_stack([starts, ends]), tokens[:, 0].searchsorted(starts, "right") - 1
 
 
-@cache
-def _token_pattern(joins: frozenset[str]) -> Any:
-    import regex  # unlike `re`, it knows scripts and combining marks
+def _holders(tokens: Ints, edges: Ints) -> Ints:
+    """The token that each edge falls inside, or -1."""
+    holders = tokens[:, 0].searchsorted(edges) - 1
+    return np.where(edges < np.append(tokens[:, 1], 0)[holders], holders, -1)
 
-    inner, leading, trailing = ["(?!)"], ["(?!)"], ["(?!)"]
-    for left, mark, right in map(tuple, sorted(joins)):
-        written = rf"(?!{CLITIC}|['’][tT]\b)['’]" if mark == "'" else re.escape(mark)
-        behind, ahead = (rf"(?<={SIDES[left]})" if left != " " else r"(?<!\w)"), f"(?={SIDES.get(right, '')})"
-        (leading if left == " " else trailing if right == " " else inner).append(behind + written + ahead)
-    word = rf"(?:{'|'.join(leading)})?{LETTER}++(?:(?:{'|'.join(inner)}){LETTER}++)*+(?:{'|'.join(trailing)})?"
-    kinds = [r"[A-Za-z]++(?=\s)"]  # most words, quickly
-    if "a.a" in joins:
-        kinds += [r"(?:https?://|www\.)[!-~--[<>\x22]]*[\w/]", r"(?:[\p{Lu}\p{Ll}]\.){2,}+(?!\w)"]
-    if "a'a" in joins:
-        kinds += [r"[A-Za-z]{1,6}(?=[nN]['’][tT]\b)", r"[nN]['’][tT]\b", rf"(?<=[\w.]){CLITIC}"]
-    kinds += [word, r"\.{2,}+|-{2,}+|``|''", SYMBOL]
-    return regex.compile(f"({'|'.join(kinds)})", regex.V1)
+
+def _stop_keys(text: str, tokens: Ints, firsts: Ints) -> Iterator[boundaries.Keys]:
+    for end, start in zip(tokens[firsts - 1, 1].tolist(), tokens[firsts, 0].tolist(), strict=True):
+        yield boundaries.keys_at_stop(text, end, start)
+
+
+@frozen(eq=False)
+class _Lesson:
+    """A text with spans, as a splitter that has learned nothing splits it."""
+
+    document: Document
+    tokens: Ints
+    sentences: Ints
+
+    def cuts(self) -> Iterator[boundaries.Keys]:
+        edges = self._spans().ravel()
+        holders = _holders(self.tokens, edges)
+        for edge, (start, end) in zip(
+            edges[holders >= 0].tolist(), self.tokens[holders[holders >= 0]].tolist(), strict=True
+        ):
+            yield boundaries.keys_in_word(self.document.text[start:end], edge - start)
+
+    def false_ends(self) -> Iterator[boundaries.Keys]:
+        firsts, spans = self.sentences[1:-1], self._spans()
+        if len(firsts):
+            spans = spans[spans[:, 0].argsort()]
+            reach = np.append(0, np.maximum.accumulate(spans[:, 1]))
+            crossed = reach[spans[:, 0].searchsorted(self.tokens[firsts - 1, 1])] > self.tokens[firsts, 0]
+            yield from _stop_keys(self.document.text, self.tokens, firsts[crossed])
+
+    def words(self) -> Iterator[str]:
+        return (self.document.text[start:end] for start, end in self.tokens[self._labelled()].tolist())
+
+    def stops(self) -> Iterator[boundaries.Keys]:
+        firsts = self.sentences[1:-1]
+        return _stop_keys(self.document.text, self.tokens, firsts[self._labelled()[firsts]])
+
+    def _spans(self) -> Ints:
+        return np.array([span[:2] for span in self.document.spans], np.int64)
+
+    def _labelled(self) -> Any:
+        """For each token, whether it starts in labelled text."""
+        edges = np.ravel(merge_ranges([*self.document.labelled, *self.document.spans]))
+        return edges.searchsorted(self.tokens[:, 0], "right") % 2 == 1
+
+
+def _places_in_words(lessons: Sequence[_Lesson]) -> Iterator[boundaries.Keys]:
+    for word in set(chain.from_iterable(own.words() for own in lessons)):
+        yield from (boundaries.keys_in_word(word, at) for at in range(1, len(word)))

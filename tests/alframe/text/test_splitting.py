@@ -30,6 +30,17 @@ def split(text, spans=(), splitter=None):
         ("cafe\u0301\U0001f469\u200d\U0001f52c🇪🇪🇱🇻", ["cafe\u0301 \U0001f469\u200d\U0001f52c 🇪🇪 🇱🇻"]),
         ("A title\r\nall\r\n\r\nTartu calls", ["A title", "all", "Tartu calls"]),
         (" \n", []),
+        ("El Sr. García llegó. Mme. Ode aussi.", ["El Sr. García llegó .", "Mme. Ode aussi ."]),
+        ("Er kam am 3. Mai bzw. Juni, z. B. Montag. Gut.", ["Er kam am 3 . Mai bzw. Juni , z. B. Montag .", "Gut ."]),
+        ("Жил на ул. Мира в г. Тарту до 1999 г. Он уехал.", ["Жил на ул. Мира в г. Тарту до 1999 г .", "Он уехал ."]),
+        ("It is Oja Tools Inc. (“Seller”) of Tartu.", ["It is Oja Tools Inc. ( “ Seller ” ) of Tartu ."]),
+        ("Plan:\n1. Call Ode\n2. Book scan", ["Plan :", "1 . Call Ode", "2 . Book scan"]),
+        ("We had 12. They had 3.", ["We had 12 .", "They had 3 ."]),
+        ("We read the P&L. Oja agreed.", ["We read the P&L .", "Oja agreed ."]),
+        ("WE MET DR. ODE. HE HAS MS. He left.", ["WE MET DR. ODE .", "HE HAS MS .", "He left ."]),
+        ("It rose.¹² Then fell.[3] So it is.", ["It rose . ¹²", "Then fell . [3]", "So it is ."]),
+        ("buy oat milk\nbook a table\ncall the vet", ["buy oat milk", "book a table", "call the vet"]),
+        ("北京市第一人民医院\n上海市第二人民医院", ["北 京 市 第 一 人 民 医 院", "上 海 市 第 二 人 民 医 院"]),
     ],
 )
 def test_words_and_sentences(text, expected):
@@ -52,7 +63,7 @@ def test_text_with_no_stops_is_still_cut():
 @given(st.text() | st.text(" .'-\na1Bnt"))
 def test_tokens_cover_all_but_white_space(text):
     tokens, sentences = Splitter().split(text)
-    assert "".join(text[start:end] for start, end in tokens) == "".join(text.split())
+    assert "".join("".join(text[start:end].split()) for start, end in tokens) == "".join(text.split())
     assert all(one < other for one, other in pairwise(sentences))
     assert (sentences[0], sentences[-1]) == (0, len(tokens))
 

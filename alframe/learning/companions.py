@@ -1,0 +1,73 @@
+"""What a finished tagger learns later, when it is first saved or needs it: how to split raw text, and companions."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from attrs import evolve, frozen
+
+from alframe.arrays import Bools, Floats, offsets_of
+from alframe.late import Late
+from alframe.models.companions import CASELESS, CHARACTERS, by_characters, is_segmented
+from alframe.models.tagger import Tagger
+from alframe.tags.chances import best_of_layers
+from alframe.text.case import relies_on_case
+from alframe.text.corpus import Corpus
+from alframe.text.plain import silent_tokens
+from alframe.text.spans import Spans
+from alframe.text.splitting import Splitter
+
+MOST_GUESSED = 100_000  # words of the pool that a companion is taught as the tagger tags them
+RUN = 12  # sentences
+
+# From a labelled pool, the text that word lists and patterns should read in its place, a task, and `weights`.
+Teach = Callable[[Corpus, Corpus, str, Floats], Tagger]
+
+
+@frozen(eq=False, slots=False)
+class Finishing:
+    tagger: Tagger
+    pool: Corpus
+    answers: Spans
+    known: Bools  # the tokens that `answers` speaks for
+    weights: Floats  # how much each token counts in calibrating
+    teach: Teach
+
+    def finished(self) -> Tagger:
+        companions = {}
+        if relies_on_case(self.pool):
+            companions[CASELESS] = Late(self._caseless)
+        if self.pool.splitter.plugin is None and is_segmented(self.pool):
+            companions[CHARACTERS] = Late(self._characters)
+        silent, answers = silent_tokens(self.pool), self.answers
+        skips_marks = self.tagger.task.spans and not (silent[answers.starts] | silent[answers.ends - 1]).any()
+        return evolve(self.tagger, splitter=Late(self._splitter), companions=companions, skips_marks=skips_marks)
+
+    def _splitter(self) -> Splitter:
+        return self.pool.splitter.taught(self.pool.to_documents(self.answers, self.known))
+
+    def _caseless(self) -> Tagger:
+        lesson = self._lesson
+        folded = evolve(lesson, vocabulary=list(map(str.lower, lesson.vocabulary)), source=None)
+        return self.teach(folded, lesson, self.tagger.task_name, self.weights)
+
+    def _characters(self) -> Tagger:
+        """A word of several characters is a span, even where the task has a label for each word."""
+        lesson, parents = by_characters(self._lesson)
+        return self.teach(
+            lesson, lesson, self.tagger.task_name if self.tagger.task.spans else "ner", self.weights[parents]
+        )
+
+    @cached_property
+    def _lesson(self) -> Corpus:
+        """The pool with its answers and, elsewhere, the tagger's spans. It knows more than a companion could learn."""
+        pool, unknown = self.pool, np.count_nonzero(~self.known)
+        if not unknown:
+            return evolve(pool, spans=self.answers, labelled=self.known)
+        runs, share = np.arange(len(pool)) // RUN, MOST_GUESSED / unknown
+        chosen = np.floor(runs * share) > np.floor((runs - 1) * share)
+        guessed = chosen[pool.sentence_of] & ~self.known
+        tokens, others = np.flatnonzero(chosen[pool.sentence_of]), offsets_of(~guessed)
+        found = self.tagger.tag_tokens(pool, tokens, best_of_layers)
+        spans = Spans.union([self.answers, found[others[found.starts] == others[found.ends]]])
+        return evolve(pool, spans=spans, labelled=self.known | guessed)
