@@ -27,6 +27,7 @@ from alframe.framework.interfaces import (
 from alframe.framework.polishers import Lesson, Polisher
 from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.framework.registry import Register, Registry, Spec, hookimpl
+from alframe.framework.splitters import load_splitter
 from alframe.integrations.frames import mentions
 from alframe.jobs import convert, predict, train
 from alframe.learning.loop import Loop
@@ -47,7 +48,7 @@ from alframe.text.guesses import Guesses, label_names
 from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span, Spans, widened
-from alframe.text.splitting import Splitter
+from alframe.text.splitting import Splits, Splitter
 from alframe.text.statements import Mention, Source, Statement
 
 # Public too, as in `from alframe.arrays import Ints`. Plugins may use the first kind; the second is built on this file.
@@ -99,6 +100,7 @@ __all__ = [
     "Span",
     "Spans",
     "Spec",
+    "Splits",
     "Splitter",
     "Statement",
     "StoppingRule",
@@ -123,6 +125,7 @@ __all__ = [
     "label_names",
     "load",
     "load_recipe",
+    "load_splitter",
     "matches",
     "mentions",
     "merge_ranges",

@@ -18,6 +18,7 @@ from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
+from alframe.framework.splitters import load_splitter
 from alframe.learning.loop import Loop
 from alframe.learning.polishing import MINUTES, check_polisher
 from alframe.learning.sources import Patterns, Words
@@ -52,6 +53,7 @@ def train(
     mapping: Mapping[str, str] | None = None,
     words: Words | None = None,
     patterns: Patterns | None = None,
+    splitter: str | None = None,
     registry: Registry | None = None,
     **reading: Any,
 ) -> Tagger:
@@ -59,11 +61,13 @@ def train(
 
     Unless it is given, the task is "ner", or "nested" if the files' spans lie inside each other. `words` and
     `patterns` are as in `Loop`. `guesses` are files of predictions, whose labels `mapping` renames. `polish` is
-    True or a number of minutes for `Loop.polish`, and what that finds is logged.
+    True or a number of minutes for `Loop.polish`, and what that finds is logged. `splitter` names what splits
+    raw text, as in "spacy:de".
     """
     files, registry = listed(files), registry or Registry()
     if polish:
         check_polisher(registry, load_recipe(registry, recipe))
+    chosen = load_splitter(splitter, registry) if splitter else None
     documents = list(counted(read_documents(files, task or "ner", registry=registry, **reading), "Reading"))
     ruled = [*(words or ()), *(patterns or ())]
     answered = {span[2] for document in documents for span in document.answered().spans}
@@ -80,7 +84,8 @@ def train(
             "or give --words, --pattern or --guesses."
         )
     check_known(labels or (), found)
-    pool = Corpus.from_documents((document.only(labels or found) for document in documents), nested=True)
+    documents = [document.only(labels or found) for document in documents]
+    pool = Corpus.from_documents(documents, chosen and chosen.taught(documents), nested=True)
     if not answered:
         logger.warning(GUESSES_ALONE)
     task = task or suited_task(pool.spans)

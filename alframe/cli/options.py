@@ -38,6 +38,11 @@ min_confidence_option = click.option(
 recipe_option = click.option(
     "--recipe", default="default", show_default=True, metavar="NAME", help="A recipe's name, or a TOML file."
 )
+splitter_option = click.option(
+    "--splitter",
+    metavar="NAME",
+    help="What splits raw text: default, spaces, or spaCy's tokeniser, as in spacy:de.",
+)
 labels_option = click.option("--labels", metavar="A,B", callback=_split_labels, help="The labels, with commas between.")
 encoding_option = click.option(
     "--encoding",

@@ -9,7 +9,7 @@ from click.core import ParameterSource
 import alframe
 from alframe.cli.files import reading_options
 from alframe.cli.guess_options import GivenGuesses, guess_options
-from alframe.cli.options import found_task_option, labels_option, plugin_option, recipe_option
+from alframe.cli.options import found_task_option, labels_option, plugin_option, recipe_option, splitter_option
 from alframe.limits import MAX_POLISH_MINUTES
 from alframe.waiting import working
 
@@ -37,6 +37,7 @@ from alframe.waiting import working
 @labels_option
 @found_task_option
 @recipe_option
+@splitter_option
 @click.option("--seed", default=0, type=click.IntRange(0), metavar="N", help="The random seed.  [default: 0]")
 @guess_options
 @reading_options
