@@ -1,13 +1,11 @@
 """Turns a span's raw chance into a confidence: the chance that it is exactly right."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any
 
 import numpy as np
-from attrs import define, frozen
+from attrs import field, frozen
 
 from alframe.arrays import Bools, Floats
+from alframe.late import Late
 from alframe.tags.chances import LEAST, Chances
 
 # For each column of `evidence`: its usual weight, which stands until held-out answers say otherwise, and its spread.
@@ -37,26 +35,22 @@ class Calibration:
         return cls(USUAL + SPREAD * minimize(loss, np.zeros(len(USUAL)), jac=True).x)
 
     def confidences(self, chances: Chances) -> Floats:
-        return logistic(evidence(chances) @ self.weights)
+        """They are rounded here, so that a bar sees the same figure as the user."""
+        return logistic(evidence(chances) @ self.weights).round(4)
 
 
-@define(eq=False, slots=False)
+@frozen(eq=False)
 class LateCalibration:
-    """A calibration that is made when it is first needed. A learning curve makes many taggers, and needs none."""
+    """A calibration that is made when it is first needed."""
 
-    _make: Callable[[], Calibration] | None
+    made: Late[Calibration] = field(converter=Late)
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
-        assert self._make
-        weights, self._make = self._make().weights, None  # which frees the pool's features
-        return weights
+        return self.made().weights
 
     def confidences(self, chances: Chances) -> Floats:
-        return Calibration(self.weights).confidences(chances)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Calibration, (self.weights,)
+        return self.made().confidences(chances)
 
 
 def evidence(chances: Chances) -> Floats:
