@@ -14,7 +14,7 @@ from alframe.framework.interfaces import Task
 from alframe.notes import Notes
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
-from alframe.text.guesses import Guesses, label_names
+from alframe.text.guesses import Guesses, label_names, require_shared_label
 from alframe.text.overlay import Overlay
 from alframe.text.ranges import merge_ranges
 from alframe.text.statements import Mention, Source, Statement
@@ -71,11 +71,7 @@ def _as_guesses(
     names, notes = label_names(theirs, labels, mapping), Notes()
     if not theirs:
         raise AlframeError(f"{path} has no spans, and so no guesses. For text alone, give it without --guesses.")
-    if not names:
-        raise AlframeError(
-            f"{path} has the labels {', '.join(theirs[:20])}, and none is among {', '.join(labels or ())}. "
-            f"Rename them, as in --map {theirs[0]}={(labels or theirs)[0]}."
-        )
+    require_shared_label(path, theirs, labels, mapping)
     for document, own in zip(documents, chosen, strict=True):
         statements = []
         for said in own:

@@ -109,6 +109,16 @@ def label_names(theirs: Iterable[str], ours: Sequence[str] | None, mapping: Mapp
     }
 
 
+def require_shared_label(
+    source: object, theirs: Sequence[str], ours: Sequence[str] | None, mapping: Mapping[str, str]
+) -> None:
+    if ours is not None and not label_names(theirs, ours, mapping):
+        raise AlframeError(
+            f"{source} has the labels {', '.join(theirs[:20])}, and none is among {', '.join(ours)}. "
+            f"Rename them, as in --map {theirs[0]}={ours[0]}."
+        )
+
+
 def _is_span(span: Any, size: int) -> bool:
     return (
         isinstance(span, Sequence)

@@ -1,7 +1,10 @@
 """Sources of guesses."""
 
 from alframe import Register, hookimpl
+from alframe_plugins.guessers.classifiers import TokenClassifier
+from alframe_plugins.guessers.llm.guesser import LanguageModel
 from alframe_plugins.guessers.patterns import Patterns
+from alframe_plugins.guessers.taggers import SavedTagger, SpacyPipeline
 from alframe_plugins.guessers.word_lists import WordLists
 
 
@@ -9,3 +12,7 @@ from alframe_plugins.guessers.word_lists import WordLists
 def alframe_register(register: Register) -> None:
     register("guesser", "words", WordLists)
     register("guesser", "patterns", Patterns)
+    register("guesser", "alframe", SavedTagger)
+    register("guesser", "spacy", SpacyPipeline)
+    register("guesser", "hugging-face", TokenClassifier)
+    register("guesser", "llm", LanguageModel)

@@ -1,0 +1,1 @@
+"""Guesses from a large language model."""
