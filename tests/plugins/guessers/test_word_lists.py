@@ -1,0 +1,84 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import alframe
+from alframe_plugins.guessers.patterns import Patterns
+from alframe_plugins.guessers.word_lists import WordLists
+
+
+def found(guesser, text):
+    corpus = alframe.Corpus.from_documents([alframe.Document(text)])
+    (document,) = corpus.to_documents(guesser.guess(corpus).spans)
+    return [(text[start:end], label) for start, end, label in document.spans]
+
+
+WORDS = st.lists(st.sampled_from(["a", "b", "ab", "ba", "c"]), min_size=1, max_size=4)
+
+
+@given(st.lists(WORDS, max_size=8), st.lists(st.lists(st.sampled_from(["a", "b", "ab", "ba", "c"]), max_size=12)))
+def test_matches_are_those_of_trying_every_entry_longest_first(entries, sentences):
+    expected, origin = [], 0
+    for words in sentences:
+        at = 0
+        while at < len(words):
+            size = max((len(entry) for entry in entries if words[at : at + len(entry)] == entry), default=0)
+            expected += [(origin + at, origin + at + size, "X")] * bool(size)
+            at += size or 1
+        origin += len(words)
+    guesses = WordLists({"X": list(map(" ".join, entries))}).guess(alframe.Corpus.from_tokens(sentences))
+    assert guesses.spans.triples() == expected
+
+
+@pytest.mark.parametrize(
+    ("entry", "text", "matches"),
+    [
+        ("ALL", "All of them had ALL, and all got well.", ["ALL"]),
+        ("aspirin", "Aspirin, ASPIRIN or aspirins", ["Aspirin", "ASPIRIN"]),
+        ("Folic Acid", "some folic  acid", ["folic  acid"]),
+        ("Crohn's disease", "with Crohn’s disease.", ["Crohn’s disease"]),
+        ("5-fluorouracil", "gave 5 - fluorouracil and 5-fluorouracil", ["5 - fluorouracil", "5-fluorouracil"]),
+        ("therapist", "the rapist", []),
+        ("cafe\u0301", "at the café", ["café"]),
+    ],
+)
+def test_an_entry_is_found_as_people_write_it(entry, text, matches):
+    assert found(WordLists({"X": [entry]}), text) == [(words, "X") for words in matches]
+
+
+@pytest.mark.parametrize("entries", ["aspirin", [1], ["x" * 1001]])
+def test_what_is_no_list_of_names_is_refused(entries):
+    with pytest.raises(alframe.AlframeError, match="'drug'"):
+        WordLists({"drug": entries})
+
+
+def test_a_pattern_matches_whole_words_and_may_look_around_them():
+    patterns = Patterns({"dose": r"\d+ mg", "ward": [r"ward (?P<span>[A-Z]\d)"]})
+    assert found(patterns, "Give 20 mg in ward B4, never x5 mgs.") == [("20 mg", "dose"), ("B4", "ward")]
+
+
+def test_a_pattern_that_never_ends_is_stopped(monkeypatch):
+    monkeypatch.setattr("alframe_plugins.guessers.patterns.PATTERN_SECONDS", 0.05)
+    with pytest.raises(alframe.AlframeError, match="Simplify it"):
+        found(Patterns({"X": r"(a|aa)+(a|aa)+(?<!a)$"}), "a" * 200)
+
+
+@pytest.mark.parametrize("pattern", ["(", "", "((a{999}){999}){999}"])
+def test_a_bad_pattern_is_refused(pattern):
+    with pytest.raises(alframe.AlframeError, match="pattern"):
+        alframe.compile_pattern(pattern)
+
+
+def test_lists_patterns_and_identifiers_travel_in_the_saved_tagger(toy):
+    words = {"PER": ["Mira\tQ1", "Zenobia Quill\tQ2", "Lena"]}
+    loop = alframe.Loop(toy(60).corpus, ["PER", "CODE"], words=words, patterns={"CODE": r"X\d+"})
+    loop.tagger().save(file := io.BytesIO())
+    text = "we met Zenobia Quill and Lena near X42 ."  # the pool has neither the first nor the last
+    spans = alframe.load(io.BytesIO(file.getvalue()))(text)
+    assert [(text[span.start : span.end], span.label, span.identifier) for span in spans] == [
+        ("Zenobia Quill", "PER", "Q2"),
+        ("Lena", "PER", None),
+        ("X42", "CODE", None),
+    ]
