@@ -21,6 +21,8 @@ TAGS = re.compile(r"""(?<![^\s,'"\[])(?:O['"\s,]+[BIS]-[A-Za-z]|[BIS]-[A-Za-z][\
 SPANS_AS_TEXT = re.compile(r"""\[\s*(?:[(\[]\s*\d+,\s*\d+,\s*['"]|\{[^{}]{0,200}['"](?:start|begin))""")
 PLACE_KEY = re.compile(r"start|begin|offset|\b(?:pos|span|index|points)\b", re.IGNORECASE)
 TYPE_KEY = re.compile(r"label|type|tag|class|categor|entit|\bobj\b", re.IGNORECASE)
+WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f][a-z\u00df-\u052f]")  # in the scripts that join no particles on
+CUTTING = "spans that start or end between two letters of a word (if that is not meant, check their offsets)"
 OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
 
 
@@ -34,6 +36,8 @@ def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
     if file.empty == "unlabelled" and document.labelled and not any(said.spans for said in document.said()):
         file.notes.add("texts with no spans, read as unlabelled")
         document = evolve(document, labelled=(), statements=())
+    if document.tokens is None:
+        file.notes.add(CUTTING, sum(_cuts_a_word(span, document.text) for span in document.spans))
     if file.id_column:
         document = _identified(document, file, file.id_column)
     for name, value in document.meta.items():
@@ -71,6 +75,11 @@ def _trimmed(document: Document, file: InputFile) -> Document:
     if all(are_tight(said.spans) for said in document.statements):
         return document
     return document.saying([evolve(said, spans=tightened(said.spans)) for said in document.statements])
+
+
+def _cuts_a_word(span: Mention, text: str) -> bool:
+    start, end = span[0], span[1]
+    return bool((start and WITHIN_WORD.match(text, start - 1)) or WITHIN_WORD.match(text, end - 1))
 
 
 def _accepted(document: Document) -> Document:

@@ -125,7 +125,6 @@ def _quoted(annotation: Any, line: int | None, file: InputFile) -> Quoted | None
 
 
 def _number(record: Any, key: str) -> int:
-    value = str(typed(record, key, int | str)).strip()
-    if not value.isdecimal() or len(value) > 15:
-        raise BadRecord(f"the {key} {value[:20]!r} is not a whole number. Correct it.")
-    return int(value)
+    if not 0 <= (value := typed(record, key, int)) < 10**15:
+        raise BadRecord(f"the {key} cannot be {str(value)[:20]}. Correct it.")
+    return value

@@ -11,7 +11,7 @@ from attrs import define, evolve, field
 
 from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
 from alframe.limits import MAX_COLUMNS, MAX_SENTENCE_WORDS
-from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, Layout, find_layout
+from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import tagged
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags
@@ -150,9 +150,9 @@ class _Reader:
                 yield from self._flush()
                 room, self._meta = 0, {"id": mark["id"].strip()} if mark["id"] else {}
                 continue
-            row = layout.cells(line) if line else []
+            row = layout.cells(line) if line and not FENCE.fullmatch(line) else []
             if not row or (not room and self._is_comment(line, row)):
-                room = 0
+                room *= layout.sentence is not None  # where ids part the sentences, an empty row means nothing
                 continue
             if len(row) != width:
                 cause = f"there should be {width} columns, as on other lines, but there are {len(row)}"

@@ -9,7 +9,7 @@ from alframe import AlframeError, InputFile
 from alframe.limits import MAX_LINE_CHARACTERS, MAX_NESTING
 from alframe_plugins.formats.literals import LONGEST_LITERAL, python_literal
 
-BETWEEN = re.compile(r"[\s,\ufeff]*")
+BETWEEN = re.compile(r"(?:[\s,\ufeff]++|```[a-z]*)*+")  # with the fence that a chat puts around its answer
 OPENING = re.compile(r'\s*(?:\[?\s*\{|\[\s*\[(?:\s*\[)?)\s*"')
 OPENS_LIST = re.compile(r'\[(?!\s*")')  # of records: a pair such as ["Mira left", {...}] is itself a record
 # As in TRAIN_DATA = [("Mira left", ...)], or a list that Python printed.

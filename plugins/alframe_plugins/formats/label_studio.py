@@ -177,7 +177,7 @@ def _is_wanted(item: object, from_name: str | None) -> bool:
 
 
 def _kind(item: object) -> str:
-    return typed(item, "type", str, "").lower()
+    return typed(item, "type", str, "").strip().lower()
 
 
 def _labels(value: Record) -> list[Any]:

@@ -10,6 +10,7 @@ from attrs import frozen
 
 from alframe import InputFile
 from alframe.limits import MAX_COLUMNS
+from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.tags import OUTSIDE, PLAIN_TAG, SPAN_TAG, TURNED_TAG, UNKNOWN
 
 SAMPLE_LINES = 1_000
@@ -25,6 +26,9 @@ POS_NAMES = {"pos", "upos"}
 TAG_NAMES = {*"tag tags label labels ner ner_tag ner_tags entity iob bio chunk".split(), *POS_NAMES}  # noqa: SIM905
 DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
 DOCUMENT_ID = re.compile(r"# ?(?:doc|document|hipe2022:document)[ _]?id\s*[=:]\s*(?P<id>\S.*)", re.IGNORECASE)
+SENTENCE_NAME = re.compile(r"sent(?:ence)?[\W_]*(?:id|no|nr|num|number|idx|index)?\.?")
+SEVERAL_TAGS = re.compile(r"(?:^|\W)(?:O|[BI]-\S+)[\s,'\x02]+(?:O(?:\W|$)|[BI]-)")
+FENCE = re.compile(r"```[a-z]*\s*")  # as a chat puts around its answer
 BLANKS = re.compile(r"[ \t]+")
 
 
@@ -45,6 +49,8 @@ class Layout:
     def cells(self, line: str) -> list[str]:
         """A line's cells, forgiving blanks at its end and between its cells."""
         cells = _cells(line, self.separator, self.quoted)
+        if cells and self.sentence == len(cells) == self.width - 1:
+            return [*cells, ""]  # only a sentence's first row need have its id
         if len(cells) != self.width and self.separator == "\t":
             loose = _cells(line, " ")
             return loose if len(loose) == self.width else cells
@@ -71,14 +77,18 @@ def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
 def find_layout(file: InputFile, layered: bool = False) -> Layout:
     """With `layered`, every column of entities' tags is a layer."""
     lines = [(n, line) for n, line in enumerate(file.head_lines[:SAMPLE_LINES], 1) if not DOCUMENT_MARK.match(line)]
-    lines = [(n, line[: 20 * MAX_COLUMNS]) for n, line in lines if line.strip()]
+    lines = [(n, line[: 20 * MAX_COLUMNS]) for n, line in lines if line.strip() and not FENCE.fullmatch(line)]
     lines = [(n, line) for n, line in lines if line[0] != "#"] or [(n, line) for n, line in lines if " = " not in line]
     all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
     # A space comes last, since it often follows a comma or a semicolon.
     fits = (_fit(lines, separator, separator in ",;" or all_quoted) for separator in "\t,;| ")
     separator, width, share = max(fits, key=lambda fit: round(fit[2], 1))
     quoted = separator in ",;" or all_quoted
-    rows = [(n, cells) for n, line in lines if len(cells := _cells(line, separator, quoted)) == width]
+    rows = [(n, _cells(line, separator, quoted)) for n, line in lines]
+    if rows and len(rows[0][1]) > 2 and SENTENCE_NAME.fullmatch(rows[0][1][-1].lower()):
+        width = len(rows[0][1])
+        rows = [(n, cells + [""] * (len(cells) == width - 1)) for n, cells in rows]
+    rows = [(n, cells) for n, cells in rows if len(cells) == width]
     names = [cell.lower() for cell in rows[0][1]] if rows else []
     chosen = {name.lower() for name in (*file.text_columns, file.label_column or "") if not name.isdigit()} - {""}
     names_tokens, names_tags = (bool((known | chosen) & set(names)) for known in (TOKEN_NAMES, TAG_NAMES))
@@ -121,7 +131,8 @@ def find_layout(file: InputFile, layered: bool = False) -> Layout:
         few = [columns[i] for i in others if len(set(columns[i])) < len(rows) / 4]
         other_tags = in_sentences and any(separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
         tagged |= bool(named) and names[token] != "text" and _share(columns[token], lambda word: " " in word) < 0.05
-        sureness = 3 if tagged else 2 * other_tags
+        has_whole_texts = any(_share(column, SEVERAL_TAGS.search) > 0.5 for column in columns)
+        sureness = 0 if has_whole_texts else 3 if tagged else 2 * other_tags
     return Layout(
         separator,
         quoted,
@@ -130,7 +141,7 @@ def find_layout(file: InputFile, layered: bool = False) -> Layout:
         tuple(tags),
         tuple(i for i in entities if i not in tags and not is_chosen),
         pos if file.task.spans and pos not in tags else None,
-        next((i for i, name in enumerate(names) if name.startswith("sent") and i not in (token, *tags)), None),
+        next((i for i, name in enumerate(names) if SENTENCE_NAME.fullmatch(name) and i not in (token, *tags)), None),
         [tag for i in tags for tag in columns[i]],
         rows[0][0] if has_header else 0,
         sureness,
@@ -208,7 +219,7 @@ def _is_plainly_tags(column: Sequence[str], several: bool, first: bool) -> bool:
 
 
 def _is_filler(column: Sequence[str]) -> bool:
-    return _share(column, lambda value: value.isdigit() or value in ("", "_", "-", "-X-")) > 0.9
+    return _share(column, lambda value: isinstance(whole_number(value), int) or value in ("", "_", "-", "-X-")) > 0.9
 
 
 def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str], spans: Sequence[int]) -> int:

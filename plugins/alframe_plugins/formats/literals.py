@@ -8,12 +8,13 @@ from typing import Any
 
 LONGEST_LITERAL = 5_000_000  # Python's parser takes about a hundred bytes for each character
 ITEM = r"""-?\d+|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+NUMBER = re.compile(r"\s*(\d{1,15})(?:\.0+)?\s*")
 ARRAY = re.compile(rf"\[\s*+(?:(?:{ITEM})\s*+)++\]")  # NumPy prints no commas
 
 
 def held_in(text: str) -> Any:
     """The list or object that a text holds, as JSON or as Python or NumPy prints it; or else None."""
-    if not text.startswith(("[", "{")):
+    if not (text := text.strip()).startswith(("[", "{")):
         return None
     try:
         return json.loads(text)
@@ -30,3 +31,10 @@ def python_literal(text: str) -> Any:
             return json.loads(json.dumps(ast.literal_eval(text)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
+
+
+def whole_number(value: Any) -> Any:
+    """4 for 4.0 and "4", as tables save it. Any other value stays as it is."""
+    if isinstance(value, str):
+        return int(found[1]) if (found := NUMBER.fullmatch(value)) else value
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -15,6 +15,7 @@ from attrs import field, frozen
 from alframe import AlframeError, Document, InputFile, Mention, OutputFile
 from alframe.limits import MAX_NESTING
 from alframe_plugins.formats.json_values import opens_with_records, too_deep, values
+from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.survey import Surveyed
 from alframe_plugins.formats.wrappers import has_text, records_in
 
@@ -161,7 +162,7 @@ def typed(record: Any, key: str, kind: Any, default: Any = ...) -> Any:
     """A field, which must be of this type. If there is a default, it may be absent or null."""
     if not isinstance(record, dict):
         raise BadRecord(f"{json.dumps(record)[:40]} should be an object with the field {key!r}. Correct it.")
-    value = record.get(key)
+    value = whole_number(record.get(key)) if kind is int else record.get(key)
     if value is None and default is not ...:
         return default
     if not isinstance(value, kind):
@@ -171,7 +172,7 @@ def typed(record: Any, key: str, kind: Any, default: Any = ...) -> Any:
 
 
 def checked_range(start: Any, end: Any, length: int) -> tuple[int, int]:
-    start, end = (int(n) if isinstance(n, float) and n.is_integer() else n for n in (start, end))
+    start, end = whole_number(start), whole_number(end)
     if type(start) is not int or type(end) is not int:
         raise BadRecord(f"the offsets {start!r:.20} and {end!r:.20} are not whole numbers. Correct them.")
     if not 0 <= start <= end <= length:

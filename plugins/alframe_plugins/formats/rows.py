@@ -22,6 +22,7 @@ from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
 from alframe_plugins.formats.tags import are_span_tags
 
 TITLE_ROWS = 20  # how far down the header may be
+LOWERED = ("id", *TOKEN_KEYS[:3], "ner_tags", "chunk_tags", "pos_tags")  # names that mean the same in any case
 NO_TEXT = "rows left out because they have no text"
 Rows = Callable[[], Iterable[tuple[int, Sequence[str]]]]  # gives each row's number and cells, as often as it is called
 
@@ -46,7 +47,7 @@ def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
         for place, cell in enumerate(cells, 1):
             names[cell if cell and cell not in names else f"column {place}"] = None
         chosen = [_named(name, list(names)) if number == 0 else name for name in file.text_columns]
-        split = [name for name in TOKEN_KEYS[:3] if name in names and not chosen]
+        split = [name for name in names if name.lower() in TOKEN_KEYS[:3] and not chosen]
         found.append(Header(number, list(names), text_fields(names, chosen) or split[:1]))
     return max(found, key=lambda header: header.merit)
 
@@ -62,7 +63,8 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
     if not header.names:
         return
     _check(header, top[header.row][0], file)
-    names = ["id" if name.lower() == "id" else name for name in header.names]
+    names = [name.lower() if name.lower() in LOWERED else name for name in header.names]
+    texts = [names[header.names.index(name)] for name in header.texts]
     if (file.id_column or "").isdecimal():
         names = ["original id" if name == "id" else name for name in names]
         names[header.names.index(_named(file.id_column or "", header.names))] = "id"
@@ -76,15 +78,15 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
                 yield line, dict(zip(names, chain(cells, repeat("")), strict=False))
 
     def with_text() -> Iterator[tuple[int, Record]]:
-        return ((line, record) for line, record in filled() if any(record[name].strip() for name in header.texts))
+        return ((line, record) for line, record in filled() if any(record[name].strip() for name in texts))
 
     if (structured := _structured([record for _, record in islice(filled(), SAMPLE_RECORDS)])) is not None:
         file.notes.add(NO_TEXT, sum(1 for _ in filled()) - sum(1 for _ in with_text()))
-        chosen = evolve(file, text_columns=header.texts if file.text_columns else ())
+        chosen = evolve(file, text_columns=texts if file.text_columns else ())
         yield from record_documents(chosen, lambda: _parsed(with_text(), structured))
         return
     for _, record in filled():
-        if text := JOINER.join(filter(str.strip, (record.pop(name, "") for name in header.texts))):
+        if text := JOINER.join(filter(str.strip, (record.pop(name, "") for name in texts))):
             yield Document(text, meta=record)
         else:
             file.notes.add(NO_TEXT)

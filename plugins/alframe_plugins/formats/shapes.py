@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from alframe_plugins.formats.literals import held_in
+from alframe_plugins.formats.literals import held_in, whole_number
 
 # A record's keys, each list in the order of preference.
 SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations", "annotation", "ner", "mentions")
@@ -102,8 +102,8 @@ def tokens_of(record: dict[str, Any]) -> tuple[str, list[list[str]]] | None:
 def _from_list(item: list[Any]) -> Given:
     """[start, end, label], [label, start, end], [[start, end], label] or [quote, label], and perhaps more."""
     flat = list(chain.from_iterable(part if isinstance(part, list) else [part] for part in item))
-    if len(flat) == 3 and isinstance(flat[1], str):  # a table's list has one type, so offsets become strings
-        flat = [_number(flat[0]), _number(flat[1]), _number(flat[2])]
+    if len(flat) == 3 and type(flat[1]) is not int:
+        flat = list(map(whole_number, flat))
     numbers, words = [part for part in flat if not isinstance(part, str)], [p for p in flat if isinstance(p, str)]
     if len(flat) == 3 and len(words) != 1:
         return Given(*flat)
@@ -116,7 +116,7 @@ def _from_list(item: list[Any]) -> Given:
 
 def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]:
     if len(item) == 3 and "start" in item and "end" in item and isinstance(item.get("label"), str):
-        yield Given(_number(item["start"]), _number(item["end"]), item["label"])
+        yield Given(whole_number(item["start"]), whole_number(item["end"]), item["label"])
         return
     fields = {key.lower().replace("_", ""): value for key, value in item.items() if value is not None}
 
@@ -125,7 +125,7 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
 
     named = fields.pop(next((key for key in LABELS if key in fields), ""), None)
     name = first(NAMES, str) or ""
-    start, end = _number(first(STARTS, int | float | str)), _number(first(ENDS))
+    start, end = whole_number(first(STARTS, int | float | str)), whole_number(first(ENDS))
     pair = first(PAIRS, list) or [place for place in [first(PAIRS, dict)] if place]
     if end is None and type(start) is int and type(fields.get("length")) is int:
         end = start + fields["length"]
@@ -136,7 +136,7 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
         places = [(span.start, span.end, span.quote or quote * (len(inner) == 1)) for span in inner]
     elif start is None and pair:
         edges = list(chain.from_iterable(part if isinstance(part, list) else [part] for part in pair)) or [None]
-        places = [(edges[0], edges[-1], quote * (len(edges) == 2))]
+        places = [(whole_number(edges[0]), whole_number(edges[-1]), quote * (len(edges) == 2))]
     else:
         places = [(start, end, quote)]
     score, is_rejected = first(SCORES), fields.get("correct") is False or fields.get("deleted") is True
@@ -147,10 +147,6 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
             yield Given(start, end, label, quote, score, first(IDENTIFIERS), fields.get("user"), is_guess, is_rejected)
 
 
-def _number(value: Any) -> Any:
-    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 16 else value
-
-
 def _of_label(label: str, listed: Any, text: str, depth: int) -> Iterator[Given]:
     """{quote: [[start, end]]} as in CLUENER, or a list of quotes, of offsets or of spans."""
     if not isinstance(listed, dict | list):
@@ -159,7 +155,7 @@ def _of_label(label: str, listed: Any, text: str, depth: int) -> Iterator[Given]
     for quote, places in listed.items() if isinstance(listed, dict) else [("", listed)]:
         for place in places if isinstance(places, list) else [None]:
             if isinstance(place, list) and len(place) == 2:
-                yield Given(place[0], place[1], label, quote)
+                yield Given(whole_number(place[0]), whole_number(place[1]), label, quote)
             elif isinstance(place, dict):
                 yield from _from_object({"label": label} | place, text, depth + 1)
             else:

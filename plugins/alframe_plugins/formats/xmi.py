@@ -31,6 +31,7 @@ from alframe_plugins.formats import marks
 from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.json_values import values
 from alframe_plugins.formats.layers import DKPRO, built_in
+from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.offsets import code_points, unit_edges
 from alframe_plugins.formats.records import BadRecord, as_confidence, at_line, dumps, typed
 from alframe_plugins.formats.tags import UNTYPED
@@ -240,7 +241,7 @@ class _Cas:
 
 
 def _offset(written: str, edges: Any, length: int) -> int:
-    at = int(written) if written.isdecimal() and len(written) < 16 else None
+    at = number if isinstance(number := whole_number(written), int) else None
     at = at if at is None or edges is None else code_points(edges, at)
     if at is None or at > length:
         raise BadRecord(f"the offset {written[:20]!r} is not within the text, whose length is {length}. Correct it.")

@@ -74,6 +74,9 @@ FILES = {
     "header.tsv": "TOKEN\tNE-COARSE\tNE-FINE\n" + rows("{word}\t{tag}\t{tag}").replace("PER\n", "PER.first\n"),
     "turned.txt": "Mira\tPER-B\nLind\tPER-I\nleft\tO\nTartu\tLOC-B\n",
     "comments.tsv": "## CHAR\tTAG\n" + rows("{word}\t{tag}"),
+    "last.csv": "Word,Tag,Sentence #\nMira,B-PER,1\n,,\nLind,I-PER,\nleft,O,\nTartu,B-LOC,2\n",
+    "fenced.conll": "```conll\n" + rows("{n}.0 {word} {tag}") + "\n```\n",
+    "fenced.json": "```json\n" + json.dumps([{"text": TEXT, "ents": [[0.0, 9.0, "PER"], [15, 20, "LOC"]]}]) + "\n```",
     "bars.iob": rows("{word}|NN|{tag}", " "),
     "slashes.txt": "Mira/PER Lind/PER left/O Tartu/LOC today/O\n",
     "rasa.yml": 'nlu:\n- intent: go\n  examples: |\n    - [Mira Lind](PER) left [Tartu]{"entity": "LOC"} today\n',
@@ -97,6 +100,12 @@ def test_files(read, quoted, name):
 def test_a_tag_for_each_character_keeps_the_text(read):
     (document,) = read("a.json", json.dumps({"text": "住在大阪", "labels": ["O", "O", "B-LOC", "I-LOC"]}))
     assert (document.text, document.spans) == ("住在大阪", [(2, 4, "LOC")])
+    assert read("a.csv", "text,tags\n大阪に,B-LOC I-LOC O\n")[0].spans == [(0, 2, "LOC")]
+
+
+def test_offsets_that_have_slipped_are_reported(read, caplog):
+    read("a.json", json.dumps({"text": f"So {TEXT}", "entities": TRIPLES}))
+    assert "check their offsets): 2" in caplog.text
 
 
 def test_a_text_with_too_few_tags_is_unlabelled(read, caplog):
