@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 import alframe
-from alframe.cli.add import project_argument
+from alframe.cli.filling import project_argument
 from alframe.cli.options import plugin_option
 from alframe.waiting import working
 

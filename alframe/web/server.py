@@ -4,7 +4,7 @@ from flask import Flask
 
 from alframe.limits import MAX_REQUEST_BYTES
 from alframe.project import Project
-from alframe.project.desk import Desk
+from alframe.project.labelling import Labelling
 from alframe.web.app import create_app
 from alframe.web.listening import Listener
 
@@ -18,11 +18,11 @@ class Server(Listener):
         self, project: Project, host: str = "127.0.0.1", port: int | None = None, token: str | None = None
     ) -> None:
         def make_app(token: str | None) -> Flask:  # only once there is a port, so that a refusal starts no trainer
-            self.desk = Desk(project)
-            return create_app(self.desk, token)
+            self.labelling = Labelling(project)
+            return create_app(self.labelling, token)
 
         super().__init__(make_app, host, port, token, USUAL_PORTS, MAX_REQUEST_BYTES)
 
     def __exit__(self, *error: object) -> None:
         super().__exit__()
-        self.desk.close()
+        self.labelling.close()

@@ -17,17 +17,19 @@ from screen_tools import Oracle, browsing, make_project, serving
 import alframe
 from alframe.project import Project
 
-WORDS, KEY_PRESSES, KILLS = 223_000, 200, 100
+WORDS, KEY_PRESSES, KILLS = 223_000, 100, 100
+READING_MS = 320  # the page takes no answer sooner
 # From the key's own time stamp to the first frame after the next question is drawn.
 STOPWATCH = """() => {
   window.waits = [];
   let pressed = null;
   addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
   new MutationObserver(() => {
+    if (document.querySelector(".stage").ariaBusy === "true") return;
     const began = pressed;
     pressed = null;
     if (began) requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - began)));
-  }).observe(document.querySelector(".stage"), { childList: true });
+  }).observe(document.querySelector(".stage"), { attributeFilter: ["aria-busy"] });
 }"""
 
 
@@ -49,7 +51,7 @@ def waits(folder, truth, pool):
         began = time.perf_counter()
         with serving(folder) as (_, url):
             page.goto(url)
-            page.wait_for_selector(".area .sentence")
+            page.wait_for_selector(".area .passage")
             yield Figure("From `annotate` to the first question on screen", pool, time.perf_counter() - began, "s", 10)
             oracle = Oracle(url, truth)
             for _ in range(20):
@@ -59,6 +61,7 @@ def waits(folder, truth, pool):
             busy = 0
             for number in range(KEY_PRESSES):
                 busy += oracle.call("state")["model"]["behind"] != 0
+                page.wait_for_timeout(READING_MS)
                 page.keyboard.press("Enter")
                 page.wait_for_function(f"() => waits.length > {number}")
             median, slow = np.percentile(page.evaluate("waits"), [50, 95])
@@ -101,6 +104,13 @@ def lost(folder, acknowledged):
     assert acknowledged
     with Project.open(folder) as project:
         assert project.store.run("PRAGMA integrity_check") == [("ok",)]
-        stored = {a.key: [a.sentence, a.start, a.end, list(map(list, a.spans))] for a in project.ledger.log}
+        stored = {entry.key: in_tokens(project, entry) for entry in project.log.entries}
     fields = ("sentence", "start", "end", "spans")
     return sum(stored.get(key) != [answer[name] for name in fields] for key, answer in acknowledged.items())
+
+
+def in_tokens(project, entry):
+    layout, ids = project.layout, project.labels.id_of
+    sentence = layout.touching(entry.document, entry.start, entry.end)[0]
+    spans = [[*layout.within(sentence, start, end), ids[label]] for start, end, label in entry.statement.spans]
+    return [sentence, *layout.within(sentence, entry.start, entry.end), spans]

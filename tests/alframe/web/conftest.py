@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 import time
@@ -11,17 +10,17 @@ from attrs import evolve
 
 import alframe
 from alframe.project import Project
-from alframe.project.desk import Desk
+from alframe.project.labelling import Labelling
+from alframe.project.training.background import BackgroundModel
 from alframe.web import create_app
-
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 class Api:
     """The HTTP interface of a project, without a port."""
 
-    def __init__(self, desk, token):
-        self.desk, self.project, self.client = desk, desk.project, create_app(desk, token).test_client()
+    def __init__(self, labelling, token):
+        self.labelling, self.project = labelling, labelling.project
+        self.client = create_app(labelling, token).test_client()
 
     def get(self, path, **query):
         reply = self.client.get(f"/api/{path}", query_string=query)
@@ -57,6 +56,12 @@ def texts(sample):
 
 
 @pytest.fixture
+def no_model(monkeypatch):
+    """Starts no process for the model, so the questions and suggestions are the same in every run."""
+    monkeypatch.setattr(BackgroundModel, "follow", lambda self: None)
+
+
+@pytest.fixture
 def make(tmp_path):
     def make(documents, labels=("LOC", "ORG", "PER"), **options):
         documents = [alframe.Document(text) if isinstance(text, str) else text for text in documents]
@@ -70,9 +75,9 @@ def make(tmp_path):
 def api():
     with ExitStack() as stack:
 
-        def api(folder, token=None, registry=None):
+        def api(folder, token=None, registry=None, **options):
             project = stack.enter_context(Project.open(folder, registry))
-            return Api(stack.enter_context(closing(Desk(project))), token)
+            return Api(stack.enter_context(closing(Labelling(project, **options))), token)
 
         yield api
 
@@ -82,8 +87,8 @@ def serve():
     """Runs `alframe annotate`, and gives its process and address."""
     with ExitStack() as stack:
 
-        def serve(folder, port=0):
-            command = [sys.executable, "-m", "alframe", "annotate", str(folder), "--port", str(port)]
+        def serve(folder, *options):
+            command = [sys.executable, "-m", "alframe", "annotate", str(folder), "--port", "0", *options]
             process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
             stack.enter_context(process)
             stack.callback(process.kill)
@@ -92,13 +97,3 @@ def serve():
             return process, line.split()[-1]
 
         yield serve
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the extra 'test'")
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("needs Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=FLAGS)

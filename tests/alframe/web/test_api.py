@@ -8,9 +8,9 @@ from attrs import evolve
 
 import alframe
 from alframe.limits import MAX_REQUEST_BYTES
-from alframe.project import Project, rounds
-from alframe.project.progress import progress
-from alframe.project.trainer import saved_report
+from alframe.project import Project
+from alframe.project.training.report import saved_report
+from alframe.project.views.progress import progress
 from alframe.web.listening import token_for
 
 TOKEN = "a-token-of-the-tests"
@@ -60,8 +60,8 @@ def test_an_oracle_gets_a_good_model_and_a_fair_estimate(api, make, sample, text
     assert (sources.count("audit"), sources.count("model")) == (25, 135)
 
     status = screen.get("progress")
-    audited = screen.project.audit.sample(screen.project.ledger)
-    gold, guessed = sample.spans, evolve(screen.desk.trainer.report.predicted, names=sample.spans.names)
+    audited = screen.project.audit.sample(screen.project.standing)
+    gold, guessed = sample.spans, screen.labelling.report.predicted
     gold, guessed = (spans[np.isin(sample.sentence_of[spans.starts], audited)] for spans in (gold, guessed))
     assert status["estimate"]["f1"]["value"] == pytest.approx(alframe.score(gold, guessed).f1)
     truth = alframe.score(sample.spans, screen.project.tagger().predict(sample)).f1
@@ -103,7 +103,21 @@ def test_people_get_different_questions_and_keep_their_own(api, make, texts):
     place = ("sentence", "start", "end")
     assert [again[name] for name in place] == [cards["b"][name] for name in place]
     screen.answer(cards["b"], person="b")
-    assert [getattr(screen.project.ledger.log[-1], name) for name in place] == [cards["b"][name] for name in place]
+    [stored] = screen.get("history", person="b")["rows"]
+    assert [stored[name] for name in place] == [cards["b"][name] for name in place]
+
+
+def test_a_question_goes_to_another_after_fifteen_minutes(api, make, no_model):
+    now = [0]
+    screen = api(make(["Mira left Tartu."]), clock=lambda: now[0])
+    card = screen.post("next")["card"]
+    now[0] = 15 * 60 - 1
+    assert screen.post("next", person="bob")["card"] is None
+    now[0] = 15 * 60 + 1
+    late = screen.post("next", person="bob")["card"]
+    screen.answer(late, person="bob", start=0, end=4, spans=[[0, 1, 3], [2, 3, 1]])
+    screen.answer(card, start=0, end=4, spans=[[0, 1, 3]])  # she comes back, and has not seen his answer
+    assert screen.get("state")["disputes"] == 1
 
 
 def test_a_small_pool_is_asked_to_its_end_with_nothing_twice(api, make):
@@ -113,7 +127,7 @@ def test_a_small_pool_is_asked_to_its_end_with_nothing_twice(api, make):
         asked.append(card["sentence"])
         card = screen.answer(card, kind="skip" if len(asked) == 2 else "label")["card"]
     assert sorted(asked) == list(range(9)) and asked[-1] == 8
-    assert screen.project.ledger.settled.sum() == 32
+    assert screen.project.standing.settled.sum() == 32
 
 
 def test_a_repeated_request_is_stored_once(api, make, texts):
@@ -123,7 +137,7 @@ def test_a_repeated_request_is_stored_once(api, make, texts):
     assert second["sentence"] == repeated["sentence"]
     undone = [screen.post("undo", key="back")["card"]["sentence"] for _ in range(2)]
     assert undone == [first["sentence"]] * 2
-    assert (screen.project.ledger.last, screen.get("state")["answers"]) == (3, 1)
+    assert (screen.project.log.last, screen.get("state")["answers"]) == (3, 1)
     assert screen.post("undo", person="nobody")["card"] is None
 
 
@@ -203,7 +217,7 @@ def test_answers_that_a_model_could_not_learn_from_are_refused(api, make):
         tagging.answer(card, status=400, spans=spans)
     for body in (b"[1]", b"{", b"\xff", b"[" * 100_000):
         assert screen.client.post("/api/answer", data=body, content_type="application/json").status_code == 400
-    assert screen.project.ledger.last == tagging.project.ledger.last == 0
+    assert screen.project.log.last == tagging.project.log.last == 0
 
 
 def test_foreign_hosts_other_sites_and_large_requests_are_refused(api, make):

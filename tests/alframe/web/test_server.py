@@ -36,7 +36,12 @@ def keep_answering(url, person, acknowledged, times):
 
 def stored(folder):
     with Project.open(folder) as project:
-        return {a.key: (a.sentence, a.focus_start, a.focus_end) for a in project.ledger.log}
+        return {entry.key: focus_in_tokens(project.layout, entry) for entry in project.log.entries}
+
+
+def focus_in_tokens(layout, entry):
+    [sentence] = layout.touching(entry.document, *entry.focus)
+    return sentence, *layout.within(sentence, *entry.focus)
 
 
 def test_a_killed_server_loses_no_acknowledged_answer_and_asks_none_again(serve, make, texts):

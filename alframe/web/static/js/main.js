@@ -1,63 +1,74 @@
-// Starts the page, and shows the view that the address names.
+// Starts the page, and draws the view that the address names.
 
-import { get, state } from "./api.js";
-import { browseView } from "./browse.js";
-import { fill, h } from "./dom.js";
-import { historyView } from "./history.js";
-import { keyOf } from "./keys.js";
-import { clearNotice, isNoticeShown, notify, reporting } from "./notice.js";
-import { identify } from "./person.js";
-import { progressView } from "./progress.js";
-import { questionView } from "./question.js";
-import { reviewView } from "./review.js";
-import { searchView } from "./search.js";
-import { refresh, resume } from "./session.js";
-import { settingsView } from "./settings.js";
+import { html, render } from "./html.js";
+import { Frame } from "./parts/frame.js";
+import { askName, storedName } from "./parts/person.js";
+import { flush, outbox } from "./state/outbox.js";
+import { openQuestion, renewHold } from "./state/question.js";
+import { openDocument } from "./state/reading.js";
+import { follow, onRoute } from "./state/route.js";
+import { get } from "./state/server.js";
+import { state, subscribe, update } from "./state/store.js";
+import { Document } from "./views/document.js";
+import { Documents } from "./views/documents.js";
+import { Download } from "./views/download.js";
+import { History } from "./views/history.js";
+import { Label } from "./views/label.js";
+import { Progress } from "./views/progress.js";
+import { Review } from "./views/review.js";
+import { Search } from "./views/search.js";
+import { Settings } from "./views/settings.js";
+import { Team } from "./views/team.js";
 
 const POLL_MS = 2000;
-const VIEWS = new Map([
-  ["#label", questionView],
-  ["#search", searchView],
-  ["#review", reviewView],
-  ["#history", historyView],
-  ["#browse", browseView],
-  ["#progress", progressView],
-  ["#settings", settingsView],
-]);
-const main = document.querySelector("main");
-const help = document.querySelector("#help");
+const VIEWS = {
+  label: Label,
+  documents: Documents,
+  document: Document,
+  search: Search,
+  review: Review,
+  history: History,
+  team: Team,
+  progress: Progress,
+  download: Download,
+  settings: Settings,
+};
 
-function route() {
-  const [named] = location.hash.split("?");
-  const name = VIEWS.has(named) ? named : "#label";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === name ? "page" : null;
-  // An element for each visit, so that a slow reply cannot draw over a later view.
-  const page = h("div.page", { "data-view": name.slice(1) });
-  fill(main, page).focus({ preventScroll: true });
-  return VIEWS.get(name)(page);
+function draw() {
+  const View = state.project && state.person && VIEWS[state.route.view];
+  render(html`<${Frame}>${View && html`<${View} key=${state.person} />`}<//>`, document.getElementById("app"));
 }
 
-async function watch() {
-  try {
-    if (!document.hidden) await get("state").then(() => clearNotice("connection"));
-  } catch (error) {
-    if (!isNoticeShown()) notify("No connection.", error.message, "connection");
+let isDrawDue = false;
+subscribe(() => {
+  if (!isDrawDue) queueMicrotask(() => ((isDrawDue = false), draw()));
+  isDrawDue = true;
+});
+
+onRoute((route) => {
+  if (!Object.hasOwn(VIEWS, route.view)) route.view = "label";
+  const isNewView = route.view !== state.route.view;
+  update({ route, reading: null, ...(isNewView && { question: null, notice: null }) });
+  if (isNewView) document.querySelector("main")?.focus({ preventScroll: true });
+  if (!state.person || !state.project) return;
+  if (route.view === "label") openQuestion();
+  if (route.view === "document") openDocument();
+});
+
+// Keeps the counts fresh, and takes up what an outage cut short.
+async function poll() {
+  const [wasStarted, wasOut] = [state.project, state.outage];
+  await get("state").catch(() => {});
+  if (state.project && !state.outage) {
+    const isStuck = state.question?.fault && !state.question.draft;
+    if (!wasStarted && !state.person) askName();
+    if (!wasStarted || isStuck || (wasOut && state.reading?.fault)) follow();
+    if (state.person && outbox.keys().length) flush();
+    renewHold().catch(() => {});
   }
-  setTimeout(watch, POLL_MS);
+  setTimeout(poll, POLL_MS);
 }
 
-async function open() {
-  await get("state");
-  document.title = `${state.name} · alframe`;
-  fill(document.querySelector("#project"), state.name);
-  await identify();
-  await resume();
-  addEventListener("hashchange", reporting(route));
-  setTimeout(watch, POLL_MS);
-  await route();
-}
-
-document.querySelector("#person").onclick = () => identify(true).then(refresh).then(() => main.focus());
-document.querySelector("#show-help").onclick = () => (main.focus(), help.showModal());
-document.addEventListener("keydown", (event) => keyOf(event) === "?" && help.showModal());
-reporting(open)();
+addEventListener("storage", () => update()); // another tab kept or saved a draft
+update({ person: storedName() });
+poll();

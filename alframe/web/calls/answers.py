@@ -1,0 +1,126 @@
+"""Answers from the page, and taking them back.
+
+A `series` is one question, or one opening of a document. Its requests are numbered, and each is stored once.
+"""
+
+from itertools import takewhile
+from typing import Literal
+
+from alframe.project import Answer, Project
+from alframe.project.log.entries import Entry
+from alframe.text.ranges import Range, overlap, subtract_ranges
+from alframe.web.calls.questions import Address, question
+from alframe.web.cards import card_of_answer
+from alframe.web.passages import Place, check_place, named
+from alframe.web.routing import ByPerson, ConflictError, Json, Key, Marks, Number, Seconds, call
+from alframe.web.screen import Screen
+
+
+class Step(ByPerson):
+    series: Key
+    number: Number = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.series}:{self.number}"
+
+
+class Answered(Step):
+    kind: Literal["answer", "skip"] = "answer"
+    how: str
+    document: Number
+    start: Number
+    end: Number
+    focus: tuple[Number, Number] | None = None
+    labels: list[Number]  # those that were looked for
+    spans: Marks
+    suggested: Marks
+    seen: Number
+    blind: bool
+    replaces: Number | None = None
+    seconds: Seconds
+    finishes: bool = False
+    then: Address | None = None  # the next question goes with the reply, which saves a round trip
+
+
+class Withdrawal(Step):
+    answer: Number
+
+
+@call("POST", "screen/answer")
+def answer(screen: Screen, given: Answered) -> Json:
+    if not screen.project.log.with_key(given.key):
+        _store(screen, given)
+    if given.finishes:
+        screen.project.set_finished(given.person, given.document, True)
+    return screen.changed(**question(screen.labelling, given.person, given.then) if given.then else {})
+
+
+@call("POST", "screen/undo")
+def undo(screen: Screen, given: Step) -> Json:
+    if entry := screen.project.log.with_key(given.key):
+        screen.labelling.undo(given.person, f"{given.key}:undo", entry.id)
+    return screen.changed()
+
+
+@call("POST", "screen/withdraw")
+def withdraw(screen: Screen, given: Withdrawal) -> Json:
+    screen.labelling.withdraw(given.person, given.answer, given.key)
+    return screen.changed()
+
+
+def _store(screen: Screen, given: Answered) -> None:
+    project, replaces = screen.project, given.replaces
+    place = check_place(project, Place(given.document, given.start, given.end))
+    for entry in _own_since(project, given):
+        series, _, number = entry.key.rpartition(":")
+        if series != given.series:
+            if (
+                entry.kind == "answer"
+                and entry.document == place.document
+                and overlap(entry.statement.extent, place[1:])
+            ):
+                shown = card_of_answer(screen.labelling, given.person, entry)
+                raise ConflictError("You answered this in another tab meanwhile. Check it as it is now.", card=shown)
+        elif given.how != "document":  # another try at the same question, whose reply was lost
+            if int(number) > given.number:
+                return
+            replaces = entry.id
+    labels, spans = project.labels.names_for(given.labels), named(project, given.spans)
+    if labels is not None:  # a label that was merged while the page was open is still looked for where it was given
+        labels |= {span[2] for span in spans}
+    ranges = _undisputed(project, given, place)
+    if not ranges:
+        return
+    answer = Answer(
+        given.person,
+        given.key,
+        given.document,
+        ranges,
+        spans,
+        labels,
+        seen=None if given.blind else given.seen,
+        origin=given.how,
+        focus=given.focus if ranges == [place[1:]] else None,
+        suggested=named(project, [mark for mark in given.suggested if mark[2] in project.labels.name_of]),
+        seconds=given.seconds,
+        replaces=replaces,
+        kind=given.kind,
+    )
+    screen.labelling.answer(answer)
+
+
+def _own_since(project: Project, given: Answered) -> list[Entry]:
+    """What the person has said since the page was drawn, and that stands."""
+    newer = takewhile(lambda entry: entry.id > given.seen, project.log.own(given.person))
+    return [entry for entry in newer if project.log.stands(entry.id)]
+
+
+def _undisputed(project: Project, given: Answered, place: Place) -> list[Range]:
+    """The page shows no version of a dispute. So an answer that marks nothing there leaves it to be settled."""
+    if given.blind or given.how == "dispute":
+        return [place[1:]]
+    disputes = [
+        found for found in project.standing.at(*place).disputes if not any(overlap(found, s) for s in given.spans)
+    ]
+    return subtract_ranges([place[1:]], disputes)

@@ -1,0 +1,112 @@
+"""The list of documents, and one document to read."""
+
+import json
+from typing import Literal
+
+import numpy as np
+
+from alframe.errors import AlframeError
+from alframe.project import Project
+from alframe.project.views.progress import document_shares
+from alframe.text.ranges import bridge_spaces
+from alframe.web.cards import flags_at
+from alframe.web.passages import Place, bounds, drawn, listing, name_of, passage, visible
+from alframe.web.routing import ByPerson, Json, Number, Paged, Phrase, call
+from alframe.web.runs import Hits
+from alframe.web.screen import Screen
+
+PLACE = "place"
+OPENING = 160  # characters
+
+
+class Listed(Paged):
+    q: Phrase = ""
+    show: Literal["all", "open", "started", "done"] = "all"
+
+
+class Chosen(ByPerson):
+    document: Number
+
+
+class Position(Chosen):
+    position: Number
+
+
+@call("GET", "screen/documents")
+def documents(screen: Screen, given: Listed) -> Json:
+    project = screen.project
+    shares, finished = document_shares(project), project.finished()
+    done = np.zeros(len(shares), bool)
+    done[[number for number, people in finished.items() if given.show != "open" or given.person in people]] = True
+    kept = {"all": np.ones_like(done), "open": ~done, "started": (shares > 0) & ~done, "done": done}[given.show]
+    hits = Hits(screen.labelling, given.q)
+    documents_hit = project.pool.document_offsets.searchsorted(hits.sentences, "right") - 1
+    if given.q:
+        wanted = given.q.casefold()
+        found = np.array([wanted in name for name in screen.folded_names], bool)
+        found[documents_hit] = True
+        kept &= found
+
+    def draw(number: int) -> Json:
+        number, first = int(number), int(documents_hit.searchsorted(number))
+        document = project.layout.documents[number]
+        at = hits.place(first).start if first < len(hits) and documents_hit[first] == number else None
+        start = max((at or 0) - OPENING // 4, 0)
+        return {
+            "document": number,
+            "name": name_of(project, number),
+            "opening": "…" * (start > 0) + document.text[start : start + OPENING],
+            "at": at,
+            "words": 0 if document.tokens is None else len(document.tokens),
+            "share": float(shares[number]),
+            "done_by": sorted(finished.get(number, ())),
+        }
+
+    return listing(np.flatnonzero(kept), given.page, draw)
+
+
+@call("GET", "screen/document")
+def document(screen: Screen, given: Chosen) -> Json:
+    project, labelling, person, whole = screen.project, screen.labelling, given.person, _whole(screen.project, given)
+    blind = labelling.is_blind(person, *whole)
+    stands = visible(labelling, person, whole, blind)
+    return passage(project, whole) | {
+        "spans": drawn(project, [*stands.spans, *labelling.suggestions(person, *whole, everywhere=True)]),
+        "known": bridge_spaces(stands.known_for(project.labels.names), project.layout.documents[whole.document].text),
+        "disputed": bounds(stands.disputes),
+        "labels": project.labels.ids,
+        "seen": project.log.last,
+        "blind": blind,
+        "flags": flags_at(project, person, whole, blind),
+        "done": person in project.finishers(whole.document),
+        "place": project.note(PLACE, _key(given)) or 0,
+    }
+
+
+@call("GET", "screen/suggestions")
+def suggestions(screen: Screen, given: Chosen) -> Json:
+    spans = screen.labelling.suggestions(given.person, *_whole(screen.project, given), everywhere=True)
+    return {"spans": drawn(screen.project, spans)}
+
+
+@call("POST", "screen/place")
+def keep_place(screen: Screen, given: Position) -> Json:
+    _whole(screen.project, given)
+    screen.project.set_note(PLACE, _key(given), given.position)
+    return {}
+
+
+@call("POST", "screen/reopen")
+def reopen(screen: Screen, given: Chosen) -> Json:
+    screen.project.set_finished(given.person, _whole(screen.project, given).document, False)
+    return screen.changed()
+
+
+def _whole(project: Project, given: Chosen) -> Place:
+    if given.document >= len(project.layout.documents):
+        raise AlframeError("The project has no such document. Choose one from the list.")
+    return Place(given.document, 0, len(project.layout.documents[given.document].text))
+
+
+def _key(given: Chosen) -> str:
+    return json.dumps([given.person, given.document])

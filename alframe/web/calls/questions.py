@@ -1,0 +1,127 @@
+"""Which question a person gets: the one that the page's address names."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal
+
+from pydantic import BaseModel
+
+from alframe.errors import AlframeError
+from alframe.project.labelling import Labelling
+from alframe.project.log.entries import Entry, Log
+from alframe.text.ranges import overlap
+from alframe.web import runs
+from alframe.web.cards import card, card_of_answer
+from alframe.web.passages import Place, check_place, drawn, sentence_of, versions
+from alframe.web.routing import ByPerson, Json, Number, Phrase, call
+from alframe.web.screen import Screen
+
+HOW_OF_RUN = {"search": "search", "review": "review", "disputes": "dispute"}
+
+
+class Address(BaseModel):
+    run: Literal["audit", "finish", "search", "review", "disputes"] | None = None
+    q: Phrase = ""
+    exact: bool = False
+    label: Number | None = None
+    skip: Number = 0  # places of the run to pass over
+    back: Number = 0
+    answer: Number | None = None
+    document: Number | None = None
+    start: Number = 0
+    end: Number = 0
+    how: Literal["search", "review", "dispute", "browse"] = "browse"
+
+
+class Wanted(ByPerson):
+    address: Address
+
+
+class Holding(ByPerson):
+    sentence: Number
+
+
+@call("POST", "screen/card")
+def open_card(screen: Screen, given: Wanted) -> Json:
+    return question(screen.labelling, given.person, given.address) | {"state": screen.state()}
+
+
+@call("POST", "screen/hold")
+def hold(screen: Screen, given: Holding) -> Json:
+    """A page says which sentence it shows, since a server that was restarted does not know."""
+    holder = screen.labelling.holder(given.sentence)
+    if holder is None and given.sentence < screen.project.layout.size[0]:
+        screen.labelling.hold(given.person, given.sentence)
+    return {"holder": None if holder == given.person else holder}
+
+
+def question(labelling: Labelling, person: str, address: Address) -> Json:
+    """A `card`, which is None when nothing is left; or a `document`, in a project that deals them whole."""
+    project = labelling.project
+    if address.back and (earlier := _earlier(project.log, person, address.back)):
+        return {"card": card_of_answer(labelling, person, earlier[-1]) | {"back": len(earlier)}}
+    if address.answer is not None:
+        if not (entry := _as_it_stands(project.log, project.log.entry(address.answer))):
+            raise AlframeError("That answer has been withdrawn.")
+        return {"card": card_of_answer(labelling, person, entry)}
+    if address.document is not None:
+        place = check_place(project, Place(address.document, address.start, address.end))
+        return {"card": _card_at(labelling, person, place, address.how, address.label)}
+    if address.run in HOW_OF_RUN:
+        return {"card": _next_of_run(labelling, person, address)}
+    if project.settings["whole_documents"] and not address.run:
+        document = labelling.next_document(person)
+        return {"card": None} if document is None else {"document": document}
+    if not (ask := labelling.next(person, address.run)):
+        return {"card": None}
+    place = Place(ask.document, ask.start, ask.end)
+    return {"card": card(labelling, person, place, ask.origin, focus=ask.focus, blind=ask.blind)}
+
+
+def _earlier(log: Log, person: str, most: int) -> list[Entry]:
+    """The person's last answers to questions. One that was changed keeps its turn."""
+    firsts = (
+        entry
+        for entry in log.own(person)
+        if entry.kind != "withdraw" and entry.origin != "document" and not entry.batch
+        if entry.replaces is None or log.entry(entry.replaces).person != person
+    )
+    standing = (_as_it_stands(log, entry) for entry in firsts)
+    return list(islice((entry for entry in standing if entry and entry.person == person), most))
+
+
+def _as_it_stands(log: Log, entry: Entry) -> Entry | None:
+    while later := log.fate(entry.id):
+        entry = later
+    return entry if log.stands(entry.id) else None
+
+
+def _next_of_run(labelling: Labelling, person: str, address: Address) -> Json | None:
+    places: Iterable[Place]
+    if address.run == "search":
+        hits = runs.Hits(labelling, address.q, address.exact)
+        places, total = hits.open_places(), int(hits.open.sum())
+    else:
+        listed = runs.slips(labelling) if address.run == "review" else runs.disputes(labelling.project)
+        places, total = (item[0] for item in listed), len(listed)
+    free = (place for place in places if labelling.holder(sentence_of(labelling.project, place)) in (None, person))
+    if not (place := next(islice(free, address.skip, None), None)):
+        return None
+    found = _card_at(labelling, person, place, HOW_OF_RUN[str(address.run)], address.label)
+    return found | {"left": total - address.skip}
+
+
+def _card_at(labelling: Labelling, person: str, place: Place, how: str, label: int | None) -> Json:
+    project = labelling.project
+    if labelling.holder(sentence := sentence_of(project, place)) is None:
+        labelling.hold(person, sentence)
+    if how == "dispute":
+        dispute = next((found for found in project.standing.at(*place).disputes if overlap(found, place[1:])), None)
+        if dispute:
+            place = Place(place.document, dispute.start, dispute.end)
+            return card(labelling, person, place, how, blind=False) | {"versions": versions(project, dispute)}
+        how = "browse"  # it was settled meanwhile
+    found = card(labelling, person, place, how, label=project.labels.name_of.get(label or 0))
+    if how == "review" and (slip := next((slip for slip in runs.slips(labelling) if slip.place == place), None)):
+        found["model"] = drawn(project, slip.model)
+    return found

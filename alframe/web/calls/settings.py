@@ -1,0 +1,186 @@
+"""The labels and the settings."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, RootModel
+
+from alframe.errors import AlframeError
+from alframe.limits import MAX_GUIDELINES_CHARS
+from alframe.project import Project
+from alframe.project.log.labels import Label
+from alframe.project.recipes import stored_recipe
+from alframe.web.calls.team import GUIDELINES
+from alframe.web.routing import ConflictError, Json, Number, call
+from alframe.web.screen import Screen
+
+LONGEST_SHOWN_LIST = 5_000  # a longer word list can only be added to
+NESTABLE = ("ner", "nested")
+
+
+class _Change(BaseModel):
+    label: Number = 0
+    was: Any = None  # what the person started from. If the setting no longer is that, somebody else changed it.
+
+
+class _Words(_Change):
+    name: Literal["name", "definition", "recipe", "guidelines"]
+    value: Annotated[str, Field(max_length=MAX_GUIDELINES_CHARS)]
+
+
+class _Lines(_Change):
+    name: Literal["words", "more_words", "patterns"]
+    value: list[str]
+
+
+class _Count(_Change):
+    name: Literal["audit_every", "overlap_percent", "readers"]
+    value: Number
+
+
+class _Switch(_Change):
+    name: Literal["whole_documents", "nested"]
+    value: bool
+
+
+class Change(RootModel[Annotated[_Words | _Lines | _Count | _Switch, Field(discriminator="name")]]):
+    pass
+
+
+class Changes(BaseModel):
+    recipe: str | None = None
+    audit_every: Number | None = None
+
+
+class LabelChange(BaseModel):
+    label: str | None = None
+    name: str | None = None
+    definition: str | None = None
+    words: list[str] | None = None
+    merge_into: str | None = None
+    delete: bool = False
+    unmerge: str | None = None
+    restore: str | None = None
+
+
+class _Setting(NamedTuple):
+    read: Callable[[], Any]
+    write: Callable[[Any], object]
+
+
+@call("GET", "settings")
+def settings(screen: Screen) -> Json:
+    project = screen.project
+    return {
+        "labels": [label._asdict() for label in project.labels.active],
+        "recipe": project.recipe_name,
+        "recipes": [{"name": entry.name, "help": entry.help} for entry in project.registry.entries("recipe")],
+        "audit_every": project.settings["audit_every"],
+    }
+
+
+@call("GET", "screen/settings")
+def settings_to_show(screen: Screen) -> Json:
+    project, labels = screen.project, screen.project.labels
+    recipes = [recipe | {"obstacle": _obstacle(project, recipe["name"])} for recipe in settings(screen)["recipes"]]
+    retired = [
+        {"id": row.id, "name": row.name, "merged_into": row.merged_into and labels.rows[row.merged_into].name}
+        for row in (*labels.merged, *labels.deleted)
+    ]
+    return {name: setting.read() for name, setting in _of_project(project).items() if name != "guidelines"} | {
+        "labels": [_label_to_show(project, label) for label in labels.active],
+        "retired": retired,
+        "recipes": recipes,
+        "can_nest": project.task_name in NESTABLE,
+    }
+
+
+@call("POST", "settings")
+def change_settings(screen: Screen, given: Changes) -> Json:
+    with screen.project.changing():
+        for name, value in given.model_dump(exclude_none=True).items():
+            _of_project(screen.project)[name].write(value)
+    return screen.changed(card=None)
+
+
+@call("POST", "screen/setting")
+def change_setting(screen: Screen, given: Change) -> Json:
+    project, change = screen.project, given.root
+    setting = _of_project(project).get(change.name) or _of_label(project, change.label)[change.name]
+    if change.was is not None and (now := setting.read()) not in (change.was, change.value):
+        raise ConflictError("Somebody else changed this meanwhile, to what is shown above.", theirs=now)
+    setting.write(change.value)
+    return screen.changed(value=setting.read())
+
+
+@call("POST", "labels")
+def change_label(screen: Screen, given: LabelChange) -> Json:
+    project = screen.project
+    if given.unmerge:
+        project.unmerge_label(given.unmerge)
+    elif given.restore:
+        project.restore_label(given.restore)
+    elif given.label is None:
+        project.add_labels([given.name or ""])
+    elif given.delete:
+        project.delete_label(given.label)
+    elif given.merge_into:
+        project.merge_labels(given.label, given.merge_into)
+    else:
+        project.edit_label(given.label, given.name, given.definition, given.words)
+    return screen.changed(card=None)
+
+
+def _of_project(project: Project) -> dict[str, _Setting]:
+    def set_recipe(name: str) -> None:
+        project.registry.entry("recipe", name)  # a name only: a request may not point at a file
+        project.set_recipe(name)
+
+    def stored(name: str, write: Callable[[Any], object]) -> _Setting:
+        return _Setting(lambda: project.settings[name], write)
+
+    return {
+        "recipe": _Setting(lambda: project.recipe_name, set_recipe),
+        "audit_every": stored("audit_every", project.set_audit_every),
+        "readers": stored("readers", lambda people: project.set_team(readers=people)),
+        "whole_documents": stored("whole_documents", lambda on: project.set_team(whole_documents=on)),
+        "overlap_percent": _Setting(
+            lambda: round(100 * project.settings["overlap"]), lambda percent: project.set_team(overlap=percent / 100)
+        ),
+        "nested": _Setting(lambda: project.task.nested, lambda on: project.set_task(NESTABLE[on])),
+        "guidelines": _Setting(
+            lambda: project.note(*GUIDELINES) or "", lambda text: project.set_note(*GUIDELINES, text)
+        ),
+    }
+
+
+def _of_label(project: Project, number: int) -> dict[str, _Setting]:
+    if number not in project.labels.ids:
+        raise AlframeError("That label was merged or deleted meanwhile.")
+
+    def own() -> Label:
+        return project.labels.rows[number]
+
+    def field(name: str, kind: type) -> _Setting:
+        return _Setting(lambda: kind(getattr(own(), name)), lambda new: project.edit_label(own().name, **{name: new}))
+
+    more = _Setting(list, lambda words: project.edit_label(own().name, words=[*own().words, *words]))
+    kinds = {"name": str, "definition": str, "words": list, "patterns": list}
+    return {name: field(name, kind) for name, kind in kinds.items()} | {"more_words": more}
+
+
+def _label_to_show(project: Project, label: Label) -> Json:
+    words = label.words if len(label.words) <= LONGEST_SHOWN_LIST else None
+    return label._asdict() | {
+        "words": words,
+        "word_count": len(label.words),
+        "marks": project.standing.counts[label.name],
+    }
+
+
+def _obstacle(project: Project, recipe: str) -> str | None:
+    try:
+        stored_recipe(project.registry, recipe, project.task_name)
+    except AlframeError as error:
+        return str(error)
+    return None

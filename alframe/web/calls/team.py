@@ -1,0 +1,76 @@
+"""Agreement, disputes, flags and guidelines."""
+
+import time
+from typing import Annotated
+
+from pydantic import Field
+
+from alframe.errors import AlframeError
+from alframe.limits import MAX_DEFINITION_CHARS
+from alframe.project.views.agreement import project_agreement
+from alframe.text.resolver import Dispute
+from alframe.web import runs
+from alframe.web.passages import Place, check_place, listing, row, versions, visible
+from alframe.web.routing import ByPerson, Json, Key, Number, Paged, call
+from alframe.web.screen import FLAG, Screen
+
+GUIDELINES = ("page", "guidelines")
+
+
+class Flagged(ByPerson):
+    key: Key
+    document: Number
+    start: Number
+    end: Number
+    comment: Annotated[str, Field(max_length=MAX_DEFINITION_CHARS)]
+
+
+class Closed(ByPerson):
+    key: Key
+    closed: bool
+
+
+@call("GET", "screen/agreement")
+def agreement(screen: Screen) -> Json:
+    return project_agreement(screen.project)
+
+
+@call("GET", "screen/disputes")
+def disputes(screen: Screen, given: Paged) -> Json:
+    def draw(item: tuple[Place, Dispute]) -> Json:
+        place, dispute = item
+        return row(screen.project, place) | {"kind": dispute.kind, "versions": versions(screen.project, dispute)}
+
+    return listing(runs.disputes(screen.project), given.page, draw)
+
+
+@call("GET", "screen/guidelines")
+def guidelines(screen: Screen) -> Json:
+    return {"text": screen.project.note(*GUIDELINES) or ""}
+
+
+@call("GET", "screen/flags")
+def flags(screen: Screen, given: Paged) -> Json:
+    """The open ones first, and of those the newest."""
+
+    def draw(flag: Json) -> Json:
+        place = Place(flag["document"], flag["start"], flag["end"])
+        return row(screen.project, place, visible(screen.labelling, given.person, place).spans) | flag
+
+    ordered = sorted(screen.project.notes(FLAG).values(), key=lambda flag: (bool(flag["closed_by"]), -flag["time"]))
+    return listing(ordered, given.page, draw)
+
+
+@call("POST", "screen/flag")
+def flag(screen: Screen, given: Flagged) -> Json:
+    check_place(screen.project, Place(given.document, given.start, given.end))
+    screen.project.set_note(FLAG, given.key, given.model_dump() | {"time": time.time(), "closed_by": None})
+    return screen.changed()
+
+
+@call("POST", "screen/close-flag")
+def close_flag(screen: Screen, given: Closed) -> Json:
+    if not (found := screen.project.note(FLAG, given.key)):
+        raise AlframeError("There is no such flag. Reload the page.")
+    screen.project.set_note(FLAG, given.key, found | {"closed_by": given.person if given.closed else None})
+    return screen.changed()

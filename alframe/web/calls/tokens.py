@@ -1,0 +1,216 @@
+"""The calls for programs that count in the tokens of one sentence. A span is [start, end, label id]."""
+
+from collections.abc import Iterable
+from itertools import islice, pairwise
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from alframe.errors import AlframeError
+from alframe.project import Answer, Project
+from alframe.project.log.entries import Entry
+from alframe.text.ranges import overlap
+from alframe.text.spans import widened
+from alframe.web.calls.search import sentences_with
+from alframe.web.cards import card
+from alframe.web.passages import Place, drawn, in_characters, listing, named, sentence_of
+from alframe.web.routing import ByPerson, Json, Key, Marks, Number, Phrase, Seconds, call
+from alframe.web.runs import Hits
+from alframe.web.screen import Screen
+
+PADDING = 3  # tokens on each side of a place that is opened
+LONGEST_RUN = 500
+
+
+class Next(ByPerson):
+    audit: bool | None = None
+
+
+class Keyed(ByPerson):
+    key: Key
+
+
+class Answered(Next, Keyed):
+    kind: Literal["label", "skip"] | None = None
+    source: str
+    sentence: Number
+    start: Number
+    end: Number
+    focus: tuple[Number, Number] | None = None
+    spans: Marks | None = None
+    seen: Number
+    newest_label: Number
+    replaces: Number | None = None
+    seconds: Seconds | None = None
+    next: bool | None = None
+
+
+class Opened(BaseModel):
+    person: Phrase = ""
+    answer: Number | None = None
+    source: str = "browse"
+    sentence: Number = 0
+    start: Number = 0
+    end: Number = 0
+    label: Number | None = None
+
+
+class Listed(BaseModel):
+    page: Number = 0
+    person: Phrase = ""
+    q: Phrase = ""
+    update: bool = False
+    label: Number | None = None
+
+
+@call("POST", "next")
+def next_question(screen: Screen, given: Next) -> Json:
+    if not (ask := screen.labelling.next(given.person, "audit" if given.audit else None)):
+        return screen.changed(card=None)
+    place = Place(ask.document, ask.start, ask.end)
+    shown = card(screen.labelling, given.person, place, ask.origin, focus=ask.focus, blind=ask.blind)
+    return screen.changed(card=_in_tokens(screen.project, shown) | {"scores": ask.scores})
+
+
+@call("POST", "answer")
+def answer(screen: Screen, given: Answered) -> Json:
+    project, sentence = screen.project, given.sentence
+    place = _place(project, sentence, given.start, given.end)
+    if given.newest_label not in project.labels.rows:
+        raise AlframeError("The answer is newer than the project. Ask for the question again.")
+    said = Answer(
+        given.person,
+        given.key,
+        place.document,
+        [place[1:]],
+        [(*_place(project, sentence, a, b)[1:], label) for a, b, label in named(project, given.spans or [])],
+        project.labels.up_to(given.newest_label),
+        seen=None if screen.labelling.is_blind(given.person, *place) else given.seen,
+        origin=given.source,
+        focus=_place(project, sentence, *given.focus)[1:] if given.focus else place[1:],
+        seconds=given.seconds or 0,
+        replaces=given.replaces,
+        kind="skip" if given.kind == "skip" else "answer",
+    )
+    screen.labelling.answer(said)
+    return screen.changed(card=None) if given.next is False else next_question(screen, given)
+
+
+@call("POST", "undo")
+def undo(screen: Screen, given: Keyed) -> Json:
+    """Takes back the person's last answer, and asks it again as they had filled it in."""
+    if not (undone := screen.labelling.undo(given.person, given.key)):
+        return screen.changed(card=None)
+    last = undone[0]
+    shown = _asked_again(screen, given.person, last, last.origin) | {"replaces": last.replaces}
+    if last.kind == "answer":
+        kept = [span for span in shown["spans"] if not overlap((span["start"], span["end"]), last.statement.extent)]
+        own = [span | {"guess": last.person} for span in drawn(screen.project, last.statement.spans)]
+        shown |= {"spans": kept + own, "start": last.start, "end": last.end}
+    return screen.changed(card=_in_tokens(screen.project, shown))
+
+
+@call("POST", "open")
+def open_place(screen: Screen, given: Opened) -> Json:
+    project = screen.project
+    if given.answer:
+        shown = _asked_again(screen, given.person, project.log.entry(given.answer), "history")
+        return screen.changed(card=_in_tokens(project, shown | {"replaces": given.answer}))
+    place, label = _place(project, given.sentence, given.start, given.end), project.labels.name_of.get(given.label or 0)
+    found = _in_tokens(project, card(screen.labelling, given.person, place, given.source, blind=False, label=label))
+    padded = max(given.start - PADDING, 0), min(given.end + PADDING, len(found["tokens"]))
+    start, end = widened(*padded, found["spans"])
+    return screen.changed(card=found | {"start": start, "end": end})
+
+
+@call("GET", "history")
+def history(screen: Screen, given: Listed) -> Json:
+    def draw(entry: Entry) -> Json:
+        sentence = sentence_of(screen.project, Place(entry.document, entry.start, entry.end))
+        kind = "skip" if entry.kind == "skip" else "label"
+        about = {"id": entry.id, "person": entry.person, "time": entry.time, "kind": kind, "source": entry.origin}
+        return _row(screen, sentence, *screen.project.layout.within(sentence, entry.start, entry.end), False) | about
+
+    entries = [entry for entry in screen.project.log.current.values() if given.person in ("", entry.person)]
+    return listing(sorted(entries, key=lambda entry: -entry.id), given.page, draw)
+
+
+@call("GET", "search")
+def search(screen: Screen, given: Listed) -> Json:
+    hits = Hits(screen.labelling, given.q)
+    run = [hits.tokens(index) for index in islice(np.flatnonzero(hits.open), LONGEST_RUN)]
+    found = listing(range(len(hits)), given.page, lambda index: _row(screen, *hits.tokens(index), True))
+    return found | {"open": int(hits.open.sum()), "run": run}
+
+
+@call("GET", "review")
+def review(screen: Screen, given: Listed) -> Json:
+    labelling, ids = screen.labelling, screen.project.labels.id_of
+    if given.update:
+        labelling.model.ask_for("slips")
+    found = listing(
+        labelling.slips(),
+        given.page,
+        lambda slip: (
+            _row(screen, slip.sentence, slip.start, slip.end, False)
+            | {"chance": slip.chance, "model": [(start, end, ids[label]) for start, end, label in slip.spans]}
+        ),
+    )
+    return found | {"working": labelling.model.is_working_on("slips")}
+
+
+@call("GET", "browse")
+def browse(screen: Screen, given: Listed) -> Json:
+    lengths = np.diff(screen.project.pool.sentence_offsets)
+    sentences = np.flatnonzero(lengths) if given.label is None else sentences_with(screen.labelling, given.label)
+    return listing(sentences, given.page, lambda sentence: _row(screen, int(sentence), 0, int(lengths[sentence]), True))
+
+
+def _place(project: Project, sentence: int, start: int, end: int) -> Place:
+    if not (sentence < project.layout.size[0] and start < end <= len(project.layout.tokens(sentence))):
+        raise AlframeError(f"The project has no words {start}-{end} in sentence {sentence}. Correct the request.")
+    return in_characters(project, sentence, start, end)
+
+
+def _asked_again(screen: Screen, person: str, entry: Entry, how: str) -> Json:
+    return card(screen.labelling, person, Place(entry.document, entry.start, entry.end), how, focus=entry.focus)
+
+
+def _row(screen: Screen, sentence: int, start: int, end: int, suggests: bool) -> Json:
+    place = in_characters(screen.project, sentence, start, end)
+    found = _in_tokens(screen.project, card(screen.labelling, "", place, "browse", blind=False, suggests=suggests))
+    return {name: found[name] for name in ("sentence", "tokens", "gaps", "spans", "known")} | {
+        "start": start,
+        "end": end,
+    }
+
+
+def _in_tokens(project: Project, shown: Json) -> Json:
+    """A card of the page's, for its first sentence."""
+    sentence, layout = shown["sentence"], project.layout
+    text, words = layout.documents[shown["document"]].text, layout.tokens(sentence)
+
+    def marks(spans: Iterable[Json]) -> list[tuple[int, int, int]]:
+        found = {(*layout.within(sentence, span["start"], span["end"]), span["label"]) for span in spans}
+        return sorted(mark for mark in found if mark[0] < mark[1])
+
+    start, end = layout.within(sentence, shown["start"], shown["end"])
+    return {
+        "sentence": sentence,
+        "tokens": [text[start:end] for start, end in words],
+        "gaps": [text[end:start] for (_, end), (start, _) in pairwise(words)],
+        "document": {"number": shown["document"] + 1, "name": project.document_name(shown["document"])},
+        "before": text[shown["offset"] : words[0][0]],
+        "after": text[words[-1][1] : shown["offset"] + len(shown["text"])],
+        "start": start,
+        "end": end,
+        "focus": layout.within(sentence, *shown["focus"]),
+        "spans": marks(shown["spans"]),
+        "known": marks(span for span in shown["spans"] if "guess" not in span),
+        "source": shown["how"],
+        "scores": None,
+        "replaces": shown["replaces"],
+        "seen": shown["seen"],
+        "newest_label": project.labels.newest,
+    }

@@ -1,0 +1,111 @@
+"""A question as the page shows it: a range in its sentence, with the text around it and the spans filled in."""
+
+from collections.abc import Sequence
+
+from alframe.project import Project
+from alframe.project.labelling import Labelling
+from alframe.project.log.entries import Entry
+from alframe.text.ranges import Range, overlap
+from alframe.text.spans import Span, widened
+from alframe.text.statements import Mention, Source
+from alframe.web.passages import Place, bounds, drawn, passage, sentence_of, sentences_around, visible
+from alframe.web.routing import Json
+from alframe.web.screen import FLAG
+
+CONTEXT = 700  # characters on each side of the sentence
+UNSUGGESTED = ("audit", "review", "dispute")  # people lean towards what they are shown
+CHOSEN = ("search", "browse")
+SEARCH = Source("your search", "guess")
+
+
+def card(
+    labelling: Labelling,
+    person: str,
+    place: Place,
+    how: str,
+    *,
+    focus: Range | None = None,
+    blind: bool | None = None,
+    label: str | None = None,
+    suggests: bool = True,
+) -> Json:
+    """`label` is suggested for the place. The spans are those of the whole passage, since the range may be widened."""
+    project, sentences = labelling.project, sentences_around(labelling.project, place)
+    blind = labelling.is_blind(person, *place) if blind is None else blind
+    around = Place(place.document, max(sentences.start - CONTEXT, 0), sentences.end + CONTEXT)
+    shown = passage(project, around)
+    is_context_blind = not blind and labelling.is_blind(person, *around)
+    stands = visible(labelling, person, sentences if is_context_blind else around, blind)
+    first, last = shown["offset"], shown["offset"] + len(shown["text"])
+    known = [span for span in stands.spans if (first <= span.start and span.end <= last) or overlap(span, place[1:])]
+    guesses = (
+        labelling.suggestions(person, *place, everywhere=how in CHOSEN) if suggests and how not in UNSUGGESTED else []
+    )
+    spans = [*known, *(_with_label(project, place, label, known, guesses) if label else guesses)]
+    start, end = widened(place.start, place.end, spans)
+    sentence = sentence_of(project, place)
+    holder = None if blind else labelling.holder(sentence)
+    return shown | {
+        "how": how,
+        "sentence": sentence,
+        "start": start,
+        "end": end,
+        "focus": focus or place[1:],
+        "spans": drawn(project, spans),
+        "disputed": [] if how == "dispute" else bounds(stands.disputes),
+        "labels": project.labels.ids,
+        "seen": project.log.last,
+        "blind": blind,
+        "replaces": None,
+        "holder": None if holder == person else holder,
+        "flags": flags_at(project, person, sentences, blind),
+        "given": project.log.answers_by[person],
+    }
+
+
+def card_of_answer(labelling: Labelling, person: str, entry: Entry) -> Json:
+    """An earlier answer's place as it stands now, so that a change to it overrules only what is shown."""
+    project, place = labelling.project, Place(entry.document, entry.start, entry.end)
+    is_own, is_skip = entry.person == person, entry.kind == "skip"
+    # Where people differ, nothing stands. The author then changes their own version, and the other's is left alone.
+    is_disputed = any(overlap(dispute, place[1:]) for dispute in project.standing.at(*place).disputes)
+    blind = (is_own and is_disputed) or labelling.is_blind(person, *place)
+    how = entry.origin if is_own else "history"
+    found = card(labelling, person, place, how, focus=entry.focus, blind=blind, suggests=is_skip)
+    changers = [] if blind else changed_by(project, entry)
+    return found | {"replaces": entry.id, "stands": not is_skip, "author": entry.person, "changed_by": changers}
+
+
+def changed_by(project: Project, entry: Entry) -> list[str]:
+    """The other people who saw an answer, and gave something else."""
+    people = set()
+    for other in project.log.of_document(entry.document):
+        if other.id > entry.id <= (other.statement.seen or 0) and other.person != entry.person:
+            both = max(entry.start, other.start), min(entry.end, other.end)
+            differing = {*entry.statement.spans} ^ {*other.statement.spans}
+            if both[0] < both[1] and project.log.stands(other.id) and any(overlap(span, both) for span in differing):
+                people.add(other.person)
+    return sorted(people)
+
+
+def flags_at(project: Project, person: str, place: Place, blind: bool) -> list[Json]:
+    return [
+        flag
+        for flag in project.notes(FLAG).values()
+        if flag["document"] == place.document and overlap((flag["start"], flag["end"]), place[1:])
+        if not flag["closed_by"] and (flag["person"] == person or not blind)
+    ]
+
+
+def _with_label(
+    project: Project, place: Place, label: str, known: Sequence[Span], guesses: list[Mention]
+) -> list[Mention]:
+    """The guesses, with this label at the place, unless it is answered or part of a longer guess."""
+    if not project.task.spans:
+        words = passage(project, place)["tokens"]
+    elif any(span.start <= place.start and place.end <= span.end and span[:2] != place[1:] for span in guesses):
+        return guesses
+    else:
+        words = [place[1:]]
+    own = [Mention(*word, label, source=SEARCH) for word in words if not any(overlap(word, span) for span in known)]
+    return [*own, *(span for span in guesses if not any(overlap(span, word) for word in own))]

@@ -1,0 +1,77 @@
+"""The lists of places that people go through: a phrase's occurrences, likely slips and disputes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from alframe.arrays import Bools, Ints, reduce_ranges
+from alframe.project import Project
+from alframe.project.labelling import Labelling
+from alframe.text.resolver import Dispute
+from alframe.text.spans import Span
+from alframe.web.passages import Place, in_characters
+
+
+class Hits:
+    """Where a phrase occurs. It is `open` where some label is not known, and no span is in the way."""
+
+    def __init__(self, labelling: Labelling, phrase: str, exact: bool = False) -> None:
+        self._project = project = labelling.project
+        self._starts, self._ends = labelling.search.find(phrase)
+        if exact:
+            wanted, words, vocabulary = (
+                "".join(phrase.split()).removesuffix("*"),
+                project.pool.words,
+                project.pool.vocabulary,
+            )
+            written = (
+                "".join(vocabulary[word] for word in words[a:b]) for a, b in zip(self._starts, self._ends, strict=True)
+            )
+            kept = np.fromiter((text.startswith(wanted) for text in written), bool)
+            self._starts, self._ends = self._starts[kept], self._ends[kept]
+        self.sentences: Ints = project.pool.sentence_of[self._starts]
+        taken = project.standing.settled | project.standing.disputed
+        self.open: Bools = ~reduce_ranges(np.logical_or, taken, self._starts, self._ends)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def tokens(self, index: int) -> tuple[int, int, int]:
+        """A hit's sentence, and its start and end in that sentence's tokens."""
+        sentence = int(self.sentences[index])
+        origin = self._project.layout.positions(sentence).start
+        return sentence, int(self._starts[index]) - origin, int(self._ends[index]) - origin
+
+    def place(self, index: int) -> Place:
+        return in_characters(self._project, *self.tokens(index))
+
+    def open_places(self) -> Iterator[Place]:
+        return map(self.place, np.flatnonzero(self.open).tolist())
+
+
+class Doubted(NamedTuple):
+    place: Place
+    chance: float  # that the answer is a slip
+    model: list[Span]  # what a model that was not taught it finds in the sentence
+
+
+def slips(labelling: Labelling) -> list[Doubted]:
+    project = labelling.project
+    return [
+        Doubted(
+            in_characters(project, slip.sentence, slip.start, slip.end),
+            slip.chance,
+            [(*project.layout.characters(slip.sentence, start, end), label) for start, end, label in slip.spans],
+        )
+        for slip in labelling.slips()
+    ]
+
+
+def disputes(project: Project) -> list[tuple[Place, Dispute]]:
+    by_sentence = project.standing.disputes
+    return [
+        (Place(project.layout.document_of(sentence), dispute.start, dispute.end), dispute)
+        for sentence in sorted(by_sentence)
+        for dispute in by_sentence[sentence]
+    ]

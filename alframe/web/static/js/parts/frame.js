@@ -1,0 +1,76 @@
+// What surrounds every view: the tabs, the messages and the dialog.
+
+import { useKeys } from "../editor/keys.js";
+import { classes, html, useLayoutEffect, useRef } from "../html.js";
+import { outbox } from "../state/outbox.js";
+import { drafts } from "../state/question.js";
+import { follow, link } from "../state/route.js";
+import { showDialog, state, update } from "../state/store.js";
+import { count } from "../words.js";
+import { Help } from "./help.js";
+import { askName } from "./person.js";
+
+const TABS = ["Label", "Documents", "Search", "Review", "History", "Team", "Progress", "Download", "Settings"];
+
+// A control that is clicked does not take the keyboard, so Enter still accepts.
+export const keepFocus = (event) => event.target.closest("button, a") && event.preventDefault();
+
+function Tab({ name }) {
+  const view = name.toLowerCase();
+  const isCurrent = view === state.route.view || view === `${state.route.view}s`;
+  const onClick = () => location.hash === link(view) && follow();
+  return html`<a href=${link(view)} aria-current=${isCurrent ? "page" : undefined} onClick=${onClick}>${name}</a>`;
+}
+
+function Unsaved() {
+  const others = drafts.keys().filter((id) => id !== state.question?.id);
+  const edits = state.outage ? outbox.keys().length : 0;
+  const address = link("label", { draft: others[0], from: location.hash.includes("draft=") ? null : location.hash });
+  return html`
+    ${others.length > 0 && html`<p class="banner unsaved">
+      <span>You have ${count(others.length, "answer")} that you changed and did not accept.</span>
+      <a href=${address}>Open ${others.length > 1 ? "the first" : "it"}</a>
+    </p>`}
+    ${edits > 0 && html`<p class="banner unsaved">${count(edits, "edit")} will be saved when the server is back.</p>`}`;
+}
+
+function Notice({ text, isFault, action }) {
+  const close = () => update({ notice: null });
+  return html`<p class=${classes("banner", isFault && "fault")}>
+    <span dir="auto">${text}</span>
+    ${action && html`<button onClick=${() => (close(), action.act())}>${action.name}</button>`}
+    <button class="quiet" onClick=${close}>Close</button>
+  </p>`;
+}
+
+function Dialog({ Content }) {
+  const element = useRef();
+  useLayoutEffect(() => element.current.showModal(), []);
+  const close = () => state.dialog === Content && showDialog(null);
+  const onClose = () => (state.person ? close() : element.current.showModal());
+  return html`<dialog ref=${element} aria-labelledby="dialog-title" onClose=${onClose}><${Content} close=${close} /></dialog>`;
+}
+
+export function Frame({ children }) {
+  const { project, person, notice, outage, dialog, route } = state;
+  useKeys((key) => key === "?" && (() => showDialog(Help)));
+  useLayoutEffect(() => {
+    if (project) document.title = `${project.name} · alframe`;
+  });
+  return html`
+    <header onMouseDown=${keepFocus}>
+      <span class="brand"><img src="static/icon.svg" alt="alframe" width="24" height="24" /><bdi>${project?.name}</bdi></span>
+      <nav aria-label="Views">${TABS.map((name) => html`<${Tab} name=${name} />`)}</nav>
+      <span class="corner">
+        ${person && html`<button id="person" class="quiet" title="Change who is labelling" onClick=${askName}><bdi>${person}</bdi></button>`}
+        <button class="quiet" onClick=${() => showDialog(Help)}>Help <kbd>?</kbd></button>
+      </span>
+    </header>
+    <section class="banners" aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}>
+      ${outage && html`<p class="banner fault" id="outage">${outage}</p>`}
+      ${notice && notice.text !== outage && html`<${Notice} ...${notice} />`}
+      ${project && person && html`<${Unsaved} />`}
+    </section>
+    <main tabindex="-1" data-view=${route.view}>${children}</main>
+    ${dialog && html`<${Dialog} key=${dialog} Content=${dialog} />`}`;
+}

@@ -1,0 +1,36 @@
+// Who is labelling. A tab keeps its own name, and a new tab starts with the last one given.
+
+import { html } from "../html.js";
+import { follow } from "../state/route.js";
+import { showDialog, state, update } from "../state/store.js";
+
+const KEY = "alframe-person";
+
+export function storedName() {
+  const name = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
+  if (name) sessionStorage.setItem(KEY, name);
+  return name;
+}
+
+function Name({ close }) {
+  const onSubmit = (event) => {
+    event.preventDefault();
+    const person = event.target.elements.person.value.trim();
+    for (const storage of [sessionStorage, localStorage]) storage.setItem(KEY, person);
+    update({ person, question: null });
+    close();
+    follow();
+  };
+  return html`<form class="stack" onSubmit=${onSubmit}>
+    <h2 id="dialog-title">Who is labelling?</h2>
+    <p class="muted">Your name goes with your answers. Each person gets their own questions.</p>
+    <div class="controls">
+      <input name="person" aria-label="Your name" placeholder="Your name" list="people" required pattern=".*\\S.*" maxlength="100" dir="auto" />
+      <datalist id="people">${state.project.people.map((name) => html`<option value=${name} />`)}</datalist>
+      <button class="primary">Start</button>
+      ${state.person && html`<button type="button" onClick=${close}>Cancel</button>`}
+    </div>
+  </form>`;
+}
+
+export const askName = () => showDialog(Name);

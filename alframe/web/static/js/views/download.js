@@ -1,0 +1,77 @@
+// The results as files. A format says what it would leave out before it is downloaded.
+
+import { html } from "../html.js";
+import { Filter, Heading, Panel } from "../parts/lists.js";
+import { Loaded, useLoaded } from "../parts/loading.js";
+import { Saver } from "../parts/saver.js";
+import { threshold } from "../state/downloads.js";
+import { state } from "../state/store.js";
+import { count, listed, number, percent } from "../words.js";
+
+function Omissions({ format, by }) {
+  const { data, fault, isStale } = useLoaded("omissions", { format, by }, { isLive: false });
+  if (fault) return html`<p class="bad" role="alert">${fault}</p>`;
+  if (!data || isStale) return html`<p class="muted" id="omissions">Checking what this format can hold…</p>`;
+  const { spans, spans_left_out: lost, labels_left_out: labels, notes, error, unfinished, disputes } = data;
+  const warnings = [
+    error,
+    lost > 0 && `This format would leave out ${number(lost)} of your ${count(spans, "mark")}.`,
+    labels.length > 0 && `It leaves out ${listed(labels)}, which most answers did not look for.`,
+    disputes > 0 && `People still differ on ${count(disputes, "place")}, which the file does not count as labelled.`,
+  ].filter(Boolean);
+  return html`
+    <div id="omissions" class=${warnings.length ? "caution stack tight" : "stack tight"}>
+      ${warnings.length ? warnings.map((text) => html`<p><b>${text}</b></p>`) : html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
+      ${Object.entries(notes).map(([note, times]) => html`<p class="small">${note}: ${number(times)}</p>`)}
+    </div>
+    <div class="controls">
+      <${Saver} what="labels" params=${{ format, by }} primary=${!warnings.length} disabled=${Boolean(error)}>${warnings.length ? "Download as it is" : "Download the labels"}<//>
+      ${unfinished > 0 && html`<a class="button" href="#label?run=finish">Finish ${count(unfinished, "sentence")}</a>`}
+      ${disputes > 0 && html`<a class="button" href="#label?run=disputes">Settle the differences</a>`}
+      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1, min_confidence: threshold() }}>Fill the rest with the model's guesses<//>`}
+    </div>`;
+}
+
+function Offers({ formats, has_student: hasStudent }) {
+  const { format = formats[0].name, by } = state.route.params;
+  const people = [["", "Everyone's, combined"], ...state.project.people.map((name) => [name, `Only those of ${name}`])];
+  const params = { min_confidence: threshold() };
+  return html`<div class="columns">
+    <div class="stack">
+      <${Panel} title="A spreadsheet of what was found">
+        <p class="muted">Every mention in your documents, with counts for each name and each document. The model fills in what nobody has labelled.</p>
+        <div class="controls">
+          <${Saver} what="workbook" params=${params} primary>Excel workbook<//>
+          <${Saver} what="mentions" params=${params}>Mentions only, as CSV<//>
+        </div>
+        ${state.project.has_spans && html`<p class="small muted">
+          It has ${threshold() === null ? "the model's best marks" : `the marks that the model is at least ${percent(threshold())}% sure of`}.
+          ${" "}<a href="#progress">Change this under Progress.</a>
+        </p>`}
+      <//>
+      <${Panel} title="The model">
+        <p class="muted">To label new documents: <code>alframe predict model.alframe new/ -o found.xlsx</code></p>
+        <div class="controls">
+          <${Saver} what="model">Download the model<//>
+          ${hasStudent && html`<${Saver} what="fast-model">A faster, smaller one<//>`}
+        </div>
+      <//>
+    </div>
+    <${Panel} title="Your labels, for another tool">
+      <div class="controls">
+        <${Filter} name="Format" param="format" options=${formats.map(({ name, title }) => [name, title])} />
+        ${people.length > 2 && html`<${Filter} name="Whose labels" param="by" options=${people} />`}
+      </div>
+      <p class="muted small">${formats.find(({ name }) => name === format)?.help}</p>
+      <${Omissions} format=${format} by=${by} />
+    <//>
+  </div>`;
+}
+
+export function Download() {
+  const offers = useLoaded("screen/downloads");
+  return html`<div class="stack">
+    <${Heading} title="Download">Each file is made from the answers so far.<//>
+    <${Loaded} from=${offers}>${Offers}<//>
+  </div>`;
+}

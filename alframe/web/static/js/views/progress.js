@@ -1,0 +1,110 @@
+// How much is done, how good the model is, and whether to go on.
+
+import { html } from "../html.js";
+import { Heading, Panel, Swatch, Table } from "../parts/lists.js";
+import { Loaded, useLoaded } from "../parts/loading.js";
+import { Polish } from "../parts/polish.js";
+import { modelText } from "../parts/status.js";
+import { Tradeoff } from "../parts/tradeoff.js";
+import { colourOf } from "../state/labels.js";
+import { state } from "../state/store.js";
+import { count, duration, number, percent } from "../words.js";
+
+const MEASURES = {
+  f1: ["Score (F1)", "The balance of the two below"],
+  precision: ["Precision", "How much of what it marks is right"],
+  recall: ["Recall", "How much of what is there it finds"],
+};
+const MINUTES_AHEAD = 15;
+
+const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+const tile = (value, name) => html`<div class="tile"><b>${value}</b><span class="muted small">${name}</span></div>`;
+
+const gauge = ([name, meaning], score) => html`<div class="measure">
+  <div><b>${name}</b><div class="muted small">${meaning}</div></div>
+  <div class="gauge" style=${{ "--low": score.low, "--value": score.value, "--high": score.high }}><i class="band" /><i class="point" /></div>
+  <div class="figure"><b>${percent(score.value)}</b><div class="muted small">${interval(score)}</div></div>
+</div>`;
+
+function inWords({ precision, recall }) {
+  const tenths = ({ value }) => Math.round(10 * value);
+  return `About ${tenths(precision)} in 10 of its marks are right, and it finds about ${tenths(recall)} in 10 of what is there.`;
+}
+
+function noEstimate({ audit, labels }) {
+  const isReopened = audit.reopened > 0 && labels.length > 1;
+  const why = isReopened ? ` ${count(audit.reopened, "earlier one")} must be looked at again, because a label was added since.` : "";
+  return `It takes at least 10 test sentences, with something to find in them, to tell. So far there are ${audit.sentences}.${why}`;
+}
+
+function Quality(progress) {
+  const { estimate, audit } = progress;
+  const hasSpans = state.project.has_spans;
+  const measures = hasSpans ? MEASURES : { f1: ["Accuracy", "How many words get the right tag"] };
+  return html`<${Panel} title="How good is the model?" id="quality">
+    ${estimate ? html`
+      ${hasSpans && html`<p class="verdict">${inWords(estimate)}</p>`}
+      ${Object.entries(measures).map(([key, words]) => gauge(words, estimate[key]))}
+      ${gauge(["On your own texts", "Counting your answers as right"], estimate.pool_f1)}
+      <p class="muted small">
+        Out of 100, with 95% intervals, on ${count(estimate.sentences, "test sentence")}: random ones that the model is never taught.
+        ${" "}More of them narrow the intervals.
+      </p>` : html`<p class="muted">${noEstimate(progress)}</p>`}
+    ${audit.waiting > 0 && html`<a class="button" href="#label?run=audit">Label test sentences now</a>`}
+  <//>`;
+}
+
+function Stopping({ stop_reason: reason, advice, model, forecast }) {
+  const verdict = reason ? "✓ You could stop here" : model.behind === null ? "Too soon to say" : "More answers should still help";
+  const points = forecast && percent(forecast.gain.value);
+  return html`<${Panel} title="Is it time to stop?">
+    <p class="verdict">${verdict}</p>
+    <p id="forecast" hidden=${Boolean(reason)}>${forecast
+      ? `Another ${forecast.minutes} minutes is likely to add ${points >= 1 ? `about ${count(points, "point")}` : "less than a point"} to the score.`
+      : `After some more answers, this says what another ${MINUTES_AHEAD} minutes would add.`}</p>
+    <p class="muted small">${reason ?? advice ?? "The verdict changes when the model has few doubts left about the texts."}</p>
+  <//>`;
+}
+
+function ByLabel({ labels }) {
+  const most = Math.max(1, ...labels.map((label) => label.count));
+  const bar = (label) => html`<div class="bar" style=${{ ...colourOf(label.id), "--share": label.count / most }}><i />${number(label.count)}</div>`;
+  const score = ({ estimate }) => (estimate ? html`${percent(estimate.f1.value)} <span class="muted">(${interval(estimate.f1)})</span>` : "–");
+  const rows = labels.map((label) => [html`<${Swatch} label=${label} />`, bar(label), score(label)]);
+  return html`<${Panel} title="Labels"><${Table} columns=${["Label", "Marked", "Score"]} rows=${rows} /><//>`;
+}
+
+function Sources({ sources }) {
+  const share = (value) => (value === null || value === undefined ? "–" : percent(value));
+  const rows = sources.map(({ name, precision, recall }) => [html`<bdi>${name}</bdi>`, share(precision), share(recall)]);
+  return sources.length > 0 && html`<${Panel} title="Your lists and other guesses" id="sources">
+    <${Table} columns=${["Source", "Precision", "Recall"]} rows=${rows} />
+    <p class="muted small">Each one alone, out of 100, on the test sentences.</p>
+  <//>`;
+}
+
+function People({ people }) {
+  const rows = people.map(({ name, answers, seconds }) => [html`<bdi>${name}</bdi>`, number(answers), duration(seconds)]);
+  return people.length > 0 && html`<${Panel} title="People"><${Table} columns=${["Name", "Answers", "Time"]} rows=${rows} /><//>`;
+}
+
+function Figures(progress) {
+  const { answers, seconds, labelled_words: labelled, words, documents } = progress;
+  return html`
+    <${Heading} title="Progress">${count(documents, "document")}, ${count(words, "word")}. ${modelText(state.project.model).replace(/\.$/, "")}.<//>
+    <div class="tiles">
+      ${tile(number(answers), "answers")}
+      ${tile(duration(seconds), "of labelling")}
+      ${tile(answers ? `${(seconds / answers).toFixed(1)} s` : "–", "an answer")}
+      ${tile(number(labelled), `words labelled (${((100 * labelled) / words).toFixed(1)}%)`)}
+    </div>
+    <div class="columns">
+      <div class="stack">${Quality(progress)}${progress.tradeoff && html`<${Tradeoff} points=${progress.tradeoff} />`}</div>
+      <div class="stack">${Stopping(progress)}${ByLabel(progress)}${Sources(progress)}<${Polish} />${People(progress)}</div>
+    </div>`;
+}
+
+export function Progress() {
+  const progress = useLoaded("screen/progress", {}, { isBusy: () => true });
+  return html`<${Loaded} from=${progress}>${Figures}<//>`;
+}

@@ -1,0 +1,86 @@
+// The places where a phrase or a label occurs. A phrase's can be labelled all at once, or one by one.
+
+import { classes, html, useLayoutEffect, useState } from "../html.js";
+import { DocumentLink, Excerpt, Filter, Heading, questionAt, Rows, SearchBox, Swatch } from "../parts/lists.js";
+import { Loaded, useLoaded } from "../parts/loading.js";
+import { labelOf } from "../state/labels.js";
+import { go, here, link } from "../state/route.js";
+import { newKey, post } from "../state/server.js";
+import { Shelf } from "../state/shelf.js";
+import { notify, reporting, state, update } from "../state/store.js";
+import { pen } from "../state/tools.js";
+import { count, number } from "../words.js";
+
+const exceptions = new Shelf("exceptions");
+
+const placeOf = ({ document, start, end }) => [document, start, end].join();
+
+function Hits({ data }) {
+  const { q, exact, label: chosen } = state.route.params;
+  const [isSaving, setSaving] = useState(false);
+  const label = labelOf(Number(chosen)) ?? labelOf(pen());
+  const shelfKey = JSON.stringify([q, exact]);
+  const leftOut = exceptions.get(shelfKey) ?? [];
+  useLayoutEffect(() => {
+    const answered = data.rows.filter((row) => !row.open).map(placeOf);
+    if (leftOut.some((place) => answered.includes(place))) exceptions.set(shelfKey, leftOut.filter((place) => !answered.includes(place))), update();
+  });
+  const toggle = (row) => {
+    exceptions.set(shelfKey, leftOut.includes(placeOf(row)) ? leftOut.filter((place) => place !== placeOf(row)) : [...leftOut, placeOf(row)]);
+    update();
+  };
+  const labelAll = reporting(async () => {
+    const series = newKey();
+    setSaving(true);
+    const but = leftOut.map((place) => place.split(",").map(Number));
+    const { stored } = await post("screen/occurrences", { q, exact: Boolean(exact), but, series, label: label.id, seen: data.seen }).finally(() => setSaving(false));
+    const act = reporting(() => post("screen/undo", { series, number: 0 }));
+    notify(`${count(stored, "place")} labelled as ${label.name}.`, stored > 0 && { name: "Undo", act });
+  });
+  const ticked = Math.max(0, data.open - leftOut.length);
+  const options = state.project.labels.map(({ id, name }) => [id, name]);
+  const Row = (row) => html`<li key=${placeOf(row)} class=${classes(row.open && leftOut.includes(placeOf(row)) && "left-out")}>
+    <input type="checkbox" aria-label="Include this place" disabled=${!row.open} checked=${row.open && !leftOut.includes(placeOf(row))} onChange=${() => toggle(row)} />
+    <div class="text"><${Excerpt} row=${row} /><${DocumentLink} row=${row} /></div>
+    <div class="aside">
+      ${!row.open && html`<span class="small muted">Answered</span>`}
+      <a class="button slim" href=${questionAt(row, "search", { label: row.open ? label.id : null })}>Open</a>
+    </div>
+  </li>`;
+  return html`
+    ${data.total > 0 && html`<div class="panel controls">
+      <span>${count(data.total, "place")}, ${number(data.open)} not answered.</span>
+      <span class="gap" />
+      <select aria-label="Label to give" value=${label.id} onChange=${(event) => go(here({ label: event.target.value }), { replace: true })}>
+        ${options.map(([id, name]) => html`<option value=${id}>${name}</option>`)}
+      </select>
+      <button class="primary" disabled=${!ticked || isSaving} onClick=${labelAll}>Label the ${number(ticked)} ticked</button>
+      <button disabled=${!data.open} onClick=${() => go(link("label", { run: "search", q, exact, label: label.id }))}>One by one</button>
+    </div>`}
+    <${Rows} list=${data} empty="The texts do not have this. To match the start of a word, end it with *.">${Row}<//>`;
+}
+
+const Mark = (row) => html`<li key=${placeOf(row)}>
+  <div class="text"><${Excerpt} row=${row} hasRange=${false} /><${DocumentLink} row=${row} /></div>
+  <div class="aside"><a class="button slim" href=${questionAt(row, "browse")}>Correct</a></div>
+</li>`;
+
+function Results() {
+  const { q, exact, page, marked } = state.route.params;
+  const list = useLoaded(q ? "screen/search" : "screen/marks", q ? { q, exact, page } : { label: marked, page });
+  return html`<${Loaded} from=${list}>${(data) => ("open" in data
+    ? !list.isStale && html`<${Hits} data=${data} />`
+    : html`<p class="muted small">${count(data.total, "sentence")}. Dashed marks are the model's suggestions.</p>
+      <${Rows} list=${data} empty="Nothing has this label yet.">${Mark}<//>`)}<//>`;
+}
+
+export function Search() {
+  const { q, marked } = state.route.params;
+  const chip = (label) => html`<a class="chip" aria-current=${!q && Number(marked) === label.id} href=${link("search", { marked: label.id })}><${Swatch} label=${label} /></a>`;
+  return html`<div class="stack">
+    <${Heading} title="Search">Find a word or phrase, and label it everywhere at once. It is the quickest way to teach a rare label.<//>
+    <${SearchBox} name="Word or phrase"><${Filter} name="Case" param="exact" options=${[["", "Any case"], ["1", "Same case"]]} /><//>
+    ${!q && html`<div class="controls"><span class="muted">Or see everything marked as</span>${state.project.labels.map(chip)}</div>`}
+    ${(q || marked) && html`<${Results} />`}
+  </div>`;
+}

@@ -1,0 +1,109 @@
+"""Documents, and the lists."""
+
+from playwright.sync_api import expect
+
+import alframe
+from alframe.project import Project
+
+STORY = "Mira left Tartu. It rained.\n\nJaan stayed in Riga."
+
+
+def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look):
+    screen = look(site([alframe.Document(STORY, meta={"title": "The journey"}), "Another text."]))
+    screen.visit("Documents")
+    screen.page.get_by_label("Name or words").fill("journey")
+    screen.press("Enter")
+    expect(screen.rows).to_have_count(1)
+    screen.click("The journey", "link")
+    expect(screen.page.locator(".sheet p")).to_have_count(2)
+    screen.mark("Mira", "3")
+    screen.mark("rained", "2")
+    screen.press("z z")
+    assert screen.site.mentions() == [("Mira", "PER")] and set(screen.site.labelled()) <= {"Mira"}
+    screen.mark("Tartu", "1")
+    screen.accept()
+    assert screen.site.labelled() == ["Mira left Tartu."]
+    expect(screen.page.locator(".known").first).to_contain_text("Mira")
+
+    screen.site.stop()
+    screen.mark("Riga", "1")
+    screen.shows("will be saved when the server is back")
+    screen.site.start()
+    screen.reload()
+    assert screen.marks() == screen.site.mentions() == [("Mira", "PER"), ("Tartu", "LOC"), ("Riga", "LOC")]
+    screen.press("d Enter")
+    assert screen.site.labelled() == [STORY]
+    screen.go("documents", show="done")
+    expect(screen.rows).to_contain_text(["Done by ann"])
+
+
+def test_the_place_in_a_long_document_is_kept(site, look):
+    screen = look(site(["\n\n".join(f"Paragraph p{number} has some words." for number in range(400))]))
+    screen.go("document", id=0)
+    screen.page.locator(".sheet p").nth(300).scroll_into_view_if_needed()
+    with screen.page.expect_response("**/screen/place"):
+        screen.mark("p300", "1")
+    screen.visit("Documents")
+    screen.click("Document 1", "link")
+    expect(screen.word("p300")).to_be_in_viewport()
+
+
+def test_whole_documents_come_in_turn_with_suggestions(make, host, no_model, look):
+    with Project.open(folder := make(["Mira left Tartu.", "Jaan left Tartu.", "Kati left Tartu."])) as project:
+        project.set_team(whole_documents=True)
+        project.edit_label("LOC", words=["Tartu"])
+    ann = look(host(folder))
+    bob = look(ann.site, "bob")
+    assert (ann.range, bob.range) == ("Mira left Tartu .", "Jaan left Tartu .")
+    expect(ann.page.locator(".sheet mark.guess")).to_have_count(1)
+    assert ann.site.mentions() == []
+    ann.press("3 d")
+    ann.click("Keep the suggestions")
+    expect(ann.page.locator(".sheet")).to_contain_text("Kati")
+    bob.press("d")
+    bob.click("Drop the suggestions")
+    bob.shows("Nothing is left")
+    assert ann.site.mentions() == [("Mira", "PER"), ("Tartu", "LOC")]
+
+
+def test_all_occurrences_are_labelled_but_for_the_exceptions(site, look):
+    screen = look(site([f"Day {number} in Paris." for number in range(35)] + ["Paris Kask sang.", "A paris green."]))
+    screen.visit("Search")
+    screen.page.get_by_label("Word or phrase").fill("Paris")
+    screen.press("Enter")
+    screen.page.get_by_label("Case").select_option("1")
+    screen.shows("36 places")
+    screen.click("Next")
+    screen.rows.filter(has_text="Kask").get_by_role("checkbox").uncheck()
+    screen.reload()
+    screen.click("Label the 35 ticked")
+    assert screen.site.mentions() == [("Paris", "LOC")] * 35 and set(screen.site.labelled()) <= {"Paris"}
+    screen.click("Undo")
+    assert screen.site.mentions() == []
+
+
+def test_a_list_keeps_its_place_and_recovers_from_an_outage(site, look):
+    texts = [f"Day {number} in Paris." for number in range(31)]
+    screen = look(
+        site(
+            [
+                alframe.Document(t, [alframe.Mention(len(t) - 6, len(t) - 1, "LOC")], labelled=[(0, len(t))])
+                for t in texts
+            ]
+        )
+    )
+    screen.go("search", marked=1)
+    screen.rows.nth(25).get_by_role("link", name="Correct").click()
+    screen.settle()
+    screen.press("Home 3 Enter")
+    expect(screen.rows.nth(25)).to_be_in_viewport()
+    screen.click("Next")
+    screen.click("Correct", "link")
+    screen.press("x Enter")
+    expect(screen.rows).to_have_count(30)  # the last page went with its last row
+    screen.site.stop()
+    screen.visit("History")
+    screen.shows("The server does not answer")
+    screen.site.start()
+    expect(screen.rows).to_have_count(2)
+    screen.hides("The server does not answer")

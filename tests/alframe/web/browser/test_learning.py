@@ -1,0 +1,115 @@
+"""The views that need a model, on one project that is partly labelled, and every view checked by axe-core."""
+
+import io
+import os
+from pathlib import Path
+
+import openpyxl
+import pytest
+from attrs import evolve
+from playwright.sync_api import expect
+
+import alframe
+from alframe.project import Answer, Project
+
+VIEWS = [
+    ("label", {}),
+    ("label", {"run": "audit"}),
+    ("label", {"run": "disputes"}),
+    ("label", {"run": "review"}),
+    ("document", {"id": 1}),
+    ("search", {"q": "the"}),
+    ("search", {"marked": 1}),
+    *(("team", {"tab": tab}) for tab in ("agreement", "disputes", "flags", "guidelines")),
+    *((view, {}) for view in ("documents", "review", "history", "progress", "download", "settings")),
+]
+
+
+@pytest.fixture
+def taught(make, host, sample):
+    """All but one document of the sample is labelled. Ann has made a slip, and differs from Bob in one place."""
+    documents = [evolve(sample.documents[0], spans=(), labelled=()), *sample.documents[1:]]
+    with Project.open(folder := make(documents)) as project:
+        project.edit_label("LOC", words=["Kelsworth"])
+        slip = documents[1].text.index(" the ") + 1
+        name = sample.documents[0].spans[0][:2]
+        project.answer(
+            Answer("ann", "slip", 1, [(slip, slip + 3)], [(slip, slip + 3, "PER")], seconds=5),
+            Answer("ann", "one", 0, [name], [(*name, "PER")], seconds=5),
+            Answer("bob", "other", 0, [name], [(*name, "ORG")], seconds=5),
+        )
+    return host(folder)
+
+
+def download(screen, name):
+    with screen.page.expect_download(timeout=120_000) as saved:
+        screen.page.get_by_role("button", name=name).click()
+    return saved.value
+
+
+def test_review_progress_and_downloads(taught, look):
+    screen = look(taught)
+    screen.visit("Review")
+    slip = screen.rows.filter(has=screen.page.locator(".range mark", has_text="thePER"))
+    slip.get_by_role("link", name="Check").click()
+    screen.shows("The model would say")
+    expect(screen.page.locator(".area mark.guess")).to_have_count(0)
+    screen.press("Backspace Enter")
+    assert ("the", "PER") not in taught.mentions()
+
+    screen.visit("Progress")
+    screen.shows("in 10 of its marks are right")
+    expect(screen.page.locator("#sources")).to_contain_text("words")
+    expect(screen.page.get_by_role("button", name="Polish")).to_be_disabled()
+    screen.page.get_by_label("Downloads keep").select_option("0.9")
+    screen.visit("Download")
+    screen.shows("at least 90% sure")
+    rows = list(
+        openpyxl.load_workbook(io.BytesIO(download(screen, "Excel workbook").path().read_bytes())).worksheets[0].values
+    )
+    confidences = [row[rows[0].index("confidence")] for row in rows[1:]]
+    assert min(value for value in confidences if value is not None) >= 0.9
+    assert alframe.load(download(screen, "Download the model").path())("Kelsworth is far.") is not None
+
+
+def test_a_format_says_what_it_would_leave_out_and_offers_to_finish(site, look):
+    screen = look(site(["Mira left Tartu", "Jaan left Riga"]))
+    screen.ask("Jaan left Riga", 1)
+    screen.press("3 Enter")
+    screen.ask("Mira")
+    screen.press("3 Enter")
+    screen.go("download", format="hf")
+    screen.shows("would leave out 1 of your 2 marks")
+    screen.click("Finish 1 sentence", "link")
+    screen.press("End 1 Enter")
+    screen.go("download", format="hf")
+    screen.shows("It holds all 3 marks")
+    assert len(download(screen, "Download the labels").path().read_text(encoding="utf-8").splitlines()) == 2
+
+
+@pytest.mark.skipif("AXE_CORE" not in os.environ, reason="needs AXE_CORE, the path of axe.min.js from npm's axe-core")
+@pytest.mark.slow
+def test_axe_finds_no_serious_fault_in_any_view(taught, look):
+    screen, faults = look(taught), []
+    screen.page.evaluate(Path(os.environ["AXE_CORE"]).read_text(encoding="utf-8"))
+
+    def check(where):
+        for scheme in ("light", "dark"):
+            screen.page.emulate_media(color_scheme=scheme)
+            for fault in screen.page.evaluate("axe.run().then(found => found.violations)"):
+                if fault["impact"] in ("serious", "critical"):
+                    faults.append((where, scheme, fault["id"], fault["nodes"][0]["html"][:200]))
+
+    screen.visit("Review")
+    expect(screen.rows.first).to_be_visible()
+    screen.visit("Progress")
+    expect(screen.page.locator("#tradeoff")).to_be_visible()
+    for view, params in VIEWS:
+        screen.go(view, **params)
+        check((view, params))
+    screen.visit("Label")
+    for key in "?gf":
+        screen.press(key)
+        check(key)
+        screen.press("Escape")
+    assert faults == []

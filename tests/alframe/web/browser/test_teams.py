@@ -1,0 +1,161 @@
+"""Two people in one project."""
+
+import pytest
+from playwright.sync_api import expect
+
+TEXTS = ["Aspirin eases migraine", "Heparin thins blood", "Insulin treats diabetes"]
+
+
+@pytest.fixture
+def pair(site, look):
+    ann = look(site(TEXTS, ["disease", "drug"]))
+    return ann, look(ann.site, "bob")
+
+
+def say(screen, word, key):
+    screen.ask(word)
+    screen.press(f"{key} Enter")
+
+
+def test_history_has_each_answer_as_its_author_gave_it(pair):
+    ann, bob = pair
+    say(ann, "Aspirin", "1")
+    bob.visit("History")
+    bob.click("Change", "link")
+    bob.press("2 Enter")
+    assert bob.page.locator(".author").all_text_contents() == ["bob", "ann"]
+    assert bob.marks(".rows") == [("Aspirin", "drug"), ("Aspirin", "disease")]
+    expect(bob.rows.last).to_contain_text("Changed by bob")
+    assert ann.site.mentions() == [("Aspirin", "drug")]
+
+    say(ann, "migraine", "1")
+    bob.visit("History")
+    bob.page.get_by_label("Person").select_option("ann")
+    expect(bob.rows).to_have_count(2)
+    bob.page.get_by_label("Words in an answer").fill("MIGR")
+    bob.press("Enter")
+    expect(bob.rows).to_have_count(1)
+    bob.click("Withdraw")
+    expect(bob.rows).to_contain_text("Withdrawn by bob")
+    assert ann.site.mentions() == [("Aspirin", "drug")]
+    bob.click("Undo")
+    assert len(ann.site.mentions()) == 2
+
+
+def test_going_back_never_touches_what_another_said(pair):
+    ann, bob = pair
+    say(ann, "Aspirin", "1")
+    say(bob, "Aspirin", "2")
+    ann.press("u")
+    ann.shows("bob changed it since")
+    assert ann.marks() == [("Aspirin", "drug")]
+    ann.accept()
+    assert ann.site.mentions() == [("Aspirin", "drug")]
+
+    say(ann, "migraine", "1")
+    ann.visit("History")
+    ann.rows.first.get_by_role("button", name="Withdraw").click()
+    bob.press("u")
+    bob.accept()
+    assert ann.site.mentions() == [("Aspirin", "drug")]
+
+
+def test_withdrawing_a_correction_does_not_bring_the_slip_back(pair):
+    ann, _ = pair
+    say(ann, "Aspirin", "1")
+    ann.go("label", document=0, start=0, end=7, how="review")
+    ann.press("2 Enter")
+    ann.visit("History")
+    ann.rows.first.get_by_role("button", name="Withdraw").click()
+    ann.shows("Withdrawn by ann")
+    assert ann.site.mentions() == []
+
+
+def test_two_people_in_one_run_get_different_places_or_a_sign(site, look):
+    ann = look(site(["Tartu is old", "Tartu is small", "Tartu is far"]))
+    bob = look(ann.site, "bob")
+    for screen in (ann, bob):
+        screen.go("label", run="search", q="Tartu", label=1)
+    sentence = ann.page.locator(".area").text_content()
+    assert sentence != bob.page.locator(".area").text_content()
+    ann.site.stop()
+    ann.site.start()
+    bob.ask("Tartu", ["old", "small", "far"].index(sentence.split()[-1]))
+    for _ in range(100):
+        if any("has this sentence open too" in s.page.locator(".prompt").text_content() for s in (ann, bob)):
+            return
+        ann.read()
+    pytest.fail("neither was told")
+
+
+def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
+    ann = look(site(TEXTS[:1], ["disease", "drug"]))
+    ann.visit("Settings")
+    ann.page.get_by_label("Percent of the text").fill("100")
+    ann.press("Enter")
+    ann.visit("Label")
+    ann.press("w Home 2 End 1 Enter")
+    bob = look(ann.site, "bob")
+    bob.shows("Neither of you sees")
+    assert bob.marks(".reading") == []
+    for view in ("history", "documents"):
+        bob.go(view)
+        assert bob.marks("main") == []
+    bob.go("document", id=0)
+    assert bob.marks() == []
+    bob.visit("Label")
+    bob.press("w Home 2 End 2 Enter")
+    assert ann.site.mentions() == [("Aspirin", "drug")]
+
+    bob.visit("Team")
+    expect(bob.page.get_by_role("row", name="All labels")).to_contain_text("50")
+    bob.shows("which label 1")
+    bob.click("Differences", "link")
+    bob.click("Settle them one by one", "link")
+    assert bob.marks(".versions") == [("migraine", "disease"), ("migraine", "drug")]
+    bob.accept()
+    bob.shows("Choose a version")
+    bob.press("a")
+    bob.shows("No differences are left")
+    assert ann.site.mentions() == ann.site.mentions("ann") == [("Aspirin", "drug"), ("migraine", "disease")]
+
+
+def test_flags_and_guidelines_reach_a_colleague(pair):
+    ann, bob = pair
+    ann.go("team", tab="guidelines")
+    ann.page.get_by_role("textbox").fill("# Drugs\n- Leave out the dose")
+    ann.press("Tab")
+    bob.press("g")
+    expect(bob.page.get_by_role("heading", name="Drugs")).to_be_visible()
+    bob.press("Escape")
+    bob.ask("migraine")
+    bob.press("f")
+    bob.page.get_by_label("Comment").fill("A disease or a symptom?")
+    bob.press("Enter")
+    ann.go("team", tab="flags")
+    expect(ann.rows).to_contain_text("bob A disease or a symptom?")
+    ann.click("Close")
+    ann.shows("Closed by ann")
+
+
+def test_a_merge_leaves_a_colleagues_keys_alone_and_can_be_undone(site, look):
+    ann = look(site(["Mira left Tartu"]))
+    bob = look(ann.site, "bob")
+    say(ann, "Tartu", "1")
+    bob.ask("Mira")
+    ann.visit("Settings")
+    ann.page.get_by_label("Merge into").first.select_option(label="ORG")
+    ann.click("Merge")
+    expect(bob.page.locator(".choice")).to_have_count(2)
+    bob.press("3 Enter")
+    assert ann.site.mentions() == [("Mira", "PER"), ("Tartu", "ORG")]
+    ann.click("Undo the merge")
+    ann.page.get_by_role("group", name="PER").get_by_role("button", name="Delete").click()
+    ann.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    ann.shows("PER is deleted")
+    assert ann.site.mentions() == [("Tartu", "LOC")]
+    ann.click("Restore")
+    assert ann.site.mentions() == [("Mira", "PER"), ("Tartu", "LOC")]
+    ann.page.get_by_label("New label").fill("DATE")
+    ann.press("Enter")
+    ann.shows("Earlier answers did not look for the new label")
