@@ -1,15 +1,19 @@
 """Where alframe keeps things, and how it writes them."""
 
 import os
+import platform
 import shutil
 import uuid
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from alframe.errors import AlframeError
+
+MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
 
 
 def cache_folder(name: str) -> Path:
@@ -32,7 +36,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
         raise AlframeError(f"{path} is a device or a pipe. Give the name of a file.")
     target = Path(os.path.realpath(path))  # a link stays a link
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    _clear_drafts(target.parent)
+    draft = target.with_name(f".{MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.part")
     try:
         yield draft
         if draft.is_file():
@@ -49,7 +54,21 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             error.filename = os.fspath(path)
         raise
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        elif draft.exists():
-            draft.unlink()
+        _remove(draft)
+
+
+def _clear_drafts(folder: Path) -> None:
+    """Removes what killed processes left, such as a draft and its journal. Other machines may share the folder."""
+    for path in folder.glob(f".{MACHINE}-*-*.part*"):
+        import psutil
+
+        with suppress(OSError, ValueError, OverflowError):
+            if not psutil.pid_exists(int(path.name.split("-")[1])):
+                _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    elif path.exists():
+        path.unlink()

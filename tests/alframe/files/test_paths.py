@@ -1,6 +1,8 @@
 import gzip
 import hashlib
 import http.server
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -8,6 +10,7 @@ from attrs import evolve
 
 import alframe
 from alframe import AlframeError, Document
+from alframe.disk import replacing
 
 COLUMNS = b"Mira\tB-PER\nleft\tO\n"
 
@@ -123,3 +126,13 @@ def test_the_pins_fit_the_published_files(served, shared):
             content = gzip.decompress((shared / "corpora" / name / f"{split}.tsv.gz").read_bytes())
             served[0][f"/{corpus.folder}/{published}.tsv"] = content
             assert alframe.public_corpus(name, split).read_bytes() == content
+
+
+def test_the_next_write_clears_a_killed_ones_draft_but_not_a_live_ones(tmp_path):
+    script = "import os, sys\nfrom alframe.disk import replacing\nwith replacing(sys.argv[1]) as draft:\n"
+    subprocess.run([sys.executable, "-c", f"{script} draft.touch(); os._exit(1)", tmp_path / "killed"], check=False)
+    (left,) = tmp_path.iterdir()
+    with replacing(tmp_path / "first") as draft:
+        draft.touch()
+        alframe.write([alframe.Document("Mira")], tmp_path / "second.jsonl")
+        assert (left.exists(), draft.exists()) == (False, True)
