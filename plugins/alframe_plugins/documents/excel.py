@@ -103,14 +103,17 @@ def _xls(file: InputFile, content: bytes) -> Iterator[tuple[str, bool, Callable[
 
 
 def _rows(file: InputFile, values: Callable[[], Iterable[Any]]) -> Rows:
+    size = 0
     with parsing(file, KIND):
         for number, row in enumerate(values(), 1):
+            cells = [] if row.count(None) == len(row) else [_shown(value) for value in row[:MAX_COLUMNS]]
+            file.check_unpacked(size := size + len(row) + sum(map(len, cells)))  # many cells can share one long text
             if number > ROWS:
                 raise damaged(file, KIND, f"a sheet has over {ROWS:,} rows")
-            if row.count(None) < len(row):
+            if cells:
                 if row[MAX_COLUMNS:].count(None) < len(row) - MAX_COLUMNS:
                     raise file.error(None, f"row {number} is over the limit of {MAX_COLUMNS:,} columns. Delete some.")
-                yield number, [_shown(value) for value in row[:MAX_COLUMNS]]
+                yield number, cells
 
 
 def _shown(value: object) -> str:

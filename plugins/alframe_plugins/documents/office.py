@@ -2,9 +2,10 @@
 
 import io
 import zipfile
+from typing import IO
 
 from alframe import InputFile
-from alframe.limits import MAX_XML_ELEMENTS
+from alframe.limits import MAX_ELEMENTS_PER_BYTE, MAX_PACKED_ELEMENTS, MAX_XML_ELEMENTS
 from alframe_plugins.documents.damage import locked
 
 ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -19,19 +20,28 @@ def check_unlocked(file: InputFile, content: bytes) -> None:
 
 def check_package(file: InputFile, content: bytes, streamed: str | None = None) -> None:
     """Refuse a bomb before any parser sees it. Parts whose names start with `streamed` are never held whole."""
+    left = max(MAX_PACKED_ELEMENTS, MAX_ELEMENTS_PER_BYTE * len(content))
     with zipfile.ZipFile(io.BytesIO(content)) as package:
         file.check_unpacked(sum(part.file_size for part in package.infolist()))
         for part in package.infolist():
+            most = left if streamed and part.filename.startswith(streamed) else min(left, MAX_XML_ELEMENTS)
             with package.open(part) as stream:
-                block = stream.read(BLOCK)
-                start = block.replace(b"\0", b"")  # it may be in UTF-16
-                if not start.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
-                    continue
-                if b"<!ENTITY" in start and not part.filename.endswith(".svg"):
-                    raise file.error(None, "it defines XML entities, which Office never does. Save it again in Office.")
-                elements = 0
-                while block and not (streamed and part.filename.startswith(streamed)):
-                    elements += block.count(b"<") - block.count(b"</")
-                    if elements > MAX_XML_ELEMENTS:
-                        raise file.error(None, f"it is over the limit of {MAX_XML_ELEMENTS:,} XML elements. Split it.")
-                    block = stream.read(BLOCK)
+                count = _elements(file, stream, most) if not part.filename.endswith(".svg") else 0
+            if count > most:
+                limit = f"{MAX_XML_ELEMENTS:,} in a part" if most < left else f"{MAX_ELEMENTS_PER_BYTE} for each byte"
+                raise file.error(None, f"its XML elements are over the limit of {limit}. Split it.")
+            left -= count
+
+
+def _elements(file: InputFile, stream: IO[bytes], most: int) -> int:
+    """How many a part has, counted no further than just past `most`. One that is not XML has none."""
+    block, count = stream.read(BLOCK), 0
+    start = block.replace(b"\0", b"")  # it may be in UTF-16
+    if not start.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
+        return 0
+    if b"<!ENTITY" in start:
+        raise file.error(None, "it defines XML entities, which Office never does. Save it again in Office.")
+    while block and count <= most:
+        count += block.count(b"<") - block.count(b"</")
+        block = stream.read(BLOCK)
+    return count

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from alframe import AlframeError, Document, InputFile
-from alframe.limits import MAX_XML_ELEMENTS
+from alframe.limits import MAX_HTML_ELEMENTS
 from alframe_plugins.documents.damage import damaged, parsing
 from alframe_plugins.documents.prose import prose
 
@@ -48,8 +48,8 @@ class WebPage:
         from lxml import etree
 
         text = _decoded(file)
-        if text.count("<") - text.count("</") > MAX_XML_ELEMENTS:
-            raise file.error(None, f"it is over the limit of {MAX_XML_ELEMENTS:,} elements. Split it.")
+        if text.count("<") - text.count("</") > MAX_HTML_ELEMENTS:
+            raise file.error(None, f"it is over the limit of {MAX_HTML_ELEMENTS:,} elements. Split it.")
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
         with parsing(file, "a web page"):
             page = etree.fromstring(text.encode(errors="replace"), parser)

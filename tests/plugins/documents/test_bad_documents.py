@@ -1,7 +1,6 @@
 """Files past the limits, and damaged ones."""
 
 import random
-import zlib
 
 import pytest
 
@@ -37,12 +36,12 @@ def test_entities_are_never_expanded_or_fetched(documents, make, tmp_path):
 
 
 def test_too_many_elements_or_pages_are_refused(documents, make, monkeypatch):
-    for module in (office, web_page):
-        monkeypatch.setattr(module, "MAX_XML_ELEMENTS", 50)
+    monkeypatch.setattr(office, "MAX_XML_ELEMENTS", 50)
+    monkeypatch.setattr(web_page, "MAX_HTML_ELEMENTS", 50)
     monkeypatch.setattr(pdf, "MAX_PAGES", 2)
     files = {"a.docx": make.word("<w:p/>" * 51), "a.html": "<p>a" * 51, "a.pdf": make.pdf([[(9, 9, "a")]] * 3)}
     for name, content in files.items():
-        with pytest.raises(AlframeError, match=f"{name}: it is over the limit of"):
+        with pytest.raises(AlframeError, match=f"{name}: .* over the limit of"):
             documents(name, content)
 
 
@@ -53,10 +52,29 @@ def test_deep_nesting_is_refused(documents, make):
             documents(name, content)
 
 
-def test_a_pdf_bomb_is_refused(documents):
-    packed = zlib.compress(b" " * 2**25)
-    with pytest.raises(AlframeError, match="limit"):
-        documents("a.pdf", b"%PDF-1.4\n1 0 obj\n<</Filter/FlateDecode>>\nstream\n" + packed + b"\nendstream\nendobj")
+def test_a_pdf_bomb_is_refused_and_the_next_file_is_read(make, tmp_path, registry, caplog, monkeypatch):
+    def forms_within_forms(canvas):
+        for level in range(10):
+            canvas.beginForm(f"f{level}")
+            for _ in range(10):
+                canvas.doForm(f"f{level - 1}") if level else canvas.drawString(9, 9, "ha")
+            canvas.endForm()
+        canvas.doForm("f9")
+
+    monkeypatch.setattr(pdf, "MAX_PDF_MEMORY_BYTES", 2**25)
+    (tmp_path / "a.pdf").write_bytes(make.pdf([forms_within_forms]))
+    (tmp_path / "b.pdf").write_bytes(make.pdf([[(72, 200, "Oslo")]]))
+    assert [one.text for one in alframe.read_documents(tmp_path, skip_bad=True, registry=registry)] == ["Oslo"]
+    assert "a.pdf: it is damaged, or needs more than the limit" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "rows", [b'<row><c r="XFD1"/></row>' * 10_000, b"<row>" + b"<c/>" * 2**20 + b"</row>"], ids=len
+)
+def test_a_bomb_of_empty_cells_is_refused(documents, make, rows):
+    parts, name = make.parts(make.excel(notes=[["text"], ["Mira"]])), "xl/worksheets/sheet1.xml"
+    with pytest.raises(AlframeError, match="the limit"):
+        documents("a.xlsx", make.zip(parts | {name: parts[name].replace(b"</sheetData>", rows + b"</sheetData>")}))
 
 
 def test_a_parquet_bomb_is_refused(documents, make):
@@ -85,7 +103,7 @@ def mutated(content, rng):
 
 @pytest.mark.parametrize("rounds", [50, pytest.param(2_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("suffix", ["docx", "xlsx", "pdf", "html", "parquet", "xml", "ris"])
-def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, suffix, rounds):
+def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, monkeypatch, suffix, rounds):
     text = "Mira rode to Tartu."
     content = {
         "docx": lambda: make.word(PARAGRAPH.format(text) * 3, footnotes=PARAGRAPH.format(text)),
@@ -97,6 +115,8 @@ def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, s
         "ris": lambda: f"TY  - JOUR\nAU  - Lind\nTI  - {text}\nUR  - a;b\nAB  - {text}\nER  - \n".encode() * 2,
     }[suffix]()
     rng, outcomes = random.Random(0), set()
+    if suffix == "pdf":  # one reader for all, since each starts a program
+        monkeypatch.setattr(pdf.Pdf, "read", pdf.Pdf().read)
     for _ in range(rounds):
         if suffix in ("docx", "xlsx") and rng.random() < 0.8:  # or else the zip's checksums would stop them all
             parts = make.parts(content)

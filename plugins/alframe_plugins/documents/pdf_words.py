@@ -1,0 +1,103 @@
+"""A program of its own that gives the words of PDFs, and where they stand.
+
+A small file can make PDFium crash, or take all the time and memory that there is. Here that ends only this program.
+It imports nothing of alframe, so as to start at once.
+
+In: for each file, a line of JSON with its size and limits, then its bytes. Out: a line of JSON for each page, which
+lists its words, then a line with the outcome.
+"""
+
+import json
+import math
+import os
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+Word = tuple[str, float, float, float, float, int, float]  # the fields of `layout.Piece`
+LINE_END_HYPHEN = "\x02"  # as PDFium marks one
+WORD = re.compile(rf"[^\s\0{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
+LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", LINE_END_HYPHEN: "-"})
+NO_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ufffd-\uffff]")
+
+
+def main() -> None:
+    while line := sys.stdin.buffer.readline():
+        asked = json.loads(line)
+        content, is_done = sys.stdin.buffer.read(asked["size"]), threading.Event()
+        threading.Thread(target=_watch, args=(asked["seconds"], asked["memory"], is_done), daemon=True).start()
+        print(json.dumps(_read(content, asked["pages"], asked["characters"])), flush=True)
+        is_done.set()
+
+
+def _watch(seconds: float, memory: int, is_done: threading.Event) -> None:
+    seconds, memory = time.process_time() + seconds, _memory() + memory
+    while not is_done.wait(0.02):
+        if time.process_time() > seconds or _memory() > memory:
+            os._exit(1)
+
+
+def _memory() -> int:
+    """The most bytes that this process has held. Windows does not say."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _read(content: bytes, most_pages: int, most_characters: int) -> str:
+    """Prints the pages, and returns the outcome: "read", "pages" or "characters" for a limit, "locked" or "damaged"."""
+    try:
+        with closing(pdfium.PdfDocument(content)) as document:
+            if len(document) > most_pages:
+                return "pages"
+            for number in range(len(document)):
+                with closing(document[number]) as page, closing(page.get_textpage()) as text:
+                    if (count := text.count_chars()) > most_characters:
+                        return "characters"
+                    print(json.dumps(list(_words(text.raw, count, page.get_bbox()))))
+    except pdfium.PdfiumError as error:
+        return "locked" if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) else "damaged"
+    except (ValueError, OverflowError):  # a place or an angle that is no number
+        return "damaged"
+    return "read"
+
+
+def _words(page: Any, count: int, frame: tuple[float, float, float, float]) -> Iterator[Word]:
+    """In the order in which they are drawn. There are none if the fonts do not say which letters they draw."""
+    text = "".join([chr(min(raw.FPDFText_GetUnicode(page, i), 0x10FFFF)) for i in range(count)])
+    if len(NO_CHARACTER.findall("".join(text.split()))) > count / 3:
+        return
+    first, last = raw.FS_RECTF(), raw.FS_RECTF()
+    frames = [_turned(*frame, turn) for turn in range(4)]
+    for word in WORD.finditer(text):
+        raw.FPDFText_GetLooseCharBox(page, word.start(), first)
+        raw.FPDFText_GetLooseCharBox(page, word.end() - 1, last)
+        turn = round(raw.FPDFText_GetCharAngle(page, word.start()) / (math.pi / 2)) % 4
+        left, top, right, bottom = _turned(first.left, first.bottom, first.right, first.top, turn)
+        other_left, _, other_right, _ = _turned(last.left, last.bottom, last.right, last.top, turn)
+        letters = word[0].translate(LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if letters := NO_CHARACTER.sub("", letters):
+            _, head, _, foot = frames[turn]
+            left, right, height = min(left, other_left), max(right, other_right), max(foot - head, 1)
+            yield letters, left, top - head, right, max(bottom, top + 1) - head, turn, height
+
+
+def _turned(left: float, bottom: float, right: float, top: float, turn: int) -> tuple[float, float, float, float]:
+    """A box's left, top, right and bottom for a reader of text that is turned clockwise by so many quarters."""
+    box = left, -top, right, -bottom
+    for _ in range(turn):
+        box = box[1], -box[2], box[3], -box[0]
+    return box
+
+
+if __name__ == "__main__":
+    main()
