@@ -53,7 +53,8 @@ def guard(app: Flask, token: str | None) -> None:
 
     @app.errorhandler(HTTPException)
     def fail(error: HTTPException) -> Response | tuple[dict[str, str | None], int]:
-        if request.path == "/" and request.accept_mimetypes.best == "text/html":  # a person, who has no page yet
+        is_person = request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html"
+        if request.path == "/" and is_person:  # who has no page yet to show the error
             return Response(error.get_body(), error.code, mimetype="text/html")
         return {"error": error.description}, error.code or 500
 

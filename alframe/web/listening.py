@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import mimetypes
 import re
 import secrets
 import socket
@@ -38,6 +39,9 @@ class Listener:
         self.port = listener.getsockname()[1]
         shown = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{shown}:{self.port}/" + (f"?token={self.token}" if self.token else "")
+        mimetypes.add_type(
+            "text/javascript", ".js"
+        )  # the Windows registry often says text/plain, which browsers refuse
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         self._server = create_server(
             make_app(self.token), sockets=[listener], threads=THREADS, max_request_body_size=most_bytes

@@ -1,0 +1,40 @@
+"""All the routes of `alframe serve`."""
+
+from pathlib import Path
+
+from flask import Flask, send_from_directory
+from werkzeug import Response
+
+import alframe.web
+from alframe.serving import tagging
+from alframe.serving.inception import backend as inception
+from alframe.serving.label_studio import backend as label_studio
+from alframe.serving.label_studio.mirror import Mirror
+from alframe.serving.service import Service
+from alframe.web.guards import guard
+
+SCREEN_FILES = Path(alframe.web.__file__).with_name("static")
+
+
+def create_app(service: Service, token: str | None = None, mirror: Mirror | None = None) -> Flask:
+    """With a `mirror`, Label Studio's annotations are learned from."""
+    app = Flask(__name__)
+    guard(app, token)
+    app.register_blueprint(tagging.routes(service))
+    for tool, routes in (
+        ("label-studio", label_studio.routes(service, mirror)),
+        ("inception", inception.routes(service)),
+    ):
+        app.register_blueprint(routes, url_prefix=f"/{tool}")
+        if token:  # these tools can send it only in the address
+            app.register_blueprint(routes, url_prefix=f"/{token}/{tool}", name=f"{tool} with the token")
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.get("/screen/<any('css/base.css', 'icon.svg'):name>")
+    def shared_with_the_screen(name: str) -> Response:
+        return send_from_directory(SCREEN_FILES, name)
+
+    return app

@@ -1,0 +1,1 @@
+"""INCEpTION's external recommender."""

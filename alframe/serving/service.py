@@ -1,0 +1,77 @@
+"""What every route is built on: texts in and spans out, all in characters."""
+
+import hashlib
+import io
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from attrs import Factory, frozen
+
+from alframe.framework.registry import Registry
+from alframe.models.loading import load
+from alframe.models.tagger import Tagger
+from alframe.text.documents import Document, batches
+
+VERSION_PREFIX = "alframe-"
+
+
+def fingerprint(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()
+
+
+def _version(content: bytes) -> str:
+    """The same after a restart, so that Label Studio's predictions stay good."""
+    return VERSION_PREFIX + hashlib.sha256(content).hexdigest()[:10]
+
+
+@frozen(eq=False)
+class Model:
+    """A tagger, and the order in which it would have texts labelled."""
+
+    tagger: Tagger
+    version: str
+    places: Mapping[bytes, int] = Factory(dict)  # by a text's fingerprint, from 0. Other texts come after these.
+
+    @classmethod
+    def open(cls, path: Path, registry: Registry) -> "Model":
+        return cls(load(path, registry), _version(path.read_bytes()))
+
+    @classmethod
+    def read(cls, content: bytes, registry: Registry, order: Iterable[bytes] = ()) -> "Model":
+        places = {text: place for place, text in enumerate(order)}
+        return cls(load(io.BytesIO(content), registry), _version(b"".join([content, *places])), places)
+
+    def tag(self, documents: Iterable[Document], min_confidence: float | None = None) -> list[Document]:
+        tagged: list[Document] = []
+        for batch in batches(documents):
+            with _TAGGING:
+                tagged += self.tagger.annotate(batch, min_confidence=min_confidence)
+        return tagged
+
+    def score(self, tagged: Document) -> float:
+        """From 0 to 1, and the lower the sooner to be labelled: by its place, or else by its least sure span."""
+        if (place := self.places.get(fingerprint(tagged.text))) is not None:
+            return place / (2 * len(self.places))
+        least = min((span.confidence for span in tagged.spans if span.confidence is not None), default=1.0)
+        return (1 + least) / 2 if self.places else least
+
+
+# Plugins need not be safe for threads. A long request gives the others a turn after each batch.
+_TAGGING = threading.Lock()
+
+
+class Service:
+    """A model that never changes. `Learner` adds one that does."""
+
+    def __init__(self, model: Model | None, registry: Registry) -> None:
+        self.model, self.registry = model, registry
+        self.problems: dict[str, str | None] = {}  # why a part of the background work has stopped
+
+    @property
+    def problem(self) -> str | None:
+        return " ".join(filter(None, list(self.problems.values()))) or None
+
+    def newest(self, patience: float = 0) -> Model | None:
+        """The model, after waiting up to so many seconds for one that has learned all that is known."""
+        return self.model

@@ -1,0 +1,124 @@
+"""POST /tag and GET /health, with their OpenAPI description."""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from flask import Blueprint, abort
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic_core import to_json
+from typing_extensions import TypedDict
+from werkzeug import Response
+
+import alframe
+from alframe.limits import MAX_REQUEST_BYTES, MAX_REQUEST_TEXTS
+from alframe.serving.bodies import body
+from alframe.serving.service import Service
+from alframe.text.documents import Document
+from alframe.text.statements import Mention
+
+UNTRAINED = "There is no model yet. Label some texts in the project, and try again."
+
+
+class Texts(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    texts: Annotated[list[str], Field(max_length=MAX_REQUEST_TEXTS, examples=[["Mira rode to Tartu."]])]
+    min_confidence: Annotated[float | None, Field(ge=0, le=1, description="Leave out spans that are less sure.")] = None
+
+
+class Span(TypedDict):
+    start: Annotated[int, Field(description="Counted in Unicode code points, from 0.")]
+    end: Annotated[int, Field(description="The first code point after the span.")]
+    label: str
+    text: str
+    confidence: Annotated[float | None, Field(description="The chance that it is right; null from a 0.1.0 model.")]
+    identifier: NotRequired[Annotated[str, Field(description="From a word list.")]]
+
+
+class Tagged(TypedDict):
+    spans: list[Span]
+
+
+class Documents(TypedDict):
+    documents: Annotated[list[Tagged], Field(description="One for each text, in the same order.")]
+    model_version: str
+
+
+class Health(TypedDict):
+    status: Literal["ok", "untrained"]
+    labels: list[str]
+    model_version: str | None
+    problem: Annotated[str | None, Field(description="Why a project's model is not learning, if it is not.")]
+
+
+class Error(TypedDict):
+    error: str
+
+
+def routes(service: Service) -> Blueprint:
+    calls = Blueprint("tagging", __name__)
+
+    @calls.post("/tag")
+    def tag() -> Response:
+        asked = body(Texts, MAX_REQUEST_BYTES)
+        model = service.newest() or abort(503, service.problem or UNTRAINED)
+        tagged = model.tag(map(Document, asked.texts), asked.min_confidence)
+        reply: Documents = {
+            "documents": [{"spans": [_span(span, document.text) for span in document.spans]} for document in tagged],
+            "model_version": model.version,
+        }
+        return Response(to_json(reply), mimetype="application/json")
+
+    @calls.get("/health")
+    def health() -> Health:
+        model = service.model
+        return {
+            "status": "ok" if model else "untrained",
+            "labels": list(model.tagger.labels) if model else [],
+            "model_version": model.version if model else None,
+            "problem": service.problem,
+        }
+
+    calls.add_url_rule("/openapi.json", view_func=openapi)
+    return calls
+
+
+def _span(span: Mention, text: str) -> Span:
+    start, end, label = span
+    shown: Span = {"start": start, "end": end, "label": label, "text": text[start:end], "confidence": span.confidence}
+    if span.identifier:
+        shown["identifier"] = span.identifier
+    return shown
+
+
+def openapi() -> dict[str, Any]:
+    shapes: list[Any] = [(shape, "validation", TypeAdapter(shape)) for shape in (Texts, Documents, Health, Error)]
+    references, schemas = TypeAdapter.json_schemas(shapes, ref_template="#/components/schemas/{model}")
+
+    def holding(shape: type, description: str) -> dict[str, Any]:
+        content = {"application/json": {"schema": references[shape, "validation"]}}
+        return {"description": description, "content": content}
+
+    tag = {
+        "operationId": "tag",
+        "summary": "Find the spans in texts.",
+        "requestBody": holding(Texts, "The texts.") | {"required": True},
+        "responses": {
+            "200": holding(Documents, "The spans."),
+            "400": holding(Error, "The request is malformed, or has too many texts."),
+            "401": holding(Error, "The server has a token, and the request lacks it."),
+            "413": holding(Error, f"The request is over {MAX_REQUEST_BYTES:,} bytes."),
+            "503": holding(Error, "The project has no model yet."),
+        },
+    }
+    health = {
+        "operationId": "health",
+        "summary": "Which model is served.",
+        "responses": {"200": holding(Health, "It is up.")},
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "alframe", "version": alframe.__version__},
+        "paths": {"/tag": {"post": tag}, "/health": {"get": health}},
+        "components": {"schemas": schemas["$defs"], "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{}, {"token": []}],
+    }
