@@ -32,7 +32,7 @@ class Polisher(Protocol):
         """Take the recipe's fitted features before any fit."""
 
     def fit(self, lesson: Lesson, steps: Iterator[float], rng: np.random.Generator) -> None:
-        """Do a short step of work for each of `steps`, which gives the share of all the time that is spent.
+        """Do a short step of work for each of `steps`, which gives the share of this call's time that is spent.
 
         It is called twice with the same text: first with some answers hidden, then to go on with all of them.
         """

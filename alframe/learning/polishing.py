@@ -27,7 +27,7 @@ from alframe.threads import one_thread
 MINUTES = 10
 HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up to so many
 TRIAL_SHARE = 0.7  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
-LEAST_SECONDS = 60  # a polisher that is stopped sooner, and before a fifth of its time, has learned too little
+LEAST_SECONDS = 60
 DRAWS, SURE = 1_000, 0.9  # it is dropped if it is behind in this share of resamplings of the held-out sentences
 
 
@@ -58,10 +58,16 @@ class Budget:
     def stopped(self) -> bool:
         return self.interrupted or self._stop.is_set()
 
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether it was stopped before a polisher could learn enough to be worth judging."""
+        return self.stopped and self.spent < min(LEAST_SECONDS, self.seconds / 5)
+
     def steps(self, share: float, report: Report) -> Iterator[float]:
-        origin = time.monotonic() - self.spent
-        while self.spent < share * self.seconds and not self.stopped:
-            yield self.spent / self.seconds
+        """Until this share of all the time is spent. Each gives the share of that stretch that has gone."""
+        first, last, origin = self.spent, share * self.seconds, time.monotonic() - self.spent
+        while self.spent < last and not self.stopped:
+            yield (self.spent - first) / (last - first)
             self.spent = time.monotonic() - origin
             report(round(min(self.spent, self.seconds)))
 
@@ -92,7 +98,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
     held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
     hidden = np.isin(text.sentence_of, held)
     sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(text))
-    read = text.select(sentences) if view.is_sampled else text
+    read = model.features.plain(text.select(sentences) if view.is_sampled else text)
 
     def lesson(own: PoolView, hidden: Bools) -> Lesson:
         tokens = text.positions(sentences)
@@ -116,7 +122,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
                 budget.interrupted = True
 
         fit(trial, TRIAL_SHARE)
-        if budget.spent >= min(LEAST_SECONDS, budget.seconds / 5):
+        if not budget.is_cut_short:
             with suppress(KeyboardInterrupt):  # which leaves it unjudged, and so not kept
                 counts = _counts(view, held, [evolve(rival, polisher=(spec, polisher)), rival])
         if counts is None:

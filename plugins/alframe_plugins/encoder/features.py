@@ -1,7 +1,6 @@
 """The features plugin: cached vectors, standardised on the pool and reduced to their principal components."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,9 @@ from attrs import define, field, validators
 from alframe import AlframeError, Block, Corpus
 from alframe.arrays import Arrays, Floats, pack_strings, unpack_strings
 from alframe.disk import cache_folder
-from alframe.progress import reporting
-from alframe_plugins.encoder.cache import VectorCache
 from alframe_plugins.encoder.files import pending_download
 from alframe_plugins.encoder.network import RUNTIMES, Network, open_network
-from alframe_plugins.encoder.windows import Window, cut_windows
+from alframe_plugins.encoder.reader import Reader
 
 SAMPLE_WORDS = 50_000  # enough to learn the scales and axes
 NEIGHBOUR_COMPONENTS = 96
@@ -40,7 +37,7 @@ class EncoderFeatures:
     cache_gb: float = field(default=10.0, validator=validators.gt(0))
     runtime: str = field(default="auto", validator=validators.in_(RUNTIMES))
 
-    _source: tuple[str, str, str] = field(init=False)  # the model's name or full path, revision and fingerprint
+    reader: Reader = field(init=False)
     _mean: Floats = field(init=False)
     _projection: Floats = field(init=False)
 
@@ -52,9 +49,9 @@ class EncoderFeatures:
         is_folder = Path(self.model).is_dir()
         name = str(Path(self.model).resolve()) if is_folder else self.model
         network = open_network(name, self.revision, self.runtime)
-        self._source = (name, "" if is_folder else network.folder.name, network.fingerprint)
-        windows = self._windows(network, pool)[:: -(-len(pool.words) // SAMPLE_WORDS)]
-        found = {window.first: vectors for window, vectors in self._vectors(network, windows, "Encoding a sample")}
+        reader = self.reader = self._reader(network, "" if is_folder else network.folder.name, network.fingerprint)
+        windows = reader.windows(network, pool)[:: -(-len(pool.words) // SAMPLE_WORDS)]
+        found = {window.first: vectors for window, vectors in reader.vectors(network, windows, "Encoding a sample")}
         sample = np.vstack([found[window.first] for window in windows], dtype=np.float32)
         self._mean, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 1e-4)
         sample = _unit((sample - self._mean) / spread)
@@ -62,10 +59,10 @@ class EncoderFeatures:
         self._projection = (axes / spread[:, None]).astype(np.float32)
 
     def transform(self, corpus: Corpus) -> list[Block]:
-        network, size = self._same_network(), len(corpus.words)
+        network, size = self.reader.network(), len(corpus.words)
         table = _table(size, self._projection.shape[1])
-        for window, vectors in self._vectors(network, self._windows(network, corpus), "Encoding"):
-            table[window.first :][: len(vectors)] = _unit((vectors.astype(np.float32) - self._mean) @ self._projection)
+        for window, vectors in self.reader.vectors(network, self.reader.windows(network, corpus), "Encoding"):
+            table[window.words] = _unit((vectors.astype(np.float32) - self._mean) @ self._projection)
         tokens = np.arange(size, dtype=np.int32)
         blocks = [Block(table, tokens, {0: self.weight})]
         if self.neighbours:
@@ -75,50 +72,24 @@ class EncoderFeatures:
         return blocks
 
     def save(self) -> Arrays:
-        strings = {"source": pack_strings(list(self._source)), "runtime": pack_strings([self.runtime])}
+        source = [self.reader.name, self.reader.revision, self.reader.fingerprint]
+        strings = {"source": pack_strings(source), "runtime": pack_strings([self.runtime])}
         return strings | {"mean": self._mean, "projection": self._projection}
 
     def restore(self, arrays: Arrays) -> None:
         name, revision, fingerprint = unpack_strings(arrays["source"])
-        self._source, self._mean, self._projection = (name, revision, fingerprint), arrays["mean"], arrays["projection"]
+        self._mean, self._projection = arrays["mean"], arrays["projection"]
         # Release 0.1.0 named no runtime. Its models stay on PyTorch, so that their tags do not change.
         self.runtime = unpack_strings(arrays["runtime"])[0] if "runtime" in arrays else "torch"
-        self._same_network()
+        self.reader = self._reader(open_network(name, revision or None, self.runtime), revision, fingerprint)
+        self.reader.network()  # which refuses other weights
 
-    def _same_network(self) -> Network:
-        name, revision, fingerprint = self._source
-        network = open_network(name, revision or None, self.runtime)
-        if network.fingerprint != fingerprint:
-            raise AlframeError(
-                f"The encoder {name!r} has other weights than this model was trained with. "
-                "Put the original files back, or train the model again."
-            )
-        return network
-
-    def _windows(self, network: Network, corpus: Corpus) -> list[Window]:
-        return cut_windows(corpus, network.pieces(corpus.vocabulary), min(self.window, network.most_pieces))
-
-    def _vectors(self, network: Network, windows: list[Window], doing: str) -> Iterator[tuple[Window, Floats]]:
-        """Each window with its words' vectors: first those in the cache, then the rest, stored as they are made."""
-        layers = self._layers(network)
-        settings = f"{network.fingerprint} {layers} {network.arithmetic}"
-        cache, missing = VectorCache(cache_folder("vectors"), settings, network.width, self.cache_gb * 1e9), []
-        for window in windows:
-            if (vectors := cache.get(window)) is None:
-                missing.append(window)
-            else:
-                yield window, vectors
-        done = 0
-        with reporting(doing, sum(len(window.sizes) for window in missing), "words") as report:
-            for window, vectors in network.encode(missing, layers):
-                yield window, cache.put(window, vectors)
-                report(done := done + len(vectors))
-
-    def _layers(self, network: Network) -> list[int]:
+    def _reader(self, network: Network, revision: str, fingerprint: str) -> Reader:
         depth = network.depth
         if self.layers and not 1 <= min(self.layers) <= max(self.layers) <= depth:
             raise AlframeError(f"The encoder {network.name!r} has {depth} layers. Set `layers` from 1 to {depth}.")
-        return sorted(set(self.layers or (-(-depth // 2), -(-3 * depth // 4))))
+        layers = sorted(set(self.layers or (-(-depth // 2), -(-3 * depth // 4))))
+        return Reader(network.name, revision, fingerprint, self.runtime, layers, self.window, self.cache_gb)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -46,11 +46,8 @@ class OnnxNetwork:
             raise unloadable(name, error) from error
         self.most_pieces = len(positions) - SPARE_POSITIONS
         marked = self._tokenizer.encode("a")
-        word = marked.special_tokens_mask.index(0)
-        self.opening, self.closing = (
-            marked.ids[:word],
-            marked.ids[len(marked) - marked.special_tokens_mask[::-1].index(0) :],
-        )
+        own = [place for place, special in enumerate(marked.special_tokens_mask) if not special]
+        self.opening, self.closing = marked.ids[: own[0]], marked.ids[own[-1] + 1 :]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -64,18 +61,21 @@ class OnnxNetwork:
         return word_pieces(words, tokenize, self._tokenizer.token_to_id(SPACE), unknown)
 
     def encode(self, windows: Sequence[Window], layers: list[int]) -> Iterator[tuple[Window, Floats]]:
-        stack = [self.layer(number) for number in range(1, max(layers) + 1)] if windows else []
-
         def vectors(window: Window) -> Floats:
-            states = self.embedded(window.pieces)
-            total = np.zeros_like(states)
-            for number, layer in enumerate(stack, 1):
-                states = layer(states)
-                if number in layers:
-                    total += states
-            return window.word_means(total[len(self.opening) :]) / len(layers)
+            return self.word_vectors(window, self.states(window, max(layers)), layers)
 
-        return zip(windows, _on_all_cores(vectors, windows), strict=True)
+        return zip(windows, on_all_cores(vectors, windows), strict=True)
+
+    def states(self, window: Window, depth: int) -> list[Floats]:
+        """The pieces as the first layer is given them, and after each layer up to `depth`."""
+        states = [self.embedded(window.pieces)]
+        for number in range(1, depth + 1):
+            states.append(self.layer(number)(states[-1]))
+        return states
+
+    def word_vectors(self, window: Window, states: list[Floats], layers: list[int]) -> Floats:
+        total = np.sum([states[number] for number in layers], axis=0)
+        return window.word_means(total[len(self.opening) :]) / len(layers)
 
     def embedded(self, pieces: Ints) -> Floats:
         """What the first layer is given for these pieces, between the marks that open and close a text."""
@@ -114,7 +114,7 @@ def _tokenizer(folder: Path, most_pieces: int) -> Tokenizer:
     return tokenizer
 
 
-def _on_all_cores(work: Callable[[Window], Floats], windows: Sequence[Window]) -> Iterator[Floats]:
+def on_all_cores(work: Callable[[Window], Floats], windows: Sequence[Window]) -> Iterator[Floats]:
     """The results in order, with few windows in flight, so that an interruption is heard at once."""
     import loky
 

@@ -17,6 +17,11 @@ class Window:
     pieces: Ints
     sizes: Ints  # how many pieces each of its tokens has
 
+    @property
+    def words(self) -> slice:
+        """Its tokens' positions in the corpus."""
+        return slice(self.first, self.first + len(self.sizes))
+
     def word_means(self, states: Floats) -> Floats:
         """From a row for each piece, and any after them, to a row for each token."""
         sums = np.add.reduceat(states[: len(self.pieces)], self.sizes.cumsum() - self.sizes)

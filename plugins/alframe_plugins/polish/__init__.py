@@ -1,8 +1,9 @@
-"""Ways to improve a tagger once the labelling is done."""
+"""Ways to improve a tagger once the labelling is done. PyTorch is imported only for training."""
 
 from alframe import Register, hookimpl
+from alframe_plugins.polish.tuning import Tuning
 
 
 @hookimpl
 def alframe_register(register: Register) -> None:
-    pass
+    register("polisher", "tuning", Tuning)
