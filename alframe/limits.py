@@ -16,7 +16,6 @@ MAX_UNPACKED_RATIO = 100
 # Documents.
 MAX_PAGES = 10_000  # of a PDF
 MAX_PAGE_CHARACTERS = 500_000
-MAX_PDF_STREAM_BYTES = 2**23  # one part of a PDF may unpack to this, or to MAX_UNPACKED_RATIO times its size
 MAX_PDF_SECONDS, MAX_PDF_SECONDS_PER_MEGABYTE = 4, 20  # of the processor's time, to read one PDF
 MAX_PDF_MEMORY_BYTES, MAX_PDF_MEMORY_RATIO = 2**29, 10  # and so many times the file's size on top
 MAX_HTML_ELEMENTS = 1_000_000

@@ -13,7 +13,7 @@ import alframe
 # Each has a module of its name, which holds it as `command`.
 COMMANDS = (
     *("demo", "sample", "init", "add", "guess", "annotate", "status", "export", "agree"),
-    *("train", "predict", "evaluate", "convert", "simulate", "report", "plugins"),
+    *("train", "predict", "evaluate", "serve", "convert", "simulate", "report", "plugins"),
 )
 
 
