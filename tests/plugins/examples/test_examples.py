@@ -1,9 +1,7 @@
-"""The tutorial and the example distribution, installed by pip into folders of their own."""
+"""The example distribution, installed by pip into a folder of its own."""
 
 import json
 import os
-import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -11,17 +9,8 @@ from pathlib import Path
 
 import pytest
 
-import alframe
-from alframe.testing.samples import sample
-
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "plugins" / "examples"
-TUTORIAL = (ROOT / "docs" / "plugins.md").read_text("utf-8").partition("## Loading plugins")[0]
-QUICK = ("--seeds", "1", "--jobs", "1", "--budget", "150", "--no-full")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", TUTORIAL, re.DOTALL)
 
 
 def python(folder, *arguments):
@@ -46,29 +35,6 @@ def installed(tmp_path_factory):
     install(folder, "./source")
     shutil.rmtree(folder / "source")
     return folder
-
-
-def test_the_tutorial_goes_from_an_empty_folder_to_a_report(tmp_path):
-    scorer = blocks("python")[0]
-    assert scorer == (EXAMPLES / "alframe_examples" / "frequent_doubt.py").read_text("utf-8")
-    assert len(scorer.splitlines()) < 30
-    (tmp_path / "frequent_doubt.py").write_text(scorer)
-    (tmp_path / "pyproject.toml").write_text(blocks("toml")[0])
-    for name, corpus in (("train", sample(90)), ("dev", sample(20, seed=1))):
-        alframe.write(corpus.to_documents(corpus.spans), tmp_path / f"{name}.conll")
-
-    commands = [shlex.split(line) for block in blocks("sh") for line in block.splitlines()]
-    assert [command[1] for command in commands] == ["simulate", "install", "plugins", "simulate"]
-    for command in commands:
-        if command[1] == "install":
-            install(tmp_path, command[2])
-            (tmp_path / "frequent_doubt.py").unlink()
-        elif command[1] == "plugins":
-            assert re.search(r"frequent-doubt +\[frequent-doubt\] Doubt about a word", python(tmp_path, "-m", *command))
-        else:
-            python(tmp_path, "-m", *command, *QUICK)
-            assert "frequent-doubt" in (tmp_path / "runs" / "report.html").read_text("utf-8")
-            shutil.rmtree(tmp_path / "runs")
 
 
 def test_the_examples_cover_each_interface_and_a_task(installed):

@@ -1,0 +1,148 @@
+"""Follows each tutorial as a reader would: its commands run in a shell, and a script does the labelling."""
+
+import json
+import os
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.error import URLError
+from urllib.request import Request, urlopen
+from uuid import uuid4
+
+import openpyxl
+import pytest
+
+import alframe
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+# What is added to a command, so that the test needs no download and little time.
+QUICK = {
+    "alframe init": "--recipe default",
+    "alframe simulate": "--seeds 1 --jobs 1 --budget 150 --no-full",
+    "pip install": "--no-index --no-deps --no-build-isolation --no-cache-dir --target site",
+}
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def call(port, path, **body):
+    request = Request(f"http://127.0.0.1:{port}/{path}", json.dumps(body).encode() if body else None)
+    request.add_header("Content-Type", "application/json")
+    with urlopen(request) as reply:
+        return json.load(reply)
+
+
+class Reader:
+    def __init__(self, folder, people, answers):
+        self.folder, self.people, self.answers = folder, people, answers
+        self.port, self.printed = free_port(), []
+
+    def follow(self, page):
+        with ExitStack() as self.servers:
+            for lead, language, code in BLOCK.findall((ROOT / "docs" / "tutorials" / page).read_text("utf-8")):
+                if saved := re.search(r"Save this.* as `(.*)`", lead):
+                    (self.folder / saved[1]).write_text(code, "utf-8")
+                elif language == "py":
+                    self.run(shlex.join([sys.executable, "-c", code]))
+                else:
+                    for line in code.replace("\\\n", "").replace("8600", str(self.port)).splitlines():
+                        self.enter(line)
+        return self
+
+    def enter(self, line):
+        command = " ".join(line.split()[:2])
+        if line.startswith("cd "):
+            self.folder /= line.split()[1]
+        elif command == "alframe serve":
+            self.servers.enter_context(self.serving(line, "health"))
+        elif command == "alframe annotate":
+            with self.serving(f"{line} --no-browser --port {self.port}", "api/state"):
+                self.label()
+        else:
+            self.run(f"{line} {QUICK.get(command, '')}")
+
+    def run(self, line):
+        done = subprocess.run(line, shell=True, capture_output=True, text=True, **self.place())
+        assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+        self.printed.append(done.stdout)
+
+    def place(self):
+        paths = {"PATH": Path(sys.executable).parent, "PYTHONPATH": self.folder / "site"}
+        paths = {name: f"{path}{os.pathsep}{os.environ.get(name, '')}" for name, path in paths.items()}
+        return {"cwd": self.folder, "env": os.environ | paths}
+
+    @contextmanager
+    def serving(self, line, path):
+        with subprocess.Popen(shlex.split(line), **self.place()) as server:
+            try:
+                while True:
+                    assert server.poll() is None, line
+                    try:
+                        call(self.port, path)
+                        break
+                    except URLError:
+                        time.sleep(0.1)
+                yield
+            finally:
+                server.terminate()
+
+    def label(self):
+        """Each person answers from the sample's own labels, whose names sort as the tutorial's do."""
+        pool, truth = alframe.read(self.folder / "pool.conll"), {}
+        for number, (start, end) in enumerate(zip(pool.sentence_offsets, pool.sentence_offsets[1:], strict=False)):
+            truth["".join(pool.tokens(number))] = pool.tokens(number), pool.spans.touching(start, end).triples(start)
+        ids = {label["name"][:3].upper(): label["id"] for label in call(self.port, "api/state")["labels"]}
+        ids.setdefault("LOC", ids.get("PLA"))
+        for _ in range(self.answers):
+            for person in self.people:
+                card = call(self.port, "api/next", person=person)["card"]
+                tokens, spans = truth.get("".join(card["tokens"]), (None, []))
+                answer = {
+                    "start": 0,
+                    "end": len(card["tokens"]),
+                    "spans": [[a, b, ids[label]] for a, b, label in spans],
+                }
+                if tokens != card["tokens"]:
+                    answer |= {"kind": "skip", "spans": []}
+                kept = {name: card[name] for name in ("sentence", "source", "seen", "newest_label")}
+                call(self.port, "api/answer", person=person, key=uuid4().hex, next=False, **kept, **answer)
+
+
+def test_an_expert_gets_a_spreadsheet(tmp_path):
+    reader = Reader(tmp_path, ["A"], 40).follow("expert.md")
+    cells = {cell for row in openpyxl.load_workbook(reader.folder / "report.xlsx").active.values for cell in row}
+    assert {"person", "organisation", "place", "Kelsworth"} <= cells
+
+
+def test_a_team_gets_agreement_and_an_export(tmp_path):
+    reader = Reader(tmp_path, ["A", "B"], 25).follow("team.md")
+    assert "kappa" in reader.printed[2].lower()
+    everyone, own = (alframe.read(reader.folder / name).spans for name in ("corpus.jsonl", "by-a.jsonl"))
+    assert len(everyone) >= len(own) > 0
+
+
+def test_an_engineers_checking_beats_the_guesses_and_is_served(tmp_path):
+    printed = Reader(tmp_path, ["A"], 120).follow("engineer.md").printed
+    first, checked = (float(text.split()[1]) for text in printed if text.startswith("F1"))
+    assert checked > first
+    assert printed[-2].startswith("Kelsworth LOC")
+    assert [span["label"] for span in json.loads(printed[-1])["documents"][0]["spans"]] == ["LOC"]
+
+
+def test_a_researchers_idea_gets_a_curve_and_is_installed(tmp_path):
+    reader = Reader(tmp_path, [], 0).follow("researcher.md")
+    scorer = (reader.folder / "frequent_doubt.py").read_text("utf-8")
+    assert scorer == (ROOT / "plugins/examples/alframe_examples/frequent_doubt.py").read_text("utf-8")
+    assert len(scorer.splitlines()) < 30
+    assert re.search(r"frequent-doubt +\[frequent-doubt\] Doubt about a word", reader.printed[-2])
+    assert "frequent-doubt" in (reader.folder / "runs" / "report.html").read_text("utf-8")
