@@ -18,7 +18,7 @@ SHARPNESS = 4.5  # a tagging that scores 1 more is e to this power times as like
 LEAST = 0.005  # a span with less chance is not considered
 # Nested spans are long, and a tagger of single words is too ready to leave their middles outside.
 OUTSIDE_HANDICAP = 0.2
-NESTED_BAR = 0.45
+NESTED_BAR = 0.5  # the chance that a span needs in at least one layer
 
 
 @frozen(eq=False)
@@ -61,8 +61,8 @@ def weigh(scores: Sequence[Floats], sentence_offsets: Ints, scheme: Scheme) -> C
     chances = Chances(spans, np.zeros((len(spans), len(layers))), np.zeros(len(spans), bool))
     for number, (layer, own) in enumerate(zip(layers, places, strict=True)):
         chances.by_layer[own, number] = layer.confidences
-    overall = chances.overall
-    order = np.argsort(-overall, kind="stable")[: np.count_nonzero(overall >= NESTED_BAR)]
+    surest = chances.by_layer.max(axis=1)
+    order = np.argsort(-surest, kind="stable")[: np.count_nonzero(surest >= NESTED_BAR)]
     return evolve(chances, best=clear_of_earlier(spans, order, nested=True))
 
 
