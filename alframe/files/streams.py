@@ -107,7 +107,7 @@ class InputFile:
     empty: Empty | None = None  # what a text with no spans means; None to go by the file's own evidence
     sheet: str | None = None  # of a workbook, whose lines are rows
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """In lower case, and without ".gz"."""
         return plain_name(self.path.name).suffix.lower()

@@ -51,6 +51,8 @@ class Columns:
         if len(layout.tags) > 1 and not file.label_column:
             file.notes.add("columns of tags read as layers of spans (see --label-column)", len(layout.tags))
         tags = TagReader.like(layout.sample, file.task.spans, bare=self.scheme == "io")
+        if tags.bare and self.scheme != "io" and set(layout.sample).isdisjoint(tags.outside):
+            file.notes.add("files in which every word has a label (if one of those means no entity, write it as O)")
         for document in _Reader(file, layout, tags).documents():
             if not layout.tags:
                 file.notes.add(

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from attrs import evolve
 
 from alframe import Document, InputFile, OutputFile, bridge_spaces, join_tokens
 from alframe_plugins.formats import marks, records
@@ -114,9 +113,10 @@ def _document(record: Record, reader: TagReader, file: InputFile, unusual: str |
     token_key, tag_key = _token_key(record, file), _tag_key(record, file, unusual)
     words = typed(record, token_key, list if token_key in TOKEN_KEYS and tag_key is None else list | str)
     tags = [_named(tag, file) for tag in _tags(record[tag_key])] if tag_key else []
-    lists = [key for key in TAG_KEYS if _are_tags(record.get(key), words)]
+    lists = [key for key in TAG_KEYS if key in record and _are_tags(record[key], words)]
     meta = records.other_fields(record, (token_key, tag_key or token_key, GUESSED, *lists))
-    document = evolve(_split(words, token_key, len(tags)), meta=meta)
+    document = _split(words, token_key, len(tags))
+    document.meta.update(meta)
     if tag_key is None:
         if file.label_column:
             typed(record, file.label_column, list)

@@ -17,6 +17,8 @@ class InlineTags:
     suffixes = (".iob", ".txt")
 
     def claims(self, file: InputFile) -> float:
+        if not any(mark in file.head[:2_000] for mark in SEPARATORS):
+            return 0
         lines = _first_lines(file)
         words = list(chain.from_iterable(lines))
         mark = _separator(words)

@@ -54,6 +54,8 @@ def located(
     So a text that was saved again with other line ends, or with a byte-order mark, keeps its spans.
     `earlier` is how many spans of the file came before these.
     """
+    if all(_is_exact(span, texts[0]) for span in spans):
+        return texts[0], [Mention(*span.pieces[0], span.label, identifier=span.identifier) for span in spans]
     best: tuple[list[Quoted], str, list[Mention | None]] | None = None
     for text in dict.fromkeys(texts):
         for unit in ("code points", "LF", "CRLF", "byte-order mark", "UTF-16", "UTF-8"):
@@ -76,6 +78,11 @@ def located(
         raise file.error(span.line, f"{cause}. Correct them, or restore the text that was annotated.")
     file.notes.add("spans kept at their offsets, though they quote other words", len(wrong))
     return text, [mention for mention in mentions if mention]
+
+
+def _is_exact(span: Quoted, text: str) -> bool:
+    (start, end), *others = span.pieces
+    return not others and 0 <= start < end <= len(text) and text[start:end] == span.quote
 
 
 def _placed(span: Quoted, text: str, edges: Ints) -> tuple[Mention | None, bool]:

@@ -172,9 +172,10 @@ def typed(record: Any, key: str, kind: Any, default: Any = ...) -> Any:
 
 
 def checked_range(start: Any, end: Any, length: int) -> tuple[int, int]:
-    start, end = whole_number(start), whole_number(end)
     if type(start) is not int or type(end) is not int:
-        raise BadRecord(f"the offsets {start!r:.20} and {end!r:.20} are not whole numbers. Correct them.")
+        start, end = whole_number(start), whole_number(end)
+        if type(start) is not int or type(end) is not int:
+            raise BadRecord(f"the offsets {start!r:.20} and {end!r:.20} are not whole numbers. Correct them.")
     if not 0 <= start <= end <= length:
         raise BadRecord(f"the range {start}-{end} is not within the text, whose length is {length}. Correct it.")
     return start, end
@@ -199,9 +200,10 @@ def as_confidence(score: Any) -> float | None:
 
 
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:
-    if type(label) not in (str, int) or not str(label).strip() or HALF_CHARACTER.search(str(label)):
+    name = str(label).strip() if type(label) in (str, int) else ""
+    if not name or (not name.isascii() and HALF_CHARACTER.search(name)):
         raise BadRecord(f"the span {start!r:.20}-{end!r:.20} has no usable label. Give it one.")
-    return Mention(*checked_range(start, end, length), str(label).strip())
+    return Mention(*checked_range(start, end, length), name)
 
 
 def other_fields(record: Mapping[str, Any], used: Iterable[str]) -> dict[str, Any]:

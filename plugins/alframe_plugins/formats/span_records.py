@@ -66,7 +66,7 @@ class SpanReader:
         """`own` are the further keys that the format uses."""
         key = self._key_of(record)
         document, used = self._text(record)
-        document = evolve(document, meta=records.other_fields(record, (*used, *own, key or OWN)))
+        document.meta.update(records.other_fields(record, (*used, *own, key or OWN)))
         if key is None or record[key] is None:
             return document
         if not _is_listed(record[key]):
@@ -81,17 +81,19 @@ class SpanReader:
         if len(placed) < len(given):
             found += self._searched([span for span in given if span.start is None and span.quote], document.text)
         spans = [_detailed(span, source) for source, span in found]
-        document = evolve(document, spans=spans, labelled=marks.whole(document))
+        document = Document(
+            document.text, spans, marks.whole(document), document.meta, document.tokens, document.sentences
+        )
         if "statements" in own and record.get("statements"):
             return document
-        if self.are_guesses or PREDICTED.search(key) or any(span.is_guess for span in given):
+        if self.are_guesses or (key != OWN and PREDICTED.search(key)) or any(span.is_guess for span in given):
             document = evolve(document, spans=_joined(spans, document.text)) if self.are_pieces else document
             return marks.with_guesses(document, document.labelled, self.file.name)
+        if all(span.annotator is None for span in given):
+            return document
         people: dict[str, list[Mention]] = {}
         for (source, _), span in zip(found, spans, strict=True):
             people.setdefault("" if source.annotator is None else str(source.annotator), []).append(span)
-        if not people.keys() - {""}:
-            return document
         sources = {name: Source(name, "person" if name else "file") for name in sorted(people)}
         return document.saying([Statement(source, document.labelled, people[name]) for name, source in sources.items()])
 
@@ -140,11 +142,7 @@ class SpanReader:
             spans = self._in_unit(given, text, self.unit)
         else:  # a quote may show that the offsets count bytes, of which there are up to four to a character
             spans = [mention(*span[:3], len(text) * (4 if span.quote else 1) + bool(span.quote)) for span in given]
-        quotes = [
-            "" if span.end <= len(text) and same_words(text[span.start : span.end], source.quote) else source.quote
-            for span, source in zip(spans, given, strict=True)
-        ]
-        if any(quotes):
+        if any(span.quote for span in given):
             quoted = [Quoted(line, [s[:2]], s.label, source.quote) for s, source in zip(spans, given, strict=True)]
             spans = located(self.file, [text], quoted, self._earlier)[1]
         self._earlier += len(spans)

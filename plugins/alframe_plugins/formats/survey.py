@@ -12,7 +12,7 @@ from alframe import AlframeError, Document, InputFile, Notes, Source, Statement
 from alframe_plugins.formats.unopened import unopened
 
 Place = tuple[str, ...]  # the parts of a path
-SAMPLE_CHARACTERS = 1_000_000
+SAMPLE_CHARACTERS = 2_000_000
 UNLABELLED = "texts with no spans, read as unlabelled"
 GUESSES = "texts whose spans are guesses, not answers (to overrule: --checked)"
 NO_ENTITIES = "texts with no spans, read as having no entities (to overrule: --empty unlabelled)"
@@ -44,6 +44,7 @@ class Surveyed:
 
     def __init__(self) -> None:
         self._texts: dict[str, list[_Text]] | None = None
+        self._kept: dict[str, tuple[list[Document], Notes]] = {}  # small files need not be read again
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         """The documents as the file alone shows them."""
@@ -61,7 +62,9 @@ class Surveyed:
         summary = _Summariser(several)
         for place, file in places if several or self.hides_unopened else ():
             with suppress(AlframeError):  # reading the file will report it
-                texts = list(map(summary, self.documents(evolve(file, notes=Notes()))))
+                texts = list(map(summary, self.documents(evolve(file, notes=(notes := Notes())))))
+                if all(text.document for text in texts):
+                    self._kept[str(file.path)] = [text.document for text in texts if text.document], notes
                 self._texts[str(file.path)] = texts
                 works[place] += texts
         for texts in works.values():
@@ -74,7 +77,9 @@ class Surveyed:
         if self._texts is None:
             self.prepare([file])
         surveyed = iter((self._texts or {}).get(str(file.path), ()))
-        for document in self.documents(file):
+        kept, notes = self._kept.pop(str(file.path), (None, Notes()))
+        file.notes.counts.update(notes.counts)
+        for document in self.documents(file) if kept is None else kept:
             if text := next(surveyed, None):
                 if text.why_unopened:
                     file.notes.add(NEVER_OPENED.format(text.why_unopened) if not file.empty else UNLABELLED)

@@ -23,7 +23,7 @@ class Table:
     writes = (".csv",)
 
     def claims(self, file: InputFile) -> float:
-        if file.suffix not in (*self.suffixes, ".txt", ".tab"):
+        if file.suffix not in (*self.suffixes, ".tab") and not (file.suffix == ".txt" and "\t" in file.head):
             return 0
         separator, header = _separated(file)
         if tuple(header.names[: len(HEADER)]) == HEADER:

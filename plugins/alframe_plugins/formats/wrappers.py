@@ -13,7 +13,7 @@ HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have 
 
 def records_in(value: Any, columns: Sequence[str]) -> list[Record | None]:
     """None stands for what is no record. `columns` are the text's fields, if the user named them."""
-    if isinstance(value, dict) and isinstance(value.get("text"), str):
+    if isinstance(value, dict) and (isinstance(value.get("text"), str) or isinstance(value.get("tokens"), list)):
         return [value]
     return [_as_record(item) for item in _unwrapped(value, columns) or [value]]
 
