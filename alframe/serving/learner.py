@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from alframe.errors import AlframeError
-from alframe.notes import logger
 from alframe.project import Outside, Project
 from alframe.project.training.worker import Worker
 from alframe.serving.service import Model, Service
@@ -84,7 +83,7 @@ class Learner(Service):
             for news in worker.results():
                 if isinstance(news, Trained):
                     self.model = Model.read(news.model, self.registry, news.order) if news.model else None
-                    self.problems["training"] = None
+                    self.report("Training", news.problem)
                     self.on_new_model()
                 else:
                     with self._news:
@@ -93,7 +92,7 @@ class Learner(Service):
         except AlframeError as error:
             with self._news:
                 if worker is self._worker:
-                    logger.warning("Training stopped. %s", error)
-                    self.problems["training"], self._worker = str(error), None
+                    self.report("Training", str(error))
+                    self._worker = None
                     self._news.notify_all()
             worker.close()

@@ -11,9 +11,11 @@ from attrs import Factory, frozen
 from alframe.framework.registry import Registry
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
+from alframe.notes import logger
 from alframe.text.documents import Document, batches
 
 VERSION_PREFIX = "alframe-"
+TURN_CHARACTERS = 100_000
 
 
 def fingerprint(text: str) -> bytes:
@@ -44,7 +46,7 @@ class Model:
 
     def tag(self, documents: Iterable[Document], min_confidence: float | None = None) -> list[Document]:
         tagged: list[Document] = []
-        for batch in batches(documents):
+        for batch in batches(documents, TURN_CHARACTERS):
             with _TAGGING:
                 tagged += self.tagger.annotate(batch, min_confidence=min_confidence)
         return tagged
@@ -66,11 +68,18 @@ class Service:
 
     def __init__(self, model: Model | None, registry: Registry) -> None:
         self.model, self.registry = model, registry
-        self.problems: dict[str, str | None] = {}  # why a part of the background work has stopped
+        self._problems: dict[str, str | None] = {}
 
     @property
     def problem(self) -> str | None:
-        return " ".join(filter(None, list(self.problems.values()))) or None
+        """What holds the background work back, if anything does."""
+        return " ".join(filter(None, list(self._problems.values()))) or None
+
+    def report(self, part: str, problem: str | None) -> None:
+        """Tell the person at the terminal when a part of the background work meets a problem, or gets over it."""
+        if problem != self._problems.get(part):
+            logger.warning("%s: %s", part, problem or "all is well now.")
+            self._problems[part] = problem
 
     def newest(self, patience: float = 0) -> Model | None:
         """The model, after waiting up to so many seconds for one that has learned all that is known."""

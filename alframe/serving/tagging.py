@@ -47,7 +47,7 @@ class Health(TypedDict):
     status: Literal["ok", "untrained"]
     labels: list[str]
     model_version: str | None
-    problem: Annotated[str | None, Field(description="Why a project's model is not learning, if it is not.")]
+    problem: Annotated[str | None, Field(description="What holds a project's learning back, if anything does.")]
 
 
 class Error(TypedDict):

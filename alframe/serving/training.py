@@ -1,23 +1,27 @@
 """The job of the process that trains a served project's model, and orders its texts."""
 
 import io
-import queue
+import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from alframe.framework.recipes import Source
 from alframe.framework.registry import Registry
 from alframe.project import Project
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
+from alframe.project.training.preparing import Finished, Prepared, prepare
+from alframe.project.training.rounds import RETRY_SECONDS
+from alframe.project.training.rounds import _news as news_in
 from alframe.project.training.worker import Inbox
 from alframe.project.views.splitting import cut_at_spans
 from alframe.serving.service import fingerprint
 
 LOOK_EVERY = 2.0  # seconds, for what other programs add to the project, such as the screen
+QUICK_WORDS = 2_000  # a slow recipe reads so many new words at once
 QUESTIONS = 300
 EVEN_RANKS = 20  # a question so far down the list is worth half of the first
 OPENING_WORDS = 50  # what it costs to open a text, in words read
@@ -26,41 +30,80 @@ OPENING_WORDS = 50  # what it costs to open a text, in words read
 class Trained(NamedTuple):
     model: bytes | None  # its file; None while there is nothing to learn from
     order: list[bytes]  # the texts' fingerprints, the most worth labelling first
+    problem: str | None = None
 
 
 def train(inbox: Inbox, folder: Path, registry: Registry) -> Iterator[Trained | int]:
     """A new model whenever the project has changed. A number from the inbox comes back once it is learned up to."""
     with Project.open(folder, registry) as project:
-        trainer, learned, heard = _Trainer(project), None, 0
+        trainer, recipes, learned, heard = _Trainer(project), _Recipes(project, inbox), None, 0
         while True:
             project.refresh()
-            if project.version != learned:
-                learned = project.version
-                yield trainer.trained()
+            recipe, problem = recipes.usable()
+            if (project.version, recipe, problem) != learned:
+                learned = project.version, recipe, problem
+                yield trainer.trained(recipe)._replace(problem=problem)
             yield heard
-            with suppress(queue.Empty):
-                heard = inbox.get(timeout=LOOK_EVERY)
-                while True:
-                    heard = inbox.get_nowait()
+            for message in news_in(inbox, LOOK_EVERY):
+                if isinstance(message, int):
+                    heard = message
+                else:
+                    recipes.hear(message)
+
+
+class _Recipes:
+    """A slow recipe reads the texts in a thread, which fills its cache. Its student stands in meanwhile."""
+
+    def __init__(self, project: Project, inbox: Inbox) -> None:
+        self._project, self._inbox = project, inbox
+        self._read: tuple[Source | None, int] = None, 0  # which recipe has read how many words
+        self._is_reading, self._retry_after = False, 0.0
+        self._failure: str | None = None
+
+    def usable(self) -> tuple[Source, str | None]:
+        """The best recipe that can learn at once, and why it is not the project's own."""
+        project, (recipe, read) = self._project, self._read
+        own, words = project.settings["recipe"], len(project.pool.words)
+        if not (project.student and words and project.labels.names):
+            return own, None
+        if recipe == own and words - read <= QUICK_WORDS:
+            self._read = own, words
+            return own, None
+        if not self._is_reading and time.monotonic() >= self._retry_after:
+            self._is_reading = True
+            prepare(self._inbox, project, own, None)
+        cause = f"cannot be used yet. {self._failure}" if self._failure else "is reading the texts."
+        return project.student, f"The recipe {project.recipe_name!r} {cause} Meanwhile {project.student!r} stands in."
+
+    def hear(self, message: object) -> None:
+        if isinstance(message, Prepared):
+            self._read = message.recipe, len(message.model.loop.pool.words)
+        elif isinstance(message, Finished):
+            self._is_reading, self._failure = False, message.error
+            self._retry_after = time.monotonic() + RETRY_SECONDS * bool(message.error)
 
 
 class _Trainer:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._kept: ProjectLoop | None = None
+        self._kept: tuple[Source, ProjectLoop] | None = None
 
-    def trained(self) -> Trained:
-        project, kept = self._project, self._kept
+    def trained(self, recipe: Source) -> Trained:
+        project = self._project
         if not (len(project.pool.words) and project.labels.names):
             return Trained(None, [])
         exact = cut_at_spans(project)
-        model = kept if kept and exact is project and kept.is_current(project) else ProjectLoop(exact)
-        self._kept = model if exact is project else None  # the next answer may cut other words
+        model = self._loop(recipe) if exact is project else ProjectLoop(exact, recipe)
         model.catch_up(exact)
         if not model.can_predict:
             return Trained(None, [])
         model.loop.tagger().save(file := io.BytesIO())
         return Trained(file.getvalue(), _order(exact, model))
+
+    def _loop(self, recipe: Source) -> ProjectLoop:
+        if not (self._kept and self._kept[0] == recipe and self._kept[1].is_current(self._project)):
+            self._kept = recipe, ProjectLoop(self._project, recipe)
+        return self._kept[1]
 
 
 def _order(project: State, model: ProjectLoop) -> list[bytes]:

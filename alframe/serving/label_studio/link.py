@@ -7,7 +7,6 @@ from datetime import timedelta
 from itertools import pairwise
 
 from alframe.errors import AlframeError
-from alframe.notes import logger
 from alframe.serving.label_studio.client import Client
 from alframe.serving.label_studio.config import parse
 from alframe.serving.label_studio.mirror import Mirror, Remote
@@ -56,15 +55,11 @@ class Link:
                     self._update(remote, is_due)
                 except AlframeError as error:
                     problems.append(str(error))
-            self._report(" ".join(dict.fromkeys(problems)) or None)
+            if not self._is_closed:
+                self._learner.report("Label Studio", " ".join(dict.fromkeys(problems)) or None)
             if is_due or problems:
                 due = time.monotonic() + max(RETRY_AFTER if problems else CATCH_UP_EVERY, SPARING * self._fetching)
             self._woken.wait(due - time.monotonic())
-
-    def _report(self, problem: str | None) -> None:
-        if problem != self._learner.problems.get("label-studio") and not self._is_closed:
-            logger.warning("%s", problem or "Label Studio is in step again.")
-            self._learner.problems["label-studio"] = problem
 
     def _update(self, remote: Remote, is_due: bool) -> None:
         if is_due:

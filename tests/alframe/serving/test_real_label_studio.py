@@ -79,7 +79,7 @@ class Server:
 def test_the_model_learns_orders_the_tasks_and_catches_up(shared, tmp_path, wait_for):
     abstracts = list(islice(alframe.read_documents(next(shared.glob("corpora/jnlpba/train*"))), 300))
     gold, unseen = {one.text: one.spans for one in abstracts[:200]}, abstracts[200:]
-    subprocess.run([*ALFRAME, "init", str(folder := tmp_path / "project")], check=True)
+    subprocess.run([*ALFRAME, "init", str(folder := tmp_path / "project"), "--recipe", "default"], check=True)
     with ExitStack() as stack:
         studio, server = Studio(gold), Server(folder, stack)
         stack.callback(studio.call, "DELETE", studio.path)
