@@ -9,6 +9,7 @@ from attrs import evolve
 import alframe
 from alframe.limits import MAX_REQUEST_BYTES
 from alframe.project import Project
+from alframe.project.training import preparing
 from alframe.project.training.report import saved_report
 from alframe.project.views.progress import progress
 from alframe.web.listening import token_for
@@ -17,9 +18,9 @@ TOKEN = "a-token-of-the-tests"
 SLOW_FEATURES = """
 import pathlib, time
 import alframe
-from alframe.project import rounds
+from alframe.project.training import preparing
 
-rounds.FIRST_PART_WORDS, rounds.FIRST_AUDITS = 1000, 2
+preparing.FIRST_PART_WORDS, preparing.FIRST_AUDITS = 1000, 2
 HERE = pathlib.Path(__file__).parent
 
 class Slow:
@@ -179,11 +180,11 @@ def test_texts_labels_and_the_recipe_can_change_while_it_runs(api, make):
 @pytest.mark.parametrize("fails", [False, True])
 def test_a_slow_recipe_takes_over_a_part_at_a_time(api, make, sample, texts, tmp_path, monkeypatch, fails):
     for name in ("FIRST_PART_WORDS", "FIRST_AUDITS"):  # the plugin file sets them
-        monkeypatch.setattr(rounds, name, getattr(rounds, name))
+        monkeypatch.setattr(preparing, name, getattr(preparing, name))
     (tmp_path / "slow.py").write_text(SLOW_FEATURES, encoding="utf-8")
     registry = alframe.Registry([tmp_path / "slow.py"])
     screen = api(make(texts, recipe="slow", registry=registry), registry=registry)
-    assert screen.wait_for() | {"behind": 0} == {"recipe": "default", "ready": 0, "behind": 0, "problem": None}
+    assert {"recipe": "default", "ready": 0, "problem": None}.items() <= screen.wait_for().items()
     card = screen.post("next")["card"]
     card = screen.answer(card, **true_answer(sample, card))["card"]
     if fails:

@@ -14,7 +14,8 @@ KEYS += ["x", "z", "w", "[", "]", "Escape"]
 SHOWN = """() => {
   const words = (element) => [...element.querySelectorAll('.word')].map(word => word.textContent);
   const range = document.querySelector('.area .range');
-  return range && [words(range), [...range.querySelectorAll('mark')].map(mark => [words(mark), mark.querySelector('.tag').textContent])];
+  const marked = (mark) => [words(mark), mark.querySelector('.tag').textContent];
+  return range && [words(range), [...range.querySelectorAll('mark')].map(marked)];
 }"""
 
 
