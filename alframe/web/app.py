@@ -1,6 +1,5 @@
 """The HTTP interface. docs/http.md lists the calls that programs can rely on; those under screen/ are the page's."""
 
-import mimetypes
 import threading
 from contextlib import nullcontext
 from functools import partial
@@ -21,7 +20,6 @@ OTHER_PROJECT = "This address now has another project. Start the first again, or
 
 
 def create_app(labelling: Labelling, token: str | None = None) -> Flask:
-    mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse
     app, screen, lock = Flask(__name__), Screen(labelling), threading.Lock()
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     guard(app, token)

@@ -79,6 +79,7 @@ def document(screen: Screen, given: Chosen) -> Json:
         "blind": blind,
         "flags": flags_at(project, person, whole, blind),
         "done": person in project.finishers(whole.document),
+        "next": whole.document + 1 if whole.document + 1 < len(project.layout.documents) else None,
         "place": project.note(PLACE, _key(given)) or 0,
     }
 

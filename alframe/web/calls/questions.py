@@ -119,7 +119,10 @@ def _card_at(labelling: Labelling, person: str, place: Place, how: str, label: i
         dispute = next((found for found in project.standing.at(*place).disputes if overlap(found, place[1:])), None)
         if dispute:
             place = Place(place.document, dispute.start, dispute.end)
-            return card(labelling, person, place, how, blind=False) | {"versions": versions(project, dispute)}
+            offered = versions(project, dispute)
+            if project.task.spans and all(version["spans"] for version in offered):
+                offered.append({"people": [], "spans": []})
+            return card(labelling, person, place, how, blind=False) | {"versions": offered}
         how = "browse"  # it was settled meanwhile
     found = card(labelling, person, place, how, label=project.labels.name_of.get(label or 0))
     if how == "review" and (slip := next((slip for slip in runs.slips(labelling) if slip.place == place), None)):

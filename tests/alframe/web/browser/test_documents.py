@@ -25,6 +25,10 @@ def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look)
     assert screen.site.labelled() == ["Mira left Tartu."]
     expect(screen.page.locator(".known").first).to_contain_text("Mira")
 
+    screen.mark("left", "2")
+    screen.press("Backspace")
+    assert screen.site.labelled() == ["Mira left Tartu."]
+
     screen.site.stop()
     screen.mark("Riga", "1")
     screen.shows("will be saved when the server is back")

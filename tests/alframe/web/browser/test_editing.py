@@ -42,8 +42,10 @@ def test_marking_by_keys_and_by_mouse(site, look):
     screen.drag_edge(".range", "end", "Jaan")
     assert screen.range.endswith("Jaan")
     screen.word("Jaan").click()
+    screen.click("LOC")  # for the next word, and not for the one just marked
+    screen.word("Riga").click()
     screen.press("Enter")
-    assert screen.site.mentions() == [("Mira Kask", "PER"), ("Jaan", "PER")]
+    assert screen.site.mentions() == [("Mira Kask", "PER"), ("Riga", "LOC"), ("Jaan", "PER")]
 
 
 def test_part_of_a_word_and_a_mark_over_a_false_sentence_end(site, look):

@@ -118,6 +118,7 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
     bob.press("a")
     bob.shows("No differences are left")
     assert ann.site.mentions() == ann.site.mentions("ann") == [("Aspirin", "drug"), ("migraine", "disease")]
+    assert ann.site.mentions("bob") == [("Aspirin", "drug"), ("migraine", "drug")]  # as he gave it, before he settled
 
 
 def test_flags_and_guidelines_reach_a_colleague(pair):

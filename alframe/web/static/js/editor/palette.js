@@ -34,7 +34,7 @@ function Hint({ draft }) {
   if (letters !== null) return html`Type the start of a word: <b>${letters}</b>`;
   if (!draft.task.spans) return "Press a tag's number. The next word is then selected.";
   const name = html`<b><bdi>${labelOf(pen()).name}</bdi></b>`;
-  return html`Click or drag over ${byLetter ? "letters" : "words"} to mark them as ${name}. A number key changes the selected mark.`;
+  return html`Click or drag over ${byLetter ? "letters" : "words"} to mark them as ${name}. To change a mark, click it and then a label.`;
 }
 
 export function Palette({ draft, edit }) {
@@ -43,7 +43,9 @@ export function Palette({ draft, edit }) {
   const isCrowded = state.project.labels.length > ROOMY;
   const active = labelOf(draft.task.spans ? pen() : draft.chosen?.label);
   const choose = (label) => {
-    giveLabel(edit, label.id);
+    // Someone who chooses a label and then clicks a word does not mean to change the mark that they made before.
+    if (draft.task.spans && draft.selection.passing && document.activeElement.id !== "label-finder") setTools({ pen: label.id });
+    else giveLabel(edit, label.id);
     document.activeElement.blur();
   };
   const onKeyDown = (event) => {

@@ -55,7 +55,7 @@ function dragWords(first, clicked, { draft, edit }) {
     edit((now) => now.select(bounds));
   };
   // A click on a span selects it. Where spans nest, a second click labels the word inside it.
-  const goesInside = state.tools.byLetter || (draft.task.nested && clicked === draft.chosen);
+  const goesInside = state.tools.byLetter || (draft.task.nested && clicked === draft.chosen && !draft.selection.passing);
   const selects = clicked && (!goesInside || coincide(clicked, first));
   const onEnd = (now) => {
     if (!now.task.spans) return hasMoved ? now : now.selectAt(first);

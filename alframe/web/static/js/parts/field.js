@@ -43,7 +43,7 @@ export function Field({ setting, value, name, note, lines, format = String, pars
   const onKeyDown = (event) => !lines && event.key === "Enter" && save();
   return html`<div class="field">
     <label>
-      <span>${name} ${note && html`<span class="muted small">${note}</span>`}</span>
+      <span>${name} ${note && html`<span class="muted small">(${note})</span>`}</span>
       <${lines ? "textarea" : "input"} rows=${lines} dir="auto" value=${text} onBlur=${() => hasConflict || save()} ...${{ onInput, onKeyDown, ...attributes }} />
     </label>
     ${hasConflict && html`<pre class="theirs" dir="auto" tabindex="0">${format(status.theirs)}</pre>`}

@@ -24,12 +24,12 @@ export function Table({ columns, rows }) {
   </table></div>`;
 }
 
-// A row's place in its sentence, with its own spans or those given.
-export function Excerpt({ row, spans = row.spans, hasRange = true }) {
-  const text = new Text(row);
-  const range = hasRange ? { start: row.start, end: row.end } : null;
+// A row's place in its sentence, with its own spans or those given. It is drawn as a "range" or a "hit".
+export function Excerpt({ row, spans = row.spans, place = "range" }) {
+  const [text, bounds] = [new Text(row), { start: row.start, end: row.end }];
+  const [range, shades] = [place === "range" && bounds, place === "hit" ? [{ ...bounds, kind: "hit" }] : []];
   return html`<p class=${classes("passage", !state.project.has_spans && "tagged-words")} dir=${text.direction()}>
-    ${row.cut[0] && "… "}<${Passage} ...${{ text, spans, range }} />${row.cut[1] && " …"}
+    ${row.cut[0] && "… "}<${Passage} ...${{ text, spans, range, shades }} />${row.cut[1] && " …"}
   </p>`;
 }
 

@@ -39,7 +39,7 @@ function firstDraft(card) {
   const [first] = draft.text.wordsIn(focus);
   if (!draft.task.spans) return draft.selectAt(draft.untagged(draft.range)[0] ?? first);
   const isWhole = coincide(focus, draft.text.sentenceAt(focus.start));
-  return draft.select(touching(card.spans, focus)[0] ?? (isWhole ? first : focus));
+  return draft.select(touching(card.spans, focus)[0] ?? (isWhole ? first : focus)).unpicked();
 }
 
 // `series` ties together all tries at saving one question, so that they count as one answer.

@@ -25,7 +25,7 @@ export async function openDocument() {
     if (state.route !== route) return;
     const text = new Text(sheet);
     const word = text.after(Number(route.params.at ?? sheet.place)) ?? text.words[0];
-    const draft = word && following(new Draft(text, taskOf(), { spans: sheet.spans }).selectAt(word));
+    const draft = word && following(new Draft(text, taskOf(), { spans: sheet.spans }).selectAt(word).unpicked());
     const known = sheet.known.map(rangeOf);
     update({ reading: { sheet, draft, known, series: newKey(), edits: 0, past: [], shownTo: 0, editedAt: performance.now() } });
   } catch (error) {
@@ -63,7 +63,9 @@ export function edit(step) {
   const [old, fresh] = [new Set(before.spans), new Set(draft.spans)];
   const changed = [...before.spans.filter((span) => !fresh.has(span)), ...draft.spans.filter((span) => !old.has(span))];
   if (!changed.length) return change({ draft: following(draft) });
-  const labels = [...new Set(changed.map((span) => span.label))];
+  // A place that was confirmed stays so, for every label.
+  const ids = changed.map((span) => span.label);
+  const labels = [...new Set(isConfirmed(hull(changed)) ? [...ids, ...state.reading.sheet.labels] : ids)];
   const alike = draft.spans.filter((span) => labels.includes(span.label));
   const range = widened(hull(changed), given(alike));
   // What is said here rules out the suggestions of these labels.
@@ -89,9 +91,9 @@ export function confirmSentence() {
   const { draft, known } = state.reading;
   const { range, text } = draft;
   const next = text.after(range.end);
-  if (isConfirmed(range) && !draft.inRange.some((span) => span.guess)) return edit(() => draft.selectAt(next));
+  if (isConfirmed(range) && !draft.inRange.some((span) => span.guess)) return edit(() => draft.selectAt(next).unpicked());
   const joinsUp = hull([range, ...known.filter((run) => run.end === text.before(range.start)?.end || run.start === next?.start)]);
-  say(draft.fill(draft.inRange).selectAt(next), { range, known: joined([...known, joinsUp]) });
+  say(draft.fill(draft.inRange).selectAt(next).unpicked(), { range, known: joined([...known, joinsUp]) });
   change({ confirmedAt: performance.now() });
 }
 

@@ -2,7 +2,8 @@
 //
 //   range      what the person is answering for. It never cuts a span.
 //   spans      {start, end, label}, with `guess` naming the source of a suggestion
-//   selection  a range, which has a `label` when it is one of the spans
+//   selection  a range, which has a `label` when it is one of the spans. It is `passing` if the person did not
+//              pick it: it is where the page began, or the span that they have just made.
 //   past       the three as they were before each edit
 
 import { coincide, contains, hull, isSameSpan, outerFirst, overlaps, touching, widened } from "./ranges.js";
@@ -46,6 +47,10 @@ export class Draft {
   selectAt(word) {
     if (!word) return this;
     return this.select(this.spans.find((span) => (this.task.nested ? coincide : overlaps)(span, word)) ?? word);
+  }
+
+  unpicked() {
+    return this.select({ ...this.selection, passing: true });
   }
 
   letGo() {
@@ -97,7 +102,7 @@ export class Draft {
   label(label) {
     if (this.task.spans) {
       const span = { ...plain(this.selection), label };
-      return this.#put([span], this.chosen, span);
+      return this.#put([span], this.chosen, { ...span, passing: true });
     }
     const tagged = this.text.wordsIn(this.selection).map((word) => ({ ...word, label }));
     const draft = this.#put(tagged, null, this.selection);

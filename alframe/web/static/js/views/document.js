@@ -156,6 +156,7 @@ function Open({ sheet, draft, known, past, series }) {
       <div class="actions">
         <button class="primary" onClick=${confirmShown}>Confirm sentence <kbd>Enter</kbd></button>
         ${sheet.done ? html`<button onClick=${reading.reopen}>Reopen</button>` : html`<button onClick=${finish}>Done <kbd>D</kbd></button>`}
+        ${sheet.done && sheet.next !== null && html`<a class="button" href=${link("document", { id: sheet.next })}>Next document</a>`}
         <span class="share small muted"><${Meter} share=${share} name="Sentences confirmed" /> ${percent(share)}%</span>
         <span class=${classes("small muted", waiting && "late")} id="saved">${waiting ? "Saving…" : past.length > 0 && "Saved"}</span>
         <span class="gap" />

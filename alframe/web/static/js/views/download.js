@@ -8,6 +8,8 @@ import { threshold } from "../state/downloads.js";
 import { state } from "../state/store.js";
 import { count, listed, number, percent } from "../words.js";
 
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+
 function Omissions({ format, by }) {
   const { data, fault, isStale } = useLoaded("omissions", { format, by }, { isLive: false });
   if (fault) return html`<p class="bad" role="alert">${fault}</p>`;
@@ -21,8 +23,11 @@ function Omissions({ format, by }) {
   ].filter(Boolean);
   return html`
     <div id="omissions" class=${warnings.length ? "caution stack tight" : "stack tight"}>
-      ${warnings.length ? warnings.map((text) => html`<p><b>${text}</b></p>`) : html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
-      ${Object.entries(notes).map(([note, times]) => html`<p class="small">${note}: ${number(times)}</p>`)}
+      ${warnings.length ? warnings.map((text) => html`<p>${text}</p>`) : html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
+      ${Object.keys(notes).length > 0 && html`<details class="small" open=${!warnings.length}>
+        <summary>Details</summary>
+        ${Object.entries(notes).map(([note, times]) => html`<p>${note}: ${number(times)}</p>`)}
+      </details>`}
     </div>
     <div class="controls">
       <${Saver} what="labels" params=${{ format, by }} primary=${!warnings.length} disabled=${Boolean(error)}>${warnings.length ? "Download as it is" : "Download the labels"}<//>
@@ -62,7 +67,7 @@ function Offers({ formats, has_student: hasStudent }) {
         <${Filter} name="Format" param="format" options=${formats.map(({ name, title }) => [name, title])} />
         ${people.length > 2 && html`<${Filter} name="Whose labels" param="by" options=${people} />`}
       </div>
-      <p class="muted small">${formats.find(({ name }) => name === format)?.help}</p>
+      <p class="muted small">${withCode(formats.find(({ name }) => name === format)?.help ?? "")}</p>
       <${Omissions} format=${format} by=${by} />
     <//>
   </div>`;

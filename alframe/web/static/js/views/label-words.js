@@ -14,7 +14,7 @@ import { either, listed, number } from "../words.js";
 export const VERSION_KEYS = [..."abcdehikmn"];
 const LESSON_ANSWERS = 3;
 const NAMED_LABELS = 5;
-const NEARBY_CHARACTERS = 40;
+const NEARBY_CHARACTERS = 12;
 
 const RUNS = {
   search: ["Going through a search", "Every place is answered"],
@@ -26,7 +26,10 @@ const RUNS = {
 
 const REASONS = {
   model: "The model expects to learn most here.",
-  "word-list": "It has one of your examples.",
+  starter: "The model is still getting its questions ready.",
+  browse: "Only what is between the brackets is saved.",
+  dispute: "Press a version's letter, or mark the place yourself.",
+  finish: "Only part of this sentence was labelled.",
   audit: "This random sentence tests the model, so nothing is suggested.",
   review: "A model that was not taught this answer disagrees with it.",
   search: "Only what is between the brackets is saved.",
@@ -88,7 +91,7 @@ export function Versions({ card, draft: { text }, choose }) {
   if (card.model) return html`<div class="versions"><div class="version"><b>The model would say</b>${drawn(card.model)}</div></div>`;
   return card.versions && html`<div class="versions">
     ${card.versions.map(({ people, spans }, index) => html`<button class="version" onClick=${choose(spans)}>
-      <b>${VERSION_KEYS[index] && html`<kbd>${VERSION_KEYS[index].toUpperCase()}</kbd>`} <bdi>${listed(people) || "Nobody"}</bdi>${!spans.length && ": nothing here"}</b>
+      <b>${VERSION_KEYS[index] && html`<kbd>${VERSION_KEYS[index].toUpperCase()}</kbd>`} <bdi>${listed(people) || "Neither"}</bdi>${!spans.length && ": nothing here"}</b>
       ${drawn(spans)}
     </button>`)}
   </div>`;

@@ -41,19 +41,20 @@ function Reading({ card, draft }) {
 
 function Question({ question }) {
   const { id, card, draft, fault, isSaving, isLoading } = question;
-  const wasSeen = useRangeInSight(id, draft.range);
+  const wasSeen = useRangeInSight(`${id} ${question.shownAt}`, draft.range);
   useLayoutEffect(() => {
     scrollTo(0, 0);
     reveal(document.querySelector(".area .range"));
-  }, [id]);
+  }, [question.shownAt]);
   useLayoutEffect(() => reveal(document.querySelector(".area :is(.selection, .chosen)")), [draft.selection.start, draft.selection.end]);
 
+  const isUnchosen = Boolean(card.versions) && !draft.past.length;
   // The second click of a double click was meant for the question before.
   const once = (act) => (event) => event.detail < 2 && isReady() && act();
   const acceptShown = () => {
     const [gap] = draft.task.spans ? [] : draft.untagged(rangeOf(card.focus));
     if (gap) return edit((now) => now.select(gap)), warn("The selected word has no tag yet. Press a tag's number.");
-    if (card.versions && !draft.past.length) return warn("Choose a version by its letter, or mark the place yourself.");
+    if (isUnchosen) return warn("Choose a version by its letter, or mark the place yourself.");
     return wasSeen() ? accept() : warn("There is more between the brackets. Read on, then accept.");
   };
   const choose = (spans) => (edit((now) => now.fill(spans)), accept());
@@ -90,7 +91,7 @@ function Question({ question }) {
       <${Flags} flags=${card.flags} />
       <div class="actions">
         ${fault && html`<p class="bad" role="alert">${fault}</p>`}
-        <button class="primary" id="accept" onClick=${once(acceptShown)}>${main} <kbd>Enter</kbd></button>
+        <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${once(acceptShown)}>${main} <kbd>Enter</kbd></button>
         <button onClick=${once(skip)}>Skip <kbd>S</kbd></button>
         ${isSaving && html`<span class="muted late" role="status">Saving…</span>`}
         <span class="gap" />

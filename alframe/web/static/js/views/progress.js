@@ -15,6 +15,7 @@ const MEASURES = {
   precision: ["Precision", "How much of what it marks is right"],
   recall: ["Recall", "How much of what is there it finds"],
 };
+const SOURCES = { words: "Your examples and word lists", patterns: "Your patterns" };
 const MINUTES_AHEAD = 15;
 
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
@@ -76,7 +77,7 @@ function ByLabel({ labels }) {
 
 function Sources({ sources }) {
   const share = (value) => (value === null || value === undefined ? "–" : percent(value));
-  const rows = sources.map(({ name, precision, recall }) => [html`<bdi>${name}</bdi>`, share(precision), share(recall)]);
+  const rows = sources.map(({ name, precision, recall }) => [html`<bdi>${SOURCES[name] ?? name}</bdi>`, share(precision), share(recall)]);
   return sources.length > 0 && html`<${Panel} title="Your lists and other guesses" id="sources">
     <${Table} columns=${["Source", "Precision", "Recall"]} rows=${rows} />
     <p class="muted small">Each one alone, out of 100, on the test sentences.</p>

@@ -9,16 +9,25 @@ import { newKey, post } from "../state/server.js";
 import { Shelf } from "../state/shelf.js";
 import { notify, reporting, state, update } from "../state/store.js";
 import { pen } from "../state/tools.js";
+import { coincide } from "../text/ranges.js";
 import { count, number } from "../words.js";
 
 const exceptions = new Shelf("exceptions");
 
 const placeOf = ({ document, start, end }) => [document, start, end].join();
 
-function Hits({ data }) {
+// The label that these places most often have already.
+function usualLabel(rows) {
+  const labels = rows.flatMap((row) => row.spans.filter((span) => coincide(span, row)).map((span) => span.label));
+  const times = (label) => labels.filter((other) => other === label).length;
+  return labels.toSorted((one, other) => times(other) - times(one))[0];
+}
+
+function Hits({ data, isStale }) {
   const { q, exact, label: chosen } = state.route.params;
   const [isSaving, setSaving] = useState(false);
-  const label = labelOf(Number(chosen)) ?? labelOf(pen());
+  const [usual] = useState(() => usualLabel(data.rows));
+  const label = labelOf(Number(chosen)) ?? labelOf(usual ?? pen());
   const shelfKey = JSON.stringify([q, exact]);
   const leftOut = exceptions.get(shelfKey) ?? [];
   useLayoutEffect(() => {
@@ -41,7 +50,7 @@ function Hits({ data }) {
   const options = state.project.labels.map(({ id, name }) => [id, name]);
   const Row = (row) => html`<li key=${placeOf(row)} class=${classes(row.open && leftOut.includes(placeOf(row)) && "left-out")}>
     <input type="checkbox" aria-label="Include this place" disabled=${!row.open} checked=${row.open && !leftOut.includes(placeOf(row))} onChange=${() => toggle(row)} />
-    <div class="text"><${Excerpt} row=${row} /><${DocumentLink} row=${row} /></div>
+    <div class="text"><${Excerpt} row=${row} place="hit" /><${DocumentLink} row=${row} /></div>
     <div class="aside">
       ${!row.open && html`<span class="small muted">Answered</span>`}
       <a class="button slim" href=${questionAt(row, "search", { label: row.open ? label.id : null })}>Open</a>
@@ -54,14 +63,14 @@ function Hits({ data }) {
       <select aria-label="Label to give" value=${label.id} onChange=${(event) => go(here({ label: event.target.value }), { replace: true })}>
         ${options.map(([id, name]) => html`<option value=${id}>${name}</option>`)}
       </select>
-      <button class="primary" disabled=${!ticked || isSaving} onClick=${labelAll}>Label the ${number(ticked)} ticked</button>
+      <button class="primary" disabled=${!ticked || isSaving || isStale} onClick=${labelAll}>Label the ${number(ticked)} ticked</button>
       <button disabled=${!data.open} onClick=${() => go(link("label", { run: "search", q, exact, label: label.id }))}>One by one</button>
     </div>`}
     <${Rows} list=${data} empty="The texts do not have this. To match the start of a word, end it with *.">${Row}<//>`;
 }
 
 const Mark = (row) => html`<li key=${placeOf(row)}>
-  <div class="text"><${Excerpt} row=${row} hasRange=${false} /><${DocumentLink} row=${row} /></div>
+  <div class="text"><${Excerpt} row=${row} place=${null} /><${DocumentLink} row=${row} /></div>
   <div class="aside"><a class="button slim" href=${questionAt(row, "browse")}>Correct</a></div>
 </li>`;
 
@@ -69,7 +78,7 @@ function Results() {
   const { q, exact, page, marked } = state.route.params;
   const list = useLoaded(q ? "screen/search" : "screen/marks", q ? { q, exact, page } : { label: marked, page });
   return html`<${Loaded} from=${list}>${(data) => ("open" in data
-    ? !list.isStale && html`<${Hits} data=${data} />`
+    ? html`<${Hits} key=${data.q} data=${data} isStale=${list.isStale} />`
     : html`<p class="muted small">${count(data.total, "sentence")}. Dashed marks are the model's suggestions.</p>
       <${Rows} list=${data} empty="Nothing has this label yet.">${Mark}<//>`)}<//>`;
 }
