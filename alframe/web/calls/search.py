@@ -41,7 +41,11 @@ def search(screen: Screen, given: Sought) -> Json:
     def draw(index: int) -> Json:
         return row_as_it_stands(screen.labelling, given.person, hits.place(index)) | {"open": bool(hits.open[index])}
 
-    return listing(range(len(hits)), given.page, draw) | {"open": int(hits.open.sum()), "seen": screen.project.log.last, "q": given.q}
+    return listing(range(len(hits)), given.page, draw) | {
+        "open": int(hits.open.sum()),
+        "seen": screen.project.log.last,
+        "q": given.q,
+    }
 
 
 @call("GET", "screen/marks")

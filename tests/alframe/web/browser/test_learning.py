@@ -1,6 +1,7 @@
 """The views that need a model, on one project that is partly labelled, and every view checked by axe-core."""
 
 import io
+import json
 import os
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from playwright.sync_api import expect
 
 import alframe
 from alframe.project import Answer, Project
+from alframe_plugins.encoder.testing import tiny_encoder
 
 VIEWS = [
     ("label", {}),
-    ("label", {"run": "audit"}),
     ("label", {"run": "disputes"}),
     ("label", {"run": "review"}),
     ("document", {"id": 1}),
@@ -25,11 +26,19 @@ VIEWS = [
 ]
 
 
+def audit_answers(project, sample):
+    for sentence in project.audit.waiting(project.standing).tolist():
+        start, end = project.layout.extent(sentence)
+        spans = [span for span in sample.documents[0].spans if start <= span.start < end]
+        yield Answer("ann", f"audit {sentence}", 0, [(start, end)], spans, origin="audit")
+
+
 @pytest.fixture
 def taught(make, host, sample):
-    """All but one document of the sample is labelled. Ann has made a slip, and differs from Bob in one place."""
+    """The sample is labelled, but for its first document. That has only its audit sentences. Ann has made a slip, and differs from Bob in one place."""
     documents = [evolve(sample.documents[0], spans=(), labelled=()), *sample.documents[1:]]
     with Project.open(folder := make(documents)) as project:
+        project.answer(*audit_answers(project, sample))
         project.edit_label("LOC", words=["Kelsworth"])
         slip = documents[1].text.index(" the ") + 1
         name = sample.documents[0].spans[0][:2]
@@ -87,6 +96,35 @@ def test_a_format_says_what_it_would_leave_out_and_offers_to_finish(site, look):
     assert len(download(screen, "Download the labels").path().read_text(encoding="utf-8").splitlines()) == 2
 
 
+@pytest.mark.slow
+def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_path):
+    pytest.importorskip("torch", reason="needs the extra `encoder`")
+    options = "".join(
+        f"{json.dumps(name)} = {json.dumps(value, default=str)}\n"
+        for name, value in tiny_encoder(tmp_path / "net").items()
+    )
+    (tmp_path / "tiny.toml").write_text(
+        f'extends = "encoder"\n[options]\n"tuning.layers" = [2, 3]\n{options}', encoding="utf-8"
+    )
+    documents = [*sample.documents[:15], *(evolve(d, spans=(), labelled=()) for d in sample.documents[15:25])]
+    screen = look(host(make(documents, recipe=tmp_path / "tiny.toml")))
+    screen.accept()
+    handed_over = "async () => (await (await fetch('api/state')).json()).model"
+    while (model := screen.page.evaluate(handed_over))["recipe"] != "custom" or model["behind"]:
+        assert not model["problem"]
+        screen.read()
+    screen.accept()
+    assert screen.site.answers() == 2
+
+    screen.visit("Progress")
+    screen.click("Polish")
+    expect(screen.page.get_by_role("button", name="Polish again")).to_be_visible(timeout=600_000)
+    screen.site.stop()
+    screen.site.start()
+    screen.reload()
+    assert alframe.load(download(screen, "Download the polished model").path()).spans(sample)
+
+
 @pytest.mark.skipif("AXE_CORE" not in os.environ, reason="needs AXE_CORE, the path of axe.min.js from npm's axe-core")
 @pytest.mark.slow
 def test_axe_finds_no_serious_fault_in_any_view(taught, look):
@@ -108,6 +146,8 @@ def test_axe_finds_no_serious_fault_in_any_view(taught, look):
         screen.go(view, **params)
         check((view, params))
     screen.visit("Label")
+    screen.page.evaluate("document.querySelector('.stage').dataset.how = 'audit'")  # none is left to ask
+    check("a test sentence's colours")
     for key in "?gf":
         screen.press(key)
         check(key)

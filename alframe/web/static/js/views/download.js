@@ -6,7 +6,7 @@ import { Loaded, useLoaded } from "../parts/loading.js";
 import { Saver } from "../parts/saver.js";
 import { threshold } from "../state/downloads.js";
 import { state } from "../state/store.js";
-import { count, listed, number, percent } from "../words.js";
+import { count, number, percent } from "../words.js";
 
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
@@ -14,11 +14,10 @@ function Omissions({ format, by }) {
   const { data, fault, isStale } = useLoaded("omissions", { format, by }, { isLive: false });
   if (fault) return html`<p class="bad" role="alert">${fault}</p>`;
   if (!data || isStale) return html`<p class="muted" id="omissions">Checking what this format can hold…</p>`;
-  const { spans, spans_left_out: lost, labels_left_out: labels, notes, error, unfinished, disputes } = data;
+  const { spans, spans_left_out: lost, notes, error, unfinished, disputes } = data;
   const warnings = [
     error,
     lost > 0 && `This format would leave out ${number(lost)} of your ${count(spans, "mark")}.`,
-    labels.length > 0 && `It leaves out ${listed(labels)}, which most answers did not look for.`,
     disputes > 0 && `People still differ on ${count(disputes, "place")}, which the file does not count as labelled.`,
   ].filter(Boolean);
   return html`
