@@ -1,11 +1,13 @@
 """All the routes of `alframe serve`."""
 
+from functools import lru_cache, partial
 from pathlib import Path
 
 from flask import Flask, send_from_directory
 from werkzeug import Response
 
 import alframe.web
+from alframe.notes import logger
 from alframe.serving import tagging
 from alframe.serving.inception import backend as inception
 from alframe.serving.label_studio import backend as label_studio
@@ -21,10 +23,9 @@ def create_app(service: Service, token: str | None = None, mirror: Mirror | None
     app = Flask(__name__)
     guard(app, token)
     app.register_blueprint(tagging.routes(service))
-    for tool, routes in (
-        ("label-studio", label_studio.routes(service, mirror)),
-        ("inception", inception.routes(service)),
-    ):
+    tools = {"label-studio": label_studio.routes(service, mirror), "inception": inception.routes(service)}
+    for tool, routes in tools.items():
+        routes.after_request(partial(_tell_refusal, tool))
         app.register_blueprint(routes, url_prefix=f"/{tool}")
         if token:  # these tools can send it only in the address
             app.register_blueprint(routes, url_prefix=f"/{token}/{tool}", name=f"{tool} with the token")
@@ -38,3 +39,15 @@ def create_app(service: Service, token: str | None = None, mirror: Mirror | None
         return send_from_directory(SCREEN_FILES, name)
 
     return app
+
+
+def _tell_refusal(tool: str, response: Response) -> Response:
+    """These tools show nobody why a request failed, and often not even that it did."""
+    if response.status_code >= 400 and response.json:
+        _warn_once(f"A request to /{tool} was refused: {response.json['error']!r}")
+    return response
+
+
+@lru_cache(100)
+def _warn_once(message: str) -> None:
+    logger.warning("%s", message)

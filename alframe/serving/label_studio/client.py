@@ -90,7 +90,7 @@ class Client:
         if status in (401, 403):
             raise AlframeError(f"Label Studio at {self.url} refuses the token. {TOKEN_HELP}")
         if status == 404:
-            raise Missing(f"Label Studio at {self.url} does not have the project. Check the address.")
+            raise Missing(f"{self.url} does not have what was asked of Label Studio. Check the address.")
         if 300 <= status < 400:
             raise AlframeError(f"{self.url} redirects, and the token does not follow. Give the final address.")
         if status >= 400:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 from alframe.errors import AlframeError
-from alframe.serving.label_studio.client import Client
+from alframe.serving.label_studio.client import Client, Missing
 from alframe.serving.label_studio.config import parse
 from alframe.serving.label_studio.mirror import Mirror, Remote
 from alframe.serving.label_studio.payloads import Project, Task, User, Version, Versions
@@ -63,9 +63,13 @@ class Link:
 
     def _update(self, remote: Remote, is_due: bool) -> None:
         if is_due:
-            began = time.monotonic()
-            remote = self._mirror.remote(self._client.get(f"projects/{remote.id}/", Project))
-            self._mirror.name_people(remote, self._client.get("users/", list[User]))
+            began, users = time.monotonic(), self._client.get("users/", list[User])
+            try:
+                remote = self._mirror.remote(self._client.get(f"projects/{remote.id}/", Project))
+            except Missing:
+                self._mirror.forget(remote)
+                return
+            self._mirror.name_people(remote, users)
             self._mirror.catch_up(remote, lambda: self._tasks(remote))
             self._fetching = time.monotonic() - began
         if (model := self._learner.model) and self._published.get(remote) != model.version:

@@ -68,6 +68,14 @@ class Mirror:
             project.set_note(NOTES, str(remote.id), asdict(remote))
             self.remotes[remote.id] = remote
 
+    def forget(self, remote: Remote) -> None:
+        """Stop following a project that was deleted. Its answers stay."""
+        logger.warning("Label Studio no longer has its project %s. The labels from it are kept.", remote.id)
+        with self.learner.project() as project:
+            project.set_note(NOTES, str(remote.id), None)
+            self.remotes.pop(remote.id, None)
+            self.open_tasks.pop(remote, None)
+
     def name_people(self, remote: Remote, users: Iterable[User]) -> None:
         if (people := remote.people | {str(user.id): user.email for user in users if user.email}) != remote.people:
             remote.people = people
@@ -79,7 +87,6 @@ class Mirror:
             return
         tasks = _listed(event.task) + event.tasks
         if event.action in ANNOTATED:
-            self.name_people(self.remote(event.project), filter(None, [event.project.created_by]))
             self._annotated(self.remote(event.project), tasks, _listed(event.annotation) + event.annotations)
         elif event.action == "TASKS_CREATED":
             self._take(self.remote(event.project), tasks)

@@ -33,7 +33,6 @@ class Project(BaseModel):
     id: int
     label_config: str | None = None
     created_at: datetime | None = None
-    created_by: User | None = None
 
     @classmethod
     def named(cls, name: str, label_config: str | None) -> "Project":
