@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from alframe.lanes cimport LANES, lanes, prefetch, prefetch_row, spread, total_of, wide
+from alframe._native.lanes cimport LANES, lanes, prefetch, prefetch_row, spread, total_of, wide
 
 import numpy as np
 

@@ -3,8 +3,8 @@
 from libc.stdint cimport int32_t, int64_t, intptr_t
 from libc.string cimport memset
 
-from alframe.lanes cimport LANES, prefetch_row, wide
-from alframe.sums cimport Sum, add_sum
+from alframe._native.lanes cimport LANES, prefetch_row, wide
+from alframe._native.sums cimport Sum, add_sum
 
 import numpy as np
 

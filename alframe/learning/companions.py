@@ -7,15 +7,17 @@ import numpy as np
 from attrs import evolve, frozen
 
 from alframe.arrays import Bools, Floats, offsets_of
+from alframe.features.matrix import FeatureMatrix
 from alframe.late import Late
 from alframe.models.companions import CASELESS, CHARACTERS, by_characters, is_segmented
-from alframe.models.tagger import Tagger
+from alframe.models.tagger import Tagger, layer_scores
 from alframe.tags.chances import best_of_layers
 from alframe.text.case import relies_on_case
 from alframe.text.corpus import Corpus
 from alframe.text.plain import silent_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
+from alframe.threads import one_thread
 
 MOST_GUESSED = 100_000  # words of the pool that a companion is taught as the tagger tags them
 RUN = 12  # sentences
@@ -28,6 +30,7 @@ Teach = Callable[[Corpus, Corpus, str, Floats], Tagger]
 class Finishing:
     tagger: Tagger
     pool: Corpus
+    features: FeatureMatrix  # of the pool, as the tagger sees it
     answers: Spans
     known: Bools  # the tokens that `answers` speaks for
     weights: Floats  # how much each token counts in calibrating
@@ -68,6 +71,9 @@ class Finishing:
         chosen = np.floor(runs * share) > np.floor((runs - 1) * share)
         guessed = chosen[pool.sentence_of] & ~self.known
         tokens, others = np.flatnonzero(chosen[pool.sentence_of]), offsets_of(~guessed)
-        found = self.tagger.tag_tokens(pool, tokens, best_of_layers)
+        with one_thread():
+            features = self.features.select(np.flatnonzero(chosen))
+            found = best_of_layers(layer_scores(self.tagger, features), features.sentence_offsets, self.tagger.scheme)
+        found = evolve(found, starts=tokens[found.starts], ends=tokens[found.ends - 1] + 1)
         spans = Spans.union([self.answers, found[others[found.starts] == others[found.ends]]])
         return evolve(pool, spans=spans, labelled=self.known | guessed)

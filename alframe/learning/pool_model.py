@@ -99,13 +99,12 @@ class PoolModel:
         return Validation(self.view.text, self.view.features, self.layers, self.seed)
 
     def tagger(self, weights: Floats) -> Tagger:
-        answers, known = (
-            taught_spans(self.layers.labels, self.pool.sentence_offsets),
-            self.layers[0].labels.known.copy(),
-        )
+        answers = taught_spans(self.layers.labels, self.pool.sentence_offsets)
+        features = self.layers.guide.student_features() if self.layers.guide else self.view.features
         recipe = load_recipe(self.registry, self.recipe.student, self.task_name) if self.recipe.student else self.recipe
         teach = partial(_companion, self.scheme.labels, recipe, self.registry, self.sources.rules, self.seed)
-        return Finishing(self.lone_tagger(weights), self.pool, answers, known, weights, teach).finished()
+        known = self.layers[0].labels.known.copy()
+        return Finishing(self.lone_tagger(weights), self.pool, features, answers, known, weights, teach).finished()
 
     def lone_tagger(self, weights: Floats) -> Tagger:
         """One with no companions, which has not learned how to split raw text."""

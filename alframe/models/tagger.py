@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise, repeat
 from numbers import Real
@@ -234,18 +234,16 @@ class Tagger:
             raise AlframeError("That is not a Corpus. Use Corpus.from_tokens, or call the tagger on a string.")
         left, found = ~silent_tokens(corpus) if self.skips_marks else np.ones(len(corpus.words), bool), []
         for name, companion in self.companions.items():
-            if len(tokens := np.flatnonzero(left & TAKES[name](corpus)[corpus.sentence_of])):
-                found.append(companion().tag_tokens(corpus, tokens, finder(companion())))
+            taken = corpus.positions(np.flatnonzero(TAKES[name](corpus)))
+            if len(tokens := taken[left[taken]]):
+                found.append(companion()._find(corpus, tokens, finder(companion())))
                 left[tokens] = False
         if left.any():
-            found.append(self.tag_tokens(corpus, np.flatnonzero(left), finder(self)))
+            found.append(self._find(corpus, np.flatnonzero(left), finder(self)))
         return found[0] if len(found) == 1 else Spans.union(found) if found else Spans.of([]).only(self.labels)
 
-    def tag_tokens(self, corpus: Corpus, tokens: Ints, find: Find) -> Spans:
-        """What it finds by itself in the tokens at these positions, read as if there were no others.
-
-        :meta private:
-        """
+    def _find(self, corpus: Corpus, tokens: Ints, find: Find) -> Spans:
+        """What it finds by itself in the tokens at these positions, read as if there were no others."""
         size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // (len(self.scheme) * len(self.learners)))
         found, hints = [], self.rules.hints(corpus, self.scheme) if self.rules else []
         for own in [tokens] if len(tokens) <= size else np.split(tokens, tokens.searchsorted(_breaks(corpus, size))):
@@ -255,11 +253,7 @@ class Tagger:
             polished = self._polished(piece)  # first, since it may leave the encoder's vectors in their cache
             with one_thread():
                 features = with_hints(self.features.transform(piece), [whole[own] for whole in hints], self.scheme)
-                scores = [token_scores(learner, self._learner_name, features, self.scheme) for learner in self.learners]
-            if polished:
-                scores = [(one + other) / 2 for one, other in zip(scores, polished, strict=True)]
-            if self.rules:
-                scores = list(map(follow, scores, repeat(features), self.rules.followed))
+                scores = layer_scores(self, features, polished)
             spans = find(scores, piece.sentence_offsets, self.scheme)
             found.append((0, evolve(spans, starts=own[spans.starts], ends=own[spans.ends - 1] + 1)))
         return Spans.joined(found)
@@ -274,6 +268,14 @@ class Tagger:
         require(scores.shape == shape, "polisher", spec.name, f"gave scores of shape {scores.shape}, not {shape}")
         require(np.isfinite(scores).all(), "polisher", spec.name, "gave NaN or an infinite score")
         return list(scores)
+
+
+def layer_scores(tagger: Tagger, features: FeatureMatrix, polished: Sequence[Floats] = ()) -> list[Floats]:
+    """A table for each layer, from the tagger's learners, the polisher's scores if there are any, and its rules."""
+    scores = [token_scores(learner, tagger._learner_name, features, tagger.scheme) for learner in tagger.learners]
+    if polished:
+        scores = [(one + other) / 2 for one, other in zip(scores, polished, strict=True)]
+    return list(map(follow, scores, repeat(features), tagger.rules.followed)) if tagger.rules else scores
 
 
 def _with_own_words(tagged: Document) -> Document:

@@ -79,7 +79,7 @@ def place(
     """The documents, which have their tokens, with these spans and labelled tokens as ranges of characters."""
     tokens = _joined([document.tokens.ravel() for document in documents if document.tokens is not None]).reshape(-1, 2)
     labels = [spans.names[number] for number in spans.types.tolist()]
-    confidences = repeat(None) if spans.confidences is None else spans.confidences.astype(float).round(3).tolist()
+    confidences = repeat(None) if spans.confidences is None else spans.confidences.tolist()
     places = tokens[spans.starts, 0].tolist(), tokens[spans.ends - 1, 1].tolist()
     mentions = list(map(Mention, *places, labels, confidences, repeat(source)))
     edges = np.ones(len(labelled) + 1, bool)

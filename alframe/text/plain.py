@@ -9,7 +9,7 @@ from attrs import frozen
 
 from alframe._native.words import number_words
 from alframe.arrays import Arrays, Bools, Ints, pack_strings, unpack_strings
-from alframe.text.case import lacks_case, restore_case, usual_forms
+from alframe.text.case import lacks_case, restore_case, survey, usual_forms
 from alframe.text.corpus import Corpus
 from alframe.text.words import BROKEN_LINE, FOOTNOTE, INVISIBLE, RAISED
 
@@ -25,8 +25,7 @@ def plain_word(word: str) -> str:
 
 def silent_tokens(corpus: Corpus) -> Bools:
     """Footnote marks and invisible characters, which a reader passes over."""
-    silent = [not word.isalpha() and bool(SILENT.fullmatch(word)) for word in corpus.vocabulary]
-    return np.array(silent, bool)[corpus.words]
+    return np.isin(corpus.words, [word for word in survey(corpus).odd if SILENT.fullmatch(corpus.vocabulary[word])])
 
 
 @frozen(eq=False, slots=False)
@@ -59,7 +58,9 @@ class PlainForm:
 
 
 def _respelled(corpus: Corpus, fold: bool) -> Corpus:
-    words = [word if word.isascii() and "\n" not in word else plain_word(word) for word in corpus.vocabulary]
+    words = list(corpus.vocabulary)
+    for odd in survey(corpus).odd:
+        words[odd] = plain_word(words[odd])
     words = list(map(str.lower, words)) if fold else words
     if words == corpus.vocabulary:
         return corpus

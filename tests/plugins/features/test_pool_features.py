@@ -44,7 +44,7 @@ def test_the_algebra_agrees_with_lapack():
     np.testing.assert_allclose(np.abs(theirs @ ours), np.eye(5), atol=1e-3)
     inputs, weights = (rng.random((200, 6)) < 0.3).astype(np.float32), rng.random(200).astype(np.float32)
     exact = np.linalg.solve(inputs.T * weights @ inputs + 2 * np.eye(6), inputs.T * weights @ matrix)
-    np.testing.assert_allclose(ridge(scipy.sparse.csr_array(inputs), matrix, weights, 2), exact, atol=1e-4)
+    np.testing.assert_allclose(ridge(scipy.sparse.csr_array(inputs), matrix, weights, 2, 1e-6), exact, atol=1e-4)
 
 
 @given(st.integers(0, 999), st.integers(1, 90), st.booleans())

@@ -1,5 +1,7 @@
 """The linear algebra behind word vectors."""
 
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from alframe_plugins.features.pool._counts import tally
 from alframe_plugins.features.pool._sums import add_shares, scale_rows, sum_runs
 
 Sparse = Any  # a SciPy CSR array
+LEAST_GAIN = 0.05
+MOST_STEPS = 200
 
 
 @frozen(eq=False)
@@ -81,27 +85,31 @@ def principal_axes(rows: Floats, count: int, whitening: float = 0.0) -> Floats:
 
 
 def singular_vectors(matrix: Sparse, count: int) -> Floats:
-    """The first right singular vectors, by randomised subspace iteration."""
-    transposed = matrix.T.tocsr()
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], count + 20), dtype=np.float32)
-    for _ in range(4):
-        basis = transposed @ (matrix @ basis)
+    """The first right singular vectors, by randomised subspace iteration, until a pass adds little to what they hold."""
+    transposed, held = matrix.T.tocsr(), 0.0
+    image = matrix @ np.random.default_rng(0).standard_normal((matrix.shape[1], count + 20), dtype=np.float32)
+    # What they hold is bounded, and it rises by a share in each pass that is not the last, so this ends.
+    while True:
+        basis = transposed @ image
         basis = basis @ principal_axes(basis.astype(np.float64), count + 20, whitening=0.5)
-    return basis @ principal_axes(matrix @ basis, count)
+        image = matrix @ basis
+        before, held = held, float(np.einsum("ij,ij->", image, image))
+        if not held - before > LEAST_GAIN * held:
+            return basis @ principal_axes(image, count)
 
 
-def ridge(inputs: Sparse, targets: Floats, weights: Floats, penalty: float) -> Floats:
-    """Weighted ridge regression of each column of `targets`, by a few steps of preconditioned conjugate gradients."""
-    weighted = (inputs * weights[:, None]).T.tocsr()
+def ridge(inputs: Sparse, targets: Floats, weights: Floats, penalty: float, tolerance: float = 0.01) -> Floats:
+    """Weighted ridge regression of each column of `targets`. As one system, they share the products of each step."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    weighted, shape = (inputs * weights[:, None]).T.tocsr(), (inputs.shape[1], targets.shape[1])
     diagonal = (weighted.sum(axis=1) + penalty)[:, None]
-    residual = weighted @ targets
-    solution, direction, last = np.zeros_like(residual), np.zeros_like(residual), np.inf
-    for _ in range(8):
-        scaled = residual / diagonal
-        size = np.einsum("ij,ij->j", residual, scaled) + np.float32(1e-20)
-        direction, last = scaled + size / last * direction, size
-        effect = weighted @ (inputs @ direction) + penalty * direction
-        step = size / (np.einsum("ij,ij->j", direction, effect) + np.float32(1e-20))
-        solution += step * direction
-        residual -= step * effect
-    return solution
+
+    def operator(apply: Callable[[Floats], Floats]) -> LinearOperator:
+        return LinearOperator((shape[0] * shape[1],) * 2, lambda flat: apply(flat.reshape(shape)), dtype=np.float32)
+
+    normal, scaling = operator(lambda x: weighted @ (inputs @ x) + penalty * x), operator(lambda x: x / diagonal)
+    solution, unfinished = cg(normal, (weighted @ targets).ravel(), rtol=tolerance, maxiter=MOST_STEPS, M=scaling)
+    if unfinished:
+        warnings.warn("The regression of word vectors on spelling did not converge.", RuntimeWarning, 2)
+    return solution.reshape(shape)

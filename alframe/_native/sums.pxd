@@ -1,6 +1,6 @@
 """A weighted sum of rows that lie anywhere in memory, for kernels to share."""
 
-from alframe.lanes cimport LANES, half_lanes, lanes
+from alframe._native.lanes cimport LANES, half_lanes, lanes
 
 
 cdef struct Sum:

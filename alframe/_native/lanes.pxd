@@ -2,18 +2,18 @@
 
 cdef extern from *:
     """
-    #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+    #if !defined(__GNUC__) || defined(ALFRAME_ONE_LANE)
+    #define LANES 1
+    #define WIDE
+    #elif defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
     #define LANES 8
     #define WIDE __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
     #elif defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 8
     #define LANES 8
     #define WIDE __attribute__((target_clones("avx2", "default"), flatten))
-    #elif defined(__GNUC__)
+    #else
     #define LANES 4
     #define WIDE __attribute__((flatten))
-    #else
-    #define LANES 1
-    #define WIDE
     #endif
 
     #if LANES > 1
