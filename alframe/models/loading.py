@@ -19,7 +19,8 @@ from alframe.models.companions import TAKES
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import Place, damaged, read_model
 from alframe.models.rules import Rules
-from alframe.models.tagger import Tagger, layer_part
+from alframe.models.saving import layer_part
+from alframe.models.tagger import Tagger
 from alframe.tags.schemes import Scheme, checked_labels
 from alframe.text.corpus import Corpus
 from alframe.text.plain import PlainForm
@@ -37,16 +38,7 @@ def load(place: Place, registry: Registry | None = None) -> Tagger:
 def _loaded(name: str, description: dict[str, Any], arrays: dict[str, Arrays], registry: Registry) -> Tagger:
     try:
         tagger = _assembled(description, arrays, registry)
-        # A companion is loaded when it is first needed, as most text needs none.
-        companions = {
-            role: Late(partial(_loaded, name, {**own, "companions": {}}, _parts_of(role, arrays), registry))
-            for role, own in description.get("companions", {}).items()
-        }
-        if not all(
-            role in TAKES and own["labels"] == description["labels"]
-            for role, own in description.get("companions", {}).items()
-        ):
-            raise ValueError("its companions do not suit it")
+        companions = _companions(name, description, arrays, registry)
     except PluginError as error:
         raise PluginError(f"{name} needs a plugin that cannot be used here. {error}") from error
     except Exception as error:
@@ -63,8 +55,17 @@ def _loaded(name: str, description: dict[str, Any], arrays: dict[str, Arrays], r
     return evolve(tagger, companions=companions)
 
 
-def _parts_of(role: str, arrays: dict[str, Arrays]) -> dict[str, Arrays]:
-    return {part.removeprefix(f"{role}."): own for part, own in arrays.items() if part.startswith(f"{role}.")}
+def _companions(
+    name: str, description: dict[str, Any], arrays: dict[str, Arrays], registry: Registry
+) -> dict[str, Late[Tagger]]:
+    """Each is loaded when it is first needed, as most text needs none."""
+    companions = {}
+    for role, own in description.get("companions", {}).items():
+        if role not in TAKES or own["labels"] != description["labels"] or "companions" in own:
+            raise ValueError("a companion does not suit it")
+        parts = {part.partition(".")[2]: held for part, held in arrays.items() if part.startswith(f"{role}.")}
+        companions[role] = Late(partial(_loaded, name, own, parts, registry))
+    return companions
 
 
 def _splitter(description: dict[str, Any], arrays: dict[str, Arrays], registry: Registry) -> Splitter:

@@ -1,19 +1,17 @@
 """A trained model: tagging with it, and saving it."""
 
-import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise, repeat
 from numbers import Real
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
-from attrs import Factory, asdict, evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from alframe._native.words import name_spans
-from alframe.arrays import Arrays, Floats, Ints, offsets_of, ranges
-from alframe.errors import AlframeError, PluginError, blame, require
+from alframe.arrays import Floats, Ints, offsets_of, ranges
+from alframe.errors import AlframeError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
 from alframe.framework.polishers import Polisher
@@ -22,8 +20,9 @@ from alframe.late import Late
 from alframe.models.calibration import Calibration, LateCalibration
 from alframe.models.companions import TAKES
 from alframe.models.featuring import FeatureSet
-from alframe.models.model_file import NUMBERS, Place, write_model
+from alframe.models.model_file import Place, write_model
 from alframe.models.rules import Rules, follow, with_hints
+from alframe.models.saving import described
 from alframe.notes import Notes
 from alframe.tags.chances import best_of_layers, weigh
 from alframe.tags.nesting import split_layers
@@ -175,43 +174,7 @@ class Tagger:
 
     def save(self, place: Place) -> None:
         """Write one file that holds all that tagging needs, to a path or an open binary file."""
-        write_model(place, *self.described())
-
-    def described(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
-        """What a model file holds: a description, and each part's arrays."""
-        if self.learner_spec is None:
-            raise PluginError(
-                f"The learner {self._learner_name!r} was given as an object, so a model file cannot name it. "
-                "Register it as a plugin, and give its name."
-            )
-        parts = {f"features-{i}": _arrays("features", *part) for i, part in enumerate(self.features.parts)}
-        description = {
-            "task": {"name": self.task_name, **asdict(self.task)},
-            "scheme": self.scheme.name,
-            "labels": self.labels,
-            "splitter": self.splitter.name,
-            "skips_marks": self.skips_marks,
-            "features": [asdict(spec) for spec, _ in self.features.parts],
-            "learner": asdict(self.learner_spec),
-            "layers": len(self.learners),
-        }
-        parts |= {layer_part(i): _arrays("learner", self.learner_spec, own) for i, own in enumerate(self.learners)}
-        parts["splitter"] = self.splitter.save()
-        if self.features.plain_form:
-            parts["plain"] = self.features.plain_form.save()
-        for name, companion in self.companions.items():
-            own, own_parts = companion().described()
-            description.setdefault("companions", {})[name] = own
-            parts |= {f"{name}.{part}": arrays for part, arrays in own_parts.items()}
-        if self.calibration:
-            parts["calibration"] = {"weights": self.calibration.weights}
-        if self.rules:
-            description["rules"] = [asdict(spec) for spec, _ in self.rules.parts]
-            parts |= {f"rule-{i}": _arrays("guesser", *part) for i, part in enumerate(self.rules.parts)}
-            parts["rules"] = {"followed": self.rules.followed}
-        if self.polisher:
-            description["polisher"], parts["polisher"] = asdict(self.polisher[0]), _arrays("polisher", *self.polisher)
-        return description, parts
+        write_model(place, *described(self))
 
     @property
     def can_save(self) -> bool:
@@ -292,21 +255,6 @@ def _with_own_words(tagged: Document) -> Document:
 
 def _bare(document: Document) -> Document:
     return evolve(document, spans=(), labelled=(), statements=()) if document.said() else document
-
-
-def layer_part(number: int) -> str:
-    return f"learner-{number}" if number else "learner"
-
-
-def _arrays(kind: str, spec: Spec, part: object) -> Arrays:
-    if not isinstance(part, Stored):
-        raise PluginError(f"The {kind} {spec.name!r} cannot be saved. Give it `save` and `restore`, or choose another.")
-    with blame(kind, spec.name):
-        json.dumps(dict(spec.options), default=os.fspath)
-        arrays = {name: np.asarray(array) for name, array in part.save().items()}
-    for name, array in arrays.items():
-        require(array.dtype.kind in NUMBERS, kind, spec.name, f"saved {name!r} as {array.dtype}, not as numbers")
-    return arrays
 
 
 def _breaks(corpus: Corpus, size: int) -> Ints:

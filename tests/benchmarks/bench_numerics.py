@@ -12,7 +12,6 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 
-import alframe
 from alframe_plugins.crf.lbfgs import MEMORY, PATIENCE, Minimum
 
 
@@ -30,7 +29,9 @@ def sum_windows(parts, offsets, out):
     places = np.arange(len(out)) - np.repeat(offsets[:-1], np.diff(offsets))
     sizes, out[:] = np.repeat(np.diff(offsets), np.diff(offsets)), 0
     for table, picks, shift, scale in parts:
-        picks = np.where((places + shift >= 0) & (places + shift < sizes), np.roll(picks, -shift), -1) if shift else picks
+        picks = (
+            np.where((places + shift >= 0) & (places + shift < sizes), np.roll(picks, -shift), -1) if shift else picks
+        )
         if len(table):
             sum_rows(table, picks[:, None], np.array([scale], np.float32), out)
 
@@ -38,7 +39,9 @@ def sum_windows(parts, offsets, out):
 def sum_rows(table, picks, scales, out):
     if table.size and picks.size:
         ends = np.arange(len(picks) + 1, dtype=np.int32) * picks.shape[1]
-        out += csr_array((((picks >= 0) * scales).ravel(), picks.clip(0).ravel(), ends), (len(picks), len(table))) @ table
+        out += (
+            csr_array((((picks >= 0) * scales).ravel(), picks.clip(0).ravel(), ends), (len(picks), len(table))) @ table
+        )
 
 
 def singular_vectors(matrix, count):

@@ -85,7 +85,7 @@ def principal_axes(rows: Floats, count: int, whitening: float = 0.0) -> Floats:
 
 
 def singular_vectors(matrix: Sparse, count: int) -> Floats:
-    """The first right singular vectors, by randomised subspace iteration, until a pass adds little to what they hold."""
+    """The first right singular vectors, by randomised subspace iteration until a pass adds little to their share."""
     transposed, held = matrix.T.tocsr(), 0.0
     image = matrix @ np.random.default_rng(0).standard_normal((matrix.shape[1], count + 20), dtype=np.float32)
     # What they hold is bounded, and it rises by a share in each pass that is not the last, so this ends.
