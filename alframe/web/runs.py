@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from alframe.arrays import Bools, Ints, reduce_ranges
-from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.text.resolver import Dispute
 from alframe.text.spans import Span
+from alframe.text.statements import Source
 from alframe.web.passages import Place, in_characters
 
 
@@ -68,10 +68,17 @@ def slips(labelling: Labelling) -> list[Doubted]:
     ]
 
 
-def disputes(project: Project) -> list[tuple[Place, Dispute]]:
-    by_sentence = project.standing.disputes
-    return [
-        (Place(project.layout.document_of(sentence), dispute.start, dispute.end), dispute)
+def disputes(labelling: Labelling, person: str) -> list[tuple[Place, Dispute]]:
+    """But for those in text that the person may yet be given to label blind."""
+    layout, by_sentence = labelling.project.layout, labelling.project.standing.disputes
+    found = (
+        (Place(layout.document_of(sentence), dispute.start, dispute.end), dispute)
         for sentence in sorted(by_sentence)
         for dispute in by_sentence[sentence]
+    )
+    own = Source(person, "person")
+    return [
+        (place, dispute)
+        for place, dispute in found
+        if own in dispute.versions or not labelling.is_blind(person, *place)
     ]

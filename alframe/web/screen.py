@@ -43,6 +43,7 @@ class Screen:
             "merged": {number: labels.id_of[name] for number, name in labels.name_of.items()},
             "newest_label": labels.newest,
             "people": sorted(project.log.people),
+            "documents": len(project.layout.documents),
             "answers": project.log.answers,
             "disputes": sum(map(len, project.standing.disputes.values())),
             "flags": sum(not flag["closed_by"] for flag in project.notes(FLAG).values()),

@@ -102,7 +102,7 @@ def _next_of_run(labelling: Labelling, person: str, address: Address) -> Json | 
         hits = runs.Hits(labelling, address.q, address.exact)
         places, total = hits.open_places(), int(hits.open.sum())
     else:
-        listed = runs.slips(labelling) if address.run == "review" else runs.disputes(labelling.project)
+        listed = runs.slips(labelling) if address.run == "review" else runs.disputes(labelling, person)
         places, total = (item[0] for item in listed), len(listed)
     free = (place for place in places if labelling.holder(sentence_of(labelling.project, place)) in (None, person))
     if not (place := next(islice(free, address.skip, None), None)):

@@ -41,7 +41,7 @@ def disputes(screen: Screen, given: Paged) -> Json:
         place, dispute = item
         return row(screen.project, place) | {"kind": dispute.kind, "versions": versions(screen.project, dispute)}
 
-    return listing(runs.disputes(screen.project), given.page, draw)
+    return listing(runs.disputes(screen.labelling, given.person), given.page, draw)
 
 
 @call("GET", "screen/guidelines")

@@ -34,8 +34,14 @@ const VIEWS = {
   settings: Settings,
 };
 
+const NoLabels = () => html`<div class="empty">
+  <h1>This project has no labels yet</h1>
+  <a class="button primary" href="#settings">Add them in Settings</a>
+</div>`;
+
 function draw() {
-  const View = state.project && state.person && VIEWS[state.route.view];
+  const { project, person, route } = state;
+  const View = project && person && (project.labels.length || route.view === "settings" ? VIEWS[route.view] : NoLabels);
   render(html`<${Frame}>${View && html`<${View} key=${state.person} />`}<//>`, document.getElementById("app"));
 }
 

@@ -35,6 +35,8 @@ def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look)
     screen.site.start()
     screen.reload()
     assert screen.marks() == screen.site.mentions() == [("Mira", "PER"), ("Tartu", "LOC"), ("Riga", "LOC")]
+    screen.press("d Enter z")
+    assert screen.site.labelled() == ["Mira left Tartu."]
     screen.press("d Enter")
     assert screen.site.labelled() == [STORY]
     screen.go("documents", show="done")
@@ -111,3 +113,14 @@ def test_a_list_keeps_its_place_and_recovers_from_an_outage(site, look):
     screen.site.start()
     expect(screen.rows).to_have_count(2)
     screen.hides("The server does not answer")
+
+
+def test_an_empty_project_says_what_it_lacks(site, look):
+    screen = look(site([], [], allow_empty=True))
+    screen.click("Add them in Settings", "link")
+    screen.page.get_by_label("New label").fill("PER")
+    screen.press("Enter")
+    for tab in ("Documents", "Search", "Review", "History", "Team", "Progress", "Label"):
+        screen.visit(tab)
+        screen.hides("Try again")
+    screen.shows("no texts yet")

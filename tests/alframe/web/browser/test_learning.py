@@ -68,7 +68,7 @@ def test_review_progress_and_downloads(taught, look):
 
     screen.visit("Progress")
     screen.shows("in 10 of its marks are right")
-    expect(screen.page.locator("#sources")).to_contain_text("words")
+    expect(screen.page.locator("#sources")).to_contain_text("word lists")
     expect(screen.page.get_by_role("button", name="Polish")).to_be_disabled()
     screen.page.get_by_label("Downloads keep").select_option("0.9")
     screen.visit("Download")
@@ -152,4 +152,4 @@ def test_axe_finds_no_serious_fault_in_any_view(taught, look):
         screen.press(key)
         check(key)
         screen.press("Escape")
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))

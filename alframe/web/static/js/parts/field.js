@@ -1,6 +1,6 @@
 // A setting that saves itself, and says whether it is saved. What is typed stays on a shelf until the server has it.
 
-import { classes, html, useRef, useState } from "../html.js";
+import { classes, html, useLayoutEffect, useRef, useState } from "../html.js";
 import { post } from "../state/server.js";
 import { Shelf } from "../state/shelf.js";
 import { update } from "../state/store.js";
@@ -14,7 +14,8 @@ export function Field({ setting, value, name, note, lines, format = String, pars
   const [status, setStatus] = useState({});
   const saving = useRef(Promise.resolve());
   const kept = typed.get(id);
-  const stored = status.from === JSON.stringify(value) && "value" in status ? status.value : value; // until the view reloads
+  const stored = status.value ?? value; // the reply to a save comes before the view has reloaded
+  useLayoutEffect(() => setStatus((old) => ({ ...old, value: undefined })), [JSON.stringify(value)]);
   const text = kept?.text ?? format(stored);
 
   const onInput = (event) => {
@@ -30,7 +31,7 @@ export function Field({ setting, value, name, note, lines, format = String, pars
       const now = typed.get(id);
       if (now && now.text !== sent.text) typed.set(id, { ...now, was: reply.value });
       else typed.delete(id);
-      setStatus({ from: JSON.stringify(value), value: reply.value, isSaved: true });
+      setStatus({ value: reply.value, isSaved: true });
     } catch (error) {
       setStatus((old) => ({ ...old, isSaving: false, fault: error.message, theirs: error.reply?.theirs }));
     }

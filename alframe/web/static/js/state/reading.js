@@ -38,7 +38,7 @@ onRefusal(() => state.route.view === "document" && openDocument());
 function say(draft, { range, labels = state.reading.sheet.labels, known = state.reading.known, finishes = false }) {
   const { sheet, series, edits, past, editedAt } = state.reading;
   const isAsked = (span) => overlaps(span, range) && labels.includes(span.label) && labelOf(span.label);
-  const before = { draft: state.reading.draft, known: state.reading.known, number: edits + 1 };
+  const before = { draft: state.reading.draft, known: state.reading.known, done: sheet.done, number: edits + 1 };
   const saved = enqueue("screen/answer", {
     ...range,
     document: sheet.document,
@@ -102,7 +102,7 @@ export function finish({ withSuggestions }) {
   const range = hull([...draft.text.sentences, ...draft.spans]);
   const whole = draft.with({ range }).fill(withSuggestions ? draft.spans : given(draft.spans));
   const saved = say(whole, { range, known: [range], finishes: true });
-  change({ sheet: { ...state.reading.sheet, done: true }, past: [] });
+  change({ sheet: { ...state.reading.sheet, done: true } });
   return saved;
 }
 
@@ -114,7 +114,8 @@ export function reopen() {
 export function takeBack() {
   const { series, past } = state.reading;
   if (!past.length) return;
-  const { draft, known, number } = past.at(-1);
+  const { draft, known, done, number } = past.at(-1);
+  if (state.reading.sheet.done && !done) reopen();
   enqueue("screen/undo", { series, number });
   change({ draft, known, past: past.slice(0, -1) });
 }

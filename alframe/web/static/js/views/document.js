@@ -160,6 +160,7 @@ function Open({ sheet, draft, known, past, series }) {
         <span class="share small muted"><${Meter} share=${share} name="Sentences confirmed" /> ${percent(share)}%</span>
         <span class=${classes("small muted", waiting && "late")} id="saved">${waiting ? "Saving…" : past.length > 0 && "Saved"}</span>
         <span class="gap" />
+        <button class="quiet" onClick=${showGuidelines}>Guidelines</button>
         <button class="quiet" onClick=${flagIt}>Flag <kbd>F</kbd></button>
         <button class="quiet" disabled=${!past.length} onClick=${reading.takeBack}>Undo <kbd>Z</kbd></button>
       </div>

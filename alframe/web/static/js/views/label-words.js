@@ -46,7 +46,7 @@ function task({ card, draft }) {
 
 export function Prompt({ card, draft }) {
   const notes = [
-    card.back === undefined && REASONS[card.how],
+    !card.replaces && REASONS[card.how],
     card.blind && "Someone else labels this too. Neither of you sees the other's answer.",
     card.holder && `${card.holder} has this sentence open too.`,
     card.changed_by?.length && `${listed(card.changed_by)} changed it since; this is how it stands now.`,
@@ -100,6 +100,7 @@ export function Versions({ card, draft: { text }, choose }) {
 export function Over() {
   const { run, skip } = state.route.params;
   useKeys((key) => key === "u" && goBack);
+  if (!state.project.documents) return html`<div class="empty"><h1>This project has no texts yet</h1><p>Add some with <code>alframe add</code>.</p></div>`;
   return html`<div class="empty" id="over">
     <h1>${skip ? "That was the last one" : (RUNS[run]?.[1] ?? "Nothing is left to ask")}</h1>
     <p>${run ? "Your answers are saved." : "Every sentence is answered, skipped, or open on someone else's screen."}</p>

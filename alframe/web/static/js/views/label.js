@@ -27,7 +27,7 @@ function Reading({ card, draft }) {
   const { text, spans, range, selection, task } = draft;
   const middle = sentencesOf(draft);
   const shades = card.disputed.map((place) => ({ ...rangeOf(place), kind: "disputed", title: "People differ here" }));
-  const part = (kind, within, more) => html`<div class=${kind} tabindex=${kind === "area" ? undefined : -1}>
+  const part = (kind, within, more) => html`<div class=${kind} tabindex=${kind !== "area" && within.start < within.end ? 0 : undefined}>
     <p class=${classes("passage", !task.spans && kind === "area" && "tagged-words")} dir=${text.direction(within)}>
       <${Passage} ...${{ text, within, selection, shades }} spans=${more ? spans : spans.filter((span) => task.spans && !span.guess)} ...${more} />
     </p>

@@ -97,7 +97,7 @@ function Figures(progress) {
       ${tile(number(answers), "answers")}
       ${tile(duration(seconds), "of labelling")}
       ${tile(answers ? `${(seconds / answers).toFixed(1)} s` : "–", "an answer")}
-      ${tile(number(labelled), `words labelled (${((100 * labelled) / words).toFixed(1)}%)`)}
+      ${tile(number(labelled), `words labelled (${((100 * labelled) / (words || 1)).toFixed(1)}%)`)}
     </div>
     <div class="columns">
       <div class="stack">${Quality(progress)}${progress.tradeoff && html`<${Tradeoff} points=${progress.tradeoff} />`}</div>
