@@ -216,7 +216,8 @@ def site(host, make, no_model):
 @pytest.fixture
 def look(browser):
     """Opens a tab. All of a test's tabs are in one browser profile."""
-    context, faults = browser.new_context(), []
+    as_it_is = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")  # for Firefox
+    context, faults = browser.new_context(**as_it_is), []
     context.add_init_script(WATCH)
 
     def look(site, person="ann", size=None, url=None):
