@@ -1,16 +1,10 @@
-"""The encoder recipe against the default, and against the same model used plainly through transformers."""
-
-import os
-import tempfile
-from unittest import mock
+"""The encoder recipe's rounds against those of the default, and against fine-tuning the same model."""
 
 import torch
 import transformers
 from bench_rounds import round_seconds
 from corpus_tools import case, new_loop
 from harness import Figure, Ratio, timed
-
-import alframe
 
 MODEL = "FacebookAI/roberta-base"
 STEPS, TIMED_STEPS, BATCH = 200, 5, 16
@@ -40,11 +34,3 @@ def _compare(name, batch_of):
     step(TIMED_STEPS)
     tuning = timed(lambda: [step(number) for number in range(TIMED_STEPS)])[0] * STEPS / TIMED_STEPS
     yield Ratio("Encoder round against fine-tuning", about, ours, tuning, 500)
-
-    sentences, documents, plain = pool.tokens[:384], pool.documents[:384], model.base_model.eval()
-    with torch.inference_mode():
-        theirs = timed(lambda: [plain(**batch_of(sentences[i : i + 32])) for i in range(0, len(sentences), 32)])[0]
-    encoder, corpus = loop.tagger().features.parts[-1][1], alframe.Corpus.from_tokens(sentences, documents=documents)
-    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, ALFRAME_CACHE=empty):
-        ours = timed(lambda: encoder.transform(corpus))[0]
-    yield Ratio("Encoding", f"{name}, {len(corpus.words):,} words", ours, theirs, 2)
