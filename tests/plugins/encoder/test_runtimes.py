@@ -8,6 +8,7 @@ import pytest
 import alframe
 from alframe import AlframeError, Corpus
 from alframe.models.model_file import write_model
+from alframe.models.saving import described
 from alframe_plugins.encoder.int8_layer import rounded_rows
 from alframe_plugins.encoder.network import open_network
 from alframe_plugins.encoder.testing import tiny_encoder
@@ -76,7 +77,7 @@ def test_a_model_that_names_no_runtime_as_in_the_first_release_stays_on_pytorch(
     pool = toy(20)
     loop = pool.loop(recipe="encoder", options=tiny_encoder(tmp_path / "encoder") | {"runtime": "torch"})
     pool.teach(loop, range(15))
-    description, parts = loop.tagger().described()
+    description, parts = described(loop.tagger())
     del parts["features-2"]["runtime"], description["features"][2]["options"]["runtime"]
     write_model(tmp_path / "model", description, parts)
     loaded = alframe.load(tmp_path / "model")

@@ -11,6 +11,7 @@ import pytest
 
 import alframe
 from alframe import AlframeError, Corpus, Labels, Scheme
+from alframe.models.saving import described
 from alframe_plugins.encoder.onnx_network import OnnxNetwork
 from alframe_plugins.encoder.testing import tiny_encoder
 
@@ -49,7 +50,7 @@ def test_tagging_computes_what_training_did(toy, done):
 def test_the_file_holds_only_the_tuned_layers_and_tags_without_torch(toy, done, tmp_path):
     text = toy(10, seed=2)
     done.tagger.save(tmp_path / "model")
-    assert {name.partition(".")[0] for name in done.tagger.described()[1]["polisher"]} == {"2", "3", "head", "reader"}
+    assert {name.partition(".")[0] for name in described(done.tagger)[1]["polisher"]} == {"2", "3", "head", "reader"}
     script = (
         "import sys; sys.modules['torch'] = None; import alframe, json;"
         "spans = alframe.load(sys.argv[1]).spans(alframe.Corpus.from_tokens(json.loads(sys.argv[2])));"
