@@ -7,6 +7,7 @@ from alframe import Work
 from alframe.arrays import Floats
 
 LATEST = 500  # answers; people speed up as they learn the task
+BREAK = 10  # an answer that took this many times what is usual for the person holds a break
 SCATTER = 0.4  # how far the logarithm of one answer's seconds usually lies from its expectation
 # How far people's logarithms lie from the stated pace: for their speed as a whole, and for each part beside that.
 SPEED_SPREAD, PART_SPREAD = 1.0, 0.7
@@ -32,11 +33,14 @@ class Pace:
         return self.question + reading + self.span * work.spans + self.correction * work.corrections
 
     def fitted(self, work: Work, seconds: Floats) -> "Pace":
-        """Few answers move it little. The fit is to logarithms, under a loss that a long break hardly pulls on."""
+        """Few answers move it little. The fit is to logarithms, under a loss that a short break hardly pulls on."""
         from scipy.optimize import least_squares
 
         seconds = np.asarray(seconds, np.float64)
         timed = np.flatnonzero(np.isfinite(seconds) & (seconds > 0))[-LATEST:]
+        slowness = np.log(seconds[timed] / self.seconds(work)[timed])
+        usual = np.median(np.append(slowness, [0, 0]))
+        timed = timed[slowness < usual + np.log(BREAK)]
         if not len(timed):
             return self
         taken = np.log(seconds[timed])
@@ -47,9 +51,7 @@ class Pace:
             damped = np.sign(errors) * np.sqrt(2 * np.log1p(errors**2))
             return np.concatenate([damped, changes[:1] / SPEED_SPREAD, changes[1:] / PART_SPREAD])
 
-        start = np.zeros(6)
-        start[0] = np.median(np.append(taken - np.log(self.seconds(work)[timed]), [0, 0]))
-        return self._changed(least_squares(misfits, start).x)
+        return self._changed(least_squares(misfits, [usual, 0, 0, 0, 0, 0]).x)
 
     def _changed(self, logarithms: Floats) -> "Pace":
         speed, question, word, rest, span, correction = np.exp(logarithms).tolist()

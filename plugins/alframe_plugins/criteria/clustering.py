@@ -32,7 +32,7 @@ class Medoids:
 
 @frozen
 class Clusters:
-    """Clusters all the candidates, into as many clusters as they form, and picks the best of each in turn.
+    """Clusters the ranked candidates, into as many clusters as they form, and picks the best of each in turn.
 
     The string with the most candidates founds a cluster, which takes every string that is clearly like it: by
     `likeness`, or else one standard deviation above the mean similarity. Those left found further clusters. A cluster

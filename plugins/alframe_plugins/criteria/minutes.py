@@ -5,17 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import field, frozen, validators
 
-from alframe import Candidates, Context, KeyIndex
+from alframe import Candidates, Context, KeyIndex, Rows
 from alframe.arrays import Floats, Ints, offsets_of, owners, ranges
 from alframe_plugins.criteria.batchers import turns
-from alframe_plugins.criteria.doubt import shortlist_size
-from alframe_plugins.criteria.prospects import prospects
+from alframe_plugins.criteria.doubt import doubts, shortlist_size
+from alframe_plugins.criteria.prospects import newness, prospects
 from alframe_plugins.criteria.units import lowest
 
-REACHES = np.array([3, 5, 8, 12, 18, 10**6])  # how many words a range may take in on each side of its focus
+REACHES = np.array([3, 6, 12, 10**6])  # how many words a range may take in on each side of its focus
 LOTTERY = 0.3  # how much chance has to say in which words are considered
 SAME_WORD = 0.3  # what is left of a word's worth once the batch has it
+CHANCES = 3  # how many of a word's questions are considered before every other word has had one
 TOKENS_COMPARED = 6  # for each question; the rest are worth too little to matter
+# A word is worth more if it is like many of a sample of doubtful ones, once there are enough spans to trust the doubts.
+SAMPLE, SAMPLE_SHARPNESS, TYPICALITY, TRUSTED_SPANS = 400, 6, 0.3, 100
 
 
 @frozen
@@ -26,12 +29,14 @@ class BestRange:
     """
 
     whole: float = field(default=1.1, validator=validators.gt(0))
-    breadth: int = field(default=60, validator=validators.ge(1))
+    breadth: int = field(default=40, validator=validators.ge(1))
 
     def candidates(self, context: Context) -> Candidates:
         corpus, outlook = context.corpus, prospects(context)
         draws = -outlook.worths * context.rng.random(len(corpus.words), np.float32) ** LOTTERY
         words = lowest(draws, np.flatnonzero(context.askable), shortlist_size(self.breadth, context.size), context.rng)
+        words = words[np.argsort(-outlook.worths[words], kind="stable")]
+        words = words[turns(corpus.sentence_of[words]) == 0]  # the best of each sentence
         sentences = corpus.sentence_of[words, None]
         first, last = corpus.sentence_offsets[sentences], corpus.sentence_offsets[sentences + 1]
         starts = np.maximum(words[:, None] - REACHES, first).repeat(len(REACHES), axis=1)
@@ -58,11 +63,12 @@ class Thrifty:
     """
 
     breadth: int = field(default=6, validator=validators.ge(1))
-    sharpness: float = field(default=3.0, validator=validators.gt(0))
+    sharpness: float = field(default=4.0, validator=validators.gt(0))
 
     def pick(self, context: Context, ranking: Ints) -> Iterator[int]:
         corpus, outlook = context.corpus, prospects(context)
-        ranking = _varied(context, ranking)[: shortlist_size(self.breadth, context.size)]
+        repeats = turns(corpus.words[context.candidates.starts[ranking]])
+        ranking = ranking[np.argsort(repeats // CHANCES, kind="stable")[: shortlist_size(self.breadth, context.size)]]
         asked = context.candidates[ranking].asked(corpus)
         tokens, question_of = ranges(asked.starts, asked.ends), owners(offsets_of(asked.ends - asked.starts))
         worths = outlook.worths[tokens]
@@ -70,9 +76,11 @@ class Thrifty:
         compared[np.argsort(-worths)[: TOKENS_COMPARED * len(ranking)]] = True
         rest, seconds = np.bincount(question_of, worths * ~compared), outlook.seconds(asked)
         tokens, question_of = tokens[compared], question_of[compared]
-        words, rows = corpus.words[tokens], context.features.rows(tokens, KeyIndex())
-        scales = np.maximum(rows.squares(), 1e-12) ** -0.5
-        left = worths[compared] * SAME_WORD ** turns(question_of * np.int64(len(corpus.vocabulary)) + words)
+        words, columns = corpus.words[tokens], KeyIndex()
+        rows = context.features.rows(tokens, columns)
+        left = worths[compared] * _typicality(context, tokens, rows, columns)
+        left *= SAME_WORD ** turns(question_of * np.int64(len(corpus.vocabulary)) + words)
+        scales = _scales(rows)
         is_open = np.ones(len(ranking), bool)
         while is_open.any():
             best = int(np.where(is_open, (rest + np.bincount(question_of, left, len(rest))) / seconds, -1).argmax())
@@ -83,8 +91,16 @@ class Thrifty:
                 left *= np.prod(1 - likeness, axis=1) * np.where(np.isin(words, words[own]), SAME_WORD, 1)
 
 
-def _varied(context: Context, ranking: Ints) -> Ints:
-    """The best candidate of each sentence, with no word more than three times before every other has come."""
-    corpus, starts = context.corpus, context.candidates.starts
-    ranking = ranking[turns(corpus.sentence_of[starts[ranking]]) == 0]
-    return ranking[np.argsort(turns(corpus.words[starts[ranking]]) // 3, kind="stable")]
+def _typicality(context: Context, tokens: Ints, rows: Rows, columns: KeyIndex) -> Floats:
+    """About 1, and more for a token that is like much of what the model doubts."""
+    chances = doubts(context.prediction.margins).astype(np.float64) ** 2 * context.askable
+    sample = context.rng.choice(len(chances), SAMPLE, p=chances / chances.sum())
+    others = context.features.rows(sample, columns)
+    cosines = rows.dots(others) * _scales(rows)[:, None] * _scales(others)
+    density = (np.maximum(cosines * (tokens[:, None] != sample), 1e-3) ** SAMPLE_SHARPNESS).mean(axis=1)
+    return (density / np.median(density)) ** (TYPICALITY * (1 - newness(context, TRUSTED_SPANS)))
+
+
+def _scales(rows: Rows) -> Floats:
+    """What turns their dot products into cosines."""
+    return np.maximum(rows.squares(), 1e-12) ** -0.5

@@ -10,7 +10,13 @@ NEARBY = 150  # words; a name tends to come again within this many, and "for" no
 
 def name_likeness(corpus: Corpus) -> Floats:
     """For each word of the vocabulary, from 0 to 1. A name comes in bursts, or has a capital where none is due."""
-    return 1 - (1 - _burstiness(corpus)) * (1 - _capitalised(corpus))
+    possible = np.array([_could_be_a_name(word) for word in corpus.vocabulary])
+    return possible * (1 - (1 - _burstiness(corpus)) * (1 - _capitalised(corpus)))
+
+
+def _could_be_a_name(word: str) -> bool:
+    """Not a number, a sign or a lone capital, such as "I"."""
+    return any(map(str.isalpha, word)) and not (len(word) == 1 and word.isupper())
 
 
 def _burstiness(corpus: Corpus) -> Floats:
@@ -21,8 +27,7 @@ def _burstiness(corpus: Corpus) -> Floats:
     again = (words[1:] == words[:-1]) & (np.diff(order) <= NEARBY)
     by_chance = -np.expm1(-NEARBY * counts / len(words))
     excess = np.bincount(words[1:], again, size) / (counts + 1) - by_chance
-    has_letter = np.array([any(map(str.isalpha, word)) for word in corpus.vocabulary])
-    return np.clip(excess, 0, 1) * has_letter
+    return np.clip(excess, 0, 1)
 
 
 def _capitalised(corpus: Corpus) -> Floats:

@@ -10,10 +10,12 @@ from alframe.arrays import Floats, Ints, offsets_of
 from alframe_plugins.criteria.doubt import doubts
 from alframe_plugins.criteria.names import name_likeness
 
-FREQUENCY = 0.15  # a word's doubt is raised by the same word's doubt in the whole pool, to this power
+FREQUENCY = 0.25  # a word's doubt is raised by the same word's doubt in the whole pool, to this power
 FIRST_FREQUENCY = 0.5  # added to that at the start, when any frequent name is news
 FIRST_SPANS = 40  # the look of a word stands in for the model until about this many spans are taught
 LEAST_LIKENESS = 0.02
+FAMILIARITY = 0.23  # and is lowered by how often it has been taught, to this power
+LEAST_WORTH = 0.01  # even a word that the model is sure of teaches something
 
 
 @frozen(eq=False)
@@ -66,13 +68,20 @@ def _prospects(context: Context) -> Prospects:
     )
 
 
+def newness(context: Context, spans: int) -> float:
+    """1 before the first answer, and fading as about so many spans are taught."""
+    return float(np.exp(-context.labels.span_counts().sum() / spans))
+
+
 def _worths(context: Context) -> Floats:
-    corpus, doubt = context.corpus, doubts(context.prediction.margins) * context.askable
-    newness = np.exp(-context.labels.span_counts().sum() / FIRST_SPANS)
-    if newness > 0.01 and context.labels.scheme.has_outside:
-        doubt = doubt * ((LEAST_LIKENESS + name_likeness(corpus) ** 2) ** newness)[corpus.words]
-    in_pool = np.maximum(np.bincount(corpus.words, doubt), 1)
-    return doubt * (in_pool ** (FREQUENCY + FIRST_FREQUENCY * newness))[corpus.words]
+    corpus, size = context.corpus, len(context.corpus.vocabulary)
+    doubt, new = doubts(context.prediction.margins) * context.askable, newness(context, FIRST_SPANS)
+    factors = np.ones(size)
+    if new > 0.01 and context.labels.scheme.has_outside:
+        factors = (LEAST_LIKENESS + name_likeness(corpus) ** 2) ** new
+    factors *= np.maximum(factors * np.bincount(corpus.words, doubt, size), 1) ** (FREQUENCY + FIRST_FREQUENCY * new)
+    factors /= (1 + np.bincount(corpus.words[context.labels.taught()], minlength=size)) ** FAMILIARITY
+    return doubt * factors.astype(np.float32)[corpus.words] + np.float32(LEAST_WORTH) * context.askable
 
 
 def _totals(values: Floats) -> Floats:
