@@ -75,8 +75,8 @@ def stage_texts(project: State, documents: Sequence[Document]) -> Corpus:
     if wrong := [document for document in documents if not isinstance(document, Document)]:
         raise AlframeError(f"{wrong[0]!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
     # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
-    splitter = project.pool.splitter if project.layout.size[1] else None
-    answered = (document.answered() for document in counted(documents, "Adding"))
+    splitter = project.pool.splitter if project.layout.size[1] else project.texts.splitter
+    answered = [document.answered() for document in counted(documents, "Adding")]
     corpus = Corpus.from_documents(answered, splitter, Notes(), nested=True)
     if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
         raise AlframeError(f"Some spans have several words, unlike the task {project.task_name!r}. Use 'ner'.")

@@ -12,8 +12,8 @@ from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.files.writing import check_output, suited_format, write
 from alframe.framework.registry import Registry
+from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.project import answering, importing, mirroring
 from alframe.project.log import label_edits
 from alframe.project.log.entries import Entry
@@ -258,7 +258,7 @@ class Project(State):
 
     def preview(self, format: str, person: str | None = None) -> exports.Omissions:
         """What `export` would leave out in this format."""
-        return exports.planned(self, format, person)[1]
+        return exports.omissions(self, format, person)
 
     def export(
         self,
@@ -272,14 +272,8 @@ class Project(State):
     ) -> None:
         """Write `documents` to a file. What the format cannot hold is logged, and an empty export is an error."""
         inputs = [self.folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")]
-        format = suited_format(path, format, self.registry)
-        check_output(path, inputs, self.registry, format)
-        if fill or labels or len(self.standing.label_sets) == 2:
-            documents = self.documents(fill, person, min_confidence, labels)
-        else:
-            documents, omissions = exports.planned(self, format, person)
-            if omissions.labels_left_out:
-                logger.warning(exports.LATE_LABELS, ", ".join(omissions.labels_left_out))
+        check_output(path, inputs, self.registry, suited_format(path, format, self.registry))
+        documents = self.documents(fill, person, min_confidence, labels)
         write(documents, path, format, self.task, inputs=inputs, registry=self.registry)
 
     def tagger(self, recipe: Folder | None = None, fast: bool = False, polish: bool = False) -> Tagger:
@@ -291,7 +285,7 @@ class Project(State):
 
     def polish(
         self, minutes: float = 10, stop: Event | None = None, *, recipe: Folder | None = None, fast: bool = False
-    ) -> Any:
+    ) -> Polished:
         """What `Loop.polish` makes of every answer: its `tagger`, whether it was `kept`, and a `summary`."""
         loop, audit = final_loop(self, recipe)
         return loop.polish(minutes=minutes, fast=fast, audit=audit, stop=stop)

@@ -7,10 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from alframe.arrays import Ints
 from alframe.framework.interfaces import Task
 from alframe.framework.recipes import load_recipe
 from alframe.framework.registry import Registry
+from alframe.framework.splitters import load_splitter
 from alframe.project.layout import Layout
 from alframe.project.log.entries import Entry, Log
 from alframe.project.log.labels import LabelSet
@@ -22,6 +25,7 @@ from alframe.project.views.audit import Audit
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.guesses import Guesses
+from alframe.text.splitting import DEFAULT, Splitter
 
 DATABASE = "project.db"
 
@@ -29,13 +33,19 @@ DATABASE = "project.db"
 class Texts:
     """The documents as they were split, with no labels."""
 
-    def __init__(self, documents: list[Document], settings: dict[str, Any], lots: Ints) -> None:
+    def __init__(self, documents: list[Document], settings: dict[str, Any], lots: Ints, registry: Registry) -> None:
         self.documents, self.layout = documents, Layout(documents)
         self._seed, self._lots = settings["seed"], lots
+        self._splitter, self._registry = settings["splitter"], registry
+
+    @cached_property
+    def splitter(self) -> Splitter | None:
+        """The one that the project names. The default has no need of it, and imitates the words as they are."""
+        return None if self._splitter == DEFAULT else load_splitter(self._splitter, self._registry)
 
     @cached_property
     def pool(self) -> Corpus:
-        return Corpus.from_documents(self.documents)
+        return Corpus.from_documents(self.documents, self.splitter)
 
     @cached_property
     def audit(self) -> Audit:
@@ -125,7 +135,7 @@ class State:
                 self._standing.follow(new, changed)
             if texts and self.unread_texts:
                 added = self.store.documents(len(self.texts.documents))
-                self.texts = Texts(self.texts.documents + added, settings, self.store.lots())
+                self.texts = Texts(self.texts.documents + added, settings, self.store.lots(), self.registry)
                 if self._standing:
                     self._standing.grow(self.layout)
 
@@ -137,10 +147,10 @@ class State:
         """Go on from what another opening of this project has read, such as one in a background thread."""
         vars(self).update(vars(other), store=self.store)
 
-    def with_texts(self, texts: Texts) -> Self:
+    def split_as(self, documents: list[Document]) -> Self:
         """The same log over another split of the texts, to read only."""
         other = copy(self)
-        other.texts, other._standing = texts, None
+        other.texts, other._standing = Texts(documents, self.settings, np.empty(0, np.int64), self.registry), None
         return other
 
     @contextmanager
@@ -199,7 +209,7 @@ class State:
         self.task: Task = self.registry.create("task", settings["task"])
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:
-            self.texts: Texts = Texts(self.store.documents(), settings, self.store.lots())
+            self.texts: Texts = Texts(self.store.documents(), settings, self.store.lots(), self.registry)
         if meaning != self._meaning:
             self.log, self._standing = Log(), None
         self.settings, self._meaning = settings, meaning

@@ -15,8 +15,7 @@ from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.preparing import Finished, Prepared, prepare
 from alframe.project.training.rounds import RETRY_SECONDS
-from alframe.project.training.rounds import _news as news_in
-from alframe.project.training.worker import Inbox
+from alframe.project.training.worker import Inbox, news_in
 from alframe.project.views.splitting import cut_at_spans
 from alframe.serving.service import fingerprint
 

@@ -159,8 +159,14 @@ class _Claim:
         return [
             span
             for span in self.spans_at(*other.extent)
-            if other.said.looks_for(span[2]) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
+            if other._would_find(span[2], self) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
         ]
+
+    def _would_find(self, label: str, other: "_Claim") -> bool:
+        """A merge takes back no correction: a label that was sought in part still counts against older spans."""
+        if label in self.said.partly:
+            return label in other.said.partly or other.said.number < self.said.number
+        return self.said.looks_for(label)
 
     @cached_property
     def _ranges(self) -> RangeIndex[Range]:

@@ -65,6 +65,7 @@ class Statement:
     seconds: float = 0
     number: int = 0  # its place in a log
     seen: int | None = None  # its author had before them the earlier statements up to this number, and overrules them
+    partly: Collection[str] = ()  # labels that were looked for, but have since been merged with one that was not
 
     @property
     def extent(self) -> tuple[int, int]:

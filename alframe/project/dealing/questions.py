@@ -129,7 +129,9 @@ class Questions:
             word, length = token - tokens.start, tokens.stop - tokens.start
             place = layout.characters(sentence, max(word - PADDING, 0), min(word + 1 + PADDING, length))
             focus = layout.characters(sentence, word, word + 1)
-            yield Ask("starter", layout.document_of(sentence), sentence, *place, focus)
+            listed = self.starters.guesses().get("words")
+            origin = "word-list" if listed and token in listed.spans.starts else "starter"
+            yield Ask(origin, layout.document_of(sentence), sentence, *place, focus)
 
     def _whole(self, origin: str, sentence: int) -> Ask:
         extent = self._project.layout.extent(sentence)

@@ -69,6 +69,11 @@ class LabelSet:
         names = frozenset(label.name for label in self.active if self._is_covered(label, ids))
         return None if len(names) == len(self.active) else names
 
+    def partly_for(self, ids: Collection[int]) -> frozenset[str]:
+        """The merged labels of which these ids cover only a part."""
+        whole = self.names_for(ids)
+        return frozenset(() if whole is None else {self.name_of[part] for part in ids if part in self.name_of} - whole)
+
     def up_to(self, newest: int) -> frozenset[str] | None:
         """The labels that were looked for by someone who knew of none later than this id."""
         return self.names_for(range(newest + 1))

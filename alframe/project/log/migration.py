@@ -65,7 +65,15 @@ def _convert(store: Store, registry: Registry) -> None:
     by_sentence = defaultdict(list)
     for answer in answers:
         by_sentence[answer.sentence].append(answer)
-    outcomes = [entry for own in by_sentence.values() if own[1:] for entry in _outcomes(own, log, layout, labels)]
+    outcomes: list[Entry] = []
+    for own in (own for own in by_sentence.values() if len(own) > 1):
+        document = layout.document_of(own[0].sentence)
+        for said, is_withdrawn in _outcomes(own, log, layout, labels):
+            outcomes.append(Entry("answer", document, said, uuid.uuid4().hex, IMPORT))
+            if is_withdrawn:
+                outcomes.append(
+                    Entry("withdraw", document, said, uuid.uuid4().hex, IMPORT, replaces=log.last + len(outcomes))
+                )
     store.append([*rows, *to_rows(outcomes, labels)])
 
 
@@ -105,8 +113,13 @@ def _row(answer: Answer, layout: Layout) -> Row:
     )
 
 
-def _outcomes(answers: Sequence[Answer], log: Log, layout: Layout, labels: LabelSet) -> Iterator[Entry]:
-    """Format 1 let the last word win. Where the same answers now add up to something else, say what stood then."""
+def _outcomes(
+    answers: Sequence[Answer], log: Log, layout: Layout, labels: LabelSet
+) -> Iterator[tuple[Statement, bool]]:
+    """Format 1 let the last word win. Where the same answers now add up to something else, say what stood then.
+
+    A statement that is withdrawn at once removes spans, and leaves their words unknown.
+    """
     sentence, tokens = answers[0].sentence, layout.tokens(answers[0].sentence)
     marked, newest = replay(answers, len(tokens))
     stood = [Mention(*layout.characters(sentence, start, end), labels.name_of[label]) for start, end, label in marked]
@@ -127,5 +140,7 @@ def _outcomes(answers: Sequence[Answer], log: Log, layout: Layout, labels: Label
         ranges = [(start, end)] if not intersect_ranges([(start, end)], unread) else [place[:2] for place in own]
         is_personal = any(s.source.kind == "person" and overlap(s.extent, (start, end)) for s in said)
         source = Source(OUTCOME, "person" if is_personal else "file")
-        statement = Statement(source, ranges, spans, sought, seen=log.last if is_personal else None)
-        yield Entry("answer", layout.document_of(sentence), statement, uuid.uuid4().hex, IMPORT)
+        if ranges != [(start, end)]:
+            yield Statement(source, [(start, end)], spans, seen=log.last), True
+        if ranges:
+            yield Statement(source, ranges, spans, sought, seen=log.last if is_personal else None), False

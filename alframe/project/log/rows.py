@@ -51,7 +51,12 @@ def to_rows(entries: Iterable[Entry], labels: LabelSet) -> list[Row]:
 
 def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list[Entry]:
     """The spans of a deleted label are left out, and those of a merged one have their new name."""
-    sought, names = cache(lambda ids: labels.names_for(set(json.loads(ids)))), labels.name_of
+    names = labels.name_of
+
+    @cache
+    def sought(ids: str) -> tuple[frozenset[str] | None, frozenset[str]]:
+        known = set(json.loads(ids))
+        return (labels.names_for(known), labels.partly_for(known)) if has_outside else (None, frozenset())
 
     def named(stored: list[list[Any]], source: Source | None) -> list[Mention]:
         kept = (span for span in stored if span[2] in names)
@@ -64,8 +69,8 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
         # Where every word has a tag, a word with none was not judged, unless a tag that it had was removed.
         if row.kind == "answer" and not (has_outside or row.seen):
             ranges = [span[:2] for span in spans]
-        looked_for = sought(row.labels) if has_outside else None
-        said = Statement(source, ranges, spans, looked_for, named(suggested, None), row.seconds, row.id or 0, row.seen)
+        (whole, partly), offered = sought(row.labels), named(suggested, None)
+        said = Statement(source, ranges, spans, whole, offered, row.seconds, row.id or 0, row.seen, partly)
         about = row.key, row.origin, focus and tuple(focus), row.replaces, row.batch, row.mirrors, row.time
         return Entry(row.kind, row.document, said, *about)
 

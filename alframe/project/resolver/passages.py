@@ -35,8 +35,7 @@ class Passages:
                 parts[crossed[0]][1].append(span)
                 self._joined.update(crossed[1:])
         for sentence, (ranges, spans) in parts.items():
-            piece = Statement(said.source, ranges, spans, said.labels, number=said.number, seen=said.seen)
-            self._pieces[sentence].append(piece)
+            self._pieces[sentence].append(evolve(said, ranges=ranges, spans=spans))
 
     def around(self, sentences: Iterable[int]) -> Iterator[range]:
         """The passages that have these sentences, in order."""

@@ -70,7 +70,10 @@ class Standing:
             end = len(self._layout.documents[document].text) if end is None else end
             passages = self._passages.around(self._layout.touching(document, start, end))
             said = self._passages.statements(chain.from_iterable(passages))
-        return self.resolved(s for s in said if person is None or s.source == Source(person, "person"))
+        if person is not None:  # settling a dispute speaks for the team, and leaves one's own version as it was
+            own = Source(person, "person")
+            said = [s for s in said if s.source == own and self._log.entry(s.number).origin != "dispute"]
+        return self.resolved(said)
 
     def resolved(self, statements: Iterable[Statement]) -> Resolution:
         """What these statements of the log add up to, each as it now stands."""

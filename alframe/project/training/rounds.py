@@ -1,9 +1,7 @@
 """The job of the model's process: it follows the log, and reports after each refit."""
 
-import queue
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +19,7 @@ from alframe.project.training import measuring
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.preparing import Finished, Prepared, grown, prepare
 from alframe.project.training.report import Report
-from alframe.project.training.worker import Inbox
+from alframe.project.training.worker import Inbox, news_in
 
 CHANGED, SLIPS, OUTLOOK = "changed", "slips", "outlook"  # what the screen's process may send
 QUESTIONS = 60  # enough for several people until the next round
@@ -41,7 +39,7 @@ def run_rounds(inbox: Inbox, folder: Path, registry: Registry, basis: list[Any])
         news: list[object] = []
         while project.basis == basis:
             yield from rounds.follow(news)
-            news = _news(inbox, rounds.patience)
+            news = news_in(inbox, rounds.patience)
             project.refresh()
 
 
@@ -145,13 +143,3 @@ class Rounds:
 
     def _change(self, **changes: Any) -> None:
         self._report = evolve(self._report, **changes)
-
-
-def _news(inbox: Inbox, seconds: float | None) -> list[object]:
-    """All that is in the inbox, after waiting up to `seconds` for something."""
-    news = []
-    with suppress(queue.Empty):
-        news.append(inbox.get(timeout=seconds))
-        while True:
-            news.append(inbox.get_nowait())
-    return news

@@ -60,6 +60,16 @@ class Worker:
                 orders.send(message)
 
 
+def news_in(inbox: Inbox, seconds: float | None) -> list[object]:
+    """All that is in the inbox, after waiting up to `seconds` for something."""
+    news = []
+    with suppress(queue.Empty):
+        news.append(inbox.get(timeout=seconds))
+        while True:
+            news.append(inbox.get_nowait())
+    return news
+
+
 def _work(incoming: Connection, outgoing: Connection) -> None:
     """The other end of a Worker."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle

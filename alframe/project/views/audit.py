@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from alframe.arrays import Bools, Ints, hash_runs, mix, offsets_of
+from alframe.arrays import Bools, Floats, Ints, hash_runs, mix, offsets_of
 from alframe.project.resolver.standing import Standing
 from alframe.tags.metrics import matches
 from alframe.text.corpus import Corpus
@@ -15,6 +15,7 @@ POOL_SHARE = 0.2  # of a small pool's distinct sentences
 FEWEST_SENTENCES = 10  # for an estimate
 DRAWS = 2000
 UNANSWERED = 10  # sentences that may be open on people's screens while later ones count
+SOUGHT = ("search", "browse")
 
 
 class Audit:
@@ -43,7 +44,10 @@ class Audit:
         return self.order[~labelled & ~skipped]
 
     def sample(self, standing: Standing) -> Ints:
-        """The labelled start of the order. Beyond it, the sentences that happen to be labelled are not random."""
+        """The labelled start of the order, then the sentences of documents that are labelled from top to bottom.
+
+        Any others that happen to be labelled were sought out, and are not random.
+        """
         labelled, skipped = self._states(standing)
         gaps = np.flatnonzero(~labelled & ~skipped)
         end = gaps[0] if len(gaps) else len(labelled)
@@ -51,7 +55,12 @@ class Audit:
             later = self.order[gap + 1 : following].tolist()
             if any(entry.origin == "audit" for sentence in later for entry in standing.entries_at(sentence)):
                 end = following
-        return self.order[:end][labelled[:end]]
+        rest = self.order[end:][labelled[end:]]
+        rest = rest[
+            settled_shares(self._pool, standing)[self._pool.document_offsets.searchsorted(rest, "right") - 1] == 1
+        ]
+        fair = [own for own in rest.tolist() if all(entry.origin not in SOUGHT for entry in standing.entries_at(own))]
+        return np.concatenate([self.order[:end][labelled[:end]], np.array(fair, np.int64)])
 
     def _states(self, standing: Standing) -> tuple[Bools, Bools]:
         tokens = self._pool.positions(self.order)
@@ -60,6 +69,12 @@ class Audit:
             np.logical_and.reduceat(standing.settled[tokens], starts),
             np.logical_or.reduceat(standing.skipped[tokens] | standing.disputed[tokens], starts),
         )
+
+
+def settled_shares(pool: Corpus, standing: Standing) -> Floats:
+    """For each document, the share of its words that are labelled."""
+    offsets = pool.sentence_offsets[pool.document_offsets]
+    return np.diff(np.flatnonzero(standing.settled).searchsorted(offsets)) / np.maximum(np.diff(offsets), 1)
 
 
 def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[str, Any] | None:

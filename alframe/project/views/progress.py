@@ -7,6 +7,7 @@ from alframe.learning.loop import SPENT
 from alframe.learning.outlook import likely_gain
 from alframe.project.state import State
 from alframe.project.training.report import Json, Report
+from alframe.project.views.audit import settled_shares
 
 FORECAST_MINUTES = 15
 
@@ -70,9 +71,7 @@ def model_state(project: State, report: Report) -> Json:
 
 def document_shares(project: State) -> Floats:
     """For each document, the share of its words that are labelled."""
-    offsets = project.pool.sentence_offsets[project.pool.document_offsets]
-    settled = np.diff(np.flatnonzero(project.standing.settled).searchsorted(offsets))
-    return settled / np.maximum(np.diff(offsets), 1)
+    return settled_shares(project.pool, project.standing)
 
 
 def _forecast(project: State, report: Report) -> Json | None:

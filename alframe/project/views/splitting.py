@@ -4,11 +4,12 @@ from attrs import evolve
 
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
+from alframe.framework.splitters import load_splitter
 from alframe.notes import Notes
-from alframe.project.state import State, Texts
+from alframe.project.state import State
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
-from alframe.text.splitting import Splitter
+from alframe.text.ranges import merge_ranges
 
 
 def cut_at_spans(project: State) -> State:
@@ -19,19 +20,19 @@ def cut_at_spans(project: State) -> State:
     cut = Corpus.from_documents(marked, project.pool.splitter, Notes(), nested=True)
     if (len(cut), len(cut.words)) == project.layout.size:
         return project
-    return project.with_texts(Texts(_bare(cut), project.settings, project.store.lots()[:0]))
+    return project.split_as(_bare(cut))
 
 
 def split_again(project: State, splitter: str | None) -> None:
     """Only while `changing`. Texts whose files gave a value for each word, such as a lemma, keep their words."""
-    if not project.task.spans:
+    if not project.task.spans and project.texts.documents:
         raise AlframeError(
             f"In the task {project.task_name!r} each word has its tag, so the words must stay as they are."
         )
     project.refresh()
     name = splitter or project.settings["splitter"]
     raw = [own if own.columns else evolve(own, tokens=None, sentences=None) for own in _marked(project)]
-    documents = _bare(Corpus.from_documents(raw, Splitter.named(name, project.registry).taught(raw), Notes(), True))
+    documents = _bare(Corpus.from_documents(raw, load_splitter(name, project.registry).taught(raw), Notes(), True))
     project.store.save_texts(documents, again=True)
     project.store.save_lots(_lots(project, number, document) for number, document in enumerate(documents))
     project.store.set(splitter=name)
@@ -39,15 +40,15 @@ def split_again(project: State, splitter: str | None) -> None:
 
 
 def _marked(project: State) -> list[Document]:
-    standing, log = project.standing, project.log
-    return [
-        evolve(document, spans=standing.at(number).spans) if log.of_document(number) else document
-        for number, document in enumerate(project.texts.documents)
-    ]
+    documents = list(project.texts.documents)
+    for number in filter(project.log.of_document, range(len(documents))):
+        found = project.standing.at(number)
+        documents[number] = evolve(documents[number], spans=found.spans, labelled=merge_ranges(found.known))
+    return documents
 
 
 def _bare(corpus: Corpus) -> list[Document]:
-    return [evolve(document, spans=()) for document in corpus.documents]
+    return [evolve(document, spans=(), labelled=()) for document in corpus.documents]
 
 
 def _lots(project: State, number: int, document: Document) -> Ints:

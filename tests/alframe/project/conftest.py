@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -48,5 +50,19 @@ def run(tmp_path, monkeypatch, caplog):
         result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result.output + caplog.text
+
+    return run
+
+
+@pytest.fixture
+def on_full_disk():
+    """Runs a command in a process that cannot make any file grow past so many bytes."""
+    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv.pop(1)),) * 2)"
+
+    def run(size, *arguments):
+        pytest.importorskip("resource")
+        code = f"{limited}; from alframe.cli import main; main()"
+        line = [sys.executable, "-B", "-c", code, str(size), *arguments]
+        return subprocess.run(line, capture_output=True, encoding="utf-8")
 
     return run

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from alframe import Document, Mention
 from alframe.project.training.following import ProjectLoop
@@ -48,7 +50,7 @@ def test_where_two_people_differ_nothing_is_taught_until_someone_settles_it(make
     assert [dispute.kind for dispute in project.documents()[0].disputes] == ["span", "label"]
     assert np.flatnonzero(~taught(project).loop.labels.known).tolist() == [0, 1, 7]
     assert not taught(project).ask(5)
-    say(project, 0, 7, 8, [(7, 8, "LOC")], person="cy", origin="dispute")
+    say(project, 0, 7, 8, [(7, 8, "LOC")], person="ann", origin="dispute")
     assert mentions(project) == [("New Tartu", "LOC"), ("Riga", "LOC")]
     assert [span.label for span in project.documents(person="ann")[0].spans] == ["LOC", "PER"]
 
@@ -107,3 +109,36 @@ def test_a_file_never_overrules_a_person(make, say, import_first):
     say(project, 0, 0, 3, [(0, 2, "PER")])
     project.add([labelled])
     assert mentions(project) == [("Mira Kask", "PER"), ("Riga", "LOC")]
+
+
+def test_a_merge_takes_back_no_correction(make, say):
+    project = make(Document(TEXT, [Mention(10, 14, "LOC"), Mention(33, 37, "LOC")], [(0, len(TEXT))]), "To Oslo.")
+    say(project, 0, 0, 9, [(7, 8, "LOC")])
+    project.add_labels(["CITY"])
+    say(project, 1, 0, 3, [(1, 2, "CITY")])
+    project.merge_labels("CITY", into="LOC")
+    assert mentions(project) == [("Riga", "LOC"), ("Oslo", "LOC")]
+
+
+def test_two_answers_that_each_saw_half_of_a_span_leave_it_in_the_export(make, say):
+    project = make(Document(TEXT, [Mention(0, 9, "PER")], [(0, len(TEXT))]))
+    say(project, 0, 0, 1)
+    say(project, 0, 1, 4)
+    assert mentions(project) == [("Mira Kask", "PER")]
+
+
+ranges = st.lists(st.integers(0, 9), min_size=2, max_size=2, unique=True).map(sorted)
+steps = st.tuples(ranges, st.lists(ranges, max_size=2), st.sampled_from(["ann", "bo"]), st.booleans())
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(st.lists(steps, max_size=6))
+def test_the_export_has_the_spans_and_disputes_that_stand_however_answers_cut_each_other(make, say, steps):
+    project = make(Document(TEXT, [Mention(0, 9, "PER")], [(0, 29)]), task="nested")
+    for (start, end), places, person, is_blind in steps:
+        spans = [(first, last, "PER") for first, last in places if start <= first and last <= end]
+        say(project, 0, start, end, spans, person, **{"seen": None} if is_blind else {})
+    [document], standing = project.documents(), project.standing.at(0)
+    assert list(document.spans) == standing.spans
+    assert [dispute[:2] for dispute in document.disputes] == [dispute[:2] for dispute in standing.disputes]
+    taught(project)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from alframe import Corpus, Spans, score
+from alframe import Corpus, Document, Spans, score
 from alframe.project.training.following import ProjectLoop
 from alframe.project.views.audit import Audit, estimate
 
@@ -67,3 +67,9 @@ def test_the_interval_holds_the_true_score(size, error_rate):
         assert np.mean([e[name]["low"] <= value <= e[name]["high"] for e in estimates]) >= 0.9
         assert np.mean([e[name]["value"] for e in estimates]) == pytest.approx(value, abs=0.03)
         assert np.mean([e[name]["high"] - e[name]["low"] for e in estimates]) < 2.5 / np.sqrt(size)
+
+
+def test_sentences_of_wholly_labelled_documents_count_out_of_turn(make):
+    texts = [Document(text, [], [(0, len(text))] if number % 2 else []) for number, text in enumerate(TEXTS)]
+    project = make(*texts)
+    assert project.audit.sample(project.standing).tolist() == [own for own in project.audit.order.tolist() if own % 2]

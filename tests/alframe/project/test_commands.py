@@ -1,5 +1,4 @@
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -150,14 +149,3 @@ def test_the_log_is_append_only(make, say):
     for statement in ("DELETE FROM log", "UPDATE log SET source = 'x'"):
         with pytest.raises(StorageError, match="append-only"):
             project.store.run(statement)
-
-
-def test_a_project_of_format_1_opens(tmp_path):
-    """The stored project is never made again: every later release must open it as it is."""
-    shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "p")
-    with Project.open(tmp_path / "p") as project:
-        found = [(d.text[start:end], label) for d in project.documents() for start, end, label in d.spans]
-        assert found == [("Mira", "person"), ("Tartu", "place"), ("Jaan Kask", "person"), ("大阪", "place")]
-        assert (project.log.answers, len(project.log.skips), project.standing.settled.sum()) == (2, 1, 9)
-        assert project.labels.named("place")[2:4] == ("A town or city.", ["Riga"])
-        assert project.tagger().labels == ("person", "place")

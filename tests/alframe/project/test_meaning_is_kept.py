@@ -1,0 +1,180 @@
+"""Labels do not change their meaning or vanish on their way through a project."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import alframe
+from alframe import Document, Mention
+from alframe.project import Project
+from alframe.project.training.following import ProjectLoop
+from alframe.project.training.report import Report
+from alframe.project.views.progress import progress
+
+NAMES = ["Mira", "Jaan", "Liis", "Ott", "Eha", "Uku"]
+TOWNS = ["Riga", "Tartu", "Oslo", "Narva", "Turku"]
+
+
+def write_columns(name, count, town="B-LOC", verb="O"):
+    rows = (f"{NAMES[i % 6]} B-PER\nleft {verb}\n{TOWNS[i % 5]} {town}\non O\nday{i} O\n\n" for i in range(count))
+    Path(name).write_text("".join(rows), encoding="utf-8")
+
+
+def status(run, folder="p"):
+    return json.loads(run(f"status {folder} --json"))
+
+
+def spans_in(path):
+    return [(own.text[start:end], label) for own in alframe.read_documents(path) for start, end, label in own.spans]
+
+
+def test_a_models_output_gives_suggestions_and_no_labelled_words(run):
+    write_columns("gold.conll", 30)
+    run("train gold.conll -o m.alf")
+    run("predict m.alf gold.conll -o out.jsonl")
+    assert "count as no answer" in run("init p out.jsonl --recipe default")
+    assert (status(run)["labelled_words"], status(run)["estimate"]) == (0, None)
+    run("export p -o again.jsonl")
+    assert spans_in("again.jsonl") == []
+    with Project.open("p") as project:
+        assert all(question.suggestion for question in ProjectLoop(project).ask(3))
+    assert "guesses alone" in run("train p -o student.alf")
+
+
+def test_files_of_guesses_lists_and_patterns_are_kept_and_can_be_given_later(run):
+    write_columns("llm.conll", 12)
+    Path("raw.txt").write_text(next(iter(alframe.read_documents("llm.conll"))).text, encoding="utf-8")
+    run("init p raw.txt --labels PER,place --recipe default --pattern PER=Uk.")
+    for _ in range(2):
+        assert "Guesses by llm: 24 spans" in run("add p --guesses llm.conll --map LOC=place")
+    with Project.open("p") as project:
+        assert (len(project.texts.documents), project.log.last, project.standing.answered.any()) == (1, 1, False)
+        assert {name: len(own.spans) for name, own in ProjectLoop(project).loop.guesses.items()} == {
+            "llm": 24,
+            "patterns": 2,
+        }
+        assert (project.remove_guesses("llm"), project.guesses()) == (1, {})
+
+
+def test_filled_spans_are_marked_as_guesses_and_contradict_no_answer(make, say, tmp_path):
+    project = make("Mira left Riga.", "Jaan left Riga.", "Mira left Riga today.")
+    say(project, 0, 0, 4, [(0, 1, "PER"), (2, 3, "LOC")])
+    say(project, 1, 0, 1, labels=["PER"])
+    project.export(tmp_path / "out.jsonl", fill=True)
+    found = [
+        [(span.label, span.is_guess) for span in own.spans] for own in alframe.read_documents(tmp_path / "out.jsonl")
+    ]
+    assert found[0] == [("PER", False), ("LOC", False)] and ("PER", True) not in found[1]
+    assert found[2] == [("PER", True), ("LOC", True)]
+
+
+@pytest.mark.parametrize("count", [3, 60])
+def test_a_file_of_other_labels_says_nothing_about_ours(run, count):
+    write_columns("news.conll", count)
+    assert "not labelled for it" in run("init p news.conll --labels drug --recipe default")
+    assert status(run)["labelled_words"] == 0
+
+
+@pytest.mark.parametrize("way_back", [("merge_labels", "PRE", "PER"), ("delete_label", "PRE")])
+def test_a_mistyped_label_costs_nothing(run, way_back):
+    write_columns("gold.conll", 60)
+    run("init p gold.conll --recipe default")
+    with Project.open("p") as project:
+        before = project.standing.settled.tolist(), len(project.audit.sample(project.standing)), project.documents()
+        project.add_labels(["PRE"])
+        assert not len(project.audit.sample(project.standing))
+        getattr(project, way_back[0])(*way_back[1:])
+        assert (project.standing.settled.tolist(), len(project.audit.sample(project.standing))) == before[:2]
+        assert [own.statements for own in project.documents()] == [own.statements for own in before[2]]
+
+
+@pytest.mark.parametrize("format", ["columns", "doccano", "hf", "jsonl"])
+def test_after_a_label_is_added_the_earlier_ones_are_exported_whole(run, say, format):
+    write_columns("gold.conll", 10)
+    run("init p gold.conll --recipe default")
+    run("add p --labels DAY")
+    with Project.open("p") as project:
+        say(project, 0, 0, 5, [(0, 1, "PER"), (2, 3, "LOC"), (4, 5, "DAY")])
+    name = "out.conll" if format == "columns" else "out.jsonl"
+    printed = run(f"export p -o {name} --to {format}")
+    assert [span for span in spans_in(name) if span[1] != "DAY"] == spans_in("gold.conll")
+    assert ("without their label, DAY" in printed) == (("day0", "DAY") not in spans_in(name)) == (format != "jsonl")
+
+
+def test_an_export_says_what_it_leaves_out_and_an_empty_one_is_an_error(run, say):
+    Path("a.txt").write_text("Mira left Riga. Jaan left Oslo.", encoding="utf-8")
+    Path("out.conll").write_text("Kept O\n", encoding="utf-8")
+    run("init p a.txt --labels PER,LOC --recipe default")
+    with Project.open("p") as project:
+        say(project, 0, 0, 2, [(0, 1, "PER")])
+        assert "--fill" in run("export p -o out.conll", code=1)
+        assert Path("out.conll").read_text(encoding="utf-8") == "Kept O\n"
+        say(project, 1, 0, 4, [(0, 1, "PER"), (2, 3, "LOC")])
+        assert project.preview("columns").unfinished == [0]
+    assert "leaves out 1 of the 3 spans" in run("export p -o out.conll")
+    run("export p -o out.zip --to brat --fill")
+    assert zipfile.is_zipfile("out.zip")
+
+
+@pytest.mark.parametrize("task", ["", "--task ner"])
+def test_nested_spans_all_come_back_whatever_the_task(run, task):
+    spans = [Mention(0, 15, "PER"), Mention(4, 8, "VEH")]
+    alframe.write([Document("The ship's cook left.", spans, [(0, 21)])], "in.jsonl")
+    run(f"init p in.jsonl --recipe default {task}")
+    assert status(run)["task"] == ("ner" if task else "nested")
+    run("export p -o out.jsonl")
+    assert spans_in("out.jsonl") == spans_in("in.jsonl")
+    run("add p --task nested")
+    run("train p -o m.alf")
+    assert alframe.load("m.alf")("The ship's cook left.") == spans
+
+
+def test_labels_that_are_taken_in_two_steps_export_as_those_taken_in_one(run):
+    write_columns("gold.conll", 60)
+    assert "--labels LOC" in run("init p gold.conll --labels PER --recipe default")
+    run("add p gold.conll --labels LOC")
+    run("init q gold.conll --recipe default")
+    for name in "pq":
+        run(f"export {name} -o {name}.conll")
+    assert Path("p.conll").read_bytes() == Path("q.conll").read_bytes()
+
+
+def test_the_version_of_a_file_that_was_added_last_stands(run):
+    write_columns("v1.conll", 2, verb="B-LOC")
+    write_columns("v2.conll", 2)
+    write_columns("v3.conll", 2, town="O")
+    run("init p v1.conll --recipe default")
+    for version in ("v2", "v3", "v2", "v2"):
+        run(f"add p {version}.conll")
+        run("export p -o out.conll")
+        assert spans_in("out.conll") == spans_in(f"{version}.conll")
+
+
+def test_a_full_disk_makes_no_project_and_still_lets_one_be_read(run, on_full_disk):
+    write_columns("gold.conll", 2000)
+    refused = on_full_disk(150_000, "init", "p", "gold.conll", "--recipe", "default")
+    assert (refused.returncode, "free space" in refused.stderr, Path("p").exists()) == (1, True, False)
+    write_columns("gold.conll", 5)
+    run("init p gold.conll --recipe default")
+    assert "LOC 5, PER 5" in on_full_disk(0, "status", "p").stdout
+
+
+def test_a_project_with_every_word_labelled_is_finished(run):
+    write_columns("gold.conll", 5)
+    run("init p gold.conll --recipe default")
+    assert "Every word of the pool is labelled" in run("status p")
+    with Project.open("p") as project:
+        estimate = {"f1": {"value": 0.9}, "pool_f1": {"value": 0.96, "low": 0.9, "high": 0.99}}
+        assert set(progress(project, Report(estimate=estimate))["estimate"]["pool_f1"].values()) == {1}
+
+
+def test_the_stopping_rule_does_not_wait_for_the_audits_sentences(make, say):
+    project = make(*(f"{NAMES[i % 6]} left {TOWNS[i % 5]} on day{i}" for i in range(30)))
+    for sentence in np.flatnonzero(~project.audit.held_out).tolist():
+        say(project, sentence, 0, 5, [(0, 1, "PER"), (2, 3, "LOC")])
+    model = ProjectLoop(project, held_out=project.audit.held_out)
+    model.catch_up(project)
+    assert model.loop.stop_reason and not project.standing.settled.all()

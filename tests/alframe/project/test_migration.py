@@ -1,0 +1,84 @@
+"""Projects that release 0.1.0 wrote. The stored ones are never made again."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import alframe
+from alframe.project import Project
+
+HERE = Path(__file__).parent
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it forks, or limits the size of files")
+KILLER = """
+import os, shutil, sys
+import alframe
+from alframe.project import Project
+from alframe.project.log.store import Store
+
+registry, run = alframe.Registry(), Store.run
+for step in range(1, 200, 4):
+    shutil.copytree(sys.argv[1], f"killed{step}")
+    if not os.fork():
+        steps = iter(range(step))
+        Store.run = lambda *given: os._exit(9) if next(steps, None) is None else run(*given)
+        Project.open(f"killed{step}", registry)
+        os._exit(0)
+    if not os.wait()[1]:
+        break
+"""
+
+
+@pytest.fixture
+def team(tmp_path):
+    """It has a labelled file, two people who differ, skips, an undo, a withdrawal, a merge and a late label."""
+    return shutil.copytree(HERE / "format-1-team", tmp_path / "team")
+
+
+def assert_as_it_was_exported(project):
+    exported = alframe.read(HERE / "format-1-team" / "export.jsonl")
+    assert [list(own.spans) for own in project.documents()] == [list(own.spans) for own in exported.documents]
+    assert project.standing.settled.tolist() == exported.labelled.tolist()
+
+
+def test_a_team_project_opens_with_the_same_export_and_goes_on(team, say):
+    with Project.open(team) as project:
+        assert_as_it_was_exported(project)
+        assert (project.store.version, project.standing.disputes) == (2, {})
+        assert [entry.person for entry in project.log.skips.values()] == ["bo", "bo"]
+        assert [entry.key for entry in project.undo("ann", "undo")] == ["k12"]
+        project.unmerge_label("TOWN")
+        assert project.standing.counts["TOWN"] == 2
+        say(project, 4, 0, 6, [(0, 1, "PER")])
+    assert sorted(path.name for path in team.iterdir()) == ["export.jsonl", "project.db"]
+
+
+@posix_only
+def test_a_kill_at_any_step_of_the_migration_loses_nothing(team, tmp_path):
+    subprocess.run([sys.executable, "-c", KILLER, team], cwd=tmp_path, check=True)
+    killed = list(tmp_path.glob("killed*"))
+    assert len(killed) > 5 and any((folder / "project-format-1.db").exists() for folder in killed)
+    registry = alframe.Registry()
+    for folder in killed:
+        with Project.open(folder, registry) as project:
+            assert_as_it_was_exported(project)
+
+
+@posix_only
+def test_on_a_full_disk_it_is_read_as_it_is(team, on_full_disk):
+    before = (team / "project.db").read_bytes()
+    assert "PER 4, LOC 8, ORG 1" in on_full_disk(0, "status", team).stdout
+    assert (team / "project.db").read_bytes() == before
+
+
+def test_a_project_of_format_1_opens(tmp_path):
+    shutil.copytree(HERE / "format-1", tmp_path / "p")
+    with Project.open(tmp_path / "p") as project:
+        found = [(d.text[start:end], label) for d in project.documents() for start, end, label in d.spans]
+        assert found == [("Mira", "person"), ("Tartu", "place"), ("Jaan Kask", "person"), ("大阪", "place")]
+        assert (project.log.answers, len(project.log.skips), project.standing.settled.sum()) == (2, 1, 9)
+        assert project.labels.named("place")[2:4] == ("A town or city.", ["Riga"])
+        assert project.tagger().labels == ("person", "place")
