@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from alframe import Document, InputFile
+from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import records
 from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.records import BadRecord, Record, checked_ranges, typed
@@ -101,6 +102,8 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
         spans += [span.moved(span.start + length + len(gap), span.end + length + len(gap)) for span in found]
         pieces.append(gap + text)
         length += len(pieces[-1])
+        if length > MAX_DOCUMENT_CHARACTERS:
+            raise BadRecord(f"the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
     if waiting:
         raise BadRecord("the document has annotations but no text. Export it with its text.")
     fields = {key: value for key, value in typed(record, "infons", dict, {}).items() if isinstance(value, str)}

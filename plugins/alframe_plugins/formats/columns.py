@@ -10,7 +10,7 @@ from typing import Any
 from attrs import define, evolve, field
 
 from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
-from alframe.limits import MAX_COLUMNS, MAX_SENTENCE_WORDS
+from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import tagged
@@ -211,7 +211,9 @@ def _unstacked(column: list[str], reader: TagReader) -> list[list[str]]:
     """The layers of a column whose cells stack tags, as in I-ORG|U-LOC."""
     if not reader.spans or reader.bare:
         return [column]
-    stacks = {tag: parts for tag in set(column) if len(parts := tag.split("|")) > 1 and are_span_tags(parts)}
+    stacks = {
+        tag: parts for tag in set(column) if len(parts := tag.split("|", MAX_NESTING)) > 1 and are_span_tags(parts)
+    }
     if not stacks:
         return [column]
     return [list(layer) for layer in zip_longest(*(stacks.get(tag, [tag]) for tag in column), fillvalue="O")]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from alframe import Document, InputFile, join_tokens
+from alframe.limits import MAX_SENTENCE_WORDS
 from alframe_plugins.formats.records import BadRecord, at_line
 from alframe_plugins.formats.tags import OUTSIDE, BadTag, TagReader, are_span_tags
 
@@ -39,7 +40,9 @@ class InlineTags:
         else:
             column = 0 if width > 1 or not has_entities else None
         for number, line in enumerate(file.lines(), 1):
-            if not (rows := [word.rsplit(mark, width) for word in line.split()]) or rows[0][0] == "-DOCSTART-":
+            if len(items := line.split(None, MAX_SENTENCE_WORDS)) > MAX_SENTENCE_WORDS:
+                raise file.error(number, f"the sentence is over the limit of {MAX_SENTENCE_WORDS:,} words. Split it.")
+            if not (rows := [item.rsplit(mark, width) for item in items]) or rows[0][0] == "-DOCSTART-":
                 continue
             if bad := next((row for row in rows if len(row) <= width or not row[0]), None):
                 example = mark.join(["Mira", "NNP", "B-PER"] if width > 1 else ["Mira", "B-PER"])

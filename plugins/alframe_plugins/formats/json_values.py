@@ -7,7 +7,7 @@ from typing import Any
 
 from alframe import AlframeError, InputFile
 from alframe.limits import MAX_LINE_CHARACTERS, MAX_NESTING
-from alframe_plugins.formats.literals import LONGEST_LITERAL, python_literal
+from alframe_plugins.formats.literals import MOST_ITEMS, python_literal
 
 BETWEEN = re.compile(r"(?:[\s,\ufeff]++|```[a-z]*)*+")  # with the fence that a chat puts around its answer
 OPENING = re.compile(r'\s*(?:\[?\s*\{|\[\s*\[(?:\s*\[)?)\s*"')
@@ -25,8 +25,8 @@ def values(file: InputFile) -> Iterator[tuple[int | None, Any]]:
     if not (opening := PYTHON_LIST.match(file.head)):
         return _json_values(file)
     if not isinstance(listed := python_literal(file.text()[opening.end() :].strip()), list):
-        cause = f"a Python list is read only if it is all of the file, is plain data, and is under {LONGEST_LITERAL:,}"
-        raise file.error(None, f"{cause} characters. Save it with json.dump.")
+        cause = "a Python list is read only if it is all of the file, is plain data"
+        raise file.error(None, f"{cause}, and is within the limit of {MOST_ITEMS:,} items. Save it with json.dump.")
     return ((None, item) for item in listed)
 
 

@@ -27,7 +27,7 @@ TAG_NAMES = {*"tag tags label labels ner ner_tag ner_tags entity iob bio chunk".
 DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
 DOCUMENT_ID = re.compile(r"# ?(?:doc|document|hipe2022:document)[ _]?id\s*[=:]\s*(?P<id>\S.*)", re.IGNORECASE)
 SENTENCE_NAME = re.compile(r"sent(?:ence)?[\W_]*(?:id|no|nr|num|number|idx|index)?\.?")
-SEVERAL_TAGS = re.compile(r"(?:^|\W)(?:O|[BI]-\S+)[\s,'\x02]+(?:O(?:\W|$)|[BI]-)")
+SEVERAL_TAGS = re.compile(r"(?:^|\W)(?:O|[BI]-\S{1,60})[\s,'\x02]+(?:O(?:\W|$)|[BI]-)")
 FENCE = re.compile(r"```[a-z]*\s*")  # as a chat puts around its answer
 BLANKS = re.compile(r"[ \t]+")
 

@@ -6,7 +6,8 @@ import re
 import warnings
 from typing import Any
 
-LONGEST_LITERAL = 5_000_000  # Python's parser takes about a hundred bytes for each character
+MOST_ITEMS = 300_000  # commas and signs: Python's parser takes about a kilobyte for each
+LONGEST_LITERAL = 10_000_000
 ITEM = r"""-?\d+|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 NUMBER = re.compile(r"\s*(\d{1,15})(?:\.0+)?\s*")
 ARRAY = re.compile(rf"\[\s*+(?:(?:{ITEM})\s*+)++\]")  # NumPy prints no commas
@@ -24,7 +25,7 @@ def held_in(text: str) -> Any:
 
 def python_literal(text: str) -> Any:
     """The value as JSON would give it; or None if it is no literal, or too long."""
-    if len(text) > LONGEST_LITERAL:
+    if len(text) > LONGEST_LITERAL or len(re.findall(r"[,+-]", text)) > MOST_ITEMS:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -17,9 +17,10 @@ from alframe import (
     intersect_ranges,
     subtract_ranges,
 )
-from alframe_plugins.formats.records import Record, checked_ranges, typed
+from alframe_plugins.formats.records import BadRecord, Record, checked_ranges, typed
 
 FIELD = "alframe"  # where a record keeps its mark
+MOST_VERSIONS = 200
 Range = tuple[int, int]
 
 
@@ -31,7 +32,16 @@ def stating(document: Document, statements: Sequence[Statement]) -> Document:
     """As `Document.saying`, but the plain labels of an anonymous file need no statement, and keep their order."""
     if len(statements) == 1 and statements[0].source == Source():
         return evolve(document, spans=statements[0].spans, labelled=statements[0].ranges)
+    check_versions(document, statements)
     return document.saying(statements) if statements else document
+
+
+def check_versions(document: Document, statements: Sequence[Statement]) -> None:
+    """Each statement is compared with each other that overlaps it, so the work grows with the square of their depth."""
+    places = ([*said.ranges, *said.spans] or [(0, 0)] for said in statements)
+    covered = sum(max(place[1] for place in own) - min(place[0] for place in own) for own in places)
+    if covered > MOST_VERSIONS * len(document.text):
+        raise BadRecord(f"the text is over the limit of {MOST_VERSIONS} versions of its labels. Keep fewer.")
 
 
 def guesser(document: Document) -> str | None:

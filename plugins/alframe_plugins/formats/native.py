@@ -54,6 +54,7 @@ def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
 def _with_statements(document: Document, listed: list[Any]) -> Document:
     shown = RangeIndex(document.spans)
     statements = [_statement(item, document, shown) for item in listed]
+    marks.check_versions(document, statements)
     found = document.saying(statements)
     if (wanted := set(document.spans)) == set(found.spans):
         return found

@@ -1,5 +1,6 @@
 """Rasa's training examples, in YAML and in the older Markdown."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ SECTION = re.compile(r"^nlu *:", re.MULTILINE)
 HEADING = re.compile(r"^## *(\w+) *: *(.*?) *$", re.MULTILINE)
 # [Tartu](city), [Tartu](city:tartu), [Tartu]{"entity": "city"}, or a list of such objects.
 ENTITY = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::[^()]*)?\)|(\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\]))")
+MOST_VALUES = 500_000  # a block of examples is one value
 ITEM = re.compile(r"\s*[-*+]\s+(.*\S)")
 
 
@@ -72,13 +74,13 @@ def _composed(file: InputFile) -> Any:
     """The YAML as a tree of strings. Nothing in it is built into an object."""
     import yaml
 
-    text, loader, depth = (
-        "\n".join(line.rstrip() for line in file.lines()),
-        getattr(yaml, "CSafeLoader", yaml.SafeLoader),
-        0,
-    )
+    stripped, loader = io.StringIO(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    stripped.writelines(line.rstrip() + "\n" for line in io.StringIO(file.text(), newline=None))
+    text, depth = stripped.getvalue(), 0
     try:
-        for event in yaml.parse(text, loader):
+        for count, event in enumerate(yaml.parse(text, loader)):
+            if count > MOST_VALUES:
+                raise file.error(None, f"it is over the limit of {MOST_VALUES:,} values. Split it.")
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 cause = f"it is over the limit of {MAX_NESTING} levels of nesting. Flatten it."
@@ -87,10 +89,8 @@ def _composed(file: InputFile) -> Any:
                 raise file.error(event.start_mark.line + 1, "YAML's aliases are not expanded. Write out its text.")
         return yaml.compose(text, loader)
     except yaml.YAMLError as error:
-        mark, problem = (
-            getattr(error, "problem_mark", None),
-            getattr(error, "problem", None) or getattr(error, "reason", ""),
-        )
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
         raise file.error(mark and mark.line + 1, f"this is not valid YAML ({problem}). Correct it.") from None
 
 

@@ -26,6 +26,8 @@ from alframe_plugins.formats.tags import are_span_tags
 
 OWN = "spans"  # alframe's key, whose meaning is not in doubt
 PREDICTED = re.compile(r"(?<![a-z])(pred(s|icted|ictions?)?|suggest(ed|ions?)|guess(ed|es)?)(?![a-z])", re.IGNORECASE)
+LETTER = r"[A-Za-z\d\u00c0-\u052f]"
+LONGEST_SEARCH = 10**9  # characters times quotes
 INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
 
 
@@ -95,7 +97,9 @@ class SpanReader:
         for (source, _), span in zip(found, spans, strict=True):
             people.setdefault("" if source.annotator is None else str(source.annotator), []).append(span)
         sources = {name: Source(name, "person" if name else "file") for name in sorted(people)}
-        return document.saying([Statement(source, document.labelled, people[name]) for name, source in sources.items()])
+        return marks.stating(
+            document, [Statement(one, document.labelled, people[name]) for name, one in sources.items()]
+        )
 
     def _key_of(self, record: Record) -> str | None:
         if self.key in record and (record[self.key] or self.key == OWN or self.file.label_column):
@@ -165,9 +169,13 @@ class SpanReader:
 
     def _searched(self, given: list[Given], text: str) -> Iterator[tuple[Given, Mention]]:
         """A span with no offsets is each place where its words stand whole."""
-        for span in {(span.quote.strip(), repr(span.label)): span for span in given}.values():
-            whole_words = rf"(?<![A-Za-z\d\u00c0-\u052f]){re.escape(span.quote.strip())}(?![A-Za-z\d\u00c0-\u052f])"
-            places = list(re.finditer(whole_words, text)) if span.quote.strip() else []
+        distinct, count = {(span.quote.strip(), repr(span.label)): span for span in given}, 0
+        for (words, _), span in distinct.items():
+            whole = rf"{re.escape(words)}(?<!{LETTER}{re.escape(words)})(?!{LETTER})"
+            places = list(re.finditer(whole, text)) if words else []
+            count += len(places)
+            if count > len(text) + len(distinct) or len(distinct) * len(text) > LONGEST_SEARCH:
+                raise BadRecord("it is over the limit of spans that can be placed by their words. Give their offsets.")
             self.file.notes.add("spans with no offsets, placed wherever their words stand", len(places))
             self.file.notes.add("spans left out because their words are not in the text", not places)
             yield from ((span, mention(*place.span(), span.label, len(text))) for place in places)

@@ -27,6 +27,7 @@ from alframe import (
     Task,
     subtract_ranges,
 )
+from alframe.limits import MAX_XML_ELEMENTS
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.json_values import values
@@ -160,6 +161,7 @@ class _Cas:
     check: Callable[[int], None] = lambda depth: None
     by_type: dict[str, list[Attributes]] = Factory(lambda: defaultdict(list))
     _depth: int = 0
+    _count: int = 0
 
     def filled_by(self, parser: expat.XMLParserType) -> "_Cas":
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
@@ -167,7 +169,10 @@ class _Cas:
 
     def _start(self, name: str, attributes: Attributes) -> None:
         self._depth += 1
+        self._count += 1
         self.check(self._depth)
+        if self._count > MAX_XML_ELEMENTS:
+            raise BadRecord(f"it is over the limit of {MAX_XML_ELEMENTS:,} elements. Split the document.")
         if self._depth == 2:
             package, _, local = name.rpartition(" ")
             package = package.removeprefix("http:///").removesuffix(".ecore").replace("/", ".")
