@@ -19,6 +19,7 @@ from alframe.files.finding import (
     located,
     recognised,
 )
+from alframe.files.label_sets import LabelSets
 from alframe.files.streams import Empty, InputFile
 from alframe.framework.interfaces import Task
 from alframe.framework.registry import Registry
@@ -58,6 +59,7 @@ def read_documents(
     empty: Empty | None = None,
     checked: bool = False,
     skip_bad: bool = False,
+    own_labels: bool = False,
     registry: Registry | None = None,
 ) -> Iterator[Document]:
     """The documents of files, folders or zips, one at a time, with all their spans. What is left out is logged.
@@ -65,7 +67,8 @@ def read_documents(
     `task` says which labels to read from a file that has several kinds, and `format` is needed only for a file that
     is not recognised. The columns are names, or numbers from 1. `tag_names` names numbered tags. `empty` says whether
     a text with no spans has "no-entities" or is "unlabelled". With `checked`, guesses are taken as answers. With
-    `skip_bad`, a file that cannot be read is logged and passed over.
+    `skip_bad`, a file that cannot be read is logged and passed over. With `own_labels`, all the files are read
+    first, and those that share no label, such as one of diseases and one of drugs, each tell only of their own.
     """
     registry = registry or Registry()
     try:
@@ -87,7 +90,7 @@ def read_documents(
     )
     reading = _Reading(formats_that("read", registry, format), settings, format, checked, skip_bad)
     # Every path is looked at now, so that a slip in the last name does not show only after the first file is done.
-    return reading.documents([located(path) for path in listed(paths)])
+    return reading.documents([located(path) for path in listed(paths)], own_labels)
 
 
 def as_task(task: str | Task, registry: Registry) -> Task:
@@ -108,10 +111,17 @@ class _Reading:
     checked: bool
     skip_bad: bool
     _companions: set[Path] = Factory(set)
-    _labels: set[str] = Factory(set)
+    _sets: LabelSets = Factory(LabelSets)
     _excused: set[Path] = Factory(set)  # paths that may give nothing: read with another, or skipped
 
-    def documents(self, paths: list[Path]) -> Iterator[Document]:
+    def documents(self, paths: list[Path], own_labels: bool) -> Iterator[Document]:
+        if own_labels:
+            yield from self._sets.narrowed(list(self._with_their_files(paths)))
+        else:
+            yield from (document for _, document in self._with_their_files(paths))
+            self._sets.report_other_jobs()
+
+    def _with_their_files(self, paths: list[Path]) -> Iterator[tuple[str, Document]]:
         notes, count = {path: Notes() for path in paths}, 0
         with ExitStack() as archives:
             found = [one for path in paths for one in self._find(path, notes[path], len(paths) > 1, archives)]
@@ -123,14 +133,14 @@ class _Reading:
                 for one in own:
                     for document in self._read(one, several=len(found) > 1):
                         count += 1
-                        yield document
+                        yield str(one.file.path), document
                 notes[path].report(path)
                 is_merged = count and any(hasattr(self.formats[one.format], "prepare") for one in own)
                 if count == before and not is_merged and path not in self._excused:
                     raise _nothing_in(path)
         if paths and not count:
             raise _nothing_in(paths[0])
-        self._report_cases()
+        self._sets.report_cases()
 
     def _find(self, path: Path, notes: Notes, several: bool, archives: ExitStack) -> list[_Found]:
         suffixes = {suffix for format in self.formats.values() for suffix in getattr(format, "suffixes", ())}
@@ -174,11 +184,12 @@ class _Reading:
             yield from list(documents) if self.skip_bad else documents  # so that no half of a bad file gets in
 
     def _documents(self, file: InputFile, format: str) -> Iterator[Document]:
+        name = str(file.path)
         with blame("format", format):
             for document in self.formats[format].read(file):
                 document = cleaned(document, file, self.checked)
-                self._labels.update(span[2] for span in document.spans)
-                if len(self._labels) > MAX_LABELS:
+                self._sets.add(name, document)
+                if len(self._sets.labels) > MAX_LABELS:
                     raise file.error(None, f"it is over the limit of {MAX_LABELS:,} labels. Merge or drop some.")
                 yield document
 
@@ -193,16 +204,6 @@ class _Reading:
                 raise
             logger.warning("Skipped %s", error)
             self._excused.add(given)
-
-    def _report_cases(self) -> None:
-        spellings: dict[str, list[str]] = {}
-        for label in sorted(self._labels):
-            spellings.setdefault(label.casefold(), []).append(repr(label))
-        if alike := [" and ".join(labels) for labels in spellings.values() if len(labels) > 1]:
-            pairs = ", ".join(alike[:3]) + (f", and {len(alike) - 3} more" if len(alike) > 3 else "")
-            logger.warning(
-                "Labels that differ only in case are kept apart: %s. If they are one, spell them alike.", pairs
-            )
 
 
 def _nothing_in(path: Path) -> AlframeError:

@@ -136,3 +136,12 @@ def test_the_next_write_clears_a_killed_ones_draft_but_not_a_live_ones(tmp_path)
         draft.touch()
         alframe.write([alframe.Document("Mira")], tmp_path / "second.jsonl")
         assert (left.exists(), draft.exists()) == (False, True)
+
+
+def test_files_that_share_no_label_tell_only_of_their_own(tmp_path, caplog):
+    for label in ("Disease", "Drug"):
+        (tmp_path / f"{label}.conll").write_text(f"word B-{label}\nother O\n\n" * 100)
+    assert all(document.is_labelled for document in alframe.read_documents(tmp_path))
+    assert "no label in common" in caplog.text
+    documents = list(alframe.read_documents(tmp_path, own_labels=True))
+    assert [document.only(["Drug"]).is_labelled for document in documents] == [False, True]
