@@ -1,7 +1,6 @@
 """The screen in a real browser."""
 
 import logging
-import os
 import shutil
 import threading
 from urllib.parse import urlencode
@@ -180,21 +179,12 @@ window.fetch = async (address, options) => {
 
 
 @pytest.fixture(scope="package")
-def driver():
-    with playwright.sync_playwright() as driver:
-        yield driver
-
-
-@pytest.fixture(scope="package")
-def browser(driver):
-    """Chromium, or with ALFRAME_BROWSER=firefox the Firefox that is installed."""
-    if os.environ.get("ALFRAME_BROWSER") == "firefox":
-        path = shutil.which("firefox") or shutil.which("firefox-esr")
-        return driver.firefox.launch(channel="moz-firefox", executable_path=path)
+def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not path:
         pytest.skip("needs Chromium on the PATH")
-    return driver.chromium.launch(executable_path=path, args=FLAGS)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture
@@ -216,8 +206,7 @@ def site(host, make, no_model):
 @pytest.fixture
 def look(browser):
     """Opens a tab. All of a test's tabs are in one browser profile."""
-    as_it_is = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")  # for Firefox
-    context, faults = browser.new_context(**as_it_is), []
+    context, faults = browser.new_context(), []
     context.add_init_script(WATCH)
 
     def look(site, person="ann", size=None, url=None):
