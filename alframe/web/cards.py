@@ -107,5 +107,6 @@ def _with_label(
         return guesses
     else:
         words = [place[1:]]
-    own = [Mention(*word, label, source=SEARCH) for word in words if not any(overlap(word, span) for span in known)]
+    free = [word for word in words if not any(overlap(word, span) for span in known)]
+    own = [Mention(start, end, label, source=SEARCH) for start, end in free]
     return [*own, *(span for span in guesses if not any(overlap(span, word) for word in own))]

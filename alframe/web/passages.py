@@ -77,7 +77,7 @@ def passage(project: Project, place: Place) -> Json:
 
 def drawn(project: Project, spans: Iterable[Span]) -> list[Json]:
     """Spans with where they came from, an outer one before those inside it."""
-    found = []
+    found: list[Json] = []
     for span in sorted(spans, key=lambda span: (span[0], -span[1])):
         found.append({"start": span[0], "end": span[1], "label": project.labels.id_of[span[2]]})
         if isinstance(span, Mention) and span.source and span.is_guess:

@@ -1,7 +1,7 @@
 """The calls for programs that count in the tokens of one sentence. A span is [start, end, label id]."""
 
 from collections.abc import Iterable
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -103,7 +103,7 @@ def undo(screen: Screen, given: Keyed) -> Json:
     if not (undone := screen.labelling.undo(given.person, given.key)):
         return screen.changed(card=None)
     last = undone[0]
-    shown = _asked_again(screen, given.person, last, last.origin) | {"replaces": last.replaces}
+    shown: Json = _asked_again(screen, given.person, last, last.origin) | {"replaces": last.replaces}
     if last.kind == "answer":
         kept = [span for span in shown["spans"] if not overlap((span["start"], span["end"]), last.statement.extent)]
         own = [span | {"guess": last.person} for span in drawn(screen.project, last.statement.spans)]
@@ -139,7 +139,7 @@ def history(screen: Screen, given: Listed) -> Json:
 @call("GET", "search")
 def search(screen: Screen, given: Listed) -> Json:
     hits = Hits(screen.labelling, given.q)
-    run = [hits.tokens(index) for index in islice(np.flatnonzero(hits.open), LONGEST_RUN)]
+    run = [hits.tokens(index) for index in np.flatnonzero(hits.open)[:LONGEST_RUN].tolist()]
     found = listing(range(len(hits)), given.page, lambda index: _row(screen, *hits.tokens(index), True))
     return found | {"open": int(hits.open.sum()), "run": run}
 
