@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from alframe import Document, InputFile
+from alframe import Document, InputFile, Mention
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import records
 from alframe_plugins.formats.offsets import Quoted, located
@@ -90,7 +90,7 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
     annotations = [annotation for holder in holders for annotation in typed(holder, "annotations", list, [])]
     quoted = sorted(filter(None, (_quoted(one, line, file) for one in annotations)), key=lambda span: min(span.pieces))
     file.notes.add("relations left out", sum(len(typed(holder, "relations", list, [])) for holder in holders))
-    pieces, length, spans, waiting = [], 0, [], quoted[::-1]
+    pieces, length, spans, waiting = list[str](), 0, list[Mention](), quoted[::-1]
     for number, (offset, text) in enumerate(texts, 1):
         own = []
         while waiting and (number == len(texts) or min(waiting[-1].pieces)[0] < texts[number][0]):

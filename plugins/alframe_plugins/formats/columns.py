@@ -28,7 +28,7 @@ class Columns:
 
     scheme, is_layered = "iob2", False
     suffixes = (*COLUMN_SUFFIXES, ".txt", ".csv")
-    writes = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
+    writes: tuple[str, ...] = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
 
     def claims(self, file: InputFile) -> int:
         if file.suffix in NEVER_COLUMNS:

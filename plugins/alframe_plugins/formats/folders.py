@@ -59,7 +59,7 @@ class FilePerDocument(Surveyed):
         if not (mark := self._marks[folder].get(file.path.name.removesuffix(".gz").rpartition(".")[0])):
             return document
         spans = [Mention(*span, span.confidence, identifier=span.identifier) for span in document.spans]
-        with at_line(evolve(file, path=file.path.parent / MARKS), None):
+        with at_line(in_folder(file, MARKS)[0], None):
             return marks.marked(evolve(document, spans=spans, statements=()), mark, file, editable=True)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:

@@ -148,7 +148,7 @@ def _document(task: Record, text_key: str | None, from_name: str | None, notes: 
     sourced += sorted(latest.items(), key=lambda pair: (bool(pair[1].get("ground_truth")), pair[0]))
 
     regions = [[r for r in typed(item, "result", list, []) if _is_wanted(r, from_name)] for _, item in sourced]
-    newest = next((some for some in reversed(regions) if some), [])
+    newest: list[Record] = next((some for some in reversed(regions) if some), [])
     key = _text_key(data, newest, text_key)
     text, statements = data[key], []
     for (source, item), some in zip(sourced, regions, strict=True):

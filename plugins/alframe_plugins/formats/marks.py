@@ -38,7 +38,7 @@ def stating(document: Document, statements: Sequence[Statement]) -> Document:
 
 def check_versions(document: Document, statements: Sequence[Statement]) -> None:
     """Each statement is compared with each other that overlaps it, so the work grows with the square of their depth."""
-    places = ([*said.ranges, *said.spans] or [(0, 0)] for said in statements)
+    places = ([*said.ranges, *(span[:2] for span in said.spans)] or [(0, 0)] for said in statements)
     covered = sum(max(place[1] for place in own) - min(place[0] for place in own) for own in places)
     if covered > MOST_VERSIONS * len(document.text):
         raise BadRecord(f"the text is over the limit of {MOST_VERSIONS} versions of its labels. Keep fewer.")

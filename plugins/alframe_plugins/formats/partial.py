@@ -113,14 +113,14 @@ def _runs(document: Document, notes: Notes) -> Iterator[Document]:
     whole = np.bincount(corpus.sentence_of[~corpus.labelled], minlength=len(corpus)) == 0
     notes.add(UNFINISHED, np.count_nonzero(~whole))
     spans, kept = RangeIndex(document.spans), 0
-    places = [(*place, n) for n, said in enumerate(document.statements) for place in (*said.ranges, *said.spans)]
+    places = [
+        (place[0], place[1], n) for n, said in enumerate(document.statements) for place in (*said.ranges, *said.spans)
+    ]
     speakers, before = RangeIndex(places), document.meta.get("offset")
     for first, last in np.flatnonzero(np.diff(whole, prepend=False, append=False)).reshape(-1, 2):
         own = tokens[offsets[first] : offsets[last]]
         start, end = int(own[0, 0]), int(own[-1, 1])
-        near: dict[int, list[tuple]] = {}
-        for place in speakers.touching(start, end):
-            near.setdefault(place[-1], []).append(place)
+        near = {place[2] for place in speakers.touching(start, end)}
         part = Document(
             document.text[start:end],
             _inside(spans.touching(start, end), start, end),

@@ -95,7 +95,7 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
 def record_documents(file: InputFile, records: Callable[[], Iterable[tuple[int, Record]]]) -> Iterator[Document]:
     """Numbered records, read as the JSON format whose shape they have."""
     held = RecordFile(**asdict(file, recurse=False), records=records)
-    formats = Native(), Doccano(), HuggingFace(), Prodigy(), LabelStudio(), BioC()
+    formats: list[Any] = [Native(), Doccano(), HuggingFace(), Prodigy(), LabelStudio(), BioC()]
     return max(formats, key=lambda format: format.claims(held)).read(held)
 
 

@@ -46,7 +46,7 @@ def tagged(
             kept[corpus.sentence_of[np.array(columns[0], object) == "_"]] = False
             file.notes.add(UNFINISHED, np.count_nonzero(~kept))
             file.notes.add(WITH_SENTENCES, np.count_nonzero(~kept[corpus.sentence_of[corpus.spans.starts]]))
-        count += np.count_nonzero(kept)
+        count += int(np.count_nonzero(kept))
         for document, (first, last) in zip(corpus.documents, pairwise(corpus.document_offsets.tolist()), strict=True):
             note_disputes(document, file.notes)
             yield document, [sentences[at] for at in range(first, last) if kept[at]]
