@@ -145,7 +145,10 @@ function Open({ sheet, draft, known, past, series }) {
   return html`<div class="editor" onMouseDown=${keepFocus}>
     <section class="stage">
       <div class="prompt">
-        <h1 dir="auto"><bdi>${sheet.name}</bdi>${sheet.done && html`<span class="badge">Done</span>`}</h1>
+        <div class="heading">
+          <h1><bdi>${sheet.name}</bdi>${sheet.done && html`<span class="badge">Done</span>`}</h1>
+          <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
+        </div>
         <p class="small">
           Marks are saved as you make them. Grey text is not confirmed yet, and dashed marks are suggestions.
           ${sheet.blind && " Someone else labels this too. Neither of you sees the other's marks."}
@@ -160,7 +163,6 @@ function Open({ sheet, draft, known, past, series }) {
         <span class="share small muted"><${Meter} share=${share} name="Sentences confirmed" /> ${percent(share)}%</span>
         <span class=${classes("small muted", waiting && "late")} id="saved">${waiting ? "Saving…" : past.length > 0 && "Saved"}</span>
         <span class="gap" />
-        <button class="quiet" onClick=${showGuidelines}>Guidelines</button>
         <button class="quiet" onClick=${flagIt}>Flag <kbd>F</kbd></button>
         <button class="quiet" disabled=${!past.length} onClick=${reading.takeBack}>Undo <kbd>Z</kbd></button>
       </div>

@@ -64,6 +64,7 @@ def many_documents(folder, sentences):
     Project.create(folder, documents, ["protein"]).close()
     with serving(folder) as (_, url):
         oracle, waits = Oracle(url, None), []
+        oracle.next()  # as the page does first
         oracle.wait_for_model()
         for path in (
             "documents?page=3000",
