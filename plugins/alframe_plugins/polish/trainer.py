@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from alframe.arrays import Arrays, Floats
 from alframe_plugins.encoder.checkpoint import LAYER_NORMS, dense_shapes
@@ -17,6 +18,8 @@ from alframe_plugins.encoder.windows import Window
 NAMES = [f"{name}.{part}" for name in (*dense_shapes(0, 0), *LAYER_NORMS) for part in ("weight", "bias")]
 HEAD_RATE = 10  # times the layers' rate, since the head starts from nothing
 KEPT_WINDOWS = 2_000  # whose frozen states stay in memory, at about 0.25 MB each
+# Not cuDNN's, which plans anew for each length of window.
+ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 Layer = dict[str, Tensor]
 
@@ -49,7 +52,7 @@ class Trainer:
     def logits(self, windows: Sequence[Window], dropout: float = 0) -> Tensor:
         given = list(on_all_cores(self._frozen_states, windows))
         states, lengths = self._tensor(np.vstack(given)), [len(own) for own in given]
-        with torch.autocast(self._device, torch.bfloat16, enabled=self._precision == "bfloat16"):
+        with torch.autocast(self._device, torch.bfloat16, enabled=self._precision == "bfloat16"), sdpa_kernel(ATTENTION):
             for layer in self._frozen or ():
                 states = self._through(layer, states, lengths, 0)
             for layer in self._tuned.values():
