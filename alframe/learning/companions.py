@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Floats, offsets_of
+from alframe.arrays import Bools, Floats, offsets_of, ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.late import Late
+from alframe.limits import MAX_LABELS
 from alframe.models.companions import CASELESS, CHARACTERS, by_characters, is_segmented
 from alframe.models.tagger import Tagger, layer_scores
 from alframe.tags.chances import best_of_layers
@@ -21,9 +22,10 @@ from alframe.threads import one_thread
 
 MOST_GUESSED = 100_000  # words of the pool that a companion is taught as the tagger tags them
 RUN = 12  # sentences
+OTHER_WORD = "(any other word)"
 
-# From a labelled pool, the text that word lists and patterns should read in its place, a task, and `weights`.
-Teach = Callable[[Corpus, Corpus, str, Floats], Tagger]
+# From a role, a labelled pool, the text that word lists and patterns should read in its place, a task, and `weights`.
+Teach = Callable[[str, Corpus, Corpus, str, Floats], Tagger]
 
 
 @frozen(eq=False, slots=False)
@@ -52,14 +54,20 @@ class Finishing:
     def _caseless(self) -> Tagger:
         lesson = self._lesson
         folded = evolve(lesson, vocabulary=list(map(str.lower, lesson.vocabulary)), source=None)
-        return self.teach(folded, lesson, self.tagger.task_name, self.weights)
+        return self.teach(CASELESS, folded, lesson, self.tagger.task_name, self.weights)
 
     def _characters(self) -> Tagger:
-        """A word of several characters is a span, even where the task has a label for each word."""
-        lesson, parents = by_characters(self._lesson)
-        return self.teach(
-            lesson, lesson, self.tagger.task_name if self.tagger.task.spans else "ner", self.weights[parents]
-        )
+        """Every word is a span. Those in no other span get a label of their own, since where they lie is a clue."""
+        lesson, spans = self._lesson, self._lesson.spans
+        plain = lesson.labelled.copy()
+        plain[ranges(spans.starts, spans.ends)] = False
+        if self.tagger.task.spans and len(spans.names) < MAX_LABELS:
+            words, names = np.flatnonzero(plain), (*spans.names, OTHER_WORD)
+            others = Spans(words, words + 1, np.full(len(words), len(spans.names)), names)
+            lesson = evolve(lesson, spans=Spans.union([others, spans]))
+        lesson, parents = by_characters(lesson)
+        task = self.tagger.task_name if self.tagger.task.spans else "ner"
+        return self.teach(CHARACTERS, lesson, lesson, task, self.weights[parents])
 
     @cached_property
     def _lesson(self) -> Corpus:

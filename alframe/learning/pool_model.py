@@ -23,12 +23,15 @@ from alframe.learning.sources import Sources
 from alframe.learning.student import student_layers
 from alframe.learning.validation import Validation
 from alframe.models.calibration import LateCalibration
+from alframe.models.companions import CASELESS, CHARACTERS
 from alframe.models.featuring import FeatureSet
 from alframe.models.tagger import Tagger
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.spans import Spans
 from alframe.threads import one_thread
+
+CHARACTERS_C = 4  # a character says less than a word, so a learner of characters gets a larger C
 
 
 class PoolModel:
@@ -101,8 +104,7 @@ class PoolModel:
     def tagger(self, weights: Floats) -> Tagger:
         answers = taught_spans(self.layers.labels, self.pool.sentence_offsets)
         features = self.layers.guide.student_features() if self.layers.guide else self.view.features
-        recipe = load_recipe(self.registry, self.recipe.student, self.task_name) if self.recipe.student else self.recipe
-        teach = partial(_companion, self.scheme.labels, recipe, self.registry, self.sources.rules, self.seed)
+        teach = partial(_companion, self.recipe, self.registry, self.sources.rules, self.seed)
         known = self.layers[0].labels.known.copy()
         return Finishing(self.lone_tagger(weights), self.pool, features, answers, known, weights, teach).finished()
 
@@ -138,18 +140,23 @@ class PoolModel:
 
 
 def _companion(
-    labels: Sequence[str],
     recipe: Recipe,
     registry: Registry,
     rules: list[tuple[Spec, Any]],
     seed: int,
+    role: str,
     pool: Corpus,
     text: Corpus,
     task_name: str,
     weights: Floats,
 ) -> Tagger:
     """A tagger of another form of the pool, which has its labels. Word lists and patterns read `text`."""
+    if role == CASELESS and recipe.student:  # an encoder would have to read the whole pool again
+        recipe = load_recipe(registry, recipe.student, task_name)
+    learner = recipe.learner
+    if role == CHARACTERS and not recipe.student and (cost := registry.entry("learner", learner.name).options.get("C")):
+        learner = Spec(learner.name, {**learner.options, "C": CHARACTERS_C * learner.options.get("C", cost.default)})
     sources = Sources({spec.name: guesses_of(rule, spec.name, text) for spec, rule in rules}, rules)
-    model = PoolModel(pool, labels, task_name, recipe, LearnerMaker.of(recipe.learner, registry), sources, seed)
+    model = PoolModel(pool, pool.spans.names, task_name, recipe, LearnerMaker.of(learner, registry), sources, seed)
     model.replace_labels(pool.labelled, pool.spans)
     return model.lone_tagger(weights)

@@ -61,7 +61,7 @@ def _companions(
     """Each is loaded when it is first needed, as most text needs none."""
     companions = {}
     for role, own in description.get("companions", {}).items():
-        if role not in TAKES or own["labels"] != description["labels"] or "companions" in own:
+        if role not in TAKES or "companions" in own:
             raise ValueError("a companion does not suit it")
         parts = {part.partition(".")[2]: held for part, held in arrays.items() if part.startswith(f"{role}.")}
         companions[role] = Late(partial(_loaded, name, own, parts, registry))

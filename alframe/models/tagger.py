@@ -199,7 +199,7 @@ class Tagger:
         for name, companion in self.companions.items():
             taken = corpus.positions(np.flatnonzero(TAKES[name](corpus)))
             if len(tokens := taken[left[taken]]):
-                found.append(companion()._find(corpus, tokens, finder(companion())))
+                found.append(companion()._find(corpus, tokens, finder(companion())).only(self.labels))
                 left[tokens] = False
         if left.any():
             found.append(self._find(corpus, np.flatnonzero(left), finder(self)))

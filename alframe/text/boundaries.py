@@ -15,8 +15,8 @@ REACH = 40  # characters that are looked at on each side of a place
 LAST_WORD = re.compile(r"(\W*)(\w*)")  # of reversed text
 FIRST_WORD = re.compile(r"\w+|.?")
 # A shared key is kept at this share of its places, or at the lower one if it has several examples.
-SURE_SHARE, LEAST_SHARE, SEVERAL = 0.25, 0.03, 3
-BROAD = ("stop", "before", "kinds A|a")  # keys of so many places that only the higher share will do
+USUAL_SHARE, LEAST_SHARE, SEVERAL = 0.25, 0.03, 3
+BROAD, MOST_SHARE = ("line", "before", "kinds A|a"), 0.6  # these have so many places that they need more
 
 
 def keys_in_word(word: str, at: int) -> Keys:
@@ -42,7 +42,8 @@ def keys_at_stop(text: str, end: int, start: int) -> Keys:
     # Whether a line ends after a stop says nothing, but a blank line does.
     gap = f"{marks[::-1]} {lines // 2 if marks else lines}"
     before = f"{word[::-1]}{gap}"
-    return [f"gap {before}|{following}", f"after {before}", f"before {gap}|{following}", f"stop {gap}"]
+    keys = [f"gap {before}|{following}", f"after {before}", f"before {gap}|{following}"]
+    return keys if marks or lines != 1 else [*keys, "line"]
 
 
 def cuts_in(word: str, kept: frozenset[str]) -> list[int]:
@@ -55,12 +56,12 @@ def learn(taught: Iterable[Keys], places: Iterable[Keys]) -> frozenset[str]:
     hits = Counter(key for keys in moved.values() for key in keys)
     distinct = {(keys[0], key) for keys in places for key in keys[1:] if key in hits} if hits else ()
     totals = Counter(key for _, key in distinct)
-    shared = [
-        key
-        for key, count in hits.items()
-        if count >= (LEAST_SHARE if count >= SEVERAL and not key.startswith(BROAD) else SURE_SHARE) * (totals[key] + 1)
-    ]
+    shared = [key for key, count in hits.items() if count >= _share_needed(key, count) * (totals[key] + 1)]
     return frozenset([*moved, *shared])
+
+
+def _share_needed(key: str, examples: int) -> float:
+    return MOST_SHARE if key.startswith(BROAD) else LEAST_SHARE if examples >= SEVERAL else USUAL_SHARE
 
 
 def _kind(character: str) -> str:

@@ -50,6 +50,7 @@ ENDS_IN_STOP = re.compile(rf"[{SPACED_STOPS}{OTHER_STOPS}][{CLOSERS}]*+\Z")
 # Matched against reversed text: the word before a stop, the space before that, and the word or mark before that.
 LOOKING_BACK = re.compile(r"((?:[^\W_]++(?:[.&][^\W_]++)*+)?)(\s*+)(\w++|.?)")
 LINE = re.compile(r"[^\r\n\f\u2028\u2029]*+(?:\r\n|[\r\n\f\u2028\u2029]|$)")
+BROKEN_WORD = re.compile(r"[-\u00ad\u2010](?<=[^\W\d_].)[ \t]*+\r?\n(?=[ \t]*+[^\W\d_])")
 NARROWEST_WRAP, USUAL_WRAP, WIDEST_WRAP = 8, 40, 132
 
 
@@ -59,7 +60,8 @@ class Stops(NamedTuple):
 
 
 def find_stops(text: str) -> Stops:
-    stops = Stops(line_ends(text), [])
+    broken = {found.end() for found in BROKEN_WORD.finditer(text)}
+    stops = Stops([end for end in line_ends(text) if end not in broken], [])
     for stop in STOP.finditer(text):
         at, following = stop.start(), stop["next"]
         if following is None:

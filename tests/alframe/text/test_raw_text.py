@@ -115,6 +115,11 @@ def test_one_slip_of_the_mouse_cuts_no_other_word():
     assert len(splitter.split("Tallinn Dublin then London")[0]) == 5
 
 
+def test_a_span_over_one_stop_joins_no_other_sentences():
+    splitter = Splitter().taught([marked("See [Lind. Tamm] now."), marked("See [Oja! Saar] now.")])
+    assert sentences_of("Go. See Lind. Ode now. Stop", splitter) == ["Go .", "See Lind . Ode now .", "Stop"]
+
+
 PLACES = ["Germany", "London", "Switzerland", "Finland", "Tartu", "New York"]
 FRAMES = [
     "She flew to [{}] on Monday.",

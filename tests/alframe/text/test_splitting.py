@@ -30,6 +30,7 @@ def split(text, spans=(), splitter=None):
         ("cafe\u0301\U0001f469\u200d\U0001f52c🇪🇪🇱🇻", ["cafe\u0301 \U0001f469\u200d\U0001f52c 🇪🇪 🇱🇻"]),
         ("A title\r\nall\r\n\r\nTartu calls", ["A title", "all", "Tartu calls"]),
         (" \n", []),
+        ("To Switzer-\nland by train", ["To Switzer-\nland by train"]),
         ("El Sr. García llegó. Mme. Ode aussi.", ["El Sr. García llegó .", "Mme. Ode aussi ."]),
         ("Er kam am 3. Mai bzw. Juni, z. B. Montag. Gut.", ["Er kam am 3 . Mai bzw. Juni , z. B. Montag .", "Gut ."]),
         ("Жил на ул. Мира в г. Тарту до 1999 г. Он уехал.", ["Жил на ул. Мира в г. Тарту до 1999 г .", "Он уехал ."]),
