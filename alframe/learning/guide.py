@@ -5,7 +5,8 @@ feature, whose weight for each tag the answers set: that is how far it trusts th
 the tagger is a student, taught the pool as these learners tag it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -13,6 +14,7 @@ from attrs import evolve
 from alframe.arrays import Bools, Ints, ranges
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.interfaces import Learner
+from alframe.learning.completeness import completeness
 from alframe.learning.sources import Sources
 from alframe.models.rules import NO_HINT, Rules, hints_in, hints_of, learnable, with_hints
 from alframe.tags.labels import Labels
@@ -24,14 +26,17 @@ from alframe.text.guesses import Guesses
 VOTE_WEIGHT = 1.5
 # Most sources miss more than they invent, and they miss rare words. So a word that they leave out is taught as
 # outside only by this chance, which is higher for a word with FREQUENT uses.
-RARE_OUTSIDE, FREQUENT_OUTSIDE, FREQUENT = 0.07, 0.35, 10
+RARE_OUTSIDE, FREQUENT_OUTSIDE, FREQUENT = 0.02, 0.2, 10
 # But a source that seldom agrees with itself needs all of them, to outvote what it invents.
 CONSISTENT, ERRATIC = 0.65, 0.5
 MOST_EXAMPLES = 150_000  # words, from one source
+# The tag of a list's or pattern's match starts with a lead. Elsewhere, a label whose list is complete starts behind.
+MATCH_LEAD, HANDICAP = 0.7, 0.9
+UNMATCHED_WEIGHT = 2.0  # of the feature of those other words, by which a few answers settle how often they are names
 
 
 class Guide:
-    """`features` are the recipe's, then each source's guesses."""
+    """`features` are the recipe's, each source's votes, whether no rule matches, and each source's guesses."""
 
     def __init__(self, text: Corpus, plain: FeatureMatrix, scheme: Scheme, sources: Sources, seed: int) -> None:
         self._rules = sources.rules
@@ -40,6 +45,10 @@ class Guide:
         self._hints = [hints_of(own.spans, scheme, len(plain)) for own in self._guesses]
         self._first_rule = len(self._hints) - len(self._rules)
         votes = [_vote_block(text, own, hints, scheme) for own, hints in zip(self._guesses, self._hints, strict=True)]
+        self._matches = self._hints[self._first_rule :]
+        self._unmatched = np.all([hints == NO_HINT for hints in self._matches], axis=0)
+        if self._rules and scheme.has_outside:
+            votes.append(Block(np.zeros((1, 1), np.int32), np.where(self._unmatched, 0, -1), {0: UNMATCHED_WEIGHT}))
         self.features = with_hints(self._with(votes), self._hints, scheme)
         self._primed: dict[int, Learner] = {}
 
@@ -52,9 +61,11 @@ class Guide:
             lessons = [self._lesson(number, layer, rng) for number in range(len(self._guesses))]
             lessons = [lesson for lesson in lessons if lesson.span_counts().any()]
             # Without the guesses' own features, from which it would learn only to copy them.
-            blank, own = np.full(len(self._plain), NO_HINT), self.features.blocks[len(self._plain.blocks) :]
-            features = self._with([evolve(block, index=blank) for block in own])
-            self._primed[layer] = learner.primed(features, lessons, rng) if lessons else learner
+            features = _only(self.features, range(len(self._plain.blocks)))
+            learner = learner.primed(features, lessons, rng) if lessons else learner
+            if lessons and self._rules and self._scheme.has_outside and not layer and hasattr(learner, "leaning"):
+                learner = self._trusting_rules(learner, rng)
+            self._primed[layer] = learner
         return self._primed[layer].fresh()  # type: ignore[attr-defined]
 
     def followed(self, learner: Learner, features: FeatureMatrix, labels: Labels, layer: int) -> Bools:
@@ -76,10 +87,20 @@ class Guide:
 
     def student_features(self) -> FeatureMatrix:
         """Those that new text will have too."""
-        return with_hints(self._plain, self._hints[self._first_rule :], self._scheme)
+        return with_hints(self._plain, self._matches, self._scheme)
 
     def _with(self, blocks: Sequence[Block]) -> FeatureMatrix:
         return FeatureMatrix([*self._plain.blocks, *blocks], self._plain.sentence_offsets)
+
+    def _trusting_rules(self, learner: Any, rng: np.random.Generator) -> Learner:
+        scheme, blocks = self._scheme, len(self.features.blocks)
+        complete = completeness(self._text, self.features, self._unmatched, learner, scheme, rng)
+        handicaps, unmatched = HANDICAP * np.append(complete, 0)[scheme.types], blocks - len(self._hints) - 1
+        learner = learner.leaning(_only(self.features, [unmatched]), np.flatnonzero(self._unmatched)[:1], -handicaps)
+        for block, hints in enumerate(self._matches, blocks - len(self._matches)):
+            tags, tokens = (own[int(NO_HINT in hints) :] for own in np.unique(hints, return_index=True))
+            learner = learner.leaning(_only(self.features, [block]), tokens, MATCH_LEAD * np.eye(len(scheme))[tags])
+        return learner
 
     def _lesson(self, source: int, layer: int, rng: np.random.Generator) -> Labels:
         """What a source teaches one layer. It says nothing of the labels that it never gives."""
@@ -94,6 +115,13 @@ class Guide:
         labels = Labels.unknown(scheme, len(chosen))
         labels.answer(chosen, spans, [scheme.labels[number] for number in np.unique(guesses.spans.types).tolist()])
         return labels.only((rng.random(len(text)) * chosen.sum() < MOST_EXAMPLES)[text.sentence_of])
+
+
+def _only(features: FeatureMatrix, kept: Collection[int]) -> FeatureMatrix:
+    """With every other block empty, but in its place."""
+    blank = np.full(len(features), NO_HINT, np.int32)
+    blocks = [block if i in kept else evolve(block, index=blank) for i, block in enumerate(features.blocks)]
+    return FeatureMatrix(blocks, features.sentence_offsets)
 
 
 def _types(hints: Ints, scheme: Scheme) -> Ints:

@@ -33,7 +33,7 @@ class SVM:
     final_tolerance: float = field(default=0.05, validator=validators.ge(1e-4))
     boundary_margin: float = field(default=1.0, validator=validators.gt(0))
     guess_C: float = field(default=0.025, validator=validators.gt(0))
-    guess_weight: float = field(default=0.6, validator=validators.ge(0))
+    guess_weight: float = field(default=0.85, validator=validators.ge(0))
 
     _prior: _Prior | None = field(init=False, default=None)
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
@@ -90,6 +90,14 @@ class SVM:
             over_outside = part - part[:, :1] if scheme.has_outside else part  # so that labels can be weighed apart
             weights[: len(part)] += over_outside * (self.guess_weight * shares[scheme.types])
         return self._starting_from(_Prior(*_in_use(columns, weights)))
+
+    def leaning(self, features: FeatureMatrix, tokens: Ints, scores: Floats) -> "SVM":
+        """A primed SVM whose start gives these tokens so much more. No two of them may share a feature."""
+        assert self._prior
+        rows = features.rows(tokens, columns := KeyIndex(self._prior.columns))
+        weights = _padded(self._prior.weights, (rows.shape[1], scores.shape[-1]))
+        rows.add_to(weights, (scores / rows.dots(rows).diagonal()[:, None]).astype(np.float32))
+        return self._starting_from(_Prior(columns.keys(), weights))
 
     def refined(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> "SVM":
         better = copy.copy(self)  # a fit replaces the arrays, and with the same labels adds no column

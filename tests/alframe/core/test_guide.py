@@ -53,6 +53,22 @@ def test_an_entry_that_an_answer_rejects_is_dropped_and_the_others_stay(made):
     assert [text[a:b] for a, b, _ in loop.tagger()(text)] == ["Riga", "Lena"]
 
 
+@pytest.mark.parametrize("words", [["nowhere"], ["a", "b"]])
+def test_a_list_may_match_no_word_or_every_word(words):
+    tagger = alframe.Loop(alframe.Corpus.from_tokens([["a", "b"], ["b"]]), ["X"], words={"X": words}).tagger()
+    assert (0, len(words[0]), "X") in tagger(words[0])
+
+
+def test_a_complete_list_is_not_spoiled_by_what_resembles_it(shared):
+    pool = alframe.read(shared / "corpora/ncbi-disease/dev.tsv.gz")
+    names = {" ".join(pool.vocabulary[word] for word in pool.words[a:b]) for a, b, _ in pool.spans.triples()}
+    loop = alframe.Loop(pool, ["Disease"], words={"Disease": sorted(names)})
+    ours, listed = (
+        alframe.score(pool.spans, own).f1 for own in (loop.tagger().best(pool), loop.guesses["words"].spans)
+    )
+    assert ours > listed - 0.015
+
+
 def test_sources_can_be_replaced_while_the_answers_stay(made, unseen):
     loop = made.loop(guesses={"old": swapped(made.spans)})
     made.teach(loop, [0])
