@@ -18,7 +18,7 @@ from alframe_plugins.encoder.windows import Window
 NAMES = [f"{name}.{part}" for name in (*dense_shapes(0, 0), *LAYER_NORMS) for part in ("weight", "bias")]
 HEAD_RATE = 10  # times the layers' rate, since the head starts from nothing
 KEPT_WINDOWS = 2_000  # whose frozen states stay in memory, at about 0.25 MB each
-# Not cuDNN's, which plans anew for each length of window.
+# Not cuDNN's, with which the weights turn to NaN on these windows.
 ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 Layer = dict[str, Tensor]
