@@ -20,7 +20,8 @@ def held_in(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        return python_literal(f"[{','.join(re.findall(ITEM, text))}]" if ARRAY.fullmatch(text) else text)
+        is_array = ARRAY.fullmatch(text)
+        return python_literal(f"[{','.join(re.findall(ITEM, text))}]" if is_array else text.replace("}\n {", "}, {"))
 
 
 def python_literal(text: str) -> Any:

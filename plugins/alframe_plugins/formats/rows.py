@@ -40,7 +40,8 @@ class Header(NamedTuple):
 def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
     """The first row of several cells that names a text column; or else the likeliest."""
     found = [Header(0, [], [])]
-    for number, row in enumerate(islice(first_rows, TITLE_ROWS)):
+    top = list(islice(first_rows, TITLE_ROWS))
+    for number, row in enumerate(top):
         cells, names = [cell.strip() for cell in row[: MAX_COLUMNS + 1]], dict[str, None]()
         while cells and not cells[-1]:
             cells.pop()
@@ -48,7 +49,11 @@ def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
             names[cell if cell and cell not in names else f"column {place}"] = None
         chosen = [_named(name, list(names)) if number == 0 else name for name in file.text_columns]
         split = [name for name in names if name.lower() in TOKEN_KEYS[:3] and not chosen]
-        found.append(Header(number, list(names), text_fields(names, chosen) or split[:1]))
+        # With no header, a column that names each row's section would seem to be one, in row after row.
+        is_data = any(map(str.isdecimal, cells)) and sum(bool(text_fields(other)) for other in top) > 2
+        found.append(
+            Header(number, list(names), [] if is_data and not chosen else text_fields(names, chosen) or split[:1])
+        )
     return max(found, key=lambda header: header.merit)
 
 

@@ -91,7 +91,7 @@ def _is_wrapper(value: dict[str, Any]) -> bool:
 
 def tokens_of(record: dict[str, Any]) -> tuple[str, list[list[str]]] | None:
     """The field that has the text as tokens, and its sentences."""
-    for key in TOKEN_KEYS:
+    for key in (*TOKEN_KEYS, "sentence", "text"):
         if isinstance(value := record.get(key), list) and value:
             sentences = value if all(isinstance(item, list) for item in value) else [value] * (key != "sentences")
             if set(map(type, chain.from_iterable(sentences))) == {str}:
@@ -129,6 +129,8 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
     pair = first(PAIRS, list) or [place for place in [first(PAIRS, dict)] if place]
     if end is None and type(start) is int and type(fields.get("length")) is int:
         end = start + fields["length"]
+    if start is None and (tokens := first(["index"], list)) and type(tokens[-1]) is int:  # each token's number
+        start, end = tokens[0], tokens[-1] + 1
     has_place = start is not None or bool(pair)
     quote = first(QUOTES, str) or "".join(map(str, first(QUOTES, list) or ())) or name * (name in text or not has_place)
     if start is None and pair and isinstance(pair[0], dict) and depth < 3:  # as in Dataturks

@@ -13,7 +13,7 @@ HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have 
 
 def records_in(value: Any, columns: Sequence[str]) -> list[Record | None]:
     """None stands for what is no record. `columns` are the text's fields, if the user named them."""
-    if isinstance(value, dict) and (isinstance(value.get("text"), str) or isinstance(value.get("tokens"), list)):
+    if isinstance(value, dict) and isinstance(value.get("text"), str):
         return [value]
     return [_as_record(item) for item in _unwrapped(value, columns) or [value]]
 
@@ -45,10 +45,12 @@ def _unwrapped(value: Any, columns: Sequence[str], depth: int = 3) -> list[Any]:
         return value if all(isinstance(item, str) for item in value) else []
     if not isinstance(value, dict) or not depth:
         return []
-    if keyed := _keyed(value, columns):
+    if keyed := _keyed(value, columns) or _by_columns(value):
         return keyed
+    if value.keys() & {*HOLDERS} - {"data", "sentences"}:
+        return []
     texts = [key for key in text_fields(value, columns) if key != "description"]
-    if value.keys() & {*HOLDERS} - {"data", "sentences"} or any(isinstance(value[key], str) for key in texts):
+    if any(isinstance(value[key], str) for key in texts):
         return []
     found = []
     for key, inner in value.items():
@@ -72,3 +74,13 @@ def _keyed(value: Record, columns: Sequence[str]) -> list[Record]:
     if has_text(value, columns) and all(inner.keys() == rows for inner in value.values()):
         return [{name: cells[row] for name, cells in value.items()} for row in rows]
     return []
+
+
+def _by_columns(value: Record) -> list[Record]:
+    """A table as a list for each column. Its texts have spaces, or its tokens are lists: a record's tokens do not."""
+    texts, tokens = value.get("text"), value.get("tokens")
+    has_texts = isinstance(texts, list) and sum(" " in str(text) for text in texts) > len(texts) / 2
+    has_sentences = isinstance(tokens, list) and bool(tokens) and isinstance(tokens[0], list)
+    if not (has_texts or has_sentences) or len({len(v) if isinstance(v, list) else -1 for v in value.values()}) > 1:
+        return []
+    return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]

@@ -1,5 +1,6 @@
 """XML, read in pieces and within limits. Entities are never expanded or fetched."""
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import NoReturn
@@ -11,6 +12,8 @@ from alframe.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 LONGEST_TAG = MAX_DOCUMENT_CHARACTERS // 10
 ELEMENT_COST = 50  # what an element counts towards the size of a document
+VERSION_1_1 = re.compile(r"""\s*<\?xml\s+version=["']1\.1""")
+CONTROL = re.compile(r"&#(?:[1-8]|1[124-9]|2\d|3[01]|x0?[1-8bcef]|x1[\da-f]);", re.IGNORECASE)
 
 
 def parse(file: InputFile, parser: expat.XMLParserType) -> Iterator[None]:
@@ -23,7 +26,8 @@ def parse(file: InputFile, parser: expat.XMLParserType) -> Iterator[None]:
     parser.buffer_text = True
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     fed = 0
-    for chunk in chain(file.chunks(), [""]):
+    chunks = _without_controls(file.chunks()) if VERSION_1_1.match(file.head) else file.chunks()
+    for chunk in chain(chunks, [""]):
         try:
             parser.Parse(chunk if fed else chunk.lstrip(), not chunk)
         except expat.ExpatError as error:
@@ -33,6 +37,19 @@ def parse(file: InputFile, parser: expat.XMLParserType) -> Iterator[None]:
         if fed - parser.CurrentByteIndex > LONGEST_TAG:
             raise file.error(parser.CurrentLineNumber, f"the tag is over the limit of {LONGEST_TAG:,} bytes. Close it.")
         yield
+
+
+def _without_controls(chunks: Iterator[str]) -> Iterator[str]:
+    """XML 1.1 allows control characters, such as a page break, and expat does not. A space keeps the offsets."""
+    held = ""
+    for chunk in chunks:
+        text = held + chunk
+        end = at if (at := text.find("&", max(len(text) - 8, 0))) >= 0 else len(text)  # a reference may be cut
+        if done := CONTROL.sub(" ", text[:end]):
+            yield done
+        held = text[end:]
+    if held:
+        yield held
 
 
 def elements(file: InputFile, names: Collection[str]) -> Iterator[tuple[int, Element]]:

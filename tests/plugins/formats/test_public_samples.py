@@ -65,3 +65,22 @@ def test_a_model_of_split_tokens_splits_raw_text_as_they_were(shared, registry):
 
     assert words("jnlpba") == ["IL-2-mediated", "at", "0.5", "nM"]
     assert words("ncbi-disease") == ["IL", "-", "2", "-", "mediated", "at", "0", ".", "5", "nM"]
+
+
+@pytest.mark.parametrize(
+    ("name", "documents", "spans"),
+    [
+        ("real/bioc/bioc.json", 9, 74),
+        ("real/bioc/bioc.xml", 9, 74),
+        ("real/columns/germeval.tsv", 1, 5),
+        ("real/columns/ontonotes.gold_conll", 1, 42),
+        ("real/gliner/gliner.json", 64, 236),
+        ("real/spacy/spacy2-cli.json", 1, 7),
+        ("real/spacy/spacy-sent-per-line.iob", 2, 7),
+        ("real/uima/inception.xmi", 1, 1),
+        ("shapes/bioc-sentences.xml", 1, 1),
+    ],
+)
+def test_published_label_files(shared, registry, name, documents, spans):
+    read = list(alframe.read_documents(shared / "cases" / name, registry=registry))
+    assert (sum(document.is_labelled for document in read), sum(len(d.spans) for d in read)) == (documents, spans)

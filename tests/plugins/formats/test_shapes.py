@@ -52,6 +52,8 @@ RECORDS = {
     "words alone": {"text": TEXT, "entities": {"PER": ["Mira Lind"], "LOC": ["Tartu"]}},
     "under ids": {"d1": {"text": TEXT, "entities": TRIPLES}},
     "by columns": {"text": {"0": TEXT}, "entities": {"0": TRIPLES}},
+    "lists by columns": {"text": [TEXT], "entities": [TRIPLES]},
+    "token numbers": {"sentence": WORDS, "ner": [{"index": [0, 1], "type": "PER"}, {"index": [3], "type": "LOC"}]},
     "pairs": [list(zip(WORDS, TAGS, strict=True))],
     "two lists": [[WORDS, TAGS]],
     "tags under any name": {"token": WORDS, "skills": TAGS},
@@ -66,6 +68,7 @@ FILES = {
     "tuples.csv": f'text,annotations\n{TEXT},"{list(map(tuple, TRIPLES))}"\n,[]\n',
     "lists.csv": f'tokens,ner_tags\n"{WORDS}","{TAGS}"\n',
     "arrays.csv": f"tokens,ner_tags\n{WORDS}#{TAGS}\n".replace(", ", " ").replace("#", ","),
+    "objects.csv": f'text,entities\n{TEXT},"{objects("start", "end", "label")}"\n'.replace("}, {", "}\n {"),
     "tags.csv": f"text,labels\n{TEXT},{' '.join(TAGS)}\n",
     "studio.csv": f'text,id,label,annotator\n{TEXT},1,"'
     + json.dumps([{"start": a, "end": b, "labels": [kind]} for a, b, kind in TRIPLES]).replace('"', '""')
@@ -217,3 +220,14 @@ def test_the_id_field(read):
     assert read("a.jsonl", content, id_column="pmid")[0].meta == {"id": 7}
     with pytest.raises(AlframeError, match=r"no field 'pid'.*pmid"):
         read("a.jsonl", content, id_column="pid")
+
+
+def test_a_table_without_a_header_is_refused(read):
+    with pytest.raises(AlframeError, match="--text-column"):
+        read("a.csv", "7,Title,Mira left\n7,Abstract,She slept\n8,Title,Ode left\n")
+
+
+def test_xml_1_1_may_hold_control_characters(read, samples):
+    content = '<?xml version="1.1"?>' + samples["cas.xmi"][0].replace("Mira left ", "Mira&#12;left&#x1B;")
+    (document,) = read("a.xmi", content)
+    assert (document.text, document.spans) == ("Mira left Tartu", [(0, 4, "PER"), (10, 15, "LOC")])
