@@ -1,14 +1,14 @@
-"""F1 on all spans of a nested corpus, and the share of inner spans found, after the whole pool.
+"""F1 on all spans of a nested corpus, and the share of inner spans found, after the whole pool or so many words.
 
-python tests/benchmarks/nested.py [--dev] [--recipe NAME] [--set svm.C=0.2] CORPUS...
+python tests/benchmarks/nested.py [--dev] [--recipe NAME] [--words 8000] CORPUS...
 python tests/benchmarks/nested.py --spancat CORPUS...      (needs spaCy)
 """
 
 import argparse
-import json
 
 import numpy as np
-from corpus_tools import case, corpus_of
+from attrs import evolve
+from corpus_tools import case, corpus_of, play
 
 import alframe
 
@@ -20,9 +20,11 @@ def scores(gold, found):
     return f"{100 * alframe.score(gold, found).f1:.1f} | {alframe.matches(inner, found).mean():.0%}"
 
 
-def ours(found, task, recipe, options):
-    loop, test = alframe.Loop(corpus_of(found.pool), found.labels, task, recipe, options=options), corpus_of(found.test)
-    loop.teach_pool()
+def ours(found, task, recipe, words):
+    pool, test = corpus_of(found.pool), corpus_of(found.test)
+    pool = pool if task == "nested" else evolve(pool, spans=alframe.split_layers(pool.spans)[0])
+    loop = alframe.Loop(pool, found.labels, task, recipe)
+    play(loop, words) if words else loop.teach_pool()
     return scores(test.spans, loop.tagger().best(test))
 
 
@@ -61,14 +63,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--recipe", default="default")
-    parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--words", type=int)
     for flag in ("--dev", "--spancat"):
         parser.add_argument(flag, action="store_true")
     args = parser.parse_args()
-    options = {name: json.loads(value) for name, value in (given.split("=") for given in args.set)}
     print("| Corpus | Model | F1 | Inner spans found |\n|---|---|---|---|")
     for name in args.corpora:
         found = case(name, args.dev)
         for model in ["spancat"] if args.spancat else ["ner", "nested"]:
-            row = spancat(found) if args.spancat else ours(found, model, args.recipe, options)
+            row = spancat(found) if args.spancat else ours(found, model, args.recipe, args.words)
             print(f"| {name} | {model} | {row} |", flush=True)
