@@ -27,6 +27,7 @@ class Learner(Protocol):
     - `refined(features, labels, rng)`: a copy that goes on from the last fit, for a tagger, so rounds can be rough;
     - `primed(features, guesses, rng)`: an unfitted learner that starts, as its `fresh()` ones do, from what each
       source's guessed Labels teach;
+    - `leaning(features, tokens, scores)`: a primed learner whose start gives these tokens so much more;
     - `support_vectors()`: the positions of the tokens that hold the model up;
     - `kernel_function(dots, squares, other_squares)`: its kernel, which word similarity then uses;
     - `save()` and `restore(arrays)`, as in `Stored`.
