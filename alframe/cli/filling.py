@@ -66,7 +66,8 @@ class Filling:
     def documents(self, task: str, registry: alframe.Registry) -> list["Document"]:
         if not self.files:
             return []
-        return list(counted(alframe.read_documents(self.files, task, registry=registry, **self.reading), "Reading"))
+        documents = alframe.read_documents(self.files, task, registry=registry, own_labels=True, **self.reading)
+        return list(counted(documents, "Reading"))
 
     def with_guesses(
         self, documents: list["Document"], labels: list[str], task: str, registry: alframe.Registry

@@ -89,11 +89,11 @@ def stage_texts(project: State, documents: Sequence[Document]) -> Corpus:
 def join_texts(project: State, documents: Sequence[Document]) -> list[int]:
     """Make the staged texts part of the project, and give each one's number. Only while `writing`."""
     digests = [digest_of(document.text) for document in documents]
-    numbers = {digest: project.store.number_of(digest) for digest in digests}
-    new = {digest: None for digest, number in numbers.items() if number is None}
+    numbers = project.store.numbers_of(digests)
+    new = dict.fromkeys(digest for digest in digests if digest not in numbers)
     numbers |= {digest: number for number, digest in enumerate(new, project.store.count_documents())}
     project.store.add_documents(new)
-    return [numbers[digest] or 0 for digest in digests]
+    return [numbers[digest] for digest in digests]
 
 
 def add_statements(project: State, by_document: Mapping[int, Sequence[Statement]]) -> None:

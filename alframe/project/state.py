@@ -55,6 +55,10 @@ class Texts:
 class State:
     """Several processes may have one project open. `refresh` reads what the others wrote."""
 
+    texts: Texts
+    labels: LabelSet
+    task: Task
+
     def __init__(self, store: Store, registry: Registry) -> None:
         self.folder, self.registry, self.store = store.path.parent, registry, store
         self.settings: dict[str, Any] = {}
@@ -185,7 +189,7 @@ class State:
 
     def number_of(self, text: str) -> int | None:
         """The number of the document with this text."""
-        return self.store.number_of(digest_of(text))
+        return next(iter(self.store.numbers_of([digest_of(text)]).values()), None)
 
     def document_name(self, number: int) -> str:
         meta = self.texts.documents[number].meta
@@ -205,11 +209,11 @@ class State:
         return {kind: {name: own for name in self.labels.names if (own := of(name))} for kind, of in lists.items()}
 
     def _settle(self, settings: dict[str, Any]) -> None:
-        self.labels: LabelSet = LabelSet(self.store.labels())
-        self.task: Task = self.registry.create("task", settings["task"])
+        self.labels = LabelSet(self.store.labels())
+        self.task = self.registry.create("task", settings["task"])
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:
-            self.texts: Texts = Texts(self.store.documents(), settings, self.store.lots(), self.registry)
+            self.texts = Texts(self.store.documents(), settings, self.store.lots(), self.registry)
         if meaning != self._meaning:
             self.log, self._standing = Log(), None
         self.settings, self._meaning = settings, meaning

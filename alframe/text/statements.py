@@ -70,7 +70,7 @@ class Statement:
     @property
     def extent(self) -> tuple[int, int]:
         """From the first character that it speaks of to the last."""
-        places = [*self.ranges, *self.spans] or [(0, 0)]
+        places = [*self.ranges, *(span[:2] for span in self.spans)] or [(0, 0)]
         return min(place[0] for place in places), max(place[1] for place in places)
 
     def looks_for(self, label: str) -> bool:

@@ -9,8 +9,8 @@ from screen_tools import Oracle, make_project, serving
 
 import alframe
 from alframe.project import Project
-from alframe.project.audit import Audit, estimate
-from alframe.project.pupil import Pupil
+from alframe.project.training.following import ProjectLoop
+from alframe.project.views.audit import Audit, estimate, on_the_pool
 
 NAME, WORDS, SEEDS = "ncbi-disease", 8000, 3
 ANSWERS_A_ROUND = 30  # as in replay.py; a person is slower, and gets more rounds
@@ -43,6 +43,7 @@ def over_http(gold, test, seed):
         with Project.open(folder) as project:
             with project.changing():
                 project.store.set(seed=seed)
+                project.set_strategy("default")  # replay.py's, which spends words and not minutes
             with serving(folder) as (_, url):
                 oracle, trained = Oracle(url, truth), set()
                 while len(trained) < WORDS:
@@ -54,22 +55,22 @@ def over_http(gold, test, seed):
                             trained.update((card["sentence"], i) for i in range(answer["start"], answer["end"]))
                             asked += 1
                         card = oracle.call("answer", answer)["card"]
-            project.refresh()
-            pupil = Pupil(project, "default", project.audit.held_out)
-            pupil.catch_up(project.ledger)
-    return 100 * alframe.score(test.spans, pupil.loop.tagger().predict(test)).f1
+        with Project.open(folder) as project:
+            model = ProjectLoop(project, held_out=project.audit.held_out)
+            model.catch_up(project)
+    return 100 * alframe.score(test.spans, model.loop.tagger().predict(test)).f1
 
 
 def audits(gold):
     """Each model is taught 1,000 to 8,000 words with its audit held out. Its audits are separate parts of that."""
     holds, errors = [], []
     for seed, words in enumerate(np.geomspace(1000, WORDS, MODELS)):
-        audit = Audit(gold, seed)
+        audit = Audit(gold, seed, np.empty(0, int))
         loop = taught(gold, audit.held_out, words, seed)
         predicted, answers = loop.predict(), loop.labels.span_counts().sum()
         truth = alframe.score(gold.spans, predicted).f1
         for sample in np.split(audit.order[: AUDITS_A_MODEL * AUDIT_SENTENCES], AUDITS_A_MODEL):
-            f1 = estimate(gold, sample, gold.spans, predicted, answers)["pool_f1"]
+            f1 = on_the_pool(estimate(gold, sample, gold.spans, predicted)["f1"], answers, len(predicted) - answers)
             holds.append(f1["low"] <= truth <= f1["high"])
             errors.append((f1["value"] - truth, f1["high"] - f1["low"]))
     bias, width = 100 * np.mean(errors, axis=0)

@@ -98,7 +98,7 @@ class LabelSet:
 def are_synonyms(names: tuple[str, str], counts: tuple[int, int]) -> bool:
     """Whether two labels, with these numbers of spans, were one thing: spelled alike, or one hardly used."""
     is_minor = min(counts) <= MINOR_SHARE * sum(counts)
-    return is_minor or SequenceMatcher(None, *map(str.casefold, names)).ratio() > ALIKE
+    return is_minor or SequenceMatcher(None, names[0].casefold(), names[1].casefold()).ratio() > ALIKE
 
 
 def checked_name(name: str, what: str) -> str:

@@ -34,7 +34,9 @@ def to_rows(entries: Iterable[Entry], labels: LabelSet) -> list[Row]:
     sought = cache(lambda names: compact(labels.ids_for(names)))
 
     def stored(spans: Sequence[Mention]) -> list[list[Any]]:
-        rows = [[start, end, labels.id_of.get(name) or labels.named(name).id] for start, end, name in spans]
+        rows: list[list[Any]] = [
+            [start, end, labels.id_of.get(name) or labels.named(name).id] for start, end, name in spans
+        ]
         for row, span in zip(rows, spans, strict=True):
             if (more := [span.confidence, span.identifier]) != [None, None]:
                 row += more

@@ -34,6 +34,7 @@ SETTINGS = {
     "splits": 0,
 }
 WAIT_SECONDS = 60  # for another process's write
+MOST_VALUES = 999  # in one query, for older SQLite
 UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 
 
@@ -47,6 +48,8 @@ class StorageError(AlframeError):
 
 class Store:
     """One connection. Its user keeps threads apart."""
+
+    connection: sqlite3.Connection
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -167,8 +170,14 @@ class Store:
             for text, tokens, sentences, meta, columns in self.run(f"{query} WHERE number >= ? ORDER BY number", first)
         ]
 
-    def number_of(self, digest: bytes) -> int | None:
-        return next((number for (number,) in self.run("SELECT number FROM documents WHERE digest = ?", digest)), None)
+    def numbers_of(self, digests: Sequence[bytes]) -> dict[bytes, int]:
+        """The numbers of those that are documents of the project."""
+        numbers: dict[bytes, int] = {}
+        for first in range(0, len(digests), MOST_VALUES):
+            some = digests[first : first + MOST_VALUES]
+            marks = ", ".join("?" * len(some))
+            numbers.update(self.run(f"SELECT digest, number FROM documents WHERE digest IN ({marks})", *some))
+        return numbers
 
     def save_texts(self, documents: Iterable[Document], again: bool = False) -> None:
         """Texts that are in the project already stay as they are, unless `again`."""

@@ -8,7 +8,7 @@ from alframe.learning.validation import Slip
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Json
-from alframe.project.views.audit import FEWEST_SENTENCES, estimate
+from alframe.project.views.audit import FEWEST_SENTENCES, estimate, on_the_pool
 from alframe.project.views.teaching import learnable
 from alframe.tags.metrics import BARS, Score, tradeoff
 from alframe.text.spans import Spans
@@ -22,9 +22,9 @@ def model_estimate(project: State, model: ProjectLoop, predicted: Spans) -> Json
     found = estimate(project.pool, sample, _gold(project, sample), predicted)
     if found is None:
         return None
-    given, guessed = standing.counts.total(), np.count_nonzero(~standing.settled[predicted.starts])
-    sure = given / max(given + guessed + (not standing.settled.all()), 1)
-    return found | {"pool_f1": {part: sure + (1 - sure) * value for part, value in found["f1"].items()}}
+    # Unread text may hide a span, even if the model finds none there.
+    guessed = max(int((~standing.settled[predicted.starts]).sum()), not standing.settled.all())
+    return found | {"pool_f1": on_the_pool(found["f1"], standing.counts.total(), guessed)}
 
 
 def source_estimates(project: State, model: ProjectLoop) -> list[Json]:

@@ -109,6 +109,12 @@ def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[
     return {"sentences": len(sample), **overall, "labels": by_label} if by_label else None
 
 
+def on_the_pool(f1: dict[str, float], given: int, guessed: int) -> dict[str, float]:
+    """The score of the pool itself, in which the spans that were `given` count as right."""
+    sure = given / max(given + guessed, 1)
+    return {part: sure + (1 - sure) * value for part, value in f1.items()}
+
+
 def _ratios(counts: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     hits, predicted, gold = counts.T
     return hits / np.maximum([predicted, gold, (predicted + gold) / 2], 1e-12)

@@ -1,5 +1,7 @@
 """How far a project has come."""
 
+from itertools import islice
+
 import numpy as np
 
 from alframe.arrays import Floats
@@ -10,6 +12,7 @@ from alframe.project.training.report import Json, Report
 from alframe.project.views.audit import settled_shares
 
 FORECAST_MINUTES = 15
+LATEST_ANSWERS = 200  # tell the seconds that a word takes
 
 
 def progress(project: State, report: Report) -> Json:
@@ -76,13 +79,12 @@ def document_shares(project: State) -> Floats:
 
 def _forecast(project: State, report: Report) -> Json | None:
     """What more time is likely to add to F1. Labels from files count as if they had taken people's time too."""
-    timed = [entry for entry in project.log.current.values() if entry.kind == "answer" and entry.statement.seconds]
-    if not (report.estimate and timed):
+    timed = (e for e in reversed(project.log.current.values()) if e.kind == "answer" and e.statement.seconds)
+    if not (report.estimate and (latest := list(islice(timed, LATEST_ANSWERS)))):
         return None
     askable = ~project.audit.held_out[project.pool.sentence_of]
-    taught = np.count_nonzero(project.standing.answered & askable)
-    latest = timed[-200:]
+    taught = int(np.count_nonzero(project.standing.answered & askable))
     words = sum(end - start for start, end in (project.layout.flat(e.document, e.start, e.end) for e in latest))
     minutes = taught * sum(entry.statement.seconds for entry in latest) / max(words, 1) / 60
-    gain = likely_gain(report.estimate["f1"]["value"], minutes, taught / max(np.count_nonzero(askable), 1))
+    gain = likely_gain(report.estimate["f1"]["value"], minutes, taught / max(int(askable.sum()), 1))
     return gain and {"minutes": FORECAST_MINUTES, "gain": {name: float(part) for name, part in gain._asdict().items()}}

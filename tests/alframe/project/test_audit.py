@@ -3,7 +3,7 @@ import pytest
 
 from alframe import Corpus, Document, Spans, score
 from alframe.project.training.following import ProjectLoop
-from alframe.project.views.audit import Audit, estimate
+from alframe.project.views.audit import Audit, estimate, on_the_pool
 
 TEXTS = [f"Person{i} rode to Tartu." for i in range(100)]
 
@@ -73,3 +73,7 @@ def test_sentences_of_wholly_labelled_documents_count_out_of_turn(make):
     texts = [Document(text, [], [(0, len(text))] if number % 2 else []) for number, text in enumerate(TEXTS)]
     project = make(*texts)
     assert project.audit.sample(project.standing).tolist() == [own for own in project.audit.order.tolist() if own % 2]
+
+
+def test_on_the_pool_itself_answers_count_as_right():
+    assert on_the_pool({"value": 0.5, "low": 0.3}, given=20, guessed=20) == {"value": 30 / 40, "low": 26 / 40}

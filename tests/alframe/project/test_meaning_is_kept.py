@@ -78,6 +78,14 @@ def test_a_file_of_other_labels_says_nothing_about_ours(run, count):
     assert status(run)["labelled_words"] == 0
 
 
+def test_each_of_two_files_says_nothing_about_the_others_label(run):
+    for name, label in (("a", "Disease"), ("b", "drug")):
+        Path(f"{name}.conll").write_text("".join(f"{name}{i} B-{label}\nworks O\n\n" for i in range(100)), "utf-8")
+    run("init p a.conll b.conll --recipe default")
+    with Project.open("p") as project:
+        assert [project.standing.known_at(sentence)[1] for sentence in (0, 100)] == [{"Disease"}, {"drug"}]
+
+
 @pytest.mark.parametrize("way_back", [("merge_labels", "PRE", "PER"), ("delete_label", "PRE")])
 def test_a_mistyped_label_costs_nothing(run, way_back):
     write_columns("gold.conll", 60)
