@@ -22,7 +22,7 @@ LLM_SENTENCES = 500
 )
 @click.option("--llm", "url", metavar="URL", help="An OpenAI-compatible server, as in http://localhost:11434/v1.")
 @click.option("--guesser", metavar="NAME", help="A guesser plugin. `alframe plugins` lists them.")
-@click.option("--remove", metavar="SOURCE", help="Take a source's guesses out of the project.")
+@click.option("--remove", metavar="SOURCE", help="Take out a source's guesses, or words=LABEL or patterns=LABEL.")
 @map_option
 @click.option("--name", metavar="SOURCE", help="What to call this source.  [default: the model's name]")
 @click.option(
@@ -53,7 +53,7 @@ def command(
     Guesses give suggestions and a head start to your model. They never count as answers.
     """
     from alframe.project import Project
-    from alframe.project.guessing import Guessing, guesser_for
+    from alframe.project.guessing import Guessing, guesser_for, remove_source
 
     options = {option: value for option, value in options.items() if value is not None}
     if bool(remove) == bool(guesser or options.get("url") or options.get("model")):
@@ -62,11 +62,8 @@ def command(
         raise click.UsageError(f"--{min(stray).replace('_', '-')} goes with --llm.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
         if remove:
-            if not project.remove_guesses(remove):
-                raise click.ClickException(
-                    f"There is no source {remove!r}. {alframe.choices(remove, project.guesses())}"
-                )
-            click.echo(f"Removed the guesses of {remove}.")
+            remove_source(project, remove)
+            click.echo(f"Removed {remove}.")
             return
         if "url" in options:
             guesser, budget = guesser or "llm", budget or LLM_SENTENCES

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from alframe import Corpus, Document, Guesses, Mention, Notes, Source, Spec, Statement
 from alframe.arrays import Bools, Ints
-from alframe.errors import AlframeError
+from alframe.errors import AlframeError, choices
 from alframe.framework.guessers import guesses_of
 from alframe.progress import reporting
 from alframe.project.project import Project
@@ -41,6 +41,17 @@ def guesser_for(model: str) -> str:
     is_spacy = model in pipelines or Path(model, "config.cfg").is_file()
     looks_like_spacy = "/" not in model and model.count("_") >= 2 and not Path(model).is_dir()  # en_core_web_sm
     return "spacy" if is_spacy or looks_like_spacy else "hugging-face"
+
+
+def remove_source(project: Project, name: str) -> None:
+    """Take out a source's guesses or, for a name such as "words=drug", a label's word list or patterns."""
+    rules = {f"{kind}={label}": (kind, label) for kind, own in project.rules().items() for label in own}
+    if name in rules:
+        kind, label = rules[name]
+        emptied: dict[str, Any] = {kind: []}
+        project.edit_label(label, **emptied)
+    elif not project.remove_guesses(name):
+        raise AlframeError(f"There is no source {name!r}. {choices(name, [*project.guesses(), *rules])}")
 
 
 class Guessing:

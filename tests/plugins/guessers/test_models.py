@@ -47,6 +47,15 @@ def test_an_alframe_models_guesses_are_renamed_replaced_and_removed(folder, mode
     assert guesses_in(folder) == {}
 
 
+def test_a_word_list_is_removed_by_its_label(folder):
+    with Project.open(folder) as project:
+        project.edit_label("loc", words=["San Remo"], patterns=["Riga"])
+    assert "Choose from: patterns=loc, words=loc" in guess(folder, "--remove", "words").output
+    assert guess(folder, "--remove", "words=loc").exit_code == 0
+    with Project.open(folder) as project:
+        assert (project.rules()["words"], list(project.rules()["patterns"])) == ({}, ["loc"])
+
+
 @pytest.mark.parametrize("labels", [["GPE", "PERSON"], ["GPE"]])
 def test_a_spacy_pipeline_guesses_only_if_a_label_fits(folder, tmp_path, labels):
     pipeline = pytest.importorskip("spacy").blank("en")

@@ -8,6 +8,7 @@ import numpy as np
 
 from alframe import AlframeError, Corpus, Document, Guesses, Notes, Span, excerpts, label_names
 from alframe.arrays import Bools
+from alframe.progress import reporting
 from alframe_plugins.guessers.llm.prompt import locate, messages
 from alframe_plugins.guessers.llm.replies import Replies
 from alframe_plugins.guessers.llm.server import Server
@@ -114,9 +115,13 @@ class LanguageModel:
                 stopped.set()
                 raise
 
-        with ThreadPoolExecutor(self._parallel) as pool:
+        with ThreadPoolExecutor(self._parallel) as pool, reporting("Asking", len(requests), "requests") as report:
             try:
-                list(pool.map(ask, requests))
+                for done, _ in enumerate(pool.map(ask, requests), 1):
+                    report(done)
+            except AlframeError as error:
+                kept = " The replies so far are kept, and will not be asked for again." * bool(self._replies.answers)
+                raise AlframeError(f"{error}{kept}") from None
             finally:
                 stopped.set()
 
