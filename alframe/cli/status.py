@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ import alframe
 from alframe.cli.filling import project_argument
 from alframe.cli.options import plugin_option
 from alframe.waiting import working
+
+if TYPE_CHECKING:
+    from alframe.project import Project
 
 
 @click.command("status")
@@ -25,10 +28,20 @@ def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None
 
     with working("Opening the project"), Project.open(folder, alframe.Registry(plugin_files)) as project:
         status = progress(project, saved_report(project))
-    click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{a:<13}{b}" for a, b in _rows(status)))
+        rows = [] if as_json else list(_rows(status, _sources(project)))
+    click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{name:<13}{text}" for name, text in rows))
 
 
-def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _sources(project: "Project") -> list[str]:
+    rules = project.rules()
+    return [
+        *(f"{name} ({len(own.spans):,} spans)" for name, own in project.guesses().items()),
+        *(f"words for {label} ({len(own):,})" for label, own in rules["words"].items()),
+        *(f"patterns for {label}" for label in rules["patterns"]),
+    ]
+
+
+def _rows(status: dict[str, Any], sources: list[str]) -> Iterator[tuple[str, str]]:
     yield "Task", f"{status['task']}, with the recipe {status['recipe']}"
     yield "Texts", f"{status['documents']:,}, with {status['sentences']:,} sentences and {status['words']:,} words"
     yield "Labelled", f"{status['labelled_words']:,} words"
@@ -47,13 +60,11 @@ def _rows(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Audit", f"{estimate['sentences']:,} sentences" + (f", as of {behind:,} answers ago" if behind else "")
     else:
         yield "Quality", "No estimate yet. `alframe annotate` makes one from its audit sentences."
-    for source in status["sources"]:
-        is_judged = source["f1"] is not None
-        scores = f"precision {100 * source['precision']:.0f}, recall {100 * source['recall']:.0f}" if is_judged else ""
-        yield (
-            "Guesses",
-            f"{source['name']}: {source['spans']:,} spans" + (f"; on the audit, {scores}" if scores else ""),
-        )
+    if sources:
+        yield "Guesses", ", ".join(sources)
+    for source in (source for source in status["sources"] if source["f1"] is not None):
+        precision, recall = (100 * source[name] for name in ("precision", "recall"))
+        yield "", f"{source['name']}, on the audit: precision {precision:.0f}, recall {recall:.0f}"
     if status["stop_reason"] or status["model"]["behind"] is not None:
         yield "Stop?", status["stop_reason"] or f"Not yet. {status['advice'] or _outlook(status['forecast'])}"
 

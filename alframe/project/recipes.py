@@ -17,9 +17,9 @@ USUAL_STRATEGY = "minutes"
 
 
 def best_recipe(registry: Registry, pool: Corpus, task: str) -> str:
-    """An encoder recipe that suits the language, if it can run here, and otherwise the default."""
+    """An encoder recipe that suits the language (any, if there is no text yet), or the default if none can run."""
     english = np.array([word.lower() in ENGLISH for word in pool.vocabulary], bool)[pool.words]
-    name = "encoder" if english.sum() >= ENGLISH_SHARE * len(english) else "encoder-multilingual"
+    name = "encoder" if english.sum() > ENGLISH_SHARE * len(english) else "encoder-multilingual"
     return name if can_run(registry, name, task) else "default"
 
 

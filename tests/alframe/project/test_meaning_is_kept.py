@@ -50,6 +50,7 @@ def test_files_of_guesses_lists_and_patterns_are_kept_and_can_be_given_later(run
     run("init p raw.txt --labels PER,place --recipe default --pattern PER=Uk.")
     for _ in range(2):
         assert "Guesses by llm: 24 spans" in run("add p --guesses llm.conll --map LOC=place")
+    assert "llm (24 spans), patterns for PER" in run("status p")
     with Project.open("p") as project:
         assert (len(project.texts.documents), project.log.last, project.standing.answered.any()) == (1, 1, False)
         assert {name: len(own.spans) for name, own in ProjectLoop(project).loop.guesses.items()} == {
