@@ -17,7 +17,7 @@ from alframe.text.spans import Spans
 SHARPNESS = 4.5  # a tagging that scores 1 more is e to this power times as likely
 LEAST = 0.005  # a span with less chance is not considered
 # Nested spans are long, and a tagger of single words is too ready to leave their middles outside.
-OUTSIDE_HANDICAP = 0.2
+OUTSIDE_HANDICAP = 0.1
 NESTED_BAR = 0.5  # the chance that a span needs in at least one layer
 
 
