@@ -26,6 +26,10 @@ class Learner(Service):
         self._worker: Worker | None = None
         self.train()
 
+    @property
+    def is_learning(self) -> bool:
+        return self._learned < self._told and self._worker is not None
+
     def newest(self, patience: float = 0) -> Model | None:
         with self._news:
             told = self._told

@@ -81,6 +81,11 @@ class Service:
             logger.warning("%s: %s", part, problem or "all is well now.")
             self._problems[part] = problem
 
+    @property
+    def is_learning(self) -> bool:
+        """Whether a newer model is on its way."""
+        return False
+
     def newest(self, patience: float = 0) -> Model | None:
         """The model, after waiting up to so many seconds for one that has learned all that is known."""
         return self.model

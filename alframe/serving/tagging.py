@@ -47,6 +47,7 @@ class Health(TypedDict):
     status: Literal["ok", "untrained"]
     labels: list[str]
     model_version: str | None
+    learning: Annotated[bool, Field(description="Whether a project has answers that its model has yet to learn.")]
     problem: Annotated[str | None, Field(description="What holds a project's learning back, if anything does.")]
 
 
@@ -70,11 +71,12 @@ def routes(service: Service) -> Blueprint:
 
     @calls.get("/health")
     def health() -> Health:
-        model = service.model
+        is_learning, model = service.is_learning, service.model
         return {
             "status": "ok" if model else "untrained",
             "labels": list(model.tagger.labels) if model else [],
             "model_version": model.version if model else None,
+            "learning": is_learning,
             "problem": service.problem,
         }
 

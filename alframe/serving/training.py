@@ -1,15 +1,19 @@
 """The job of the process that trains a served project's model, and orders its texts."""
 
 import io
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 from alframe.framework.recipes import Source
 from alframe.framework.registry import Registry
+from alframe.learning.loop import Loop
+from alframe.models.tagger import Tagger
 from alframe.project import Project
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
@@ -21,6 +25,7 @@ from alframe.serving.service import fingerprint
 
 LOOK_EVERY = 2.0  # seconds, for what other programs add to the project, such as the screen
 QUICK_WORDS = 2_000  # a slow recipe reads so many new words at once
+GROWTH, BREAK_SECONDS = 0.5, 180
 QUESTIONS = 300
 EVEN_RANKS = 20  # a question so far down the list is worth half of the first
 OPENING_WORDS = 50  # what it costs to open a text, in words read
@@ -39,7 +44,7 @@ def train(inbox: Inbox, folder: Path, registry: Registry) -> Iterator[Trained | 
         while True:
             project.refresh()
             recipe, problem = recipes.usable()
-            if (project.version, recipe, problem) != learned:
+            if (project.version, recipe, problem) != learned or trainer.is_due():
                 learned = project.version, recipe, problem
                 yield trainer.trained(recipe)._replace(problem=problem)
             yield heard
@@ -57,6 +62,7 @@ class _Recipes:
         self._project, self._inbox = project, inbox
         self._read: tuple[Source | None, int] = None, 0  # which recipe has read how many words
         self._is_reading, self._retry_after = False, 0.0
+        self._tried: Source | None = None
         self._failure: str | None = None
 
     def usable(self) -> tuple[Source, str | None]:
@@ -68,8 +74,8 @@ class _Recipes:
         if recipe == own and words - read <= QUICK_WORDS:
             self._read = own, words
             return own, None
-        if not self._is_reading and time.monotonic() >= self._retry_after:
-            self._is_reading = True
+        if not self._is_reading and (own != self._tried or time.monotonic() >= self._retry_after):
+            self._is_reading, self._tried, self._failure = True, own, None
             prepare(self._inbox, project, own, None)
         cause = f"cannot be used yet. {self._failure}" if self._failure else "is reading the texts."
         return project.student, f"The recipe {project.recipe_name!r} {cause} Meanwhile {project.student!r} stands in."
@@ -82,13 +88,32 @@ class _Recipes:
             self._retry_after = time.monotonic() + RETRY_SECONDS * bool(message.error)
 
 
+class _Whole(NamedTuple):
+    """A tagger that borrowed nothing."""
+
+    tagger: Tagger
+    basis: object
+    words: int  # that were labelled
+
+
 class _Trainer:
+    """Calibrating a tagger and making its companions take most of the time, and change little with one answer.
+
+    So a new tagger borrows those of an earlier one, until the labels have grown a good deal or people take a break.
+    """
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._kept: tuple[Source, ProjectLoop] | None = None
+        self._whole: _Whole | None = None
+        self._whole_after = math.inf
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._whole_after
 
     def trained(self, recipe: Source) -> Trained:
         project = self._project
+        self._whole, self._whole_after = None if self.is_due() else self._whole, math.inf
         if not (len(project.pool.words) and project.labels.names):
             return Trained(None, [])
         exact = cut_at_spans(project)
@@ -96,8 +121,17 @@ class _Trainer:
         model.catch_up(exact)
         if not model.can_predict:
             return Trained(None, [])
-        model.loop.tagger().save(file := io.BytesIO())
+        self._tagger(model.loop, recipe).save(file := io.BytesIO())
         return Trained(file.getvalue(), _order(exact, model))
+
+    def _tagger(self, loop: Loop, recipe: Source) -> Tagger:
+        tagger, whole, words = loop.tagger(), self._whole, int(loop.labels.known.sum())
+        basis = recipe, self._project.basis, tagger.companions.keys()
+        if whole and whole.basis == basis and abs(words - whole.words) < GROWTH * whole.words:
+            self._whole_after = time.monotonic() + BREAK_SECONDS
+            return evolve(tagger, calibration=whole.tagger.calibration, companions=whole.tagger.companions)
+        self._whole = _Whole(tagger, basis, words)
+        return tagger
 
     def _loop(self, recipe: Source) -> ProjectLoop:
         if not (self._kept and self._kept[0] == recipe and self._kept[1].is_current(self._project)):

@@ -89,7 +89,8 @@ class Link:
             return
         project, last = f"projects/{remote.id}/", len(model.places)
         versions = self._client.get(f"{project}model-versions/?extended=true", Versions).static
-        if all(version.model_version != model.version for version in versions):
+        there = sum(version.count for version in versions if version.model_version == model.version)
+        if there < min(len(waiting), PREDICTED_TASKS):  # Label Studio may have asked for some or all of them itself
             first = heapq.nsmallest(
                 PREDICTED_TASKS, waiting, key=lambda task: model.places.get(fingerprint(waiting[task]), last)
             )

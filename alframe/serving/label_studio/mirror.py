@@ -172,7 +172,7 @@ class Mirror:
             waiting = self.open_tasks.setdefault(remote, {})
             for task in tasks:
                 waiting.pop(task.id, None)
-                if task.id in texts and not task.is_labeled:
+                if task.id and task.id in texts and not task.is_labeled:
                     waiting[task.id] = texts[task.id].text
 
     def _answer(self, remote: Remote, config: Config, document: Document, annotation: Annotation) -> Outside | None:

@@ -23,7 +23,7 @@ class Annotation(BaseModel):
 
 
 class Task(BaseModel):
-    id: int = 0
+    id: int = 0  # Label Studio counts from 1, and so this is one that it does not have
     data: dict[str, Any] = {}
     annotations: list[Annotation] = []
     is_labeled: bool = False
@@ -72,6 +72,7 @@ class Page(BaseModel):
 class Version(BaseModel):
     model_version: str | None
     latest: datetime
+    count: int
 
 
 class Versions(BaseModel):

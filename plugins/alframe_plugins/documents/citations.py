@@ -10,8 +10,8 @@ from alframe_plugins.documents.damage import parsing
 from alframe_plugins.documents.prose import BREAK, check_length
 from alframe_plugins.formats.xml_files import elements
 
-RIS_START = re.compile(r"^[ \t]*TY {1,2}-", re.MULTILINE)
-RIS_FIELD = re.compile(r"[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: (.*))?")
+RIS_START = re.compile(r"^[ \t]*TY\s{1,2}-", re.MULTILINE)
+RIS_FIELD = re.compile(r"\s*([A-Z][A-Z0-9])(?:\s\s[-–]\s?|\s[-–](?:\s|$))(.*)")
 RIS_TITLES = ("title", "primary_title")
 RIS_ABSTRACTS = ("abstract", "notes_abstract")
 RIS_IDS = ("id", "accession_number", "doi")
@@ -57,7 +57,7 @@ def _ris_records(file: InputFile) -> Iterator[list[str]]:
         if field and field[1] != "ER":
             if not fields and field[1] != "TY":
                 raise file.error(number, "this field is outside any record. A record starts with 'TY  - JOUR' or such.")
-            fields.append([f"{field[1]}  - {field[2] or ''}"])
+            fields.append([f"{field[1]}  - {field[2]}"])
         elif fields and line.strip():
             fields[-1].append(line.strip())
     if fields:

@@ -14,18 +14,24 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+Box = tuple[float, float, float, float]
 Word = tuple[str, float, float, float, float, int, float]  # the fields of `layout.Piece`
 LINE_END_HYPHEN = "\x02"  # as PDFium marks one
 WORD = re.compile(rf"[^\s\0{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
 LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", LINE_END_HYPHEN: "-"})
 NO_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ufffd-\uffff]")
+LEFTWARD = re.compile("[\u05d0-\u064a\u066e-\u06d3\u0710-\u07b1\ufb1d-\ufdff\ufe70-\ufefc]")
+RIGHTWARD = re.compile(r"[\dA-Za-z](?:[\dA-Za-z.,:/-]*[\dA-Za-z])?")
+NOTE_MARK = re.compile(r"(?<=[^\d])\d{1,3}(?:[,–-]\d{1,3}){0,9}$")
+RAISED = 0.2  # of the line's height
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def main() -> None:
@@ -63,7 +69,7 @@ def _read(content: bytes, most_pages: int, most_characters: int) -> str:
                 with closing(document[number]) as page, closing(page.get_textpage()) as text:
                     if (count := text.count_chars()) > most_characters:
                         return "characters"
-                    print(json.dumps(list(_words(text.raw, count, page.get_bbox()))))
+                    print(json.dumps(_words(text.raw, count, page.get_bbox())))
     except pdfium.PdfiumError as error:
         return "locked" if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) else "damaged"
     except (ValueError, OverflowError):  # a place or an angle that is no number
@@ -71,27 +77,45 @@ def _read(content: bytes, most_pages: int, most_characters: int) -> str:
     return "read"
 
 
-def _words(page: Any, count: int, frame: tuple[float, float, float, float]) -> Iterator[Word]:
+def _words(page: Any, count: int, frame: Box) -> list[Word]:
     """In the order in which they are drawn. There are none if the fonts do not say which letters they draw."""
     text = "".join([chr(min(raw.FPDFText_GetUnicode(page, i), 0x10FFFF)) for i in range(count)])
     if len(NO_CHARACTER.findall("".join(text.split()))) > count / 3:
-        return
-    first, last = raw.FS_RECTF(), raw.FS_RECTF()
-    frames = [_turned(*frame, turn) for turn in range(4)]
+        return []
+    found, frames, words = raw.FS_RECTF(), [_turned(*frame, turn) for turn in range(4)], []
+
+    def box(at: int) -> Box:
+        raw.FPDFText_GetLooseCharBox(page, at, found)
+        return _turned(found.left, found.bottom, found.right, found.top, turn)
+
     for word in WORD.finditer(text):
-        raw.FPDFText_GetLooseCharBox(page, word.start(), first)
-        raw.FPDFText_GetLooseCharBox(page, word.end() - 1, last)
         turn = round(raw.FPDFText_GetCharAngle(page, word.start()) / (math.pi / 2)) % 4
-        left, top, right, bottom = _turned(first.left, first.bottom, first.right, first.top, turn)
-        other_left, _, other_right, _ = _turned(last.left, last.bottom, last.right, last.top, turn)
-        letters = word[0].translate(LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        (left, top, right, bottom), last, letters = box(word.start()), box(word.end() - 1), word[0]
+        if LEFTWARD.search(letters):
+            letters = _leftward(letters, [box(at)[2] for at in range(*word.span())])
+        elif bottom - last[3] > RAISED * (bottom - top) and (mark := NOTE_MARK.search(letters)):
+            letters = letters[: mark.start()] + mark[0].translate(SUPERSCRIPTS)
+        letters = letters.translate(LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if letters := NO_CHARACTER.sub("", letters):
             _, head, _, foot = frames[turn]
-            left, right, height = min(left, other_left), max(right, other_right), max(foot - head, 1)
-            yield letters, left, top - head, right, max(bottom, top + 1) - head, turn, height
+            left, right, height = min(left, last[0]), max(right, last[2]), max(foot - head, 1)
+            words.append((letters, left, top - head, right, max(bottom, top + 1) - head, turn, height))
+    return _in_own_direction(words) if LEFTWARD.search(text) else words
 
 
-def _turned(left: float, bottom: float, right: float, top: float, turn: int) -> tuple[float, float, float, float]:
+def _leftward(letters: str, rights: list[float]) -> str:
+    """PDFium gives some Arabic and Hebrew words back to front, so letters are put in order by where they stand."""
+    ordered = "".join(letter for letter, _ in sorted(zip(letters, rights, strict=True), key=lambda pair: -pair[1]))
+    return RIGHTWARD.sub(lambda run: run[0][::-1], ordered)
+
+
+def _in_own_direction(words: list[Word]) -> list[Word]:
+    """Within a line, a run of words reads in the direction of its script."""
+    runs = groupby(words, lambda word: (bool(LEFTWARD.search(word[0])), round(word[4])))
+    return [word for (leftward, _), run in runs for word in sorted(run, key=lambda word: word[1], reverse=leftward)]
+
+
+def _turned(left: float, bottom: float, right: float, top: float, turn: int) -> Box:
     """A box's left, top, right and bottom for a reader of text that is turned clockwise by so many quarters."""
     box = left, -top, right, -bottom
     for _ in range(turn):

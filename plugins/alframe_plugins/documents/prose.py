@@ -6,6 +6,7 @@ from alframe import Document, InputFile
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 
 BREAK = "\n\n"
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # so that a note's number is no part of the word before it
 
 
 def prose(file: InputFile, paragraphs: Iterable[str], **meta: object) -> Document:

@@ -10,7 +10,7 @@ from attrs import evolve
 from alframe import AlframeError, Document, InputFile
 from alframe.limits import MAX_HTML_ELEMENTS
 from alframe_plugins.documents.damage import damaged, parsing
-from alframe_plugins.documents.prose import prose
+from alframe_plugins.documents.prose import SUPERSCRIPTS, prose
 
 START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 CHARSET = re.compile(rb"<(?:meta[^>]{0,200}charset|\?xml[^>]{0,50}encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
@@ -140,4 +140,5 @@ def _paragraphs(content: Any) -> Iterator[str]:
         else:
             verbatim -= element.tag == "pre"
         if text := element.text if event == "start" else element.tail:
+            text = text.translate(SUPERSCRIPTS) if (event, element.tag) == ("start", "sup") else text
             pieces.append(text if verbatim else BLANKS.sub(" ", text))

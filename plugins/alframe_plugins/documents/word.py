@@ -7,7 +7,7 @@ from typing import Any
 from alframe import Document, InputFile
 from alframe_plugins.documents.damage import damaged, parsing
 from alframe_plugins.documents.office import COMPOUND, ZIP, check_package, check_unlocked
-from alframe_plugins.documents.prose import prose
+from alframe_plugins.documents.prose import SUPERSCRIPTS, prose
 
 KIND = "a Word document"
 OTHER_SUFFIXES = (".doc", ".rtf", ".odt")  # known, so that they get advice and are not passed over in a folder
@@ -24,6 +24,7 @@ CHARACTERS = {
 }
 # Tracked deletions, the reading aids over East Asian words, and a paragraph's settings, which list tab stops.
 UNSEEN = {f"{W}del", f"{W}moveFrom", f"{W}rt", f"{W}pPr"}
+RAISED = f"{W}rPr/{W}vertAlign[@{W}val='superscript']"
 HIDDEN = f"{W}rPr/{W}vanish"
 
 
@@ -75,7 +76,8 @@ def _paragraphs(story: Any) -> Iterator[str]:
     def visit(element: Any, pieces: list[str]) -> None:  # the parser bounds the depth
         tag = element.tag
         if tag in (f"{W}t", MATH_TEXT):
-            pieces.append(element.text or "")
+            is_raised = element.getparent().find(RAISED) is not None
+            pieces.append((element.text or "").translate(SUPERSCRIPTS) if is_raised else element.text or "")
         elif tag in CHARACTERS:
             pieces.append(CHARACTERS[tag])
         elif tag not in UNSEEN and not (tag == f"{W}r" and _is_hidden(element)):

@@ -1,5 +1,4 @@
 import re
-import shutil
 import time
 from contextlib import ExitStack, closing
 from itertools import accumulate
@@ -130,11 +129,3 @@ class Inception:
 @pytest.fixture(scope="session")
 def inception():
     return Inception()
-
-
-@pytest.fixture
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the extra 'test'")
-    path = shutil.which("chromium") or pytest.skip("needs Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=["--disable-background-networking"])

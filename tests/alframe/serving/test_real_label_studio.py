@@ -95,13 +95,15 @@ def test_the_model_learns_orders_the_tasks_and_catches_up(shared, tmp_path, wait
         def in_step():
             if set(stored()) != {one["id"] for one in studio.annotations}:
                 return False
-            [newest] = server.predictions(studio.id, list(gold)[:1])
-            return studio.call("GET", studio.path)["model_version"] == newest["model_version"]
+            health = server.call("health")
+            return (
+                not health["learning"] and studio.call("GET", studio.path)["model_version"] == health["model_version"]
+            )
 
         def label(count):
             for _ in range(count):
                 studio.label(studio.next_task())
-            wait_for(in_step)
+            wait_for(in_step, 600)
 
         def check_order():
             done = {project.pool.documents[entry.document].text for entry in stored().values()}
@@ -126,14 +128,14 @@ def test_the_model_learns_orders_the_tasks_and_catches_up(shared, tmp_path, wait
         studio.call("DELETE", f"annotations/{deleted['id']}/")
         studio.call("PATCH", f"annotations/{changed['id']}/", {"result": changed["result"][:1]})
         server = Server(folder, stack, urlsplit(server.url).port)
-        wait_for(in_step)
+        wait_for(in_step, 600)
         assert len(stored()[changed["id"]].statement.spans) == 1
         studio.call("PATCH", f"annotations/{changed['id']}/", {"result": changed["result"]})
         wait_for(lambda: len(stored()[changed["id"]].statement.spans) == len(changed["result"]))
 
         label(10)
         check_order()
-        wait_for(in_step)
+        wait_for(in_step, 600)
         scores.append(server.f1(unseen))
         print("F1 after 4, 20 and 40 abstracts:", *(f"{score:.1f}" for score in scores))
         assert scores == sorted(scores)

@@ -34,8 +34,9 @@ DOCTYPE = '<!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle//EN" "pu
         ("a.txt", RIS),
         ("a.ris", "\ufeffProvider: A library\n\n" + RIS.replace("\n", "\r\n")),
         ("a.ris", RIS.replace("ER  -\n", "")),
+        ("a.ris", RIS.replace("AB  - ", "AB\u00a0\u00a0\u2013\u00a0")),
     ],
-    ids=["clean", "named as text", "with a preamble", "without ends"],
+    ids=["clean", "named as text", "with a preamble", "without ends", "through a word processor"],
 )
 def test_a_ris_record_is_its_title_and_abstract(documents, caplog, name, content):
     first, second = documents(name, content)

@@ -86,3 +86,32 @@ def test_a_password_to_open_locks_it_and_one_to_edit_does_not(documents, make):
     with pytest.raises(AlframeError, match=r"a\.pdf: it is locked with a password"):
         documents("a.pdf", make.pdf([column(["Mira"])], encrypt="secret"))
     assert documents("b.pdf", make.pdf([column(["Mira"])], encrypt=StandardEncryption("", "owner")))[0].text == "Mira"
+
+
+def test_a_hyphen_stays_between_two_of_the_documents_words(documents, make):
+    lines = ["This growth is not dependent on any growth-", "dependent gene, as in formation of the in-", "formation."]
+    text = documents("a.pdf", make.pdf([column(lines)]))[0].text
+    assert text.endswith("growth-dependent gene, as in formation of the information.")
+
+
+def test_a_raised_number_is_no_part_of_its_word(documents, make):
+    def page(canvas):
+        line = canvas.beginText(72, 600)
+        for text, rise in ("London", 0), ("12", 4), (" has CO", 0), ("2", -2):
+            line.setFont("Helvetica", 7 if rise else 10)
+            line.setRise(rise)
+            line.textOut(text)
+        canvas.drawText(line)
+
+    assert documents("a.pdf", make.pdf([page]))[0].text == "London¹² has CO2"
+
+
+def test_a_browsers_pdf_reads_as_written_in_any_direction(documents, browser):
+    texts = [
+        "ذهب أحمد إلى القاهرة في عام 2021 وزار الجامعة ثم عاد إلى بيروت مع صديقه Mira Lind في الصباح الباكر",
+        "דוד נסע לירושלים בשנת 2021 וביקר באוניברסיטה העברית ואחר כך חזר לחיפה",
+    ]
+    page = browser.new_page()
+    for text in texts:
+        page.set_content(f'<p dir="rtl" style="width: 300px; font-family: DejaVu Sans">{text}')
+        assert documents("a.pdf", page.pdf())[0].text == text

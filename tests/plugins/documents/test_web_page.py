@@ -27,7 +27,7 @@ def test_lists_tables_and_an_articles_own_header_stay(documents):
         "<article><header>By Mira</header><ul><li>Oslo<li><a href=x>Riga</a></ul></article>"
         "<table><tr><td>Pune<td>Graz</table><pre>a  b\nc</pre>10 km<sup>2</sup>"
     )
-    paragraphs = ["By Mira", "Oslo", "Riga", "Pune", "Graz", "a  b\nc", "10 km2"]
+    paragraphs = ["By Mira", "Oslo", "Riga", "Pune", "Graz", "a  b\nc", "10 km²"]
     assert documents("a.htm", page)[0].text.split("\n\n") == paragraphs
 
 

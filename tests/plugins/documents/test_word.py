@@ -18,6 +18,7 @@ def test_paragraphs_and_tables_come_in_order_without_the_header(documents):
     paragraph = written.add_paragraph("Mi")
     paragraph.paragraph_format.tab_stops.add_tab_stop(100)
     paragraph.add_run("ra").bold = True
+    paragraph.add_run("12").font.superscript = True
     paragraph.add_run("\trode\nto Tartu 🚲.")
     written.add_paragraph("")
     for cell, text in zip(written.add_table(1, 2).rows[0].cells, ["Oslo", "Riga"], strict=True):
@@ -25,7 +26,7 @@ def test_paragraphs_and_tables_come_in_order_without_the_header(documents):
     written.add_paragraph("The end")
     written.save(stream := io.BytesIO())
     [document] = documents("trip.docx", stream.getvalue())
-    assert document.text == "A trip\n\nMira\trode\nto Tartu 🚲.\n\nOslo\n\nRiga\n\nThe end"
+    assert document.text == "A trip\n\nMira¹²\trode\nto Tartu 🚲.\n\nOslo\n\nRiga\n\nThe end"
     assert (document.meta, document.labelled) == ({"id": "trip"}, ())
     assert documents("trip.docx.gz", gzip.compress(stream.getvalue()))[0].text == document.text
 

@@ -1,0 +1,61 @@
+import io
+
+import alframe
+from alframe import Source, Statement
+from alframe.project import Outside, Project
+from alframe.serving import training
+from alframe_plugins.encoder.testing import tiny_encoder
+
+TEXT = "yesterday Mira rode to Tartu by train ."
+
+
+def teach(served, documents):
+    said = {one.text: Statement(Source("anna", "person"), one.labelled, one.spans) for one in documents}
+    served.learner.take({one.text: Outside(one, said[one.text]) for one in documents})
+
+
+def use_encoder(served, folder, model):
+    (recipe := folder / "tiny.toml").write_text(
+        f'extends = "encoder"\noptions.encoder = {{ model = {str(model)!r}, layers = [2] }}'
+    )
+    with served.learner.project() as project:
+        project.set_recipe(recipe)
+
+
+def features(served):
+    model = served.learner.model
+    return [spec.name for spec, _ in model.tagger.features.parts] if model else []
+
+
+def test_labels_that_another_program_adds_are_learned(served, labelled, registry, wait_for):
+    with Project.open(served.project.folder, registry) as other:
+        other.add_labels(["PER", "LOC"])
+        other.add(labelled)
+    assert wait_for(lambda: served.learner.model).tagger(TEXT) == [(10, 14, "PER"), (23, 28, "LOC")]
+
+
+def test_a_student_stands_in_until_a_slow_recipe_can_take_over(served, labelled, tmp_path, wait_for):
+    (folder := tmp_path / "encoder").mkdir()
+    use_encoder(served, tmp_path, folder)
+    teach(served, labelled)
+    wait_for(lambda: "cannot be used yet" in (served.client.get("/health").json["problem"] or ""))
+    assert features(served)
+    assert "encoder" not in features(served)
+    (folder := tmp_path / "sound").mkdir()
+    tiny_encoder(folder)
+    use_encoder(served, tmp_path, folder)
+    wait_for(lambda: "encoder" in features(served) and not served.learner.problem)
+
+
+def test_a_model_borrows_its_calibration_until_people_take_a_break(labelled, registry, tmp_path, monkeypatch):
+    def calibration():
+        return alframe.load(io.BytesIO(trainer.trained("default").model), registry).calibration.weights.tolist()
+
+    monkeypatch.setattr(training, "BREAK_SECONDS", 0)
+    with Project.create(tmp_path / "p", labelled[:50], ["PER", "LOC"], registry=registry) as project:
+        trainer = training._Trainer(project)
+        first = calibration()
+        project.add(labelled[50:])
+        assert (trainer.is_due(), calibration(), trainer.is_due()) == (False, first, True)
+        assert calibration() != first
+        assert not trainer.is_due()
