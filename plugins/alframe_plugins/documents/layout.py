@@ -49,12 +49,17 @@ class Piece(NamedTuple):
 def pieces_of(words: Iterable[Piece]) -> list[Piece]:
     """Words that follow each other closely, joined."""
     pieces: list[Piece] = []
+    parts: list[list[Piece]] = []
     for word in words:
         if pieces and pieces[-1].is_beside(word) and (gap := pieces[-1].gap_to(word)) < GUTTER:
             pieces[-1] = pieces[-1].joined(word, "" if abs(gap) < 0.05 else " ")
+            parts[-1].append(word)
         else:
             pieces.append(word)
-    return pieces
+            parts.append([word])
+    # Some words' boxes fit their letters tightly, and a paragraph's first letter may be large.
+    usual = (sorted(own, key=lambda word: word.height)[3 * len(own) // 4] for own in parts)
+    return [piece._replace(top=word.top, bottom=word.bottom) for piece, word in zip(pieces, usual, strict=True)]
 
 
 def in_reading_order(pieces: list[Piece]) -> list[list[Piece]]:
