@@ -1,21 +1,64 @@
 """The manual's Python examples run, and its links lead somewhere. A `py` block is a fragment, and is not run."""
 
+import importlib
+import inspect
 import re
 import runpy
+import subprocess
 from pathlib import Path
 
 import pytest
 
+import alframe
+from alframe.api import MODULES
+
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+RELEASE_0_1_0 = "01d803a"
+
+
+def run_examples(text):
+    Path("examples.py").write_text("\n".join(EXAMPLE.findall(text)), "utf-8")
+    runpy.run_path("examples.py")
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("examples.py").write_text("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), "utf-8")
-    runpy.run_path("examples.py")
+    run_examples(page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/api.md",
+        "docs/experiments.md",
+        "docs/formats.md",
+        "docs/labelling.md",
+        "docs/models.md",
+        "docs/plugins.md",
+    ],
+)
+def test_the_examples_of_release_0_1_0_still_run(page, tmp_path, monkeypatch):
+    shown = subprocess.run(["git", "show", f"{RELEASE_0_1_0}:{page}"], cwd=ROOT, capture_output=True, encoding="utf-8")
+    if shown.returncode:
+        pytest.skip("needs the project's history")
+    assert EXAMPLE.search(shown.stdout)
+    monkeypatch.chdir(tmp_path)
+    run_examples(shown.stdout)
+
+
+def test_each_public_class_and_function_has_a_docstring_for_the_reference():
+    bare = []
+    for module in (alframe, *(importlib.import_module(f"alframe.{name}") for name in MODULES)):
+        own = [name for name, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
+        for name in getattr(module, "__all__", own):
+            value = getattr(module, name)
+            if name[0] != "_" and (inspect.isclass(value) or inspect.isfunction(value)) and not value.__doc__:
+                bare.append(f"{module.__name__}.{name}")
+    assert bare == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
