@@ -70,24 +70,30 @@ def check_plugin(
 
 
 def check_learner(factory: Factory, /, **options: Any) -> None:
+    """Check a learner, made with these options."""
     check("learner", factory, options)
 
 
 def check_unit(factory: Factory, /, **options: Any) -> None:
+    """Check a unit, made with these options."""
     check("unit", factory, options)
 
 
 def check_scorer(factory: Factory, /, **options: Any) -> None:
+    """Check a scorer, made with these options."""
     check("scorer", factory, options)
 
 
 def check_combiner(factory: Factory, /, **options: Any) -> None:
+    """Check a combiner, made with these options."""
     check("combiner", factory, options)
 
 
 def check_batcher(factory: Factory, /, **options: Any) -> None:
+    """Check a batcher, made with these options."""
     check("batcher", factory, options)
 
 
 def check_features(factory: Factory, /, **options: Any) -> None:
+    """Check a features plugin, made with these options."""
     check("features", factory, options)
