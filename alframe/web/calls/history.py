@@ -18,8 +18,9 @@ def history(screen: Screen, given: Filtered) -> Json:
     project, log, wanted = screen.project, screen.project.log, given.q.casefold()
     entries = [
         entry
-        for entry in reversed(log.by(given.by) if given.by else log.entries)
-        if entry.kind in ("answer", "skip") and entry.is_given and not log.is_undone(entry.id)
+        for entry in reversed(log.entries)
+        if entry.statement.source.kind == "person" and given.by in ("", entry.person)
+        if entry.kind in ("answer", "skip") and not log.is_undone(entry.id)
         if not wanted or wanted in project.layout.documents[entry.document].text[entry.start : entry.end].casefold()
     ]
 

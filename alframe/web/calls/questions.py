@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from alframe.errors import AlframeError
 from alframe.project.labelling import Labelling
 from alframe.project.log.entries import Entry, Log
+from alframe.project.training.rounds import SLIPS
 from alframe.text.ranges import overlap
 from alframe.web import runs
 from alframe.web.cards import card, card_of_answer
@@ -67,6 +68,9 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
     if address.document is not None:
         place = check_place(project, Place(address.document, address.start, address.end))
         return {"card": _card_at(labelling, person, place, address.how, address.label)}
+    if address.run == "review" and SLIPS not in labelling.report.studied:  # as after a restart
+        labelling.model.ask_for(SLIPS)
+        return {"card": None, "working": labelling.model.is_working_on(SLIPS)}
     if address.run in HOW_OF_RUN:
         return {"card": _next_of_run(labelling, person, address)}
     if project.settings["whole_documents"] and not address.run:

@@ -66,7 +66,7 @@ async function poll() {
   const [wasStarted, wasOut] = [state.project, state.outage];
   await get("state").catch(() => {});
   if (state.project && !state.outage) {
-    const isStuck = state.question?.fault && !state.question.draft;
+    const isStuck = state.question?.isWorking || (state.question?.fault && !state.question.draft);
     if (!wasStarted && !state.person) askName();
     if (!wasStarted || isStuck || (wasOut && state.reading?.fault)) follow();
     if (state.person && outbox.keys().length) flush();

@@ -136,3 +136,11 @@ def test_markup_stays_text_in_every_view(make, host, no_model, look):
     }.items():
         screen.go(view, **params)
         assert screen.page.locator("img").count() == 1 and MARKUP in screen.page.locator("main").text_content()
+
+
+def test_a_stray_nested_mark_from_a_file_survives_an_answer_in_a_flat_project(site, look):
+    text, spans = "The Bank of Tartu hired Mira", [alframe.Mention(4, 17, "ORG"), alframe.Mention(12, 17, "LOC")]
+    screen = look(site([alframe.Document(text, spans, labelled=[(0, len(text))])]))
+    screen.ask("Mira")
+    screen.press("3 w Enter")
+    assert screen.site.mentions() == [("Bank of Tartu", "ORG"), ("Tartu", "LOC"), ("Mira", "PER")]

@@ -49,6 +49,8 @@ def test_a_question_a_document_and_every_tab(site, firefox):
     assert served.labelled()[1:] == ["Jaan stayed in New Riga."]
 
     tabs = {"Documents": "2 documents", "Team": "No two people", "Progress": "How good", "Settings": "Way of working"}
-    for tab, words in (tabs | {"Search": "see everything", "Review": "no likely slip", "Download": "holds all"}).items():
+    for tab, words in (
+        tabs | {"Search": "see everything", "Review": "no likely slip", "Download": "holds all"}
+    ).items():
         firefox.find_element("link text", tab).click()
         assert find(words).is_displayed()

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+import alframe
+
 TEXTS = ["Aspirin eases migraine", "Heparin thins blood", "Insulin treats diabetes"]
 
 
@@ -160,3 +162,17 @@ def test_a_merge_leaves_a_colleagues_keys_alone_and_can_be_undone(site, look):
     ann.page.get_by_label("New label").fill("DATE")
     ann.press("Enter")
     ann.shows("Earlier answers did not look for the new label")
+
+
+def test_annotators_from_a_file_have_a_history_and_differences(site, look):
+    said = [
+        alframe.Statement(alframe.Source(name, "person"), [(0, 22)], [alframe.Mention(0, 7, label)])
+        for name, label in (("eva", "drug"), ("jon", "disease"))
+    ]
+    screen = look(site([alframe.Document(TEXTS[0]).saying(said)], ["disease", "drug"]))
+    screen.go("history", by="jon")
+    assert screen.marks(".rows") == [("Aspirin", "disease")]
+    screen.go("label", run="disputes")
+    screen.read()
+    screen.press("c")
+    assert (screen.site.mentions(), screen.site.labelled()) == ([], TEXTS[:1])

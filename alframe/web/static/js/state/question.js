@@ -51,9 +51,9 @@ function begun(card) {
   return { ...shown, ...kept, card: { ...kept.card, back, left }, draft: new Draft(new Text(kept.card), taskOf(), kept.draft) };
 }
 
-function show({ card, document }) {
+function show({ card, document, working }) {
   if (document !== undefined) return go(link("document", { id: document, turn: 1 }), { replace: true });
-  update({ question: card ? begun(card) : { isOver: true } });
+  update({ question: card ? begun(card) : { isOver: true, isWorking: working } });
   const { back } = state.route.params;
   if (back && Number(back) !== card?.back) {
     go(here({ back: card?.back }), { replace: true });

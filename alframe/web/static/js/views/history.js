@@ -19,7 +19,7 @@ const withdraw = reporting(async ({ id }) => {
 function Row(row) {
   const { id, person, time, kind, fate, changed_by: changedBy } = row;
   const badge = fate ? `${FATES[fate.kind]} by ${fate.person}` : kind === "skip" ? "Skipped" : changedBy.length > 0 && `Changed by ${listed(changedBy)}`;
-  const address = row.how === "document" && row.cut[1] ? link("document", { id: row.document, at: row.start }) : link("label", { answer: id, from: location.hash });
+  const address = ["document", "import"].includes(row.how) && row.cut[1] ? link("document", { id: row.document, at: row.start }) : link("label", { answer: id, from: location.hash });
   return html`<li key=${id} class=${classes(fate && "gone")}>
     <div class="text">
       ${row.hidden ? html`<p class="muted">Hidden until you have labelled this place yourself.</p>` : html`<${Excerpt} row=${row} />`}

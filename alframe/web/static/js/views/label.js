@@ -108,6 +108,7 @@ function Question({ question }) {
 export function Label() {
   const { question } = state;
   if (question?.draft) return html`<${Question} question=${question} />`;
+  if (question?.isWorking) return html`<p class="empty">Checking the answers…</p>`;
   if (question?.isOver) return html`<${Over} />`;
   if (!question?.fault) return html`<p class="empty late">Loading…</p>`;
   return html`<div class="empty">
