@@ -36,9 +36,9 @@ def keys_in_word(word: str, at: int) -> Keys:
 
 def keys_at_stop(text: str, end: int, start: int) -> Keys:
     """The keys of the gap between a sentence that ends at `end` and one that starts at `start`."""
-    marks, word = LAST_WORD.findall(text[max(end - REACH, 0) : end][::-1].lower())[0]
+    marks, word = next(LAST_WORD.finditer(text[max(end - REACH, 0) : end][::-1].lower())).groups()
     marks, lines = "".join(marks.split()), min(text.count("\n", end, start), 2)
-    following = FIRST_WORD.findall(text[start : start + REACH].lower())[0]
+    following = next(FIRST_WORD.finditer(text, start, start + REACH))[0].lower()
     # Whether a line ends after a stop says nothing, but a blank line does.
     gap = f"{marks[::-1]} {lines // 2 if marks else lines}"
     before = f"{word[::-1]}{gap}"

@@ -60,8 +60,9 @@ class Stops(NamedTuple):
 
 
 def find_stops(text: str) -> Stops:
-    broken = {found.end() for found in BROKEN_WORD.finditer(text)}
-    stops = Stops([end for end in line_ends(text) if end not in broken], [])
+    stops = Stops([], [])
+    if not text.isprintable():  # a quick way to see that there may be lines
+        stops.ends.extend(set(line_ends(text)).difference(found.end() for found in BROKEN_WORD.finditer(text)))
     for stop in STOP.finditer(text):
         at, following = stop.start(), stop["next"]
         if following is None:
@@ -70,7 +71,8 @@ def find_stops(text: str) -> Stops:
             if not following.islower():
                 stops.ends.append(stop.end())
         else:
-            word, space, before = (part[::-1] for part in LOOKING_BACK.findall(text[max(at - 24, 0) : at][::-1])[0])
+            back = next(LOOKING_BACK.finditer(text[max(at - 24, 0) : at][::-1]))
+            word, space, before = back[1][::-1], back[2], back[3][::-1]
             if _is_abbreviation(before, word, following, "(" in stop["opening"]):
                 stops.abbreviations.append(at)
             elif word.isdigit():
@@ -125,10 +127,13 @@ def into_sentences(tokens: Ints, stops: Stops, dots_stay: bool) -> tuple[Ints, I
         dots = dots[tokens[dots, 0] == stops.abbreviations]
         tokens[dots - 1, 1] = tokens[dots, 1]
         tokens = np.delete(tokens, dots, axis=0)
-    return tokens, no_longer_than(LONGEST_SENTENCE, [0, len(tokens), *tokens[:, 0].searchsorted(stops.ends).tolist()])
+    firsts = tokens[:, 0].searchsorted(stops.ends).tolist() if stops.ends else []
+    return tokens, no_longer_than(LONGEST_SENTENCE, [0, len(tokens), *firsts])
 
 
 def no_longer_than(words: int, offsets: list[int]) -> Ints:
     """The offsets of sentences in order, each once, with more wherever a sentence would be too long."""
     offsets = sorted(set(offsets))
+    if offsets[-1] <= words:
+        return np.array(offsets)
     return np.array([*(first for start, end in pairwise(offsets) for first in range(start, end, words)), offsets[-1]])

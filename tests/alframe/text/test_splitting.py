@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import AlframeError, Corpus, Document, Mention, Splitter
+from alframe._native.case import LOWER, UPPER, describe_words
+from alframe.text.released_splitting import ReleasedRules
 
 
 def split(text, spans=(), splitter=None):
@@ -107,3 +109,18 @@ def test_a_span_outside_its_text_is_refused():
 def test_a_corpus_teaches_its_way_of_splitting(tokens):
     splitter = Corpus.from_tokens([tokens.split()] * 30).splitter
     assert split("the CD4+ T-cell/B-cell rate was 0.5", splitter=splitter)[0] == [tokens]
+
+
+def test_the_released_rules_have_none_of_the_later_ones():
+    text = "El Sr. Oja saw Tartu¹ and Switzer-\nland[2]."
+    tokens, sentences = ReleasedRules(Splitter().joins).split(text)
+    assert " ".join(text[start:end] for start, end in tokens) == "El Sr . Oja saw Tartu¹ and Switzer - land [ 2 ] ."
+    assert sentences.tolist() == [0, 3, 9, 14]
+
+
+@given(st.lists(st.text("aAé É1-小\n[", max_size=4)))
+def test_the_case_of_words_is_as_python_sees_it(words):
+    cases, keys, _ = describe_words(words)
+    assert (cases == LOWER).tolist() == [word.islower() for word in words]
+    assert (cases == UPPER).tolist() == [word.isupper() for word in words]
+    assert len(set(keys.tolist())) == len({word.lower() for word in words})

@@ -2,14 +2,14 @@
 
 import gzip
 import importlib.util
-import os
 import time
 from itertools import accumulate, pairwise
-from pathlib import Path
+
+from harness import SHARED
 
 import alframe
 
-CORPORA = Path(os.environ.get("ALFRAME_SHARED", "../shared")) / "corpora"
+CORPORA = SHARED / "corpora"
 
 
 def paragraphs(path):
