@@ -5,7 +5,9 @@ import logging
 import mimetypes
 import re
 import secrets
+import signal
 import socket
+import threading
 from collections.abc import Callable, Iterable
 from typing import Self
 
@@ -48,7 +50,9 @@ class Listener:
         )
 
     def run(self) -> None:
-        """Serve until Ctrl-C."""
+        """Serve until Ctrl-C, or SIGTERM. Either way the caller goes on to close its project."""
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         self._server.run()
 
     def __enter__(self) -> Self:

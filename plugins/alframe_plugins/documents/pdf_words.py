@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from contextlib import closing
+from ctypes import c_double
 from itertools import groupby
 from typing import Any
 
@@ -30,6 +31,7 @@ NO_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ufffd-\uffff]")
 LEFTWARD = re.compile("[\u05d0-\u064a\u066e-\u06d3\u0710-\u07b1\ufb1d-\ufdff\ufe70-\ufefc]")
 RIGHTWARD = re.compile(r"[\dA-Za-z](?:[\dA-Za-z.,:/-]*[\dA-Za-z])?")
 NOTE_MARK = re.compile(r"(?<=[^\d])\d{1,3}(?:[,–-]\d{1,3}){0,9}$")
+ASCENT, DESCENT = 0.93, 0.24  # of the type's size, as fonts usually have them
 RAISED = 0.2  # of the line's height
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -93,6 +95,7 @@ def _words(page: Any, count: int, frame: Box) -> list[Word]:
         (left, top, right, bottom), last, letters = box(word.start()), box(word.end() - 1), word[0]
         if LEFTWARD.search(letters):
             letters = _leftward(letters, [box(at)[2] for at in range(*word.span())])
+            _, top, _, bottom = _turned(*_type_box(page, word.start()), turn)
         elif bottom - last[3] > RAISED * (bottom - top) and (mark := NOTE_MARK.search(letters)):
             letters = letters[: mark.start()] + mark[0].translate(SUPERSCRIPTS)
         letters = letters.translate(LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -101,6 +104,15 @@ def _words(page: Any, count: int, frame: Box) -> list[Word]:
             left, right, height = min(left, last[0]), max(right, last[2]), max(foot - head, 1)
             words.append((letters, left, top - head, right, max(bottom, top + 1) - head, turn, height))
     return _in_own_direction(words) if LEFTWARD.search(text) else words
+
+
+def _type_box(page: Any, at: int) -> Box:
+    """A square of the type's size around a letter's place. PDFium's own box may fit a joined letter tightly."""
+    x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
+    raw.FPDFText_GetCharOrigin(page, at, x, y)
+    raw.FPDFText_GetMatrix(page, at, matrix)
+    size = raw.FPDFText_GetFontSize(page, at) * math.hypot(matrix.c, matrix.d)
+    return x.value - DESCENT * size, y.value - DESCENT * size, x.value + ASCENT * size, y.value + ASCENT * size
 
 
 def _leftward(letters: str, rights: list[float]) -> str:

@@ -1,4 +1,11 @@
 import io
+import json
+import shutil
+import subprocess
+import sys
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
 
 import alframe
 from alframe import Source, Statement
@@ -59,3 +66,20 @@ def test_a_model_borrows_its_calibration_until_people_take_a_break(labelled, reg
         assert (trainer.is_due(), calibration(), trainer.is_due()) == (False, first, True)
         assert calibration() != first
         assert not trainer.is_due()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+def test_a_terminated_server_leaves_all_in_the_database_itself(registry, inception, tmp_path):
+    Project.create(tmp_path / "p", [], [], registry=registry, allow_empty=True).close()
+    command = [sys.executable, "-m", "alframe", "serve", str(tmp_path / "p"), "--port", "0"]
+    request = json.dumps(inception.request(documents=[inception.document(TEXT, [(10, 14, "PER")])])).encode()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().split()[-1]
+            build_opener(ProxyHandler({})).open(f"{address}inception/train", request).close()
+        finally:
+            process.terminate()
+    (tmp_path / "copy").mkdir()
+    shutil.copy(tmp_path / "p" / "project.db", tmp_path / "copy")
+    with Project.open(tmp_path / "copy", registry) as project:
+        assert (process.returncode, project.documents()[0].spans) == (0, [(10, 14, "PER")])
