@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from alframe.arrays import Bools, Ints
 from alframe.errors import AlframeError
 from alframe.learning.sources import Sources
 from alframe.project.state import State
+from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
 
 COMMON_WORDS = 100  # the most frequent, which are seldom names
@@ -48,10 +50,17 @@ class Starters:
         guessed = np.concatenate([np.empty(0, np.int64), *(own.spans.starts for own in self.guesses().values())])
         if is_open[guessed].any():
             return guessed[is_open[guessed]]
-        counts = np.bincount(pool.words, minlength=len(pool.vocabulary))
-        is_word = np.array([word[:1].isalpha() for word in pool.vocabulary])
-        is_rare = is_word & (counts.argsort()[::-1].argsort() >= COMMON_WORDS)
-        is_capital = np.array([word[:1].isupper() and len(word) > 1 for word in pool.vocabulary])[pool.words]
-        is_capital[pool.sentence_offsets[:-1]] = False
-        choices = is_capital, is_rare[pool.words], is_word[pool.words], is_open
-        return next(np.flatnonzero(is_open & likely) for likely in choices if (is_open & likely).any())
+        return next(
+            np.flatnonzero(is_open & likely) for likely in (*_likely(pool), is_open) if (is_open & likely).any()
+        )
+
+
+@lru_cache(1)
+def _likely(pool: Corpus) -> tuple[Bools, Bools, Bools]:
+    """The tokens with a capital inside a sentence, the rarer words, and all words."""
+    counts = np.bincount(pool.words, minlength=len(pool.vocabulary))
+    is_word = np.array([word[:1].isalpha() for word in pool.vocabulary])
+    is_rare = is_word & (counts.argsort()[::-1].argsort() >= COMMON_WORDS)
+    is_capital = np.array([word[:1].isupper() and len(word) > 1 for word in pool.vocabulary])[pool.words]
+    is_capital[pool.sentence_offsets[:-1]] = False
+    return is_capital, is_rare[pool.words], is_word[pool.words]
