@@ -9,7 +9,7 @@ from attrs import evolve
 
 import alframe
 from alframe.cli.filling import Filling, added_lines, filling_options, project_argument
-from alframe.cli.options import found_task_option, plugin_option
+from alframe.cli.options import found_task_option, plugin_option, splitter_option
 
 if TYPE_CHECKING:
     from alframe.project import Project
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @filling_options
 @found_task_option
 @click.option("--recipe", metavar="NAME", help="A recipe's name, or a TOML file.  [default: the encoder]")
-@click.option("--splitter", metavar="NAME", help="How raw text is split into words, such as spacy:de.")
+@splitter_option
 @plugin_option
 def command(
     folder: Path,

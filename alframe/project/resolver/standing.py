@@ -86,9 +86,6 @@ class Standing:
         entries = [self._log.entry(said.number) for said in self._passages.statements([sentence])]
         return [entry for entry in entries if entry.kind == kind and self._log.stands(entry.id)]
 
-    def known_at(self, sentence: int) -> list[frozenset[str]]:
-        return [self.label_sets[code] for code in self.codes[self._layout.positions(sentence)].tolist()]
-
     def flat_spans(self, sentences: Iterable[int]) -> Spans:
         """The spans of these sentences, as positions in the pool."""
         origins = ((self._layout.positions(sentence).start, sentence) for sentence in sentences)

@@ -84,7 +84,7 @@ def test_each_of_two_files_says_nothing_about_the_others_label(run):
         Path(f"{name}.conll").write_text("".join(f"{name}{i} B-{label}\nworks O\n\n" for i in range(100)), "utf-8")
     run("init p a.conll b.conll --recipe default")
     with Project.open("p") as project:
-        assert [project.standing.known_at(sentence)[1] for sentence in (0, 100)] == [{"Disease"}, {"drug"}]
+        assert [project.standing.at(document).known[0].labels for document in (0, 1)] == [{"Disease"}, {"drug"}]
 
 
 @pytest.mark.parametrize("way_back", [("merge_labels", "PRE", "PER"), ("delete_label", "PRE")])
