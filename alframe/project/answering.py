@@ -1,7 +1,6 @@
 """People's answers, withdrawals and undos. The log cannot be mended, so each is checked before it goes in."""
 
 from collections.abc import Collection, Sequence
-from itertools import pairwise
 from typing import Literal
 
 from attrs import frozen
@@ -10,7 +9,7 @@ from alframe.errors import AlframeError
 from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
-from alframe.text.ranges import Range, RangeIndex, merge_ranges
+from alframe.text.ranges import Range, RangeIndex, clusters, merge_ranges
 from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
 
@@ -124,7 +123,7 @@ def _faults(project: State, answer: Answer, ranges: list[Range], spans: list[Men
         "has a span whose label was not looked for": answer.labels is not None and len(named) > len(set(answer.labels)),
         "has a span outside its range": any(not read.holds(*span[:2]) for span in spans),
         "has a span with no word in it": any(not text[span.start : span.end].strip() for span in spans),
-        "has spans that overlap": not project.task.nested and any(b.start < a.end for a, b in pairwise(spans)),
+        "has spans that overlap": not project.task.nested and _adds_overlap(project, answer.document, spans),
         "changes something other than an answer about this document": bool(
             replaced and (replaced.document != answer.document or replaced.kind not in ("answer", "skip"))
         ),
@@ -136,3 +135,13 @@ def _faults(project: State, answer: Answer, ranges: list[Range], spans: list[Men
         faults["gives a word two tags"] = len(set(tagged)) < len(tagged)
         faults["leaves a word that was asked without a tag"] = not {start for start, _ in tagged}.issuperset(asked)
     return faults
+
+
+def _adds_overlap(project: State, document: int, spans: list[Mention]) -> bool:
+    """A flat project may hold overlapping spans from a file, and an answer may keep those."""
+    for start, end, group in (cluster for cluster in clusters(spans) if len(cluster[2]) > 1):
+        if not {span for said in project.standing.at(document, start, end).statements for span in said.spans} >= set(
+            group
+        ):
+            return True
+    return False

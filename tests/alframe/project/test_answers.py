@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from alframe import Document, Mention
+from alframe import AlframeError, Document, Mention
 from alframe.project.training.following import ProjectLoop
 
 TEXT = "Mira Kask rode from New Tartu to Riga today"
@@ -142,3 +142,10 @@ def test_the_export_has_the_spans_and_disputes_that_stand_however_answers_cut_ea
     assert list(document.spans) == standing.spans
     assert [dispute[:2] for dispute in document.disputes] == [dispute[:2] for dispute in standing.disputes]
     taught(project)
+
+
+def test_in_a_flat_task_an_answer_may_keep_an_overlap_but_not_make_one(make, say):
+    project = make(Document(TEXT, [Mention(20, 29, "LOC"), Mention(24, 29, "LOC")], [(0, len(TEXT))]))
+    say(project, 0, 0, 9, [(4, 6, "LOC"), (5, 6, "LOC")])
+    with pytest.raises(AlframeError, match="overlap"):
+        say(project, 0, 0, 9, [(4, 6, "LOC"), (4, 5, "LOC")])
