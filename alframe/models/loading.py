@@ -102,7 +102,7 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
         _splitter(description, arrays, registry),
         Calibration(arrays["calibration"]["weights"]) if "calibration" in arrays else None,
         Rules(rules, arrays["rules"]["followed"].reshape(layers, len(rules), len(scheme))) if rules else None,
-        polisher and (polisher, registry.create("polisher", polisher)),
+        (polisher, registry.create("polisher", polisher)) if polisher else None,
         skips_marks=bool(description.get("skips_marks")),
     )
 

@@ -25,7 +25,7 @@ def described(tagger: "Tagger") -> tuple[dict[str, Any], dict[str, Arrays]]:
             "Register it as a plugin, and give its name."
         )
     parts = {f"features-{i}": _arrays("features", *part) for i, part in enumerate(tagger.features.parts)}
-    description = {
+    description: dict[str, Any] = {
         "task": {"name": tagger.task_name, **asdict(tagger.task)},
         "scheme": tagger.scheme.name,
         "labels": tagger.labels,
