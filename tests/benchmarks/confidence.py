@@ -67,15 +67,23 @@ def slips():
     loop.teach_pool()
     for number, spans in enumerate(guesses("clean")):
         truth.teach(number, 0, len(truth.pool.tokens(number)), spans)
-    pool, wrong = loop.pool, loop.pool.by_sentence((loop.labels.codes != truth.labels.codes).tolist())
-    print("Review:", sum(any(wrong[slip.sentence][slip.start : slip.end]) for slip in loop.slips(ROWS)))
+    pool, wrong = loop.pool, loop.labels.codes != truth.labels.codes
+    begins = np.diff(wrong, prepend=False)
+    begins[pool.sentence_offsets[:-1]] = True
+    numbers = pool.by_sentence((np.cumsum(begins) * wrong).tolist())  # a slip is a run of wrong words; 0 is none
+
+    def show(name, rows):
+        held = [set(numbers[sentence][start:end]) - {0} for sentence, start, end in rows]
+        print(f"{name}: {len(set().union(*held))} distinct slips; {sum(map(bool, held))} rows that touch one")
+
+    show("Review", [slip[:3] for slip in loop.slips(ROWS)])
 
     odds = np.zeros((len(pool.words), len(loop.labels.scheme)))
     for fold in loop._model.validation()._folds(np.ones(len(pool), bool)):
         odds[pool.positions(fold.sentences)] = np.exp(SHARPNESS * fold.scores[0])
     chances = np.split(odds / odds.sum(axis=1, keepdims=True), pool.sentence_offsets[1:-1])
     issues = find_label_issues(pool.by_sentence(loop.labels.codes.tolist()), chances, n_jobs=1)
-    print("cleanlab:", sum(wrong[sentence][token] for sentence, token in issues[:ROWS]))
+    show("cleanlab", [(sentence, token, token + 1) for sentence, token in issues[:ROWS]])
 
 
 if __name__ == "__main__":

@@ -12,20 +12,24 @@ from corpus_tools import case, corpus_of, play
 
 import alframe
 
+SEEDS = 3  # of a loop that chooses its questions
 PEER_WORDS, PEER_PASSES = 16_000, 30
 
 
 def scores(gold, found):
     inner = gold[~alframe.matches(gold, alframe.split_layers(gold)[0])]
-    return f"{100 * alframe.score(gold, found).f1:.1f} | {alframe.matches(inner, found).mean():.0%}"
+    return 100 * alframe.score(gold, found).f1, alframe.matches(inner, found).mean()
 
 
 def ours(found, task, recipe, words):
     pool, test = corpus_of(found.pool), corpus_of(found.test)
     pool = pool if task == "nested" else evolve(pool, spans=alframe.split_layers(pool.spans)[0])
-    loop = alframe.Loop(pool, found.labels, task, recipe)
-    play(loop, words) if words else loop.teach_pool()
-    return scores(test.spans, loop.tagger().best(test))
+    results = []
+    for seed in range(SEEDS if words else 1):
+        loop = alframe.Loop(pool, found.labels, task, recipe, seed=seed)
+        play(loop, words) if words else loop.teach_pool()
+        results.append(scores(test.spans, loop.tagger().best(test)))
+    return np.mean(results, axis=0)
 
 
 def spancat(found):
@@ -71,5 +75,5 @@ if __name__ == "__main__":
     for name in args.corpora:
         found = case(name, args.dev)
         for model in ["spancat"] if args.spancat else ["ner", "nested"]:
-            row = spancat(found) if args.spancat else ours(found, model, args.recipe, args.words)
-            print(f"| {name} | {model} | {row} |", flush=True)
+            f1, inner = spancat(found) if args.spancat else ours(found, model, args.recipe, args.words)
+            print(f"| {name} | {model} | {f1:.1f} | {inner:.0%} |", flush=True)
