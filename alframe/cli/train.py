@@ -77,11 +77,9 @@ def command(
     else:
         alframe.check_output(output, [*sources, *given.paths], registry, kind="model")
         with working("Training"):
-            guesses = {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
+            options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
             words = given.words(options["encoding"])
-            tagger = alframe.train(
-                sources, words=words, polish=polish and minutes, registry=registry, **guesses, **options
-            )
-    with working("Calibrating"):
+            tagger = alframe.train(sources, words=words, polish=polish and minutes, registry=registry, **options)
+    with working("Finishing"):  # confidences and the tagger for text with no case are made when first needed
         tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)

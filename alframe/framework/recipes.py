@@ -192,9 +192,10 @@ class _Table:
         grouped: dict[str, dict[str, Any]] = {}
         for key, value in options.items() if isinstance(options, dict) else [("", None)]:
             name, _, option = str(key).partition(".")
-            if not option and not isinstance(value, dict):
+            own = {option: value} if option else value
+            if not isinstance(own, dict):
                 raise AlframeError(f"{self.name} must name a plugin in `options`, as in options.svm.C = 0.2.")
-            grouped.setdefault(name, {}).update({option: value} if option else value)
+            grouped.setdefault(name, {}).update(own)
         return grouped
 
     def _set_options(self, name: str, options: dict[str, Any]) -> None:

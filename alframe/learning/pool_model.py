@@ -15,6 +15,7 @@ from alframe.framework.guessers import guesses_of
 from alframe.framework.interfaces import Task
 from alframe.framework.recipes import Recipe, load_recipe
 from alframe.framework.registry import Registry, Spec
+from alframe.late import Late
 from alframe.learning.companions import Finishing
 from alframe.learning.guide import Guide
 from alframe.learning.layers import Layers, LearnerMaker, taught_spans
@@ -120,7 +121,7 @@ class PoolModel:
                 layers.fit(features, rng)
             learners = tuple(layers.finished(features, self.seed))
         validation = Validation(self.view.text, features, layers, self.seed)
-        calibration = LateCalibration(partial(validation.calibration, weights))
+        calibration = LateCalibration(Late(partial(validation.calibration, weights)))
         parts = self.task_name, self.task, self.scheme, self.features, learners, self.layers.maker.spec
         return Tagger(*parts, calibration=calibration, rules=rules)
 

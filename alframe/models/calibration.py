@@ -2,7 +2,7 @@
 
 
 import numpy as np
-from attrs import field, frozen
+from attrs import frozen
 
 from alframe.arrays import Bools, Floats
 from alframe.late import Late
@@ -43,7 +43,7 @@ class Calibration:
 class LateCalibration:
     """A calibration that is made when it is first needed."""
 
-    made: Late[Calibration] = field(converter=Late)
+    made: Late[Calibration]
 
     @property
     def weights(self) -> Floats:

@@ -48,7 +48,7 @@ class Spans:
         """The spans of several taggings of one corpus, with the same `names`. Of equal spans, the first stays."""
         spans = cls.joined([(0, part) for part in parts])
         spans = spans[np.lexsort((spans.types, spans.ends, spans.starts))]
-        return spans[np.diff([spans.starts, spans.ends, spans.types], prepend=-1).any(axis=0)]
+        return spans[np.flatnonzero(np.diff([spans.starts, spans.ends, spans.types], prepend=-1).any(axis=0))]
 
     def __len__(self) -> int:
         return len(self.starts)
