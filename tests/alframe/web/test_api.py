@@ -160,7 +160,7 @@ def test_word_lists_give_the_first_questions_and_suggestions(api, make, texts):
     screen = api(make(texts))
     screen.post("labels", label="LOC", words=["kelsworth", "Orrin Island"])
     card = screen.post("next")["card"]
-    assert [*card["focus"], 1] in card["spans"]
+    assert card["source"] == "word-list" and card["focus"][0] in [span[0] for span in card["spans"] if span[2] == 1]
 
 
 def test_texts_labels_and_the_recipe_can_change_while_it_runs(api, make):

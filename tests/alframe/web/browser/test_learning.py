@@ -35,7 +35,7 @@ def audit_answers(project, sample):
 
 @pytest.fixture
 def taught(make, host, sample):
-    """The sample is labelled, but for its first document. That has only its audit sentences. Ann has made a slip, and differs from Bob in one place."""
+    """The sample, with most of its first document open. Ann has made a slip, and differs from Bob in one place."""
     documents = [evolve(sample.documents[0], spans=(), labelled=()), *sample.documents[1:]]
     with Project.open(folder := make(documents)) as project:
         project.answer(*audit_answers(project, sample))
