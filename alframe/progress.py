@@ -18,6 +18,8 @@ class Progress(NamedTuple):
 
 
 class Report(Protocol):
+    """What `reporting` gives the work to call."""
+
     def __call__(self, done: int, total: int | None = None) -> None:
         """Say how much is done in all, and the total if that has changed."""
 
