@@ -1,4 +1,4 @@
-"""Reading against the conllu package, and how reading and `predict` grow with their input."""
+"""Reading against the conllu and cassis packages, and how reading and `predict` grow with their input."""
 
 import gzip
 import json
@@ -7,6 +7,7 @@ import tracemalloc
 from functools import partial
 from pathlib import Path
 
+import cassis
 import conllu
 from harness import SHARED, Figure, Ratio, best_time
 
@@ -25,6 +26,14 @@ def peak_bytes(work):
     return peak
 
 
+def xmi_ratio(folder, registry):
+    alframe.convert(SHARED / "corpora/ncbi-disease/dev.tsv.gz", folder / "xmi", "xmi", registry=registry)
+    path, types = next(folder.glob("xmi/*.xmi")), cassis.load_typesystem(folder / "xmi/TypeSystem.xml")
+    peer = best_time(partial(cassis.load_cas_from_xmi, path, types))
+    ours = best_time(partial(alframe.read, path, registry=registry))
+    return Ratio("Reading XMI, against `dkpro-cassis`", "ncbi-disease/dev", ours, peer, 2)
+
+
 def run():
     registry = alframe.Registry()
     read = partial(alframe.read, registry=registry)
@@ -35,6 +44,7 @@ def run():
             path.write_text(unpacked(f"{corpus}.conllu.gz"), "utf-8")
             peer = best_time(lambda path=path: conllu.parse(path.read_text("utf-8")), 10)
             yield Ratio("Reading CoNLL-U, against `conllu`", corpus, best_time(partial(read, path, "pos"), 10), peer, 2)
+        yield xmi_ratio(folder, registry)
         seconds = best_time(partial(read, SHARED / "corpora/jnlpba/train.tsv.gz"))
         yield Figure("Reading columns", "445,090 tokens", seconds, "s", 1)
 

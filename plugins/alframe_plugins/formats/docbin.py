@@ -26,7 +26,7 @@ from alframe import (
 from alframe.limits import MAX_BINARY_BYTES
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.partial import note_disputes, with_common_labels
-from alframe_plugins.formats.records import as_confidence, at_line, dumps
+from alframe_plugins.formats.records import as_confidence, at_line, checked_ranges, dumps
 from alframe_plugins.formats.tags import UNTYPED
 
 GROUP = "sc"  # the span group that spaCy's span categoriser uses
@@ -105,6 +105,7 @@ def _document(doc: Any, file: InputFile) -> Document:
         raise
     except (KeyError, ValueError, IndexError, TypeError):
         raise file.error(None, "it is damaged: it lacks some of its strings. Save it again with spaCy 3.") from None
+    checked_ranges([span[:2] for span in spans], len(text))
     mark = meta.pop(marks.FIELD, None)
     document = Document(text, spans, bridge_spaces(known, text), meta)
     if (doc.has_annotation("SENT_START") and any(token.is_sent_start is False for token in doc)) or not file.task.spans:

@@ -10,7 +10,7 @@ from alframe import AlframeError, Document, InputFile, Mention, Notes, OutputFil
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.offsets import code_points, unit_edges
-from alframe_plugins.formats.partial import labelled_parts, versions
+from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
 
 ADDRESS = re.compile(r"\s*(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+\s*")
@@ -92,7 +92,8 @@ class LabelStudio(JsonFormat):
             if guessed != marks.whole(document):
                 task["meta"] = {marks.FIELD: marks.mark(document)}
         elif document.labelled:
-            task["annotations"] = [{"result": _result(document.text, document.spans)}]
+            signed = {"annotator": name} if (name := sole_person(document)) else {}
+            task["annotations"] = [signed | {"result": _result(document.text, document.spans)}]
         return task
 
 

@@ -52,6 +52,12 @@ def note_disputes(document: Document, notes: Notes) -> None:
         notes.add(DISPUTED, len(document.disputes))
 
 
+def sole_person(document: Document) -> str | None:
+    """The name of the one person who gave all of the text's answers, if there is one."""
+    sources = {said.source for said in document.statements if not said.source.is_guess}
+    return next((source.name for source in sources if source.kind == "person" and len(sources) == 1), None)
+
+
 def versions(document: Document) -> dict[str, list[Mention]]:
     """Each person's spans, if several people have each labelled all of the text, and have not settled on one."""
     people: dict[str, list[Statement]] = {}

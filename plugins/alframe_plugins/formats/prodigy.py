@@ -21,7 +21,7 @@ from alframe import (
     merge_ranges,
 )
 from alframe_plugins.formats import marks, records
-from alframe_plugins.formats.partial import labelled_parts, versions
+from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
 from alframe_plugins.formats.shapes import holds_spans
 
@@ -60,8 +60,10 @@ def _first_has(listed: object, key: str) -> bool:
 
 
 def _input(record: Record) -> object:
-    is_known = "_input_hash" in record or record.get("_session_id") or record.get("_annotator_id")
-    return (repr(record.get("_input_hash")), repr(record.get("text"))) if is_known else None
+    if "_input_hash" in record:
+        return repr(record["_input_hash"]), repr(record.get("text"))
+    is_signed = record.get("_session_id") or record.get("_annotator_id")
+    return (repr(record.get("meta")), repr(record.get("text"))) if is_signed else None
 
 
 def _document(some: list[Record], file: InputFile) -> Document:
@@ -147,18 +149,19 @@ def _records(document: Document) -> Iterator[Record]:
     ]
     record: Record = {"text": text, "tokens": tokens, "meta": document.meta}
     if people:
-        yield from (record | _accepted(document, s) | {"_session_id": f"alframe-{n}"} for n, s in people.items())
+        yield from (record | _accepted(document, spans, name) for name, spans in people.items())
     elif guessed := marks.guessed_ranges(document):
         mark = {} if guessed == marks.whole(document) else {MARK: marks.mark(document)}
         yield record | {"spans": _span_records(document, document.spans)} | mark
     else:
-        yield record | (_accepted(document, document.spans) if document.labelled else {})
+        yield record | (_accepted(document, document.spans, sole_person(document)) if document.labelled else {})
 
 
-def _accepted(document: Document, spans: Sequence[Mention]) -> Record:
+def _accepted(document: Document, spans: Sequence[Mention], person: str | None) -> Record:
     is_flat = all(one[1] <= other[0] for one, other in pairwise(sorted(spans)))
     view = "ner_manual" if is_flat else "spans_manual"
-    return {"spans": _span_records(document, spans), "answer": "accept", "_view_id": view}
+    session = {"_session_id": f"alframe-{person}"} if person else {}
+    return {"spans": _span_records(document, spans), "answer": "accept", "_view_id": view} | session
 
 
 def _span_records(document: Document, spans: Sequence[Mention]) -> list[Record]:

@@ -123,6 +123,10 @@ def disputed():
 def test_each_persons_version_is_exported(disputed, tmp_path, format):
     alframe.write(disputed, tmp_path / "out", format)
     assert_disputed(alframe.read_documents(tmp_path / "out"))
+    alframe.write(
+        [Document(TEXT, meta={"id": n}).saying(disputed[0].statements[:1]) for n in (1, 2)], tmp_path / "out", format
+    )
+    assert list(map(people, alframe.read_documents(tmp_path / "out"))) == [{"ann": SPANS["ann"]}] * 2
 
 
 def test_disputes_are_marked(disputed, tmp_path):

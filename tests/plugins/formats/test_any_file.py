@@ -5,6 +5,7 @@ import io
 import json
 import random
 import zipfile
+import zlib
 
 import pytest
 
@@ -75,6 +76,20 @@ def test_fuzzed_archives(read, samples, fuzz_rounds, name):
         try:
             assert meaning(read(name, packed[:at] + rng.randbytes(1) + packed[at + 1 :])) == expected
         except AlframeError:
+            refused += 1
+    assert refused
+
+
+def test_fuzzed_docbins(read, tmp_path, fuzz_rounds):
+    pytest.importorskip("spacy")
+    alframe.write(read("a.conll", "Mira B-PER\nleft O\nTartu B-LOC\n"), tmp_path / "whole.spacy")
+    whole, rng, refused = zlib.decompress((tmp_path / "whole.spacy").read_bytes()), random.Random(0), 0
+    for _ in range(4 * fuzz_rounds):
+        at = rng.randrange(len(whole))
+        try:
+            Corpus.from_documents(read("a.spacy", zlib.compress(whole[:at] + rng.randbytes(1) + whole[at + 1 :])))
+        except AlframeError as error:
+            assert type(error) is AlframeError, error
             refused += 1
     assert refused
 
