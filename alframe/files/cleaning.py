@@ -13,6 +13,7 @@ from alframe.text.documents import Document
 from alframe.text.statements import Mention, Source, Statement
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+SPACE = re.compile(r"\s")
 LABEL_FIELD = re.compile(
     r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)",
     re.IGNORECASE,
@@ -59,7 +60,8 @@ def _trimmed(document: Document, file: InputFile) -> Document:
     text = document.text
 
     def are_tight(spans: Sequence[Mention]) -> bool:
-        return all(start < end and not (text[start].isspace() or text[end - 1].isspace()) for start, end, _ in spans)
+        edges = "".join([text[start] + text[end - 1] if start < end else " " for start, end, _ in spans])
+        return not SPACE.search(edges)
 
     def tightened(spans: Sequence[Mention]) -> list[Mention]:
         kept = []

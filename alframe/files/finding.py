@@ -28,7 +28,10 @@ def listed(paths: Paths) -> list[Path]:
 
 def formats_that(method: str, registry: Registry, name: str | None = None) -> dict[str, Any]:
     """The formats that have this method, or only the named one."""
-    formats = {entry.name: entry.create({}) for entry in registry.entries("format")}
+    formats = {}
+    for entry in registry.entries("format"):
+        with blame("format", entry.name):
+            formats[entry.name] = entry.factory()  # with no options to check, which would take as long as a small file
     able = {key: format for key, format in formats.items() if hasattr(format, method)}
     if name is None:
         return able

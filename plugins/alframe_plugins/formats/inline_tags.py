@@ -18,7 +18,8 @@ class InlineTags:
     suffixes = (".iob", ".txt")
 
     def claims(self, file: InputFile) -> float:
-        if not any(mark in file.head[:2_000] for mark in SEPARATORS):
+        opening = file.head[:500].split()
+        if max(sum(mark in word for word in opening) for mark in SEPARATORS) < 0.7 * len(opening):
             return 0
         lines = _first_lines(file)
         words = list(chain.from_iterable(lines))

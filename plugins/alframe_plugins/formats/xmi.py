@@ -8,6 +8,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 from xml.parsers import expat
 
@@ -186,7 +187,8 @@ class _Cas:
         own, uses = built_in(file.task), Counter[tuple[str, str]]()
         for name, elements in self.by_type.items():
             spans = (one for one in elements if "end" in one and "Governor" not in one)  # a relation has a governor
-            uses.update((name, key) for one in spans for key in one if not NOT_LABELS.fullmatch(key))
+            keys = Counter(chain.from_iterable(spans))
+            uses.update({(name, key): count for key, count in keys.items() if not NOT_LABELS.fullmatch(key)})
         names = {pair: f"{pair[0].rpartition('.')[2]}.{pair[1]}" for pair, _ in uses.most_common()}
         if choice := file.label_column:
             for pair, name in names.items():
@@ -214,7 +216,8 @@ class _Cas:
         def placed(kind: str) -> Iterator[tuple[int, int, Attributes]]:
             for one in self._of(kind):
                 if one.get("sofa", number) == number and (not members or one.get(f"{XMI} id") in members):
-                    start, end = (_offset(one.get(side, "0"), edges, len(text)) for side in ("begin", "end"))
+                    start = _offset(one.get("begin", "0"), edges, len(text))
+                    end = _offset(one.get("end", "0"), edges, len(text))
                     if start > end:
                         raise BadRecord(f"an annotation ends at {end}, before its start at {start}. Correct it.")
                     yield start, end, one
@@ -246,7 +249,8 @@ class _Cas:
 
 
 def _offset(written: str, edges: Any, length: int) -> int:
-    at = number if isinstance(number := whole_number(written), int) else None
+    number = int(written) if written.isdecimal() and len(written) < 16 else whole_number(written)
+    at = number if isinstance(number, int) else None
     at = at if at is None or edges is None else code_points(edges, at)
     if at is None or at > length:
         raise BadRecord(f"the offset {written[:20]!r} is not within the text, whose length is {length}. Correct it.")
