@@ -46,7 +46,7 @@ def round_trip(written, format, registry, task="ner"):
 
 
 def tokens_and_spans(documents):
-    corpus = Corpus.from_documents(documents)
+    corpus = Corpus.from_documents(documents, alframe.Splitter())  # writers split plainly, and learn nothing from spans
     return [corpus.tokens(i) for i in range(len(corpus))], corpus.spans.triples()
 
 
