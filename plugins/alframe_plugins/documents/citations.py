@@ -70,7 +70,7 @@ def _ris_lines(fields: list[list[str]]) -> list[str]:
 
 def _taken(record: dict[str, Any], names: tuple[str, ...]) -> list[str]:
     """The values of the first of these fields that has any."""
-    value = next((record.pop(name) for name in names if record.get(name)), [])
+    value: str | list[str] = next((record.pop(name) for name in names if record.get(name)), [])
     return [value] if isinstance(value, str) else value
 
 

@@ -44,7 +44,7 @@ class Entities:
 
     def _grouped(self) -> dict[tuple[str, str, str], _Entity]:
         """A mention with no identifier takes that of its other spellings, if they have just one."""
-        identifiers = defaultdict(list)
+        identifiers: dict[tuple[str, str], list[str]] = defaultdict(list)
         for label, identifier, name in self._found:
             identifiers[label, name] += [identifier] * bool(identifier)
         grouped: dict[tuple[str, str, str], _Entity] = defaultdict(_Entity)
