@@ -38,6 +38,8 @@ def run():
         yield Ratio("Inside nlp.pipe", about, best_time(lambda: entities(ours, texts)), peer_seconds, 5)
         peer_single = best_time(lambda: [peer(text).ents for text in texts[:SINGLES]])
         yield Ratio("HTTP, a single sentence", f"mean of {SINGLES}", single / SINGLES, peer_single / SINGLES, 1)
+        alone = best_time(lambda: [ours(text).ents for text in texts[:SINGLES]])
+        yield Ratio("nlp(text), a single sentence", f"mean of {SINGLES}", alone / SINGLES, peer_single / SINGLES, 1)
         for name, spans in ("alframe", entities(ours, texts)), ("spaCy's ner", peer_found):
             yield Figure(f"{name}, trained on {SENTENCES:,} sentences", about, f1(gold, spans), "F1")
 
