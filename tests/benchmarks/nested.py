@@ -13,7 +13,7 @@ from corpus_tools import case, corpus_of, play
 import alframe
 
 SEEDS = 3  # of a loop that chooses its questions
-PEER_WORDS, PEER_PASSES = 16_000, 30
+PEER_WORDS, PEER_PASSES = 16_000, 20
 
 
 def scores(gold, found):
@@ -33,7 +33,7 @@ def ours(found, task, recipe, words):
 
 
 def spancat(found):
-    """spaCy's own settings for the CPU, on random sentences. It is given its best pass by the test score."""
+    """spaCy's default model, on random sentences. It is scored every fifth pass, and given the best of those."""
     import spacy
     from spacy.tokens import Doc, Span
     from spacy.training import Example
@@ -54,7 +54,7 @@ def spancat(found):
     for done in range(1, PEER_PASSES + 1):
         for batch in spacy.util.minibatch([examples[i] for i in rng.permutation(len(examples))], 16):
             nlp.update(batch, drop=0.1, sgd=optimizer)
-        if done % 10 == 0:
+        if done % 5 == 0:
             tagged = nlp.pipe(Doc(nlp.vocab, tokens) for tokens in found.test.tokens)
             placed = zip(test.sentence_offsets.tolist(), tagged, strict=False)
             tried.append(
