@@ -60,8 +60,11 @@ def _convert(store: Store, registry: Registry) -> None:
     store.run("DROP TABLE old")
 
     layout, log = Layout(store.documents()), Log()
-    rows = [_row(answer, layout) for answer in answers]
-    log.extend(to_entries(rows, labels, registry.create("task", settings["task"]).spans))
+    has_outside = registry.create("task", settings["task"]).spans
+    store.append(_row(answer, layout) for answer in answers)
+    log.extend(to_entries(store.rows(), labels, has_outside))
+    store.append(to_rows(_withdrawals(answers, log), labels))
+    log.extend(to_entries(store.rows(after=log.last), labels, has_outside))
     by_sentence = defaultdict(list)
     for answer in answers:
         by_sentence[answer.sentence].append(answer)
@@ -74,7 +77,7 @@ def _convert(store: Store, registry: Registry) -> None:
                 outcomes.append(
                     Entry("withdraw", document, said, uuid.uuid4().hex, IMPORT, replaces=log.last + len(outcomes))
                 )
-    store.append([*rows, *to_rows(outcomes, labels)])
+    store.append(to_rows(outcomes, labels))
 
 
 def _labels(store: Store, answers: Sequence[Answer]) -> LabelSet:
@@ -111,6 +114,22 @@ def _row(answer: Answer, layout: Layout) -> Row:
         labels=compact(list(range(1, answer.newest_label + 1))),
         places=compact([[place(answer.start, answer.end)], spans, [], place(answer.focus_start, answer.focus_end)]),
     )
+
+
+def _withdrawals(answers: Sequence[Answer], log: Log) -> Iterator[Entry]:
+    """In format 1 a change took the place of someone else's answer, so withdrawing the change withdrew both."""
+    withdrawn_by: dict[int, Source] = {}
+    for answer in reversed(answers):
+        if answer.replaces is None or answer.kind == "undo" or log.is_undone(answer.id):
+            continue
+        source = Source(answer.person, "person") if answer.kind == "skip" else withdrawn_by.get(answer.id)
+        if source:
+            withdrawn_by[answer.replaces] = source
+    for number, source in withdrawn_by.items():
+        if log.stands(number):
+            entry = log.entry(number)
+            said = Statement(source, entry.statement.ranges)
+            yield Entry("withdraw", entry.document, said, uuid.uuid4().hex, IMPORT, replaces=number)
 
 
 def _outcomes(

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -82,3 +84,16 @@ def test_a_project_of_format_1_opens(tmp_path):
         assert (project.log.answers, len(project.log.skips), project.standing.settled.sum()) == (2, 1, 9)
         assert project.labels.named("place")[2:4] == ("A town or city.", ["Riga"])
         assert project.tagger().labels == ("person", "place")
+
+
+def test_a_withdrawn_change_to_someone_elses_answer_leaves_the_words_unknown(team):
+    with closing(sqlite3.connect(team / "project.db")) as database, database:
+        last, newest = database.execute("SELECT max(id), max(newest_label) FROM answers").fetchone()
+        steps = [("ann", "label", None), ("bo", "label", last + 1), ("bo", "skip", last + 2)]
+        for number, (person, kind, replaces) in enumerate(steps, last + 1):
+            row = number, "", f"more{number}", person, kind, "model", 4, 0, 2, 0, 2, newest, 0, replaces, 1, "[]"
+            database.execute(f"INSERT INTO answers VALUES ({', '.join('?' * len(row))})", row)
+    with Project.open(team) as project:
+        assert_as_it_was_exported(project)
+        project.undo("bo", "undo")
+        assert project.standing.settled[project.layout.positions(4)][:2].all()
