@@ -10,6 +10,7 @@ T = TypeVar("T", bound=Sequence[Any])
 
 
 def overlap(one: Sequence[Any], other: Sequence[Any]) -> bool:
+    """Whether the two share a position."""
     return bool(one[0] < other[1] and other[0] < one[1])
 
 
@@ -41,6 +42,7 @@ def subtract_ranges(ranges: Iterable[Sequence[Any]], holes: Iterable[Sequence[An
 
 
 def intersect_ranges(ones: Sequence[Sequence[Any]], others: Iterable[Sequence[Any]]) -> list[Range]:
+    """The positions that are in both."""
     return subtract_ranges(ones, subtract_ranges(ones, others))
 
 

@@ -1,7 +1,9 @@
 """The entries of the log, and which of them still stand."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Literal
 
 from attrs import frozen
@@ -12,6 +14,7 @@ from alframe.text.statements import Statement
 
 Kind = Literal["answer", "skip", "withdraw", "undo"]
 IMPORT = "import"  # the origin of what came in a file
+_ID = attrgetter("id")
 
 
 @frozen
@@ -51,11 +54,30 @@ class Entry:
         return self.statement.source.kind == "person" and self.origin != IMPORT
 
 
+class History:
+    """Some of people's entries, kept in order so that a page of them needs no pass over the log."""
+
+    def __init__(self) -> None:
+        self._by_person: dict[str, list[Entry]] = defaultdict(list)
+
+    def newest_first(self, person: str = "") -> list[Entry]:
+        """One person's, or by default everyone's."""
+        return self._by_person.get(person, [])[::-1]
+
+    def update(self, entry: Entry, belongs: bool) -> None:
+        for own in (self._by_person[name] for name in {"", entry.person}):
+            place = bisect_left(own, entry.id, key=_ID) if own and entry.id <= own[-1].id else len(own)
+            is_there = place < len(own) and own[place] is entry
+            own[place : place + is_there] = [entry] if belongs else []
+
+
 class Log:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.current: dict[int, Entry] = {}  # the answers and skips that people gave, and that stand
         self.skips: dict[int, Entry] = {}  # of those
+        self.current_history = History()  # the same as `current`
+        self.history = History()  # people's answers and skips from anywhere, changed ones too, unless they were undone
         self.answers_by: Counter[str] = Counter()  # how many of those are each person's answers
         self.seconds_by: dict[str, float] = defaultdict(float)
         self.mirrored: dict[str, Entry] = {}  # the newest copy of each outside annotation
@@ -141,6 +163,8 @@ class Log:
         return [target]
 
     def _count(self, entry: Entry) -> None:
+        if entry.statement.source.kind != "person" or entry.kind not in ("answer", "skip"):
+            return
         if self.current.pop(entry.id, None) and not self.skips.pop(entry.id, None):
             self.answers_by[entry.person] -= 1
         if entry.is_given and self.stands(entry.id):
@@ -149,3 +173,5 @@ class Log:
                 self.skips[entry.id] = entry
             else:
                 self.answers_by[entry.person] += 1
+        self.current_history.update(entry, entry.id in self.current)
+        self.history.update(entry, not self.is_undone(entry.id))

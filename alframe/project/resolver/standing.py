@@ -29,6 +29,7 @@ class Standing:
         self.spans: dict[int, list[Span]] = {}  # in tokens. One that crosses a sentence's end is in pieces.
         self.counts: Counter[str] = Counter()  # of spans, by label
         self.disputes: dict[int, list[Dispute]] = {}  # under the sentence where each starts
+        self._shared: set[int] = set()  # the sentences that several people have spoken of
         self.label_sets = [frozenset[str](), frozenset(labels)]
         self._codes: dict[frozenset[str] | None, int] = {None: SETTLED, frozenset(labels): SETTLED}
         self.codes: Ints = np.zeros(0, np.int32)  # for each token, which of `label_sets` is known there
@@ -86,6 +87,10 @@ class Standing:
         entries = [self._log.entry(said.number) for said in self._passages.statements([sentence])]
         return [entry for entry in entries if entry.kind == kind and self._log.stands(entry.id)]
 
+    def shared_entries(self) -> list[Entry]:
+        """The answers and skips about the sentences that several people have spoken of, oldest first."""
+        return [self._log.entry(said.number) for said in self._passages.statements(self._shared)]
+
     def flat_spans(self, sentences: Iterable[int]) -> Spans:
         """The spans of these sentences, as positions in the pool."""
         origins = ((self._layout.positions(sentence).start, sentence) for sentence in sentences)
@@ -104,6 +109,8 @@ class Standing:
     def _update(self, passage: range) -> None:
         said = self._passages.statements(passage)
         found = self.resolved(said)
+        if len({statement.source for statement in said if statement.source.kind == "person"}) > 1:
+            self._shared.update(passage)
         for sentence in passage:
             first, last = self._layout.share(sentence)
             names = [span.label for span in found.spans if first <= span.start < last]

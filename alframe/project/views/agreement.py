@@ -29,14 +29,18 @@ Versions = Mapping[str, Mapping[int, Resolution]]  # for each person, what they 
 def project_agreement(project: State) -> Json:
     """Only independent answers count: not those whose author had been shown someone else's."""
     versions: dict[str, dict[int, Resolution]] = defaultdict(dict)
-    for document in range(len(project.texts.documents)):
+    log, by_document = project.log, defaultdict(list)
+    for entry in project.standing.shared_entries():
+        if entry.kind == "answer" and entry.statement.source.kind == "person" and not log.is_undone(entry.id):
+            by_document[entry.document].append(entry)
+    for document, entries in by_document.items():
         by_person = defaultdict(list)
-        for entry in _independent(project, document):
+        for entry in _independent(entries):
             by_person[entry.person].append(entry)
         for person, own in by_person.items() if len(by_person) > 1 else ():
-            replaced = {entry.replaces for entry in own}
-            gone = {e.id for e in own if (fate := project.log.fate(e.id)) and fate.kind == "withdraw"} | replaced
-            versions[person][document] = resolve([entry.statement for entry in own], gone - {None})  # type: ignore[arg-type]
+            gone = {entry.id for entry in own if (fate := log.fate(entry.id)) and fate.kind == "withdraw"}
+            gone.update(entry.replaces for entry in own if entry.replaces)
+            versions[person][document] = resolve([entry.statement for entry in own], gone)
     return agreement(project.pool, versions)
 
 
@@ -70,13 +74,7 @@ def agreement(pool: Corpus, versions: Versions) -> Json:
     return {name: _mean([pair[name] for pair in pairs]) for name in ("f1", "kappa")} | {"pairs": pairs}
 
 
-def _independent(project: State, document: int) -> Iterator[Entry]:
-    log = project.log
-    entries = [
-        entry
-        for entry in log.of_document(document)
-        if entry.kind == "answer" and entry.statement.source.kind == "person" and not log.is_undone(entry.id)
-    ]
+def _independent(entries: Sequence[Entry]) -> Iterator[Entry]:
     places = RangeIndex((entry.start, entry.end, entry) for entry in entries)
     for entry in entries:
         near = (other for _, _, other in places.touching(entry.start, entry.end) if other.person != entry.person)

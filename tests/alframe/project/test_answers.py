@@ -149,3 +149,17 @@ def test_in_a_flat_task_an_answer_may_keep_an_overlap_but_not_make_one(make, say
     say(project, 0, 0, 9, [(4, 6, "LOC"), (5, 6, "LOC")])
     with pytest.raises(AlframeError, match="overlap"):
         say(project, 0, 0, 9, [(4, 6, "LOC"), (4, 5, "LOC")])
+
+
+def test_the_histories_stay_in_order_through_changes_and_undos(make, say):
+    project = make("Mira left Tartu today")
+    first, second = say(project, 0, 0, 1), say(project, 0, 1, 2, person="bo")
+    change = say(project, 0, 0, 1, [(0, 1, "PER")], replaces=first)
+
+    def listed(person=""):
+        histories = project.log.history, project.log.current_history
+        return [[entry.id for entry in history.newest_first(person)] for history in histories]
+
+    assert listed() == [[change, second, first], [change, second]]
+    project.undo("ann", "undo")
+    assert (listed(), listed("ann"), listed("cy")) == ([[second, first]] * 2, [[first]] * 2, [[], []])
