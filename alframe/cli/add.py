@@ -29,7 +29,7 @@ def command(
     A text that the project has is kept once. Earlier answers say nothing about a new label.
     """
     from alframe.project import Project
-    from alframe.project.importing import add_staged, stage_texts
+    from alframe.project.importing import add_staged, stage
 
     if not (filling or task or split_again or splitter):
         raise click.UsageError("Give files, or an option such as --labels, --words or --guesses.")
@@ -41,12 +41,12 @@ def command(
         documents = filling.with_guesses([*earlier, *documents], labels, project.task_name, project.registry)
         guessed = [document for document in documents[: len(earlier)] if document.statements]
         documents = [*guessed, *documents[len(earlier) :]]
-        staged = stage_texts(project, documents)
+        staged = stage(project, documents)
         with project.changing():
             if task:
                 project.set_task(task)
             lines = [*filling.change_settings(project), *([f"Task: {task}"] if task else [])]
-            added = add_staged(project, documents, staged, filling.person)
+            added = add_staged(project, staged, filling.person)
         project.refresh()
         added.repeated -= len(guessed)
         click.echo("\n".join([*lines, *(added_lines(project, added) if documents else ())]))

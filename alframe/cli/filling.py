@@ -137,6 +137,8 @@ def added_lines(project: "Project", added: "Added") -> Iterator[str]:
     yield f"Texts added: {added.documents:,}, with {added.words:,} words"
     if added.repeated:
         yield f"Repeated texts, kept once: {added.repeated:,}"
+    if added.revised:
+        yield f"Earlier texts with much the same sentences, which take the new labels there: {added.revised:,}"
     if added.labelled_words and (added.spans or not added.unknown):
         yield f"Labelled in the files: {added.labelled_words:,} words, with {added.spans.total():,} spans"
         absent = [name for name in project.labels.names if name not in (*added.spans, *added.unsought)]

@@ -4,12 +4,13 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from attrs import Factory, define, evolve
+from attrs import Factory, define, evolve, frozen
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_GUESS_SOURCES
 from alframe.notes import Notes
 from alframe.project.answering import taking_back
+from alframe.project.corrections import for_earlier_versions, unsought_labels
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
 from alframe.project.log.store import digest_of
@@ -20,8 +21,6 @@ from alframe.text.ranges import merge_ranges
 from alframe.text.statements import Mention, Source, Statement
 from alframe.waiting import counted
 
-TELLING_SPANS = 100  # files with this many spans were not labelled for a label that they never use
-
 
 @define
 class Added:
@@ -30,6 +29,7 @@ class Added:
     documents: int = 0
     words: int = 0
     repeated: int = 0  # texts that the project had already
+    revised: int = 0  # earlier texts of which these are new versions
     labelled_words: int = 0
     spans: Counter[str] = Factory(Counter)  # taught, by label
     guesses: Counter[str] = Factory(Counter)  # spans, by the name of their source
@@ -38,35 +38,54 @@ class Added:
     unsought: list[str] = Factory(list)  # the labels that the files say nothing about
 
 
+@frozen
+class Staged:
+    """Documents for which the slow part of adding is done."""
+
+    given: Sequence[Document]
+    corpus: Corpus
+    corrections: Mapping[int, Sequence[Statement]]  # of earlier texts
+
+
 def add_documents(project: State, documents: Iterable[Document], person: str | None = None) -> Added:
-    given = list(documents)
-    added = add_staged(project, given, stage_texts(project, given), person)
+    added = add_staged(project, stage(project, list(documents)), person)
     project.refresh()
     return added
 
 
-def add_staged(project: State, given: Sequence[Document], corpus: Corpus, person: str | None) -> Added:
-    """The quick part of adding texts, after `stage_texts`. It can share a transaction with other changes."""
-    added = Added()
+def stage(project: State, documents: Sequence[Document]) -> Staged:
+    corpus = stage_texts(project, documents)
+    return Staged(documents, corpus, for_earlier_versions(project, documents, corpus.documents))
+
+
+def add_staged(project: State, staged: Staged, person: str | None) -> Added:
+    """The quick part of adding texts. It can share a transaction with other changes."""
+    given, corpus, added = staged.given, staged.corpus, Added(revised=len(staged.corrections))
     shown = Counter(span[2] for document in given for span in _answered_spans(document))
     with project.writing():
         names = project.labels.current_names()
         added.unknown.update({label: count for label, count in shown.items() if label not in names})
         for label in shown.keys() & names.keys():
             added.spans[names[label]] += shown[label]
-        if project.task.spans and (shown.total() >= TELLING_SPANS or added.unknown):
-            added.unsought = [name for name in project.labels.names if name not in added.spans]
-        first, said = project.store.count_documents(), defaultdict[int, list[Statement]](list)
-        for document, split, number in zip(given, corpus.documents, join_texts(project, given), strict=True):
-            if number == first + added.documents:
-                added.documents += 1
-                added.words += 0 if split.tokens is None else len(split.tokens)
-            for statement in document.said() if document.text.strip() else ():
-                said[number].append(in_our_terms(_signed(statement, person), names, added.unsought))
-        add_statements(project, said)
+        first, numbers = project.store.count_documents(), join_texts(project, given)
+        about = [(number, own) for number, document in zip(numbers, given, strict=True) for own in _said(document)]
+        corrections = [(number, said) for number, own in staged.corrections.items() for said in own]
+        answers = [(number, said) for number, said in (*about, *corrections) if not said.source.is_guess]
+        if project.task.spans:
+            added.unsought = unsought_labels(project, answers, added.spans, bool(added.unknown))
+        by_document = defaultdict[int, list[Statement]](list)
+        for number, said in (*about, *corrections):
+            by_document[number].append(in_our_terms(_signed(said, person), names, added.unsought))
+        add_statements(project, by_document)
+    new = {number: split for number, split in zip(numbers, corpus.documents, strict=True) if number >= first}
+    added.documents, added.words = (
+        len(new),
+        sum(len(split.tokens) for split in new.values() if split.tokens is not None),
+    )
     added.repeated, added.labelled_words = len(given) - added.documents, int(corpus.labelled.sum())
-    for statement in (statement for own in said.values() for statement in own if statement.source.kind != "file"):
-        (added.guesses if statement.source.is_guess else added.people)[statement.source.name] += len(statement.spans)
+    for said in (said for n, own in by_document.items() if n not in staged.corrections for said in own):
+        if said.source.kind != "file":
+            (added.guesses if said.source.is_guess else added.people)[said.source.name] += len(said.spans)
     return added
 
 
@@ -134,6 +153,10 @@ def _standing_guesses(project: State) -> Iterator[Entry]:
     return (
         entry for entry in log.entries[: log.last_guess] if entry.statement.source.is_guess and log.stands(entry.id)
     )
+
+
+def _said(document: Document) -> Sequence[Statement]:
+    return document.said() if document.text.strip() else ()
 
 
 def _answered_spans(document: Document) -> set[Mention]:

@@ -187,3 +187,42 @@ def test_the_stopping_rule_does_not_wait_for_the_audits_sentences(make, say):
     model = ProjectLoop(project, held_out=project.audit.held_out)
     model.catch_up(project)
     assert model.loop.stop_reason and not project.standing.settled.all()
+
+
+def test_a_correction_that_also_changes_the_text_mends_the_old_copy(run):
+    write_columns("v1.conll", 4, verb="B-LOC")
+    write_columns("v2.conll", 5)
+    write_columns("v3.conll", 3, town="B-PER")
+    run("init p v1.conll --recipe default")
+    for version, places in (("v2", 9), ("v3", 3), ("v2", 12)):
+        assert "take the new labels" in run(f"add p {version}.conll")
+        with Project.open("p") as project:
+            marked = [own.text[start:end] for own in project.documents() for start, end, _ in own.spans]
+            assert "left" not in marked and project.standing.counts["LOC"] == places
+
+
+def test_a_heading_in_common_does_not_make_a_text_a_correction(make):
+    first, second = ("Paris. " + rest for rest in ("It rained there all that day.", "She was a cousin of the king."))
+    project = make(Document(first, [Mention(0, 5, "LOC")], [(0, len(first))]))
+    project.add([Document(second, [Mention(0, 5, "PER")], [(0, len(second))])])
+    assert [own.spans for own in project.documents()] == [[(0, 5, "LOC")], [(0, 5, "PER")]]
+
+
+def test_a_large_correction_removes_the_last_span_of_a_mistyped_label(run):
+    write_columns("v2.conll", 60)
+    Path("v1.conll").write_text(Path("v2.conll").read_text("utf-8").replace("B-PER", "B-PRE", 1), "utf-8")
+    run("init p v1.conll --recipe default")
+    run("add p v2.conll")
+    run("export p -o out.jsonl")
+    assert spans_in("out.jsonl") == spans_in("v2.conll")
+
+
+def test_a_small_file_for_another_label_leaves_the_labels_of_the_same_text(run):
+    write_columns("names.conll", 60)
+    rows = Path("names.conll").read_text("utf-8").replace("B-PER", "O").replace("B-LOC", "O")
+    Path("days.conll").write_text(rows.replace("day1 O", "day1 B-DAY"), "utf-8")
+    run("init p names.conll --recipe default")
+    for line in ("add p days.conll --labels DAY", "add p names.conll"):
+        run(line)
+        with Project.open("p") as project:
+            assert project.standing.counts == {"PER": 60, "LOC": 60, "DAY": 1} and project.standing.settled.all()
