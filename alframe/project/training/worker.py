@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import loky.backend
+from tqdm import tqdm
 
 from alframe.errors import AlframeError
 from alframe.parallel import deaf_to_interrupts
@@ -73,6 +74,7 @@ def news_in(inbox: Inbox, seconds: float | None) -> list[object]:
 def _work(incoming: Connection, outgoing: Connection) -> None:
     """The other end of a Worker."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which is reported as leaked when this process is ended
     inbox: Inbox = queue.SimpleQueue()
 
     def listen() -> None:

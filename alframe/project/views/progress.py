@@ -87,4 +87,6 @@ def _forecast(project: State, report: Report) -> Json | None:
     words = sum(end - start for start, end in (project.layout.flat(e.document, e.start, e.end) for e in latest))
     minutes = taught * sum(entry.statement.seconds for entry in latest) / max(words, 1) / 60
     gain = likely_gain(report.estimate["f1"]["value"], minutes, taught / max(int(askable.sum()), 1))
-    return gain and {"minutes": FORECAST_MINUTES, "gain": {name: float(part) for name, part in gain._asdict().items()}}
+    if not (gain and gain.high):  # an audit with no error yet says nothing of what is left to gain
+        return None
+    return {"minutes": FORECAST_MINUTES, "gain": {name: float(part) for name, part in gain._asdict().items()}}
