@@ -63,6 +63,7 @@ class Layer:
     labels: Labels
     learner: Learner
     followed: Bools | None = None  # the guesses that its last fit follows outright
+    are_examples: bool | None = None  # what its learner was primed to take the word lists for
 
 
 class Layers:
@@ -104,8 +105,10 @@ class Layers:
         with blame("learner", self.maker.name):
             for number, layer in enumerate(self._layers):
                 if self.guide:
-                    if layer.followed is None:
-                        layer.learner = self.guide.primed(layer.learner, number)
+                    are_examples = not number and self.guide.are_examples(features, layer.labels)
+                    if are_examples != layer.are_examples:
+                        layer.learner = self.guide.primed(layer.learner, number, are_examples)
+                        layer.are_examples = are_examples
                     layer.followed = self.guide.followed(layer.learner, features, layer.labels, number)
                 layer.learner.fit(features, layer.labels, rng)
 

@@ -22,6 +22,7 @@ GivenGuesses = Mapping[str, Guesses | Guesser | Sequence[Iterable[Span] | None]]
 Words = Mapping[str, Iterable[str]]
 Patterns = Mapping[str, str | Iterable[str]]
 ALL_LABELS = ""
+WORDS = "words"  # the source that is the word lists
 
 
 @frozen(eq=False)
@@ -50,7 +51,7 @@ class Sources:
         if len(found) > MAX_GUESS_SOURCES:
             raise AlframeError(f"There are {len(found)} sources of guesses, over the limit of {MAX_GUESS_SOURCES}.")
         rules = []
-        for name, option, given in (("words", "entries", words), ("patterns", "patterns", patterns)):
+        for name, option, given in ((WORDS, "entries", words), ("patterns", "patterns", patterns)):
             if given and any(own is None or own for own in given.values()):
                 rule = registry.create("guesser", Spec(name, {option: given}))
                 if hasattr(rule, "fit"):

@@ -3,6 +3,8 @@
 import numpy as np
 from attrs import evolve
 
+from alframe.arrays import Ints
+from alframe.learning.guide import FEWEST_OUTSIDE
 from alframe.learning.layers import Layers
 from alframe.learning.rounds import PoolView
 from alframe.tags.decoding import decode
@@ -15,12 +17,17 @@ NEAR, FAR_SHARE = 1.2, 0.05
 def student_layers(view: PoolView, rng: np.random.Generator) -> Layers:
     """Unfitted and unguided. Their labels are the answers and, elsewhere, the tags of the view's fitted layers."""
     text, teachers, features = view.text, view.layers, view.features
-    tokens = np.arange(len(text.words))
+    if teachers.guide and teachers[0].are_examples:
+        guide, teachers = teachers.guide.cautious(), teachers.relabelled(teachers.labels)
+        teachers.guide = guide
+        teachers.fit(features, rng)
+    tokens: Ints = np.arange(len(text.words))
     if view.is_sampled:
         sentences = np.union1d(view.sample(rng), text.sentence_of[teachers[0].labels.taught()])
         tokens, features = text.positions(sentences), features.select(sentences)
     lessons, chosen, predictions = [], np.zeros(len(text.words), bool), []
-    chosen[tokens] = (rng.random(len(tokens)) < FAR_SHARE) | (teachers[0].labels.codes[tokens] != UNKNOWN)
+    share = max(FAR_SHARE, FEWEST_OUTSIDE / len(tokens))
+    chosen[tokens] = (rng.random(len(tokens)) < share) | (teachers[0].labels.codes[tokens] != UNKNOWN)
     for scores, answers in zip(teachers.scores(features), teachers.labels, strict=True):
         predictions.append(prediction := decode(scores, features.sentence_offsets, answers.select(tokens)))
         chosen[tokens] |= (teachers.scheme.types[prediction.tags] >= 0) | (prediction.margins < NEAR)

@@ -141,7 +141,7 @@ class Guessing:
         else:
             own = self._project.guesses().get(self.name)
             earlier = _all_of(pool, own.seen) if own else np.zeros(len(pool), bool)
-        further = _most_telling(self._project, earlier, budget - np.count_nonzero(earlier))
+        further = _most_telling(self._project, earlier, budget - int(earlier.sum()))
         return excerpts(pool, [*np.flatnonzero(earlier), *further])
 
 
@@ -166,11 +166,11 @@ def _examples(project: Project) -> list[Document]:
     """Answered sentences with each label in turn, then one with none. The audit's are left to judge the source by."""
     pool, spans = project.pool, project.standing.spans
     usable = _all_of(pool, project.standing.settled) & ~project.audit.held_out
-    by_label: dict[str | None, list[int]] = defaultdict(list)
+    by_label: dict[str, list[int]] = defaultdict(list)
     for sentence in np.flatnonzero(usable & (np.diff(pool.sentence_offsets) <= EXAMPLE_WORDS)).tolist():
-        for label in sorted({span[2] for span in spans[sentence]}) or [None]:
+        for label in sorted({span[2] for span in spans[sentence]}) or [""]:
             by_label[label].append(sentence)
-    empty = by_label.pop(None, [])[:1]
+    empty = by_label.pop("", [])[:1]
     in_turn = (own[turn] for turn in range(EXAMPLES) for own in by_label.values() if turn < len(own))
     chosen, examples = [*list(dict.fromkeys(in_turn))[: EXAMPLES - len(empty)], *empty], []
     for sentence, (document, _, _) in zip(chosen, excerpts(pool, chosen), strict=True):

@@ -32,7 +32,7 @@ class Patterns:
             try:
                 for text, spans in zip(texts, found, strict=True):
                     matches = pattern.finditer(text, timeout=max(deadline - time.process_time(), 1e-3))
-                    spans += [(*match.span(group), label) for match in matches if match[group]]
+                    spans += [(match.start(group), match.end(group), label) for match in matches if match[group]]
             except TimeoutError:
                 raise AlframeError(
                     f"The pattern {pattern.pattern!r:.60} for {label!r} took over {allowed:.0f} seconds, which is the "

@@ -124,7 +124,7 @@ def _characters(folded: Folded) -> Ints:
 def _lines(label: str, entries: Any) -> list[str]:
     if isinstance(entries, Mapping):
         entries = [f"{entry}\t{'' if identifier is None else identifier}" for entry, identifier in entries.items()]
-    lines = list(entries) if isinstance(entries, Iterable) and not isinstance(entries, str) else [None]
+    lines: list[Any] = list(entries) if isinstance(entries, Iterable) and not isinstance(entries, str) else [None]
     if not all(isinstance(line, str) for line in lines):
         raise AlframeError(f"The words for {label!r} are not a list of strings. Give one such as ['aspirin'].")
     if len(lines) > MAX_LISTED_WORDS:

@@ -47,7 +47,7 @@ class SVM:
         tokens = labels.taught()
         rows, allowed = features.rows(tokens, self._columns), labels.allowed(tokens)
         shape = rows.shape[1], len(labels.scheme)
-        weights, prior = _padded(self._weights, shape), self._prior and _padded(self._prior.weights, shape)
+        weights, prior = _padded(self._weights, shape), _padded(self._prior.weights, shape) if self._prior else None
 
         # A token that may have several tags stands for the one that the model likes best; the others are no rivals.
         own = allowed.argmax(axis=1)

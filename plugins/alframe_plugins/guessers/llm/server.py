@@ -58,8 +58,9 @@ class Server:
         options: dict[str, Any] = (
             {"max_completion_tokens": most_tokens} if self._is_openai else {"max_tokens": most_tokens, "temperature": 0}
         )
+        options.update(model=model, messages=messages)
         with self._explained("Check the address, which usually ends in /v1, and --model."):
-            reply = self._client.chat.completions.create(**options | {"model": model, "messages": messages})
+            reply = self._client.chat.completions.create(**options)
             choice, tokens = reply.choices[0], reply.usage and reply.usage.total_tokens
             return Reply(
                 self._keyless(choice.message.content or ""), choice.finish_reason == "length", int(tokens or 0)
