@@ -1,4 +1,7 @@
-"""Sixteen clients for a minute, with words that the server has never seen in each request."""
+"""Sixteen clients for a minute, with words that the server has never seen in each request.
+
+The splitter remembers up to 200,000 words, which takes memory once. The server is sent that many first.
+"""
 
 import random
 import tempfile
@@ -11,7 +14,7 @@ from corpus_tools import case
 from harness import Figure
 from serving_tools import CORPUS, Client, save_model, served
 
-CLIENTS, SECONDS, WARMING = 16, 60, 15
+CLIENTS, SECONDS, WARMING, REMEMBERED = 16, 60, 15, 200_000
 
 
 def run():
@@ -19,6 +22,8 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         save_model(model := Path(folder, "model.alf"))
         with served(model) as (server, port), ThreadPoolExecutor(CLIENTS) as pool:
+            for first in range(0, REMEMBERED, 1_000):
+                Client(port).tag([" ".join(f"W{number}" for number in range(first, first + 1_000))])
             end = time.monotonic() + SECONDS
             clients = [pool.submit(keep_asking, port, texts, end, seed) for seed in range(CLIENTS)]
             time.sleep(WARMING)

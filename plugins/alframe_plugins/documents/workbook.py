@@ -69,7 +69,8 @@ class _Summary:
             self._labels.update(found)
             row = document.meta.get("id", number), _status(document), found, fields, document.text[: CELL_UNITS + 1]
             print(json.dumps(row, default=str), file=self._spool)
-            yield document
+            # The first documents give the mentions' columns, and a PDF may come later.
+            yield evolve(document, meta={PAGE_STARTS: None} | document.meta) if number == 1 else document
 
     def document_rows(self) -> Iterator[list[object]]:
         labels = sorted(self._labels)

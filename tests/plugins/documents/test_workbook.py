@@ -91,6 +91,11 @@ def test_text_stays_text(report, text):
     assert (row["document"], *map(unescape, cells)) == ("12345678901234567890", *[text] * 4)
 
 
+def test_a_page_is_given_however_late_its_document_comes(report):
+    documents = [guessed("word " * 60_000), guessed("To Oslo", ("Oslo", "LOC"), page_starts=[0, 3])]
+    assert having(report(documents)["Mentions"], "text", "page") == [("Oslo", 2)]
+
+
 def test_a_long_cell_is_cut_to_what_excel_holds(report, caplog):
     text = report([guessed("Mira " + "🚲 " * 12_000, ("Mira", "PER"))])["Documents"][0]["text"]
     assert (len(text.encode("utf-16-le")) // 2, text[-1]) in [(32_767, "…"), (32_766, "…")]
