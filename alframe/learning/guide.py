@@ -16,6 +16,7 @@ from alframe.arrays import Bools, Ints, ranges
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.interfaces import Learner
 from alframe.learning.completeness import completeness
+from alframe.learning.consistency import consistency
 from alframe.learning.sources import WORDS, Sources
 from alframe.models.rules import NO_HINT, Rules, hints_in, hints_of, learnable, with_hints
 from alframe.tags.labels import Labels
@@ -131,7 +132,7 @@ class Guide:
         spans = (split_layers(guesses.spans)[layer:] or [guesses.spans[:0]])[0]
         chances = np.where(np.bincount(text.words)[text.words] >= FREQUENT, FREQUENT_OUTSIDE, RARE_OUTSIDE)
         if source < self._first_rule:
-            agreement = _self_agreement(text.words[guesses.seen], _types(self._hints[source], scheme)[guesses.seen])
+            agreement = consistency(text, guesses).agreement
             chances += (1 - chances) * np.interp(agreement, [ERRATIC, CONSISTENT], [1, 0])
         elif are_examples and source == self._short:
             chances *= min(1, OUTSIDE_RATIO * (spans.ends - spans.starts).sum() / chances.sum())
@@ -154,10 +155,6 @@ def _is_short(text: Corpus, matches: Spans) -> bool:
     return len(np.unique(text.words[ranges(matches.starts, matches.ends)])) < SHORT_LIST * len(np.unique(matches.types))
 
 
-def _types(hints: Ints, scheme: Scheme) -> Ints:
-    return np.append(scheme.types, NO_HINT)[hints]
-
-
 def _vote_block(text: Corpus, guesses: Guesses, hints: Ints, scheme: Scheme) -> Block:
     """For each word, the share of its uses to which the source gives each label."""
     hinted = hints != NO_HINT
@@ -168,11 +165,3 @@ def _vote_block(text: Corpus, guesses: Guesses, hints: Ints, scheme: Scheme) -> 
     row_of = np.full(len(text.vocabulary), NO_HINT)
     row_of[words] = np.arange(len(words))
     return Block(votes, row_of[text.words], {0: VOTE_WEIGHT})
-
-
-def _self_agreement(words: Ints, types: Ints) -> float:
-    """How often a word in a guessed span gets the same label at its other uses."""
-    _, kinds, alike = np.unique(words.astype(np.int64) << 32 | (types + 1), return_inverse=True, return_counts=True)
-    others = np.bincount(words)[words] - 1
-    judged = (types != NO_HINT) & (others > 0)
-    return float(np.mean((alike[kinds[judged]] - 1) / others[judged])) if judged.any() else 1.0

@@ -10,8 +10,9 @@ from alframe.arrays import Bools, offsets_of
 from alframe.errors import AlframeError
 from alframe.framework.guessers import Guesser, fits, guesses_of
 from alframe.framework.registry import Registry, Spec
+from alframe.learning.consistency import consistency
 from alframe.limits import MAX_GUESS_SOURCES
-from alframe.notes import Notes
+from alframe.notes import Notes, logger
 from alframe.tags.metrics import Score, score, score_by_label
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
@@ -21,6 +22,10 @@ from alframe.text.spans import Span, Spans
 GivenGuesses = Mapping[str, Guesses | Guesser | Sequence[Iterable[Span] | None]]
 Words = Mapping[str, Iterable[str]]
 Patterns = Mapping[str, str | Iterable[str]]
+NOISE = (
+    "The guesses of %r are not used: they label a word alike no more often than chance would. "
+    "Check that their positions fit these texts."
+)
 ALL_LABELS = ""
 WORDS = "words"  # the source that is the word lists
 
@@ -50,6 +55,9 @@ class Sources:
         found |= {name: _checked(given, name, pool, labels) for name, given in (guesses or {}).items()}
         if len(found) > MAX_GUESS_SOURCES:
             raise AlframeError(f"There are {len(found)} sources of guesses, over the limit of {MAX_GUESS_SOURCES}.")
+        for name in [name for name, own in found.items() if consistency(pool, own).is_noise]:
+            logger.warning(NOISE, name)
+            del found[name]
         rules = []
         for name, option, given in ((WORDS, "entries", words), ("patterns", "patterns", patterns)):
             if given and any(own is None or own for own in given.values()):

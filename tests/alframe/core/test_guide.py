@@ -87,6 +87,13 @@ def test_a_list_does_not_spread_over_a_tiny_pool():
     assert tagger.spans(pool) == [[(2, 3, "X")], [(3, 4, "X")]]
 
 
+def test_random_guesses_are_set_aside_with_a_warning(toy, caplog):
+    made, rng = toy(400), np.random.default_rng(0)
+    noise = [[(i, i + 1, "PER") for i in range(len(words)) if rng.random() < 0.2] for words in made.tokens]
+    assert list(made.loop(guesses={"dice": noise, "llm": made.spans}).guesses) == ["llm"]
+    assert "'dice' are not used" in caplog.text
+
+
 def test_sources_can_be_replaced_while_the_answers_stay(made, unseen):
     loop = made.loop(guesses={"old": swapped(made.spans)})
     made.teach(loop, [0])
