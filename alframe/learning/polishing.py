@@ -26,8 +26,8 @@ from alframe.threads import one_thread
 
 MINUTES = 10
 HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up to so many
-TRIAL_SHARE = 0.7  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
-LEAST_SECONDS = 60
+TRIAL_SHARE = 0.3  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
+LEAST_SECONDS = 30
 DRAWS, SURE = 1_000, 0.9  # it is dropped if it is behind in this share of resamplings of the held-out sentences
 
 
@@ -51,8 +51,10 @@ class Budget:
     def __init__(self, minutes: float, stop: threading.Event | None) -> None:
         if not (isinstance(minutes, Real) and 0 < minutes <= MAX_POLISH_MINUTES):
             raise AlframeError(f"Cannot polish for {minutes!r} minutes. Give over 0, and at most {MAX_POLISH_MINUTES}.")
-        self.seconds, self.spent = 60 * minutes, 0.0
-        self.interrupted, self._stop = False, stop or threading.Event()
+        self.seconds: float = 60 * minutes
+        self.spent: float = 0
+        self.interrupted: bool = False
+        self._stop: threading.Event = stop or threading.Event()
 
     @property
     def stopped(self) -> bool:
@@ -86,8 +88,6 @@ def bound_polisher(model: PoolModel) -> tuple[Spec, Polisher]:
     spec, polisher = check_polisher(model.registry, model.recipe)
     if not (model.sources.guesses or any(labels.span_counts().any() for labels in model.layers.labels)):
         raise AlframeError("There is nothing to polish yet. Label some spans first.")
-    with blame("polisher", spec.name):
-        polisher.bind([part for _, part in model.features.parts])
     return spec, polisher
 
 
@@ -99,6 +99,8 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
     hidden = np.isin(text.sentence_of, held)
     sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(text))
     read = model.features.plain(text.select(sentences) if view.is_sampled else text)
+    features = model.features.transform(text)  # without the guesses, which new text will not have
+    features = features.select(sentences) if view.is_sampled else features
 
     def lesson(own: PoolView, hidden: Bools) -> Lesson:
         tokens = text.positions(sentences)
@@ -106,7 +108,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
             for number, learner in enumerate(own.layers.finished(own.features, seed)):
                 own.layers[number].learner = learner
             scores = own.layers.scores(own.features.select(sentences) if view.is_sampled else own.features)
-        return Lesson(read, [labels.select(tokens) for labels in own.layers.labels], scores, hidden[tokens])
+        return Lesson(read, features, [labels.select(tokens) for labels in own.layers.labels], scores, hidden[tokens])
 
     nothing = np.zeros_like(hidden)
     whole, part = model.without(nothing), model.without(hidden)
@@ -127,7 +129,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
                 counts = _counts(view, held, [evolve(rival, polisher=(spec, polisher)), rival])
         if counts is None:
             return Polished(usual, False, None, None, "Polishing was stopped early, so the model is the usual one.")
-        kept = not _is_behind(*counts, rng)
+        kept = not _is_behind(counts[0], counts[1], rng)
         if kept and not budget.stopped:
             fit(lesson(whole.view, nothing), 1)
     tagger = evolve(usual, polisher=(spec, polisher)) if kept else usual
@@ -153,7 +155,7 @@ def _counts(view: PoolView, held: Ints, taggers: list[Tagger]) -> list[Ints]:
     judged = np.isin(text.sentence_of[tokens := text.positions(sentences)], held)
     answers = [labels.select(tokens).only(judged) for labels in view.layers.labels]
     true, known = taught_spans(answers, corpus.sentence_offsets), offsets_of(answers[0].known)
-    tables = []
+    tables: list[Ints] = []
     for tagger in taggers:
         found = tagger.best(corpus)
         found = found[known[found.starts] < known[found.ends]]  # an answer cuts no span, so it settles these

@@ -19,11 +19,14 @@ BERT_FAMILY = ("bert", "camembert", "roberta", "xlm-roberta")
 class Network(Protocol):
     name: str
     folder: Path
-    fingerprint: str  # of the weights and the vocabulary, and the same in every runtime
     arithmetic: str  # all else that the vectors depend on, such as the precision
     width: int
     depth: int
     most_pieces: int
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the weights and the vocabulary, and the same in every runtime."""
 
     def pieces(self, words: list[str]) -> list[list[int]]:
         """The pieces of each word: at least one."""

@@ -15,7 +15,7 @@ from alframe_plugins.encoder.windows import Window, cut_windows
 
 @frozen
 class Reader:
-    """Plain data, so that a model which holds it can be saved, and sent to another process."""
+    """Plain data, so that a model which holds it can be sent to another process."""
 
     name: str  # or a folder's full path
     revision: str  # empty for a folder

@@ -14,7 +14,6 @@ import transformers
 
 from alframe import AlframeError
 from alframe.arrays import Floats
-from alframe_plugins.encoder.devices import best_device
 from alframe_plugins.encoder.files import fingerprint, unloadable
 from alframe_plugins.encoder.pieces import SPACE, word_pieces
 from alframe_plugins.encoder.windows import SPARE_POSITIONS, Window
@@ -113,3 +112,10 @@ class TorchNetwork:
 
     def _not_plain(self, why: str) -> AlframeError:
         return AlframeError(f"The encoder {self.name!r} cannot be used: {why}. Choose one such as BERT or RoBERTa.")
+
+
+def best_device() -> tuple[str, str]:
+    """The device and precision. bfloat16 is three times as fast where it is native, and far slower elsewhere."""
+    if torch.cuda.is_available():
+        return "cuda", "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    return "cpu", "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"

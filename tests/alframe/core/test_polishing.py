@@ -18,10 +18,7 @@ class Lookup:
     """Scores each word's usual tags, or with a negative `sign` any others."""
 
     def __init__(self, sign: float = 1):
-        self.sign = sign
-
-    def bind(self, features):
-        self.lessons = []
+        self.sign, self.lessons = sign, []
 
     def fit(self, lesson, steps, rng):
         self.lessons.append(lesson)
@@ -32,7 +29,7 @@ class Lookup:
     def work(self, steps):
         next(steps, None)
 
-    def scores(self, corpus):
+    def scores(self, corpus, features):
         rows = dict(zip(self.words, self.table))
         return [np.array([rows.get(word, np.zeros(9)) for word in corpus.vocabulary])[corpus.words]]
 
