@@ -66,7 +66,7 @@ def _warning(omissions: "Omissions", format: str) -> str:
     ]
     if omissions.unfinished:
         lines.append(
-            f"Sentences that are labelled only in part: {len(omissions.unfinished):,}. Finish them from the Progress "
+            f"Sentences that are labelled only in part: {len(omissions.unfinished):,}. Finish them from the Download "
             "view of `alframe annotate`, or give --fill to complete them with the model's guesses."
         )
     return "\n".join(lines)

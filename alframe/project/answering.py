@@ -1,15 +1,16 @@
 """People's answers, withdrawals and undos. The log cannot be mended, so each is checked before it goes in."""
 
 from collections.abc import Collection, Sequence
+from operator import index
 from typing import Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 from alframe.errors import AlframeError
 from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
-from alframe.text.ranges import Range, RangeIndex, clusters, merge_ranges
+from alframe.text.ranges import Range, RangeIndex, clusters, merge_ranges, overlap
 from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
 
@@ -24,7 +25,7 @@ class Answer:
     """A person read these `ranges` of a document, and found these `spans`. Positions count characters."""
 
     person: str
-    key: str  # chosen by the sender, so that a repeated request is stored once
+    key: str = field(converter=str)  # chosen by the sender, so that a repeated request is stored once
     document: int
     ranges: Sequence[Range]
     spans: Sequence[Span] = ()
@@ -42,7 +43,12 @@ class Answer:
 def record(project: State, answers: Sequence[Answer]) -> list[Entry]:
     with project.writing():
         project.append([_entry(project, answer) for answer in answers if not project.log.with_key(answer.key)])
-    return [_stored(project, answer.key) for answer in answers]
+        project.refresh(texts=False)
+        entries = [_stored(project, answer.key) for answer in answers]
+        for answer, entry in zip(answers, entries, strict=True):
+            if not _could_be(answer, entry):
+                raise AlframeError(f"The key {answer.key!r:.40} belongs to another answer. Give each its own key.")
+    return entries
 
 
 def withdraw(project: State, person: str, number: int, key: str) -> Entry:
@@ -85,6 +91,12 @@ def _stored(project: State, key: str) -> Entry:
     return entry
 
 
+def _could_be(answer: Answer, entry: Entry) -> bool:
+    """Whether the answer may be a repeat of this one. If not, storing its key once would lose it."""
+    is_there = not entry.statement.ranges or any(overlap(place, entry.statement.extent) for place in answer.ranges)
+    return is_there and (entry.statement.source, entry.document) == (_source(answer.person), answer.document)
+
+
 def _source(person: str) -> Source:
     return Source(checked_name(person, "a person"), "person")
 
@@ -92,7 +104,7 @@ def _source(person: str) -> Source:
 def _entry(project: State, answer: Answer) -> Entry:
     if not 0 <= answer.document < len(project.texts.documents):
         raise AlframeError(f"The project has no document {answer.document}. Reload the page.")
-    ranges = merge_ranges(answer.ranges)
+    ranges = merge_ranges((index(start), index(end)) for start, end in answer.ranges)
     spans = sorted({Mention(*span) for span in answer.spans}) if answer.kind == "answer" else []
     for fault, holds in _faults(project, answer, ranges, spans).items():
         if holds:
@@ -140,8 +152,7 @@ def _faults(project: State, answer: Answer, ranges: list[Range], spans: list[Men
 def _adds_overlap(project: State, document: int, spans: list[Mention]) -> bool:
     """A flat project may hold overlapping spans from a file, and an answer may keep those."""
     for start, end, group in (cluster for cluster in clusters(spans) if len(cluster[2]) > 1):
-        if not {span for said in project.standing.at(document, start, end).statements for span in said.spans} >= set(
-            group
-        ):
+        there = {span for said in project.standing.at(document, start, end).statements for span in said.spans}
+        if not there.issuperset(group):
             return True
     return False

@@ -38,6 +38,7 @@ class Project(State):
 
     @staticmethod
     def is_project(path: Folder) -> bool:
+        """Whether the path is a project's folder."""
         return Path(path, DATABASE).is_file()
 
     @classmethod
@@ -146,6 +147,7 @@ class Project(State):
             self.set_note(FINISHED, str(document), sorted(people) or None)
 
     def finishers(self, document: int) -> set[str]:
+        """The people who have marked this document as done."""
         return set(self.note(FINISHED, str(document)) or ())
 
     def finished(self) -> dict[int, set[str]]:
@@ -157,6 +159,7 @@ class Project(State):
         return self.store.notes(kind)
 
     def note(self, kind: str, key: str) -> Any:
+        """One of the `notes`, or None."""
         return self.store.note(kind, key)
 
     def set_note(self, kind: str, key: str, value: object) -> None:
@@ -192,8 +195,7 @@ class Project(State):
     def unmerge_label(self, name: str) -> None:
         """Bring back a label that was merged, with the spans that it had."""
         with self.changing():
-            label = self.labels.named(name, self.labels.merged, "merged label")
-            self.store.save_labels(label_edits.brought_back(self.labels, label))
+            self.store.save_labels(label_edits.unmerged(self.labels, name))
 
     def delete_label(self, name: str) -> None:
         """Hide a label and its spans. `restore_label` brings them back."""
@@ -201,10 +203,9 @@ class Project(State):
             self.store.save_labels(label_edits.deleted(self.labels, name))
 
     def restore_label(self, name: str) -> None:
-        """Bring back a label that was deleted, with its spans."""
+        """Bring back a label that was deleted, with its spans. A newer label of the same name is merged into it."""
         with self.changing():
-            label = self.labels.named(name, self.labels.deleted, "deleted label")
-            self.store.save_labels(label_edits.brought_back(self.labels, label))
+            self.store.save_labels(label_edits.restored(self.labels, name))
 
     def set_recipe(self, recipe: Folder) -> None:
         """A name, or a TOML file, whose contents are copied into the project."""

@@ -9,7 +9,7 @@ from alframe.text.patterns import compile_pattern
 
 
 def added(labels: LabelSet, names: Iterable[str]) -> list[Label]:
-    new = [name for name in dict.fromkeys(map(_label_name, names)) if name not in labels.id_of]
+    new = [name for name in dict.fromkeys(map(_label_name, _listed(names))) if name not in labels.id_of]
     if len(labels.active) + len(new) > MAX_LABELS:
         raise AlframeError(f"A project may have {MAX_LABELS:,} labels at most. Merge or delete some.")
     return [Label(number, name) for number, name in enumerate(new, labels.newest + 1)]
@@ -27,8 +27,8 @@ def edited(
     new = old._replace(
         name=old.name if name is None else _label_name(name),
         definition=old.definition if definition is None else definition.strip(),
-        words=old.words if words is None else list(dict.fromkeys(filter(None, map(str.strip, words)))),
-        patterns=old.patterns if patterns is None else list(dict.fromkeys(patterns)),
+        words=old.words if words is None else list(dict.fromkeys(filter(None, map(str.strip, _listed(words))))),
+        patterns=old.patterns if patterns is None else list(dict.fromkeys(_listed(patterns))),
     )
     if new.name != old.name and new.name in labels.id_of:
         raise AlframeError(f"There is a label {new.name!r} already. Merge the two, or choose another name.")
@@ -55,10 +55,24 @@ def deleted(labels: LabelSet, name: str) -> list[Label]:
     return [label._replace(deleted=True)]
 
 
-def brought_back(labels: LabelSet, label: Label) -> list[Label]:
-    if label.name in labels.id_of:
-        raise AlframeError(f"Another label is now called {label.name!r}. Rename that one first.")
-    return [label._replace(merged_into=None, synonym=False, deleted=False)]
+def unmerged(labels: LabelSet, name: str) -> list[Label]:
+    label = labels.named(name, labels.merged, "merged label")
+    if name in labels.id_of:
+        raise AlframeError(f"Another label is now called {name!r}. Rename that one first.")
+    return [label._replace(merged_into=None, synonym=False)]
+
+
+def restored(labels: LabelSet, name: str) -> list[Label]:
+    """If someone has added the name again meanwhile, the two become one label."""
+    label = labels.named(name, labels.deleted, "deleted label")
+    namesakes = [own._replace(merged_into=label.id, synonym=True) for own in labels.active if own.name == name]
+    return [label._replace(deleted=False), *namesakes]
+
+
+def _listed(texts: Iterable[str]) -> Iterable[str]:
+    if isinstance(texts, str):
+        raise AlframeError(f"{texts!r:.40} is one string, and would be taken letter by letter. Give a list of strings.")
+    return texts
 
 
 def _label_name(name: str) -> str:

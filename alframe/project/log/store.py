@@ -212,7 +212,9 @@ class Store:
     def append(self, rows: Iterable[Row]) -> None:
         """Add those whose key is new."""
         marks = ", ".join("?" * len(Row._fields))
-        self.run_each(f"INSERT INTO log VALUES ({marks}) ON CONFLICT (key) DO NOTHING", rows)
+        # SQLite would take a NumPy number for a string of bytes.
+        plain = ([value.item() if isinstance(value, np.generic) else value for value in row] for row in rows)
+        self.run_each(f"INSERT INTO log VALUES ({marks}) ON CONFLICT (key) DO NOTHING", plain)
 
     def _connect(self, options: str) -> None:
         with _reporting(self.path):

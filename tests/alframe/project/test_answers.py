@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from alframe import AlframeError, Document, Mention
+from alframe.project import Answer
 from alframe.project.training.following import ProjectLoop
 
 TEXT = "Mira Kask rode from New Tartu to Riga today"
@@ -163,3 +165,35 @@ def test_the_histories_stay_in_order_through_changes_and_undos(make, say):
     assert listed() == [[change, second, first], [change, second]]
     project.undo("ann", "undo")
     assert (listed(), listed("ann"), listed("cy")) == ([[second, first]] * 2, [[first]] * 2, [[], []])
+
+
+@pytest.mark.parametrize("other", [{"person": "bo"}, {"ranges": [(5, 9)]}, {"document": 1}])
+def test_a_key_that_is_used_for_another_answer_is_refused(make, other):
+    project, first = make("Mira left", "Jaan left"), Answer("ann", "1", 0, [(0, 4)])
+    assert project.answer(first) == project.answer(first)
+    with pytest.raises(AlframeError, match="belongs to another answer"):
+        project.answer(evolve(first, key="2"), evolve(first, **other))
+    assert project.log.last == 1
+
+
+def test_numpys_numbers_are_stored_as_numbers(make, say):
+    project = make("Mira left")
+    seen = np.int64(say(project, 0, 0, 2, [(0, 1, "PER")], person="bo"))
+    [entry] = project.answer(Answer("ann", 1, np.int64(0), np.array([[0, 9]]), seen=seen, seconds=np.float32(2)))
+    assert (entry.statement.seconds, entry.statement.seen, project.documents()[0].spans) == (2, 1, [])
+
+
+def test_a_deleted_label_comes_back_although_its_name_was_added_again(make, say):
+    project = make("Mira left Tartu for Riga")
+    say(project, 0, 0, 3, [(2, 3, "LOC")])
+    project.delete_label("LOC")
+    project.add_labels(["LOC"])
+    say(project, 0, 3, 5, [(4, 5, "LOC")])
+    project.restore_label("LOC")
+    assert (project.labels.names, project.standing.counts["LOC"]) == (["PER", "LOC"], 2)
+    assert project.standing.settled.all()
+
+
+def test_one_string_is_not_taken_for_a_list_of_letters(make):
+    with pytest.raises(AlframeError, match="Give a list"):
+        make("Mira left", labels="PER")
