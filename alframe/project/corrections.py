@@ -1,4 +1,4 @@
-"""What a file that is added means for the labels that earlier files gave."""
+"""What a file that is added means for the labels that a project has."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from alframe.project.layout import Layout
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.state import State
 from alframe.text.documents import Document
-from alframe.text.ranges import Range, RangeIndex, merge_ranges
+from alframe.text.ranges import Range, RangeIndex, merge_ranges, subtract_ranges
 from alframe.text.statements import Mention, Statement
 
 TELLING_SPANS = 100  # files with this many spans were not labelled for a label that they never use
@@ -68,7 +68,7 @@ def for_earlier_versions(
     for number, document in enumerate(given):
         if _answers(document):
             sentences |= {words: (number, place) for words, place in _sentences(layout, number)}
-    statements = defaultdict(list)
+    statements = defaultdict[int, list[Statement]](list)
     for old in earlier if sentences else ():
         copies = defaultdict(list)
         for words, place in _sentences(project.layout, old):
@@ -80,6 +80,22 @@ def for_earlier_versions(
             if 2 * sum(end - start for start, end, _ in own) > min(len(documents[old].text), len(given[new].text)):
                 statements[old] += [_copied(said, own) for said in _answers(given[new])]
     return statements
+
+
+def beyond_own_answers(project: State, document: int, said: Statement) -> Statement:
+    """A person's labels in a file, less the places that they have answered here. The file may be an old export."""
+    log = project.log
+    own = [entry for entry in log.of_document(document) if entry.is_given and entry.statement.source == said.source]
+    if not own or document >= len(project.texts.documents):
+        return said
+    found, holes = RangeIndex(said.spans), list[Range]()
+    for entry in (entry for entry in own if entry.kind == "answer" and not log.is_undone(entry.id)):
+        if all(entry.statement.looks_for(span.label) for span in found.touching(entry.start, entry.end)):
+            holes += entry.statement.ranges
+    dropped = {span for hole in holes for span in found.touching(*hole)}
+    spans = [span for span in said.spans if span not in dropped]
+    text, left = project.texts.documents[document].text, subtract_ranges(said.ranges, [*holes, *dropped])
+    return evolve(said, ranges=[place for place in left if text[slice(*place)].strip()], spans=spans, seconds=0)
 
 
 def _imported(project: State, document: int) -> list[Entry]:

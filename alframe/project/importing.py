@@ -10,7 +10,7 @@ from alframe.errors import AlframeError
 from alframe.limits import MAX_GUESS_SOURCES
 from alframe.notes import Notes
 from alframe.project.answering import taking_back
-from alframe.project.corrections import for_earlier_versions, unsought_labels
+from alframe.project.corrections import beyond_own_answers, for_earlier_versions, unsought_labels
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
 from alframe.project.log.store import digest_of
@@ -75,7 +75,8 @@ def add_staged(project: State, staged: Staged, person: str | None) -> Added:
             added.unsought = unsought_labels(project, answers, added.spans, bool(added.unknown))
         by_document = defaultdict[int, list[Statement]](list)
         for number, said in (*about, *corrections):
-            by_document[number].append(in_our_terms(_signed(said, person), names, added.unsought))
+            ours = in_our_terms(_signed(said, person), names, added.unsought)
+            by_document[number].append(beyond_own_answers(project, number, ours))
         add_statements(project, by_document)
     new = {number: split for number, split in zip(numbers, corpus.documents, strict=True) if number >= first}
     added.documents, added.words = (

@@ -226,3 +226,14 @@ def test_a_small_file_for_another_label_leaves_the_labels_of_the_same_text(run):
         run(line)
         with Project.open("p") as project:
             assert project.standing.counts == {"PER": 60, "LOC": 60, "DAY": 1} and project.standing.settled.all()
+
+
+@pytest.mark.parametrize("corrector", ["ann", "bo"])
+def test_an_old_export_that_is_added_back_takes_back_no_correction(make, say, tmp_path, corrector):
+    project = make("Mira left Tartu today")
+    say(project, 0, 0, 3, [(0, 1, "PER"), (1, 2, "LOC")])
+    project.export(tmp_path / "old.jsonl")
+    say(project, 0, 1, 4, [(2, 3, "LOC")], person=corrector)
+    before = project.documents()[0].statements
+    project.add(alframe.read_documents(tmp_path / "old.jsonl"))
+    assert project.documents()[0].statements == before
