@@ -32,6 +32,7 @@ LEFTWARD = re.compile("[\u05d0-\u064a\u066e-\u06d3\u0710-\u07b1\ufb1d-\ufdff\ufe
 RIGHTWARD = re.compile(r"[\dA-Za-z](?:[\dA-Za-z.,:/-]*[\dA-Za-z])?")
 NOTE_MARK = re.compile(r"(?<=[^\d])\d{1,3}(?:[,–-]\d{1,3}){0,9}$")
 ASCENT, DESCENT = 0.93, 0.24  # of the type's size, as fonts usually have them
+FARTHEST = 1e15  # points. Beyond it, a word's height would be lost in rounding.
 RAISED = 0.2  # of the line's height
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -102,6 +103,8 @@ def _words(page: Any, count: int, frame: Box) -> list[Word]:
         if letters := NO_CHARACTER.sub("", letters):
             _, head, _, foot = frames[turn]
             left, right, height = min(left, last[0]), max(right, last[2]), max(foot - head, 1)
+            if not all(abs(place) < FARTHEST for place in (left, top, right, bottom, head, foot)):  # NaN too
+                raise ValueError("a word is nowhere")
             words.append((letters, left, top - head, right, max(bottom, top + 1) - head, turn, height))
     return _in_own_direction(words) if LEFTWARD.search(text) else words
 
