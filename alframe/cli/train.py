@@ -25,7 +25,7 @@ from alframe.waiting import working
     help="The model file to write.",
 )
 @click.option("--fast", is_flag=True, help="With an encoder recipe, save its student, which needs no encoder.")
-@click.option("--polish", is_flag=True, help="With an encoder recipe, fine-tune the encoder for a better model.")
+@click.option("--polish", is_flag=True, help="With an encoder recipe, spend some minutes on a better model.")
 @click.option(
     "--minutes",
     type=click.FloatRange(0, MAX_POLISH_MINUTES, min_open=True),

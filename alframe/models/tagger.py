@@ -213,10 +213,9 @@ class Tagger:
             if not len(own):
                 continue
             piece = corpus if len(own) == len(corpus.words) else corpus.only_tokens(own)
-            polished = self._polished(piece)  # first, since it may leave the encoder's vectors in their cache
             with one_thread():
                 features = with_hints(self.features.transform(piece), [whole[own] for whole in hints], self.scheme)
-                scores = layer_scores(self, features, polished)
+                scores = layer_scores(self, features, self._polished(piece))
             spans = find(scores, piece.sentence_offsets, self.scheme)
             found.append((0, evolve(spans, starts=own[spans.starts], ends=own[spans.ends - 1] + 1)))
         return Spans.joined(found)
@@ -226,7 +225,9 @@ class Tagger:
             return []
         spec, polisher = self.polisher
         with blame("polisher", spec.name):
-            scores = np.asarray(polisher.scores(self.features.plain(corpus)), np.float32)
+            scores = np.asarray(
+                polisher.scores(self.features.plain(corpus), self.features.transform(corpus)), np.float32
+            )
         shape = (len(self.learners), len(corpus.words), len(self.scheme))
         require(scores.shape == shape, "polisher", spec.name, f"gave scores of shape {scores.shape}, not {shape}")
         require(np.isfinite(scores).all(), "polisher", spec.name, "gave NaN or an infinite score")

@@ -104,7 +104,7 @@ def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_pat
         for name, value in tiny_encoder(tmp_path / "net").items()
     )
     (tmp_path / "tiny.toml").write_text(
-        f'extends = "encoder"\n[options]\n"tuning.layers" = [2, 3]\n{options}', encoding="utf-8"
+        f'extends = "encoder"\n[options]\n"lstm.width" = 8\n{options}', encoding="utf-8"
     )
     documents = [*sample.documents[:15], *(evolve(d, spans=(), labelled=()) for d in sample.documents[15:25])]
     screen = look(host(make(documents, recipe=tmp_path / "tiny.toml")))
