@@ -30,6 +30,8 @@ class Work:
 
 
 class Cost(Protocol):
+    """Says how long questions take a person, so that a strategy can weigh them and a simulation can count minutes."""
+
     def seconds(self, work: Work) -> Floats:
         """How long each question takes: a finite number above 0."""
 

@@ -12,7 +12,7 @@ SCATTER = 0.4  # how far the logarithm of one answer's seconds usually lies from
 # How far people's logarithms lie from the stated pace: for their speed as a whole, and for each part beside that.
 SPEED_SPREAD, PART_SPREAD = 1.0, 0.7
 SHARE = validators.and_(validators.gt(0.0), validators.le(1.0))
-POSITIVE = validators.and_(validators.gt(0), validators.lt(np.inf))
+POSITIVE = validators.and_(validators.gt(0.0), validators.lt(np.inf))
 
 
 @frozen

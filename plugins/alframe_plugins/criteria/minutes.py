@@ -28,7 +28,7 @@ class BestRange:
     A whole sentence, which every format can export, is preferred unless a part is `whole` times as good.
     """
 
-    whole: float = field(default=1.1, validator=validators.gt(0))
+    whole: float = field(default=1.35, validator=validators.gt(0))
     breadth: int = field(default=40, validator=validators.ge(1))
 
     def candidates(self, context: Context) -> Candidates:

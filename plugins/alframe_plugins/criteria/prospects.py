@@ -1,21 +1,24 @@
 """What an answer about any range is expected to teach, and how long it is expected to take."""
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from alframe import Candidates, Context, Corpus, Cost, Work
 from alframe.arrays import Floats, Ints, offsets_of
 from alframe_plugins.criteria.doubt import doubts
 from alframe_plugins.criteria.names import name_likeness
 
+STEEPNESS = 1.5  # margins count this much more, or where spans are rare, many slight doubts would outweigh a real one
 FREQUENCY = 0.25  # a word's doubt is raised by the same word's doubt in the whole pool, to this power
 FIRST_FREQUENCY = 0.5  # added to that at the start, when any frequent name is news
 FIRST_SPANS = 40  # the look of a word stands in for the model until about this many spans are taught
 LEAST_LIKENESS = 0.02
 FAMILIARITY = 0.23  # and is lowered by how often it has been taught, to this power
-LEAST_WORTH = 0.01  # even a word that the model is sure of teaches something
+LEAST_WORTH = 0.002  # even a word that the model is sure of teaches something
 
 
 @frozen(eq=False)
@@ -75,7 +78,7 @@ def newness(context: Context, spans: int) -> float:
 
 def _worths(context: Context) -> Floats:
     corpus, size = context.corpus, len(context.corpus.vocabulary)
-    doubt, new = doubts(context.prediction.margins) * context.askable, newness(context, FIRST_SPANS)
+    doubt, new = doubts(STEEPNESS * context.prediction.margins) * context.askable, newness(context, FIRST_SPANS)
     factors = np.ones(size)
     if new > 0.01 and context.labels.scheme.has_outside:
         factors = (LEAST_LIKENESS + name_likeness(corpus) ** 2) ** new
@@ -88,5 +91,5 @@ def _totals(values: Floats) -> Floats:
     return np.append(0, np.cumsum(values, dtype=np.float64))
 
 
-def _within(totals: Floats | Ints, asked: Candidates) -> Floats:
+def _within(totals: NDArray[Any], asked: Candidates) -> NDArray[Any]:
     return totals[asked.ends] - totals[asked.starts]
