@@ -16,13 +16,9 @@ class Filtered(Paged):
 @call("GET", "screen/history")
 def history(screen: Screen, given: Filtered) -> Json:
     project, log, wanted = screen.project, screen.project.log, given.q.casefold()
-    entries = [
-        entry
-        for entry in reversed(log.entries)
-        if entry.statement.source.kind == "person" and given.by in ("", entry.person)
-        if entry.kind in ("answer", "skip") and not log.is_undone(entry.id)
-        if not wanted or wanted in project.layout.documents[entry.document].text[entry.start : entry.end].casefold()
-    ]
+    entries, documents = log.history.newest_first(given.by), project.layout.documents
+    if wanted:
+        entries = [own for own in entries if wanted in documents[own.document].text[own.start : own.end].casefold()]
 
     def draw(entry: Entry) -> Json:
         place, fate = Place(entry.document, entry.start, entry.end), log.fate(entry.id)

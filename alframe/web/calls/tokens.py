@@ -132,8 +132,7 @@ def history(screen: Screen, given: Listed) -> Json:
         about = {"id": entry.id, "person": entry.person, "time": entry.time, "kind": kind, "source": entry.origin}
         return _row(screen, sentence, *screen.project.layout.within(sentence, entry.start, entry.end), False) | about
 
-    entries = [entry for entry in screen.project.log.current.values() if given.person in ("", entry.person)]
-    return listing(sorted(entries, key=lambda entry: -entry.id), given.page, draw)
+    return listing(screen.project.log.current_history.newest_first(given.person), given.page, draw)
 
 
 @call("GET", "search")
