@@ -110,3 +110,7 @@ def test_importing_alframe_and_listing_plugins_load_no_heavy_library():
     heavy = {"sklearn", "torch", "transformers", "matplotlib", "flask", "dask"}
     assert not imported_by("pass") & {*heavy, "scipy", "alframe_plugins", *(f"alframe.{name}" for name in LAYERS)}
     assert not imported_by("[entry.describe() for entry in alframe.Registry().entries()]") & heavy
+
+
+def test_the_help_loads_no_numpy():
+    assert "numpy" not in imported_by("from alframe.cli import main; main(['--help'], standalone_mode=False)")

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
-from attrs import frozen
 
 import alframe
 from alframe.cli.files import reading_options
@@ -49,8 +48,7 @@ _OPTIONS = (
 )
 
 
-@frozen
-class Filling:
+class Filling(NamedTuple):
     files: tuple[Path, ...]
     labels: list[str]
     definitions: list[tuple[str, str]]
@@ -63,14 +61,14 @@ class Filling:
     def __bool__(self) -> bool:
         return any((self.files, self.labels, self.definitions, self.guesses, self.team, self.strategy))
 
-    def documents(self, task: str, registry: alframe.Registry) -> list["Document"]:
+    def documents(self, task: str, registry: "alframe.Registry") -> list["Document"]:
         if not self.files:
             return []
         documents = alframe.read_documents(self.files, task, registry=registry, own_labels=True, **self.reading)
         return list(counted(documents, "Reading"))
 
     def with_guesses(
-        self, documents: list["Document"], labels: list[str], task: str, registry: alframe.Registry
+        self, documents: list["Document"], labels: list[str], task: str, registry: "alframe.Registry"
     ) -> list["Document"]:
         """The documents with what the files of guesses say about them, and then those files' other texts."""
         from alframe.files.guess_files import read_guesses

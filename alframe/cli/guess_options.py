@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
-from attrs import frozen
 
 import alframe
 
 
-@frozen
-class GivenGuesses:
+class GivenGuesses(NamedTuple):
     files: Sequence[Path]
     word_files: Sequence[tuple[str, Path]]
     patterns: dict[str, list[str]]
