@@ -64,7 +64,7 @@ def command(
     click.echo("\n".join(lines))
 
 
-def _labels_of(documents: list[alframe.Document]) -> set[str]:
+def _labels_of(documents: list["alframe.Document"]) -> set[str]:
     return {span[2] for document in documents for said in document.said() for span in said.spans}
 
 
