@@ -16,6 +16,7 @@ STEEPNESS = 1.5  # margins count this much more, or where spans are rare, many s
 FREQUENCY = 0.25  # a word's doubt is raised by the same word's doubt in the whole pool, to this power
 FIRST_FREQUENCY = 0.5  # added to that at the start, when any frequent name is news
 FIRST_SPANS = 40  # the look of a word stands in for the model until about this many spans are taught
+WORDS_FOR_A_SPAN = 50
 LEAST_LIKENESS = 0.02
 FAMILIARITY = 0.23  # and is lowered by how often it has been taught, to this power
 LEAST_WORTH = 0.002  # even a word that the model is sure of teaches something
@@ -72,8 +73,9 @@ def _prospects(context: Context) -> Prospects:
 
 
 def newness(context: Context, spans: int) -> float:
-    """1 before the first answer, and fading as about so many spans are taught."""
-    return float(np.exp(-context.labels.span_counts().sum() / spans))
+    """1 before the first answer, and fading as about so many spans are taught or, where they are rare, words."""
+    taught = max(context.labels.span_counts().sum(), len(context.labels.taught()) / WORDS_FOR_A_SPAN)
+    return float(np.exp(-taught / spans))
 
 
 def _worths(context: Context) -> Floats:

@@ -9,6 +9,7 @@ from alframe.arrays import Ints
 
 # A model that knows next to nothing is sure of itself and does not change, so no rule speaks before this.
 FEWEST_WORDS, FEWEST_SPANS = 1_000, 100
+FEWEST_WORDS_IF_RARE = 5_000  # with fewer spans, which may be all that the pool has
 SMALL_POOL = 50_000  # words; a model runs out of doubts about so few long before it has learned the task
 HARDLY_SEEN = 10  # spans of one label
 GROWTH = 1.1  # changes are measured over this much growth in labels, so that they do not depend on the batch size
@@ -94,7 +95,7 @@ def _advice(context: Context, finding: str) -> str | None:
     """The finding, with what it cannot speak for. None in the first, unsteady rounds, or while a label is unseen."""
     counts: Ints = context.labels.span_counts()
     taught = len(context.labels.taught())
-    if taught < FEWEST_WORDS or counts.sum() < FEWEST_SPANS or not counts.all():
+    if not counts.all() or taught < (FEWEST_WORDS if counts.sum() >= FEWEST_SPANS else FEWEST_WORDS_IF_RARE):
         return None
     rare = [f"{name} ({n})" for name, n in zip(context.labels.scheme.labels, counts, strict=True) if n < HARDLY_SEEN]
     if rare:

@@ -69,3 +69,14 @@ def test_the_likely_gain_shrinks_with_time_skill_and_the_pool():
         assert other.value < gain.value
     assert likely_gain(0.7, 15, 1) == (0, 0, 0)
     assert likely_gain(0.7, 1, 0.01) is likely_gain(0, 15, 0.01) is None
+
+
+def test_a_pool_with_few_spans_stops_too_but_later(toy):
+    pool = toy(900)
+    for number, words in enumerate(pool.tokens):
+        pool.spans[number] = [span for span in pool.spans[number] if words[span[0]] == "Riga"]
+    loop = Loop(pool.corpus, ["LOC"])
+    pool.teach(loop, range(300))
+    assert loop.stop_reason is None
+    pool.teach(loop, range(300, 520))
+    assert loop.labels.span_counts().sum() < 100 and "doubt" in loop.stop_reason
