@@ -21,7 +21,7 @@ SHARE = validators.and_(validators.gt(0.0), validators.le(1.0))
 class MarginExhaustion:
     """Stops when the words left to ask with a margin under `margin` are fewer than `share` of the words in spans."""
 
-    share: float = field(default=0.145, validator=SHARE)
+    share: float = field(default=0.2, validator=SHARE)
     margin: float = field(default=1.0, validator=validators.gt(0))
 
     def reason(self, context: Context) -> str | None:

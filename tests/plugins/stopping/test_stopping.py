@@ -75,7 +75,8 @@ def test_a_pool_with_few_spans_stops_too_but_later(toy):
     pool = toy(900)
     for number, words in enumerate(pool.tokens):
         pool.spans[number] = [span for span in pool.spans[number] if words[span[0]] == "Riga"]
-    loop = Loop(pool.corpus, ["LOC"])
+    # These sentences repeat each other, so many words lie right on the SVM's margin of 1.
+    loop = Loop(pool.corpus, ["LOC"], options={"margin.margin": 0.5})
     pool.teach(loop, range(300))
     assert loop.stop_reason is None
     pool.teach(loop, range(300, 520))
