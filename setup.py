@@ -23,4 +23,7 @@ directives = {
     "wraparound": False,
     "cdivision": True,
 }
-setup(ext_modules=cythonize(extensions, build_dir="build", compiler_directives=directives))
+setup(
+    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=directives),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
