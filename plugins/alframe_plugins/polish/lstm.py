@@ -15,6 +15,7 @@ WARM_UP = 0.08  # the share of a network's training in which the rate rises
 MOST_PASSES, LEAST_WORDS = 15, 100_000  # a small pool is read only so often, but each network reads so many words
 ANSWER_WEIGHT = 3.0
 SHARPNESS = 4.5  # log-odds for each unit of score
+MOST_LEAD = 1.2  # networks that learn a model's own tags grow too sure, which would inflate the confidences
 
 
 @frozen(eq=False)
@@ -28,12 +29,12 @@ class _Targets:
 class LstmPolisher:
     """Small LSTMs over the recipe's word vectors, which learn the answers and the usual model's surer tags.
 
-    There are up to `networks` of them, each of which reads up to `words` words. Tags with a margin under
+    Up to `networks` are kept. Each reads up to `words` words, as tagged with the one before. Tags with a margin under
     `least_margin` are not taught. `dropout` is the share of each vector that is hidden in training.
     """
 
-    networks: int = field(default=4, validator=validators.ge(1))
-    words: int = field(default=1_200_000, validator=validators.ge(1))
+    networks: int = field(default=3, validator=validators.ge(1))
+    words: int = field(default=700_000, validator=validators.ge(1))
     width: int = field(default=128, validator=validators.ge(1))
     least_margin: float = field(default=0.6, validator=validators.ge(0))
     dropout: float = field(default=0.3, validator=[validators.ge(0), validators.lt(1)])
@@ -46,28 +47,23 @@ class LstmPolisher:
         require_torch("Polishing")
 
     def fit(self, lesson: Lesson, steps: Iterator[float], rng: np.random.Generator) -> None:
-        """The first fit trains the one network that is judged. The second adds others, while there is time for one."""
-        stretches, targets = Stretches.of(lesson.text, lesson.features), self._targets(lesson)
+        """The first fit trains one network, to be judged. The second trains those that replace it, while time lasts."""
+        stretches = Stretches.of(lesson.text, lesson.features)
         if not stretches.blocks:
             raise AlframeError("The polisher 'lstm' needs features that give vectors. Add 'encoder' to the recipe.")
         self._shape, began = (len(lesson.scores), lesson.scores[0].shape[1]), 0.0
-        for _ in range(self.networks - 1 if self._trained else 1):
-            ended = self._add_network(stretches, targets, steps, began, rng)
-            if ended is None or 1 - ended < 0.7 * (ended - began):
-                return
-            began = ended
+        earlier = len(self._trained)
+        try:
+            for _ in range(self.networks if earlier else 1):
+                ended = self._add_network(stretches, self._targets(lesson, stretches), steps, began, rng)
+                if ended is None or 1 - ended < 0.7 * (ended - began):
+                    break
+                began = ended
+        finally:
+            self._trained = self._trained[earlier:] or self._trained
 
     def scores(self, corpus: Corpus, features: FeatureMatrix) -> Sequence[Floats]:
-        from alframe_plugins.polish.network import logits
-
-        stretches, scores = Stretches.of(corpus, features), np.empty((len(corpus.words), *self._shape), np.float32)
-        covering = stretches.covering()
-        for first in range(0, len(covering), STRETCHES_AT_ONCE):
-            places = covering[first : first + STRETCHES_AT_ONCE]
-            vectors, middles = stretches.vectors(places), places[:, EDGE:-EDGE]
-            found = np.mean([logits(weights, vectors) for weights in self._trained], axis=0)[:, EDGE:-EDGE]
-            scores[middles[middles != OUTSIDE]] = found[middles != OUTSIDE].reshape(-1, *self._shape)
-        return list((scores - scores.max(axis=2, keepdims=True)).swapaxes(0, 1) / SHARPNESS)
+        return list(self._scores(Stretches.of(corpus, features), self._trained).clip(-MOST_LEAD))
 
     def save(self) -> Arrays:
         stacked = {name: np.stack([weights[name] for weights in self._trained]) for name in self._trained[0]}
@@ -77,6 +73,18 @@ class LstmPolisher:
         stacked = dict(arrays)
         self._shape = tuple(stacked.pop("shape").tolist())
         self._trained = [dict(zip(stacked, own, strict=True)) for own in zip(*stacked.values(), strict=True)]
+
+    def _scores(self, stretches: Stretches, networks: list[Arrays]) -> Floats:
+        """By layer of spans, token and tag."""
+        from alframe_plugins.polish.network import logits
+
+        covering, scores = stretches.covering(), np.empty((stretches.document_offsets[-1], *self._shape), np.float32)
+        for first in range(0, len(covering), STRETCHES_AT_ONCE):
+            places = covering[first : first + STRETCHES_AT_ONCE]
+            vectors, middles = stretches.vectors(places), places[:, EDGE:-EDGE]
+            found = np.mean([logits(weights, vectors) for weights in networks], axis=0)[:, EDGE:-EDGE]
+            scores[middles[middles != OUTSIDE]] = found[middles != OUTSIDE].reshape(-1, *self._shape)
+        return (scores - scores.max(axis=2, keepdims=True)).swapaxes(0, 1) / SHARPNESS
 
     def _add_network(
         self, stretches: Stretches, targets: _Targets, steps: Iterator[float], began: float, rng: np.random.Generator
@@ -100,9 +108,13 @@ class LstmPolisher:
                 self._trained.append(trainer.weights())
         return None
 
-    def _targets(self, lesson: Lesson) -> _Targets:
+    def _targets(self, lesson: Lesson, stretches: Stretches) -> _Targets:
+        """The pool as the usual model tags it, together with the latest network if there is one."""
+        tables = np.array(lesson.scores)
+        if self._trained:
+            tables = (tables + self._scores(stretches, self._trained[-1:])) / 2
         tags, weights, interest = [], [], np.full(len(lesson.hidden), 0.01)
-        for scores, answers in zip(lesson.scores, lesson.answers, strict=True):
+        for scores, answers in zip(tables, lesson.answers, strict=True):
             best = decode(scores, lesson.text.sentence_offsets, answers)
             tags.append(best.tags)
             weights.append(np.where(answers.known, ANSWER_WEIGHT, best.margins > self.least_margin) * ~lesson.hidden)

@@ -22,7 +22,7 @@ def settings(tmp_path_factory):
     options = tiny_encoder(tmp_path_factory.mktemp("encoder"))
     return {
         "recipe": "encoder",
-        "options": options | {"lstm.networks": 2, "lstm.words": 25_000, "lstm.width": 16, "lstm.rate": 0.02},
+        "options": options | {"lstm.networks": 2, "lstm.words": 20_000, "lstm.width": 16, "lstm.rate": 0.02},
     }
 
 
