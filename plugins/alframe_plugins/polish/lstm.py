@@ -15,7 +15,8 @@ WARM_UP = 0.08  # the share of a network's training in which the rate rises
 MOST_PASSES, LEAST_WORDS = 15, 100_000  # a small pool is read only so often, but each network reads so many words
 ANSWER_WEIGHT = 3.0
 SHARPNESS = 4.5  # log-odds for each unit of score
-MOST_LEAD = 1.2  # networks that learn a model's own tags grow too sure, which would inflate the confidences
+# Networks that learn a model's own tags grow too sure, which would inflate the confidences, and too shy of new names.
+MOST_LEAD, OUTSIDE_HANDICAP = 1.2, 0.5
 
 
 @frozen(eq=False)
@@ -41,7 +42,7 @@ class LstmPolisher:
     rate: float = field(default=3e-3, validator=validators.gt(0))
 
     _trained: list[Arrays] = field(init=False, factory=list)
-    _shape: tuple[int, ...] = field(init=False)  # layers of spans, and tags
+    _handicaps: Floats = field(init=False)  # by layer of spans, any token, and tag
 
     def check(self) -> None:
         require_torch("Polishing")
@@ -51,8 +52,8 @@ class LstmPolisher:
         stretches = Stretches.of(lesson.text, lesson.features)
         if not stretches.blocks:
             raise AlframeError("The polisher 'lstm' needs features that give vectors. Add 'encoder' to the recipe.")
-        self._shape, began = (len(lesson.scores), lesson.scores[0].shape[1]), 0.0
-        earlier = len(self._trained)
+        self._handicaps = np.float32(OUTSIDE_HANDICAP) * np.array([[own.scheme.types < 0] for own in lesson.answers])
+        earlier, began = len(self._trained), 0.0
         try:
             for _ in range(self.networks if earlier else 1):
                 ended = self._add_network(stretches, self._targets(lesson, stretches), steps, began, rng)
@@ -63,27 +64,28 @@ class LstmPolisher:
             self._trained = self._trained[earlier:] or self._trained
 
     def scores(self, corpus: Corpus, features: FeatureMatrix) -> Sequence[Floats]:
-        return list(self._scores(Stretches.of(corpus, features), self._trained).clip(-MOST_LEAD))
+        return list(self._scores(Stretches.of(corpus, features), self._trained).clip(-MOST_LEAD) - self._handicaps)
 
     def save(self) -> Arrays:
         stacked = {name: np.stack([weights[name] for weights in self._trained]) for name in self._trained[0]}
-        return stacked | {"shape": np.array(self._shape)}
+        return stacked | {"handicaps": self._handicaps}
 
     def restore(self, arrays: Arrays) -> None:
         stacked = dict(arrays)
-        self._shape = tuple(stacked.pop("shape").tolist())
+        self._handicaps = stacked.pop("handicaps")
         self._trained = [dict(zip(stacked, own, strict=True)) for own in zip(*stacked.values(), strict=True)]
 
     def _scores(self, stretches: Stretches, networks: list[Arrays]) -> Floats:
         """By layer of spans, token and tag."""
         from alframe_plugins.polish.network import logits
 
-        covering, scores = stretches.covering(), np.empty((stretches.document_offsets[-1], *self._shape), np.float32)
+        covering, shape = stretches.covering(), self._handicaps[:, 0].shape
+        scores = np.empty((stretches.document_offsets[-1], *shape), np.float32)
         for first in range(0, len(covering), STRETCHES_AT_ONCE):
             places = covering[first : first + STRETCHES_AT_ONCE]
             vectors, middles = stretches.vectors(places), places[:, EDGE:-EDGE]
             found = np.mean([logits(weights, vectors) for weights in networks], axis=0)[:, EDGE:-EDGE]
-            scores[middles[middles != OUTSIDE]] = found[middles != OUTSIDE].reshape(-1, *self._shape)
+            scores[middles[middles != OUTSIDE]] = found[middles != OUTSIDE].reshape(-1, *shape)
         return (scores - scores.max(axis=2, keepdims=True)).swapaxes(0, 1) / SHARPNESS
 
     def _add_network(
@@ -92,7 +94,7 @@ class LstmPolisher:
         """Gives the share of the time that was spent when it had read its words, or None if the steps ran out."""
         from alframe_plugins.polish.trainer import Trainer
 
-        trainer = Trainer(stretches.scales(), self.width, int(np.prod(self._shape)), self.dropout, rng)
+        trainer = Trainer(stretches.scales(), self.width, self._handicaps.size, self.dropout, rng)
         most, done = min(self.words, max(MOST_PASSES * len(targets.tags), LEAST_WORDS)), 0.0
         try:
             for number, spent in enumerate(steps):
