@@ -79,16 +79,12 @@ def lists():
 
 
 def another_model(name):
-    """Of uner-ewt, the pool is every sixth document."""
-    from corpora import Case, Split, span_score
+    from corpora import span_score
 
     found, guesser = case(name), alframe.Registry().create("guesser", alframe.Spec("hugging-face", {"model": TAGGER}))
-    rows = zip(found.pool.tokens, found.pool.spans, found.pool.documents, strict=True)
-    pool = Split(*map(list, zip(*(own for own in rows if name != "uner-ewt" or own[2] % 6 == 0), strict=True)))
-    found = Case("ner", found.labels, pool, found.test)
     print(f"| {name}, the model alone | {span_score(found, by_sentence(guesser, found.test, found.labels)):.1f} |")
     row(f"{name}, none", found, (15,), recipe="encoder")
-    guesses = {TAGGER: by_sentence(guesser, pool, found.labels)}
+    guesses = {TAGGER: by_sentence(guesser, found.pool, found.labels)}
     row(f"{name}, with its guesses", found, (0, 15), recipe="encoder", guesses=guesses)
 
 
