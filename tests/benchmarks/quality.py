@@ -1,4 +1,4 @@
-"""Prints the tables of docs/results.md, docs/encoder.md and docs/thesis.md that `alframe simulate` does not.
+"""Prints the tables of docs/results.md and docs/encoder.md that `alframe simulate` does not.
 
     python tests/benchmarks/quality.py TABLE...
 
@@ -117,16 +117,6 @@ def batch():
         row(str(size or "automatic"), *scores, np.mean(scores))
 
 
-def balance():
-    """Strategy 2 with each λ, and with each of its two additions alone."""
-    variants = {f"λ = {value}": {"options": {"balance": value}} for value in (0.4, 0.6, 0.8, 1.0, "auto")}
-    variants["λ = 0.6, no threshold"] = {"strategy": {"extends": "strategy2", "batcher": "top-k"}}
-    variants |= {name: {"strategy": name} for name in ("info-min", "strategy1", "clusters", "random")}
-    for label, settings in variants.items():
-        scores = on_dev("jnlpba:protein", [8_000, 16_000, 24_000], lambda _: 50, recipe="shen-bio", **settings)
-        row(label, *scores, np.mean(scores))
-
-
 def stopping():
     """Where each rule first speaks in one run of the default: the share of the pool, and the score less full data's."""
     for name in LARGE:
@@ -153,6 +143,6 @@ def _stops(name, seed, latest=0.3):
 
 
 if __name__ == "__main__":
-    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, sampling, batch, balance, stopping)
+    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, sampling, batch, stopping)
     for table in sys.argv[1:]:
         {function.__name__: function for function in tables}[table]()
