@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from alframe import AlframeError, Registry
+import alframe
+from alframe import AlframeError
 from alframe.cli.files import reading_options
 from alframe.cli.guess_options import GivenGuesses, guess_options
 from alframe.cli.options import found_task_option, labels_option, plugin_option
@@ -147,7 +148,7 @@ def command(
 
     if tests and len(tests) != len(pools):
         raise AlframeError(f"There are {len(pools)} pools and {len(tests)} test sets. Give one --test for each POOL.")
-    registry, settings = Registry(plugin_files), {key: options.pop(key) for key in RUN_OPTIONS}
+    registry, settings = alframe.Registry(plugin_files), {key: options.pop(key) for key in RUN_OPTIONS}
     options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
     options["words"] = given.words(options["encoding"])
     datasets = [

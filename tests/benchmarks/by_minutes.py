@@ -2,8 +2,8 @@
 
     python tests/benchmarks/by_minutes.py CORPUS... [--strategy NAME...] [--recipe NAME] [--dev]
 
-The answers, the two paces and the scorer are the independent ones in the shared folder. A strategy is not told the pace,
-so one run serves both readers.
+The answers, the two paces and the scorer are the independent ones in the shared folder. A strategy is not told the
+pace, so one run serves both readers.
 """
 
 import argparse
