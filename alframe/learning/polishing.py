@@ -113,7 +113,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
     nothing = np.zeros_like(hidden)
     whole, part = model.without(nothing), model.without(hidden)
     usual, rival = whole.tagger(weights), part.tagger(weights * ~hidden)
-    trial, counts = lesson(part.view, hidden), None
+    trial, full, counts = lesson(part.view, hidden), lesson(whole.view, nothing), None
     with reporting("Polishing", round(budget.seconds), "seconds") as report:
 
         def fit(given: Lesson, share: float) -> None:
@@ -131,7 +131,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
             return Polished(usual, False, None, None, "Polishing was stopped early, so the model is the usual one.")
         kept = not _is_behind(counts[0], counts[1], rng)
         if kept and not budget.stopped:
-            fit(lesson(whole.view, nothing), 1)
+            fit(full, 1)
     tagger = evolve(usual, polisher=(spec, polisher)) if kept else usual
     after, before = (float(_f1(own.sum(axis=0))) if counts[0][:, 2].any() else None for own in counts)
     outcome = "Kept the polished model." if kept else "Polishing did harm here, so the model is the usual one."
