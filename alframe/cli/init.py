@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from attrs import evolve
 
 import alframe
 from alframe.cli.filling import Filling, added_lines, filling_options, project_argument
@@ -49,7 +48,7 @@ def command(
         labels = filling.labels or (sorted({*answered, *filling.guesses.labels}) if answered else [])
         documents = filling.with_guesses(documents, labels, project.task_name, registry)
         labels = labels or sorted({*_labels_of(documents), *filling.guesses.labels})
-        lines = list(evolve(filling, labels=labels).change_settings(project))
+        lines = list(filling._replace(labels=labels).change_settings(project))
         if documents:
             lines += added_lines(project, project.add(documents, filling.person))
         if not task:

@@ -1,6 +1,5 @@
 """The parts of the encoder that need no network."""
 
-
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
