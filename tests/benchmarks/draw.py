@@ -1,4 +1,4 @@
-"""Draws the README's picture from the CoNLL-2003 rows of the manual's tables."""
+"""Draws the picture in results.md from the CoNLL-2003 rows of the manual's tables."""
 
 from pathlib import Path
 
