@@ -1,6 +1,5 @@
 """Turns a span's raw chance into a confidence: the chance that it is exactly right."""
 
-
 import numpy as np
 from attrs import frozen
 
