@@ -15,7 +15,7 @@ from unittest import mock
 
 import numpy as np
 import torch
-from corpus_tools import answer, case, corpus_of, f1, new_loop, play
+from corpus_tools import case, corpus_of, f1, new_loop, play
 
 import alframe
 
@@ -33,7 +33,7 @@ def skim(loop, name, dev, minutes):
             sentence, start, end, spans = truth(found, question)
             suggestion = [tuple(span) for span in question.suggestion]
             spent += READERS["skimmer"].seconds(end - start, len(found.pool.tokens[sentence]), spans, suggestion)
-            answer(loop, [question])
+            loop.teach(sentence, start, end, spans)
             if spent >= 60 * minutes:
                 return
             count += 1
@@ -50,7 +50,7 @@ def fine_tuned_f1(loop, test, rate, minutes, seed):
     optimiser = torch.optim.AdamW(model.parameters(), fused=True)
 
     def logits(corpus, sentences):
-        rows = [[corpus.vocabulary[word] for word in corpus.words[corpus.positions([i])]] for i in sentences]
+        rows = [[corpus.vocabulary[word] for word in corpus.words[corpus.positions(np.array([i]))]] for i in sentences]
         given = tokenizer(rows, is_split_into_words=True, padding=True, return_tensors="pt")
         found = model(**given).logits
         firsts = [[given.word_to_tokens(i, word).start for word in range(len(row))] for i, row in enumerate(rows)]
