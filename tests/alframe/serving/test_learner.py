@@ -41,6 +41,7 @@ def test_labels_that_another_program_adds_are_learned(served, labelled, registry
     assert wait_for(lambda: served.learner.model).tagger(TEXT) == [(10, 14, "PER"), (23, 28, "LOC")]
 
 
+@pytest.mark.slow
 def test_a_student_stands_in_until_a_slow_recipe_can_take_over(served, labelled, tmp_path, wait_for):
     (folder := tmp_path / "encoder").mkdir()
     use_encoder(served, tmp_path, folder)

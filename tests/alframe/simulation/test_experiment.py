@@ -219,6 +219,7 @@ def test_local_workers_give_the_same_runs_though_one_is_killed(quick, tmp_path):
     assert not (tmp_path / "die").exists()
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_runs_though_a_worker_is_killed(quick, tmp_path):
     distributed = pytest.importorskip("distributed")
     expected = quick(**write_plugin(tmp_path))

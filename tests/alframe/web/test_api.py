@@ -48,6 +48,7 @@ def true_answer(sample, card):
     return {"start": start, "end": end, "spans": [[a, b, sample.spans.names.index(name) + 1] for a, b, name in spans]}
 
 
+@pytest.mark.slow
 def test_an_oracle_gets_a_good_model_and_a_fair_estimate(api, make, sample, texts):
     screen = api(make(texts))
     screen.wait_for()

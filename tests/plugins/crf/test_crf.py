@@ -161,6 +161,7 @@ def test_a_long_sentence_with_extreme_scores_stays_finite():
     assert 0 < loss < np.inf and np.abs(errors).max() <= 1.001 and np.isfinite(links).all()
 
 
+@pytest.mark.slow
 def test_on_full_labels_it_scores_at_least_what_crfsuite_does(shared, monkeypatch, request):
     pytest.importorskip("pycrfsuite")
     monkeypatch.syspath_prepend(request.config.rootpath / "tests" / "benchmarks")

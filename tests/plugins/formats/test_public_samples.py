@@ -18,6 +18,7 @@ def rows(readme, width):
     return [row for row in cells if len(row) == width and "/" in row[0]]
 
 
+@pytest.mark.slow
 def test_corpora(shared, registry):
     table = rows(shared / "corpora/README.md", 8)
     assert len(table) == len(list(shared.glob("corpora/*/*.gz")))

@@ -56,6 +56,7 @@ def download(screen, name):
     return saved.value
 
 
+@pytest.mark.slow
 def test_review_progress_and_downloads(taught, look):
     screen = look(taught)
     screen.visit("Review")
