@@ -83,7 +83,7 @@ def check_polisher(registry: Registry, recipe: Recipe) -> tuple[Spec, Polisher]:
     return recipe.polisher, polisher
 
 
-def bound_polisher(model: PoolModel) -> tuple[Spec, Polisher]:
+def polisher_for(model: PoolModel) -> tuple[Spec, Polisher]:
     """The recipe's polisher, ready to learn from this model."""
     spec, polisher = check_polisher(model.registry, model.recipe)
     if not (model.sources.guesses or any(labels.span_counts().any() for labels in model.layers.labels)):
@@ -92,15 +92,14 @@ def bound_polisher(model: PoolModel) -> tuple[Spec, Polisher]:
 
 
 def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
-    (spec, polisher), view, seed = bound_polisher(model), model.view, model.seed
+    (spec, polisher), view, seed = polisher_for(model), model.view, model.seed
     rng, text = np.random.default_rng(seed), view.text
     answered = np.unique(text.sentence_of[view.layers[0].labels.taught()])
     held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
     hidden = np.isin(text.sentence_of, held)
     sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(text))
     read = model.features.plain(text.select(sentences) if view.is_sampled else text)
-    features = model.features.transform(text)  # without the guesses, which new text will not have
-    features = features.select(sentences) if view.is_sampled else features
+    features = model.matrix.select(sentences) if view.is_sampled else model.matrix
 
     def lesson(own: PoolView, hidden: Bools) -> Lesson:
         tokens = text.positions(sentences)

@@ -61,9 +61,9 @@ class PoolModel:
         self.features = FeatureSet(self.registry, recipe.features)
         with one_thread():
             self.features.fit(text, cache)
-            self._matrix = self.features.transform(text)
+            self.matrix = self.features.transform(text)  # without the guesses, which new text will not have
         layers = Layers(self.scheme, len(pool.words), self.task.nested, maker)
-        self.view = PoolView(text, self._matrix, layers, recipe.round_words)
+        self.view = PoolView(text, self.matrix, layers, recipe.round_words)
         self._rng = np.random.default_rng(seed).spawn(1)[0]
         self._guide(layers, sources)
 
@@ -135,8 +135,8 @@ class PoolModel:
 
     def _guide(self, layers: Layers, sources: Sources) -> None:
         self.sources, text = sources, self.view.text
-        layers.guide = Guide(text, self._matrix, self.scheme, sources, self.seed) if sources.guesses else None
-        self.view = evolve(self.view, layers=layers, features=layers.guide.features if layers.guide else self._matrix)
+        layers.guide = Guide(text, self.matrix, self.scheme, sources, self.seed) if sources.guesses else None
+        self.view = evolve(self.view, layers=layers, features=layers.guide.features if layers.guide else self.matrix)
         self.changed()
 
 
