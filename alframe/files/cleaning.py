@@ -24,6 +24,7 @@ PLACE_KEY = re.compile(r"start|begin|offset|\b(?:pos|span|index|points)\b", re.I
 TYPE_KEY = re.compile(r"label|type|tag|class|categor|entit|\bobj\b", re.IGNORECASE)
 WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f][a-z\u00df-\u052f]")  # in the scripts that join no particles on
 CUTTING = "spans that start or end between two letters of a word (if that is not meant, check their offsets)"
+GUESSES = "texts with guesses, which are not answers (to overrule: --checked)"
 OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
 
 
@@ -34,6 +35,8 @@ def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
         document = evolve(document, columns={key: values for key, values in document.columns.items() if key != "pos"})
     if checked:
         document = _accepted(document)
+    elif guesses := [said.source.is_guess for said in document.statements]:
+        file.notes.add(GUESSES, all(guesses) or bool(document.guessed))
     if file.empty == "unlabelled" and document.labelled and not any(said.spans for said in document.said()):
         file.notes.add("texts with no spans, read as unlabelled")
         document = evolve(document, labelled=(), statements=())

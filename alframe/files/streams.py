@@ -152,6 +152,11 @@ class InputFile:
                 return evolve(self, path=folder / name)
         return None
 
+    def in_folder(self, *names: str) -> "list[InputFile]":
+        """Those of these files that lie beside this one. They are a tool's own, and so are in UTF-8."""
+        folder: Any = self.path.parent
+        return [evolve(self, path=folder / name, encoding="utf-8") for name in names if (folder / name).is_file()]
+
     def data(self, limit: int = MAX_BINARY_BYTES) -> bytes:
         """All of the bytes."""
         held = io.BytesIO()
@@ -233,6 +238,10 @@ class OutputFile:
     task: Task = Factory(Task)
     notes: Notes = Factory(Notes)
 
+    @property
+    def is_stdout(self) -> bool:
+        return str(self.path) == STDOUT
+
     def empty(self) -> AlframeError:
         """The error for an output that would keep nothing."""
         why = "".join(f" {what[0].upper()}{what[1:]}: {count:,}." for what, count in self.notes.counts.items())
@@ -241,7 +250,7 @@ class OutputFile:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
-        if str(self.path) == STDOUT:
+        if self.is_stdout:
             yield sys.stdout.buffer
             return
         if self.path.is_dir():
@@ -271,7 +280,7 @@ class OutputFile:
             with self.binary() as stream, zipfile.ZipFile(stream, "w") as archive:
                 yield lambda name, data: archive.writestr(_member(name), data, zipfile.ZIP_DEFLATED)
             return
-        if suffix == ".gz" or str(self.path) == STDOUT or self.path.is_file() or any(self.path.glob("*")):
+        if suffix == ".gz" or self.is_stdout or self.path.is_file() or any(self.path.glob("*")):
             raise AlframeError(f"{self.path}: these files go in a folder. Name a new or empty one, or a .zip.")
         with replacing(self.path) as folder:
             folder.mkdir()

@@ -8,7 +8,7 @@ from pathlib import Path
 from alframe import AlframeError, Document, InputFile, Mention, OutputFile, RangeIndex, subtract_ranges
 from alframe.disk import replacing
 from alframe_plugins.formats import marks
-from alframe_plugins.formats.folders import FilePerDocument, in_folder
+from alframe_plugins.formats.folders import FilePerDocument
 from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.records import as_confidence
 
@@ -30,7 +30,7 @@ class Brat(FilePerDocument):
     writes = (".zip", ".ann", "")
 
     def companions(self, file: InputFile) -> list[InputFile]:
-        return [other, *super().companions(file), *in_folder(file, *SETTINGS)] if (other := _other_half(file)) else []
+        return [other, *super().companions(file), *file.in_folder(*SETTINGS)] if (other := _other_half(file)) else []
 
     def claims(self, file: InputFile) -> int:
         return 4 * (file.suffix == ".ann" or bool(_other_half(file)))

@@ -4,7 +4,7 @@ import re
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import Any
 
 from attrs import define, evolve, field
@@ -12,15 +12,15 @@ from attrs import define, evolve, field
 from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
+from alframe_plugins.formats.mark_files import GuessedWords, mark_file, marked
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
-from alframe_plugins.formats.tagging import tagged
+from alframe_plugins.formats.tagging import Sentence, tagged
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags
 
 COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".iob1", ".bioes", ".iobes", ".bilou", ".biluo", ".bmes", ".tsv")
 NEVER_COLUMNS = (".conllu", ".json", ".jsonl", ".xml", ".ann")  # spares them the search for a layout
 SETTING = re.compile(r"#\s*[\w.-]+(?: id)?\s=\s")  # a comment such as "# sent_id = 7"
 BREAKS = re.compile(r"\t|\s*[\r\n]\s*")
-UNMARKED = "sentences with guesses, which columns cannot tell from answers (to read them as guesses: --guesses)"
 
 
 class Columns:
@@ -34,6 +34,9 @@ class Columns:
         if file.suffix in NEVER_COLUMNS:
             return 0
         return max(find_layout(file).sureness, file.suffix in COLUMN_SUFFIXES)
+
+    def companions(self, file: InputFile) -> list[InputFile]:
+        return mark_file(file)
 
     def read(self, file: InputFile) -> Iterator[Document]:
         layout = find_layout(file, self.is_layered)
@@ -53,7 +56,7 @@ class Columns:
         tags = TagReader.like(layout.sample, file.task.spans, bare=self.scheme == "io")
         if tags.bare and self.scheme != "io" and set(layout.sample).isdisjoint(tags.outside):
             file.notes.add("files in which every word has a label (if one of those means no entity, write it as O)")
-        for document in _Reader(file, layout, tags).documents():
+        for document in marked(_Reader(file, layout, tags).documents(), file):
             if not layout.tags:
                 file.notes.add(
                     f"words read as unlabelled, since no column has {file.task.column} tags (see --task)",
@@ -68,9 +71,11 @@ class Columns:
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         is_layered = self.is_layered or (file.task.nested and self.scheme not in ("io", "untyped"))
-        parts = _parts(documents, file, self.scheme, is_layered)
+        guessed = GuessedWords()
+        parts = _parts(tagged(documents, file, self.scheme, whole=True, layers=is_layered), file, guessed)
         with file.text() as out:
             out.writelines(_padded(parts) if is_layered else parts)
+        guessed.save(file)
 
 
 class Layers(Columns):
@@ -82,13 +87,15 @@ class Layers(Columns):
         return 0
 
 
-def _parts(documents: Iterable[Document], file: OutputFile, scheme: str, is_layered: bool) -> Iterator[str]:
+def _parts(
+    documents: Iterable[tuple[Document, list[Sentence]]], file: OutputFile, guessed: GuessedWords
+) -> Iterator[str]:
     count, held = 0, ""  # the first document waits, since it needs its mark only if another follows
-    for document, sentences in tagged(documents, file, scheme, whole=True, layers=is_layered):
+    for document, sentences in documents:
         if not sentences:
             continue
         file.notes.add("documents whose fields were left out", bool(document.meta) and "part" not in document.meta)
-        file.notes.add(UNMARKED, sum(any(sentence.guessed) for sentence in sentences))
+        guessed.add(document, list(chain.from_iterable(sentence.guessed for sentence in sentences)))
         text = "".join(_sentence(words, tags) for words, tags, _ in sentences)
         if count and is_continuation(document):
             held, text = "", held + text

@@ -1,6 +1,5 @@
 """What the formats with a file for each document share: brat, WebAnno TSV and XMI."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -43,7 +42,7 @@ class FilePerDocument(Surveyed):
         return parts_of(file)[:-1]
 
     def companions(self, file: InputFile) -> list[InputFile]:
-        return in_folder(file, MARKS)
+        return file.in_folder(MARKS)
 
     def replaces(self, file: InputFile) -> bool:
         """A zip tells its kind by its first member."""
@@ -55,16 +54,16 @@ class FilePerDocument(Surveyed):
     def marked(self, document: Document, file: InputFile) -> Document:
         """The document as the folder's marks describe it. They know more than any marks on its spans."""
         if (folder := str(file.path.parent)) not in self._marks:
-            self._marks[folder] = next(map(_read_marks, in_folder(file, MARKS)), {})
+            self._marks[folder] = next(map(marks.load, file.in_folder(MARKS)), {})
         if not (mark := self._marks[folder].get(file.path.name.removesuffix(".gz").rpartition(".")[0])):
             return document
         spans = [Mention(*span, span.confidence, identifier=span.identifier) for span in document.spans]
-        with at_line(in_folder(file, MARKS)[0], None):
+        with at_line(file.in_folder(MARKS)[0], None):
             return marks.marked(evolve(document, spans=spans, statements=()), mark, file, editable=True)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         parts = _without_fields(labelled_parts(documents, file), file)
-        if str(file.path) == "-" or file.path.name.lower().removesuffix(".gz").endswith(self.suffixes):
+        if file.is_stdout or file.path.name.lower().removesuffix(".gz").endswith(self.suffixes):
             if len(some := list(islice(parts, 2))) > 1:
                 raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder or a .zip.")
             self.write_one(some[0], file)
@@ -123,24 +122,6 @@ def _depth_in_project(file: InputFile) -> int:
     """How far below a project's annotation/ or curation/ the file lies; 0 if it is in neither."""
     parts = ("", "", "", *parts_of(file))
     return next((n for n in (2, 3) if parts[-n - 1] in ("annotation", "curation") and "." in parts[-n]), 0)
-
-
-def in_folder(file: InputFile, *names: str) -> list[InputFile]:
-    """Those of these files that lie beside this one."""
-    folder: Any = file.path.parent
-    return [evolve(file, path=folder / name, encoding="utf-8") for name in names if (folder / name).is_file()]
-
-
-def _read_marks(file: InputFile) -> dict[str, Any]:
-    try:
-        listed = json.loads(file.text())
-    except (json.JSONDecodeError, RecursionError):
-        listed = None
-    if not isinstance(listed, dict):
-        raise file.error(
-            None, "it is damaged. Export the folder again, or delete this file to take guesses as answers."
-        )
-    return listed
 
 
 def _without_fields(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]:

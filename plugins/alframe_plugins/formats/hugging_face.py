@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from alframe import Document, InputFile, OutputFile, bridge_spaces, join_tokens
+from alframe import Document, InputFile, OutputFile, join_tokens
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, typed
@@ -134,8 +134,7 @@ def _document(record: Record, reader: TagReader, file: InputFile, unusual: str |
     except BadTag as bad:
         raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None
     runs = checked_ranges(typed(record, GUESSED, list, []), len(tags))
-    guessed = [(int(document.tokens[a, 0]), int(document.tokens[b - 1, 1])) for a, b in runs if a < b]
-    return marks.with_guesses(labelled, bridge_spaces(guessed, document.text), file.name)
+    return marks.with_guessed_tokens(labelled, runs, file.name)
 
 
 def _named(tag: Any, file: InputFile) -> str:
@@ -161,5 +160,5 @@ def _records(documents: Iterable[Document], file: OutputFile) -> Iterator[Record
         for words, tags, guessed in sentences:
             record: Record = {"tokens": words, key: tags}
             if any(guessed):
-                record[GUESSED] = np.flatnonzero(np.diff(guessed, prepend=False, append=False)).reshape(-1, 2)
+                record[GUESSED] = marks.runs_of(guessed)
             yield records.beside(record, document.meta, (*reserved, GUESSED))

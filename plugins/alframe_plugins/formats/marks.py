@@ -1,9 +1,11 @@
 """How a file says that its spans are guesses, in formats that have no way of their own."""
 
+import json
 import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from attrs import evolve
 
 from alframe import (
@@ -72,6 +74,29 @@ def with_guesses(document: Document, ranges: Sequence[Range], name: str) -> Docu
     answered = [(a, b) for a, b in subtract_ranges(document.labelled, ranges) if document.text[a:b].strip()]
     answers = [span for span in spans if not guessed.touching(span.start, span.end)]
     return document.saying([*[Statement(Source(), answered, answers)] * bool(answered or answers), guess])
+
+
+def with_guessed_tokens(document: Document, runs: Iterable[Range], name: str) -> Document:
+    """As `with_guesses`, for ranges of tokens."""
+    assert document.tokens is not None
+    ranges = [(int(document.tokens[a, 0]), int(document.tokens[b - 1, 1])) for a, b in runs if a < b]
+    return with_guesses(document, bridge_spaces(ranges, document.text), name)
+
+
+def runs_of(flags: Any) -> list[list[int]]:
+    """The start and end of each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
+def load(file: InputFile) -> Record:
+    """What a file of marks holds."""
+    try:
+        held = json.loads(file.text())
+    except (ValueError, RecursionError):
+        held = None
+    if not isinstance(held, dict):
+        raise file.error(None, "it is damaged. Write the labels again, or delete this file to take guesses as answers.")
+    return held
 
 
 def mark(document: Document) -> Record:

@@ -18,6 +18,7 @@ from alframe import (
     Statement,
     intersect_ranges,
 )
+from alframe_plugins.formats.marks import runs_of
 
 UNFINISHED = "sentences left out as not fully labelled (see --fill)"
 WITH_SENTENCES = "spans left out with those sentences"
@@ -123,7 +124,7 @@ def _runs(document: Document, notes: Notes) -> Iterator[Document]:
         (place[0], place[1], n) for n, said in enumerate(document.statements) for place in (*said.ranges, *said.spans)
     ]
     speakers, before = RangeIndex(places), document.meta.get("offset")
-    for first, last in np.flatnonzero(np.diff(whole, prepend=False, append=False)).reshape(-1, 2):
+    for first, last in runs_of(whole):
         own = tokens[offsets[first] : offsets[last]]
         start, end = int(own[0, 0]), int(own[-1, 1])
         near = {place[2] for place in speakers.touching(start, end)}

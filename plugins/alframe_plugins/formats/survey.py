@@ -14,7 +14,6 @@ from alframe_plugins.formats.unopened import unopened
 Place = tuple[str, ...]  # the parts of a path
 SAMPLE_CHARACTERS = 2_000_000
 UNLABELLED = "texts with no spans, read as unlabelled"
-GUESSES = "texts whose spans are guesses, not answers (to overrule: --checked)"
 NO_ENTITIES = "texts with no spans, read as having no entities (to overrule: --empty unlabelled)"
 NEVER_OPENED = "texts with no spans, read as never opened, since {} (to overrule: --empty no-entities)"
 
@@ -95,7 +94,6 @@ class Surveyed:
                 file.notes.add(
                     "places where annotators differ, which are unknown until settled", len(document.disputes)
                 )
-            file.notes.add(GUESSES, bool(document.statements) and all(s.source.is_guess for s in document.statements))
             yield document
 
 

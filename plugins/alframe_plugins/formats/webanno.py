@@ -9,9 +9,9 @@ from attrs import define, field
 
 from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, RangeIndex, Splitter, choices
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
-from alframe_plugins.formats import marks
 from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.layers import built_in
+from alframe_plugins.formats.mark_files import GuessedWords, mark_file, marked
 from alframe_plugins.formats.offsets import code_points, unit_edges
 from alframe_plugins.formats.tags import UNTYPED
 
@@ -33,6 +33,9 @@ class WebAnno(InceptionFiles):
 
     def claims(self, file: InputFile) -> int:
         return 4 * file.head.lstrip()[:30].upper().startswith("#FORMAT=WEBANNO TSV 3")
+
+    def companions(self, file: InputFile) -> list[InputFile]:
+        return [*super().companions(file), *mark_file(file)]
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         column = _label_column(file)
@@ -67,15 +70,17 @@ class WebAnno(InceptionFiles):
             labelled = () if not column else [(0, len(joined))] if file.task.spans else [span[:2] for span in spans]
             sentences = np.array([*text.firsts, len(text.tokens)])
             document = Document(joined, spans, labelled, {}, np.array(text.tokens), sentences)
-            yield from self.attributed(self.marked(document, file), file)
+            (document,) = marked([self.marked(document, file)], file)
+            yield from self.attributed(document, file)
 
     def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
         return {".tsv": "".join(_lines(document, file)).encode("utf-8", "replace")}
 
     def write_one(self, document: Document, file: OutputFile) -> None:
-        unmarked = "guesses that only a folder or a zip of these files can tell from answers"
-        file.notes.add(unmarked, len(document.spans) * bool(marks.guessed_ranges(document)))
         super().write_one(document, file)
+        guessed = GuessedWords()
+        guessed.add(document, Corpus.from_documents([document], Splitter(), Notes()).guessed.tolist())
+        guessed.save(file)
 
 
 @define

@@ -14,7 +14,7 @@ GUESSED = [Mention(0, 4, "PER", 0.9), Mention(17, 20, "PER", 0.75), Mention(30, 
 GUESS = Statement(MODEL, [(0, len(TEXT))], GUESSED)
 ANSWER = Statement(Source(), [(0, 16)], [Mention(0, 4, "PER"), Mention(10, 15, "LOC")])
 WITH_DETAILS = ["jsonl", "conllu", "brat", "label-studio", "prodigy", "xmi", "spacy"]
-WITH_MARKS = [*WITH_DETAILS, "doccano", "hf", "webanno"]
+WITH_MARKS = [*WITH_DETAILS, "doccano", "hf", "webanno", "columns", "bioes", "io", "layers"]
 
 
 @pytest.fixture
@@ -76,9 +76,38 @@ def test_the_list_of_mentions_says_who_gave_each(tmp_path):
     assert rows == [*answers, ["Ode", "model", "guess", ""], ["Riga", "model", "guess", "Q1773"]]
 
 
-def test_columns_say_that_they_cannot_mark_guesses(again, caplog):
-    again([Document(TEXT).saying([GUESS])], "columns")
-    assert "which columns cannot tell from answers" in caplog.text
+@pytest.mark.parametrize("name", ["out.conll", "out.tsv.gz", "out.tsv3", "out.ann", "out.xmi"])
+def test_a_single_file_keeps_its_guesses(tmp_path, registry, quoted, name):
+    alframe.write([Document(TEXT).saying([ANSWER, GUESS])], tmp_path / name, registry=registry)
+    (document,) = alframe.read_documents(tmp_path, registry=registry)
+    assert (len(document.spans), quoted([document.answered()])) == (4, [("Mira", "PER"), ("Tartu", "LOC")])
+
+
+@pytest.mark.parametrize("format", ["jsonl", "conllu", "hf", "columns", "spacy", "brat", "webanno"])
+def test_guessed_parts_of_speech_stay_guesses(tmp_path, registry, format):
+    guess = Statement(MODEL, [(0, 9)], [Mention(0, 4, "PROPN"), Mention(5, 9, "VERB")])
+    path = tmp_path / f"out{alframe.usual_suffix(format, registry)}"
+    alframe.write([Document("Mira left").saying([guess])], path, format, "pos", registry=registry)
+    (document,) = alframe.read_documents(path, "pos", format, registry=registry)
+    assert (document.spans, document.answered().spans) == (guess.spans, [])
+
+
+def test_columns_of_guesses_are_the_same_bytes_as_those_of_answers(tmp_path, registry):
+    """So whatever reads or scores them cannot tell. Writing answers over them takes the marks away."""
+    path, guessed = tmp_path / "out.conll", Document(TEXT).saying([GUESS])
+    alframe.write([guessed], path, registry=registry)
+    content = path.read_bytes()
+    alframe.write([Document(TEXT, GUESSED, [(0, len(TEXT))])], path, registry=registry)
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (content, [path])
+
+
+def test_edited_columns_are_all_guesses_but_other_line_ends_are_no_edit(tmp_path, read, caplog):
+    alframe.write([Document(TEXT).saying([ANSWER, GUESS])], tmp_path / "out.conll")
+    content = (tmp_path / "out.conll").read_text()
+    assert len(read("out.conll", content.replace("\n", "\r\n"))[0].answered().spans) == 2
+    assert not read("out.conll", f"Then\tO\n{content}")[0].answered().labelled
+    assert "changed since out.conll.marks was written" in caplog.text
+    assert "--checked" in caplog.text
 
 
 def test_guesses_that_a_person_corrected_in_doccano_are_answers(read, tmp_path):
