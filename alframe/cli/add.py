@@ -1,6 +1,7 @@
 """alframe add"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,11 +9,15 @@ import alframe
 from alframe.cli.filling import Filling, added_lines, filling_options, project_argument
 from alframe.cli.options import plugin_option
 
+if TYPE_CHECKING:
+    from alframe.project import Project
+
 
 @click.command("add")
 @project_argument
 @filling_options
 @click.option("--task", metavar="NAME", help="Switch to this task, such as nested. No span is lost.")
+@click.option("--recipe", metavar="NAME", help="Switch to this recipe, or a TOML file.")
 @click.option("--split-again", is_flag=True, help="Split the texts into words afresh, as the answers suggest.")
 @click.option("--splitter", metavar="NAME", help="Split them afresh with this splitter, such as spacy:de.")
 @plugin_option
@@ -20,6 +25,7 @@ def command(
     folder: Path,
     filling: Filling,
     task: str | None,
+    recipe: str | None,
     split_again: bool,
     splitter: str | None,
     plugin_files: tuple[Path, ...],
@@ -29,27 +35,44 @@ def command(
     A text that the project has is kept once. Earlier answers say nothing about a new label.
     """
     from alframe.project import Project
-    from alframe.project.importing import add_staged, stage
+    from alframe.project.intake.importing import add_staged, stage
 
-    if not (filling or task or split_again or splitter):
+    if not (filling or task or recipe or split_again or splitter):
         raise click.UsageError("Give files, or an option such as --labels, --words or --guesses.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        documents = filling.documents(task or project.task_name, project.registry)
-        texts = {document.text for document in documents}
-        earlier = [own for own in project.texts.documents if filling.guesses.files and own.text not in texts]
-        labels = [*project.labels.names, *filling.labels]
-        documents = filling.with_guesses([*earlier, *documents], labels, project.task_name, project.registry)
-        guessed = [document for document in documents[: len(earlier)] if document.statements]
-        documents = [*guessed, *documents[len(earlier) :]]
-        staged = stage(project, documents)
+        given = filling.documents(project, task or project.task_name)
+        earlier, documents = _with_guesses(project, filling, given)
+        if not project.labels.active:
+            filling = filling._replace(labels=filling.labels_for([*earlier, *documents]))
+        staged = stage(project, [*earlier, *documents])
         with project.changing():
             if task:
                 project.set_task(task)
-            lines = [*filling.change_settings(project), *([f"Task: {task}"] if task else [])]
+            if recipe:
+                project.set_recipe(recipe)
+            lines = list(filling.change_settings(project))
             added = add_staged(project, staged, filling.person)
+            if split_again or splitter:
+                project.split_again(splitter)
         project.refresh()
-        added.repeated -= len(guessed)
-        click.echo("\n".join([*lines, *(added_lines(project, added) if documents else ())]))
+        added.repeated -= len(earlier)  # nobody gave those again
+        lines += [f"{what}: {name}" for what, name in (("Task", task), ("Recipe", recipe)) if name]
+        if earlier or documents:
+            lines += added_lines(project, added)
         if split_again or splitter:
-            project.split_again(splitter)
-            click.echo("Split again: {:,} sentences and {:,} words. Every answer is kept.".format(*project.layout.size))
+            sentences, words = project.layout.size
+            lines.append(f"Split again: {sentences:,} sentences and {words:,} words. Every answer is kept.")
+    click.echo("\n".join(lines))
+
+
+def _with_guesses(
+    project: "Project", filling: Filling, given: list["alframe.Document"]
+) -> tuple[list["alframe.Document"], list["alframe.Document"]]:
+    """With what the files of guesses say: the project's own texts that they speak of, and the texts that were given."""
+    if not filling.guesses.files:
+        return [], given
+    texts = {document.text for document in given}
+    own = [document for document in project.texts.documents if document.text not in texts]
+    labels = [*project.labels.names, *filling.labels]
+    documents = filling.with_guesses([*own, *given], labels, project.task_name, project.registry)
+    return [document for document in documents[: len(own)] if document.statements], documents[len(own) :]

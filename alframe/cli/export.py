@@ -57,6 +57,8 @@ def command(
                 fill = not yes and sys.stdin.isatty() and _chooses_to_fill(omissions)
         with working("Exporting"):
             project.export(output, to, fill, person=person, min_confidence=min_confidence, labels=labels)
+        if not (fill or project.standing.settled.all()) and project.guesses():
+            click.echo("Guesses are not answers, and were left out. With --fill, the model labels the rest.", err=True)
 
 
 def _warning(omissions: "Omissions", format: str) -> str:

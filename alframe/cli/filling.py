@@ -61,11 +61,22 @@ class Filling(NamedTuple):
     def __bool__(self) -> bool:
         return any((self.files, self.labels, self.definitions, self.guesses, self.team, self.strategy))
 
-    def documents(self, task: str, registry: "alframe.Registry") -> list["Document"]:
-        if not self.files:
-            return []
-        documents = alframe.read_documents(self.files, task, registry=registry, own_labels=True, **self.reading)
-        return list(counted(documents, "Reading"))
+    def documents(self, project: "Project", task: str) -> list["Document"]:
+        """The texts of the files, and then of any other projects that are named among them."""
+        others = [path for path in self.files if project.is_project(path) and not path.samefile(project.folder)]
+        documents: list[Document] = []
+        if files := [path for path in self.files if path not in others]:
+            found = alframe.read_documents(files, task, registry=project.registry, own_labels=True, **self.reading)
+            documents += counted(found, "Reading")
+        for path in others:
+            with project.open(path, project.registry) as other:
+                documents += other.documents()
+        return documents
+
+    def labels_for(self, documents: list["Document"]) -> list[str]:
+        """For a project that has none: the labels that were named, or else those of the files, lists and patterns."""
+        found = {span[2] for document in documents for said in document.said() for span in said.spans}
+        return self.labels or sorted({*found, *self.guesses.labels})
 
     def with_guesses(
         self, documents: list["Document"], labels: list[str], task: str, registry: "alframe.Registry"
@@ -127,7 +138,7 @@ def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def team_line(settings: dict[str, Any]) -> str:
     unit = "documents" if settings["whole_documents"] else "sentences"
     work = "People get whole documents in turn." if settings["whole_documents"] else "People get the model's questions."
-    shared = f" {settings['overlap']:.0%} of the {unit} go to {settings['readers']} people, blind."
+    shared = f" {100 * settings['overlap']:.3g}% of the {unit} go to {settings['readers']} people, blind."
     return work + (shared if settings["overlap"] else "")
 
 
@@ -137,6 +148,8 @@ def added_lines(project: "Project", added: "Added") -> Iterator[str]:
         yield f"Repeated texts, kept once: {added.repeated:,}"
     if added.revised:
         yield f"Earlier texts with much the same sentences, which take the new labels there: {added.revised:,}"
+    for theirs, ours in added.renamed.items():
+        yield f"The files' {theirs} is taken as {ours}."
     if added.labelled_words and (added.spans or not added.unknown):
         yield f"Labelled in the files: {added.labelled_words:,} words, with {added.spans.total():,} spans"
         absent = [name for name in project.labels.names if name not in (*added.spans, *added.unsought)]
@@ -146,7 +159,7 @@ def added_lines(project: "Project", added: "Added") -> Iterator[str]:
         yield f"The files have no {', '.join(added.unsought)} at all, so they count as not labelled for it."
     if added.people:
         yield "Spans by each person: " + ", ".join(f"{name} {count:,}" for name, count in sorted(added.people.items()))
-        if disputes := sum(map(len, project.standing.disputes.values())):
+        if disputes := project.standing.dispute_count:
             yield f"Places where people differ: {disputes:,}. They are unknown until settled on the screen."
     for name, count in added.guesses.items():
         yield f"Guesses{f' by {name}' if name else ''}: {count:,} spans. They are suggestions, and count as no answer."

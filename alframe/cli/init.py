@@ -43,12 +43,12 @@ def command(
         project.set_recipe(recipe or "default")
         if splitter:
             project.split_again(splitter)
-        documents = filling.documents(project.task_name, registry)
-        answered = _labels_of([document.answered() for document in documents])
-        labels = filling.labels or (sorted({*answered, *filling.guesses.labels}) if answered else [])
+        documents = filling.documents(project, project.task_name)
+        # Where people have labelled the files, a file of guesses brings no labels of its own.
+        answers = [document.answered() for document in documents]
+        labels = filling.labels_for(answers) if any(own.spans or own.disputes for own in answers) else filling.labels
         documents = filling.with_guesses(documents, labels, project.task_name, registry)
-        labels = labels or sorted({*_labels_of(documents), *filling.guesses.labels})
-        lines = list(filling._replace(labels=labels).change_settings(project))
+        lines = list(filling._replace(labels=labels or filling.labels_for(documents)).change_settings(project))
         if documents:
             lines += added_lines(project, project.add(documents, filling.person))
         if not task:
@@ -63,13 +63,9 @@ def command(
     click.echo("\n".join(lines))
 
 
-def _labels_of(documents: list["alframe.Document"]) -> set[str]:
-    return {span[2] for document in documents for said in document.said() for span in said.spans}
-
-
 def _recipe_lines(project: "Project") -> Iterator[str]:
     registry = project.registry
-    yield f"Recipe: {project.recipe_name}. To change it, give `alframe annotate` another with --recipe."
+    yield f"Recipe: {project.recipe_name}. To change it, give `alframe add` another with --recipe."
     features = alframe.load_recipe(registry, project.settings["recipe"], project.task_name).features
     if downloads := [
         line for spec in features for line in getattr(registry.create("features", spec), "downloads", list)()

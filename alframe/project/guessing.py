@@ -37,6 +37,10 @@ def guesser_for(model: str) -> str:
     """The guesser plugin that runs this model: a file is alframe's, and a pipeline's package or folder is spaCy's."""
     if Path(model).is_file() or model.endswith(".alf"):
         return "alframe"
+    if Project.is_project(model):
+        raise AlframeError(f"{model} is a project. Make its model first, with `alframe train {model} -o FILE.alf`.")
+    if ":" in model and not Path(model).exists():  # as in qwen3:8b
+        raise AlframeError(f"There is no model file {model!r}. If it is an LLM, give its address too, with --llm URL.")
     pipelines = importlib.metadata.entry_points(group="spacy_models").names
     is_spacy = model in pipelines or Path(model, "config.cfg").is_file()
     looks_like_spacy = "/" not in model and model.count("_") >= 2 and not Path(model).is_dir()  # en_core_web_sm
@@ -121,7 +125,8 @@ class Guessing:
             notes.report()
         if not sentences:
             raise AlframeError(f"{self.name} gave no usable answer about any sentence. Choose another model.")
-        self._project.add_guesses(waiting)
+        if not found:
+            raise AlframeError(f"{self.name} found no span in {sentences:,} sentences, so nothing was kept.")
         return Guessed(sentences, kept)
 
     def _statements(self, part: Sequence[Excerpt], corpus: Corpus, guesses: Guesses) -> Iterator[tuple[int, Statement]]:

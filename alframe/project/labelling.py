@@ -6,12 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from attrs import evolve
 
+from alframe.arrays import Bools
 from alframe.learning.validation import Slip
 from alframe.models.tagger import MODEL
-from alframe.project.answering import DEALT, Answer
 from alframe.project.dealing.documents import Documents
 from alframe.project.dealing.questions import Ask, Questions
 from alframe.project.dealing.suggesting import in_characters, uncontradicted
+from alframe.project.intake.answering import DEALT, Answer
 from alframe.project.log.entries import Entry
 from alframe.project.project import Project
 from alframe.project.training.background import BackgroundModel
@@ -89,6 +90,11 @@ class Labelling:
 
     def release(self, person: str) -> None:
         self._questions.holds.release(person)
+
+    @property
+    def blind(self) -> Bools:
+        """For each sentence of the pool, whether people may see only their own labels there."""
+        return self._questions.team.blind()
 
     def is_blind(self, person: str, document: int, start: int, end: int) -> bool:
         """Whether the person may see only their own labels there."""

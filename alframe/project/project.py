@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from operator import index
 from pathlib import Path
 from threading import Event
 from typing import Any, Self
@@ -14,7 +15,7 @@ from alframe.files.writing import check_output, suited_format, write
 from alframe.framework.registry import Registry
 from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
-from alframe.project import answering, importing, mirroring
+from alframe.project.intake import answering, importing, mirroring
 from alframe.project.log import label_edits
 from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
@@ -22,6 +23,7 @@ from alframe.project.recipes import stored_recipe, stored_strategy
 from alframe.project.state import DATABASE, State
 from alframe.project.training.final import final_loop
 from alframe.project.views import exports, splitting
+from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.statements import Statement
 
@@ -33,7 +35,8 @@ MOST_READERS = 100
 class Project(State):
     """Texts, labels and a log of who said what, in one folder. Get one from `create` or `open`.
 
-    Positions count characters. Several processes may have a project open; `refresh` reads what the others wrote.
+    Positions count characters. Several processes may have a project open: exports and taggers take in what the others
+    wrote, and `refresh` does so at any time.
     """
 
     @staticmethod
@@ -44,15 +47,18 @@ class Project(State):
     @classmethod
     def open(cls, folder: Folder, registry: Registry | None = None) -> Self:
         """Plugins come from `registry` alone: a project names them, and never loads one from a path."""
+        if Path(folder).is_file():
+            raise AlframeError(f"{folder} is not a project, but a file. Name the project's folder.")
         if not cls.is_project(folder):
-            raise AlframeError(f"{folder} is not a project: it has no {DATABASE}. Make one with `alframe init`.")
+            cause = f"it has no {DATABASE}" if Path(folder).is_dir() else "there is no such folder"
+            raise AlframeError(f"{folder} is not a project: {cause}. Make one with `alframe init`.")
         return cls(Store(Path(folder, DATABASE)), registry or Registry())
 
     @classmethod
     def create(
         cls,
         folder: Folder,
-        documents: Iterable[Document],
+        documents: Iterable[Document] | Corpus,
         labels: Sequence[str],
         task: str = "ner",
         recipe: Folder = "default",
@@ -96,7 +102,7 @@ class Project(State):
 
     # Texts, and what files, guesses and other tools say about them.
 
-    def add(self, documents: Iterable[Document], person: str | None = None) -> importing.Added:
+    def add(self, documents: Iterable[Document] | Corpus, person: str | None = None) -> importing.Added:
         """Add the texts that are new, and what is said about each. Labels that name no source are `person`'s."""
         return importing.add_documents(self, documents, person)
 
@@ -142,6 +148,8 @@ class Project(State):
 
     def set_finished(self, person: str, document: int, is_finished: bool = True) -> None:
         """Mark a document as done by this person, or reopen it."""
+        if not 0 <= document < self.store.count_documents():
+            raise AlframeError(f"The project has no document {document}. They are numbered from 0.")
         with self.writing():
             people = self.finishers(document) - {person} | ({person} if is_finished else set())
             self.set_note(FINISHED, str(document), sorted(people) or None)
@@ -183,7 +191,10 @@ class Project(State):
     ) -> None:
         """Rename a label, or replace its definition, its word list or its regular expressions."""
         with self.changing():
-            self.store.save_labels(label_edits.edited(self.labels, label, name, definition, words, patterns))
+            edited = label_edits.edited(self.labels, label, name, definition, words, patterns)
+            self.store.save_labels([edited])
+            if edited.name != label:  # files that are added later may still use the old name
+                self.store.set(former_names=self.settings["former_names"] | {label: edited.id})
             if (words, patterns) != (None, None):
                 self.count_change("lists")
 
@@ -223,7 +234,7 @@ class Project(State):
 
     def set_audit_every(self, questions: int) -> None:
         """One question in this many is an audit sentence. With 0, none is until all else is labelled."""
-        if not 0 <= questions <= 1000:
+        if not 0 <= index(questions) <= 1000:
             raise AlframeError(f"Cannot audit one question in {questions}. Give a number from 0 to 1000.")
         self._set(audit_every=questions)
 
@@ -233,7 +244,7 @@ class Project(State):
         """A share `overlap` of the sentences, or of the `whole_documents`, goes blind to so many `readers` each."""
         if overlap is not None and not 0 <= overlap <= 1:
             raise AlframeError(f"The overlap {overlap} is not a share. Give a number from 0 to 1.")
-        if readers is not None and not 2 <= readers <= MOST_READERS:
+        if readers is not None and not 2 <= index(readers) <= MOST_READERS:
             raise AlframeError(f"A text cannot be shared by {readers} people. Give a number from 2 to {MOST_READERS}.")
         given = {"overlap": overlap, "readers": readers, "whole_documents": whole_documents}
         self._set(**{name: value for name, value in given.items() if value is not None})
@@ -251,6 +262,7 @@ class Project(State):
 
         With `fill`, the model labels what nobody has, and its spans are marked as guesses.
         """
+        self.refresh()
         documents = exports.labelled_documents(self, person, None if fill else labels)
         if not fill:
             return documents
@@ -259,6 +271,7 @@ class Project(State):
 
     def preview(self, format: str, person: str | None = None) -> exports.Omissions:
         """What `export` would leave out in this format."""
+        self.refresh()
         return exports.omissions(self, format, person)
 
     def export(

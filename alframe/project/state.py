@@ -209,7 +209,7 @@ class State:
         return {kind: {name: own for name in self.labels.names if (own := of(name))} for kind, of in lists.items()}
 
     def _settle(self, settings: dict[str, Any]) -> None:
-        self.labels = LabelSet(self.store.labels())
+        self.labels = LabelSet(self.store.labels(), settings["former_names"])
         self.task = self.registry.create("task", settings["task"])
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:

@@ -1,10 +1,12 @@
 """That a project stays quick as its log grows, and while texts are added."""
 
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from harness import SHARED, Figure, timed
@@ -14,22 +16,22 @@ import alframe
 from alframe.project import Answer, Project
 
 FEW, MANY, TIMED, ADDED_TEXTS = 200, 20_000, 60, 25_000
-READS = ("state", "progress", "history")
+REQUESTS = ("state", "progress", "history", "answer")
 
 
 def run():
     gold = alframe.read(SHARED / "corpora/conll2003/train.conll.gz")
     pool = f"conll2003, {len(gold.words):,} words"
     with tempfile.TemporaryDirectory() as scratch:
-        folder, waits = Path(scratch, "project"), []
-        truth = make_project(folder, gold, list(gold.spans.names))
-        for count in (FEW, MANY):
-            fill(folder, truth, count)
-            with serving(folder) as (_, url):
-                waits.append(medians(Oracle(url, truth)))
-        for name, few in waits[0].items():
-            yield Figure(f"`{name}` at {FEW} answers, median", pool, 1000 * few, "ms")
-            yield Figure(f"`{name}` at {MANY:,} answers, median", pool, 1000 * waits[1][name], "ms", 100)
+        few, many = Path(scratch, "few"), Path(scratch, "many")
+        truth = make_project(few, gold, list(gold.spans.names))
+        fill(few, truth, FEW)
+        fill(shutil.copytree(few, many), truth, MANY)
+        with serving(few) as (_, one), serving(many) as (_, other):
+            waits = medians([Oracle(one, truth), Oracle(other, truth)])
+        for name, (short, long) in waits.items():
+            yield Figure(f"`{name}` at {FEW} answers, median", pool, 1000 * short, "ms")
+            yield Figure(f"`{name}` at {MANY:,} answers, median", pool, 1000 * long, "ms", 100)
 
         folder, texts = Path(scratch, "growing"), Path(scratch, "more.jsonl")
         truth = make_project(folder, gold, list(gold.spans.names))
@@ -54,15 +56,23 @@ def fill(folder, truth, count):
         project.answer(*answers)
 
 
-def medians(oracle):
-    oracle.wait_for_model()
-    waits = {name: [timed(lambda name=name: oracle.call(name))[0] for _ in range(TIMED)] for name in READS}
-    card, waits["answer"] = oracle.next(), []
-    for _ in range(TIMED):
-        seconds, reply = timed(lambda card=card: oracle.call("answer", oracle.answer_to(card)))
-        waits["answer"].append(seconds)
-        card = reply["card"]
-    return {name: statistics.median(own) for name, own in waits.items()}
+def medians(oracles):
+    """For each request, each server's median. They take turns, so that a busy spell of the machine slows both."""
+    cards = {oracle: oracle.next() for oracle in oracles}
+
+    def send(oracle, name):
+        if name == "answer":
+            cards[oracle] = oracle.call(name, oracle.answer_to(cards[oracle]))["card"]
+        else:
+            oracle.call(name)
+
+    for oracle in oracles:
+        oracle.wait_for_model()
+    waits = {}
+    for name in REQUESTS:
+        turns = [[timed(partial(send, oracle, name))[0] for oracle in oracles] for _ in range(TIMED)]
+        waits[name] = list(map(statistics.median, zip(*turns, strict=True)))
+    return waits
 
 
 def longest_wait_while_adding(folder, truth, texts):

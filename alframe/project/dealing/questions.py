@@ -107,8 +107,8 @@ class Questions:
         log, layout = self._project.log, self._project.layout
         unheard = log.entries[max(report.learned or 0, log.last - LATEST_ENTRIES) :]
         latest = chain(unheard, islice(reversed(log.skips.values()), LATEST_ENTRIES))
-        held = (ask for _, ask in self.holds.all().values() if ask)
-        stale = {self._words(own.document, own.focus) for own in chain(latest, held) if own.focus}  # type: ignore[attr-defined]
+        stale = {self._words(entry.document, entry.focus) for entry in latest if entry.focus}
+        stale.update(self._words(ask.document, ask.focus) for _, ask in self.holds.all().values() if ask)
         later = []
         for question in report.questions_for(person):
             if (sentence := question.sentence) >= layout.size[0]:

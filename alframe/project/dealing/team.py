@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from alframe.arrays import mix
+import numpy as np
+
+from alframe.arrays import Bools, Ints, mix
 from alframe.project.project import Project
 from alframe.project.resolver.standing import Standing
 
@@ -13,7 +15,8 @@ class Team:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._waiting: dict[int, set[str]] = {}  # shared sentences that lack a reader, with who has had each
-        self._for: tuple[Standing, int] | None = None
+        self._done: set[int] = set()  # shared sentences that have had all their readers
+        self._for: tuple[Standing, int, int] | None = None
         self._heard = 0
 
     @property
@@ -26,10 +29,10 @@ class Team:
             return False
         if project.settings["whole_documents"]:
             return self.shares_document(project.layout.document_of(sentence))
-        return self._is_drawn(int(project.audit.lots[sentence]))
+        return bool(self._drawn(int(project.audit.lots[sentence]))[0])
 
     def shares_document(self, document: int) -> bool:
-        return self._project.settings["whole_documents"] and self._is_drawn(document)
+        return bool(self._project.settings["whole_documents"] and self._drawn(document)[0])
 
     def is_blind(self, sentence: int) -> bool:
         """Whether nobody may yet see what the others, or the model, make of it."""
@@ -38,6 +41,18 @@ class Team:
         if self._project.settings["whole_documents"]:
             return len(self._project.finishers(self._project.layout.document_of(sentence))) < self.readers
         return self.places_left(sentence) > 0
+
+    def blind(self) -> Bools:
+        """`is_blind` for every sentence of the pool."""
+        project = self._project
+        if project.settings["whole_documents"]:
+            blind = self._drawn(np.arange(len(project.texts.documents)))
+            blind[[document for document, people in project.finished().items() if len(people) >= self.readers]] = False
+            return np.repeat(blind, np.diff(project.pool.document_offsets))
+        self._catch_up()
+        blind = self._drawn(project.audit.lots)
+        blind[list(self._done)] = False
+        return blind
 
     def places_left(self, sentence: int) -> int:
         return self.readers - len(self._readers_of(sentence))
@@ -51,9 +66,9 @@ class Team:
         self._catch_up()
         return (sentence for sentence, had in self._waiting.items() if person not in had)
 
-    def _is_drawn(self, lot: int) -> bool:
+    def _drawn(self, lots: int | Ints) -> Bools:
         settings = self._project.settings
-        return bool(mix(settings["seed"], SALT, lot, SALT)[0] / 2**63 < settings["overlap"])
+        return np.asarray(mix(settings["seed"], SALT, lots, SALT) / 2**63 < settings["overlap"])
 
     def _readers_of(self, sentence: int) -> set[str]:
         start, end = self._project.layout.extent(sentence)
@@ -64,12 +79,16 @@ class Team:
 
     def _catch_up(self) -> None:
         project, standing = self._project, self._project.standing
-        if self._for != (standing, project.settings["revision"]):
-            self._for, self._waiting, self._heard = (standing, project.settings["revision"]), {}, 0
+        if self._for != (current := (standing, project.settings["revision"], len(project.texts.documents))):
+            self._for, self._waiting, self._done, self._heard = current, {}, set(), 0
         if self._heard == project.log.last or not project.settings["overlap"]:
             return
         for sentence in (standing.revisions > self._heard).nonzero()[0].tolist():
             self._waiting.pop(sentence, None)
-            if self.shares(sentence) and 0 < len(readers := self._readers_of(sentence)) < self.readers:
+            self._done.discard(sentence)
+            readers = self._readers_of(sentence) if self.shares(sentence) else set()
+            if len(readers) >= self.readers:
+                self._done.add(sentence)
+            elif readers:
                 self._waiting[sentence] = readers | {entry.person for entry in standing.entries_at(sentence, "skip")}
         self._heard = project.log.last

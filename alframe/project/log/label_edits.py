@@ -22,7 +22,7 @@ def edited(
     definition: str | None,
     words: Iterable[str] | None,
     patterns: Iterable[str] | None,
-) -> list[Label]:
+) -> Label:
     old = labels.named(label)
     new = old._replace(
         name=old.name if name is None else _label_name(name),
@@ -38,7 +38,7 @@ def edited(
         raise AlframeError(f"The word list is over the limit of {MAX_LISTED_WORDS:,} entries. Cut it.")
     for pattern in new.patterns:
         compile_pattern(pattern)
-    return [new]
+    return new
 
 
 def merged(labels: LabelSet, label: str, into: str, counts: Mapping[str, int]) -> list[Label]:

@@ -1,7 +1,7 @@
 """A project's labels. The log has their ids and everything else their names; here the two meet."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -26,7 +26,8 @@ class Label(NamedTuple):
 class LabelSet:
     """The labels in use, in the order of adding, and what became of the others."""
 
-    def __init__(self, rows: Sequence[Label]) -> None:
+    def __init__(self, rows: Sequence[Label], former_names: Mapping[str, int] | None = None) -> None:
+        self._former_names = former_names or {}
         self.rows = {label.id: label for label in rows}
         self.active = [label for label in rows if label.merged_into is None and not label.deleted]
         self.merged = [label for label in rows if label.merged_into is not None]
@@ -78,10 +79,16 @@ class LabelSet:
         """The labels that were looked for by someone who knew of none later than this id."""
         return self.names_for(range(newest + 1))
 
-    def current_names(self) -> dict[str, str]:
-        """What each name stands for now: itself, or the label that it was merged into."""
-        merged = {label.name: self.name_of[label.id] for label in self.merged if label.id in self.name_of}
-        return merged | {name: name for name in self.names}
+    def current_names(self, theirs: Collection[str] = ()) -> dict[str, str]:
+        """What each name stands for now: itself, or the label that it was renamed to or merged into.
+
+        One of `theirs`, the names in some files, may differ from ours in case, unless they have our spelling too.
+        """
+        earlier = {**self._former_names, **{label.name: label.id for label in self.merged}}
+        names = {name: self.name_of[number] for name, number in earlier.items() if number in self.name_of}
+        names |= {name: name for name in self.names}
+        by_case = {name.casefold(): name for name in self.names if name not in theirs}
+        return {name: by_case[name.casefold()] for name in theirs if name.casefold() in by_case} | names
 
     def _family(self, label: Label) -> list[Label]:
         family = [label]
@@ -102,6 +109,8 @@ def are_synonyms(names: tuple[str, str], counts: tuple[int, int]) -> bool:
 
 
 def checked_name(name: str, what: str) -> str:
+    if not isinstance(name, str):
+        raise AlframeError(f"{name!r:.40} cannot name {what}. Give a string.")
     name = name.strip()
     if not name or len(name) > MAX_NAME_CHARS or any(char < " " or "\ud800" <= char <= "\udfff" for char in name):
         raise AlframeError(f"{name[:40]!r} cannot name {what}. Give 1 to {MAX_NAME_CHARS} characters, on one line.")

@@ -13,7 +13,7 @@ from alframe.project.log.entries import IMPORT, Entry, Kind, Log
 from alframe.project.log.format1 import Answer, read_answers, replay
 from alframe.project.log.labels import Label, LabelSet, are_synonyms
 from alframe.project.log.rows import Row, compact, to_entries, to_rows
-from alframe.project.log.store import SETTINGS, VERSION, StorageError, Store
+from alframe.project.log.store import VERSION, StorageError, Store
 from alframe.text.ranges import clusters, intersect_ranges, overlap
 from alframe.text.resolver import resolve
 from alframe.text.statements import Mention, Source, Statement
@@ -53,7 +53,7 @@ def _convert(store: Store, registry: Registry) -> None:
         store.run(f"DROP TABLE {table}")
     store.run("ALTER TABLE documents RENAME TO old")
     store.make_tables()
-    store.set(**SETTINGS | settings)
+    store.set(**settings)
     store.save_labels(labels.rows.values())
     store.run("INSERT INTO texts SELECT digest, text, tokens, sentences, meta, columns FROM old")
     store.run("INSERT INTO documents SELECT id - 1, digest, NULL FROM old")

@@ -1,7 +1,7 @@
 """Between entries, which name their labels, and the rows of the table `log`, which have ids."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple
@@ -33,18 +33,13 @@ def to_rows(entries: Iterable[Entry], labels: LabelSet) -> list[Row]:
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     sought = cache(lambda names: compact(labels.ids_for(names)))
 
-    def stored(spans: Sequence[Mention]) -> list[list[Any]]:
-        rows: list[list[Any]] = [
-            [start, end, labels.id_of.get(name) or labels.named(name).id] for start, end, name in spans
-        ]
-        for row, span in zip(rows, spans, strict=True):
-            if (more := [span.confidence, span.identifier]) != [None, None]:
-                row += more
-        return rows
+    def stored(span: Mention) -> list[Any]:
+        label, more = labels.id_of.get(span.label) or labels.named(span.label).id, [span.confidence, span.identifier]
+        return [span.start, span.end, label, *(() if more == [None, None] else more)]
 
     def row(entry: Entry, said: Statement) -> Row:
         names = None if said.labels is None else frozenset(said.labels)
-        places = compact([said.ranges, stored(said.spans), stored(said.suggested), entry.focus])
+        places = compact([said.ranges, list(map(stored, said.spans)), list(map(stored, said.suggested)), entry.focus])
         about = entry.key, entry.kind, entry.document, entry.origin, entry.replaces, entry.batch, entry.mirrors
         return Row(None, now, *about, *said.source, said.seen, said.seconds, sought(names), places)
 
@@ -61,8 +56,12 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
         return (labels.names_for(known), labels.partly_for(known)) if has_outside else (None, frozenset())
 
     def named(stored: list[list[Any]], source: Source | None) -> list[Mention]:
-        kept = (span for span in stored if span[2] in names)
-        return [Mention(*span[:2], names[span[2]], *span[3:4] or [None], source, *span[4:]) for span in kept]  # type: ignore[call-arg]
+        mentions = []
+        for start, end, label, *more in stored:
+            if label in names:
+                confidence, identifier = more or (None, None)
+                mentions.append(Mention(start, end, names[label], confidence, source, identifier))
+        return mentions
 
     def entry(row: Row) -> Entry:
         source = Source(row.source, row.source_kind)
@@ -80,4 +79,9 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
 
 
 def compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())  # NumPy's
+    """JSON. NumPy's values become Python's, and anything else that JSON lacks, such as a date, becomes text."""
+    return json.dumps(value, separators=(",", ":"), default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

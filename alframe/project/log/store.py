@@ -14,12 +14,12 @@ import numpy as np
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.project.log.labels import Label
-from alframe.project.log.rows import Row
+from alframe.project.log.rows import Row, compact
 from alframe.text.documents import Document
 
 APPLICATION_ID = int.from_bytes(b"alfr")
 VERSION = 2
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "recipe": "default",
     "strategy": None,
     "splitter": "default",
@@ -28,6 +28,7 @@ SETTINGS = {
     "overlap": 0,
     "readers": 2,
     "whole_documents": False,
+    "former_names": {},  # of the labels that were renamed, with their ids
     # Each of these counts changes: of any setting or label, of the word lists and patterns, and of the tokens.
     "revision": 0,
     "lists": 0,
@@ -123,7 +124,8 @@ class Store:
             self.connection.rollback()
 
     def settings(self) -> dict[str, Any]:
-        return {name: json.loads(value) for name, value in self.run("SELECT name, value FROM settings")}
+        stored = self.run("SELECT name, value FROM settings")
+        return SETTINGS | {name: json.loads(value) for name, value in stored}
 
     def set(self, **settings: object) -> None:
         rows = [(name, json.dumps(value)) for name, value in settings.items()]
@@ -187,7 +189,7 @@ class Store:
                 document.text.encode("utf-8", "surrogatepass"),
                 packed(document.tokens),
                 packed(document.sentences),
-                json.dumps(document.meta),
+                compact(document.meta),
                 json.dumps({name: list(values) for name, values in document.columns.items()}),
             )
             for document in documents
@@ -260,6 +262,9 @@ def _reporting(path: Path) -> Iterator[None]:
         place = path.parent if path.suffix == ".part" else path
         if _code(error) == sqlite3.SQLITE_FULL:
             raise StorageError(f"The disk that holds {place} is full. Free some space.") from error
+        if _code(error) == sqlite3.SQLITE_READONLY:
+            cause = "its disk is full or read-only, or you may not write there"
+            raise StorageError(f"{place} can only be read: {cause}. Free some space, or work on a copy.") from error
         damaged = _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
         remedy = "Restore it from a backup." if damaged else "Check the disk's free space and your permissions."
         raise StorageError(f"{place}: {error}. {remedy}") from error

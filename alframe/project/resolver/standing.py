@@ -29,6 +29,7 @@ class Standing:
         self.spans: dict[int, list[Span]] = {}  # in tokens. One that crosses a sentence's end is in pieces.
         self.counts: Counter[str] = Counter()  # of spans, by label
         self.disputes: dict[int, list[Dispute]] = {}  # under the sentence where each starts
+        self.dispute_count = 0
         self._shared: set[int] = set()  # the sentences that several people have spoken of
         self.label_sets = [frozenset[str](), frozenset(labels)]
         self._codes: dict[frozenset[str] | None, int] = {None: SETTLED, frozenset(labels): SETTLED}
@@ -51,14 +52,10 @@ class Standing:
 
     def follow(self, new: Sequence[Entry], changed: Sequence[Entry] = ()) -> None:
         """Take in the log's `new` entries, and those whose fate they `changed`."""
+        for entry in filter(self._concerns, new):
+            self._passages.add(entry, self._layout)
         sentences: set[int] = set()
-        for place, entry in enumerate(chain(new, changed)):
-            if entry.kind not in ("answer", "skip") or entry.document >= len(self._layout.documents):
-                continue
-            if entry.statement.source.is_guess:
-                continue
-            if place < len(new):
-                self._passages.add(entry, self._layout)
+        for entry in filter(self._concerns, chain(new, changed)):
             sentences.update(self._layout.touching(entry.document, *entry.statement.extent))
         for passage in self._passages.around(sentences):
             self._update(passage)
@@ -106,6 +103,10 @@ class Standing:
                 by_source[entry.statement.source].append(entry.statement)
         return by_source
 
+    def _concerns(self, entry: Entry) -> bool:
+        is_read = entry.document < len(self._layout.documents)
+        return is_read and entry.kind in ("answer", "skip") and not entry.statement.source.is_guess
+
     def _update(self, passage: range) -> None:
         said = self._passages.statements(passage)
         found = self.resolved(said)
@@ -117,9 +118,10 @@ class Standing:
             self.counts.subtract(self._named.get(sentence, ()))
             self.counts.update(names)
             self._named[sentence] = names
-            self.disputes.pop(sentence, None)
+            self.dispute_count -= len(self.disputes.pop(sentence, ()))
             if disputes := [dispute for dispute in found.disputes if first <= dispute.start < last]:
                 self.disputes[sentence] = disputes
+                self.dispute_count += len(disputes)
             self._mark_tokens(sentence, found)
             self._mark_skips(sentence, said)
             self.revisions[sentence] = self._log.last

@@ -15,6 +15,7 @@ from alframe.project.views.splitting import cut_at_spans
 
 def final_loop(project: State, recipe: Source | None) -> tuple[Loop, Ints]:
     """The loop, and which of its sentences are the audit's."""
+    project.refresh()
     if not project.standing.answered.any():
         if not (any(project.rules().values()) or project.guesses()):
             raise AlframeError("The project has no answers to learn from. Give some with `alframe annotate`.")

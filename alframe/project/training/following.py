@@ -12,7 +12,7 @@ from alframe.framework.context import Question
 from alframe.framework.costs import Work
 from alframe.framework.recipes import Source
 from alframe.learning.loop import Loop
-from alframe.project.answering import DEALT
+from alframe.project.intake.answering import DEALT
 from alframe.project.recipes import strategy_for
 from alframe.project.state import State
 from alframe.project.views.teaching import lessons, runs

@@ -1,8 +1,11 @@
 """How well the model and the sources of guesses do on the audit."""
 
+from itertools import islice
+
 import numpy as np
 
 from alframe.arrays import Ints
+from alframe.learning.outlook import likely_gain
 from alframe.learning.sources import ALL_LABELS, source_scores
 from alframe.learning.validation import Slip
 from alframe.project.state import State
@@ -14,6 +17,8 @@ from alframe.tags.metrics import BARS, Score, tradeoff
 from alframe.text.spans import Spans
 
 MOST_SLIPS = 200
+FORECAST_MINUTES = 15
+LATEST_ANSWERS = 200  # tell the seconds that a word takes
 
 
 def model_estimate(project: State, model: ProjectLoop, predicted: Spans) -> Json | None:
@@ -25,6 +30,21 @@ def model_estimate(project: State, model: ProjectLoop, predicted: Spans) -> Json
     # Unread text may hide a span, even if the model finds none there.
     guessed = max(int((~standing.settled[predicted.starts]).sum()), not standing.settled.all())
     return found | {"pool_f1": on_the_pool(found["f1"], standing.counts.total(), guessed)}
+
+
+def forecast(project: State, f1: float) -> Json | None:
+    """What more time is likely to add to F1. Labels from files count as if they had taken people's time too."""
+    timed = (own for own in reversed(project.log.current.values()) if own.kind == "answer" and own.statement.seconds)
+    latest = list(islice(timed, LATEST_ANSWERS))
+    places = (project.layout.flat(entry.document, entry.start, entry.end) for entry in latest)
+    words = sum(end - start for start, end in places)
+    seconds_a_word = sum(entry.statement.seconds for entry in latest) / max(words, 1)
+    askable = ~project.audit.held_out[project.pool.sentence_of]
+    taught = int(np.count_nonzero(project.standing.answered & askable))
+    gain = likely_gain(f1, taught * seconds_a_word / 60, taught / max(int(askable.sum()), 1), FORECAST_MINUTES)
+    if not (gain and gain.high):  # an audit with no error yet says nothing of what is left to gain
+        return None
+    return {"minutes": FORECAST_MINUTES, "gain": {name: float(part) for name, part in gain._asdict().items()}}
 
 
 def source_estimates(project: State, model: ProjectLoop) -> list[Json]:

@@ -15,8 +15,8 @@ from alframe.progress import Progress
 from alframe.project.state import State
 from alframe.text.spans import Spans
 
-FILE = "report-2.json"
-SAVED = ("learned", "stop_reason", "advice", "recipe", "ready", "estimate", "sources", "tradeoff")
+FILE = "last.report"  # JSON, under a name that `alframe add` does not take for texts
+SAVED = ("learned", "stop_reason", "advice", "recipe", "ready", "estimate", "forecast", "sources", "tradeoff")
 Json = dict[str, Any]
 
 
@@ -32,6 +32,7 @@ class Report:
     problem: str | None = None
     predicted: Spans | None = None
     estimate: Json | None = None
+    forecast: Json | None = None  # what more minutes are likely to add to it
     sources: list[Json] = Factory(list)  # each source of guesses, with its scores on the audit
     slips: list[Slip] = Factory(list)
     tradeoff: list[Json] | None = None

@@ -130,7 +130,9 @@ class Rounds:
         project, model, began = self._project, self._model, time.monotonic()
         predicted = model.predict() if model.can_predict else None
         estimate = None if predicted is None else measuring.model_estimate(project, model, predicted)
-        self._change(predicted=predicted, estimate=estimate, sources=measuring.source_estimates(project, model))
+        forecast = estimate and measuring.forecast(project, estimate["f1"]["value"])
+        sources = measuring.source_estimates(project, model)
+        self._change(predicted=predicted, estimate=estimate, forecast=forecast, sources=sources)
         seconds = time.monotonic() - began
         self._is_tagged, self._tag_after = True, began + seconds / TAGGING_SHARE if seconds > QUICK_SECONDS else 0
 

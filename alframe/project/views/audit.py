@@ -37,11 +37,18 @@ class Audit:
         # A text with copies may be drawn several times. It is asked once, and counts each time.
         self.order: Ints = drawn[: first_draws[size]] if len(drawn) else drawn
         self.held_out: Bools = np.isin(self.original, self.order)
+        self._tokens = pool.positions(self.order)
+        self._starts = offsets_of(np.diff(pool.sentence_offsets)[self.order])[:-1]  # of each sentence, in `_tokens`
 
     def waiting(self, standing: Standing) -> Ints:
         """The sentences still to ask, in order."""
         labelled, skipped = self._states(standing)
         return self.order[~labelled & ~skipped]
+
+    def reopened(self, standing: Standing) -> int:
+        """How many of the waiting sentences were answered before a label was added."""
+        labelled, skipped = self._states(standing)
+        return int(np.count_nonzero(self._throughout(standing.answered) & ~labelled & ~skipped))
 
     def sample(self, standing: Standing) -> Ints:
         """The labelled start of the order, then the sentences of documents that are labelled from top to bottom.
@@ -56,19 +63,19 @@ class Audit:
             if any(entry.origin == "audit" for sentence in later for entry in standing.entries_at(sentence)):
                 end = following
         rest = self.order[end:][labelled[end:]]
-        rest = rest[
-            settled_shares(self._pool, standing)[self._pool.document_offsets.searchsorted(rest, "right") - 1] == 1
-        ]
+        if len(rest):
+            documents = self._pool.document_offsets.searchsorted(rest, "right") - 1
+            rest = rest[settled_shares(self._pool, standing)[documents] == 1]
         fair = [own for own in rest.tolist() if all(entry.origin not in SOUGHT for entry in standing.entries_at(own))]
         return np.concatenate([self.order[:end][labelled[:end]], np.array(fair, np.int64)])
 
     def _states(self, standing: Standing) -> tuple[Bools, Bools]:
-        tokens = self._pool.positions(self.order)
-        starts = offsets_of(np.diff(self._pool.sentence_offsets)[self.order])[:-1]
-        return (
-            np.logical_and.reduceat(standing.settled[tokens], starts),
-            np.logical_or.reduceat(standing.skipped[tokens] | standing.disputed[tokens], starts),
-        )
+        """For each sentence of the order, whether it is labelled, and whether some of it is skipped or disputed."""
+        aside = standing.skipped[self._tokens] | standing.disputed[self._tokens]
+        return self._throughout(standing.settled), np.logical_or.reduceat(aside, self._starts)
+
+    def _throughout(self, tokens: Bools) -> Bools:
+        return np.logical_and.reduceat(tokens[self._tokens], self._starts)
 
 
 def settled_shares(pool: Corpus, standing: Standing) -> Floats:

@@ -63,7 +63,7 @@ def filled(documents: Sequence[Document], tagger: Tagger, min_confidence: float 
 
 def omissions(project: State, format: str, person: str | None) -> Omissions:
     trial = preview(labelled_documents(project, person, None), format, project.task, registry=project.registry)
-    disputes = 0 if person else sum(map(len, project.standing.disputes.values()))
+    disputes = 0 if person else project.standing.dispute_count
     unfinished = unfinished_sentences(project).tolist()
     return Omissions(trial.spans, trial.spans_left_out, trial.notes, trial.error, unfinished, disputes)
 

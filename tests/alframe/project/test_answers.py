@@ -176,6 +176,21 @@ def test_a_key_that_is_used_for_another_answer_is_refused(make, other):
     assert project.log.last == 1
 
 
+def test_a_correction_an_undo_or_a_withdrawal_with_a_used_key_is_refused_and_not_lost(make):
+    project, first = make("Mira left"), Answer("ann", "1", 0, [(0, 9)], [(0, 4, "PER")])
+    project.answer(first)
+    for again in (
+        lambda: project.answer(evolve(first, spans=[(0, 4, "LOC")])),
+        lambda: project.answer(evolve(first, kind="skip")),
+        lambda: project.undo("ann", "1"),
+        lambda: project.withdraw("ann", 1, "1"),
+    ):
+        with pytest.raises(AlframeError, match="belongs to another answer"):
+            again()
+    project.edit_label("PER", name="person")
+    assert [entry.id for entry in project.answer(first)] == [project.log.last] == [1]
+
+
 def test_numpys_numbers_are_stored_as_numbers(make, say):
     project = make("Mira left")
     seen = np.int64(say(project, 0, 0, 2, [(0, 1, "PER")], person="bo"))

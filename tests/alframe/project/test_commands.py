@@ -1,12 +1,16 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import alframe
 from alframe.project import Project, recipes
+from alframe.project.log import store
 from alframe.project.log.store import StorageError
 
 RECORDS = [
@@ -83,6 +87,7 @@ def test_definitions_and_word_lists(run):
         ("init deep/p a.jsonl --task pos", "several words"),
         ("init b.txt a.jsonl", "is a file"),
         ("status deep", "not a project"),
+        ("status b.txt", "Name the project's folder"),
     ],
 )
 def test_a_refused_command_leaves_nothing(run, line, message):
@@ -95,6 +100,8 @@ def test_a_project_is_never_overwritten_or_half_changed(run, monkeypatch):
     before = run("status p --json")
     assert "already" in run("init p b.txt --labels A", code=1)
     assert "would be lost" in run("export p -o p/project.db --to jsonl", code=1)
+
+    assert "no splitter" in run("add p b.txt --labels ORG --splitter nope", code=1)
 
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -149,3 +156,41 @@ def test_the_log_is_append_only(make, say):
     for statement in ("DELETE FROM log", "UPDATE log SET source = 'x'"):
         with pytest.raises(StorageError, match="append-only"):
             project.store.run(statement)
+
+
+def test_a_project_that_began_empty_takes_the_labels_of_its_first_files(run):
+    run("init p --recipe default")
+    assert "Labels: LOC, PER" in run("add p a.jsonl")
+    assert "Recipe: shen-news" in run("add p --recipe shen-news")
+    assert "recipe shen-news" in run("status p")
+
+
+def test_with_no_label_nothing_counts_as_labelled(make):
+    project = make(
+        alframe.Document("Mira left.", [alframe.Mention(0, 4, "PER")], [(0, 10)]), labels=(), allow_empty=True
+    )
+    assert not project.standing.answered.any()
+
+
+def test_one_project_can_be_added_to_another(run):
+    run("init anns a.jsonl --by ann --recipe default")
+    run("init p b.txt --labels PER,LOC --recipe default")
+    assert "ann 2" in run("add p anns")
+    run("export p -o out.jsonl")
+    assert held("out.jsonl")[1:] == held("a.jsonl")
+
+
+def test_python_may_give_a_corpus_and_fields_of_any_type(make):
+    project = make(alframe.Document("Mira left.", meta={"day": date(2020, 1, 2), "page": np.int64(3)}))
+    assert project.documents()[0].meta == {"day": "2020-01-02", "page": 3}
+    assert project.add(alframe.read("b.txt")).documents == 1
+    for wrong, message in [("b.txt", "read_documents"), (["a text"], "Wrap"), ([alframe.Document(None)], "a string")]:
+        with pytest.raises(alframe.AlframeError, match=message):
+            project.add(wrong)
+
+
+def test_no_statement_needs_more_than_sqlite_3_34():
+    folder = Path(store.__file__).parent
+    sql = "".join(path.read_text("utf-8") for path in (*folder.glob("*.py"), folder / "schema.sql"))
+    assert "ON CONFLICT (" in sql
+    assert not re.findall(r"ON CONFLICT DO|RETURNING|DROP COLUMN|STRICT\b|(?:RIGHT|FULL) JOIN|->>|unixepoch", sql)

@@ -237,3 +237,37 @@ def test_an_old_export_that_is_added_back_takes_back_no_correction(make, say, tm
     before = project.documents()[0].statements
     project.add(alframe.read_documents(tmp_path / "old.jsonl"))
     assert project.documents()[0].statements == before
+
+
+def test_a_file_that_still_has_a_labels_old_name_corrects_it_and_removes_nothing(run):
+    write_columns("v1.conll", 3, verb="B-LOC")
+    write_columns("v2.conll", 3)
+    run("init p v1.conll --recipe default")
+    with Project.open("p") as project:
+        project.edit_label("PER", name="name")
+        project.edit_label("name", name="person")
+    assert "PER is taken as person" in run("add p v2.conll")
+    assert {label["name"]: label["count"] for label in status(run)["labels"]} == {"LOC": 3, "person": 3}
+
+
+def test_a_files_label_may_differ_in_case_unless_the_file_has_both_spellings(run):
+    write_columns("one.conll", 3)
+    write_columns("both.conll", 3, verb="B-loc")
+    assert "LOC is taken as loc" in run("init p one.conll --labels PER,loc --recipe default")
+    assert "--labels LOC" in run("init q both.conll --labels PER,loc --recipe default")
+    assert [status(run, name)["labels"][1]["count"] for name in "pq"] == [3, 3]
+
+
+def test_an_export_says_that_it_leaves_the_guesses_out(run):
+    write_columns("llm.conll", 3)
+    run("init p --guesses llm.conll --recipe default")
+    assert "Guesses are not answers" in run("export p -o out.jsonl")
+
+
+def test_a_project_that_stays_open_exports_and_learns_what_others_have_added(make):
+    project = make("Mira left Riga.")
+    with Project.open(project.folder) as other:
+        other.add([Document("Jaan left.", [Mention(0, 4, "PER")], [(0, 10)])])
+        assert project.tagger()("Jaan left.") == [(0, 4, "PER")]
+        other.add([Document("Eha left.", [Mention(0, 3, "PER")], [(0, 9)])])
+    assert [list(own.spans) for own in project.documents()] == [[], [(0, 4, "PER")], [(0, 3, "PER")]]

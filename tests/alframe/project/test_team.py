@@ -50,6 +50,7 @@ def test_the_chosen_share_goes_to_two_people_with_nothing_suggested(make, labell
             offered = room.suggestions(person, ask.document, ask.start, ask.end)
             is_hidden = ask.blind or project.audit.held_out[ask.sentence] or ask.sentence in readers
             assert bool(offered) != is_hidden
+            assert room.blind.tolist() == [room.is_blind(person, document, 0, 4) for document in range(len(TEXTS))]
             readers.setdefault(ask.sentence, []).extend([person] * ask.blind)
             work(room, person, version((0, 9, "PER")))
         elif not any(map(room.next, ["ann", "bo", "cy"])):
@@ -67,6 +68,7 @@ def test_whole_documents_go_out_in_turn_and_shared_ones_twice(make, labelling):
     assert (room.next_document("ann"), room.is_blind("bo", 0, 0, 4)) == (1, True)
     project.set_finished("bo", 0)
     assert (room.next_document("bo"), room.is_blind("bo", 0, 0, 4)) == (2, False)
+    assert room.blind.tolist() == [False, True, True]
 
 
 def test_agreement_tells_boundary_label_and_presence_apart():

@@ -1,6 +1,6 @@
 """People's answers, withdrawals and undos. The log cannot be mended, so each is checked before it goes in."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from operator import index
 from typing import Literal
 
@@ -10,6 +10,7 @@ from alframe.errors import AlframeError
 from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
+from alframe.tags.schemes import check_known
 from alframe.text.ranges import Range, RangeIndex, clusters, merge_ranges, overlap
 from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
@@ -41,13 +42,15 @@ class Answer:
 
 
 def record(project: State, answers: Sequence[Answer]) -> list[Entry]:
+    if any(answer.document >= len(project.texts.documents) for answer in answers):
+        project.refresh()  # another process may have added it
     with project.writing():
         project.append([_entry(project, answer) for answer in answers if not project.log.with_key(answer.key)])
         project.refresh(texts=False)
         entries = [_stored(project, answer.key) for answer in answers]
         for answer, entry in zip(answers, entries, strict=True):
-            if not _could_be(answer, entry):
-                raise AlframeError(f"The key {answer.key!r:.40} belongs to another answer. Give each its own key.")
+            if not _could_be(project, answer, entry):
+                raise _key_in_use(answer.key)
     return entries
 
 
@@ -57,13 +60,18 @@ def withdraw(project: State, person: str, number: int, key: str) -> Entry:
             if not project.log.stands(number):
                 raise AlframeError("That answer was changed or withdrawn meanwhile. Reload the history.")
             project.append([taking_back("withdraw", project.log.entry(number), _source(person), key)])
-    return _stored(project, key)
+    entry = _stored(project, key)
+    if (entry.kind, entry.replaces) != ("withdraw", number):
+        raise _key_in_use(key)
+    return entry
 
 
 def undo(project: State, person: str, key: str, number: int | None) -> list[Entry]:
     with project.writing():
-        log = project.log
+        log, person = project.log, _source(person).name
         if repeated := log.with_key(key):
+            if (repeated.kind, repeated.person) != ("undo", person):
+                raise _key_in_use(key)
             undos = [entry for entry in log.by(person) if entry.kind == "undo" and entry.batch == repeated.batch]
             return [log.entry(entry.replaces or 0) for entry in undos]
         last = next(log.own(person), None) if number is None else log.entry(number)
@@ -91,10 +99,19 @@ def _stored(project: State, key: str) -> Entry:
     return entry
 
 
-def _could_be(answer: Answer, entry: Entry) -> bool:
+def _could_be(project: State, answer: Answer, entry: Entry) -> bool:
     """Whether the answer may be a repeat of this one. If not, storing its key once would lose it."""
-    is_there = not entry.statement.ranges or any(overlap(place, entry.statement.extent) for place in answer.ranges)
-    return is_there and (entry.statement.source, entry.document) == (_source(answer.person), answer.document)
+    said, names = entry.statement, project.labels.current_names()  # a label may have changed between two tries
+    spans = {(start, end, names[label]) for start, end, label in answer.spans if label in names}
+    return (
+        (entry.kind, said.source, entry.document) == (answer.kind, _source(answer.person), answer.document)
+        and (not said.ranges or any(overlap(place, said.extent) for place in answer.ranges))
+        and (answer.kind == "skip" or spans == set(said.spans))
+    )
+
+
+def _key_in_use(key: str) -> AlframeError:
+    return AlframeError(f"The key {key!r:.40} belongs to another answer. Give each its own key.")
 
 
 def _source(person: str) -> Source:
@@ -106,9 +123,9 @@ def _entry(project: State, answer: Answer) -> Entry:
         raise AlframeError(f"The project has no document {answer.document}. Reload the page.")
     ranges = merge_ranges((index(start), index(end)) for start, end in answer.ranges)
     spans = sorted({Mention(*span) for span in answer.spans}) if answer.kind == "answer" else []
-    for fault, holds in _faults(project, answer, ranges, spans).items():
-        if holds:
-            raise AlframeError(f"The answer {fault}. Correct it, or reload the page.")
+    check_known([*(answer.labels or ()), *(span.label for span in spans)], project.labels.names)
+    for fault in _faults(project, answer, ranges, spans):
+        raise AlframeError(f"The answer {fault}. Correct it, or reload the page.")
     longest = max(LONGEST_ANSWER_SECONDS, SECONDS_A_CHARACTER * sum(end - start for start, end in ranges))
     source, seen = _source(answer.person), answer.seen
     if answer.replaces is not None and project.log.entry(answer.replaces).statement.source != source:
@@ -120,33 +137,45 @@ def _entry(project: State, answer: Answer) -> Entry:
     return Entry(answer.kind, answer.document, statement, *about)
 
 
-def _faults(project: State, answer: Answer, ranges: list[Range], spans: list[Mention]) -> dict[str, bool]:
-    text, log, read = project.texts.documents[answer.document].text, project.log, RangeIndex(ranges)
+def _faults(project: State, answer: Answer, ranges: list[Range], spans: list[Mention]) -> Iterator[str]:
+    """What is wrong with an answer. Each check may rely on those before it."""
+    text, read = project.texts.documents[answer.document].text, RangeIndex(ranges)
     if not ranges or any(not 0 <= start < end <= len(text) for start, end in answer.ranges):
-        return {"is about a range that the document does not have": True}
-    named = {*(answer.labels or ()), *(span.label for span in spans)}
-    replaced = None if answer.replaces is None else log.entry(answer.replaces)
-    faults = {
-        "is neither an answer nor a skip": answer.kind not in ("answer", "skip"),
-        "has an unknown origin": answer.origin not in ORIGINS,
-        "leaves out the words that were asked": bool(answer.focus and not read.holds(*answer.focus)),
-        "is newer than the project": not 0 <= (answer.seen or 0) <= log.last,
-        "has an unknown label": not named <= project.labels.id_of.keys(),
-        "has a span whose label was not looked for": answer.labels is not None and len(named) > len(set(answer.labels)),
-        "has a span outside its range": any(not read.holds(*span[:2]) for span in spans),
-        "has a span with no word in it": any(not text[span.start : span.end].strip() for span in spans),
-        "has spans that overlap": not project.task.nested and _adds_overlap(project, answer.document, spans),
-        "changes something other than an answer about this document": bool(
-            replaced and (replaced.document != answer.document or replaced.kind not in ("answer", "skip"))
-        ),
-    }
+        yield "is about a range that the document does not have"
+    if answer.kind not in ("answer", "skip"):
+        yield "is neither an answer nor a skip"
+    if answer.origin not in ORIGINS:
+        yield "has an unknown origin"
+    if answer.focus and not read.holds(*answer.focus):
+        yield "leaves out the words that were asked"
+    if not 0 <= (answer.seen or 0) <= project.log.last:
+        yield "is newer than the project"
+    for start, end, label in spans:
+        if answer.labels is not None and label not in answer.labels:
+            yield f"has a span whose label was not looked for, {label!r}"
+        if not read.holds(start, end):
+            yield f"has a span outside its range, at {start}-{end}"
+        if not text[start:end].strip():
+            yield f"has a span with no word in it, at {start}-{end}"
+    if not project.task.nested and _adds_overlap(project, answer.document, spans):
+        yield "has spans that overlap"
+    if answer.replaces is not None:
+        replaced = project.log.entry(answer.replaces)
+        if replaced.document != answer.document or replaced.kind not in ("answer", "skip"):
+            yield "changes something other than an answer about this document"
     if not project.task.spans and answer.kind == "answer":
-        tagged = [project.layout.flat(answer.document, *span[:2]) for span in spans]
-        asked = range(*project.layout.flat(answer.document, *answer.focus)) if answer.focus else ()
-        faults["gives one tag to several words"] = any(end - start > 1 for start, end in tagged)
-        faults["gives a word two tags"] = len(set(tagged)) < len(tagged)
-        faults["leaves a word that was asked without a tag"] = not {start for start, _ in tagged}.issuperset(asked)
-    return faults
+        yield from _faults_in_tags(project, answer, spans)
+
+
+def _faults_in_tags(project: State, answer: Answer, spans: list[Mention]) -> Iterator[str]:
+    tagged = [project.layout.flat(answer.document, *span[:2]) for span in spans]
+    asked = range(*project.layout.flat(answer.document, *answer.focus)) if answer.focus else ()
+    if any(end - start > 1 for start, end in tagged):
+        yield "gives one tag to several words"
+    if len(set(tagged)) < len(tagged):
+        yield "gives a word two tags"
+    if not {start for start, _ in tagged}.issuperset(asked):
+        yield "leaves a word that was asked without a tag"
 
 
 def _adds_overlap(project: State, document: int, spans: list[Mention]) -> bool:

@@ -26,18 +26,18 @@ class _Copy(NamedTuple):
 
 
 def unsought_labels(
-    project: State, said: Iterable[tuple[int, Statement]], used: Counter[str], has_others: bool
+    project: State, said: Iterable[tuple[int, Statement]], used: Counter[str], others: Collection[str]
 ) -> list[str]:
     """The labels that some files say nothing about. The files may correct earlier ones, or be for other labels.
 
-    They make the statements `said` about numbered documents. They have so many spans of the labels `used`, and with
-    `has_others` some of labels that the project lacks.
+    They make the statements `said` about numbered documents. They have so many spans of the labels `used`, and some
+    of `others`, which the project lacks.
     """
     if not (unused := [name for name in project.labels.names if name not in used]):
         return []
-    names, marked = project.labels.current_names(), defaultdict[int, set[Range]](set)
+    marked = defaultdict[int, set[Range]](set)
     for number, statement in said:
-        marked[number].update(span[:2] for span in statement.spans if span[2] in names)
+        marked[number].update(span[:2] for span in statement.spans if span[2] not in others)
     dropped, corrected = set[tuple[int, Mention]](), set[str]()
     for number, places in marked.items():
         earlier = [entry.statement for entry in _imported(project, number)]
@@ -47,7 +47,7 @@ def unsought_labels(
                     dropped.add((number, span))
                 if span[:2] in places or (used and all(map(statement.looks_for, used))):
                     corrected.add(span.label)
-    is_telling = used.total() >= TELLING_SPANS or has_others
+    is_telling = used.total() >= TELLING_SPANS or bool(others)
     if len(dropped) > MOST_SLIPS:
         return unused if is_telling else sorted({span.label for _, span in dropped})
     return [name for name in unused if is_telling and name not in corrected]

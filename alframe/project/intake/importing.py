@@ -3,14 +3,16 @@
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
+import numpy as np
 from attrs import Factory, define, evolve, frozen
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_GUESS_SOURCES
 from alframe.notes import Notes
-from alframe.project.answering import taking_back
-from alframe.project.corrections import beyond_own_answers, for_earlier_versions, unsought_labels
+from alframe.project.intake.answering import taking_back
+from alframe.project.intake.corrections import beyond_own_answers, for_earlier_versions, unsought_labels
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
 from alframe.project.log.store import digest_of
@@ -35,6 +37,7 @@ class Added:
     guesses: Counter[str] = Factory(Counter)  # spans, by the name of their source
     people: Counter[str] = Factory(Counter)  # spans, by the name of who gave them
     unknown: Counter[str] = Factory(Counter)  # left out, since the project lacks their label
+    renamed: dict[str, str] = Factory(dict)  # the files' labels that have another name in the project
     unsought: list[str] = Factory(list)  # the labels that the files say nothing about
 
 
@@ -47,8 +50,12 @@ class Staged:
     corrections: Mapping[int, Sequence[Statement]]  # of earlier texts
 
 
-def add_documents(project: State, documents: Iterable[Document], person: str | None = None) -> Added:
-    added = add_staged(project, stage(project, list(documents)), person)
+def add_documents(project: State, documents: Iterable[Document] | Corpus, person: str | None = None) -> Added:
+    given = documents.documents if isinstance(documents, Corpus) else documents
+    if isinstance(given, str | Path | Document):
+        raise AlframeError("Give a list of Documents. To get those of a file, use alframe.read_documents(path).")
+    project.refresh()
+    added = add_staged(project, stage(project, list(given)), person)
     project.refresh()
     return added
 
@@ -60,40 +67,53 @@ def stage(project: State, documents: Sequence[Document]) -> Staged:
 
 def add_staged(project: State, staged: Staged, person: str | None) -> Added:
     """The quick part of adding texts. It can share a transaction with other changes."""
-    given, corpus, added = staged.given, staged.corpus, Added(revised=len(staged.corrections))
-    shown = Counter(span[2] for document in given for span in _answered_spans(document))
+    given, added = staged.given, Added(revised=len(staged.corrections))
+    found = Counter(span[2] for document in given for span in _answered_spans(document))
+    guessed = {span[2] for document in given for said in document.statements for span in said.spans}
     with project.writing():
-        names = project.labels.current_names()
-        added.unknown.update({label: count for label, count in shown.items() if label not in names})
-        for label in shown.keys() & names.keys():
-            added.spans[names[label]] += shown[label]
+        names = project.labels.current_names(guessed | found.keys())
+        _count_labels(added, found, names)
         first, numbers = project.store.count_documents(), join_texts(project, given)
-        about = [(number, own) for number, document in zip(numbers, given, strict=True) for own in _said(document)]
-        corrections = [(number, said) for number, own in staged.corrections.items() for said in own]
-        answers = [(number, said) for number, said in (*about, *corrections) if not said.source.is_guess]
+        about = [(number, said) for number, document in zip(numbers, given, strict=True) for said in _said(document)]
+        about += [(number, said) for number, own in staged.corrections.items() for said in own]
         if project.task.spans:
-            added.unsought = unsought_labels(project, answers, added.spans, bool(added.unknown))
+            answers = [(number, said) for number, said in about if not said.source.is_guess]
+            added.unsought = unsought_labels(project, answers, added.spans, added.unknown)
         by_document = defaultdict[int, list[Statement]](list)
-        for number, said in (*about, *corrections):
+        for number, said in about:
             ours = in_our_terms(_signed(said, person), names, added.unsought)
             by_document[number].append(beyond_own_answers(project, number, ours))
         add_statements(project, by_document)
-    new = {number: split for number, split in zip(numbers, corpus.documents, strict=True) if number >= first}
-    added.documents, added.words = (
-        len(new),
-        sum(len(split.tokens) for split in new.values() if split.tokens is not None),
-    )
-    added.repeated, added.labelled_words = len(given) - added.documents, int(corpus.labelled.sum())
-    for said in (said for n, own in by_document.items() if n not in staged.corrections for said in own):
+    splits = zip(numbers, staged.corpus.documents, strict=True)
+    words = {number: len(np.asarray(split.tokens)) for number, split in splits if number >= first}
+    added.documents, added.words = len(words), sum(words.values())
+    added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled.sum())
+    _count_sources(added, (said for number in by_document.keys() - staged.corrections for said in by_document[number]))
+    return added
+
+
+def _count_labels(added: Added, found: Counter[str], names: Mapping[str, str]) -> None:
+    for label, count in found.items():
+        if label not in names:
+            added.unknown[label] = count
+            continue
+        added.spans[names[label]] += count
+        if names[label] != label:
+            added.renamed[label] = names[label]
+
+
+def _count_sources(added: Added, statements: Iterable[Statement]) -> None:
+    for said in statements:
         if said.source.kind != "file":
             (added.guesses if said.source.is_guess else added.people)[said.source.name] += len(said.spans)
-    return added
 
 
 def stage_texts(project: State, documents: Sequence[Document]) -> Corpus:
     """Split the texts and store them, a few at a time so that no answer waits. They are not yet in the project."""
     if wrong := [document for document in documents if not isinstance(document, Document)]:
         raise AlframeError(f"{wrong[0]!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
+    if wrong := [document for document in documents if not isinstance(document.text, str)]:
+        raise AlframeError(f"A document's text is {wrong[0].text!r:.40}. Give a string, or leave it out.")
     # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
     splitter = project.pool.splitter if project.layout.size[1] else project.texts.splitter
     answered = [document.answered() for document in counted(documents, "Adding")]
@@ -181,7 +201,7 @@ def in_our_terms(said: Statement, names: Mapping[str, str], unsought: Collection
         sought = {names[label] for label in said.labels if label in names}
     else:
         sought = set(names.values()).difference(() if said.source.is_guess else unsought)
-    labels = None if sought == set(names.values()) else frozenset(sought)
+    labels = None if sought and sought == set(names.values()) else frozenset(sought)
     spans = renamed(said.spans)
     return evolve(said, ranges=merge_ranges(said.ranges), spans=spans, labels=labels, suggested=renamed(said.suggested))
 

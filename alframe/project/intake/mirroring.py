@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from alframe.project.answering import taking_back
-from alframe.project.importing import gist, in_our_terms, join_texts, stage_texts
+from alframe.project.intake.answering import taking_back
+from alframe.project.intake.importing import gist, in_our_terms, join_texts, stage_texts
 from alframe.project.log import label_edits
 from alframe.project.log.entries import Entry
 from alframe.project.state import State
