@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 
 from attrs import evolve
 
@@ -13,7 +14,6 @@ from alframe.text.documents import Document
 from alframe.text.statements import Mention, Source, Statement
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-SPACE = re.compile(r"\s")
 LABEL_FIELD = re.compile(
     r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)",
     re.IGNORECASE,
@@ -24,62 +24,72 @@ PLACE_KEY = re.compile(r"start|begin|offset|\b(?:pos|span|index|points)\b", re.I
 TYPE_KEY = re.compile(r"label|type|tag|class|categor|entit|\bobj\b", re.IGNORECASE)
 WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f][a-z\u00df-\u052f]")  # in the scripts that join no particles on
 CUTTING = "spans that start or end between two letters of a word (if that is not meant, check their offsets)"
-GUESSES = "texts with guesses, which are not answers (to overrule: --checked)"
 OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
 
 
 def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
     """Also applies the options that mean the same for all formats."""
-    document = _trimmed(_storable(document, file), file)
-    if not file.task.spans and "pos" in document.columns:  # as a feature, it would give the answers away
+    if not document.text.isascii() and HALF_CHARACTER.search(document.text):
+        document = _storable(document, file)
+    if _has_doubtful_edges(document):
+        document = _trimmed(document, file)
+        if document.tokens is None:
+            file.notes.add(CUTTING, sum(_cuts_a_word(span, document.text) for span in document.spans))
+    if "pos" in document.columns and not file.task.spans:  # as a feature, it would give the answers away
         document = evolve(document, columns={key: values for key, values in document.columns.items() if key != "pos"})
     if checked:
         document = _accepted(document)
-    elif guesses := [said.source.is_guess for said in document.statements]:
-        file.notes.add(GUESSES, all(guesses) or bool(document.guessed))
     if file.empty == "unlabelled" and document.labelled and not any(said.spans for said in document.said()):
         file.notes.add("texts with no spans, read as unlabelled")
         document = evolve(document, labelled=(), statements=())
-    if document.tokens is None:
-        file.notes.add(CUTTING, sum(_cuts_a_word(span, document.text) for span in document.spans))
     if file.id_column:
         document = _identified(document, file, file.id_column)
     for name, value in document.meta.items():
-        if value and (_looks_like_labels(value) or (not document.labelled and LABEL_FIELD.fullmatch(str(name)))):
+        if value and (_looks_like_labels(value) or (not document.labelled and _names_labels(name))):
             file.notes.add(f"texts whose field {name[:40]!r} looks like labels, but was kept only as a field")
     return document
 
 
 def _storable(document: Document, file: InputFile) -> Document:
-    if document.text.isascii() or not HALF_CHARACTER.search(document.text):
-        return document
     text, count = HALF_CHARACTER.subn("\ufffd", document.text)
     file.notes.add("halves of characters replaced by U+FFFD", count)
     return evolve(document, text=text)
+
+
+def _has_doubtful_edges(document: Document) -> bool:
+    """Whether a span is empty, has a blank at its edge, or touches a letter. It is quick, since few spans do."""
+    text, statements = document.text, document.statements
+    for start, end, _ in chain(*(said.spans for said in statements)) if statements else document.spans:
+        if start >= end or text[start].isspace() or text[end - 1].isspace():
+            return True
+        if text[start - 1 : start].isalpha() or text[end : end + 1].isalpha():
+            return True
+    return False
 
 
 def _trimmed(document: Document, file: InputFile) -> Document:
     """Spans lose the white space at their edges."""
     text = document.text
 
-    def are_tight(spans: Sequence[Mention]) -> bool:
-        edges = "".join([text[start] + text[end - 1] if start < end else " " for start, end, _ in spans])
-        return not SPACE.search(edges)
-
-    def tightened(spans: Sequence[Mention]) -> list[Mention]:
+    def trimmed(spans: Sequence[Mention]) -> list[Mention]:
         kept = []
         for span in spans:
             if inner := text[span[0] : span[1]].strip():
                 start = text.index(inner, span[0])
-                kept.append((span if isinstance(span, Mention) else Mention(*span)).moved(start, start + len(inner)))
+                kept.append(span if len(inner) == span[1] - span[0] else _moved(span, start, start + len(inner)))
         file.notes.add("spans left out because they hold no text", len(spans) - len(kept))
         return kept
 
     if not document.statements:
-        return document if are_tight(document.spans) else evolve(document, spans=tightened(document.spans))
-    if all(are_tight(said.spans) for said in document.statements):
-        return document
-    return document.saying([evolve(said, spans=tightened(said.spans)) for said in document.statements])
+        return evolve(document, spans=trimmed(document.spans))
+    statements = [evolve(said, spans=trimmed(said.spans)) for said in document.statements]
+    is_same = all(new.spans == list(old.spans) for new, old in zip(statements, document.statements, strict=True))
+    return document if is_same else document.saying(statements)
+
+
+def _moved(span: Mention, start: int, end: int) -> Mention:
+    """A plugin's reader may give plain triples."""
+    return (span if isinstance(span, Mention) else Mention(*span)).moved(start, end)
 
 
 def _cuts_a_word(span: Mention, text: str) -> bool:
@@ -111,11 +121,18 @@ def _identified(document: Document, file: InputFile, column: str) -> Document:
     return evolve(document, meta={"id": meta[key]} | others)
 
 
+@lru_cache(1_000)
+def _names_labels(field: object) -> bool:
+    return bool(LABEL_FIELD.fullmatch(str(field)))
+
+
 def _looks_like_labels(value: object, depth: int = 4) -> bool:
     """Whether it holds tags, or something with a place and a type. Only the first item of a list is looked at."""
     if isinstance(value, str):
-        return bool(TAGS.search(value, 0, 1_000) or SPANS_AS_TEXT.match(value))
-    if not depth or not value or not isinstance(value, list | dict):
+        return bool(
+            ("-" in value and TAGS.search(value, 0, 1_000)) or (value[:1] == "[" and SPANS_AS_TEXT.match(value))
+        )
+    if not isinstance(value, (list, dict)) or not value or not depth:
         return False
     if isinstance(value, dict):
         keys = " ".join(map(str, value))

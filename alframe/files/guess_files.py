@@ -34,7 +34,7 @@ def read_guesses(
     """
     texts, names = Overlay(documents), set[str]()
     for path in listed(files):
-        found = list(read_documents(path, task, **reading))
+        found = list(read_documents(path, task, expect_guesses=True, **reading))
         name = plain_name(Path(path).name).stem
         name = str(path) if name in names else name
         names.add(name)

@@ -1,5 +1,6 @@
 """What the labels of several files show when they are seen together."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -20,17 +21,19 @@ class LabelSets:
     _counts: dict[str, Counter[str]] = Factory(lambda: defaultdict(Counter))
 
     def add(self, file: str, document: Document) -> None:
-        if labels := [span[2] for span in document.spans]:
-            self.labels.update(labels)
-            self._counts[file].update(labels)
+        counts = self._counts[file]
+        for span in document.spans:
+            counts[span[2]] += 1
+            self.labels.add(span[2])
 
-    def report_cases(self) -> None:
+    def report_spellings(self) -> None:
         spellings: dict[str, list[str]] = defaultdict(list)
         for label in sorted(self.labels):
-            spellings[label.casefold()].append(repr(label))
+            spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".,;") or label].append(repr(label))
         if alike := [" and ".join(labels) for labels in spellings.values() if len(labels) > 1]:
             logger.warning(
-                "Labels that differ only in case are kept apart: %s. If they are one, spell them alike.", _few(alike)
+                "Labels that differ only in case or form are kept apart: %s. If they are one, spell them alike.",
+                _few(alike),
             )
 
     def report_other_jobs(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -27,6 +28,8 @@ from alframe.limits import MAX_LABELS
 from alframe.notes import Notes, logger
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+
+GUESSES = "texts with guesses, which are not answers (to overrule: --checked)"
 
 
 def read(
@@ -60,6 +63,7 @@ def read_documents(
     checked: bool = False,
     skip_bad: bool = False,
     own_labels: bool = False,
+    expect_guesses: bool = False,
     registry: Registry | None = None,
 ) -> Iterator[Document]:
     """The documents of files, folders or zips, one at a time, with all their spans. What is left out is logged.
@@ -69,6 +73,7 @@ def read_documents(
     a text with no spans has "no-entities" or is "unlabelled". With `checked`, guesses are taken as answers. With
     `skip_bad`, a file that cannot be read is logged and passed over. With `own_labels`, all the files are read
     first, and those that share no label, such as one of diseases and one of drugs, each tell only of their own.
+    That some labels are guesses is logged too, unless you `expect_guesses`.
     """
     registry = registry or Registry()
     try:
@@ -88,7 +93,7 @@ def read_documents(
         id_column=None if id_column is None else str(id_column),
         empty=empty,
     )
-    reading = _Reading(formats_that("read", registry, format), settings, format, checked, skip_bad)
+    reading = _Reading(formats_that("read", registry, format), settings, format, checked, skip_bad, expect_guesses)
     # Every path is looked at now, so that a slip in the last name does not show only after the first file is done.
     return reading.documents([located(path) for path in listed(paths)], own_labels)
 
@@ -110,6 +115,8 @@ class _Reading:
     forced: str | None
     checked: bool
     skip_bad: bool
+    expect_guesses: bool
+    _count: int = 0  # the documents of the files that were read to their end
     _companions: set[Path] = Factory(set)
     _sets: LabelSets = Factory(LabelSets)
     _excused: set[Path] = Factory(set)  # paths that may give nothing: read with another, or skipped
@@ -118,29 +125,29 @@ class _Reading:
         if own_labels:
             yield from self._sets.narrowed(list(self._with_their_files(paths)))
         else:
-            yield from (document for _, document in self._with_their_files(paths))
+            yield from map(itemgetter(1), self._with_their_files(paths))
             self._sets.report_other_jobs()
 
     def _with_their_files(self, paths: list[Path]) -> Iterator[tuple[str, Document]]:
-        notes, count = {path: Notes() for path in paths}, 0
+        notes = {path: Notes() for path in paths}
         with ExitStack() as archives:
             found = [one for path in paths for one in self._find(path, notes[path], len(paths) > 1, archives)]
             by_path: dict[Path, list[_Found]] = {path: [] for path in paths}
             for one in self._prepared(found):
                 by_path[one.given].append(one)
             for path, own in by_path.items():
-                before = count
+                before = self._count
                 for one in own:
-                    for document in self._read(one, several=len(found) > 1):
-                        count += 1
-                        yield str(one.file.path), document
+                    with self._excusing(path, len(found) > 1):
+                        documents = self._read(evolve(one.file), one.format)
+                        yield from list(documents) if self.skip_bad else documents  # no half of a bad file gets in
                 notes[path].report(path)
-                is_merged = count and any(hasattr(self.formats[one.format], "prepare") for one in own)
-                if count == before and not is_merged and path not in self._excused:
+                is_merged = self._count and any(hasattr(self.formats[one.format], "prepare") for one in own)
+                if self._count == before and not is_merged and path not in self._excused:
                     raise _nothing_in(path)
-        if paths and not count:
+        if paths and not self._count:
             raise _nothing_in(paths[0])
-        self._sets.report_cases()
+        self._sets.report_spellings()
 
     def _find(self, path: Path, notes: Notes, several: bool, archives: ExitStack) -> list[_Found]:
         suffixes = {suffix for format in self.formats.values() for suffix in getattr(format, "suffixes", ())}
@@ -178,20 +185,18 @@ class _Reading:
                 self.formats[name].prepare([one.file for one in found if one.format == name])
         return found
 
-    def _read(self, found: _Found, several: bool) -> Iterator[Document]:
-        with self._excusing(found.given, several):
-            documents = self._documents(evolve(found.file), found.format)
-            yield from list(documents) if self.skip_bad else documents  # so that no half of a bad file gets in
-
-    def _documents(self, file: InputFile, format: str) -> Iterator[Document]:
-        name = str(file.path)
+    def _read(self, file: InputFile, format: str) -> Iterator[tuple[str, Document]]:
+        name, count = str(file.path), 0
         with blame("format", format):
             for document in self.formats[format].read(file):
-                document = cleaned(document, file, self.checked)
+                document, count = cleaned(document, file, self.checked), count + 1
+                if document.statements and not self.expect_guesses:
+                    file.notes.add(GUESSES, _shows_guesses(document))
                 self._sets.add(name, document)
                 if len(self._sets.labels) > MAX_LABELS:
                     raise file.error(None, f"it is over the limit of {MAX_LABELS:,} labels. Merge or drop some.")
-                yield document
+                yield name, document
+        self._count += count
 
     @contextmanager
     def _excusing(self, given: Path, several: bool) -> Iterator[None]:
@@ -204,6 +209,10 @@ class _Reading:
                 raise
             logger.warning("Skipped %s", error)
             self._excused.add(given)
+
+
+def _shows_guesses(document: Document) -> bool:
+    return all(said.source.is_guess for said in document.statements) or bool(document.guessed)
 
 
 def _nothing_in(path: Path) -> AlframeError:

@@ -1,7 +1,7 @@
 """Between spans of characters and spans of tokens. All documents are handled at once, as if laid end to end."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise, repeat
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise, repeat
 
 import numpy as np
 from attrs import evolve, frozen
@@ -9,10 +9,13 @@ from attrs import evolve, frozen
 from alframe.arrays import Bools, Ints, offsets_of, ranges
 from alframe.errors import AlframeError
 from alframe.notes import Notes
-from alframe.text.documents import Document, merge_ranges
+from alframe.text.documents import Document
+from alframe.text.ranges import merge_ranges
 from alframe.text.spans import Spans
-from alframe.text.splitting import Splitter, cut_tokens
+from alframe.text.splitting import Splitter, cut_tokens, laid_out
 from alframe.text.statements import Mention, Source, Statement
+
+NO_SPANS = evolve(Spans.of([]), characters=np.empty((0, 2), np.int64))
 
 
 @frozen(eq=False)
@@ -35,9 +38,11 @@ def checked_documents(documents: Iterable[Document]) -> list[Document]:
 
 def align(documents: Sequence[Document], splitter: Splitter, notes: Notes, nested: bool = False) -> Alignment:
     """Tokens that no span cuts, in sentences that no span leaves."""
-    origins = offsets_of([len(document.text) + 1 for document in documents])
     splits = [_split(document, splitter) for document in documents]
-    given, given_offsets = _laid_out([tokens for tokens, _ in splits], origins)
+    if not any(document.spans or document.labelled or document.tokens is not None for document in documents):
+        return _unlabelled(documents, splits)
+    origins = offsets_of([len(document.text) + 1 for document in documents])
+    given, given_offsets = laid_out([tokens for tokens, _ in splits], origins)
     firsts = _joined([sentences[:-1] + at for (_, sentences), at in zip(splits, given_offsets.tolist(), strict=False)])
     mentions, labels = _mentions(documents, origins)
 
@@ -69,8 +74,23 @@ def align(documents: Sequence[Document], splitter: Splitter, notes: Notes, neste
             own = (parents[start:end] - parents[start]).tolist()
             columns = {name: [values[i] for i in own] for name, values in columns.items() if not name.startswith("_")}
         sentences = sentence_offsets[first : last + 1] - start
-        aligned.append(evolve(document, tokens=tokens[start:end] - origin, sentences=sentences, columns=columns))
+        aligned.append(_with_tokens(document, tokens[start:end] - origin, sentences, columns))
     return Alignment(aligned, sentence_offsets, document_offsets, spans, labelled, guessed)
+
+
+def _unlabelled(documents: Sequence[Document], splits: list[tuple[Ints, Ints]]) -> Alignment:
+    """Raw text has nothing to align, which saves much of the time that tagging one sentence takes."""
+    token_offsets = [0, *accumulate(len(tokens) for tokens, _ in splits)]
+    firsts = [sentences[:-1] + at for (_, sentences), at in zip(splits, token_offsets, strict=False)]
+    aligned = [_with_tokens(own, *split, own.columns) for own, split in zip(documents, splits, strict=True)]
+    offsets = _joined([*firsts, np.array(token_offsets[-1:])]), offsets_of(list(map(len, firsts)))
+    return Alignment(aligned, *offsets, NO_SPANS, *np.zeros((2, token_offsets[-1]), bool))
+
+
+def _with_tokens(document: Document, tokens: Ints, sentences: Ints, columns: Mapping[str, Sequence[str]]) -> Document:
+    """As `evolve` would give it, but several times sooner."""
+    said = document.text, document.spans, document.labelled, document.meta
+    return Document(*said, tokens, sentences, columns, document.statements)
 
 
 def place(
@@ -101,7 +121,7 @@ def _within(tokens: Ints, places: list[Sequence[tuple[int, int]]], origins: Ints
     """For each token, whether it lies wholly in its document's ranges."""
     if not any(places):
         return np.zeros(len(tokens), bool)
-    merged, _ = _laid_out([np.array(merge_ranges(own), np.int64).reshape(-1, 2) for own in places], origins)
+    merged, _ = laid_out(list(map(merge_ranges, places)), origins)
     return tokens[:, 1] <= np.append(merged[:, 1], -1)[merged[:, 0].searchsorted(tokens[:, 0], "right") - 1]
 
 
@@ -113,13 +133,6 @@ def _split(document: Document, splitter: Splitter) -> tuple[Ints, Ints]:
 
 def _joined(parts: list[Ints]) -> Ints:
     return np.concatenate([np.empty(0, np.int64), *parts])
-
-
-def _laid_out(tables: list[Ints], origins: Ints) -> tuple[Ints, Ints]:
-    """Each document's ranges as one table that counts from the first document, and where each one's rows start."""
-    sizes = list(map(len, tables))
-    rows = _joined([table.ravel() for table in tables]).reshape(-1, 2)
-    return rows + np.repeat(origins[:-1], sizes)[:, None], offsets_of(sizes)
 
 
 def _mentions(documents: Sequence[Document], origins: Ints) -> tuple[Ints, list[str]]:

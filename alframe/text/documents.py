@@ -1,13 +1,13 @@
 """Texts as files hold them: characters, and spans that may nest or overlap."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 from attrs import Factory, evolve, frozen
 
-from alframe.arrays import Ints, offsets_of
+from alframe.arrays import Ints
 from alframe.text.display import as_html
 from alframe.text.ranges import bridge_spaces, merge_ranges, subtract_ranges
 from alframe.text.resolver import Dispute, resolve, standing_guesses
@@ -71,16 +71,16 @@ class Document:
     @property
     def guessed(self) -> list[tuple[int, int]]:
         """The ranges that only a guess speaks for."""
-        if (answered := self.answered()) is self:
+        if not self.statements or (answered := self.answered()) is self:
             return []
         return subtract_ranges([*self.labelled, *self.spans], [*answered.labelled, *answered.spans])
 
     def words(self) -> list[str]:
         """The text of each token; none until the text is split."""
+        if self.tokens is None:
+            return []
         text = self.text
-        return (
-            [] if self.tokens is None else [text[start:end] for start, end in zip(*self.tokens.T.tolist(), strict=True)]
-        )
+        return [text[start:end] for start, end in zip(*self.tokens.T.tolist(), strict=True)]
 
     def _repr_html_(self) -> str:
         """How a notebook shows it."""
@@ -89,12 +89,12 @@ class Document:
 
 def join_tokens(sentences: Sequence[Sequence[str]]) -> Document:
     """The unlabelled document that has a space between these tokens and a line for each sentence."""
-    lengths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64)
-    tokens = np.empty((len(lengths), 2), np.int64)
-    tokens[:, 1] = (lengths + 1).cumsum() - 1
-    tokens[:, 0] = tokens[:, 1] - lengths
+    firsts = [0, *accumulate(map(len, sentences))]
+    steps = np.ones(2 * firsts[-1], np.int64)  # to each token's start, and on to its end
+    steps[:1], steps[1::2] = 0, np.fromiter(map(len, chain.from_iterable(sentences)), np.int64, firsts[-1])
+    tokens = steps.cumsum().reshape(-1, 2)
     text = "\n".join(map(" ".join, filter(None, sentences)))
-    return Document(text, tokens=tokens, sentences=offsets_of(list(map(len, sentences))))
+    return Document(text, tokens=tokens, sentences=np.array(firsts, np.int64))
 
 
 def batches(documents: Iterable[Document], characters: int = 250_000) -> Iterator[list[Document]]:

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from alframe._native.chunks import split_chunks
-from alframe.arrays import Arrays, Ints, pack_strings, unpack_strings
+from alframe.arrays import Arrays, Bools, Ints, offsets_of, pack_strings, unpack_strings
 from alframe.errors import blame, require
 from alframe.limits import MAX_SENTENCE_WORDS
 from alframe.text import boundaries
@@ -79,10 +79,9 @@ class Splitter:
         counts = Counter(chain.from_iterable(document.text.lower().split() for document in documents))
         words = [word for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
         bare = evolve(self, cuts=frozenset(), false_ends=frozenset(), words=self.words or frozenset(words))
-        lessons = [_Lesson(document, *bare.split(document.text)) for document in documents if document.spans]
-        cuts = boundaries.learn(chain.from_iterable(own.cuts() for own in lessons), _places_in_words(lessons))
-        stops = chain.from_iterable(own.stops() for own in lessons)
-        false_ends = boundaries.learn(chain.from_iterable(own.false_ends() for own in lessons), stops)
+        lesson = _Lesson.of([document for document in documents if document.spans], bare)
+        cuts = boundaries.learn(lesson.cuts(), lesson.places_in_words())
+        false_ends = boundaries.learn(lesson.false_ends(), lesson.stops())
         return evolve(bare, cuts=self.cuts | cuts, false_ends=self.false_ends | false_ends)
 
     def save(self) -> Arrays:
@@ -144,6 +143,16 @@ def cut_tokens(tokens: Ints, edges: Ints) -> tuple[Ints, Ints]:
     return np.column_stack([starts, ends]), tokens[:, 0].searchsorted(starts, "right") - 1
 
 
+def laid_out(tables: Sequence[Ints | Sequence[Sequence[Any]]], origins: Ints) -> tuple[Ints, Ints]:
+    """Each text's ranges as one table that counts from the first text, and where each one's rows start."""
+    sizes = list(map(len, tables))
+    if all(isinstance(table, np.ndarray) for table in tables):
+        rows = np.concatenate([np.empty((0, 2), np.int64), *(table for table in tables if len(table))])
+    else:
+        rows = np.array([place[:2] for table in tables for place in table], np.int64).reshape(-1, 2)
+    return rows + np.repeat(origins[:-1], sizes)[:, None], offsets_of(sizes)
+
+
 def _holders(tokens: Ints, edges: Ints) -> Ints:
     """The token that each edge falls inside, or -1."""
     holders = tokens[:, 0].searchsorted(edges) - 1
@@ -157,44 +166,45 @@ def _stop_keys(text: str, tokens: Ints, firsts: Ints) -> Iterator[boundaries.Key
 
 @frozen(eq=False)
 class _Lesson:
-    """A text with spans, as a splitter that has learned nothing splits it."""
+    """Texts with spans, laid end to end, as a splitter that has learned nothing splits them."""
 
-    document: Document
+    text: str
     tokens: Ints
-    sentences: Ints
+    firsts: Ints  # the tokens that start a sentence but no text
+    spans: Ints
+    labelled: Ints  # ranges in order
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], splitter: Splitter) -> "_Lesson":
+        gap = " " * boundaries.REACH  # so that no place's keys reach into another text
+        origins = offsets_of([len(document.text) + len(gap) for document in documents])
+        splits = [splitter.split(document.text) for document in documents]
+        tokens, token_offsets = laid_out([tokens for tokens, _ in splits], origins)
+        inner = (own[1:-1] + at for (_, own), at in zip(splits, token_offsets, strict=False) if len(own) > 2)
+        spans, _ = laid_out([document.spans for document in documents], origins)
+        labelled, _ = laid_out([merge_ranges([*own.labelled, *own.spans]) for own in documents], origins)
+        text = gap.join(document.text for document in documents)
+        return cls(text, tokens, np.concatenate([np.empty(0, np.int64), *inner]), spans, labelled)
 
     def cuts(self) -> Iterator[boundaries.Keys]:
-        edges = self._spans().ravel()
+        edges = self.spans.ravel()
         holders = _holders(self.tokens, edges)
-        for edge, (start, end) in zip(
-            edges[holders >= 0].tolist(), self.tokens[holders[holders >= 0]].tolist(), strict=True
-        ):
-            yield boundaries.keys_in_word(self.document.text[start:end], edge - start)
+        inside = zip(edges[holders >= 0].tolist(), self.tokens[holders[holders >= 0]].tolist(), strict=True)
+        return (boundaries.keys_in_word(self.text[start:end], edge - start) for edge, (start, end) in inside)
+
+    def places_in_words(self) -> Iterator[boundaries.Keys]:
+        for word in {self.text[start:end] for start, end in self.tokens[self._are_labelled(self.tokens)].tolist()}:
+            yield from (boundaries.keys_in_word(word, at) for at in range(1, len(word)))
 
     def false_ends(self) -> Iterator[boundaries.Keys]:
-        firsts, spans = self.sentences[1:-1], self._spans()
-        if len(firsts):
-            spans = spans[spans[:, 0].argsort()]
-            reach = np.append(0, np.maximum.accumulate(spans[:, 1]))
-            crossed = reach[spans[:, 0].searchsorted(self.tokens[firsts - 1, 1])] > self.tokens[firsts, 0]
-            yield from _stop_keys(self.document.text, self.tokens, firsts[crossed])
-
-    def words(self) -> Iterator[str]:
-        return (self.document.text[start:end] for start, end in self.tokens[self._labelled()].tolist())
+        spans, firsts = self.spans[self.spans[:, 0].argsort()], self.firsts
+        reach = np.append(0, np.maximum.accumulate(spans[:, 1]))
+        crossed = reach[spans[:, 0].searchsorted(self.tokens[firsts - 1, 1])] > self.tokens[firsts, 0]
+        return _stop_keys(self.text, self.tokens, firsts[crossed])
 
     def stops(self) -> Iterator[boundaries.Keys]:
-        firsts = self.sentences[1:-1]
-        return _stop_keys(self.document.text, self.tokens, firsts[self._labelled()[firsts]])
+        return _stop_keys(self.text, self.tokens, self.firsts[self._are_labelled(self.tokens[self.firsts])])
 
-    def _spans(self) -> Ints:
-        return np.array([span[:2] for span in self.document.spans], np.int64)
-
-    def _labelled(self) -> Any:
-        """For each token, whether it starts in labelled text."""
-        edges = np.ravel(merge_ranges([*self.document.labelled, *self.document.spans]))
-        return edges.searchsorted(self.tokens[:, 0], "right") % 2 == 1
-
-
-def _places_in_words(lessons: Sequence[_Lesson]) -> Iterator[boundaries.Keys]:
-    for word in set(chain.from_iterable(own.words() for own in lessons)):
-        yield from (boundaries.keys_in_word(word, at) for at in range(1, len(word)))
+    def _are_labelled(self, tokens: Ints) -> Bools:
+        """Whether each starts in labelled text."""
+        return self.labelled.ravel().searchsorted(tokens[:, 0], "right") % 2 == 1

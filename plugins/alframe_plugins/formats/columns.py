@@ -12,6 +12,7 @@ from attrs import define, evolve, field
 from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
+from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.mark_files import GuessedWords, mark_file, marked
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import Sentence, tagged
@@ -54,7 +55,7 @@ class Columns:
         if len(layout.tags) > 1 and not file.label_column:
             file.notes.add("columns of tags read as layers of spans (see --label-column)", len(layout.tags))
         tags = TagReader.like(layout.sample, file.task.spans, bare=self.scheme == "io")
-        if tags.bare and self.scheme != "io" and set(layout.sample).isdisjoint(tags.outside):
+        if tags.bare and self.scheme != "io" and not any(map(tags.is_outside, set(layout.sample))):
             file.notes.add("files in which every word has a label (if one of those means no entity, write it as O)")
         for document in marked(_Reader(file, layout, tags).documents(), file):
             if not layout.tags:
@@ -166,8 +167,8 @@ class _Reader:
             if len(row) != width:
                 cause = f"there should be {width} columns, as on other lines, but there are {len(row)}"
                 raise self.file.error(number, f"{cause}. Give each token all its columns, and no more.")
-            if layout.sentence is not None and row[layout.sentence] not in ("", sentence_id):
-                room, sentence_id = 0, row[layout.sentence]
+            if layout.sentence is not None and (own_id := whole_number(row[layout.sentence])) not in ("", sentence_id):
+                room, sentence_id = 0, own_id
             if not room:
                 if len(cells) >= PART_WORDS * width:
                     self._meta = part_meta(self._meta)

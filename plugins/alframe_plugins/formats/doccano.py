@@ -5,12 +5,13 @@ from typing import Any
 
 from alframe import Document, InputFile, OutputFile
 from alframe_plugins.formats import marks, records
-from alframe_plugins.formats.offsets import unit_edges
+from alframe_plugins.formats.offsets import would_move
 from alframe_plugins.formats.partial import labelled_parts
 from alframe_plugins.formats.records import JsonFormat, Record, typed
 from alframe_plugins.formats.shapes import SPAN_KEYS
 from alframe_plugins.formats.span_records import SpanReader
 from alframe_plugins.formats.survey import seem_unopened
+from alframe_plugins.formats.units import unit_edges
 
 KEYS = ("entities", "label", "labels", "annotations")
 SIGNS = ("Comments", "annotation_approver", "doc_id", marks.FIELD)  # which scripts do not write
@@ -42,17 +43,17 @@ class Doccano(JsonFormat):
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """Every record has every key, and no null, since doccano reads them as a table and fails on its gaps."""
-        has_guesses = False
+        needs_marks = False
 
         def spooled() -> Iterator[Document]:
-            nonlocal has_guesses
+            nonlocal needs_marks
             for document in labelled_parts(documents, file):
                 spool.add(self._record(document) | {marks.FIELD: (mark := marks.mark(document))})
-                has_guesses |= bool(mark["guessed"])
+                needs_marks |= bool(mark["guessed"]) or would_move(document.text, document.spans)
                 yield document
 
         with records.Spool() as spool:
-            needs_marks = seem_unopened(spooled()) or has_guesses
+            needs_marks = seem_unopened(spooled()) or needs_marks
             keys = [key for key in spool.keys if key != marks.FIELD or needs_marks]
             filled = ({key: _or_blank(record.get(key), key) for key in keys} for record in spool)
             records.write_records(file, filled)

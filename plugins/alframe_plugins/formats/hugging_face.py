@@ -9,6 +9,7 @@ import numpy as np
 from alframe import Document, InputFile, OutputFile, join_tokens
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import text_fields
+from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, typed
 from alframe_plugins.formats.shapes import holds_spans
 from alframe_plugins.formats.tagging import tagged
@@ -68,8 +69,10 @@ def _tags(value: Any) -> list[Any]:
 
 def _token_key(record: Record, file: InputFile) -> str:
     """The field with the tokens, or else with the text."""
-    names = (*file.text_columns[:1], *TOKEN_KEYS, "token")
-    return next((key for key in names if key in record), None) or [*text_fields(record), TOKEN_KEYS[0]][0]
+    for key in (*file.text_columns[:1], *TOKEN_KEYS, "token"):
+        if key in record:
+            return key
+    return [*text_fields(record), TOKEN_KEYS[0]][0]
 
 
 def _unusual_key(file: InputFile) -> str | None:
@@ -112,8 +115,8 @@ def _split(words: Any, key: str, count: int) -> Document:
 def _document(record: Record, reader: TagReader, file: InputFile, unusual: str | None) -> Document:
     token_key, tag_key = _token_key(record, file), _tag_key(record, file, unusual)
     words = typed(record, token_key, list if token_key in TOKEN_KEYS and tag_key is None else list | str)
-    tags = [_named(tag, file) for tag in _tags(record[tag_key])] if tag_key else []
-    lists = [key for key in TAG_KEYS if key in record and _are_tags(record[key], words)]
+    tags = _named(_tags(record[tag_key]), file) if tag_key else []
+    lists = [key for key in TAG_KEYS if key in record and (key == tag_key or _are_tags(record[key], words))]
     meta = records.other_fields(record, (token_key, tag_key or token_key, GUESSED, *lists))
     document = _split(words, token_key, len(tags))
     document.meta.update(meta)
@@ -133,11 +136,20 @@ def _document(record: Record, reader: TagReader, file: InputFile, unusual: str |
         labelled = reader.label(document, tags)
     except BadTag as bad:
         raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None
-    runs = checked_ranges(typed(record, GUESSED, list, []), len(tags))
-    return marks.with_guessed_tokens(labelled, runs, file.name)
+    if runs := typed(record, GUESSED, list, None):
+        return marks.with_guessed_tokens(labelled, checked_ranges(runs, len(tags)), file.name)
+    return labelled
 
 
-def _named(tag: Any, file: InputFile) -> str:
+def _named(tags: list[Any], file: InputFile) -> list[str]:
+    """Each tag that is a number gets its name."""
+    if not set(map(type, tags)).isdisjoint((list, dict)):
+        raise BadRecord("a tag is a list or an object. Give each token one tag.")
+    names = {tag: _name(tag, file) for tag in dict.fromkeys(tags)}
+    return list(map(names.__getitem__, tags))
+
+
+def _name(tag: Any, file: InputFile) -> str:
     if isinstance(tag, str) and not tag.isdecimal():
         return tag
     if tag is None or tag == -100:  # what Transformers leaves out of its loss
@@ -147,11 +159,11 @@ def _named(tag: Any, file: InputFile) -> str:
             "the tags are numbers, and the file does not name them. "
             "List them in order, as in --tag-names O,B-PER,I-PER."
         )
-    if str(tag) not in map(str, range(len(file.tag_names))):
+    if not (type(number := whole_number(tag)) is int and 0 <= number < len(file.tag_names)):
         raise BadRecord(
             f"the tag {tag!r:.20} is not among the {len(file.tag_names)} of --tag-names. List them all, from 0."
         )
-    return file.tag_names[int(tag)]
+    return file.tag_names[number]
 
 
 def _records(documents: Iterable[Document], file: OutputFile) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """Label Studio's JSON and JSON-MIN exports."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,9 +10,9 @@ from attrs import evolve
 from alframe import AlframeError, Document, InputFile, Mention, Notes, OutputFile, Source, Statement
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import text_fields
-from alframe_plugins.formats.offsets import code_points, unit_edges
+from alframe_plugins.formats.offsets import Quoted, on_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
-from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
+from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_range, mention, typed
 
 ADDRESS = re.compile(r"\s*(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+\s*")
 UNPLACED = ("hypertextlabels", "paragraphlabels")
@@ -160,7 +161,7 @@ def _document(task: Record, text_key: str | None, from_name: str | None, notes: 
         elif some or not (others and source.is_guess):
             seconds = item["lead_time"] if type(item.get("lead_time")) in (int, float) else 0
             seen = 0 if item.get("ground_truth") else None
-            spans = _spans(some, text, source.is_guess)
+            spans = _spans(some, text, source.is_guess, notes)
             statements.append(Statement(source, [(0, len(text))], spans, seconds=seconds, seen=seen))
     meta = {name: task[name] for name in ("id",) if name in task} | typed(task, "meta", dict, {})
     return marks.stating(Document(text, meta=meta | records.other_fields(data, [key])), statements)
@@ -215,20 +216,25 @@ def _quotes(value: object, text: str) -> bool:
     return text[typed(value, "start", int) : typed(value, "end", int)] == typed(value, "text", str, None)
 
 
-def _spans(regions: list[Record], text: str, are_guesses: bool) -> list[Mention]:
-    spans, edges = [], None if text.isascii() else unit_edges(text, "UTF-16")
-    for region in regions:
-        value = typed(region, "value", dict)
-        start, end = typed(value, "start", int), typed(value, "end", int)
-        if edges is not None and not _quotes(value, text):  # old versions counted UTF-16 units
-            first, last = code_points(edges, start), code_points(edges, end)
-            if first is not None and last is not None and text[first:last] == value.get("text"):
-                start, end = first, last
+def _spans(regions: list[Record], text: str, are_guesses: bool, notes: Notes) -> list[Mention]:
+    """Old versions counted UTF-16 units, and a browser reads CRLF as LF. The quotes show that."""
+    values = [typed(region, "value", dict) for region in regions]
+    quoted = [
+        Quoted(None, [checked_range(value.get("start"), value.get("end"), sys.maxsize)], "", _quote(value))
+        for value in values
+    ]
+    spans = []
+    for region, value, (start, end, _) in zip(regions, values, on_quotes(text, quoted, notes), strict=True):
         confidence = records.as_confidence(region.get("score", value.get("score"))) if are_guesses else None
         identifier = typed(typed(region, "meta", dict, {}), "identifier", str, None)
         for label in _labels(value):
             spans.append(Mention(*mention(start, end, label, len(text)), confidence, identifier=identifier))
     return spans
+
+
+def _quote(value: Record) -> str:
+    """Label Studio writes a line break as a backslash and an n."""
+    return typed(value, "text", str, "").replace("\\n", "\n")
 
 
 def _result(text: str, spans: Sequence[Mention], from_name: str = "label", to_name: str = "text") -> list[Record]:

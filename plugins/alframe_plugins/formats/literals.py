@@ -9,8 +9,8 @@ from typing import Any
 MOST_ITEMS = 300_000  # commas and signs: Python's parser takes about a kilobyte for each
 LONGEST_LITERAL = 10_000_000
 ITEM = r"""-?\d+|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-NUMBER = re.compile(r"\s*(\d{1,15})(?:\.0+)?\s*")
-ARRAY = re.compile(rf"\[\s*+(?:(?:{ITEM})\s*+)++\]")  # NumPy prints no commas
+NUMBER = re.compile(r"\s*\d{1,15}(?:\.\d{1,15})?(?:[eE]\+?[01]?\d)?\s*")
+ARRAY = re.compile(rf"\[\s*+(?:(?:{ITEM})[\s,]*+)++\]")  # NumPy prints no commas
 
 
 def held_in(text: str) -> Any:
@@ -36,7 +36,6 @@ def python_literal(text: str) -> Any:
 
 
 def whole_number(value: Any) -> Any:
-    """4 for 4.0 and "4", as tables save it. Any other value stays as it is."""
-    if isinstance(value, str):
-        return int(found[1]) if (found := NUMBER.fullmatch(value)) else value
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    """4 for 4.0, "4" and "4E+00", as tables save it. Any other value stays as it is."""
+    number = float(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value
+    return int(number) if isinstance(number, float) and number.is_integer() else value

@@ -11,6 +11,7 @@ from alframe import Document, InputFile, Mention, OutputFile, RangeIndex, Source
 from alframe.arrays import offsets_of
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import page_of
+from alframe_plugins.formats.offsets import would_move
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, mention, typed
 from alframe_plugins.formats.span_records import OWN, SpanReader, span_key
 from alframe_plugins.formats.survey import Place
@@ -111,6 +112,9 @@ def _record(document: Document) -> Record:
     record: Record = {"text": document.text}
     if document.labelled or document.spans or document.statements:
         record["spans"] = _span_records(document.spans, document)
+        if would_move(document.text, document.spans):
+            for span in record["spans"]:
+                span["text"] = document.text[span["start"] : span["end"]]
         if not document.is_labelled:
             record["labelled"] = merge_ranges([*document.labelled, *document.spans])
     if any(said.source != Source() or said.labels is not None for said in document.statements):

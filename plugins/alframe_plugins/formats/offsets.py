@@ -1,39 +1,26 @@
-"""Offsets as other tools count them."""
+"""Checks the offsets of spans against the words that they quote, or else against the edges of words."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
-import numpy as np
+from alframe import InputFile, Mention, Notes
+from alframe.arrays import Ints
+from alframe_plugins.formats.shapes import WITHIN_WORD, same_words
+from alframe_plugins.formats.units import code_points, unit_edges
 
-from alframe import InputFile, Mention
-from alframe.arrays import Ints, offsets_of
-from alframe_plugins.formats.shapes import same_words
-
-
-def unit_edges(text: str, unit: str) -> Ints:
-    """For each offset in code points, the same place counted in another unit."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    widths = np.ones(len(codes), np.int64)
-    if unit == "UTF-16":
-        widths += codes > 0xFFFF
-    elif unit == "UTF-8":
-        widths += np.searchsorted([0x80, 0x800, 0x10000], codes, "right")
-    elif unit == "LF":
-        widths[:-1] -= (codes[:-1] == ord("\r")) & (codes[1:] == ord("\n"))
-    elif unit == "CRLF":
-        widths += (codes == ord("\n")) & ("\r" not in text)
-    elif unit == "graphemes":
-        import regex
-
-        widths[:] = 0
-        widths[[cluster.end() - 1 for cluster in regex.finditer(r"\X", text)]] = 1
-    return offsets_of(widths) + (unit == "byte-order mark")
-
-
-def code_points(edges: Ints, offset: int) -> int | None:
-    """The offset in code points, or None if it is past the end or inside a character."""
-    at = int(edges.searchsorted(min(offset, edges[-1] + 1)))
-    return at if at < len(edges) and edges[at] == offset else None
+MISQUOTED = "spans kept at their offsets, though they quote other words"
+UNITS = ("code points", "LF", "CRLF", "byte-order mark", "UTF-16", "UTF-8", "NFC", "no leading blanks")
+# For spans with no quotes: what their offsets may count, how many edges must miss to show that, and what to say. Spans
+# may be meant to cut words, and any text with lines could have had other line ends, so those need more.
+RECOUNTS = {
+    "no leading blanks": (2, "the text without the blanks at its start"),
+    "NFC": (2, "each accented letter as one character"),
+    "UTF-16": (2, "an emoji as two characters"),
+    "LF": (6, "a line end as one character"),
+    "CRLF": (6, "a line end as two characters"),
+}
 
 
 class Quoted(NamedTuple):
@@ -49,25 +36,8 @@ class Quoted(NamedTuple):
 def located(
     file: InputFile, texts: Sequence[str], spans: Sequence[Quoted], earlier: int = 0
 ) -> tuple[str, list[Mention]]:
-    """The first text, and the first way to count, that puts the spans on the words that they quote.
-
-    So a text that was saved again with other line ends, or with a byte-order mark, keeps its spans.
-    `earlier` is how many spans of the file came before these.
-    """
-    if all(_is_exact(span, texts[0]) for span in spans):
-        return texts[0], [Mention(*span.pieces[0], span.label, identifier=span.identifier) for span in spans]
-    best: tuple[list[Quoted], str, list[Mention | None]] | None = None
-    for text in dict.fromkeys(texts):
-        for unit in ("code points", "LF", "CRLF", "byte-order mark", "UTF-16", "UTF-8"):
-            edges = unit_edges(text, unit)
-            placed = [_placed(span, text, edges) for span in spans]
-            wrong = [span for span, (_, agrees) in zip(spans, placed, strict=True) if not agrees]
-            if best is None or len(wrong) < len(best[0]):
-                best = wrong, text, [mention for mention, _ in placed]
-            if not wrong:
-                return text, [mention for mention in best[2] if mention]
-    assert best is not None
-    wrong, text, mentions = best
+    """As `best_fit`, but it refuses spans that show that the text was changed. `earlier` spans came before these."""
+    text, mentions, wrong = best_fit(texts, spans)
     if None in mentions:
         cause = f"the span is not within the text, whose length is {len(text)}"
         raise file.error(spans[mentions.index(None)].line, f"{cause}. Correct its offsets, or restore the text.")
@@ -76,13 +46,89 @@ def located(
         span = wrong[0]
         cause = f"the offsets cover {text[slice(*span.pieces[0])][:40]!r}, not {span.quote[:40]!r}"
         raise file.error(span.line, f"{cause}. Correct them, or restore the text that was annotated.")
-    file.notes.add("spans kept at their offsets, though they quote other words", len(wrong))
-    return text, [mention for mention in mentions if mention]
+    file.notes.add(MISQUOTED, len(wrong))
+    found = list(filter(None, mentions))
+    return text, found if any(span.quote for span in spans) else recounted(text, found, file.notes)
+
+
+class Fit(NamedTuple):
+    text: str
+    mentions: Sequence[Mention | None]  # None for a span that is not within the text
+    wrong: list[Quoted]
+
+
+def best_fit(texts: Sequence[str], spans: Sequence[Quoted]) -> Fit:
+    """The first text, and the first way to count, that puts most spans on the words that they quote.
+
+    So a text that was saved again with other line ends, or with a byte-order mark, keeps its spans.
+    """
+    if all(_is_exact(span, texts[0]) for span in spans):
+        return Fit(texts[0], [Mention(*span.pieces[0], span.label, identifier=span.identifier) for span in spans], [])
+    fits = []
+    for text, unit in product(dict.fromkeys(texts), UNITS):
+        edges = unit_edges(text, unit)
+        placed = [_placed(span, text, edges) for span in spans]
+        wrong = [span for span, (_, agrees) in zip(spans, placed, strict=True) if not agrees]
+        fits.append(Fit(text, [mention for mention, _ in placed], wrong))
+        if not wrong:
+            break
+    return min(fits, key=lambda fit: len(fit.wrong))
+
+
+def on_quotes(text: str, spans: Sequence[Quoted], notes: Notes) -> list[Mention]:
+    """As `located`, for a tool whose own exports can misquote: such spans stay at their offsets, unchecked."""
+    _, mentions, wrong = best_fit([text], spans)
+    notes.add(MISQUOTED, len(wrong))
+    found = [one or Mention(*span.pieces[0], span.label) for one, span in zip(mentions, spans, strict=True)]
+    return found if any(span.quote for span in spans) else recounted(text, found, notes)
+
+
+def recounted(text: str, spans: list[Mention], notes: Notes) -> list[Mention]:
+    """The spans, moved if some cut words and another way to count puts every one of them on whole words."""
+    if _counts_alike(text) or not (cuts := _cuts(spans, text)):
+        return spans
+    misses = cuts + _blank_edges(spans, text)
+    for unit, (least, counted) in RECOUNTS.items():
+        if misses >= least and (moved := _on_whole_words(spans, text, unit_edges(text, unit))):
+            notes.add(f"spans moved onto whole words, since their offsets count {counted}", len(spans))
+            return moved
+    return spans
+
+
+def would_move(text: str, spans: Iterable[Mention]) -> bool:
+    """Whether a reader would move these spans, unless their quotes or a mark of alframe's stopped it."""
+    return not _counts_alike(text) and recounted(text, own := [Mention(*span) for span in spans], Notes()) is not own
+
+
+def _counts_alike(text: str) -> bool:
+    return text.isascii() and "\n" not in text and not text[:1].isspace()
+
+
+def _on_whole_words(spans: list[Mention], text: str, edges: Ints) -> list[Mention] | None:
+    moved = []
+    for span in spans:
+        start, end = code_points(edges, span.start), code_points(edges, span.end)
+        if start is None or end is None or not text[span.start : span.end].strip():
+            return None
+        moved.append(span.moved(start, end))
+    return None if _cuts(moved, text) or _blank_edges(moved, text) else moved
+
+
+def _cuts(spans: Iterable[Mention], text: str) -> int:
+    """How many edges are within a word. One that parts a letter from its accent counts twice."""
+    edges = [at for span in spans for at in span[:2] if 0 < at < len(text) and not text[at].isspace()]
+    return sum(
+        2 if unicodedata.combining(text[at]) else bool(WITHIN_WORD.fullmatch(text, at - 1, at + 1)) for at in edges
+    )
+
+
+def _blank_edges(spans: Iterable[Mention], text: str) -> int:
+    return sum(text[start : start + 1].isspace() + text[end - 1 : end].isspace() for start, end, _ in spans)
 
 
 def _is_exact(span: Quoted, text: str) -> bool:
     (start, end), *others = span.pieces
-    return not others and 0 <= start < end <= len(text) and text[start:end] == span.quote
+    return not others and 0 <= start < end <= len(text) and span.quote in (text[start:end], "")
 
 
 def _placed(span: Quoted, text: str, edges: Ints) -> tuple[Mention | None, bool]:

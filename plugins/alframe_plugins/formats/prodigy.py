@@ -1,6 +1,7 @@
 """Prodigy's JSON Lines, as `db-out` writes them."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -21,8 +22,9 @@ from alframe import (
     merge_ranges,
 )
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.offsets import Quoted, on_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
-from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, mention, typed
+from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_range, mention, typed
 from alframe_plugins.formats.shapes import holds_spans
 
 ANSWERS = ("accept", "reject", "ignore")
@@ -85,20 +87,17 @@ def _document(some: list[Record], file: InputFile) -> Document:
 
 def _statement(record: Record, file: InputFile) -> Statement | None:
     text, listed = typed(record, "text", str), typed(record, "spans", list, None)
-    answer, notes = typed(record, "answer", str, "").lower(), file.notes
+    answer, notes = typed(record, "answer", str, "").strip().lower(), file.notes
     if answer not in (*ANSWERS, ""):
         raise BadRecord(f"the answer {answer[:20]!r} is not known. Write accept, reject or ignore.")
     notes.add("relations left out", len(typed(record, "relations", list, ())))
     answers = [typed(span, "answer", str, answer).lower() for span in listed or ()]
     if not (answer or any(answers)):
-        guesses = [_span(span, record, len(text), is_guess=True) for span in listed or ()]
+        guesses = _spans(listed or (), record, notes, are_guesses=True)
         name = next((span["source"] for span in listed or () if isinstance(span.get("source"), str)), file.name)
         return None if listed is None else Statement(Source(name, "guess"), [(0, len(text))], guesses)
-    spans = [
-        _span(span, record, len(text), is_guess=False)
-        for span, own in zip(listed or (), answers, strict=True)
-        if own == "accept" and answer != "ignore"
-    ]
+    kept = [span for span, own in zip(listed or (), answers, strict=True) if own == "accept" and answer != "ignore"]
+    spans = _spans(kept, record, notes, are_guesses=False)
     notes.add("spans left out because they were rejected or ignored", len(answers) - len(spans))
     notes.add("rejected or ignored records, read as unlabelled", answer in ANSWERS[1:] and not spans)
     is_whole = answer == "accept" and not _is_yes_no(record, listed or [])
@@ -120,19 +119,24 @@ def _is_yes_no(record: Record, spans: list[Record]) -> bool:
     return any("score" in span or "answer" in span for span in spans)
 
 
-def _span(span: Any, record: Record, length: int, is_guess: bool) -> Mention:
-    start, end = span.get("start"), span.get("end")
-    if "start" not in span and "token_start" in span:
-        tokens = typed(record, "tokens", list)
-        first, last = typed(span, "token_start", int), typed(span, "token_end", int)
-        if not 0 <= first <= last < len(tokens):
-            raise BadRecord(
-                f"the span's tokens {first} to {last} are not among the {len(tokens)} listed. Correct them."
-            )
-        start, end = typed(tokens[first], "start", int), typed(tokens[last], "end", int)
-    confidence = records.as_confidence(span.get("score")) if is_guess else None
-    identifier = str(span["kb_id"]) if span.get("kb_id") else None
-    return Mention(*mention(start, end, span.get("label"), length), confidence, identifier=identifier)
+def _spans(listed: Sequence[Any], record: Record, notes: Notes, are_guesses: bool) -> list[Mention]:
+    """At their offsets, unless the words that they quote show that those are counted another way."""
+    text, spans = record["text"], []
+    quoted = [Quoted(None, [_place(span, record)], "", typed(span, "text", str, "")) for span in listed]
+    for span, (start, end, _) in zip(listed, on_quotes(text, quoted, notes), strict=True):
+        confidence = records.as_confidence(span.get("score")) if are_guesses else None
+        identifier = str(span["kb_id"]) if span.get("kb_id") else None
+        spans.append(Mention(*mention(start, end, span.get("label"), len(text)), confidence, identifier=identifier))
+    return spans
+
+
+def _place(span: Record, record: Record) -> tuple[int, int]:
+    if "start" in span or "token_start" not in span:
+        return checked_range(span.get("start"), span.get("end"), sys.maxsize)
+    tokens, first, last = typed(record, "tokens", list), typed(span, "token_start", int), typed(span, "token_end", int)
+    if not 0 <= first <= last < len(tokens):
+        raise BadRecord(f"the span's tokens {first} to {last} are not among the {len(tokens)} listed. Correct them.")
+    return checked_range(typed(tokens[first], "start", int), typed(tokens[last], "end", int), sys.maxsize)
 
 
 def _records(document: Document) -> Iterator[Record]:
@@ -170,6 +174,7 @@ def _span_records(document: Document, spans: Sequence[Mention]) -> list[Record]:
     for span in spans:
         first, last = int(ends.searchsorted(span[0], "right")), int(starts.searchsorted(span[1])) - 1
         record = {"start": span[0], "end": span[1], "token_start": first, "token_end": last, "label": span[2]}
+        record["text"] = document.text[span[0] : span[1]]
         record |= {{"confidence": "score", "identifier": "kb_id"}[k]: v for k, v in marks.details(span).items()}
         written.append(record | ({"source": span.source.name} if getattr(span, "is_guess", 0) and span.source else {}))
     return written

@@ -3,10 +3,11 @@
 import json
 import re
 import tempfile
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -17,7 +18,7 @@ from alframe.limits import MAX_NESTING
 from alframe_plugins.formats.json_values import opens_with_records, too_deep, values
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.survey import Surveyed
-from alframe_plugins.formats.wrappers import has_text, records_in
+from alframe_plugins.formats.wrappers import has_text, is_plain_record, records_in
 
 Record = dict[str, Any]
 Line = int | None
@@ -66,6 +67,9 @@ def records(file: InputFile) -> Iterator[tuple[Line, Record]]:
         yield from file.records()
         return
     for line, value in values(file):
+        if is_plain_record(value):
+            yield line, value
+            continue
         for record in records_in(value, file.text_columns):
             if record is None:
                 raise file.error(line, 'a record must be an object, as in {"text": "..."}.')
@@ -84,8 +88,10 @@ def at_line(file: InputFile, line: int | None) -> Iterator[None]:
 def documents(file: InputFile, convert: Callable[[Line, Record], Document]) -> Iterator[Document]:
     """What `convert` makes of each line's number and record."""
     for line, record in records(file):
-        with at_line(file, line):
+        try:  # `at_line` would take as long as reading a short record
             document = convert(line, record)
+        except BadRecord as bad:
+            raise file.error(line, str(bad)) from None
         yield _shallow(document, file, line)
 
 
@@ -116,11 +122,11 @@ def _shallow(document: Document, file: InputFile, line: Line) -> Document:
 
 
 def is_too_deep(fields: Record) -> bool:
-    level: list[Any] = [fields]
+    level: Iterable[Any] = fields.values()
     for _ in range(MAX_NESTING):
-        inner = (value for item in level for value in (item.values() if isinstance(item, dict) else item))
-        if not (level := [value for value in inner if isinstance(value, dict | list)]):
+        if not (holders := [value for value in level if isinstance(value, (dict, list))]):
             return False
+        level = chain.from_iterable(item.values() if isinstance(item, dict) else item for item in holders)
     return True
 
 
@@ -201,17 +207,21 @@ def as_confidence(score: Any) -> float | None:
 
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:
     name = str(label).strip() if type(label) in (str, int) else ""
-    if not name or (not name.isascii() and HALF_CHARACTER.search(name)):
+    name = name if name.isascii() else "" if HALF_CHARACTER.search(name) else unicodedata.normalize("NFC", name)
+    if not name:
         raise BadRecord(f"the span {start!r:.20}-{end!r:.20} has no usable label. Give it one.")
     return Mention(*checked_range(start, end, length), name)
 
 
-def other_fields(record: Mapping[str, Any], used: Iterable[str]) -> dict[str, Any]:
+def other_fields(record: Record, used: Iterable[str]) -> dict[str, Any]:
     """The fields that travel with a document: those at the top that the format does not use, and those in `meta`."""
-    skipped = set(used)
-    fields = {key: value for key, value in record.items() if key not in skipped}
-    inner = fields.pop("meta") if isinstance(fields.get("meta"), dict) else {}
-    return fields | inner
+    fields = record.copy()
+    for key in used:
+        if key in fields:
+            del fields[key]
+    if isinstance(fields.get("meta"), dict):
+        fields.update(fields.pop("meta"))
+    return fields
 
 
 def beside(record: Record, meta: Mapping[str, Any], reserved: Iterable[str]) -> Record:

@@ -1,10 +1,12 @@
 """The many ways in which JSON records give spans, and how their offsets are counted."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from alframe import Mention
 from alframe_plugins.formats.literals import held_in, whole_number
 
 # A record's keys, each list in the order of preference.
@@ -45,6 +47,26 @@ class Given(NamedTuple):
     @property
     def has_offsets(self) -> bool:
         return type(self.start) is int and type(self.end) is int
+
+
+def plain_spans(value: Any, length: int) -> list[Mention] | None:
+    """The commonest shapes, quickly: spans that are a sound start, end and label, and no more. Else None."""
+    if type(value) is not list:
+        return None
+    spans = []
+    for item in value:
+        if type(item) is dict and len(item) == 3:
+            start, end, label = item.get("start"), item.get("end"), item.get("label")
+        elif type(item) is list and len(item) == 3:
+            start, end, label = item
+        else:
+            return None
+        if not (type(start) is type(end) is int and 0 <= start <= end <= length):
+            return None
+        if not (type(label) is str and label and label.isascii() and label == label.strip()):
+            return None
+        spans.append(Mention(start, end, label))
+    return spans
 
 
 def given_spans(value: Any, text: str = "", depth: int = 0) -> Iterator[Given]:
@@ -115,13 +137,13 @@ def _from_list(item: list[Any]) -> Given:
 
 
 def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]:
-    if len(item) == 3 and "start" in item and "end" in item and isinstance(item.get("label"), str):
-        yield Given(whole_number(item["start"]), whole_number(item["end"]), item["label"])
-        return
     fields = {key.lower().replace("_", ""): value for key, value in item.items() if value is not None}
 
     def first(keys: Sequence[str], kind: Any = object) -> Any:
-        return next((fields[key] for key in keys if key in fields and isinstance(fields[key], kind)), None)
+        for key in keys:
+            if key in fields and isinstance(fields[key], kind):
+                return fields[key]
+        return None
 
     named = fields.pop(next((key for key in LABELS if key in fields), ""), None)
     name = first(NAMES, str) or ""
@@ -209,4 +231,4 @@ def same_words(covered: str, quote: str) -> bool:
 
 
 def _bare(words: str) -> str:
-    return "".join(words.replace("##", "").replace("\u2581", "").split()).casefold()
+    return "".join(unicodedata.normalize("NFC", words).replace("##", "").replace("\u2581", "").split()).casefold()

@@ -10,7 +10,7 @@ from alframe import Document, InputFile, Mention, Source, Statement, choices, jo
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.fields import JOINER, text_fields
 from alframe_plugins.formats.literals import held_in
-from alframe_plugins.formats.offsets import Quoted, code_points, located, unit_edges
+from alframe_plugins.formats.offsets import Quoted, located, recounted
 from alframe_plugins.formats.records import BadRecord, Record, mention, typed
 from alframe_plugins.formats.shapes import (
     SPAN_KEYS,
@@ -19,10 +19,12 @@ from alframe_plugins.formats.shapes import (
     counting_of,
     given_spans,
     holds_spans,
+    plain_spans,
     same_words,
     tokens_of,
 )
 from alframe_plugins.formats.tags import are_span_tags
+from alframe_plugins.formats.units import code_points, unit_edges
 
 OWN = "spans"  # alframe's key, whose meaning is not in doubt
 PREDICTED = re.compile(r"(?<![a-z])(pred(s|icted|ictions?)?|suggest(ed|ions?)|guess(ed|es)?)(?![a-z])", re.IGNORECASE)
@@ -62,11 +64,21 @@ class SpanReader:
         self.are_guesses = any(span.is_guess for span in chain.from_iterable(unmarked))
         labels = [span.label for *_, spans in examples for span in spans]
         self.are_pieces = self.are_guesses and are_span_tags(labels) and min(map(len, labels)) > 2
+        self._is_plain = self.counting == Counting() and not (
+            self.are_guesses or file.text_columns or PREDICTED.search(self.key or "")
+        )
         self._earlier = 0  # the spans so far
 
     def document(self, line: int | None, record: Record, own: tuple[str, ...] = ()) -> Document:
         """`own` are the further keys that the format uses."""
-        key = self._key_of(record)
+        key, text = self._key_of(record), record.get("text")
+        if self._is_plain and type(text) is str and (self.unit is None or (self.unit == "UTF-16" and text.isascii())):
+            if key is None:
+                return Document(text, (), (), records.other_fields(record, ("text", *own)))
+            if (plain := plain_spans(record[key], len(text))) is not None:
+                self._earlier += len(plain)
+                plain = plain if marks.FIELD in record else recounted(text, plain, self.file.notes)
+                return Document(text, plain, [(0, len(text))], records.other_fields(record, ("text", key, *own)))
         document, used = self._text(record)
         document.meta.update(records.other_fields(record, (*used, *own, key or OWN)))
         if key is None or record[key] is None:
@@ -79,7 +91,7 @@ class SpanReader:
         given = [span for span in listed if not span.is_rejected]
         self.file.notes.add("spans left out because they were rejected or deleted", len(listed) - len(given))
         placed = [span for span in given if span.start is not None or not span.quote]
-        found = list(zip(placed, self._placed(placed, document, line), strict=True))
+        found = list(zip(placed, self._placed(placed, document, line, marks.FIELD in record), strict=True))
         if len(placed) < len(given):
             found += self._searched([span for span in given if span.start is None and span.quote], document.text)
         spans = [_detailed(span, source) for source, span in found]
@@ -104,8 +116,10 @@ class SpanReader:
     def _key_of(self, record: Record) -> str | None:
         if self.key in record and (record[self.key] or self.key == OWN or self.file.label_column):
             return self.key
+        if self.file.label_column or record.keys().isdisjoint(SPAN_KEYS):
+            return self.key if self.key in record else None
         others = (key for key in SPAN_KEYS if key in record and (key == OWN or holds_spans(key, record[key])))
-        return None if self.file.label_column else next(others, self.key if self.key in record else None)
+        return next(others, self.key if self.key in record else None)
 
     def _text_keys(self, record: Record) -> list[str]:
         if self.file.text_columns:
@@ -132,8 +146,8 @@ class SpanReader:
             )
         return Document(JOINER.join(filter(None, (typed(record, name, str, "") for name in names)))), names
 
-    def _placed(self, given: list[Given], document: Document, line: int | None) -> list[Mention]:
-        """The spans in code points, checked against the words that they quote."""
+    def _placed(self, given: list[Given], document: Document, line: int | None, is_own: bool) -> list[Mention]:
+        """The spans in code points, checked against the text unless alframe wrote them."""
         text, (in_tokens, includes_end) = document.text, self.counting
         if includes_end:
             given = [span._replace(end=span.end + 1) if span.has_offsets else span for span in given]
@@ -149,6 +163,8 @@ class SpanReader:
         if any(span.quote for span in given):
             quoted = [Quoted(line, [s[:2]], s.label, source.quote) for s, source in zip(spans, given, strict=True)]
             spans = located(self.file, [text], quoted, self._earlier)[1]
+        elif document.tokens is None and not is_own:
+            spans = recounted(text, spans, self.file.notes)
         self._earlier += len(spans)
         return spans
 

@@ -1,6 +1,7 @@
 """From a tag for each token, in any scheme, to spans."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -34,31 +35,33 @@ def are_bare(tags: Iterable[str]) -> bool:
     return sum(-1 if SPAN_TAG.fullmatch(tag) and (len(tag) > 1 or are_prefixes) else 1 for tag in marks) > 0
 
 
+def _spells_outside(tag: str) -> bool:
+    return unicodedata.normalize("NFKC", tag).lower().rstrip(".") in OUTSIDE_WORDS
+
+
 @define
 class TagReader:
     """Reads tags as conlleval does: one that cannot continue a span starts a new one."""
 
     spans: bool = True  # if False, each token is a span of its own
     bare: bool = False
-    outside: tuple[str, ...] = OUTSIDE
+    spelled_out: bool = False  # whether a word such as OTHER stands for O
     turned: bool = False
     _meanings: dict[str, tuple[str | None, bool, bool]] = field(factory=dict, init=False)
 
     @classmethod
     def like(cls, sample: Sequence[str], spans: bool, bare: bool = False) -> "TagReader":
         """The reader for a file that has these tags."""
-        turned = [TURNED_TAG.fullmatch(tag) for tag in set(sample) - {*OUTSIDE, *UNKNOWN}]
-        if (
-            spans
-            and not bare
-            and {found and found[2] for found in turned} - {"E", "S"} == {"B", "I"}
-            and are_bare(sample)
-        ):
+        endings = {found and found[2] for found in map(TURNED_TAG.fullmatch, set(sample) - {*OUTSIDE, *UNKNOWN})}
+        if spans and not bare and endings - {"E", "S"} == {"B", "I"} and are_bare(sample):
             return cls(turned=True)
         if not spans or any(tag in OUTSIDE for tag in sample):
             return cls(spans, bare or are_bare(sample))
-        words = tuple(tag for tag in set(sample) if tag.lower() in OUTSIDE_WORDS)
-        return cls(spans, bare or are_bare(tag for tag in sample if tag not in words), (*OUTSIDE, *words))
+        words = set(filter(_spells_outside, set(sample)))
+        return cls(spans, bare or are_bare(tag for tag in sample if tag not in words), spelled_out=bool(words))
+
+    def is_outside(self, tag: str) -> bool:
+        return tag in OUTSIDE or (self.spelled_out and _spells_outside(tag))
 
     def label(self, document: Document, tags: Sequence[str]) -> Document:
         """The document, which has its tokens, with the spans of these tags."""
@@ -85,17 +88,20 @@ class TagReader:
         if unknown:
             runs = [(before + 1, after - 1) for before, after in pairwise([-1, *unknown, len(tags)])]
             labelled = merge_ranges((starts[first], ends[last]) for first, last in runs if first <= last)
-        return evolve(document, spans=spans, labelled=labelled)
+        # `evolve` would take as long as all of this, for a document of one sentence.
+        return Document(
+            document.text, spans, labelled, document.meta, document.tokens, document.sentences, document.columns
+        )
 
     def _meaning(self, written: str, at: int) -> tuple[str | None, bool, bool]:
         """The label ("" outside, None unknown), whether the tag must open a span, and whether it closes one."""
-        tag, meaning = written.strip(), None
+        tag, meaning = unicodedata.normalize("NFC", written.strip()), None
         if not tag:
             raise BadTag(at, "the tag is missing. Give every token one.")
         if not self.spans:
             meaning = None if tag == "_" else tag, True, True
-        elif tag in self.outside or tag in UNKNOWN:
-            meaning = "" if tag in self.outside else None, True, True
+        elif self.is_outside(tag) or tag in UNKNOWN:
+            meaning = None if tag in UNKNOWN else "", True, True
         elif self.bare:
             meaning = tag, False, False
         elif parts := SPAN_TAG.fullmatch(TURNED_TAG.sub(r"\2-\1", tag) if self.turned else tag):

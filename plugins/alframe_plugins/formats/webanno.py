@@ -12,8 +12,8 @@ from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.layers import built_in
 from alframe_plugins.formats.mark_files import GuessedWords, mark_file, marked
-from alframe_plugins.formats.offsets import code_points, unit_edges
 from alframe_plugins.formats.tags import UNTYPED
+from alframe_plugins.formats.units import code_points, unit_edges
 
 POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")
 STACKED = re.compile(r"(?:\\.|[^|\\])+")

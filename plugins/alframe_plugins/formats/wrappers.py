@@ -11,10 +11,16 @@ Record = dict[str, Any]
 HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have a record's text in another form
 
 
+def is_plain_record(value: Any) -> bool:
+    """Whether it has a text or tokens under the usual name, and so wraps no other records."""
+    if not isinstance(value, dict):
+        return False
+    tokens = value.get("tokens")
+    return isinstance(value.get("text"), str) or (isinstance(tokens, list) and bool(tokens) and type(tokens[0]) is str)
+
+
 def records_in(value: Any, columns: Sequence[str]) -> list[Record | None]:
     """None stands for what is no record. `columns` are the text's fields, if the user named them."""
-    if isinstance(value, dict) and isinstance(value.get("text"), str):
-        return [value]
     return [_as_record(item) for item in _unwrapped(value, columns) or [value]]
 
 

@@ -34,9 +34,10 @@ from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.json_values import values
 from alframe_plugins.formats.layers import DKPRO, built_in
 from alframe_plugins.formats.literals import whole_number
-from alframe_plugins.formats.offsets import code_points, unit_edges
+from alframe_plugins.formats.offsets import recounted
 from alframe_plugins.formats.records import BadRecord, as_confidence, at_line, dumps, typed
 from alframe_plugins.formats.tags import UNTYPED
+from alframe_plugins.formats.units import code_points, unit_edges
 from alframe_plugins.formats.xml_files import check_depth, parse
 
 XMI = "http://www.omg.org/XMI"
@@ -222,18 +223,17 @@ class _Cas:
                         raise BadRecord(f"an annotation ends at {end}, before its start at {start}. Correct it.")
                     yield start, end, one
 
-        found = [
-            (_mention(start, end, one, feature), one.get(PREDICTED) == "true") for start, end, one in placed(layer)
-        ]
-        spans = [span for span, _ in found]
+        found = list(placed(layer))
+        spans = [_mention(start, end, one, feature) for start, end, one in found]
+        spans = spans if self._of(TOKEN) else recounted(text, spans, notes)
         document = Document(text, spans, [(0, len(text))] if task.spans else [span[:2] for span in spans])
         tokens = np.array(sorted({place[:2] for place in placed(TOKEN) if place[0] < place[1]}), np.int64)
         if len(tokens) and (np.diff(tokens.ravel()) >= 0).all():
             firsts = tokens[:, 0].searchsorted([place[0] for place in placed(SENTENCE)])
             if len(firsts):
                 document = evolve(document, tokens=tokens, sentences=np.union1d(firsts, [0, len(tokens)]))
-        if any(is_guess for _, is_guess in found):  # only the other spans are sure
-            answers = [span for span, is_guess in found if not is_guess]
+        answers = [span for span, (*_, one) in zip(spans, found, strict=True) if one.get(PREDICTED) != "true"]
+        if len(answers) < len(spans):  # the text around a guess is not sure either
             return marks.with_guesses(document, subtract_ranges(document.labelled, answers), name)
         return document
 

@@ -113,7 +113,9 @@ def test_prodigy_answers(read):
 def test_prodigy_token_ends_are_inclusive(read, tmp_path):
     alframe.write(read("a.conll", "in O\nNew B-LOC\nYork I-LOC\n"), tmp_path / "out.jsonl", "prodigy")
     record = json.loads((tmp_path / "out.jsonl").read_text())
-    assert record["spans"] == [{"start": 3, "end": 11, "token_start": 1, "token_end": 2, "label": "LOC"}]
+    assert record["spans"] == [
+        {"start": 3, "end": 11, "token_start": 1, "token_end": 2, "label": "LOC", "text": "New York"}
+    ]
     del record["spans"][0]["start"], record["spans"][0]["end"]
     assert read("b.jsonl", lines(record))[0].spans == [(3, 11, "LOC")]
 

@@ -149,9 +149,10 @@ def test_a_field_that_looks_like_labels_is_named(read, caplog, field, value):
     ]
 
 
-def test_labels_that_differ_in_case_are_reported(read, caplog):
-    read("a.conll", "Mira B-per\nOde B-PER\n")
-    assert "differ only in case are kept apart: 'PER' and 'per'" in caplog.text
+@pytest.mark.parametrize("other", ["per", "PER.", "ＰＥＲ"])
+def test_labels_that_differ_in_case_or_form_are_reported(read, caplog, other):
+    read("a.conll", f"Mira B-{other}\nOde B-PER\n")
+    assert f"differ only in case or form are kept apart: 'PER' and {other!r}" in caplog.text
 
 
 def test_rows_with_no_text_are_no_documents(read, caplog):
