@@ -27,10 +27,10 @@ class Spans:
 
     @classmethod
     def of(cls, spans: Sequence[Span]) -> "Spans":
-        """From (start, end, label) triples that count from the start of the corpus."""
+        """From (start, end, label) triples that count from the start of the corpus. A repeated one is kept once."""
         names = sorted({label for _, _, label in spans})
         number = {name: i for i, name in enumerate(names)}
-        table = np.array(sorted((start, end, number[label]) for start, end, label in spans), np.int64).reshape(-1, 3)
+        table = np.array(sorted({(start, end, number[label]) for start, end, label in spans}), np.int64).reshape(-1, 3)
         starts, ends, types = table.T.copy()
         return cls(starts, ends, types, tuple(names))
 

@@ -11,6 +11,7 @@ MEMORY = 6
 PATIENCE = 5  # steps over which progress is judged
 MOST_HALVINGS = 20
 SUFFICIENT = 1e-4  # the share of the promised decrease that a step must deliver (Armijo's condition)
+ROUNDING = 1e-4  # of the loss: a smaller decrease may be lost in float32
 
 
 @frozen(eq=False)
@@ -30,13 +31,14 @@ def minimise(function: Callable[[Floats], tuple[float, Floats]], point: Floats, 
         move = _direction(gradient, history)
         if not history:  # with no curvature to go by, promise no more than there is to lose
             move *= min(1.0, loss / max(float(gradient @ gradient), 1e-30))
+        promised = -float(gradient @ move)
         for _ in range(MOST_HALVINGS):
             new_loss, new_gradient = function(point + move)
             if new_loss < loss + SUFFICIENT * min(float(gradient @ move), 0):
                 break
             move *= 0.5
-        else:
-            return Minimum(point, loss, step, True)  # float32 can get no closer
+        else:  # no step helps: a minimum if little was promised, and otherwise a failure, as with a loss of NaN
+            return Minimum(point, loss, step, promised <= max(tolerance, ROUNDING) * loss)
         change = new_gradient - gradient
         if (curvature := float(move @ change)) > 1e-20:  # with unknown tags, the loss is not convex everywhere
             history.append((move, change, curvature))

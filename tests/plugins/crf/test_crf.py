@@ -169,3 +169,15 @@ def test_on_full_labels_it_scores_at_least_what_crfsuite_does(shared, monkeypatc
 
     *_, errors = compare("conll2003", "dev", "ner", "spelling", 600)
     assert errors.value <= errors.limit < 40
+
+
+@pytest.mark.parametrize(
+    ("function", "converged"),
+    [
+        (lambda point: (float("nan"), point), False),
+        (lambda point: (float(point @ point), -2 * point), False),  # its gradient leads uphill
+        (lambda point: (1.0, 1e-4 * point), True),  # as flat as float32 can tell
+    ],
+)
+def test_a_search_that_finds_no_step_has_converged_only_where_the_loss_is_flat(function, converged):
+    assert learner.minimise(function, np.ones(2, np.float32), 0, 50).converged == converged

@@ -93,3 +93,19 @@ def test_code_in_a_models_folder_is_never_run(toy, tmp_path):
     with pytest.raises(AlframeError, match="no code of its own"):
         toy(5).loop(recipe="encoder", options=options)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("family", "sizes"),
+    [
+        ("Longformer", {"hidden_size": 24, "num_hidden_layers": 2, "intermediate_size": 8, "attention_window": 64}),
+        ("XLNet", {"d_model": 16, "n_layer": 2, "d_inner": 8}),
+    ],
+)
+def test_a_model_whose_layers_pad_or_reorder_the_text_is_refused(tmp_path, family, sizes):
+    tiny_encoder(tmp_path)
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "BertTokenizer"}), encoding="utf-8")
+    config = getattr(transformers, f"{family}Config")(vocab_size=200, **sizes)
+    getattr(transformers, f"{family}Model")(config).save_pretrained(tmp_path)
+    with pytest.raises(AlframeError, match="pad or reorder"):
+        open_network(str(tmp_path), None, "torch")
