@@ -52,7 +52,7 @@ def command(
         if not (fill or labels) and to != "jsonl":
             with working("Checking the format"):
                 omissions = project.preview(to, person)
-            if omissions.spans_left_out:
+            if omissions.spans_left_out and (omissions.unfinished or not omissions.error):
                 click.echo(_warning(omissions, to), err=True)
                 fill = not yes and sys.stdin.isatty() and _chooses_to_fill(omissions)
         with working("Exporting"):

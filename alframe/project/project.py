@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
+from alframe.arrays import Ints
 from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.files.writing import check_output, suited_format, write
@@ -16,7 +17,7 @@ from alframe.framework.registry import Registry
 from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
 from alframe.project.intake import answering, importing, mirroring
-from alframe.project.log import label_edits
+from alframe.project.log import finishers, label_edits
 from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
 from alframe.project.recipes import stored_recipe, stored_strategy
@@ -28,7 +29,6 @@ from alframe.text.documents import Document
 from alframe.text.statements import Statement
 
 Folder = str | os.PathLike[str]
-FINISHED = "finished"  # the kind of note that lists who has finished a document
 MOST_READERS = 100
 
 
@@ -152,15 +152,21 @@ class Project(State):
             raise AlframeError(f"The project has no document {document}. They are numbered from 0.")
         with self.writing():
             people = self.finishers(document) - {person} | ({person} if is_finished else set())
-            self.set_note(FINISHED, str(document), sorted(people) or None)
+            self.set_note(finishers.KIND, str(document), sorted(people))
 
     def finishers(self, document: int) -> set[str]:
         """The people who have marked this document as done."""
-        return set(self.note(FINISHED, str(document)) or ())
+        return set(self.note(finishers.KIND, str(document)) or ())
 
-    def finished(self) -> dict[int, set[str]]:
+    def finished(self) -> Mapping[int, set[str]]:
         """The documents that are done, each with the people who did it."""
-        return {int(document): set(people) for document, people in self.notes(FINISHED).items()}
+        self._finishers.catch_up(self.store)
+        return self._finishers.people
+
+    def finisher_counts(self) -> Ints:
+        """For each document, how many people have marked it as done."""
+        self._finishers.catch_up(self.store)
+        return self._finishers.counts[: len(self.texts.documents)]
 
     def notes(self, kind: str) -> dict[str, Any]:
         """Small things that no model reads, such as guidelines and flags."""

@@ -16,6 +16,7 @@ from alframe.framework.registry import Registry
 from alframe.framework.splitters import load_splitter
 from alframe.project.layout import Layout
 from alframe.project.log.entries import Entry, Log
+from alframe.project.log.finishers import Finishers
 from alframe.project.log.labels import LabelSet
 from alframe.project.log.migration import bring_up_to_date
 from alframe.project.log.rows import to_entries, to_rows
@@ -63,6 +64,7 @@ class State:
         self.folder, self.registry, self.store = store.path.parent, registry, store
         self.settings: dict[str, Any] = {}
         self.log = Log()
+        self._finishers = Finishers()
         self._meaning: list[Any] = []
         self._standing: Standing | None = None
         try:
@@ -169,6 +171,7 @@ class State:
         except BaseException:
             if before not in (None, self.version):  # what was read since is no longer there
                 self.settings, self._meaning = {}, []
+            self._finishers = Finishers()
             raise
         finally:
             self.refresh(texts=False)

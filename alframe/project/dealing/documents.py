@@ -26,14 +26,16 @@ class Documents:
         taken = Counter(document for document, _ in others.values())
         begun = (entry.document for entry in islice(project.log.own(person), 1) if entry.origin == "document")
         has_words = np.diff(project.pool.document_offsets) > 0
-        unlabelled = np.flatnonzero(has_words & (document_shares(project) < 1)).tolist()
+        unlabelled = map(int, np.flatnonzero(has_words & (document_shares(project) < 1)))
 
         def is_open(document: int) -> bool:
             done = finished.get(document, set())
             wanted = team.readers if team.shares_document(document) else 1
             return person not in done and len(done) + taken[document] < wanted
 
-        shared = sorted(finished.keys() | taken.keys()) if project.settings["overlap"] else []
+        is_started = project.finisher_counts() > 0
+        is_started[list(taken)] = True
+        shared = map(int, np.flatnonzero(is_started & team.blind_documents()))
         document = next(filter(is_open, chain(held, begun, shared, unlabelled)), None)
         self.holds.release(person)
         if document is not None:

@@ -46,13 +46,16 @@ class Team:
         """`is_blind` for every sentence of the pool."""
         project = self._project
         if project.settings["whole_documents"]:
-            blind = self._drawn(np.arange(len(project.texts.documents)))
-            blind[[document for document, people in project.finished().items() if len(people) >= self.readers]] = False
-            return np.repeat(blind, np.diff(project.pool.document_offsets))
+            return np.repeat(self.blind_documents(), np.diff(project.pool.document_offsets))
         self._catch_up()
         blind = self._drawn(project.audit.lots)
         blind[list(self._done)] = False
         return blind
+
+    def blind_documents(self) -> Bools:
+        """Where whole documents are dealt: the shared ones that still lack a reader."""
+        counts = self._project.finisher_counts()
+        return self._drawn(np.arange(len(counts))) & (counts < self.readers)
 
     def places_left(self, sentence: int) -> int:
         return self.readers - len(self._readers_of(sentence))

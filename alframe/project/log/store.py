@@ -135,6 +135,11 @@ class Store:
         rows = self.run("SELECT key, value FROM notes WHERE kind = ? ORDER BY rowid", kind)
         return {key: json.loads(value) for key, value in rows}
 
+    def notes_since(self, kind: str, place: int) -> list[tuple[int, str, Any]]:
+        """The place, key and value of those that were written after the note at this place, oldest first."""
+        query = "SELECT rowid, key, value FROM notes NOT INDEXED WHERE rowid > ? AND kind = ? ORDER BY rowid"
+        return [(own, key, json.loads(value)) for own, key, value in self.run(query, place, kind)]
+
     def note(self, kind: str, key: str) -> Any:
         rows = self.run("SELECT value FROM notes WHERE kind = ? AND key = ?", kind, key)
         return json.loads(rows[0][0]) if rows else None

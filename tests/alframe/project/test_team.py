@@ -69,6 +69,10 @@ def test_whole_documents_go_out_in_turn_and_shared_ones_twice(make, labelling):
     project.set_finished("bo", 0)
     assert (room.next_document("bo"), room.is_blind("bo", 0, 0, 4)) == (2, False)
     assert room.blind.tolist() == [False, True, True]
+    with Project.open(project.folder) as other:
+        for person, finished in (("bo", {0: {"ann"}}), ("ann", {})):
+            other.set_finished(person, 0, False)
+            assert project.finished() == finished and room.blind.all()
 
 
 def test_agreement_tells_boundary_label_and_presence_apart():
