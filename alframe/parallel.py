@@ -25,6 +25,7 @@ Listener = Callable[[Any], object]
 AHEAD = 2  # items in flight for each worker
 POLL_SECONDS = 0.2
 CONNECT_SECONDS = 10
+FEEDER_SECONDS = 1
 RESTARTS = 3  # how often in a row workers may die with no item finished
 KILLED = "Workers keep dying, most likely for lack of memory. Use fewer jobs or a smaller input."
 
@@ -147,7 +148,8 @@ class _Cores:
         import loky.backend
 
         context, threads = loky.backend.get_context(), str(max(1, loky.cpu_count() // self._processes))
-        self.messages, self._lifeline, self._started = context.SimpleQueue(), context.Pipe(duplex=False), False
+        self.messages, self._lifeline = context.SimpleQueue(), context.Pipe(duplex=False)
+        self._started, self._other_feeders = False, _feeders()
         self._executor = loky.ProcessPoolExecutor(
             self._processes,
             initializer=_start_core,
@@ -159,6 +161,15 @@ class _Cores:
         self._executor.shutdown(kill_workers=True)
         for channel in (self.messages, *self._lifeline):
             channel.close()
+        # loky leaves this thread to free its queue's semaphores, and warns of a leak if the program ends meanwhile.
+        # One that is stuck on a large item for a dead worker frees nothing, so the wait has a limit.
+        for feeder in _feeders() - self._other_feeders:
+            feeder.join(FEEDER_SECONDS)
+
+
+def _feeders() -> set[threading.Thread]:
+    """The daemon threads that send items to workers."""
+    return {thread for thread in threading.enumerate() if thread.name == "QueueFeederThread"}
 
 
 @contextmanager

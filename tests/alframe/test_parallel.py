@@ -68,11 +68,22 @@ def test_an_error_reaches_the_caller_as_itself():
         list(parallel_map(refuse, range(4), jobs=2))
 
 
-def test_a_script_needs_no_main_guard(tmp_path):
-    script = tmp_path / "script.py"
-    script.write_text("from alframe.parallel import parallel_map\nprint(*parallel_map(lambda x: -x, [1, 2], jobs=2))")
+# The feeder is made slow to end, as on a busy machine. One that outlives the call races with the program's exit.
+SCRIPT = """
+import threading, time
+from loky.backend.queues import Queue
+from alframe.parallel import parallel_map
+
+feed = Queue._feed
+Queue._feed = lambda *arguments: feed(*arguments) or time.sleep(0.2)
+print(*parallel_map(lambda x: -x, [1, 2], jobs=2), threading.active_count())
+"""
+
+
+def test_a_script_needs_no_main_guard_and_ends_quietly(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
-    assert (done.stdout, done.stderr) == ("-1 -2\n", "")
+    assert (done.stdout, done.stderr) == ("-1 -2 1\n", "")
 
 
 def test_without_dask_the_extra_is_named(monkeypatch):
