@@ -1,8 +1,10 @@
+"""alframe demo"""
+
 from pathlib import Path
 
 import click
 
-from alframe.cli.report import show_report
+from alframe.cli.report import FOLDER, show_report
 
 
 @click.command()
@@ -12,7 +14,7 @@ from alframe.cli.report import show_report
     default="alframe-demo",
     show_default=True,
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=FOLDER,
     help="For the runs and the report.",
 )
 def command(out: Path) -> None:

@@ -76,6 +76,6 @@ def command(
         counts = ", ".join(f"{label} {count:,}" for label, count in done.spans.most_common())
         click.echo(f"{guessing.name} has guessed about {done.sentences:,} of {len(project.pool):,} sentences.")
         click.echo(f"Guesses: {counts or 'none'}")
-        if budget and budget < len(project.pool):
-            click.echo(f"For more sentences, give a --budget over {budget:,}.")
+        if budget and (reached := max(budget, done.sentences)) < len(project.pool):
+            click.echo(f"For more sentences, give a --budget over {reached:,}.")
         click.echo(f"Check them with `alframe annotate {folder}`.")

@@ -1,4 +1,4 @@
-"""`alframe plugins`"""
+"""alframe plugins"""
 
 import json
 from itertools import groupby

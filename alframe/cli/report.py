@@ -1,3 +1,5 @@
+"""alframe report"""
+
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,6 +8,8 @@ import click
 
 if TYPE_CHECKING:
     from alframe.simulation import Run
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def show_report(runs: "list[Run]", out: Path, baseline: str | None = None, by: str | None = None) -> None:
@@ -18,7 +22,7 @@ def show_report(runs: "list[Run]", out: Path, baseline: str | None = None, by: s
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, metavar="DIR...", type=click.Path(path_type=Path))
-@click.option("--out", "-o", metavar="DIR", type=click.Path(path_type=Path), help="Needed with several folders.")
+@click.option("--out", "-o", metavar="DIR", type=FOLDER, help="Needed with several folders.")
 @click.option(
     "--baseline", metavar="NAME", help="The strategy or method to compare with.  [default: random, or the first]"
 )

@@ -39,9 +39,8 @@ def command(
 
     with ExitStack() as stack:
         with working("Starting"):
-            server = stack.enter_context(
-                serving(source, host, port, token, label_studio, alframe.Registry(plugin_files))
-            )
+            registry = alframe.Registry(plugin_files)
+            server = stack.enter_context(serving(source, host, port, token, label_studio, registry))
         click.echo(f"alframe is at {server.url}")
         address = server.url.partition("?")[0]
         secret = f"{server.token}/" if server.token else ""

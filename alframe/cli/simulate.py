@@ -1,3 +1,5 @@
+"""alframe simulate"""
+
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +12,9 @@ from alframe import AlframeError
 from alframe.cli.files import reading_options
 from alframe.cli.guess_options import GivenGuesses, guess_options
 from alframe.cli.options import found_task_option, labels_option, plugin_option
-from alframe.cli.report import show_report
+from alframe.cli.report import FOLDER, show_report
 
+# These go to `simulate`, and the other options to `load_dataset`.
 RUN_OPTIONS = (
     "strategies",
     "learners",
@@ -52,17 +55,21 @@ def _sweep(context: click.Context, parameter: click.Parameter, settings: tuple[s
 
 
 def _paces(context: click.Context, parameter: click.Parameter, paces: tuple[str, ...]) -> list[dict[str, Any]]:
-    """Each is a name, options, or both: "careful,word=0.3"."""
-    tables = []
-    for pace in paces:
-        parts = (part.partition("=") for part in pace.split(","))
-        tables.append(
-            {
-                key.strip() if sign else "name": (_values(text) or [""])[0] if sign else key.strip()
-                for key, sign, text in parts
-            }
-        )
-    return tables
+    return list(map(_pace, paces))
+
+
+def _pace(text: str) -> dict[str, Any]:
+    """A name, options, or both: "careful,word=0.3"."""
+    table: dict[str, Any] = {}
+    for part in text.split(","):
+        key, sign, value = map(str.strip, part.partition("="))
+        if sign and (values := _values(value)):
+            table[key] = values[0]
+        elif key and not sign and "name" not in table:
+            table["name"] = key
+        else:
+            raise AlframeError(f"--pace {text} is not one pace. Write careful,word=0.3, and repeat --pace for another.")
+    return table
 
 
 @click.command()
@@ -79,7 +86,7 @@ def _paces(context: click.Context, parameter: click.Parameter, paces: tuple[str,
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     help="And how much of POOL.  [default: 0.2]",
 )
-@click.option("--out", "-o", required=True, metavar="DIR", type=click.Path(path_type=Path), help="For runs and report.")
+@click.option("--out", "-o", required=True, metavar="DIR", type=FOLDER, help="For the runs and the report.")
 @labels_option
 @found_task_option
 @click.option(
@@ -149,13 +156,12 @@ def command(
     if tests and len(tests) != len(pools):
         raise AlframeError(f"There are {len(pools)} pools and {len(tests)} test sets. Give one --test for each POOL.")
     registry, settings = alframe.Registry(plugin_files), {key: options.pop(key) for key in RUN_OPTIONS}
+    for message in registry.failure_messages():
+        click.echo(message, err=True)
     options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
     options["words"] = given.words(options["encoding"])
     datasets = [
         load_dataset(pool, test, registry=registry, **options)
         for pool, test in zip(pools, tests or [None] * len(pools), strict=True)
     ]
-    runs = simulate(datasets, out, registry=registry, **settings)
-    for message in registry.failure_messages():
-        click.echo(message, err=True)
-    show_report(runs, out)
+    show_report(simulate(datasets, out, registry=registry, **settings), out)

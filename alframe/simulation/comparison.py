@@ -128,9 +128,12 @@ class Comparison:
     @property
     def caveats(self) -> list[str]:
         """What a reader of the scores should know."""
-        if not (reader := self.reader):
-            return self.corpus.caveats
-        return [*self.corpus.caveats, f"Minutes are simulated, at an assumed pace: {reader.name} ({reader.settings})."]
+        caveats = self.corpus.caveats
+        if any(run.curve[-1].round == 0 for series in self.series for run in series.runs):
+            caveats.append("Some runs asked nothing, since their starting sentences used up the budget or the pool.")
+        if reader := self.reader:
+            caveats.append(f"Minutes are simulated, at an assumed pace: {reader.name} ({reader.settings}).")
+        return caveats
 
     @property
     def unit(self) -> str:
@@ -169,6 +172,7 @@ def compare(runs: Iterable[Run], baseline: str | None = None, by: str | None = N
     runs = list(runs)
     by = _checked_axis([run for run in runs if run.budget is not None], by)
     fulls: dict[tuple[str, str], Run] = {}
+    # By corpus and pace, then by method, then by seed.
     groups: dict[object, dict[object, dict[int, Run]]] = defaultdict(lambda: defaultdict(dict))
     for run in runs:
         if run.budget is None:
@@ -179,11 +183,9 @@ def compare(runs: Iterable[Run], baseline: str | None = None, by: str | None = N
     if not groups:
         raise AlframeError("There is no finished run to report. Run `alframe simulate` again: it resumes.")
     by_corpus = [[[seeds[seed] for seed in sorted(seeds)] for seeds in group.values()] for group in groups.values()]
-    corpora = [methods[0][0].corpus for methods in by_corpus]
     comparisons = []
-    for name, corpus, methods in zip(
-        _corpus_names([methods[0][0] for methods in by_corpus], by), corpora, by_corpus, strict=True
-    ):
+    for name, methods in zip(_corpus_names([methods[0][0] for methods in by_corpus], by), by_corpus, strict=True):
+        corpus = methods[0][0].corpus
         series = [
             Series(title, seeds, fulls.get((corpus.key, seeds[0].method.model_key)), by)
             for title, seeds in zip(_method_names([seeds[0] for seeds in methods]), methods, strict=True)
@@ -227,19 +229,26 @@ def _corpus_names(runs: Sequence[Run], by: str) -> list[str]:
 def _method_names(runs: Sequence[Run]) -> list[str]:
     """The strategy, and whatever else tells the methods apart."""
     methods = [run.method for run in runs]
-    facets: list[dict[str, Any]] = [
-        {**run.method.options, "batch": run.method.batch or "auto", "initial": run.method.initial, "budget": run.budget}
-        | {"minutes": f"{run.minutes:g}" if run.minutes else "any", "guesses": "+".join(run.method.sources) or "none"}
-        for run in runs
-    ]
+    facets = [_settings(run) for run in runs]
     varied = {key for facet in facets for key in facet if any(other.get(key) != facet[key] for other in facets)}
     recipes, models = {method.recipe for method in methods}, {(method.recipe, method.learner) for method in methods}
     names = []
     for method, facet in zip(methods, facets, strict=True):
-        parts = [method.recipe] * (len(recipes) > 1) + [method.learner] * (len(models) > len(recipes))
+        parts = [method.recipe] if len(recipes) > 1 else []
+        parts += [method.learner] if len(models) > len(recipes) else []
         parts += [method.strategy, *(f"{key}={value}" for key, value in facet.items() if key in varied)]
         names.append(", ".join(parts))
     return _numbered(names)
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    return run.method.options | {
+        "batch": run.method.batch or "auto",
+        "initial": run.method.initial,
+        "budget": run.budget,
+        "minutes": f"{run.minutes:g}" if run.minutes else "any",
+        "guesses": "+".join(run.method.sources) or "none",
+    }
 
 
 def _numbered(names: list[str]) -> list[str]:

@@ -6,12 +6,12 @@ import os
 import sys
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
 from tqdm import tqdm
 
 from alframe import AlframeError, Registry
@@ -19,7 +19,7 @@ from alframe.disk import cache_folder, replacing
 from alframe.parallel import parallel_map
 from alframe.simulation.datasets import Dataset
 from alframe.simulation.hints import Hints
-from alframe.simulation.methods import Name, Pace, grid, reader_of
+from alframe.simulation.methods import Name, Pace, check_count, grid, reader_of
 from alframe.simulation.replay import replay, start_loop
 from alframe.simulation.runs import Run, save_manifest, save_run, stored_run
 
@@ -57,9 +57,9 @@ def simulate(
     `paces`: a cost plugin's name, or a table with its "name" and options. A run starts from `initial` random sentences:
     by default 10, or none where there are minutes or guesses.
     """
-    for name, value in (("budget", 1 if budget is None else budget), ("seeds", seeds)):
-        if type(value) is not int or value < 1:
-            raise AlframeError(f"{name} cannot be {value!r}. Give a whole number, 1 or more.")
+    check_count("seeds", seeds)
+    if budget is not None:
+        check_count("budget", budget)
     if minutes is not None and not (isinstance(minutes, int | float) and 0 < minutes < math.inf):
         raise AlframeError(f"minutes cannot be {minutes!r}. Give a number above 0.")
     registry = registry or Registry()
@@ -67,32 +67,44 @@ def simulate(
     if len(readers) > 1 and not minutes:
         raise AlframeError("Several paces give the same curves by words. Give --minutes, or one --pace.")
     by_key = {each.facts.key: each for each in ([datasets] if isinstance(datasets, Dataset) else datasets)}
+    # None stands for the recipe's own.
     usual = ["minutes", None, "random-sentence"] if minutes else [None, "random"]
     choices = (_listed(recipes) or ["default"], _listed(learners) or [None], _listed(strategies) or usual)
     plans: dict[str, Run] = {}
     for dataset in by_key.values():
         facts, hints = dataset.facts, dataset.hints
-        start = initial if initial is not None else 0 if minutes or hints.sources else INITIAL_SENTENCES
+        usual_start = 0 if minutes or hints.sources else INITIAL_SENTENCES
+        settings = {"batch": batch, "initial": usual_start if initial is None else initial}
         words = budget or (facts.pool_words if minutes else BUDGET)
-        for method in grid(registry, facts.task, *choices, sweep or {}, {"batch": batch, "initial": start}, hints):
+        for method in grid(registry, facts.task, *choices, sweep or {}, settings, hints):
             whole = Run(corpus=facts, method=method, seed=0, budget=None)
             curves = [
-                evolve(whole, seed=seed, budget=words, minutes=minutes and float(minutes), reader=reader)
+                replace(whole, seed=seed, budget=words, minutes=minutes and float(minutes), reader=reader)
                 for reader, seed in product(readers, range(seeds))
             ]
-            for plan in [whole] * full + curves:
+            for plan in [whole, *curves] if full else curves:
                 plans.setdefault(plan.file_name, plan)
+    return _carry_out(plans, by_key, None if out is None else Path(out), registry, scheduler, jobs)
 
-    folder = None if out is None else Path(out)
+
+def _carry_out(
+    plans: Mapping[str, Run],
+    datasets: Mapping[str, Dataset],
+    folder: Path | None,
+    registry: Registry,
+    scheduler: str | None,
+    jobs: int | None,
+) -> list[Run]:
+    """Each plan's run: the one that the folder holds, or else a new one, which is stored as soon as it ends."""
     runs = {name: run for name, plan in plans.items() if folder and (run := stored_run(plan, folder))}
     pending = [plan for name, plan in plans.items() if name not in runs]
-    _try_methods(pending, by_key, registry)
+    _try_methods(pending, datasets, registry)
     if folder:
         _announce(folder, len(runs), len(plans))
         save_manifest(list(plans.values()), folder)
         for run in runs.values():
             save_run(run, folder)  # its corpus or method may have a new name
-    with closing(_play(pending, by_key, registry, scheduler, jobs)) as played:
+    with closing(_play(pending, datasets, registry, scheduler, jobs)) as played:
         for run in played:
             runs[run.file_name] = run
             if folder:

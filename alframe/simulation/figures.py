@@ -1,6 +1,7 @@
 """The figures of a report, sized for the width of a page."""
 
 import io
+import math
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -121,7 +122,8 @@ def _plot_against(axes: Axes, comparison: Comparison, cost: str, logarithmic: bo
     styles, shown = line_styles(comparison), []
     for series in comparison.series:
         first, last = series.extent
-        steps = series.costs(min(max(first, logarithmic), last), last)
+        first = min(max(first, 1), last) if logarithmic else first  # that axis has no 0
+        steps = series.costs(first, last)
         costs, scores = series.at(steps, cost).mean(axis=0), series.at(steps)
         _plot_seeds(axes, costs, scores, styles[series.name], len(styles))
         if stop := stop_of(series, series.by):
@@ -159,10 +161,8 @@ def _differences(comparison: Comparison) -> Figure:
     for number, ((series, baseline), row) in enumerate(zip(pairs, rows, strict=True)):
         costs = np.union1d(series.costs(*comparison.extent), baseline.costs(*comparison.extent))
         _plot_seeds(over_time, costs, series.at(costs) - baseline.at(costs), styles[series.name], len(styles))
-        colour, seeds = (
-            styles[series.name]["color"],
-            series.areas(*comparison.extent) - baseline.areas(*comparison.extent),
-        )
+        colour = styles[series.name]["color"]
+        seeds = series.areas(*comparison.extent) - baseline.areas(*comparison.extent)
         if row["area_difference_low"] is not None:
             areas.plot([row["area_difference_low"], row["area_difference_high"]], [number] * 2, color=colour)
         areas.plot(seeds, [number] * len(seeds), "|", color=colour, alpha=0.6, markersize=7)
@@ -200,10 +200,10 @@ def _legend(figure: Figure, comparison: Comparison) -> None:
     """The methods below the figure, and the other marks in the corner that learning curves leave empty."""
     styles = line_styles(comparison)
     names = [series.name for series in comparison.series]
-    rows = -(-len(names) // max(1, LEGEND_CHARACTERS // (max(map(len, names)) + 7)))
+    rows = math.ceil(len(names) / max(1, LEGEND_CHARACTERS // (max(map(len, names)) + 7)))
     figure.set_figheight(figure.get_figheight() + 0.2 * rows)
     handles = [Line2D([], [], **styles[name]) for name in names]
-    figure.legend(handles, names, loc="outside lower center", ncols=-(-len(names) // rows), columnspacing=1.4)
+    figure.legend(handles, names, loc="outside lower center", ncols=math.ceil(len(names) / rows), columnspacing=1.4)
     marks: dict[str, dict[str, Any]] = {"Full data": FULL | {"color": INK}, "99% of it": NEARLY_FULL | {"color": INK}}
     marks = marks if _full_lines(comparison) else {}
     if any(stop_of(series, series.by) for series in comparison.series):

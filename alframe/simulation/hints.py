@@ -21,7 +21,8 @@ class Hints:
 
     @property
     def sources(self) -> list[str]:
-        return [*self.guesses, *["words"] * bool(self.words), *["patterns"] * bool(self.patterns)]
+        rules = {"words": self.words, "patterns": self.patterns}
+        return [*self.guesses, *(kind for kind, given in rules.items() if given)]
 
     @property
     def keywords(self) -> dict[str, Any]:

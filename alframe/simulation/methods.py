@@ -87,9 +87,13 @@ def _has_option(registry: Registry, recipe: Recipe, key: str) -> bool:
 def _run_option(key: str, value: Any) -> Any:
     if key == "batch" and value in (None, "auto"):
         return None
-    if type(value) is not int or value < RUN_OPTIONS[key]:
-        raise AlframeError(f"{key} cannot be {value!r}. Give a whole number, {RUN_OPTIONS[key]} or more.")
+    check_count(key, value, RUN_OPTIONS[key])
     return value
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if type(value) is not int or value < least:
+        raise AlframeError(f"{name} cannot be {value!r}. Give a whole number, {least} or more.")
 
 
 def _short(name: Name) -> str:

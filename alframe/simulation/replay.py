@@ -1,9 +1,9 @@
 """Plays one planned run."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
-from attrs import evolve
 
 from alframe import AlframeError, Corpus, Loop, Question, Registry, Spans, Spec, score, score_by_label
 from alframe.parallel import tell
@@ -58,7 +58,7 @@ def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
         if not batch:
             break
         round_ += 1
-    return evolve(
+    return replace(
         plan,
         curve=curve,
         stop_words=stop_words,
@@ -85,7 +85,7 @@ def _teach_everything(plan: Run, dataset: Dataset, registry: Registry) -> Run:
     seconds = round(time.perf_counter() - began, 3)
     gold, found = dataset.test.spans, tagger.best(dataset.test.unlabelled())
     point = Point(0, len(pool.words), len(pool), len(pool.spans), *_scores(gold, found))
-    return evolve(plan, curve=[point], label_scores=_label_scores(gold, found), seconds=seconds)
+    return replace(plan, curve=[point], label_scores=_label_scores(gold, found), seconds=seconds)
 
 
 def _scores(gold: Spans, found: Spans) -> tuple[float, float, float]:

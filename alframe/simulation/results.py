@@ -1,10 +1,10 @@
 """The tables of a report."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 
 import numpy as np
-from attrs import asdict
 
 from alframe.arrays import Floats
 from alframe.simulation.comparison import CONFIDENCE, Comparison, Estimate, Series
@@ -135,7 +135,7 @@ def scores(comparison: Comparison) -> Table:
 def effort(comparison: Comparison) -> Table:
     last, by = comparison.extent[1], comparison.by
     target = min(float(series.at(last).mean()) for series in comparison.series)
-    others = ["words"] * (by != "words") + ["questions", "corrections"]
+    others = [measure for measure in ("words", "questions", "corrections") if measure != by]
     rows = []
     for series in comparison.series:
         cost = series.cost_to_reach(target)
@@ -184,7 +184,8 @@ def stopping(comparison: Comparison) -> Table:
         _number_column("From full data", "from_full_data", "+.1f"),
     ]
     note = "Means over the seeds that met the rule within the budget. Runs go on past it."
-    return Table("stopping", "Where the loop would stop", note, rows * any(row["seeds_met"] for row in rows), columns)
+    is_ever_met = any(row["seeds_met"] for row in rows)
+    return Table("stopping", "Where the loop would stop", note, rows if is_ever_met else [], columns)
 
 
 def by_label(comparison: Comparison) -> Table:
@@ -211,8 +212,7 @@ def summary(comparisons: Sequence[Comparison]) -> Table:
             f"area on {c.name}": a.get(name) for c, a in zip(comparisons, areas, strict=True)
         }
         if name in everywhere:
-            # Ties share their ranks: a method that ties with itself alone, and loses to none, has 1.
-            ranks = [0.5 + sum((1 + np.sign(a[other] - a[name])) / 2 for other in everywhere) for a in areas]
+            ranks = [_rank(corpus[name], [corpus[other] for other in everywhere]) for corpus in areas]
             row |= {"mean_area": np.mean([corpus[name] for corpus in areas]), "mean_rank": np.mean(ranks)}
         if all(name in corpus for corpus in gains):
             row |= _interval("area_difference", np.array([corpus[name] for corpus in gains]))
@@ -226,6 +226,11 @@ def summary(comparisons: Sequence[Comparison]) -> Table:
     ]
     note = f"Area under the curve. The last column has Student's {CONFIDENCE:.0%} interval over the corpora."
     return Table("summary", "All corpora", note, rows, columns)
+
+
+def _rank(area: float, areas: Sequence[float]) -> float:
+    """From 1 for the largest. Ties share their ranks."""
+    return sum(other > area for other in areas) + (areas.count(area) + 1) / 2
 
 
 def points(comparisons: Sequence[Comparison]) -> Table:

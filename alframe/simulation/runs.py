@@ -1,14 +1,17 @@
-"""Runs as data: a JSON file each, and a list of those that make up the folder's experiment."""
+"""Runs as data: a JSON file each, and a list of those that make up the folder's experiment.
+
+The records are dataclasses, and not attrs classes, so that pydantic can check what is read.
+"""
 
 import hashlib
 import json
 import os
 import re
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any
 
-from attrs import Factory, asdict, evolve, fields_dict, frozen, has
+from pydantic import TypeAdapter, ValidationError
 
 from alframe import AlframeError
 from alframe.disk import replacing
@@ -19,7 +22,7 @@ NOTABLE_OVERLAP = 0.1  # headings and stock phrases recur in any corpus
 MODEL_KEYS = ("features", "learner", "scheme")  # all of a recipe that matters once the whole pool is labelled
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class CorpusFacts:
     name: str
     task: str
@@ -56,7 +59,7 @@ class CorpusFacts:
         return caveats
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Method:
     """What is compared: all the settings of a run but its corpus, budget and seed."""
 
@@ -69,7 +72,7 @@ class Method:
     initial: int
     table: dict[str, Any]  # the recipe in full, as a TOML file would give it
     code: dict[str, str]  # a hash of the code behind the core and each plugin, and of any guesses
-    sources: list[str] = Factory(list)  # of guesses
+    sources: list[str] = field(default_factory=list)  # of guesses
 
     @property
     def key(self) -> str:
@@ -82,7 +85,7 @@ class Method:
         return fingerprint([self.table[key] for key in MODEL_KEYS], code)
 
 
-@frozen
+@dataclass(frozen=True)
 class Point:
     """The cost so far, and the test scores in per cent."""
 
@@ -96,7 +99,7 @@ class Point:
     minutes: float | None = None
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Answered:
     """A question with its answer. Positions count within the sentence, and a span is [start, end, label]."""
 
@@ -114,7 +117,7 @@ class Answered:
     seconds: float | None = None
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reader:
     """The simulated person: a plugin of the kind "cost", which says how long each answer takes."""
 
@@ -127,7 +130,7 @@ class Reader:
         return ", ".join(f"{option} = {value}" for option, value in self.options.items())
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Run:
     """One learning curve or, with no budget, the one point of the model that was taught the whole pool."""
 
@@ -137,12 +140,12 @@ class Run:
     budget: int | None  # in words
     minutes: float | None = None  # a second budget; the run ends when either is spent
     reader: Reader | None = None
-    curve: list[Point] = Factory(list)
+    curve: list[Point] = field(default_factory=list)
     stop_words: int | None = None  # where the stopping rule was first met
     stop_reason: str | None = None
-    label_scores: dict[str, float] = Factory(dict)  # at the last point
+    label_scores: dict[str, float] = field(default_factory=dict)  # at the last point
     seconds: float = 0.0  # in teaching, refitting and choosing
-    questions: list[Answered] = Factory(list)
+    questions: list[Answered] = field(default_factory=list)
 
     @property
     def file_name(self) -> str:
@@ -152,6 +155,9 @@ class Run:
         strategy = re.sub(r"[^A-Za-z0-9]+", "-", self.method.strategy)[:40]
         timing = [self.minutes, self.reader.name, self.reader.options] if self.reader else []
         return f"{strategy}-seed{self.seed}-{fingerprint(self.corpus.key, self.method.key, self.budget, *timing)}.json"
+
+
+_RUN = TypeAdapter(Run)
 
 
 def fingerprint(*values: Any) -> str:
@@ -165,7 +171,7 @@ def save_run(run: Run, folder: Path) -> None:
 def stored_run(plan: Run, folder: Path) -> Run | None:
     """The planned run under its present names, if the folder holds it whole."""
     try:
-        return evolve(_read_run(folder / "runs" / plan.file_name), corpus=plan.corpus, method=plan.method)
+        return replace(_read_run(folder / "runs" / plan.file_name), corpus=plan.corpus, method=plan.method)
     except (FileNotFoundError, AlframeError):
         return None
 
@@ -190,29 +196,12 @@ def load_runs(*folders: str | os.PathLike[str]) -> list[Run]:
 def _read_run(path: Path) -> Run:
     data = _read_json(path)
     try:
-        run: Run = _structured(data, Run)
-    except (KeyError, TypeError):
+        run = _RUN.validate_python(data)
+    except ValidationError:
         raise _damaged(path) from None
     if not run.curve or not run.method.table.keys() >= {*MODEL_KEYS, "stopping"}:
         raise _damaged(path)
     return run
-
-
-def _structured(value: Any, kind: Any) -> Any:
-    """A value from JSON as its annotated type, or TypeError."""
-    if isinstance(kind, UnionType):  # always something or None
-        return None if value is None else _structured(value, get_args(kind)[0])
-    if has(kind):
-        return kind(
-            **{key: _structured(item, fields_dict(kind)[key].type) for key, item in _structured(value, dict).items()}
-        )
-    origin = get_origin(kind)
-    expected = origin if origin in (list, dict) else int | float if kind is float else kind
-    if kind is not Any and not isinstance(value, expected):
-        raise TypeError
-    if origin is dict:
-        return {key: _structured(item, get_args(kind)[1]) for key, item in value.items()}
-    return [_structured(item, get_args(kind)[0]) for item in value] if origin is list else value
 
 
 def _read_json(path: Path) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from alframe.cli import main
 from alframe.cli.simulate import _values
-from alframe.simulation import compare, load_runs
+from alframe.simulation import compare, demo, load_runs
 from alframe.simulation.demo import SAMPLE
 
 SIMULATE = ["simulate", str(SAMPLE / "pool.conll"), "--test", str(SAMPLE / "test.conll")]
@@ -19,7 +19,9 @@ def alframe(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_in_the_demo_selection_beats_chance(tmp_path):
+@pytest.mark.parametrize("seeds", [1, pytest.param(demo.SEEDS, marks=pytest.mark.slow)])
+def test_in_the_demo_selection_beats_chance(tmp_path, monkeypatch, seeds):
+    monkeypatch.setattr(demo, "SEEDS", seeds)
     result = alframe("demo", "--out", tmp_path)
     assert result.exit_code == 0
     assert "model-labelled" in result.stdout
@@ -30,18 +32,7 @@ def test_in_the_demo_selection_beats_chance(tmp_path):
 
 
 def test_a_report_is_rebuilt_from_the_stored_runs_alone(tmp_path):
-    options = [
-        "--labels",
-        "LOC",
-        "--strategy",
-        "default",
-        "--set",
-        "batch=5,auto",
-        "--pool-words",
-        900,
-        "--budget",
-        250,
-    ]
+    options = ["--labels=LOC", "--strategy=default", "--set=batch=5,auto", "--pool-words=900", "--budget=250"]
     first = alframe(*SIMULATE, *options, "--seeds", 1, "--jobs", 1, "--out", tmp_path / "first")
     assert "default, batch=auto" in first.stdout
     assert alframe("report", tmp_path / "first", "--out", tmp_path / "second").exit_code == 0
@@ -56,6 +47,8 @@ def test_a_report_is_rebuilt_from_the_stored_runs_alone(tmp_path):
         (["--strategy", "radnom"], "Did you mean 'random'?"),
         (["--strategy", "missing.toml"], "missing.toml"),
         (["--set", "svm.C"], "Write it as --set svm.C=0.1,1."),
+        (["--pace", "careful,skimmer"], "repeat --pace for another."),
+        (["--pace", "careful,word="], "is not one pace."),
         (["--test", "another.conll"], "Give one --test for each POOL."),
     ],
 )
@@ -64,6 +57,10 @@ def test_errors_take_one_line(tmp_path, arguments, message):
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert message in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_mistyped_command_gets_a_hint():
+    assert "Did you mean 'simulate'?" in alframe("simluate").stderr
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import importlib
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -37,7 +38,7 @@ def write_plugin(folder, sign=""):
 
 
 def untimed(runs):
-    return [evolve(run, seconds=0) for run in runs]
+    return [replace(run, seconds=0) for run in runs]
 
 
 @pytest.fixture
@@ -82,6 +83,12 @@ def test_a_run_starts_from_nothing_and_ends_with_the_pool(quick, sample):
     assert (run.curve[0].words, run.curve[-1].words) == (0, small.facts.pool_words)
     assert [point.words for point in full.curve] == [small.facts.pool_words]
     assert run.stop_words is None  # a spent pool is not the rule's doing
+
+
+def test_a_start_that_spends_the_budget_is_pointed_out(quick):
+    for initial, warnings in ((1, 0), (20, 1)):
+        (comparison,) = compare(quick(initial=initial, budget=60))
+        assert sum("asked nothing" in caveat for caveat in comparison.caveats) == warnings
 
 
 def test_the_point_where_the_rule_is_first_met_is_scored(quick):

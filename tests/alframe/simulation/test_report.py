@@ -2,9 +2,9 @@ import csv
 import re
 import shutil
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import pytest
-from attrs import evolve
 from scipy import stats
 
 from alframe import AlframeError
@@ -92,7 +92,7 @@ def report(runs, made_up, tmp_path_factory):
     (folder / "tables").mkdir()
     for name in ("stopping.tex", "my-own.tex"):
         (folder / "tables" / name).touch()
-    write_report([*runs, evolve(odd, corpus=evolve(odd.corpus, labels=[ODD], credit=ODD))], folder)
+    write_report([*runs, replace(odd, corpus=replace(odd.corpus, labels=[ODD], credit=ODD))], folder)
     return folder
 
 
@@ -119,24 +119,20 @@ def test_users_text_stays_text_in_csv_and_latex(report):
     assert r"(1)\textgreater{} \$\_\&\% 大阪 &" in (report / "tables/summary.tex").read_text("utf-8")
 
 
-def test_the_page_stands_alone_in_a_browser(report, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
+def test_the_page_stands_alone_in_a_browser(report, tmp_path, browser):
     address, fetched, errors = shutil.copy(report / "report.html", tmp_path / "alone.html").as_uri(), [], []
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        page.on("request", lambda request: fetched.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.set_viewport_size({"width": 400, "height": 800})
-        page.goto(address)
-        assert page.locator("h1").all_inner_texts() == ["All corpora", "news", ODD]
-        assert page.locator("img, script").count() == 0
-        assert page.locator(".questions mark small").inner_text() == ODD
-        assert page.evaluate("document.documentElement.scrollWidth") == 400
-        linear, logarithmic = (page.locator(f".{name} svg").first for name in ("curves", "curves-log"))
-        assert (linear.is_visible(), logarithmic.is_visible()) == (True, False)
-        page.get_by_label("Logarithmic axis").first.check()
-        assert (linear.is_visible(), logarithmic.is_visible()) == (False, True)
+    page = browser.new_page()
+    page.on("request", lambda request: fetched.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(address)
+    assert page.locator("h1").all_inner_texts() == ["All corpora", "news", ODD]
+    assert page.locator("img, script").count() == 0
+    assert page.locator(".questions mark small").inner_text() == ODD
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+    linear, logarithmic = (page.locator(f".{name} svg").first for name in ("curves", "curves-log"))
+    assert (linear.is_visible(), logarithmic.is_visible()) == (True, False)
+    page.get_by_label("Logarithmic axis").first.check()
+    assert (linear.is_visible(), logarithmic.is_visible()) == (False, True)
     assert (fetched, errors) == ([address], [])
+    page.close()
