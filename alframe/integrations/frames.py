@@ -27,11 +27,7 @@ def mentions(model: Model, texts: Iterable[object], min_confidence: float | None
     if isinstance(texts, str | bytes | pd.DataFrame):
         raise AlframeError('`mentions` takes many texts. Give one column, as in table["text"], or a list.')
     tagger = model if isinstance(model, Tagger) else load(model)
-    column = (
-        texts
-        if isinstance(texts, pd.Series)
-        else pd.Series(texts if isinstance(texts, Mapping) else list(texts), dtype=object)
-    )
+    column = pd.Series(texts if isinstance(texts, pd.Series | Mapping) else list(texts), dtype=object)
     column = column[column.notna().to_numpy()]
     places, rows, identifiers = [], [], []
     for place, document in enumerate(tagger.annotate(map(_document, column), min_confidence=min_confidence)):

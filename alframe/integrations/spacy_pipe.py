@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from attrs import define
 from spacy.language import Language
+from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 from spacy.util import filter_spans, minibatch
 
 import alframe
@@ -25,7 +28,13 @@ ALIGNMENTS = ("split", "expand")
 DEFAULTS = {"model": None, "spans_key": None, "alignment": "split", "overwrite": False, "min_confidence": None}
 
 
-@Language.factory("alframe", default_config=DEFAULTS, assigns=["doc.ents", "doc.spans"], retokenizes=True)
+@Language.factory(
+    "alframe",
+    default_config=DEFAULTS,
+    assigns=["doc.ents", "doc.spans"],
+    retokenizes=True,
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
 def make_component(
     nlp: Language,
     name: str,
@@ -39,9 +48,11 @@ def make_component(
         raise alframe.AlframeError(f"There is no alignment {alignment!r}. {alframe.choices(alignment, ALIGNMENTS)}")
     if not Span.has_extension("confidence"):
         Span.set_extension("confidence", default=None)
-    return Component(name, model, spans_key, alignment, overwrite, min_confidence)
+    path = Path(model).expanduser().absolute() if model else None  # the program may change folder before it is read
+    return Component(name, path, spans_key, alignment, overwrite, min_confidence)
 
 
+@define(eq=False, slots=False)
 class Component:
     """Sets `doc.ents`, `doc.spans[spans_key]` or, for parts of speech, `token.tag_`. Spans have `._.confidence`.
 
@@ -49,18 +60,13 @@ class Component:
     components set stays, unless `overwrite` is true.
     """
 
-    def __init__(
-        self,
-        name: str,
-        model: str | None,
-        spans_key: str | None,
-        alignment: str,
-        overwrite: bool,
-        min_confidence: float | None,
-    ) -> None:
-        self.name, self._model, self._spans_key = name, model, spans_key
-        self._alignment, self._overwrite, self._min_confidence = alignment, overwrite, min_confidence
-        self._tagger: Tagger | None = None
+    name: str
+    _model: Path | None
+    _spans_key: str | None
+    _alignment: str
+    _overwrite: bool
+    _min_confidence: float | None
+    _tagger: "Tagger | None" = None
 
     @property
     def tagger(self) -> "Tagger":
@@ -77,7 +83,7 @@ class Component:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.tagger.labels if self._tagger or Path(self._model or "").is_file() else ()
+        return self.tagger.labels if self._tagger or (self._model and self._model.is_file()) else ()
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -87,8 +93,16 @@ class Component:
         for batch in minibatch(docs, batch_size):
             tagged = tagger.annotate([doc.text for doc in batch], min_confidence=self._min_confidence)
             for doc, document in zip(batch, tagged, strict=True):
-                self._set(doc, self._spans(doc, document.spans))
+                self._set(doc, document.spans)
                 yield doc
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        """For `nlp.evaluate` and `spacy evaluate`, under the names that spaCy's own components use."""
+        if key := self._spans_key:
+            return Scorer.score_spans(
+                examples, f"spans_{key}", getter=lambda doc, _: doc.spans.get(key, []), allow_overlap=True
+            )
+        return get_ner_prf(examples) if self.tagger.task.spans else Scorer.score_token_attr(examples, "tag")
 
     def to_bytes(self, **_: Any) -> bytes:
         self.tagger.save(stream := io.BytesIO())
@@ -114,6 +128,22 @@ class Component:
         self.__dict__.update(state)
         self.from_bytes(state["_tagger"])
 
+    def _set(self, doc: Doc, mentions: Sequence["Mention"]) -> None:
+        if key := self._spans_key:
+            earlier = () if self._overwrite else doc.spans.get(key, ())
+            doc.spans[key] = [*earlier, *self._spans(doc, mentions)]
+        elif self.tagger.task.spans:
+            if not self._overwrite and doc.ents:
+                mentions = [mention for mention in mentions if not _is_taken(doc, mention)]
+            # Of nested spans, `doc.ents` can hold only the outermost.
+            spans = filter_spans(self._spans(doc, mentions))
+            doc.set_ents(spans if self._overwrite else [*doc.ents, *spans])
+        else:
+            for span in self._spans(doc, mentions):
+                for token in span:
+                    if self._overwrite or not token.tag:
+                        token.tag_ = span.label_
+
     def _spans(self, doc: Doc, mentions: Sequence["Mention"]) -> list[Span]:
         spans = [doc.char_span(*mention) for mention in mentions]
         if any(span is None for span in spans):
@@ -126,19 +156,10 @@ class Component:
             span._.confidence = mention.confidence
         return spans
 
-    def _set(self, doc: Doc, spans: list[Span]) -> None:
-        if key := self._spans_key:
-            doc.spans[key] = [*(() if self._overwrite else doc.spans.get(key, ())), *spans]
-            return
-        if not self.tagger.task.spans:
-            for span in spans:
-                for token in span:
-                    token.tag_ = span.label_ if self._overwrite or not token.tag else token.tag_
-            return
-        earlier = () if self._overwrite else doc.ents
-        if earlier:
-            spans = [span for span in spans if not any(token.ent_type for token in span)]
-        doc.set_ents([*earlier, *filter_spans(spans)])  # of nested spans, `doc.ents` can hold only the outermost
+
+def _is_taken(doc: Doc, mention: "Mention") -> bool:
+    """Whether it touches an entity. It must then not split that one's tokens, or lend it its confidence."""
+    return any(token.ent_type for token in doc.char_span(*mention, alignment_mode="expand"))
 
 
 def _split_tokens(doc: Doc, edges: set[int]) -> None:

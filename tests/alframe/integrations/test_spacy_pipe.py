@@ -86,3 +86,27 @@ def test_parts_of_speech_become_tags(tmp_path):
 def test_a_missing_model_is_named(tmp_path):
     with pytest.raises((AlframeError, OSError), match=r"gone\.alf"):
         pipeline(tmp_path / "gone.alf")(TEXT)
+
+
+def test_a_span_that_gives_way_leaves_the_earlier_entity_alone():
+    nlp = finding((0, 4, "LOC", 0.9), (9, 12, "LOC", 0.8))
+    patterns = [{"label": "CITY", "pattern": name} for name in ("Oslo", "Newport")]
+    nlp.add_pipe("entity_ruler", first=True).add_patterns(patterns)
+    doc = nlp("Oslo and Newport")
+    assert ([span._.confidence for span in doc.ents], len(doc)) == ([None, None], 3)
+
+
+@pytest.mark.parametrize(("key", "score"), [(None, "ents_f"), ("sc", "spans_sc_f")])
+def test_spacy_evaluates_it(key, score):
+    nlp, truth = finding((0, 4, "LOC"), spans_key=key), [(0, 4, "LOC"), (9, 13, "LOC")]
+    example = spacy.training.Example.from_dict(
+        nlp.make_doc("Oslo and Riga"), {"entities": truth, "spans": {"sc": truth}}
+    )
+    assert nlp.evaluate([example])[score] == pytest.approx(2 / 3)
+
+
+def test_the_program_may_change_folder_before_the_first_text(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(model.parent)
+    nlp = pipeline(model.name)
+    monkeypatch.chdir(tmp_path)
+    assert named(nlp(TEXT).ents) == FOUND
