@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flask import Flask, send_from_directory
 from werkzeug import Response
+from werkzeug.exceptions import HTTPException
 
 import alframe.web
 from alframe.notes import logger
@@ -37,6 +38,11 @@ def create_app(service: Service, token: str | None = None, mirror: Mirror | None
     @app.get("/screen/<any('css/base.css', 'icon.svg'):name>")
     def shared_with_the_screen(name: str) -> Response:
         return send_from_directory(SCREEN_FILES, name)
+
+    @app.errorhandler(404)
+    @app.errorhandler(405)
+    def lost(error: HTTPException) -> tuple[dict[str, str], int]:
+        return {"error": f"There is no such call. {tagging.USAGE}"}, error.code or 404
 
     return app
 

@@ -22,7 +22,7 @@ class Learner(Service):
         self.on_new_model: Callable[[], None] = lambda: None
         self._project, self._using = project, threading.RLock()
         self._news = threading.Condition()
-        self._told, self._learned = 0, -1
+        self._told, self._learned = 0, -1  # how many calls of `train` the worker has been sent, and has finished
         self._worker: Worker | None = None
         self.train()
 

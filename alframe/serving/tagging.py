@@ -15,6 +15,7 @@ from alframe.serving.service import Service
 from alframe.text.documents import Document
 from alframe.text.statements import Mention
 
+USAGE = 'To tag, POST JSON in UTF-8 to /tag, as in {"texts": ["Mira rode to Tartu."]}.'
 UNTRAINED = "There is no model yet. Label some texts in the project, and try again."
 
 
@@ -60,7 +61,7 @@ def routes(service: Service) -> Blueprint:
 
     @calls.post("/tag")
     def tag() -> Response:
-        asked = body(Texts, MAX_REQUEST_BYTES)
+        asked = body(Texts, MAX_REQUEST_BYTES, USAGE)
         model = service.newest() or abort(503, service.problem or UNTRAINED)
         tagged = model.tag(map(Document, asked.texts), asked.min_confidence)
         reply: Documents = {

@@ -25,8 +25,8 @@ from alframe.serving.service import fingerprint
 
 LOOK_EVERY = 2.0  # seconds, for what other programs add to the project, such as the screen
 QUICK_WORDS = 2_000  # a slow recipe reads so many new words at once
-GROWTH, BREAK_SECONDS = 0.5, 180
-QUESTIONS = 300
+GROWTH, BREAK_SECONDS = 0.5, 180  # either ends the borrowing that `_Trainer` describes
+QUESTIONS = 300  # that the order of texts rests on
 EVEN_RANKS = 20  # a question so far down the list is worth half of the first
 OPENING_WORDS = 50  # what it costs to open a text, in words read
 
@@ -40,7 +40,8 @@ class Trained(NamedTuple):
 def train(inbox: Inbox, folder: Path, registry: Registry) -> Iterator[Trained | int]:
     """A new model whenever the project has changed. A number from the inbox comes back once it is learned up to."""
     with Project.open(folder, registry) as project:
-        trainer, recipes, learned, heard = _Trainer(project), _Recipes(project, inbox), None, 0
+        trainer, recipes = _Trainer(project), _Recipes(project, inbox)
+        learned, heard = None, 0
         while True:
             project.refresh()
             recipe, problem = recipes.usable()
@@ -85,7 +86,7 @@ class _Recipes:
             self._read = message.recipe, len(message.model.loop.pool.words)
         elif isinstance(message, Finished):
             self._is_reading, self._failure = False, message.error
-            self._retry_after = time.monotonic() + RETRY_SECONDS * bool(message.error)
+            self._retry_after = time.monotonic() + (RETRY_SECONDS if message.error else 0)
 
 
 class _Whole(NamedTuple):
@@ -113,7 +114,9 @@ class _Trainer:
 
     def trained(self, recipe: Source) -> Trained:
         project = self._project
-        self._whole, self._whole_after = None if self.is_due() else self._whole, math.inf
+        if self.is_due():
+            self._whole = None
+        self._whole_after = math.inf
         if not (len(project.pool.words) and project.labels.names):
             return Trained(None, [])
         exact = cut_at_spans(project)

@@ -71,10 +71,9 @@ class Client:
     def _send(self, method: str, path: str, content: Any, authorization: str = "") -> tuple[int, bytes]:
         headers = {"Content-Type": "application/json"} | ({"Authorization": authorization} if authorization else {})
         data = None if content is None else json.dumps(content).encode()
+        request = Request(f"{self.url}/api/{path}", data, headers, method=method)
         try:
-            with self._opener.open(
-                Request(f"{self.url}/api/{path}", data, headers, method=method), None, TIMEOUT
-            ) as reply:
+            with self._opener.open(request, timeout=TIMEOUT) as reply:
                 return reply.status, reply.read()
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)

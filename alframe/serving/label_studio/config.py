@@ -19,9 +19,10 @@ class Config:
 
     def text(self, data: dict[str, Any]) -> str:
         """Empty if the task has none."""
-        value: Any = data.get(self.field, data.get("$undefined$", data))  # a plain text file's lines have no name
-        for key in self.field.split(".") if value is data else ():
-            value = value.get(key) if isinstance(value, dict) else None
+        inner: Any = data
+        for key in self.field.split("."):
+            inner = inner.get(key) if isinstance(inner, dict) else None
+        value = data.get(self.field, data.get("$undefined$", inner))  # a plain text file's lines have no name
         return value if isinstance(value, str) else ""
 
     def is_ours(self, region: dict[str, Any]) -> bool:

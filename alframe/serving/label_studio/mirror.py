@@ -135,8 +135,9 @@ class Mirror:
 
     def _deleted(self, remote: Remote, is_deleted: Callable[[int, int], bool], tasks: Iterable[int] = ()) -> None:
         def is_gone(task: int, annotation: int) -> bool:
-            self._heard_of.update([task] * is_deleted(task, annotation))
-            return is_deleted(task, annotation)
+            if gone := is_deleted(task, annotation):
+                self._heard_of.add(task)
+            return gone
 
         with self.learner.project():
             self._take(remote, [], is_gone)

@@ -76,6 +76,20 @@ def test_a_bad_request_is_told_its_fault(client, body, status, cause):
     assert (reply.status_code, cause in reply.json["error"]) == (status, True), reply.text
 
 
+def test_a_wrong_call_is_shown_the_right_one(client):
+    replies = client.get("/tag"), client.post("/predict"), client.post("/tag", json={"text": TEXT})
+    assert [(reply.status_code, '{"texts": [' in reply.json["error"]) for reply in replies] == [
+        (405, True),
+        (404, True),
+        (400, True),
+    ]
+
+
+def test_a_file_that_windows_saved_can_be_posted(client):
+    plain, marked = (json.dumps({"texts": [TEXT]}).encode(encoding) for encoding in ("utf-8", "utf-8-sig"))
+    assert client.post("/tag", data=marked).json == client.post("/tag", data=plain).json
+
+
 def test_the_description_fits_the_replies(client):
     described = client.get("/openapi.json").json
     schemas, health = described["components"]["schemas"], client.get("/health").json
