@@ -50,7 +50,8 @@ class Recipe:
         yield from (("scorer", spec) for spec in strategy.scorers)
         yield from (("combiner", strategy.combiner), ("batcher", strategy.batcher), ("similarity", strategy.similarity))
         yield "cost", strategy.cost
-        yield from [("polisher", self.polisher)] if self.polisher else []
+        if self.polisher:
+            yield "polisher", self.polisher
 
     def table(self) -> dict[str, Any]:
         """The recipe as plain data, which `load_recipe` reads back."""
@@ -162,8 +163,17 @@ class _Table:
             raise AlframeError(f"{source!r} is not a {kind}. Give a name, a TOML file or a table.")
         self.name = f"The {kind}" if isinstance(source, Mapping) else f"The {kind} {os.fspath(source)!r}"
         self._values: dict[str, Any] = {}
+        for level in reversed(self._levels(registry, kind, source, task, keys)):
+            self._values |= level
+            for name, options in self._grouped(self._values.pop("options", {})).items():
+                self._set_options(name, options)
+
+    def _levels(
+        self, registry: Registry, kind: str, source: Source, task: str, keys: tuple[str, ...]
+    ) -> list[dict[str, Any]]:
+        """The tables along the chain of `extends`, from the one that has the last word."""
         visited: list[Source] = []
-        levels: list[dict[str, Any]] = []  # the last word first
+        levels: list[dict[str, Any]] = []
         link: Source | None = source
         while link is not None:
             if link in visited:
@@ -182,19 +192,19 @@ class _Table:
             for part in tasks.values():
                 self._check_keys(part, "key", [*keys, "options"])
             levels += [dict(tasks.get(task, {})), table]
-        for level in reversed(levels):
-            self._values |= level
-            for name, options in self._grouped(self._values.pop("options", {})).items():
-                self._set_options(name, options)
+        return levels
 
     def _grouped(self, options: Any) -> dict[str, dict[str, Any]]:
         """Each plugin's options. TOML makes a table of `svm.C = 1`, and a single key of `"svm.C" = 1`."""
         grouped: dict[str, dict[str, Any]] = {}
-        for key, value in options.items() if isinstance(options, dict) else [("", None)]:
+        fault = AlframeError(f"{self.name} must name a plugin in `options`, as in options.svm.C = 0.2.")
+        if not isinstance(options, dict):
+            raise fault
+        for key, value in options.items():
             name, _, option = str(key).partition(".")
             own = {option: value} if option else value
             if not isinstance(own, dict):
-                raise AlframeError(f"{self.name} must name a plugin in `options`, as in options.svm.C = 0.2.")
+                raise fault
             grouped.setdefault(name, {}).update(own)
         return grouped
 

@@ -10,20 +10,21 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from alframe import PluginError, Registry, Spec, choices
-from alframe.testing import features, learners, rounds, similarity
+from alframe.testing import costs, features, learners, rounds, similarity, texts
 from alframe.testing.subject import Subject
 
 Check = Callable[[Subject], None]
 Factory = Callable[..., Any]
 
 CHECKS: Mapping[str, tuple[Check, ...]] = {
-    "learner": (*learners.CHECKS, rounds.runs_from_no_labels_to_a_spent_pool, rounds.asks_the_same_for_a_seed),
+    "learner": (*learners.CHECKS, *rounds.LOOP_CHECKS),
     **dict.fromkeys(("unit", "scorer", "combiner", "batcher", "stopping"), rounds.PART_CHECKS),
     "features": features.CHECKS,
     "similarity": similarity.CHECKS,
-    **dict.fromkeys(
-        ("task", "strategy"), (rounds.runs_from_no_labels_to_a_spent_pool, rounds.asks_the_same_for_a_seed)
-    ),
+    "cost": costs.CHECKS,
+    "splitter": (texts.splits_any_text,),
+    "guesser": (texts.guesses_about_any_corpus,),
+    **dict.fromkeys(("task", "strategy"), rounds.LOOP_CHECKS),
 }
 
 __all__ = [

@@ -14,7 +14,7 @@ GOOD_F1 = 0.8
 
 
 @frozen
-class Lesson:
+class Trial:
     """A new learner with a text to learn."""
 
     learner: Any
@@ -23,7 +23,7 @@ class Lesson:
     scheme: Scheme
 
     @classmethod
-    def of(cls, subject: Subject, scheme: str = "bioes", size: int = 100) -> "Lesson":
+    def of(cls, subject: Subject, scheme: str = "bioes", size: int = 100) -> "Trial":
         corpus = sample(size, spans=scheme != "plain")
         return cls(subject.make(), corpus, subject.spelling(corpus), Scheme.named(scheme, corpus.spans.names))
 
@@ -56,59 +56,59 @@ class Lesson:
 
 
 def fits_with_no_labels_or_one_tag(subject: Subject) -> None:
-    lesson = Lesson.of(subject, size=10)
-    lesson.fit(lesson.labels(lesson.sentences_before(0)))
-    lesson.fit(lesson.labels(np.arange(len(lesson.features)) < 2))
-    lesson.fit(lesson.labels(lesson.sentences_before(1)))
-    lesson.fit(lesson.labels(lesson.sentences_before(0)))
+    trial = Trial.of(subject, size=10)
+    trial.fit(trial.labels(trial.sentences_before(0)))
+    trial.fit(trial.labels(np.arange(len(trial.features)) < 2))
+    trial.fit(trial.labels(trial.sentences_before(1)))
+    trial.fit(trial.labels(trial.sentences_before(0)))
 
 
 def learns_in_every_scheme(subject: Subject) -> None:
     for scheme in ("bioes", "io", "plain"):
-        lesson = Lesson.of(subject, scheme)
-        lesson.learns(lesson.labels(), lesson.corpus.spans, f"on its own training text, in the scheme {scheme!r}")
+        trial = Trial.of(subject, scheme)
+        trial.learns(trial.labels(), trial.corpus.spans, f"on its own training text, in the scheme {scheme!r}")
 
 
 def tells_unknown_from_outside(subject: Subject) -> None:
-    lesson = Lesson.of(subject, size=300)
-    lesson.learns(lesson.labels(lesson.sentences_before(100)), lesson.corpus.spans, "when two thirds are unknown")
+    trial = Trial.of(subject, size=300)
+    trial.learns(trial.labels(trial.sentences_before(100)), trial.corpus.spans, "when two thirds are unknown")
 
 
 def respects_labels_that_allow_several_tags(subject: Subject) -> None:
-    lesson = Lesson.of(subject, size=300)
-    spans, early = lesson.corpus.spans, lesson.sentences_before(100)
-    labels, people = lesson.labels(early), spans[spans.types == spans.names.index("person")]
+    trial = Trial.of(subject, size=300)
+    spans, early = trial.corpus.spans, trial.sentences_before(100)
+    labels, people = trial.labels(early), spans[spans.types == spans.names.index("person")]
     labels.answer(~early, people[~early[people.starts]], among=["person"])
     places = spans[spans.types == spans.names.index("place")]
-    tags = lesson.fit(labels).argmax(axis=1)[ranges(places.starts, places.ends)]
+    tags = trial.fit(labels).argmax(axis=1)[ranges(places.starts, places.ends)]
     expect(np.mean(tags > 0) >= GOOD_F1, "it took words that may still be of a later label as outside")
 
 
 def follows_corrected_labels(subject: Subject) -> None:
-    lesson = Lesson.of(subject)
-    lesson.fit(lesson.labels())
-    swapped = evolve(lesson.corpus.spans, types=1 - lesson.corpus.spans.types)
-    lesson.learns(lesson.labels(spans=swapped), swapped, "after the labels were corrected")
+    trial = Trial.of(subject)
+    trial.fit(trial.labels())
+    swapped = evolve(trial.corpus.spans, types=1 - trial.corpus.spans.types)
+    trial.learns(trial.labels(spans=swapped), swapped, "after the labels were corrected")
 
 
 def scores_any_corpus(subject: Subject) -> None:
-    lesson = Lesson.of(subject, size=30)
-    scores, part = lesson.fit(lesson.labels()), range(8, 12)
-    lesson.scores(subject.spelling(Corpus.from_tokens([["wholly", "new", "words"], []])))
-    again = lesson.scores(subject.spelling(alone(lesson.corpus, part)))
-    expect(close(again, scores[lesson.corpus.positions(np.array(part))]), "a document's scores change when it is alone")
+    trial = Trial.of(subject, size=30)
+    scores, part = trial.fit(trial.labels()), range(8, 12)
+    trial.scores(subject.spelling(Corpus.from_tokens([["wholly", "new", "words"], []])))
+    again = trial.scores(subject.spelling(alone(trial.corpus, part)))
+    expect(close(again, scores[trial.corpus.positions(np.array(part))]), "a document's scores change when it is alone")
 
 
 def fits_the_same_for_a_seed(subject: Subject) -> None:
-    first, second = (Lesson.of(subject) for _ in range(2))
+    first, second = (Trial.of(subject) for _ in range(2))
     same = close(first.fit(first.labels()), second.fit(second.labels()), 1e-6)
     expect(same, "two fits differ. Draw random numbers from `rng` alone")
 
 
 def offers_what_it_declares(subject: Subject) -> None:
-    lesson = Lesson.of(subject, size=30)
-    labels, learner, features = lesson.labels(lesson.sentences_before(20)), lesson.learner, lesson.features
-    scores = lesson.fit(labels)
+    trial = Trial.of(subject, size=30)
+    labels, learner, features = trial.labels(trial.sentences_before(20)), trial.learner, trial.features
+    scores = trial.fit(labels)
     if hasattr(learner, "probabilities"):
         values = np.asarray(learner.probabilities(features))
         valid = values.shape == scores.shape and (values >= 0).all() and close(values.sum(1), np.ones(len(values)))
@@ -120,22 +120,22 @@ def offers_what_it_declares(subject: Subject) -> None:
     if hasattr(learner, "support_vectors"):
         expect(np.isin(learner.support_vectors(), labels.taught()).all(), "`support_vectors` names unlabelled tokens")
     if hasattr(learner, "fresh"):
-        few = lesson.labels(lesson.sentences_before(5))
-        fresh, new = (evolve(lesson, learner=each).fit(few) for each in (learner.fresh(), subject.make()))
+        few = trial.labels(trial.sentences_before(5))
+        fresh, new = (evolve(trial, learner=each).fit(few) for each in (learner.fresh(), subject.make()))
         expect(close(fresh, new), "`fresh` does not give an unfitted learner with the same options")
-        expect(close(lesson.scores(features), scores), "fitting what `fresh` gives changes the original")
+        expect(close(trial.scores(features), scores), "fitting what `fresh` gives changes the original")
 
 
 def restores_what_it_saved(subject: Subject) -> None:
-    lesson = Lesson.of(subject, size=30)
-    if not isinstance(lesson.learner, Stored):
+    trial = Trial.of(subject, size=30)
+    if not isinstance(trial.learner, Stored):
         return
-    scores = lesson.fit(lesson.labels(lesson.sentences_before(10)))
-    restored = evolve(lesson, learner=subject.make())
-    restored.learner.restore(saved(lesson.learner))
-    expect(close(restored.scores(lesson.features), scores), "a restored learner gives other scores")
-    with left_alone({f"the saved {name!r}": array for name, array in lesson.learner.save().items()}):
-        lesson.fit(lesson.labels())
+    scores = trial.fit(trial.labels(trial.sentences_before(10)))
+    restored = evolve(trial, learner=subject.make())
+    restored.learner.restore(saved(trial.learner))
+    expect(close(restored.scores(trial.features), scores), "a restored learner gives other scores")
+    with left_alone({f"the saved {name!r}": array for name, array in trial.learner.save().items()}):
+        trial.fit(trial.labels())
 
 
 CHECKS = (

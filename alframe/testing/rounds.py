@@ -39,7 +39,8 @@ def asks_the_same_for_a_seed(subject: Subject) -> None:
     expect(first == second, "two runs differ. Draw random numbers from the `rng` that you are given")
 
 
-PART_CHECKS = (declares_its_method_and_needs, runs_from_no_labels_to_a_spent_pool, asks_the_same_for_a_seed)
+LOOP_CHECKS = (runs_from_no_labels_to_a_spent_pool, asks_the_same_for_a_seed)
+PART_CHECKS = (declares_its_method_and_needs, *LOOP_CHECKS)
 
 
 @frozen

@@ -100,6 +100,9 @@ FAULTS = {
     "outside 0 to 1": altered("similarity", "dtw", words=lambda sound, *given: 2 * sound.words(*given)),
     "`density` is not": altered("similarity", "dtw", density=lambda sound, spans: np.ones(len(spans))),
     "`keys` is equal": altered("similarity", "dtw", keys=lambda sound, spans: np.zeros(len(spans))),
+    "a finite time above 0": altered("cost", "pace", seconds=lambda sound, work: 3.0 * work.corrections),
+    "tokens that are out of order": altered("splitter", "spaces", split=lambda sound, text: ([[0, 1]], [0, 1])),
+    "did not give Guesses": altered("guesser", "words", guess=lambda sound, corpus: []),
     "no scorer named 'absent'": ("strategy", lambda: {"unit": "word", "scorers": "absent"}),
 }
 
