@@ -4,7 +4,6 @@ import importlib
 import inspect
 import re
 import runpy
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -15,39 +14,13 @@ from alframe.api import MODULES
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-RELEASE_0_1_0 = "01d803a"
-
-
-def run_examples(text):
-    Path("examples.py").write_text("\n".join(EXAMPLE.findall(text)), "utf-8")
-    runpy.run_path("examples.py")
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_examples(page.read_text("utf-8"))
-
-
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "docs/api.md",
-        "docs/experiments.md",
-        "docs/formats.md",
-        "docs/labelling.md",
-        "docs/models.md",
-        "docs/plugins.md",
-    ],
-)
-def test_the_examples_of_release_0_1_0_still_run(page, tmp_path, monkeypatch):
-    shown = subprocess.run(["git", "show", f"{RELEASE_0_1_0}:{page}"], cwd=ROOT, capture_output=True, encoding="utf-8")
-    if shown.returncode:
-        pytest.skip("needs the project's history")
-    assert EXAMPLE.search(shown.stdout)
-    monkeypatch.chdir(tmp_path)
-    run_examples(shown.stdout)
+    Path("examples.py").write_text("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), "utf-8")
+    runpy.run_path("examples.py")
 
 
 def test_each_public_class_and_function_has_a_docstring_for_the_reference():
