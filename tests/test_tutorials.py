@@ -1,4 +1,4 @@
-"""Follows each tutorial as a reader would: its commands run in a shell, and a script does the labelling."""
+"""Follows each tutorial as a reader would: it enters each command, and a script does the labelling."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 from urllib.error import URLError
 from urllib.request import Request, urlopen
@@ -16,8 +16,10 @@ from uuid import uuid4
 
 import openpyxl
 import pytest
+from click.testing import CliRunner
 
 import alframe
+from alframe.cli import main
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -68,8 +70,17 @@ class Reader:
         elif command == "alframe annotate":
             with self.serving(f"{line} --no-browser --port {self.port}", "api/state"):
                 self.label()
+        elif line.startswith("alframe ") and not (self.folder / "site").exists():  # no plugin is installed yet
+            self.run_here(f"{line} {QUICK.get(command, '')}")
         else:
             self.run(f"{line} {QUICK.get(command, '')}")
+
+    def run_here(self, line):
+        """In this process, since starting Python would be half of the time."""
+        with chdir(self.folder):
+            done = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        assert done.exit_code == 0, f"{line}\n{done.output}"
+        self.printed.append(done.stdout)
 
     def run(self, line):
         done = subprocess.run(line, shell=True, capture_output=True, text=True, **self.place())
@@ -120,8 +131,9 @@ class Reader:
 
 def test_an_expert_gets_a_spreadsheet(tmp_path):
     reader = Reader(tmp_path, ["A"], 40).follow("expert.md")
-    cells = {cell for row in openpyxl.load_workbook(reader.folder / "report.xlsx").active.values for cell in row}
-    assert {"person", "organisation", "place", "Kelsworth"} <= cells
+    for name in ("report.xlsx", "articles.xlsx"):
+        cells = {cell for row in openpyxl.load_workbook(reader.folder / name).active.values for cell in row}
+        assert {"person", "organisation", "place", "Kelsworth"} <= cells
 
 
 def test_a_team_gets_agreement_and_an_export(tmp_path):

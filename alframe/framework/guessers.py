@@ -9,8 +9,20 @@ from alframe.text.guesses import Guesses
 
 @runtime_checkable
 class Guesser(Protocol):
-    """`alframe guess` gives it the project's `labels` (each name with its definition) and some `examples` (labelled
-    Documents of one sentence), if it has options of these names.
+    """Guesses labels. `alframe guess` fills in any of these options that it has:
+
+    - `labels`: each of the project's labels, with its definition;
+    - `examples`: some labelled Documents of one sentence;
+    - `task`, `registry`: the project's;
+    - `replies`: the path of a file in which to keep what was paid for.
+
+    It may also offer:
+
+    - `name`: what its source is called;
+    - `labels`: those that it can give, so that one with none of the project's is refused before it runs;
+    - `plan(corpora)`: a sentence on what it would send or spend, which the user must agree to first;
+    - `paid_for(corpus)`: for each sentence, whether it was asked about before, and so counts towards the budget;
+    - `notes`: a `Notes` of what it left out, which is shown at the end.
     """
 
     def guess(self, corpus: Corpus) -> Guesses:
