@@ -15,7 +15,8 @@ from alframe.text.statements import Mention, Source, Statement
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 LABEL_FIELD = re.compile(
-    r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)",
+    r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)"
+    r"|(?-i:PER|PERSON|LOC|LOCATION|ORG|ORGANI[SZ]ATION)",
     re.IGNORECASE,
 )
 TAGS = re.compile(r"""(?<![^\s,'"\[])(?:O['"\s,]+[BIS]-[A-Za-z]|[BIS]-[A-Za-z][\w.-]*+['"\s,]+(?:O(?![^\s,'"])|I-))""")

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, zip_longest
 from typing import Any
 
+import numpy as np
 from attrs import define, evolve, field
 
 from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
+from alframe.arrays import offsets_of
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
 from alframe_plugins.formats.literals import whole_number
@@ -28,7 +30,7 @@ class Columns:
     """A token a line, with its tag in any column and any scheme; written as the token, a tab and an IOB2 tag."""
 
     scheme, is_layered = "iob2", False
-    suffixes = (*COLUMN_SUFFIXES, ".txt", ".csv")
+    suffixes = (*COLUMN_SUFFIXES, ".txt", ".csv", ".conllup")
     writes: tuple[str, ...] = (".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt")
 
     def claims(self, file: InputFile) -> int:
@@ -200,7 +202,12 @@ class _Reader:
         words = cells[layout.token :: layout.width]
         if layout.separator != " " and " " in "".join(words):
             words = [word.strip(" ") for word in words]
-        document = join_tokens([words[start:end] for start, end in pairwise([*self._firsts, len(words)])])
+        if layout.prefix:
+            self.file.notes.add(f"words read without the {layout.prefix!r} before each", len(words))
+            words = [word.removeprefix(layout.prefix) for word in words]
+        sentences = [words[start:end] for start, end in pairwise([*self._firsts, len(words)])]
+        is_spelled = "" in words and layout.pos is None and max(map(len, words)) == 1 and not mark_file(self.file)
+        document = _spelled_out(sentences) if is_spelled else join_tokens(sentences)
         columns = {} if layout.pos is None else {"pos": cells[layout.pos :: layout.width]}
         document = evolve(document, meta=self._meta, columns=columns)
         tags = (cells[at :: layout.width] for at in layout.tags)
@@ -210,9 +217,18 @@ class _Reader:
             at, cause = bad.args
             sentence = bisect_right(self._firsts, at) - 1
             raise self.file.error(self._lines[sentence] + at - self._firsts[sentence], cause) from None
-        yield _stacked(layers) if len(layers) > 1 else [*layers, document][0]
+        document = _stacked(layers) if len(layers) > 1 else [*layers, document][0]
+        yield evolve(document, tokens=None, sentences=None) if is_spelled else document
         for done in (cells, self._firsts, self._lines):
             done.clear()
+
+
+def _spelled_out(sentences: list[list[str]]) -> Document:
+    """A file with a line for each character, and for each space, holds running text. Each character is a token."""
+    sizes = list(map(len, sentences))
+    starts = np.arange(sum(sizes)) + np.repeat(np.arange(len(sizes)), sizes)
+    text = "\n".join("".join(character or " " for character in sentence) for sentence in sentences)
+    return Document(text, tokens=np.column_stack([starts, starts + 1]), sentences=offsets_of(sizes))
 
 
 def _unstacked(column: list[str], reader: TagReader) -> list[list[str]]:

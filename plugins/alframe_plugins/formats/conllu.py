@@ -17,7 +17,7 @@ from alframe_plugins.formats.layout import DOCUMENT_MARK
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.records import as_confidence, dumps, is_too_deep
 from alframe_plugins.formats.tagging import Sentence, tagged
-from alframe_plugins.formats.tags import BadTag, TagReader
+from alframe_plugins.formats.tags import PLAIN_TAG, BadTag, TagReader
 
 FORM, UPOS, XPOS, MISC, WIDTH = 1, 3, 4, 9, 10
 NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -41,11 +41,13 @@ META = "# meta = "
 class ConllU:
     """CoNLL-U: parts of speech in UPOS, and entities or chunks in MISC."""
 
-    suffixes = (".conllu",)
+    suffixes = (".conllu", ".conllup")
+    writes = (".conllu",)
 
     def claims(self, file: InputFile) -> int:
         first = next((line for line in file.head_lines if line.strip() and line[0] != "#"), "")
-        return 4 * (file.suffix == ".conllu" or bool(FIRST_WORD.match(first[:2_000]) and "_" in first))
+        is_named = file.suffix == ".conllu" or (file.suffix == ".conllup" and first.count("\t") >= WIDTH - 1)
+        return 4 * (is_named or bool(FIRST_WORD.match(first[:2_000]) and "_" in first))
 
     def read(self, file: InputFile) -> Iterator[Document]:
         return _Reader(file).documents()
@@ -97,7 +99,7 @@ class _Reader:
                     size, self._meta = 0, {"id": mark["id"]} if mark["id"] else {}
                 elif line.startswith(META + "{"):
                     self._meta |= _fields(line)
-                elif not size:
+                elif not size and not line.startswith("# global.columns"):
                     opening += line + "\n"
             else:
                 row = line.split("\t")
@@ -129,14 +131,24 @@ class _Reader:
         yield from self._flush()
 
     def _loosely(self, line: str, number: int) -> list[str]:
-        row = line.split()
-        if len(row) != WIDTH:
+        if len(row := line.split("\t")) > WIDTH:
+            return self._narrowed(row)
+        if len(row := line.split()) != WIDTH:
             count = line.count("\t") + 1
             raise self.file.error(
                 number,
                 f"CoNLL-U has {WIDTH} columns, but this line has {count}. Separate them with tabs.",
             )
         return row
+
+    def _narrowed(self, row: list[str]) -> list[str]:
+        """CoNLL-U Plus adds columns. The first that has a span tag gives the entity."""
+        extra = [cell for cell in row[WIDTH:] if cell not in ("", "_", "*")]
+        if tag := next(filter(PLAIN_TAG.fullmatch, extra), None):
+            row[MISC] = f"NER={_escaped(tag)}|{row[MISC]}".removesuffix("|_")
+        left_out = sum(cell != "O" for cell in extra) - (tag not in (None, "O"))
+        self.file.notes.add("cells after the tenth column left out (see --from columns)", left_out)
+        return row[:WIDTH]
 
     def _flush(self) -> Iterator[Document]:
         rows, task = self._rows, self.file.task

@@ -1,11 +1,13 @@
 """The fields of a table or a record that have a meaning of their own."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
 from alframe import Document
 
 TEXT_NAMES = ("text", "abstract", "body", "content", "sentence", "document", "description", "title")
+OTHER_TEXT = re.compile(r"(?:full|raw|sent|source|original|tweet|note)?[ _]?text(?:_a)?|tweet|utterance")
 TITLES = ("title", "article title", "document title")
 JOINER = "\n\n"
 PAGE_STARTS = "page_starts"  # the offset at which each page of a text begins
@@ -17,6 +19,8 @@ def text_fields(names: Iterable[str], chosen: Sequence[str] = ()) -> list[str]:
     if chosen:
         return [by_name[name.lower()] for name in chosen] if all(name.lower() in by_name for name in chosen) else []
     found = [name for name in TEXT_NAMES if name in by_name][:1]
+    if not found and len(others := [name for name in by_name if OTHER_TEXT.fullmatch(name)]) == 1:
+        found = others
     if found == ["abstract"]:
         found[:0] = [name for name in TITLES if name in by_name][:1]
     return [by_name[name] for name in found]

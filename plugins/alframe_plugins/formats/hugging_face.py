@@ -105,6 +105,7 @@ def _places(text: str, count: int) -> list[tuple[int, int]] | None:
 
 def _split(words: Any, key: str, count: int) -> Document:
     if isinstance(words, str):
+        words = words.replace("\x02", " ")  # PaddleNLP's separator
         places = _places(words, count)
         return Document(words, tokens=np.array(places), sentences=np.array([0, count])) if places else Document(words)
     if set(map(type, words)) - {str}:

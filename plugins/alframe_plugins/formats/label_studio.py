@@ -13,6 +13,7 @@ from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.offsets import Quoted, on_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_range, mention, typed
+from alframe_plugins.formats.shapes import tokens_of
 
 ADDRESS = re.compile(r"\s*(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+\s*")
 UNPLACED = ("hypertextlabels", "paragraphlabels")
@@ -31,7 +32,8 @@ class LabelStudio(JsonFormat):
     def claims(self, file: InputFile) -> int:
         def is_own(record: Record) -> bool:
             is_task = isinstance(record.get("data"), dict) and "text" not in record
-            return is_task or "annotation_id" in record or any(map(_holds_regions, record.values()))
+            is_flat = "annotation_id" in record or (any(map(_holds_regions, record.values())) and not tokens_of(record))
+            return is_task or is_flat
 
         return 4 * any(map(is_own, records.sample(file)))
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -27,6 +28,7 @@ TAG_NAMES = {*"tag tags label labels ner ner_tag ner_tags entity iob bio chunk".
 DOCUMENT_MARK = re.compile(r"[\s\"]*-DOCSTART-|# ?newdoc\b(?: id\s*=\s*(?P<id>.*))?", re.IGNORECASE)
 DOCUMENT_ID = re.compile(r"# ?(?:doc|document|hipe2022:document)[ _]?id\s*[=:]\s*(?P<id>\S.*)", re.IGNORECASE)
 SENTENCE_NAME = re.compile(r"sent(?:ence)?[\W_]*(?:id|no|nr|num|number|idx|index)?\.?")
+TEXT_ID = re.compile(r"(?:doc|document|text|tweet|abstract|post)[\W_]*(?:id|no|nr|num|number|idx|index)\.?")
 SEVERAL_TAGS = re.compile(r"(?:^|\W)(?:O|[BI]-\S{1,60})[\s,'\x02]+(?:O(?:\W|$)|[BI]-)")
 FENCE = re.compile(r"```[a-z]*\s*")  # as a chat puts around its answer
 BLANKS = re.compile(r"[ \t]+")
@@ -38,6 +40,7 @@ class Layout:
     quoted: bool  # whether cells may be in quotes, as in CSV
     width: int
     token: int
+    prefix: str  # which stands before every token, and is no part of it
     tags: tuple[int, ...]  # a column for each layer of spans; none where the file has no labels for the task
     passed_over: tuple[int, ...]  # other versions of those tags, such as a model's beside the true ones
     pos: int | None  # only a column that is plainly parts of speech, and is not the labels
@@ -76,76 +79,142 @@ def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
 
 def find_layout(file: InputFile, layered: bool = False) -> Layout:
     """With `layered`, every column of entities' tags is a layer."""
-    lines = [(n, line) for n, line in enumerate(file.head_lines[:SAMPLE_LINES], 1) if not DOCUMENT_MARK.match(line)]
-    lines = [(n, line[: 20 * MAX_COLUMNS]) for n, line in lines if line.strip() and not FENCE.fullmatch(line)]
-    lines = [(n, line) for n, line in lines if line[0] != "#"] or [(n, line) for n, line in lines if " = " not in line]
-    all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
-    # A space comes last, since it often follows a comma or a semicolon.
-    fits = (_fit(lines, separator, separator in ",;" or all_quoted) for separator in "\t,;| ")
-    separator, width, share = max(fits, key=lambda fit: round(fit[2], 1))
-    quoted = separator in ",;" or all_quoted
-    rows = [(n, _cells(line, separator, quoted)) for n, line in lines]
-    if rows and len(rows[0][1]) > 2 and SENTENCE_NAME.fullmatch(rows[0][1][-1].lower()):
-        width = len(rows[0][1])
-        rows = [(n, cells + [""] * (len(cells) == width - 1)) for n, cells in rows]
-    rows = [(n, cells) for n, cells in rows if len(cells) == width]
-    names = [cell.lower() for cell in rows[0][1]] if rows else []
+    table = _Table.of(file)
+    columns, names = table.columns, table.names
+    spans = [i for i, column in enumerate(columns) if _holds_span_tags(column, strict=i == 0)]
+    token = _chosen(file.text_columns[0], table) if file.text_columns else _token_column(columns, names, spans)
+    roles = _Roles.of(table, token, [i for i in spans if i != token])
+    tags = _tag_columns(file, table, roles, layered)
+    is_chosen = file.label_column or file.task.column != "entity"
+    return Layout(
+        table.separator,
+        table.quoted,
+        len(columns),
+        token,
+        _shared_prefix(columns[token]),
+        tuple(tags),
+        tuple(i for i in roles.entities if i not in tags and not is_chosen),
+        roles.pos if file.task.spans and roles.pos not in tags else None,
+        _sentence_column(table, (token, *tags)),
+        [tag for i in tags for tag in columns[i]],
+        table.lines[0] if names else 0,
+        _sureness(file, table, roles),
+    )
+
+
+@frozen
+class _Table:
+    """The first lines, cut into cells."""
+
+    separator: str
+    quoted: bool
+    share: float  # of the lines, that have the usual number of cells
+    lines: list[int]  # the numbers of those lines
+    names: list[str]  # in lower case; none if there is no header
+    columns: Sequence[Sequence[str]]
+
+    @classmethod
+    def of(cls, file: InputFile) -> "_Table":
+        lines = _data_lines(file)
+        all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
+        # A space comes last, since it often follows a comma or a semicolon.
+        fits = (_fit(lines, separator, separator in ",;" or all_quoted) for separator in "\t,;| ")
+        separator, width, share = max(fits, key=lambda fit: round(fit[2], 1))
+        quoted = separator in ",;" or all_quoted
+        numbered = {number: _cells(line, separator, quoted) for number, line in lines}
+        first = next(iter(numbered.values()), [])
+        if len(first) > 2 and SENTENCE_NAME.fullmatch(first[-1].lower()):  # whose cells may be empty
+            width = len(first)
+            numbered = {number: cells + [""] * (len(cells) == width - 1) for number, cells in numbered.items()}
+        numbered = {number: cells for number, cells in numbered.items() if len(cells) == width}
+        rows = list(numbered.values())
+        names = _header(rows, file)
+        columns = list(zip(*rows[bool(names) :], strict=True)) or [("O",)] * width
+        return cls(separator, quoted, share, list(numbered), names, columns)
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(after - before > 1 for before, after in pairwise(self.lines))
+
+
+class _Roles(NamedTuple):
+    """What each column could hold."""
+
+    token: int
+    spans: list[int]
+    entities: list[int]  # of those with span tags, the ones that are no chunks
+    others: list[int]
+    pos: int | None
+    named: list[int]  # of the others, the ones that the header calls labels
+
+    @classmethod
+    def of(cls, table: _Table, token: int, spans: list[int]) -> "_Roles":
+        columns, names = table.columns, table.names
+        others = [i for i, column in enumerate(columns) if i not in (token, *spans) and not _is_filler(column)]
+        pos = next((i for i in others if _share(columns[i], POS_TAGS.__contains__) >= 0.6), None)
+        named = [i for i in others if names and names[i] in TAG_NAMES - POS_NAMES and i != pos]
+        return cls(token, spans, [i for i in spans if not _holds_chunks(columns[i])] or spans[-1:], others, pos, named)
+
+
+def _data_lines(file: InputFile) -> list[tuple[int, str]]:
+    lines = [
+        (number, line[: 20 * MAX_COLUMNS])
+        for number, line in enumerate(file.head_lines[:SAMPLE_LINES], 1)
+        if line.strip() and not DOCUMENT_MARK.match(line) and not FENCE.fullmatch(line)
+    ]
+    return [(n, line) for n, line in lines if line[0] != "#"] or [(n, line) for n, line in lines if " = " not in line]
+
+
+def _header(rows: list[list[str]], file: InputFile) -> list[str]:
+    names = [cell.lower() for cell in rows[0]] if rows else []
     chosen = {name.lower() for name in (*file.text_columns, file.label_column or "") if not name.isdigit()} - {""}
     names_tokens, names_tags = (bool((known | chosen) & set(names)) for known in (TOKEN_NAMES, TAG_NAMES))
-    lacks_tags = len(rows) > 1 and not _has_tag(rows[0][1]) and _has_tag(rows[1][1])
-    has_header = (names_tokens and names_tags) or (lacks_tags and names_tokens)
-    columns = list(zip(*(cells for _, cells in rows[has_header:]), strict=True)) or [("O",)] * width
-    names = names if has_header else []
+    lacks_tags = len(rows) > 1 and not _has_tag(rows[0]) and _has_tag(rows[1])
+    return names if names_tokens and (names_tags or lacks_tags) else []
 
-    spans = [i for i, column in enumerate(columns) if _holds_span_tags(column, strict=i == 0)]
-    token = _token_column(columns, names, spans)
-    if file.text_columns:
-        token = _chosen(file.text_columns[0], names, width)
-    spans = [i for i in spans if i != token]
-    others = [i for i in range(width) if i not in (token, *spans) and not _is_filler(columns[i])]
-    pos = next((i for i in others if _share(columns[i], POS_TAGS.__contains__) >= 0.6), None)
-    named = [i for i in others if names and names[i] in TAG_NAMES - POS_NAMES and i != pos]
-    entities = [i for i in spans if not _holds_chunks(columns[i])] or spans[-1:]
+
+def _tag_columns(file: InputFile, table: _Table, roles: _Roles, layered: bool) -> list[int]:
+    columns = table.columns
     if file.label_column:
-        tags = [_chosen(choice.strip(), names, width) for choice in file.label_column.split(",")]
-    elif not file.task.spans:
-        tags = sorted(others, key=lambda i: len(set(columns[i])))[:1] if pos is None else [pos]
-    elif file.task.column == "chunk":
-        tags = spans[:1]
-    else:
-        tags = (
-            entities
-            if layered or _are_layers([columns[i] for i in entities])
-            else _versions(columns, entities)[0 if has_header else -1 :][:1]
-        )
-        tags = tags or named[-1:]
-    is_chosen = file.label_column or file.task.column != "entity"
+        return [_chosen(choice.strip(), table) for choice in file.label_column.split(",")]
+    if not file.task.spans:
+        return sorted(roles.others, key=lambda i: len(set(columns[i])))[:1] if roles.pos is None else [roles.pos]
+    if file.task.column == "chunk":
+        return roles.spans[:1]
+    if layered or _are_layers([columns[i] for i in roles.entities]):
+        return roles.entities or roles.named[-1:]
+    return [_versions(columns, roles.entities)[0 if table.names else -1]]
 
-    sureness = 0
-    if share >= 0.5 and width > 1 and _share(columns[token], lambda word: " " in word) < 0.4:
-        # Prose can line up by chance, with "I" or a full stop in one column, so it takes more than that.
-        several = len(rows) > 1 or separator == "\t" or "-DOCSTART-" in file.head
-        tagged = any(_is_plainly_tags(columns[i], several, first=i == 0) for i in spans)
-        tagged |= several and pos is not None and len({tag for tag in columns[pos] if tag.isalpha()}) > 1
-        in_sentences = len(rows) >= 50 and share > 0.95 and any(b - a > 1 for (a, _), (b, _) in pairwise(rows))
-        few = [columns[i] for i in others if len(set(columns[i])) < len(rows) / 4]
-        other_tags = in_sentences and any(separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
-        tagged |= bool(named) and names[token] != "text" and _share(columns[token], lambda word: " " in word) < 0.05
-        has_whole_texts = any(_share(column, SEVERAL_TAGS.search) > 0.5 for column in columns)
-        sureness = 0 if has_whole_texts else 3 if tagged else 2 * other_tags
-    return Layout(
-        separator,
-        quoted,
-        width,
-        token,
-        tuple(tags),
-        tuple(i for i in entities if i not in tags and not is_chosen),
-        pos if file.task.spans and pos not in tags else None,
-        next((i for i, name in enumerate(names) if SENTENCE_NAME.fullmatch(name) and i not in (token, *tags)), None),
-        [tag for i in tags for tag in columns[i]],
-        rows[0][0] if has_header else 0,
-        sureness,
-    )
+
+def _sentence_column(table: _Table, taken: Sequence[int]) -> int | None:
+    """Where no blank line parts the sentences, the id of each text does so too."""
+    free = [(i, name) for i, name in enumerate(table.names) if i not in taken]
+    found = [i for i, name in free if SENTENCE_NAME.fullmatch(name)]
+    return next(iter(found or [i for i, name in free if TEXT_ID.fullmatch(name) and not table.has_gaps]), None)
+
+
+def _shared_prefix(words: Sequence[str]) -> str:
+    """A language's code before every word, as in en:Tartu."""
+    found = re.match(r"[a-z]{2,3}(?:-[a-z-]+)?:", words[0])
+    return found[0] if found and len(set(words)) > 2 and all(word.startswith(found[0]) for word in words) else ""
+
+
+def _sureness(file: InputFile, table: _Table, roles: _Roles) -> int:
+    """Prose can line up by chance, with "I" or a full stop in one column, so it takes more than that."""
+    columns, count = table.columns, len(table.lines)
+    spaced = _share(columns[roles.token], lambda word: " " in word)
+    if table.share < 0.5 or len(columns) < 2 or spaced >= 0.4:
+        return 0
+    if any(_share(column, SEVERAL_TAGS.search) > 0.5 for column in columns):  # a text a row
+        return 0
+    several = count > 1 or table.separator == "\t" or "-DOCSTART-" in file.head
+    has_spans = any(_is_plainly_tags(columns[i], several, first=i == 0) for i in roles.spans)
+    has_pos = several and roles.pos is not None and len(set(filter(str.isalpha, columns[roles.pos]))) > 1
+    if has_spans or has_pos or (roles.named and table.names[roles.token] != "text" and spaced < 0.05):
+        return 3
+    few = [columns[i] for i in roles.others if len(set(columns[i])) < count / 4]
+    has_other_tags = any(table.separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
+    return 2 * (has_other_tags and count >= 50 and table.share > 0.95 and table.has_gaps)
 
 
 def _fit(lines: Sequence[tuple[int, str]], separator: str, quoted: bool) -> tuple[str, int, float]:
@@ -233,10 +302,10 @@ def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str], spans:
     return next(i for i, count in words.items() if count >= 0.7 * max(words.values()))
 
 
-def _chosen(choice: str, names: Sequence[str], width: int) -> int:
+def _chosen(choice: str, table: _Table) -> int:
     """The column with this name or number, or -1."""
-    if choice.lower() in names:
-        return names.index(choice.lower())
-    if choice.isdecimal() and 1 <= int(choice) <= width:
+    if choice.lower() in table.names:
+        return table.names.index(choice.lower())
+    if choice.isdecimal() and 1 <= int(choice) <= len(table.columns):
         return int(choice) - 1
     return -1

@@ -28,7 +28,7 @@ Rows = Callable[[], Iterable[tuple[int, Sequence[str]]]]  # gives each row's num
 
 
 class Header(NamedTuple):
-    row: int
+    row: int  # -1 for a table that has none
     names: list[str]
     texts: list[str]
 
@@ -41,6 +41,8 @@ def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
     """The first row of several cells that names a text column; or else the likeliest."""
     found = [Header(0, [], [])]
     top = list(islice(first_rows, TITLE_ROWS))
+    if names := _names_of_tagged_texts(top):
+        return Header(-1, names, ["text"])
     for number, row in enumerate(top):
         cells, names = [cell.strip() for cell in row[: MAX_COLUMNS + 1]], dict[str, None]()
         while cells and not cells[-1]:
@@ -57,6 +59,17 @@ def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
     return max(found, key=lambda header: header.merit)
 
 
+def _names_of_tagged_texts(top: list[Sequence[str]]) -> list[str] | None:
+    """A table of just texts and their tags needs no header."""
+    rows = [row for row in top if any(row)]
+    if rows and all(len(row) == 2 for row in rows):
+        for at, names in enumerate((["tags", "text"], ["text", "tags"])):
+            counts = [len(listed_tags(row[at])) for row in rows]
+            if min(counts) and max(counts) > 2:
+                return names
+    return None
+
+
 def has_text(file: InputFile, first_rows: Iterable[Sequence[str]]) -> bool:
     return bool(find_header(file, first_rows).texts)
 
@@ -67,7 +80,7 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
     header = find_header(file, [cells for _, cells in top])
     if not header.names:
         return
-    _check(header, top[header.row][0], file)
+    _check(header, top[max(header.row, 0)][0], file)
     names = [name.lower() if name.lower() in LOWERED else name for name in header.names]
     texts = [names[header.names.index(name)] for name in header.texts]
     if (file.id_column or "").isdecimal():

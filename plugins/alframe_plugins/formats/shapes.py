@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,18 +15,19 @@ SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations", "ann
 TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentences")
 WRAPPERS = ("spans", "entities", "ents", "annotations", "sc")  # within such a field
 NEVER_SPANS = (*TOKEN_KEYS, "sents", "relations", "statements", "labelled", "disputed", "token_offsets", "meta")
-# A span's keys, in lower case and without underscores.
+# A span's keys, in lower case and without underscores or hyphens.
 STARTS = (
     *("start", "startoffset", "begin", "beginoffset", "startchar", "charstart", "startindex", "startidx", "startpos"),
     *("startposition", "from", "offset"),
 )
 ENDS = ("end", "endoffset", "endchar", "charend", "endindex", "endidx", "endpos", "endposition", "stop", "to")
 PAIRS = ("pos", "span", "offset", "offsets", "position", "location", "range", "points", "locations")
-LABELS = (
+SURE_LABELS = (
     *("label", "labels", "entitytype", "entitygroup", "entitylabel", "labeltype", "labelname", "type", "tag"),
-    *("category", "class", "obj", "displayname", "entity", "name", "value"),
+    *("category", "class", "obj", "displayname"),
 )
-QUOTES = ("text", "word", "mention", "surface", "quote", "phrase", "entitytext", "entityvalue")
+LABELS = (*SURE_LABELS, "entity", "name", "value")
+QUOTES = ("text", "word", "mention", "surface", "quote", "phrase", "entitytext", "entityvalue", "spantext")
 NAMES = ("name", "entity", "value", "span")  # the span's words, or else a name for what they mean
 SCORES = ("confidence", "score", "probability", "prob")
 IDENTIFIERS = ("identifier", "kbid")
@@ -137,7 +139,7 @@ def _from_list(item: list[Any]) -> Given:
 
 
 def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]:
-    fields = {key.lower().replace("_", ""): value for key, value in item.items() if value is not None}
+    fields = {_plain_key(key): value for key, value in item.items() if value is not None}
 
     def first(keys: Sequence[str], kind: Any = object) -> Any:
         for key in keys:
@@ -171,6 +173,17 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
             yield Given(start, end, label, quote, score, first(IDENTIFIERS), fields.get("user"), is_guess, is_rejected)
 
 
+@lru_cache(1_000)
+def _plain_key(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def is_like_span(item: dict[str, Any]) -> bool:
+    """Whether it has a start and a label of its own, even if it cannot be read."""
+    keys = set(map(_plain_key, item))
+    return not keys.isdisjoint(STARTS) and not keys.isdisjoint(SURE_LABELS)
+
+
 def _of_label(label: str, listed: Any, text: str, depth: int) -> Iterator[Given]:
     """{quote: [[start, end]]} as in CLUENER, or a list of quotes, of offsets or of spans."""
     if not isinstance(listed, dict | list):
@@ -180,8 +193,10 @@ def _of_label(label: str, listed: Any, text: str, depth: int) -> Iterator[Given]
         for place in places if isinstance(places, list) else [None]:
             if isinstance(place, list) and len(place) == 2:
                 yield Given(whole_number(place[0]), whole_number(place[1]), label, quote)
+            elif isinstance(place, dict) and quote and is_like_span(place):  # {person: {"mentions": [...]}}
+                yield from _from_object({"user": label} | place, text, depth + 1)
             elif isinstance(place, dict):
-                yield from _from_object({"label": label} | place, text, depth + 1)
+                yield from _from_object(place if is_like_span(place) else {"label": label} | place, text, depth + 1)
             else:
                 yield Given(None, None, label, place) if isinstance(place, str) else Given(None, None, None)
 

@@ -16,6 +16,8 @@ MARKS = (
     r"\]\([A-Za-z_-]+\)|\]\{\"entity",  # [Tartu](city)
     r"\[[a-z_]+ : |#[\w-]+\*\]",  # [city : Tartu] and [@Tartu#city*]
     r"\S[/|_][BI]-[A-Za-z]",
+    r"\b[BI]-[A-Za-z][\w.-]*[ \x02](?:O\b|[BI]-)",  # a line of tags
+    r"\d,\d+ \w#\w|\t_\t",  # 0,2 G#DNA; and CoNLL's empty cells
     r"\([A-Z$]+ [^\s()]+\)\)",  # the end of a phrase in a treebank
     r"\d --> \d",  # subtitles
     r"""['"]\s?:\s?[\[{]""",

@@ -1,10 +1,11 @@
 """From a JSON value to its records, however it wraps them."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from alframe_plugins.formats.fields import text_fields
-from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans, is_like_span
 from alframe_plugins.formats.tags import are_span_tags
 
 Record = dict[str, Any]
@@ -58,16 +59,29 @@ def _unwrapped(value: Any, columns: Sequence[str], depth: int = 3) -> list[Any]:
     texts = [key for key in text_fields(value, columns) if key != "description"]
     if any(isinstance(value[key], str) for key in texts):
         return []
-    found = []
+    lists = []
     for key, inner in value.items():
         if isinstance(inner, dict) and key != "data":
-            found += _unwrapped(inner, columns, depth - 1)
-        elif isinstance(inner, list) and not holds_spans(key, inner) and (items := list(filter(None, inner))):
-            is_record = isinstance(items[0], dict) or (key not in TOKEN_KEYS and isinstance(items[0], list))
-            first = _as_record(items[0]) if is_record else None
-            is_pair = isinstance(items[0], list) and first is not None and "text" in first
-            found += items if first and has_text(first, columns) and (is_pair or first is items[0]) else []
-    return found
+            lists.append(_unwrapped(inner, columns, depth - 1))
+        elif isinstance(inner, list) and not holds_spans(key, inner):
+            lists.append(_listed_records(key, list(filter(None, inner)), columns))
+    # Settings beside the texts, such as a list of the labels, have descriptions too.
+    surest = [some for some in lists if some and not _has_only_description(some[0])]
+    return list(chain.from_iterable(surest or lists))
+
+
+def _listed_records(key: str, items: list[Any], columns: Sequence[str]) -> list[Any]:
+    """The items, if the first is a record with a text, or a text with its spans."""
+    match items[:1]:
+        case [dict(first)] if has_text(first, columns) and not is_like_span(first):
+            return items
+        case [[str(), dict() | list()]] if key not in TOKEN_KEYS:
+            return items
+    return []
+
+
+def _has_only_description(item: Any) -> bool:
+    return isinstance(item, dict) and text_fields(item) == ["description"]
 
 
 def _keyed(value: Record, columns: Sequence[str]) -> list[Record]:

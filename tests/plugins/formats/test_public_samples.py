@@ -85,3 +85,33 @@ def test_a_model_of_split_tokens_splits_raw_text_as_they_were(shared, registry):
 def test_published_label_files(shared, registry, name, documents, spans):
     read = list(alframe.read_documents(shared / "cases" / name, registry=registry))
     assert (sum(document.is_labelled for document in read), sum(len(d.spans) for d in read)) == (documents, spans)
+
+
+def test_each_published_shape_gives_its_spans_or_a_message(shared, registry, quoted, caplog):
+    mira, two = [("Mira", "PER")], [("Mira", "PER"), ("Ode", "PER")]
+    expected = {
+        "cluener.json": [("小林", "name"), ("大阪", "address")],
+        "doc-id.conll": two,
+        "entities-column.csv": [],
+        "germeval.tsv": [*mira, ("Uni Tartu", "ORG"), ("Tartu", "LOC")],
+        "label-case.jsonl": [("Mira", "per"), two[1]],
+        "rasa.yml": [("Tartu", "city"), ("Riga", "city")],
+        "word-other.csv": [("Mira", "PERSON"), ("Tartu", "LOCATION")],
+    }
+    folder = shared / "cases/shapes"
+    for path in set(folder.iterdir()) - {folder / "empty-text.csv"}:
+        assert quoted(alframe.read_documents(path, registry=registry)) == expected.get(path.name, mira), path.name
+    assert "'entities' looks like labels" in caplog.text
+    assert "'PER' and 'per'" in caplog.text
+    with pytest.raises(alframe.AlframeError, match="is empty"):
+        alframe.read(folder / "empty-text.csv", registry=registry)
+
+
+def test_each_published_text_has_its_sentences(shared, registry):
+    def sentences(name):
+        corpus = alframe.read(shared / f"cases/text/split-{name}.txt", registry=registry)
+        return [" ".join(corpus.tokens(i)) for i in range(len(corpus))]
+
+    assert len(sentences("inc")) == len(sentences("narrow")) == 1
+    assert sentences("numbered") == ["Plan :", "1 . Call Lind", "2 . Book scan"]
+    assert sentences("pl") == ["We read the P&L .", "Norvik agreed ."]

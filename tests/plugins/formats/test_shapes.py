@@ -58,6 +58,14 @@ RECORDS = {
     "two lists": [[WORDS, TAGS]],
     "tags under any name": {"token": WORDS, "skills": TAGS},
     "tags for a text": {"text": TEXT, "labels": TAGS},
+    "hyphens in names": {"words": WORDS, "entity-mentions": [
+        {"entity-type": "PER", "start": 0, "end": 2}, {"entity-type": "LOC", "start": 3, "end": 4}
+    ]},
+    "lists of labels": {"tokens": WORDS, "id": "", "mentions": [
+        {"start": 0, "end": 2, "labels": ["PER"]}, {"start": 3, "end": 4, "labels": ["LOC"]}
+    ]},
+    "by annotator": {"text": TEXT, "annotations": {"ann": {"found": objects("start", "end", "entity_type")}}},
+    "settings beside": {"examples": [{"content": TEXT, "ents": TRIPLES}], "schema": {"tags": [{"description": "Who"}]}},
     "a taxonomy": [{"data": {"text": TEXT}, "annotations": [{"result": [
         {"type": "taxonomy", "value": {"start": a, "end": b, "taxonomy": [["Thing", kind]]}} for a, b, kind in TRIPLES
     ]}]}],
@@ -75,6 +83,10 @@ FILES = {
     + '",1\n',
     "other.csv": "Sentence #,Word,Tag\n1,Mira,PER\n1,Lind,PER\n1,left,OTHER\n1,Tartu,LOC\n2,today,OTHER\n",
     "header.tsv": "TOKEN\tNE-COARSE\tNE-FINE\n" + rows("{word}\t{tag}\t{tag}").replace("PER\n", "PER.first\n"),
+    "no header.tsv": f"{TEXT}\t{' '.join(TAGS)}\n",
+    "prefixed.txt": rows("en:{word}\t{tag}"),
+    "plus.conllu": rows("{n}\t{word}" + "\t_" * 8 + "\t{tag}"),
+    "few.conllup": "# global.columns = ID FORM NER\n" + rows("{n}\t{word}\t{tag}"),
     "turned.txt": "Mira\tPER-B\nLind\tPER-I\nleft\tO\nTartu\tLOC-B\n",
     "comments.tsv": "## CHAR\tTAG\n" + rows("{word}\t{tag}"),
     "last.csv": "Word,Tag,Sentence #\nMira,B-PER,1\n,,\nLind,I-PER,\nleft,O,\nTartu,B-LOC,2\n",
@@ -104,6 +116,28 @@ def test_a_tag_for_each_character_keeps_the_text(read):
     (document,) = read("a.json", json.dumps({"text": "住在大阪", "labels": ["O", "O", "B-LOC", "I-LOC"]}))
     assert (document.text, document.spans) == ("住在大阪", [(2, 4, "LOC")])
     assert read("a.csv", "text,tags\n大阪に,B-LOC I-LOC O\n")[0].spans == [(0, 2, "LOC")]
+
+
+def test_a_line_for_each_character_and_space_is_running_text(read):
+    (document,) = read("a.tsv", "곧\tO\n \tO\n강\tB-LC\n릉\tI-LC\n에\tO\n\n간\tO\n다\tO\n")
+    assert (document.text, document.spans, document.tokens) == ("곧 강릉에\n간다", [(2, 4, "LC")], None)
+
+
+def test_ids_of_texts_part_sentences_where_no_blank_line_does(read):
+    (document,) = read("a.csv", "doc_id,token,tag\n1,Mira,B-PER\n1,left,O\n2,Tartu,B-LOC\n")
+    assert document.text == "Mira left\nTartu"
+
+
+def test_spans_that_cannot_be_read_are_named_and_are_no_texts(read, caplog):
+    record = {"sentText": TEXT, "entityMentions": [{"start": 0, "label": "PER", "text": "Mira Lind"}]}
+    assert [document.text for document in read("a.json", json.dumps(record))] == [TEXT]
+    assert "'entityMentions' looks like labels" in caplog.text
+
+
+@pytest.mark.parametrize("labels", [" ".join(TAGS), "0,2 G#PER|3,4 G#LOC"])
+def test_lines_of_labels_between_sentences_are_no_prose(read, labels):
+    with pytest.raises(AlframeError, match="looks like markup"):
+        read("a.data", f"{TEXT}\n{labels}\n\nOde left\nB-PER O\n\nIt rained all day\nO O O O\n")
 
 
 def test_offsets_that_have_slipped_are_reported(read, caplog):
