@@ -45,6 +45,7 @@ from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
 from alframe.text.excerpts import excerpts
 from alframe.text.guesses import Guesses, label_names
+from alframe.text.passages import even_sample, passages
 from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span, Spans, widened
@@ -118,6 +119,7 @@ __all__ = [
     "convert",
     "decode",
     "evaluate",
+    "even_sample",
     "excerpts",
     "hookimpl",
     "intersect_ranges",
@@ -130,6 +132,7 @@ __all__ = [
     "mentions",
     "merge_ranges",
     "missing_extra",
+    "passages",
     "predict",
     "preview",
     "public_corpus",

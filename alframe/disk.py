@@ -1,5 +1,6 @@
 """Where alframe keeps things, and how it writes them."""
 
+import errno
 import os
 import platform
 import shutil
@@ -50,7 +51,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
                 shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        if error.filename == str(draft):
+        if error.filename == str(draft) or (error.errno == errno.ENOSPC and not error.filename):
             error.filename = os.fspath(path)
         raise
     finally:

@@ -16,8 +16,9 @@ class PluginError(AlframeError):
 def choices(given: str, valid: Iterable[str]) -> str:
     """The remedy for a failed look-up: the nearest name, then all of them."""
     names = sorted(valid)
-    nearest = difflib.get_close_matches(given, names, n=1)
-    hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+    folded = {name.casefold(): name for name in names}
+    nearest = difflib.get_close_matches(given.casefold(), folded, n=1)
+    hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
     return f"{hint}Choose from: {', '.join(names)}." if names else "There are none to choose from."
 
 

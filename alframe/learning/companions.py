@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Floats, offsets_of, ranges
+from alframe.arrays import Bools, Floats, ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.late import Late
 from alframe.limits import MAX_LABELS
@@ -15,13 +15,13 @@ from alframe.models.tagger import Tagger, layer_scores
 from alframe.tags.chances import best_of_layers
 from alframe.text.case import relies_on_case
 from alframe.text.corpus import Corpus
+from alframe.text.passages import even_sample
 from alframe.text.plain import silent_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
 from alframe.threads import one_thread
 
 MOST_GUESSED = 100_000  # words of the pool that a companion is taught as the tagger tags them
-RUN = 12  # sentences
 OTHER_WORD = "(any other word)"
 
 # From a role, a labelled pool, the text that word lists and patterns should read in its place, a task, and `weights`.
@@ -75,13 +75,11 @@ class Finishing:
         pool, unknown = self.pool, np.count_nonzero(~self.known)
         if not unknown:
             return evolve(pool, spans=self.answers, labelled=self.known)
-        runs, share = np.arange(len(pool)) // RUN, MOST_GUESSED / unknown
-        chosen = np.floor(runs * share) > np.floor((runs - 1) * share)
-        guessed = chosen[pool.sentence_of] & ~self.known
-        tokens, others = np.flatnonzero(chosen[pool.sentence_of]), offsets_of(~guessed)
+        sentences = even_sample(pool, MOST_GUESSED / unknown)
+        tokens, guessed = pool.positions(sentences), np.isin(pool.sentence_of, sentences) & ~self.known
         with one_thread():
-            features = self.features.select(np.flatnonzero(chosen))
-            found = best_of_layers(layer_scores(self.tagger, features), features.sentence_offsets, self.tagger.scheme)
+            scores = layer_scores(self.tagger, self.features.select(sentences))
+            found = best_of_layers(scores, pool.select(sentences), self.tagger.scheme)
         found = evolve(found, starts=tokens[found.starts], ends=tokens[found.ends - 1] + 1)
-        spans = Spans.union([self.answers, found[others[found.starts] == others[found.ends]]])
+        spans = Spans.union([self.answers, found.within(guessed)])
         return evolve(pool, spans=spans, labelled=self.known | guessed)

@@ -18,16 +18,19 @@ from alframe.learning.layers import taught_spans
 from alframe.learning.pool_model import PoolModel
 from alframe.learning.rounds import PoolView
 from alframe.limits import MAX_POLISH_MINUTES
-from alframe.models.tagger import Tagger
+from alframe.models.tagger import Tagger, layer_scores, polisher_scores
 from alframe.progress import Report, reporting
+from alframe.tags.chances import weigh
 from alframe.tags.metrics import matches
 from alframe.text.corpus import Corpus
+from alframe.text.passages import even_sample
 from alframe.threads import one_thread
 
 MINUTES = 10
 HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up to so many
 TRIAL_SHARE = 0.3  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
 LEAST_SECONDS = 30
+SAMPLE_WORDS = 25_000  # of the pool, on which the two models' confidences are compared
 DRAWS, SURE = 1_000, 0.9  # it is dropped if it is behind in this share of resamplings of the held-out sentences
 
 
@@ -92,27 +95,13 @@ def polisher_for(model: PoolModel) -> tuple[Spec, Polisher]:
 
 
 def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
-    (spec, polisher), view, seed = polisher_for(model), model.view, model.seed
-    rng, text = np.random.default_rng(seed), view.text
-    answered = np.unique(text.sentence_of[view.layers[0].labels.taught()])
+    (spec, polisher), view, rng = polisher_for(model), model.view, np.random.default_rng(model.seed)
+    answered = np.unique(view.text.sentence_of[view.layers[0].labels.taught()])
     held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
-    hidden = np.isin(text.sentence_of, held)
-    sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(text))
-    read = model.features.plain(text.select(sentences) if view.is_sampled else text)
-    features = model.matrix.select(sentences) if view.is_sampled else model.matrix
-
-    def lesson(own: PoolView, hidden: Bools) -> Lesson:
-        tokens = text.positions(sentences)
-        with one_thread():
-            for number, learner in enumerate(own.layers.finished(own.features, seed)):
-                own.layers[number].learner = learner
-            scores = own.layers.scores(own.features.select(sentences) if view.is_sampled else own.features)
-        return Lesson(read, features, [labels.select(tokens) for labels in own.layers.labels], scores, hidden[tokens])
-
-    nothing = np.zeros_like(hidden)
-    whole, part = model.without(nothing), model.without(hidden)
-    usual, rival = whole.tagger(weights), part.tagger(weights * ~hidden)
-    trial, full, counts = lesson(part.view, hidden), lesson(whole.view, nothing), None
+    sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(view.text))
+    hidden = np.isin(view.text.sentence_of, held)
+    (trial, rival), (full, usual) = (_lesson(model, sentences, own, weights) for own in (hidden, np.zeros_like(hidden)))
+    counts = None
     with reporting("Polishing", round(budget.seconds), "seconds") as report:
 
         def fit(given: Lesson, share: float) -> None:
@@ -131,7 +120,7 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
         kept = not _is_behind(counts[0], counts[1], rng)
         if kept and not budget.stopped:
             fit(full, 1)
-    tagger = evolve(usual, polisher=(spec, polisher)) if kept else usual
+    tagger = _recalibrated(model, usual, evolve(usual, polisher=(spec, polisher))) if kept else usual
     after, before = (float(_f1(own.sum(axis=0))) if counts[0][:, 2].any() else None for own in counts)
     outcome = "Kept the polished model." if kept else "Polishing did harm here, so the model is the usual one."
     if before is None or after is None:
@@ -144,6 +133,32 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
         if kept and not _is_behind(counts[1], counts[0], rng):
             found += " That is too close to tell them apart."
     return Polished(tagger, kept, before, after, f"{outcome} {found}")
+
+
+def _lesson(model: PoolModel, sentences: Ints, hidden: Bools, weights: Floats) -> tuple[Lesson, Tagger]:
+    """What a polisher is given of these sentences when the hidden tokens' answers are withheld, and the usual model."""
+    own = model.without(hidden)
+    text, layers, tokens = own.view.text, own.layers, own.view.text.positions(sentences)
+    features, guided = own.matrix, own.view.features
+    if own.view.is_sampled:
+        text, features, guided = text.select(sentences), features.select(sentences), guided.select(sentences)
+    with one_thread():
+        own.fit()
+        layers.refine(own.view.features, own.seed)
+        scores = layers.scores(guided)
+    answers = [labels.select(tokens) for labels in layers.labels]
+    return Lesson(own.features.plain(text), features, answers, scores, hidden[tokens]), own.tagger(weights * ~hidden)
+
+
+def _recalibrated(model: PoolModel, usual: Tagger, tagger: Tagger) -> Tagger:
+    """Two models together gain more in sureness than in truth, and the held-out answers are too few to correct that."""
+    assert usual.calibration
+    sentences = even_sample(model.view.text, SAMPLE_WORDS / len(model.pool.words))
+    text, features = model.view.text.select(sentences), model.tagger_features().select(sentences)
+    with one_thread():
+        added = polisher_scores(tagger, text, model.matrix.select(sentences))
+        before, after = (weigh(layer_scores(usual, features, own), text, usual.scheme) for own in ([], added))
+    return evolve(tagger, calibration=usual.calibration.carried_over(before, after))
 
 
 def _counts(view: PoolView, held: Ints, taggers: list[Tagger]) -> list[Ints]:

@@ -11,6 +11,7 @@ from attrs import evolve
 
 from alframe.arrays import Bools, Floats
 from alframe.errors import AlframeError
+from alframe.features.matrix import FeatureMatrix
 from alframe.framework.guessers import guesses_of
 from alframe.framework.interfaces import Task
 from alframe.framework.recipes import Recipe, load_recipe
@@ -23,7 +24,6 @@ from alframe.learning.rounds import PoolView
 from alframe.learning.sources import Sources
 from alframe.learning.student import student_layers
 from alframe.learning.validation import Validation
-from alframe.models.calibration import LateCalibration
 from alframe.models.companions import CASELESS, CHARACTERS
 from alframe.models.featuring import FeatureSet
 from alframe.models.tagger import Tagger
@@ -99,29 +99,34 @@ class PoolModel:
         twin.changed()
         return twin
 
+    def tagger_features(self) -> FeatureMatrix:
+        """The pool as a tagger sees it: with the matches of word lists and patterns, but with no other guesses."""
+        return self.layers.guide.student_features() if self.layers.guide else self.matrix
+
     def validation(self) -> Validation:
         return Validation(self.view.text, self.view.features, self.layers, self.seed)
 
     def tagger(self, weights: Floats) -> Tagger:
         answers = taught_spans(self.layers.labels, self.pool.sentence_offsets)
-        features = self.layers.guide.student_features() if self.layers.guide else self.view.features
         teach = partial(_companion, self.recipe, self.registry, self.sources.rules, self.seed)
         known = self.layers[0].labels.known.copy()
-        return Finishing(self.lone_tagger(weights), self.pool, features, answers, known, weights, teach).finished()
+        return Finishing(
+            self.lone_tagger(weights), self.pool, self.tagger_features(), answers, known, weights, teach
+        ).finished()
 
     def lone_tagger(self, weights: Floats) -> Tagger:
         """One with no companions, which has not learned how to split raw text."""
         with one_thread():
             self.fit()
-            layers, features, rules = self.layers, self.view.features, None
+            layers, features, rules = self.layers, self.tagger_features(), None
             if guide := layers.guide:
                 rules = guide.rules([layers[number].followed for number in range(len(layers))])
                 rng = np.random.default_rng(self.seed)
-                layers, features = student_layers(self.view, rng), guide.student_features()
+                layers = student_layers(self.view, rng)
                 layers.fit(features, rng)
             learners = tuple(layers.finished(features, self.seed))
         validation = Validation(self.view.text, features, layers, self.seed)
-        calibration = LateCalibration(Late(partial(validation.calibration, weights)))
+        calibration = Late(partial(validation.calibration, weights))
         parts = self.task_name, self.task, self.scheme, self.features, learners, self.layers.maker.spec
         return Tagger(*parts, calibration=calibration, rules=rules)
 

@@ -15,9 +15,9 @@ from alframe.learning.layers import Layers, with_answers
 from alframe.tags.chances import best_of_layers
 from alframe.tags.decoding import best_spans, decode
 from alframe.text.corpus import Corpus
+from alframe.text.passages import PASSAGE
 from alframe.text.spans import Spans, widened
 
-SAMPLE_RUN = 12  # a large pool is sampled in runs of this many sentences
 ROUND_SCORES = 20_000_000  # with many tags a sample has fewer words, so that it has at most this many scores
 
 
@@ -36,10 +36,10 @@ class PoolView:
 
     def sample(self, rng: np.random.Generator) -> Ints:
         """Runs of neighbouring sentences, so that words keep most of their document around them."""
-        runs = -(-len(self.text) // SAMPLE_RUN)
+        runs = -(-len(self.text) // PASSAGE)
         count = max(1, runs * self._most_words // len(self.text.words))
-        starts = rng.choice(runs, count, replace=False) * SAMPLE_RUN
-        return ranges(starts, np.minimum(starts + SAMPLE_RUN, len(self.text)))
+        starts = rng.choice(runs, count, replace=False) * PASSAGE
+        return ranges(starts, np.minimum(starts + PASSAGE, len(self.text)))
 
     def context(
         self, sentences: Ints | None, aside: Bools, similarity: Similarity, cost: Cost, rng: np.random.Generator
@@ -102,4 +102,5 @@ class PoolView:
         if len(labels) == 1:
             return best_spans(scores[0], offsets, labels[0])
         scores = [own.clamped(table) for table, own in zip(scores, labels, strict=True)]
-        return with_answers(best_of_layers(scores, offsets, self.layers.scheme), labels, offsets)
+        text = self.text if sentences is None else self.text.select(sentences)
+        return with_answers(best_of_layers(scores, text, self.layers.scheme), labels, offsets)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from alframe.arrays import Bools, Floats, Ints, offsets_of, reduce_ranges
+from alframe.arrays import Bools, Floats, Ints, reduce_ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.learning.layers import Layers, taught_spans
 from alframe.models.calibration import USUAL, Calibration, evidence, log_odds, logistic
@@ -16,11 +16,11 @@ from alframe.tags.decoding import decode
 from alframe.tags.labels import Labels
 from alframe.tags.metrics import matches
 from alframe.text.corpus import Corpus
+from alframe.text.passages import PASSAGE
 from alframe.text.spans import Span
 from alframe.threads import one_thread
 
 FOLDS = 5
-RUN = 12  # sentences that share a fold, as they share names: new text will not have been met in part
 ENOUGH_WORDS = 20_000  # held out, to calibrate on
 SAMPLE_WORDS = 10_000  # of the pool, to see how sure the model is there
 # Answers that were chosen for their doubt are a biased sample. They count for less; and by as much as the model is less
@@ -42,7 +42,7 @@ class Slip(NamedTuple):
 @frozen(eq=False)
 class _Fold:
     sentences: Ints  # in the pool
-    sentence_offsets: Ints
+    text: Corpus
     labels: list[Labels]  # for each layer
     scores: list[Floats]
     model: Layers
@@ -62,9 +62,9 @@ class Validation:
         parts, words = [], 0.0
         for fold in self._folds(np.isin(self._sentences, self._text.sentence_of[weights > 0])):
             own = weights[self._text.positions(fold.sentences)]
-            chances = weigh(fold.scores, fold.sentence_offsets, self._layers.scheme)
+            chances = weigh(fold.scores, fold.text, self._layers.scheme)
             chances = chances[own[chances.spans.starts] > 0]  # an answer cuts no span, so it settles these
-            right = matches(chances.spans, taught_spans(fold.labels, fold.sentence_offsets))
+            right = matches(chances.spans, taught_spans(fold.labels, fold.text.sentence_offsets))
             counts = own[chances.spans.starts]
             handicaps = (counts < 1) * self._handicap(fold.model, chances[counts < 1])
             parts.append((evidence(chances), right, counts, handicaps))
@@ -80,17 +80,19 @@ class Validation:
     def _handicap(self, model: Layers, chosen: Chances) -> float:
         if not (chosen.best.any() and len(self._untaught)):
             return 0
-        usual = weigh(model.scores(self._untaught), self._untaught.sentence_offsets, model.scheme)
+        usual = weigh(
+            model.scores(self._features.select(self._untaught)), self._text.select(self._untaught), model.scheme
+        )
         if not usual.best.any():
             return 0
         sureness = [log_odds(chances.overall[chances.best]).mean() for chances in (usual, chosen)]
         return HANDICAP * max(sureness[0] - sureness[1], 0)
 
     @cached_property
-    def _untaught(self) -> FeatureMatrix:
+    def _untaught(self) -> Ints:
         """An even sample of the sentences that have no answer."""
         step = 1 + len(self._text.words) // SAMPLE_WORDS
-        return self._features.select(np.setdiff1d(np.arange(0, len(self._text), step), self._sentences))
+        return np.setdiff1d(np.arange(0, len(self._text), step), self._sentences)
 
     def _folds(self, judged: Bools) -> Iterator[_Fold]:
         """Each holds out a share of the `judged` sentences."""
@@ -100,7 +102,7 @@ class Validation:
             self._features.select(self._sentences),
             np.diff(self._text.sentence_offsets)[self._sentences],
         )
-        run = int(np.clip(np.count_nonzero(judged) // (4 * FOLDS), 1, RUN))
+        run = int(np.clip(np.count_nonzero(judged) // (4 * FOLDS), 1, PASSAGE))
         folds = np.where(judged, judged.cumsum() // run % FOLDS, -1)
         for number in np.unique(folds[judged]).tolist():
             held = folds == number
@@ -110,11 +112,11 @@ class Validation:
                 layers.fit(features, np.random.default_rng([self._seed, number]))
                 scores = layers.scores(features.select(np.flatnonzero(held)))
             labels = [own.select(np.flatnonzero(tokens)) for own in self._labels]
-            yield _Fold(self._sentences[held], offsets_of(lengths[held]), labels, scores, layers)
+            yield _Fold(self._sentences[held], self._text.select(self._sentences[held]), labels, scores, layers)
 
 
 def _slips(fold: _Fold, most: int) -> Iterator[Slip]:
-    offsets, scheme = fold.sentence_offsets, fold.labels[0].scheme
+    offsets, scheme = fold.text.sentence_offsets, fold.labels[0].scheme
     layers = [_disagreement(scores, offsets, labels) for scores, labels in zip(fold.scores, fold.labels, strict=True)]
     disputed = np.any([layer[0] for layer in layers], axis=0)
     edges = np.diff(disputed, prepend=False, append=False)
@@ -128,7 +130,7 @@ def _slips(fold: _Fold, most: int) -> Iterator[Slip]:
         ],
         axis=0,
     )
-    chances, found = logistic(SLIP_SLOPE * strengths + SLIP_LOG_ODDS), best_of_layers(fold.scores, offsets, scheme)
+    chances, found = logistic(SLIP_SLOPE * strengths + SLIP_LOG_ODDS), best_of_layers(fold.scores, fold.text, scheme)
     for place in np.argsort(-strengths, kind="stable")[:most].tolist():
         sentence = offsets.searchsorted(starts[place], "right") - 1
         origin, limit = offsets[sentence : sentence + 2].tolist()

@@ -4,12 +4,13 @@ import numpy as np
 from attrs import frozen
 
 from alframe.arrays import Bools, Floats
-from alframe.late import Late
 from alframe.tags.chances import LEAST, Chances
 
 # For each column of `evidence`: its usual weight, which stands until held-out answers say otherwise, and its spread.
 USUAL = np.array([-0.4, 0.45, 0.9, 0.33, 0, 0.7, -0.6, 0.4])
 SPREAD = np.array([0.5, 0.15, 0.4, 0.1] * 2)
+INTERCEPTS = np.array([1, 0, 0, 0] * 2)
+MOST_SHIFT = 3  # in log-odds
 
 
 @frozen(eq=False)
@@ -37,19 +38,16 @@ class Calibration:
         """They are rounded here, so that a bar sees the same figure as the user."""
         return logistic(evidence(chances) @ self.weights).round(4)
 
+    def carried_over(self, own: Chances, other: Chances) -> "Calibration":
+        """For another model, moved so that it expects as many true spans as this one does. Both saw the same text."""
+        from scipy.optimize import minimize_scalar
 
-@frozen(eq=False)
-class LateCalibration:
-    """A calibration that is made when it is first needed."""
+        expected, odds = logistic(evidence(own) @ self.weights).sum(), evidence(other) @ self.weights
 
-    made: Late[Calibration]
+        def misfit(shift: float) -> float:
+            return (logistic(odds + shift).sum() - expected) ** 2 + shift**2  # a few spans are no reason to move far
 
-    @property
-    def weights(self) -> Floats:
-        return self.made().weights
-
-    def confidences(self, chances: Chances) -> Floats:
-        return self.made().confidences(chances)
+        return Calibration(self.weights + INTERCEPTS * minimize_scalar(misfit, bounds=(-MOST_SHIFT, 0)).x)
 
 
 def evidence(chances: Chances) -> Floats:

@@ -10,14 +10,14 @@ import numpy as np
 from attrs import Factory, evolve, frozen
 
 from alframe._native.words import name_spans
-from alframe.arrays import Floats, Ints, offsets_of, ranges
+from alframe.arrays import Floats, Ints, ranges
 from alframe.errors import AlframeError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
 from alframe.framework.polishers import Polisher
 from alframe.framework.registry import Spec
 from alframe.late import Late
-from alframe.models.calibration import Calibration, LateCalibration
+from alframe.models.calibration import Calibration
 from alframe.models.companions import TAKES
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import Place, write_model
@@ -39,7 +39,7 @@ from alframe.threads import one_thread
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
 MODEL = Source("alframe", "guess")
-Find = Callable[[list[Floats], Ints, Scheme], Spans]  # from each layer's scores and the offsets of sentences
+Find = Callable[[list[Floats], Corpus, Scheme], Spans]  # from each layer's scores for a text
 
 
 def token_scores(learner: Learner, name: str, features: FeatureMatrix, scheme: Scheme) -> Floats:
@@ -63,7 +63,7 @@ class Tagger:
     learners: tuple[Learner, ...]  # one for each layer of spans
     learner_spec: Spec | None  # None for a learner that was given as an object
     _splitter: Splitter | Late[Splitter] = Factory(Splitter)
-    calibration: Calibration | LateCalibration | None = None  # a model of release 0.1.0 has none
+    _calibration: Calibration | Late[Calibration] | None = None
     rules: Rules | None = None  # word lists and patterns
     polisher: tuple[Spec, Polisher] | None = None  # a second model, whose scores count as much as the learners'
     companions: Mapping[str, Late["Tagger"]] = Factory(dict)  # for text with no case, and for raw Chinese
@@ -80,6 +80,11 @@ class Tagger:
     def splitter(self) -> Splitter:
         """What splits raw text for it."""
         return self._splitter() if isinstance(self._splitter, Late) else self._splitter
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """What gives its confidences. A model of release 0.1.0 has none."""
+        return self._calibration() if isinstance(self._calibration, Late) else self._calibration
 
     @property
     def learner(self) -> Learner:
@@ -102,8 +107,7 @@ class Tagger:
             corpus = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
             spans = self.predict(corpus, min_confidence)
             if fill:
-                known = offsets_of(corpus.labelled)
-                spans = spans[known[spans.starts] == known[spans.ends]]
+                spans = spans.within(~corpus.labelled)
             placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)
             if self.rules:
                 self.rules.identify(chain.from_iterable(document.spans for document in placed), corpus, spans)
@@ -122,7 +126,7 @@ class Tagger:
         `min_confidence` drops those below it, and adds any that reach it although the best tagging left them out.
         """
         self.check_bar(min_confidence)
-        if self.calibration is None:
+        if self._calibration is None:
             return self.best(corpus)
         return self._shared_out(corpus, lambda tagger: partial(tagger._rated, min_confidence))
 
@@ -151,7 +155,7 @@ class Tagger:
             return
         if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise AlframeError(f"{min_confidence!r} is not a confidence. Give a number from 0 to 1, such as 0.8.")
-        if self.calibration is None:
+        if self._calibration is None:
             raise AlframeError(
                 "This model is from alframe 0.1.0, and gives no confidences. Train it again to get them."
             )
@@ -185,9 +189,9 @@ class Tagger:
     def _learner_name(self) -> str:
         return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
 
-    def _rated(self, bar: float | None, scores: list[Floats], sentence_offsets: Ints, scheme: Scheme) -> Spans:
+    def _rated(self, bar: float | None, scores: list[Floats], text: Corpus, scheme: Scheme) -> Spans:
         assert self.calibration
-        chances = weigh(scores, sentence_offsets, scheme)
+        chances = weigh(scores, text, scheme)
         chances = chances[chances.best] if bar is None else chances
         return chances.above(self.calibration.confidences(chances), bar)
 
@@ -214,24 +218,25 @@ class Tagger:
                 continue
             piece = corpus if len(own) == len(corpus.words) else corpus.only_tokens(own)
             with one_thread():
-                features = with_hints(self.features.transform(piece), [whole[own] for whole in hints], self.scheme)
-                scores = layer_scores(self, features, self._polished(piece))
-            spans = find(scores, piece.sentence_offsets, self.scheme)
+                features = self.features.transform(piece)
+                hinted = with_hints(features, [whole[own] for whole in hints], self.scheme)
+                scores = layer_scores(self, hinted, polisher_scores(self, piece, features))
+            spans = find(scores, piece, self.scheme)
             found.append((0, evolve(spans, starts=own[spans.starts], ends=own[spans.ends - 1] + 1)))
         return Spans.joined(found)
 
-    def _polished(self, corpus: Corpus) -> list[Floats]:
-        if not self.polisher:
-            return []
-        spec, polisher = self.polisher
-        with blame("polisher", spec.name):
-            scores = np.asarray(
-                polisher.scores(self.features.plain(corpus), self.features.transform(corpus)), np.float32
-            )
-        shape = (len(self.learners), len(corpus.words), len(self.scheme))
-        require(scores.shape == shape, "polisher", spec.name, f"gave scores of shape {scores.shape}, not {shape}")
-        require(np.isfinite(scores).all(), "polisher", spec.name, "gave NaN or an infinite score")
-        return list(scores)
+
+def polisher_scores(tagger: Tagger, corpus: Corpus, features: FeatureMatrix) -> list[Floats]:
+    """A table for each layer, or none if the tagger is not polished."""
+    if not tagger.polisher:
+        return []
+    spec, polisher = tagger.polisher
+    with blame("polisher", spec.name):
+        scores = np.asarray(polisher.scores(tagger.features.plain(corpus), features), np.float32)
+    shape = (len(tagger.learners), len(corpus.words), len(tagger.scheme))
+    require(scores.shape == shape, "polisher", spec.name, f"gave scores of shape {scores.shape}, not {shape}")
+    require(np.isfinite(scores).all(), "polisher", spec.name, "gave NaN or an infinite score")
+    return list(scores)
 
 
 def layer_scores(tagger: Tagger, features: FeatureMatrix, polished: Sequence[Floats] = ()) -> list[Floats]:

@@ -6,11 +6,14 @@ import numpy as np
 from attrs import evolve, frozen
 
 from alframe._native.chances import likely_spans
-from alframe.arrays import Bools, Floats, Ints
+from alframe._native.keys import KeyIndex
+from alframe.arrays import Bools, Floats, Ints, hash_runs, mix, offsets_of, ranges
 from alframe.tags.decoding import best_spans
 from alframe.tags.labels import Labels
 from alframe.tags.nesting import clear_of_earlier
 from alframe.tags.schemes import Scheme
+from alframe.text.corpus import Corpus
+from alframe.text.passages import passages
 from alframe.text.spans import Spans
 
 # Saved calibrations rest on the first two.
@@ -18,7 +21,8 @@ SHARPNESS = 4.5  # a tagging that scores 1 more is e to this power times as like
 LEAST = 0.005  # a span with less chance is not considered
 # Nested spans are long, and a tagger of single words is too ready to leave their middles outside.
 OUTSIDE_HANDICAP = 0.1
-NESTED_BAR = 0.5  # the chance that a span needs in at least one layer
+NESTED_BAR = 0.55  # the chance that a span needs in at least one layer
+FOUND_POWER, MISSED_POWER = 3, 1.5  # how much it matters that its passage has the same words as a span, or as none
 
 
 @frozen(eq=False)
@@ -46,32 +50,42 @@ class Chances:
         return rated[clear_of_earlier(rated, order[confidences[order] >= bar], self.by_layer.shape[1] > 1)]
 
 
-def weigh(scores: Sequence[Floats], sentence_offsets: Ints, scheme: Scheme) -> Chances:
+def weigh(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Chances:
     """`scores` has a table for each layer: one in a flat task, and two or more in a nested one."""
     if len(scores) == 1:
-        best = best_spans(scores[0], sentence_offsets, Labels.unknown(scheme, len(scores[0])))
-        likely = _likely(scores[0], sentence_offsets, scheme)
-        spans, (own, chosen) = _merged([likely, best])
+        likely = _likely(scores[0], text.sentence_offsets, scheme)
+        spans, (own, chosen) = _merged([likely, best_of_layers(scores, text, scheme)])
         chances = Chances(spans, np.zeros((len(spans), 1)), np.zeros(len(spans), bool))
         chances.by_layer[own, 0], chances.best[chosen] = likely.confidences, True
         return chances
     handicap = np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0)
-    layers = [_likely(table - handicap, sentence_offsets, scheme) for table in scores]
+    layers = [_likely(table - handicap, text.sentence_offsets, scheme) for table in scores]
     spans, places = _merged(layers)
-    chances = Chances(spans, np.zeros((len(spans), len(layers))), np.zeros(len(spans), bool))
+    by_layer = np.zeros((len(spans), len(layers)))
     for number, (layer, own) in enumerate(zip(layers, places, strict=True)):
-        chances.by_layer[own, number] = layer.confidences
-    surest = chances.by_layer.max(axis=1)
+        by_layer[own, number] = layer.confidences
+    raised = by_layer * _support(spans, by_layer.max(axis=1), text)[:, None]
+    by_layer = raised / (raised + 1 - by_layer)
+    surest = by_layer.max(axis=1)
     order = np.argsort(-surest, kind="stable")[: np.count_nonzero(surest >= NESTED_BAR)]
-    return evolve(chances, best=clear_of_earlier(spans, order, nested=True))
+    return Chances(spans, by_layer, clear_of_earlier(spans, order, nested=True))
 
 
-def best_of_layers(scores: Sequence[Floats], sentence_offsets: Ints, scheme: Scheme) -> Spans:
+def best_of_layers(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Spans:
     """The spans that `weigh` finds best, which for one layer are quicker to find alone."""
     if len(scores) == 1:
-        return best_spans(scores[0], sentence_offsets, Labels.unknown(scheme, len(scores[0])))
-    chances = weigh(scores, sentence_offsets, scheme)
+        return best_spans(scores[0], text.sentence_offsets, Labels.unknown(scheme, len(scores[0])))
+    chances = weigh(scores, text, scheme)
     return chances.spans[chances.best]
+
+
+def _support(spans: Spans, chances: Floats, text: Corpus) -> Floats:
+    """What each span's odds are multiplied by. A name is plain where it stands alone, and so is found inside others."""
+    lengths, passage = spans.ends - spans.starts, passages(text)[text.sentence_of[spans.starts]]
+    phrases = hash_runs(text.words[ranges(spans.starts, spans.ends)], offsets_of(lengths))
+    alike = KeyIndex().add(mix(phrases, spans.types, passage))
+    found, missed = (np.bincount(alike, own)[alike] - own for own in (chances, 1 - chances))
+    return (1 + found) ** FOUND_POWER / (1 + missed) ** MISSED_POWER
 
 
 def _likely(scores: Floats, sentence_offsets: Ints, scheme: Scheme) -> Spans:

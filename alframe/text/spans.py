@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Floats, Ints
+from alframe.arrays import Bools, Floats, Ints, offsets_of
 
 Span = tuple[int, int, str]  # start, end and label: half-open, counted within a sentence
 
@@ -63,6 +63,11 @@ class Spans:
         numbers = np.array([names.index(name) if name in names else -1 for name in self.names], np.int64)
         types = numbers[self.types]
         return evolve(self, types=types, names=tuple(names))[types >= 0]
+
+    def within(self, tokens: Bools) -> "Spans":
+        """The spans that have none but these tokens."""
+        others = offsets_of(~tokens)
+        return self[others[self.starts] == others[self.ends]]
 
     def touching(self, start: int, end: int) -> "Spans":
         """The spans that share a token with the range."""

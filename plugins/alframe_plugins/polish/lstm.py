@@ -16,7 +16,7 @@ MOST_PASSES, LEAST_WORDS = 15, 100_000  # a small pool is read only so often, bu
 ANSWER_WEIGHT = 3.0
 SHARPNESS = 4.5  # log-odds for each unit of score
 # Networks that learn a model's own tags grow too sure, which would inflate the confidences, and too shy of new names.
-MOST_LEAD, OUTSIDE_HANDICAP = 1.2, 0.5
+MOST_LEAD, OUTSIDE_HANDICAP = 1.2, 0.25
 
 
 @frozen(eq=False)

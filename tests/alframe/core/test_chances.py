@@ -6,13 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alframe import Scheme, Spans, widened
+from alframe import Corpus, Scheme, Spans, widened
 from alframe.tags.chances import LEAST, SHARPNESS, weigh
 from alframe.tags.nesting import clear_of_earlier, hidden_by_flattening, split_layers
 
 spans_lists = st.lists(st.tuples(st.integers(0, 9), st.integers(1, 5), st.sampled_from("ab")), max_size=9).map(
     lambda rows: sorted({(start, start + length, label) for start, length, label in rows})
 )
+
+
+def text_of(offsets):
+    return Corpus(["word"], np.zeros(offsets[-1], np.int32), np.array(offsets), np.array([0, len(offsets) - 1]))
 
 
 def enumerated(scores, scheme):
@@ -38,15 +42,28 @@ def test_chances_are_those_of_all_taggings(name, seed):
         for (start, end, label), chance in enumerated(scores[origin:limit], scheme).items()
         if chance >= LEAST
     }
-    chances = weigh([scores], offsets, scheme)
+    chances = weigh([scores], text_of(offsets), scheme)
     assert dict(zip(chances.spans.triples(), chances.overall, strict=True)) == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_long_sentence_with_huge_scores_stays_finite():
     scheme = Scheme.named("bioes", ["a", "b"])
     scores = np.random.default_rng(0).normal(0, 1e4, (5000, len(scheme))).astype(np.float32)
-    chances = weigh([scores], np.array([0, 5000]), scheme)
+    chances = weigh([scores], text_of([0, 5000]), scheme)
     assert chances.best.any() and ((chances.overall >= 0) & (chances.overall <= 1)).all()
+
+
+@pytest.mark.parametrize(("documents", "found"), [("aaa", True), ("abb", False)])
+def test_a_name_that_is_plain_elsewhere_in_its_document_is_found_inside_a_span(documents, found):
+    scheme = Scheme.named("bioes", ["gene", "protein"])
+    text = Corpus.from_tokens([["IL2", "promoter"], ["IL2"], ["IL2"]], documents)
+    outer, inner = np.zeros((2, 4, len(scheme)), np.float32)
+    for table in (outer, inner):
+        table[range(4), [scheme.tags.index(tag) for tag in ("B-gene", "E-gene", "S-protein", "S-protein")]] = 2
+    inner[[0, 1], [scheme.tags.index("S-protein"), 0]] = 1.9  # a close second
+    chances = weigh([outer, inner], text, scheme)
+    assert ((0, 1, "protein") in chances.spans[chances.best].triples()) == found
+    assert (0, 2, "gene") in chances.spans[chances.best].triples()
 
 
 @given(spans_lists, st.booleans(), st.randoms())

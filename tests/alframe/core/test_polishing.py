@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import alframe
 from alframe import AlframeError, Registry
@@ -77,6 +78,19 @@ def test_a_harmful_polisher_is_dropped(toy, taught):
     done = taught(sign=-3).polish()
     assert not done.kept and done.after < 0.5 < done.before and "did harm" in done.summary
     assert toy(30, seed=1).f1(done.tagger) > 0.9
+
+
+def test_a_polisher_that_is_merely_bolder_does_not_raise_the_confidences_as_much(toy, taught, registry, monkeypatch):
+    def bold(self, corpus, features):
+        return [usual.learner.scores(features) - 0.6 * (usual.scheme.types < 0)]
+
+    loop, text = taught(answers=4, size=300), toy(300).corpus
+    usual = loop.tagger()
+    monkeypatch.setattr(registry.entry("polisher", "lookup").factory, "scores", bold)
+    polished = loop.polish().tagger
+    unmoved = evolve(polished, calibration=usual.calibration)
+    before, after, inflated = (tagger.predict(text, 0).confidences.sum() for tagger in (usual, polished, unmoved))
+    assert abs(after - before) < (inflated - before) / 2
 
 
 def test_polishing_leaves_the_rounds_alone(taught):

@@ -3,8 +3,8 @@
 import numpy as np
 from attrs import define, field
 
-from alframe import Block, Corpus, KeyIndex
-from alframe.arrays import Arrays, Bools, Floats, Ints, owners
+from alframe import Block, Corpus, KeyIndex, even_sample, passages
+from alframe.arrays import Arrays, Bools, Floats, Ints
 from alframe_plugins.features.parts import (
     ACRONYM,
     CAPITAL,
@@ -22,9 +22,7 @@ from alframe_plugins.features.pool._counts import count_cases, neighbours, numbe
 from alframe_plugins.features.pool.algebra import group_means
 from alframe_plugins.features.pool.vectors import WordVectors
 
-LONGEST_DOCUMENT = 150  # sentences; anything longer is likely many texts without marks between them
-PASSAGE = 12  # and is cut into passages of this many sentences
-ABBREVIATION_REACH = 120  # or this many, in the search for what an abbreviation stands for
+ABBREVIATION_REACH = 120  # sentences of a very long document, in the search for what an abbreviation stands for
 MOST_WORDS = 1_000_000  # a larger pool is sampled
 SUMMARY = 40  # how many of a vector's leading components go into means over a document
 BRACKETS = spell(["(", ")"])[:, WORD]
@@ -40,9 +38,7 @@ class PoolFeatures:
 
     def fit(self, pool: Corpus) -> None:
         if len(pool.words) > MOST_WORDS:
-            runs = np.arange(len(pool)) // PASSAGE
-            share = MOST_WORDS / len(pool.words)
-            pool = pool.select(np.flatnonzero(np.floor(runs * share) > np.floor((runs - 1) * share)))
+            pool = pool.select(even_sample(pool, MOST_WORDS / len(pool.words)))
         self._words = KeyIndex()
         words = self._words.add(parts_of(pool)[:, WORD].take(pool.words))
         self._vectors = WordVectors.learn(pool, words)
@@ -50,9 +46,9 @@ class PoolFeatures:
 
     def transform(self, corpus: Corpus) -> list[Block]:
         parts, words = parts_of(corpus), KeyIndex()
-        passages = _passages(corpus, PASSAGE).take(corpus.sentence_of)
+        passage_of = passages(corpus).take(corpus.sentence_of)
         # A group is all the tokens of one word in one passage.
-        groups, word_of, sizes = number_within(words.add(parts[:, WORD]).take(corpus.words), passages, len(words))
+        groups, word_of, sizes = number_within(words.add(parts[:, WORD]).take(corpus.words), passage_of, len(words))
         in_pool, repeated = self._words.find(words.keys()), _numbers(sizes > 1).take(groups)
         # The pool's words have one vector each. A new word has one for each of its groups.
         known, rows = in_pool[in_pool >= 0], _numbers(in_pool >= 0).take(word_of)
@@ -63,7 +59,7 @@ class PoolFeatures:
         return [
             Block(vectors, rows, {-2: 0.7, -1: 1.2, 0: 1.75, 1: 1.2, 2: 0.7}),
             Block(group_means(summaries, repeated, *beside), repeated, {0: 0.75}),
-            Block(group_means(summaries, passages, rows), passages, {0: 2.0}),
+            Block(group_means(summaries, passage_of, rows), passage_of, {0: 2.0}),
             _long_forms(corpus, summaries, rows),
             repetitive_block({-1: 0.5, 0: 1.0, 1: 0.5}, (habits, parts[:, SHAPE].take(corpus.words))),
         ]
@@ -90,15 +86,6 @@ def _numbers(chosen: Bools) -> Ints:
     return np.cumsum(chosen, dtype=np.int32) * chosen - 1
 
 
-def _passages(corpus: Corpus, sentences: int) -> Ints:
-    """For each sentence, the number of its document, or of its run of `sentences` in a very long one."""
-    documents = owners(corpus.document_offsets)
-    places = np.arange(len(corpus)) - corpus.document_offsets[documents]
-    long = np.diff(corpus.document_offsets)[documents] > LONGEST_DOCUMENT
-    opens = np.where(long, places % sentences, places) == 0
-    return np.cumsum(opens, dtype=np.int32) - 1
-
-
 def _count_cases(corpus: Corpus, numbers: Ints, counts: Ints) -> Ints:
     """Add each number's tokens in lower case to row 0 of `counts`, and those with a free capital to row 1."""
     case = parts_of(corpus)[:, CASE]
@@ -113,7 +100,7 @@ def _long_forms(corpus: Corpus, vectors: Floats, rows: Ints) -> Block:
     acronyms = np.flatnonzero((parts[:, CASE] == ACRONYM).take(corpus.words))
     around = neighbours(corpus.words, sentences, acronyms, np.array([-1, 0, 1]))
     before, word, after = np.where(around < 0, EDGE, parts[around, WORD]).T
-    same = KeyIndex().add(_passages(corpus, ABBREVIATION_REACH)[sentences[acronyms]] * np.int64(2**31) + word)
+    same = KeyIndex().add(passages(corpus, ABBREVIATION_REACH)[sentences[acronyms]] * np.int64(2**31) + word)
     defined, used = (before == BRACKETS[0]) & (after == BRACKETS[1]), KeyIndex()
     meanings, index = np.full(len(acronyms), -1, np.int32), np.full(len(rows), -1, np.int32)
     meanings[same[defined]] = used.add(neighbours(rows, sentences, acronyms[defined], np.array([-2]))[:, 0])
