@@ -54,7 +54,7 @@ def command(
         if not task:
             project.set_task(suited_task(project.standing.flat_spans(project.standing.spans)))
         if not recipe:
-            project.set_recipe(best_recipe(registry, project.pool, project.task_name))
+            project.set_recipe(best_recipe(registry, project.pool, project.task_name), optional=True)
         lines += _recipe_lines(project)
     place = f'"{folder}"' if " " in str(folder) else folder
     lines.append(

@@ -224,9 +224,12 @@ class Project(State):
         with self.changing():
             self.store.save_labels(label_edits.restored(self.labels, name))
 
-    def set_recipe(self, recipe: Folder) -> None:
-        """A name, or a TOML file, whose contents are copied into the project."""
-        self._set(recipe=stored_recipe(self.registry, recipe, self.task_name))
+    def set_recipe(self, recipe: Folder, optional: bool = False) -> None:
+        """A name, or a TOML file, whose contents are copied into the project.
+
+        If an `optional` recipe cannot run, as when it is offline, taggers come from its student, with a warning.
+        """
+        self._set(recipe=stored_recipe(self.registry, recipe, self.task_name), recipe_is_optional=optional)
 
     def set_strategy(self, strategy: Folder | None) -> None:
         """A name or a TOML file. With None it is "minutes", unless the recipe chooses its own."""

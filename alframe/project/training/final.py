@@ -24,6 +24,16 @@ def final_loop(project: State, recipe: Source | None) -> tuple[Loop, Ints]:
     exact = cut_at_spans(project)
     places = ((project.layout.document_of(sentence), project.layout.extent(sentence)) for sentence in audit.tolist())
     audit = np.unique([own for document, place in places for own in exact.layout.touching(document, *place)])
-    model = ProjectLoop(exact, recipe)
+    model = ProjectLoop(exact, recipe) if recipe else _own_or_student(exact)
     model.catch_up(exact)
     return model.loop, audit.astype(np.int64)
+
+
+def _own_or_student(project: State) -> ProjectLoop:
+    try:
+        return ProjectLoop(project)
+    except AlframeError as error:
+        if not (project.settings["recipe_is_optional"] and project.student):
+            raise
+        logger.warning(f"{error} This tagger comes from the weaker recipe {project.student!r} instead.")
+        return ProjectLoop(project, project.student)

@@ -194,3 +194,12 @@ def test_no_statement_needs_more_than_sqlite_3_34():
     sql = "".join(path.read_text("utf-8") for path in (*folder.glob("*.py"), folder / "schema.sql"))
     assert "ON CONFLICT (" in sql
     assert not re.findall(r"ON CONFLICT DO|RETURNING|DROP COLUMN|STRICT\b|(?:RIGHT|FULL) JOIN|->>|unixepoch", sql)
+
+
+def test_offline_a_tagger_comes_from_the_quick_recipe_unless_the_encoder_was_asked_for(run, monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    assert "Recipe: encoder" in run("init p a.jsonl")
+    assert "weaker recipe 'default'" in run("train p -o m.alf")
+    run("add p --recipe encoder")
+    assert "could not be downloaded" in run("train p -o m.alf", code=1)
