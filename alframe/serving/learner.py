@@ -8,7 +8,7 @@ from alframe.errors import AlframeError
 from alframe.project import Outside, Project
 from alframe.project.training.worker import Worker
 from alframe.serving.service import Model, Service
-from alframe.serving.training import Trained, train
+from alframe.serving.training import LOOK_EVERY, Trained, train
 from alframe.text.documents import Document
 
 FIRST_MODEL_SECONDS = 25  # a request waits so long for the first model. INCEpTION gives up after 30.
@@ -24,13 +24,18 @@ class Learner(Service):
         self._news = threading.Condition()
         self._told, self._learned = 0, -1  # how many calls of `train` the worker has been sent, and has finished
         self._worker: Worker | None = None
+        self._version, self._closed = project.version, threading.Event()
         self.train()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
 
     @property
     def is_learning(self) -> bool:
         return self._learned < self._told and self._worker is not None
 
     def newest(self, patience: float = 0) -> Model | None:
+        if not self.model:
+            self._look()
         with self._news:
             told = self._told
             self._news.wait_for(
@@ -48,6 +53,8 @@ class Learner(Service):
             self._worker.send(self._told)
 
     def close(self) -> None:
+        self._closed.set()
+        self._watcher.join()
         with self._news:
             worker, self._worker = self._worker, None
         if worker:
@@ -55,14 +62,14 @@ class Learner(Service):
 
     @contextmanager
     def project(self) -> Iterator[Project]:
-        """For one thread at a time. The model learns what is changed within."""
+        """For one thread at a time. The model learns what is changed within, or was by other programs."""
         with self._using:
             self._project.refresh()
-            before = self._project.version
             try:
                 yield self._project
             finally:
-                if self._project.version != before:
+                if self._project.version != self._version:
+                    self._version = self._project.version
                     self.train()
 
     def take(
@@ -81,6 +88,18 @@ class Learner(Service):
         with self.project() as project:
             gone = {name: None for name in project.mirrored(prefix) if name not in answers and is_gone(name)}
             project.mirror({**gone, **answers}, texts, labels)
+
+    def _watch(self) -> None:
+        while not self._closed.wait(LOOK_EVERY):
+            self._look()
+
+    def _look(self) -> None:
+        """Notice what other programs, such as the screen, have changed. It starts a trainer that has died, too."""
+        try:
+            with self.project():
+                self.report("The project", None)
+        except AlframeError as error:
+            self.report("The project", str(error))
 
     def _listen(self, worker: Worker) -> None:
         try:

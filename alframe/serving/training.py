@@ -23,7 +23,7 @@ from alframe.project.training.worker import Inbox, news_in
 from alframe.project.views.splitting import cut_at_spans
 from alframe.serving.service import fingerprint
 
-LOOK_EVERY = 2.0  # seconds, for what other programs add to the project, such as the screen
+LOOK_EVERY = 2.0  # seconds between looks for work that no request brings
 QUICK_WORDS = 2_000  # a slow recipe reads so many new words at once
 GROWTH, BREAK_SECONDS = 0.5, 180  # either ends the borrowing that `_Trainer` describes
 QUESTIONS = 300  # that the order of texts rests on

@@ -34,11 +34,15 @@ def features(served):
     return [spec.name for spec, _ in model.tagger.features.parts] if model else []
 
 
-def test_labels_that_another_program_adds_are_learned(served, labelled, registry, wait_for):
+def test_labels_that_another_program_adds_are_learned_even_after_the_trainer_dies(served, labelled, registry, wait_for):
     with Project.open(served.project.folder, registry) as other:
         other.add_labels(["PER", "LOC"])
         other.add(labelled)
-    assert wait_for(lambda: served.learner.model).tagger(TEXT) == [(10, 14, "PER"), (23, 28, "LOC")]
+        assert served.learner.newest().tagger(TEXT) == [(10, 14, "PER"), (23, 28, "LOC")]
+        served.learner._worker._process.terminate()
+        wait_for(lambda: served.learner.problem)
+        other.edit_label("LOC", name="place")
+    wait_for(lambda: "place" in served.learner.model.tagger.labels and not served.learner.problem)
 
 
 @pytest.mark.slow
