@@ -52,9 +52,11 @@ class Finishing:
         return self.pool.splitter.taught(self.pool.to_documents(self.answers, self.known))
 
     def _caseless(self) -> Tagger:
-        lesson = self._lesson
+        """It shares the tagger's calibration. One of its own takes longer to fit than it does, and is no better."""
+        lesson, tagger = self._lesson, self.tagger
         folded = evolve(lesson, vocabulary=list(map(str.lower, lesson.vocabulary)), source=None)
-        return self.teach(CASELESS, folded, lesson, self.tagger.task_name, self.weights)
+        companion = self.teach(CASELESS, folded, lesson, tagger.task_name, self.weights)
+        return evolve(companion, calibration=Late(lambda: tagger.calibration))
 
     def _characters(self) -> Tagger:
         """Every word is a span. Those in no other span get a label of their own, since where they lie is a clue."""

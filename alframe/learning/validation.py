@@ -21,7 +21,7 @@ from alframe.text.spans import Span
 from alframe.threads import one_thread
 
 FOLDS = 5
-ENOUGH_WORDS = 20_000  # held out, to calibrate on
+ENOUGH_WORDS = 12_000  # held out, to calibrate on
 SAMPLE_WORDS = 10_000  # of the pool, to see how sure the model is there
 # Answers that were chosen for their doubt are a biased sample. They count for less; and by as much as the model is less
 # sure of them than of the pool, in log-odds, it is wrong more often than it admits: by this share of that.
