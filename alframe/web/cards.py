@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.project.log.entries import Entry
-from alframe.text.ranges import Range, overlap
+from alframe.text.ranges import Range, overlap, subtract_ranges
 from alframe.text.spans import Span, widened
 from alframe.text.statements import Mention, Source
-from alframe.web.passages import Place, bounds, drawn, passage, sentence_of, sentences_around, visible
+from alframe.web.passages import Place, drawn, passage, sentence_of, sentences_around
 from alframe.web.routing import Json
 from alframe.web.screen import FLAG
+from alframe.web.visibility import blind_ranges, is_withheld, visible
 
 CONTEXT = 700  # characters on each side of the sentence
 UNSUGGESTED = ("audit", "review", "dispute")  # people lean towards what they are shown
-CHOSEN = ("search", "browse")
 SEARCH = Source("your search", "guess")
 
 
@@ -25,26 +25,24 @@ def card(
     how: str,
     *,
     focus: Range | None = None,
-    blind: bool | None = None,
+    only_own: bool = False,
     label: str | None = None,
     suggests: bool = True,
 ) -> Json:
     """`label` is suggested for the place. The spans are those of the whole passage, since the range may be widened."""
     project, sentences = labelling.project, sentences_around(labelling.project, place)
-    blind = labelling.is_blind(person, *place) if blind is None else blind
-    around = Place(place.document, max(sentences.start - CONTEXT, 0), sentences.end + CONTEXT)
-    shown = passage(project, around)
-    is_context_blind = not blind and labelling.is_blind(person, *around)
-    stands = visible(labelling, person, sentences if is_context_blind else around, blind)
-    first, last = shown["offset"], shown["offset"] + len(shown["text"])
-    known = [span for span in stands.spans if (first <= span.start and span.end <= last) or overlap(span, place[1:])]
-    guesses = (
-        labelling.suggestions(person, *place, everywhere=how in CHOSEN) if suggests and how not in UNSUGGESTED else []
-    )
+    shown = passage(project, Place(place.document, max(sentences.start - CONTEXT, 0), sentences.end + CONTEXT))
+    around = Place(place.document, shown["offset"], shown["offset"] + len(shown["text"]))
+    hidden = [around[1:]] if only_own else blind_ranges(labelling, around)
+    stands = visible(labelling, person, around, subtract_ranges(hidden, [sentences[1:]] if how == "dispute" else ()))
+    known = [
+        span for span in stands.spans if around.start <= span.start < span.end <= around.end or overlap(span, place[1:])
+    ]
+    guesses = labelling.suggestions(person, *place) if suggests and how not in UNSUGGESTED else []
     spans = [*known, *(_with_label(project, place, label, known, guesses) if label else guesses)]
     start, end = widened(place.start, place.end, spans)
     sentence = sentence_of(project, place)
-    holder = None if blind else labelling.holder(sentence)
+    blind = any(overlap(part, place[1:]) for part in stands.hidden)
     return shown | {
         "how": how,
         "sentence": sentence,
@@ -52,13 +50,15 @@ def card(
         "end": end,
         "focus": focus or place[1:],
         "spans": drawn(project, spans),
-        "disputed": [] if how == "dispute" else bounds(stands.disputes),
+        "disputed": [] if how == "dispute" else stands.disputed,
         "labels": project.labels.ids,
         "seen": project.log.last,
         "blind": blind,
+        "hidden": stands.hidden,
+        "is_test": bool(project.audit.held_out[sentence]),
         "replaces": None,
-        "holder": None if holder == person else holder,
-        "flags": flags_at(project, person, sentences, blind),
+        "holder": other_holder(labelling, person, sentence),
+        "flags": flags_at(labelling, person, sentences),
         "given": project.log.answers_by[person],
     }
 
@@ -69,11 +69,16 @@ def card_of_answer(labelling: Labelling, person: str, entry: Entry) -> Json:
     is_own, is_skip = entry.person == person, entry.kind == "skip"
     # Where people differ, nothing stands. The author then changes their own version, and the other's is left alone.
     is_disputed = any(overlap(dispute, place[1:]) for dispute in project.standing.at(*place).disputes)
-    blind = (is_own and is_disputed) or labelling.is_blind(person, *place)
     how = entry.origin if is_own else "history"
-    found = card(labelling, person, place, how, focus=entry.focus, blind=blind, suggests=is_skip)
-    changers = [] if blind else changed_by(project, entry)
+    found = card(labelling, person, place, how, focus=entry.focus, only_own=is_own and is_disputed, suggests=is_skip)
+    changers = [] if found["blind"] else changed_by(project, entry)
     return found | {"replaces": entry.id, "stands": not is_skip, "author": entry.person, "changed_by": changers}
+
+
+def other_holder(labelling: Labelling, person: str, sentence: int) -> str | None:
+    """Who else has the sentence open, where that would be double work."""
+    holder = labelling.holder(sentence)
+    return None if holder == person or labelling.blind[sentence] else holder
 
 
 def changed_by(project: Project, entry: Entry) -> list[str]:
@@ -88,13 +93,17 @@ def changed_by(project: Project, entry: Entry) -> list[str]:
     return sorted(people)
 
 
-def flags_at(project: Project, person: str, place: Place, blind: bool) -> list[Json]:
+def flags_at(labelling: Labelling, person: str, place: Place) -> list[Json]:
     return [
         flag
-        for flag in project.notes(FLAG).values()
-        if flag["document"] == place.document and overlap((flag["start"], flag["end"]), place[1:])
-        if not flag["closed_by"] and (flag["person"] == person or not blind)
+        for flag in labelling.project.notes(FLAG).values()
+        if flag["document"] == place.document and overlap(place_of(flag)[1:], place[1:])
+        if not (flag["closed_by"] or is_withheld(labelling, person, flag["person"], place_of(flag)))
     ]
+
+
+def place_of(flag: Json) -> Place:
+    return Place(flag["document"], flag["start"], flag["end"])
 
 
 def _with_label(

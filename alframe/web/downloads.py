@@ -1,11 +1,13 @@
-"""The labels, the mentions and the model as files. Each is made in a process of its own, while labelling goes on."""
+"""The labels, the mentions and the model as files. Labelling goes on while they are made."""
 
 import io
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypeVar
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from attrs import asdict
 from flask import abort, send_file
@@ -21,6 +23,8 @@ from alframe.web.polishing import polished_model
 from alframe.web.routing import Json, Phrase, call
 from alframe.web.screen import Screen
 
+T = TypeVar("T")
+FEW_WORDS = 100_000
 MODELS = ("model", "fast-model")
 SPREADSHEETS = {"mentions": "csv", "workbook": "xlsx"}
 # The formats that most people want come first, under the names that they know.
@@ -66,44 +70,51 @@ def on_offer(screen: Screen) -> Json:
 @call("GET", "omissions", locked=False)
 def omissions(screen: Screen, given: Wanted) -> Json:
     """What a format would leave out."""
-    return dict(_apart(screen.project, _omissions, given))
+    return _apart(screen.project, partial(_omissions, _checked(screen.project, given)), needs_model=False)
 
 
 @call("GET", "download/<what>", locked=False)
 def download(screen: Screen, given: Wanted, what: str) -> Response:
     if what == "polished-model":
         return send_file(polished_model(screen.project), "application/octet-stream", as_attachment=True)
-    if what in SPREADSHEETS:
-        wanted = given.model_copy(update={"format": SPREADSHEETS[what], "fill": True})
-        name, content = _apart(screen.project, _file, wanted, "mentions")
-    elif what in ("labels", *MODELS):
-        name, content = _apart(screen.project, _file, given, what)
-    else:
+    if what not in ("labels", *MODELS, *SPREADSHEETS):
         abort(404)
+    if what in SPREADSHEETS:
+        what, given = "mentions", given.model_copy(update={"format": SPREADSHEETS[what], "fill": True})
+    make = partial(_file, _checked(screen.project, given), what)
+    name, content = _apart(screen.project, make, needs_model=given.fill or what in MODELS)
     return send_file(io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)
 
 
-def _apart(project: Project, make: Callable[..., Any], wanted: Wanted, *more: str) -> Any:
+def _checked(project: Project, wanted: Wanted) -> Wanted:
     if wanted.format not in (known := [entry.name for entry in writers(project.registry)]):
         raise AlframeError(f"There is no format {wanted.format!r}. {choices(wanted.format, known)}")
-    with closing(Worker(_with_project, project.folder.resolve(), project.registry, make, wanted, *more)) as worker:
-        [result] = worker.results()
+    return wanted
+
+
+def _apart(project: Project, make: Callable[[Project], T], needs_model: bool) -> T:
+    """Makes something of the project, opened afresh: in a process of its own, unless starting one would take longer."""
+    job = project.folder.resolve(), project.registry, make
+    result: T
+    if needs_model or project.layout.size[1] > FEW_WORDS:
+        with closing(Worker(_with_project, *job)) as worker:
+            [result] = worker.results()
+    else:
+        [result] = _with_project(Inbox(), *job)
     return result
 
 
-def _with_project(
-    inbox: Inbox, folder: Path, registry: Registry, make: Callable[..., Any], *given: Any
-) -> Iterator[Any]:
+def _with_project(inbox: Inbox, folder: Path, registry: Registry, make: Callable[[Project], T]) -> Iterator[T]:
     with Project.open(folder, registry) as project:
-        yield make(project, *given)
+        yield make(project)
 
 
-def _omissions(project: Project, wanted: Wanted) -> Json:
+def _omissions(wanted: Wanted, project: Project) -> Json:
     found = project.preview(wanted.format, wanted.by)
     return asdict(found) | {"unfinished": len(found.unfinished)}
 
 
-def _file(project: Project, wanted: Wanted, what: str) -> tuple[str, bytes]:
+def _file(wanted: Wanted, what: str, project: Project) -> tuple[str, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         if what in MODELS:
             path = Path(scratch, f"{what}.alframe")
@@ -111,4 +122,13 @@ def _file(project: Project, wanted: Wanted, what: str) -> tuple[str, bytes]:
         else:
             path = Path(scratch, what + usual_suffix(wanted.format, project.registry))
             project.export(path, wanted.format, wanted.fill, person=wanted.by, min_confidence=wanted.min_confidence)
+        if len(list(path.parent.iterdir())) > 1:  # columns keep their guesses in a second file
+            return f"{what}.zip", _zipped(path.parent)
         return path.name, path.read_bytes()
+
+
+def _zipped(folder: Path) -> bytes:
+    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for path in sorted(folder.iterdir()):
+            archive.write(path, path.name)
+    return content.getvalue()

@@ -18,6 +18,7 @@ from alframe.errors import AlframeError
 from alframe.web.guards import is_loopback
 
 THREADS = 8
+ENDINGS = [ending for ending in signal.Signals if ending.name in ("SIGTERM", "SIGHUP")]  # Windows lacks one
 TOKEN = re.compile(r"[\w-]{16,200}", re.ASCII)
 
 
@@ -41,18 +42,19 @@ class Listener:
         self.port = listener.getsockname()[1]
         shown = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{shown}:{self.port}/" + (f"?token={self.token}" if self.token else "")
-        mimetypes.add_type(
-            "text/javascript", ".js"
-        )  # the Windows registry often says text/plain, which browsers refuse
+        # The Windows registry often says text/plain, which browsers refuse.
+        mimetypes.add_type("text/javascript", ".js")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         self._server = create_server(
             make_app(self.token), sockets=[listener], threads=THREADS, max_request_body_size=most_bytes
         )
 
     def run(self) -> None:
-        """Serve until Ctrl-C, or SIGTERM. Either way the caller goes on to close its project."""
+        """Serve until Ctrl-C, SIGTERM or the terminal's closing. The caller then goes on to close its project."""
         if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            for ending in ENDINGS:
+                if signal.getsignal(ending) is not signal.SIG_IGN:  # as SIGHUP is under nohup
+                    signal.signal(ending, signal.default_int_handler)
         self._server.run()
 
     def __enter__(self) -> Self:

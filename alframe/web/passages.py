@@ -8,9 +8,7 @@ import numpy as np
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.project import Project
-from alframe.project.labelling import Labelling
-from alframe.text.ranges import Range
-from alframe.text.resolver import Dispute, Resolution
+from alframe.text.resolver import Dispute
 from alframe.text.spans import Span
 from alframe.text.statements import Mention
 from alframe.web.routing import Json, Marks
@@ -49,6 +47,10 @@ def sentences_around(project: Project, place: Place) -> Place:
 def in_characters(project: Project, sentence: int, start: int, end: int) -> Place:
     """The place of some tokens of a sentence."""
     return Place(project.layout.document_of(sentence), *project.layout.characters(sentence, start, end))
+
+
+def whole_sentence(project: Project, sentence: int) -> Place:
+    return Place(project.layout.document_of(sentence), *project.layout.extent(sentence))
 
 
 def name_of(project: Project, document: int) -> str:
@@ -97,12 +99,6 @@ def named(project: Project, marks: Marks) -> list[Span]:
     return [(start, end, label_name(project, label)) for start, end, label in marks]
 
 
-def visible(labelling: Labelling, person: str, place: Place, blind: bool | None = None) -> Resolution:
-    """What stands in a place's sentences: only the person's own version where they are to label it blind."""
-    blind = labelling.is_blind(person, *place) if blind is None else blind
-    return labelling.project.standing.at(*place, person=person if blind else None)
-
-
 def versions(project: Project, dispute: Dispute) -> list[Json]:
     """Each different version of a disputed place, with the people who gave it."""
     people: dict[tuple[Span, ...], list[str]] = {}
@@ -121,18 +117,9 @@ def row(project: Project, place: Place, spans: Iterable[Span] = ()) -> Json:
     return found | {"start": place.start, "end": place.end, "cut": cut, "spans": drawn(project, near)}
 
 
-def row_as_it_stands(labelling: Labelling, person: str, place: Place) -> Json:
-    spans = [*visible(labelling, person, place).spans, *labelling.suggestions(person, *place, everywhere=True)]
-    return row(labelling.project, place, spans)
-
-
 def listing(items: Sequence[T] | Ints, page: int, draw: Callable[[Any], Json]) -> Json:
     """One page of a list: the last, if the list has shrunk to fewer."""
     pages = -(-len(items) // PAGE_ROWS)
     page = max(min(page, pages - 1), 0)
     rows = [draw(item) for item in items[page * PAGE_ROWS : (page + 1) * PAGE_ROWS]]
     return {"rows": rows, "total": len(items), "page": page, "pages": pages}
-
-
-def bounds(ranges: Iterable[Sequence[Any]]) -> list[Range]:
-    return [(item[0], item[1]) for item in ranges]

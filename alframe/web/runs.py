@@ -7,32 +7,29 @@ import numpy as np
 
 from alframe.arrays import Bools, Ints, reduce_ranges
 from alframe.project.labelling import Labelling
+from alframe.text.ranges import overlap
 from alframe.text.resolver import Dispute
 from alframe.text.spans import Span
 from alframe.text.statements import Source
 from alframe.web.passages import Place, in_characters
+from alframe.web.visibility import visible
 
 
 class Hits:
-    """Where a phrase occurs. It is `open` where some label is not known, and no span is in the way."""
+    """Where a phrase occurs: in any case, unless it must be `exact`."""
 
     def __init__(self, labelling: Labelling, phrase: str, exact: bool = False) -> None:
-        self._project = project = labelling.project
-        self._starts, self._ends = labelling.search.find(phrase)
+        self._labelling, self._project, pool = labelling, labelling.project, labelling.project.pool
+        starts, ends = labelling.search.find(phrase)
         if exact:
-            wanted, words, vocabulary = (
-                "".join(phrase.split()).removesuffix("*"),
-                project.pool.words,
-                project.pool.vocabulary,
+            wanted = "".join(phrase.split()).removesuffix("*")
+            runs = (pool.words[start:end] for start, end in zip(starts, ends, strict=True))
+            kept = np.fromiter(
+                ("".join(pool.vocabulary[word] for word in run).startswith(wanted) for run in runs), bool
             )
-            written = (
-                "".join(vocabulary[word] for word in words[a:b]) for a, b in zip(self._starts, self._ends, strict=True)
-            )
-            kept = np.fromiter((text.startswith(wanted) for text in written), bool)
-            self._starts, self._ends = self._starts[kept], self._ends[kept]
-        self.sentences: Ints = project.pool.sentence_of[self._starts]
-        taken = project.standing.settled | project.standing.disputed
-        self.open: Bools = ~reduce_ranges(np.logical_or, taken, self._starts, self._ends)
+            starts, ends = starts[kept], ends[kept]
+        self._starts, self._ends = starts, ends
+        self.sentences: Ints = pool.sentence_of[starts]
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -46,8 +43,17 @@ class Hits:
     def place(self, index: int) -> Place:
         return in_characters(self._project, *self.tokens(index))
 
-    def open_places(self) -> Iterator[Place]:
-        return map(self.place, np.flatnonzero(self.open).tolist())
+    def open_to(self, person: str) -> Bools:
+        """For each hit, whether some label is not known there and no span is in the way, as far as the person sees."""
+        standing = self._project.standing
+        taken: Bools = reduce_ranges(np.logical_or, standing.settled | standing.disputed, self._starts, self._ends)
+        for index in np.flatnonzero(taken & self._labelling.blind[self.sentences]).tolist():
+            seen = visible(self._labelling, person, place := self.place(index))
+            taken[index] = any(overlap(part, place[1:]) for part in (*seen.spans, *seen.known))
+        return ~taken
+
+    def places(self, chosen: Bools) -> Iterator[Place]:
+        return map(self.place, np.flatnonzero(chosen).tolist())
 
 
 class Doubted(NamedTuple):

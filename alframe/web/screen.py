@@ -45,7 +45,7 @@ class Screen:
             "people": sorted(project.log.people),
             "documents": len(project.layout.documents),
             "answers": project.log.answers,
-            "disputes": sum(map(len, project.standing.disputes.values())),
+            "disputes": project.standing.dispute_count,
             "flags": sum(not flag["closed_by"] for flag in project.notes(FLAG).values()),
             "f1": report.estimate and report.estimate["f1"],
             "stop_reason": stop_reason(project, report),

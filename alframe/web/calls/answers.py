@@ -6,14 +6,17 @@ A `series` is one question, or one opening of a document. Its requests are numbe
 from itertools import takewhile
 from typing import Literal
 
+from attrs import evolve
+
 from alframe.project import Answer, Project
 from alframe.project.log.entries import Entry
-from alframe.text.ranges import Range, overlap, subtract_ranges
+from alframe.text.ranges import Range, RangeIndex, intersect_ranges, overlap, subtract_ranges
 from alframe.web.calls.questions import Address, question
 from alframe.web.cards import card_of_answer
 from alframe.web.passages import Place, check_place, named
 from alframe.web.routing import ByPerson, ConflictError, Json, Key, Marks, Number, Seconds, call
 from alframe.web.screen import Screen
+from alframe.web.visibility import with_spans
 
 
 class Step(ByPerson):
@@ -36,7 +39,7 @@ class Answered(Step):
     spans: Marks
     suggested: Marks
     seen: Number
-    blind: bool
+    hidden: list[tuple[Number, Number]]  # where other people's labels were not shown
     replaces: Number | None = None
     seconds: Seconds
     finishes: bool = False
@@ -70,27 +73,23 @@ def withdraw(screen: Screen, given: Withdrawal) -> Json:
 
 
 def _store(screen: Screen, given: Answered) -> None:
-    project, replaces = screen.project, given.replaces
+    project = screen.project
     place = check_place(project, Place(given.document, given.start, given.end))
+    earlier_tries = []  # at the same question, whose replies were lost
     for entry in _own_since(project, given):
         series, _, number = entry.key.rpartition(":")
-        if series != given.series:
-            if (
-                entry.kind == "answer"
-                and entry.document == place.document
-                and overlap(entry.statement.extent, place[1:])
-            ):
-                shown = card_of_answer(screen.labelling, given.person, entry)
-                raise ConflictError("You answered this in another tab meanwhile. Check it as it is now.", card=shown)
-        elif given.how != "document":  # another try at the same question, whose reply was lost
+        is_here = entry.document == place.document and overlap(entry.statement.extent, place[1:])
+        if series != given.series and entry.kind == "answer" and is_here:
+            shown = card_of_answer(screen.labelling, given.person, entry)
+            raise ConflictError("You answered this in another tab meanwhile. Check it as it is now.", card=shown)
+        if series == given.series and given.how != "document":
             if int(number) > given.number:
                 return
-            replaces = entry.id
+            earlier_tries.append(entry.id)
     labels, spans = project.labels.names_for(given.labels), named(project, given.spans)
     if labels is not None:  # a label that was merged while the page was open is still looked for where it was given
         labels |= {span[2] for span in spans}
-    ranges = _undisputed(project, given, place)
-    if not ranges:
+    if not (ranges := _undisputed(project, given, place)):
         return
     answer = Answer(
         given.person,
@@ -99,15 +98,33 @@ def _store(screen: Screen, given: Answered) -> None:
         ranges,
         spans,
         labels,
-        seen=None if given.blind else given.seen,
+        seen=given.seen,
         origin=given.how,
         focus=given.focus if ranges == [place[1:]] else None,
         suggested=named(project, [mark for mark in given.suggested if mark[2] in project.labels.name_of]),
         seconds=given.seconds,
-        replaces=replaces,
+        replaces=min(earlier_tries, default=given.replaces),
         kind=given.kind,
     )
-    screen.labelling.answer(answer)
+    screen.labelling.answer(*_blind_apart(answer, given.hidden))
+
+
+def _blind_apart(answer: Answer, hidden: list[Range]) -> list[Answer]:
+    """An answer overrules nobody where their labels were hidden. A whole document may be blind only in part."""
+    blind = intersect_ranges(answer.ranges, with_spans(hidden, answer.spans))
+    if not blind:
+        return [answer]
+    if answer.origin != "document" or not (shown := subtract_ranges(answer.ranges, blind)):
+        return [evolve(answer, seen=None)]
+
+    def part(ranges: list[Range]) -> Answer:
+        index = RangeIndex(ranges)
+        spans, suggested = (
+            [span for span in own if index.holds(*span[:2])] for own in (answer.spans, answer.suggested)
+        )
+        return evolve(answer, ranges=ranges, spans=spans, suggested=suggested, batch=answer.key)
+
+    return [part(shown), evolve(part(blind), key=f"{answer.key}-blind", seen=None, seconds=0)]
 
 
 def _own_since(project: Project, given: Answered) -> list[Entry]:
@@ -118,9 +135,6 @@ def _own_since(project: Project, given: Answered) -> list[Entry]:
 
 def _undisputed(project: Project, given: Answered, place: Place) -> list[Range]:
     """The page shows no version of a dispute. So an answer that marks nothing there leaves it to be settled."""
-    if given.blind or given.how == "dispute":
-        return [place[1:]]
-    disputes = [
-        found for found in project.standing.at(*place).disputes if not any(overlap(found, s) for s in given.spans)
-    ]
-    return subtract_ranges([place[1:]], disputes)
+    disputes = [] if given.how == "dispute" else project.standing.at(*place).disputes
+    marked = RangeIndex([*given.spans, *given.hidden])
+    return subtract_ranges([place[1:]], [found for found in disputes if not marked.touching(*found[:2])])

@@ -1,6 +1,7 @@
 """The list of documents, and one document to read."""
 
 import json
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -10,10 +11,11 @@ from alframe.project import Project
 from alframe.project.views.progress import document_shares
 from alframe.text.ranges import bridge_spaces
 from alframe.web.cards import flags_at
-from alframe.web.passages import Place, bounds, drawn, listing, name_of, passage, visible
+from alframe.web.passages import Place, drawn, listing, name_of, passage
 from alframe.web.routing import ByPerson, Json, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
+from alframe.web.visibility import visible
 
 PLACE = "place"
 OPENING = 160  # characters
@@ -68,16 +70,17 @@ def documents(screen: Screen, given: Listed) -> Json:
 @call("GET", "screen/document")
 def document(screen: Screen, given: Chosen) -> Json:
     project, labelling, person, whole = screen.project, screen.labelling, given.person, _whole(screen.project, given)
-    blind = labelling.is_blind(person, *whole)
-    stands = visible(labelling, person, whole, blind)
+    stands, sentences = visible(labelling, person, whole), project.layout.sentences(whole.document)
+    is_unaided = labelling.blind[sentences] | project.audit.held_out[sentences]
     return passage(project, whole) | {
-        "spans": drawn(project, [*stands.spans, *labelling.suggestions(person, *whole, everywhere=True)]),
-        "known": bridge_spaces(stands.known_for(project.labels.names), project.layout.documents[whole.document].text),
-        "disputed": bounds(stands.disputes),
+        "spans": drawn(project, [*stands.spans, *labelling.suggestions(person, *whole)]),
+        "known": bridge_spaces(stands.known, project.layout.documents[whole.document].text),
+        "disputed": stands.disputed,
+        "hidden": stands.hidden,
+        "unaided": [project.layout.extent(sentence) for sentence in compress(sentences, is_unaided)],
         "labels": project.labels.ids,
         "seen": project.log.last,
-        "blind": blind,
-        "flags": flags_at(project, person, whole, blind),
+        "flags": flags_at(labelling, person, whole),
         "done": person in project.finishers(whole.document),
         "next": whole.document + 1 if whole.document + 1 < len(project.layout.documents) else None,
         "place": project.note(PLACE, _key(given)) or 0,
@@ -86,7 +89,7 @@ def document(screen: Screen, given: Chosen) -> Json:
 
 @call("GET", "screen/suggestions")
 def suggestions(screen: Screen, given: Chosen) -> Json:
-    spans = screen.labelling.suggestions(given.person, *_whole(screen.project, given), everywhere=True)
+    spans = screen.labelling.suggestions(given.person, *_whole(screen.project, given))
     return {"spans": drawn(screen.project, spans)}
 
 

@@ -1,11 +1,14 @@
 """Looking back at answers: all of them, and the likely slips."""
 
+from itertools import filterfalse
+
 from alframe.project.log.entries import Entry
 from alframe.web import runs
 from alframe.web.cards import changed_by
-from alframe.web.passages import Place, drawn, listing, row, visible
+from alframe.web.passages import Place, drawn, listing, row
 from alframe.web.routing import Json, Paged, Phrase, call
 from alframe.web.screen import Screen
+from alframe.web.visibility import is_withheld, visible
 
 
 class Filtered(Paged):
@@ -17,22 +20,29 @@ class Filtered(Paged):
 def history(screen: Screen, given: Filtered) -> Json:
     project, log, wanted = screen.project, screen.project.log, given.q.casefold()
     entries, documents = log.history.newest_first(given.by), project.layout.documents
+
+    def is_hidden(entry: Entry) -> bool:
+        return is_withheld(screen.labelling, given.person, entry.person, Place(entry.document, entry.start, entry.end))
+
     if wanted:
-        entries = [own for own in entries if wanted in documents[own.document].text[own.start : own.end].casefold()]
+        found = (own for own in entries if wanted in documents[own.document].text[own.start : own.end].casefold())
+        entries = list(filterfalse(is_hidden, found))
 
     def draw(entry: Entry) -> Json:
         place, fate = Place(entry.document, entry.start, entry.end), log.fate(entry.id)
-        hidden = entry.person != given.person and screen.labelling.is_blind(given.person, *place)
-        return row(project, place, () if hidden else entry.statement.spans) | {
-            "id": entry.id,
-            "person": entry.person,
-            "time": entry.time,
-            "kind": entry.kind,
-            "how": entry.origin,
-            "hidden": hidden,
-            "fate": fate and {"kind": fate.kind, "person": fate.person},
-            "changed_by": changed_by(project, entry),
-        }
+        author = {"id": entry.id, "person": entry.person, "time": entry.time}
+        if is_hidden(entry):
+            return author | {"hidden": True}
+        return (
+            row(project, place, entry.statement.spans)
+            | author
+            | {
+                "kind": entry.kind,
+                "how": entry.origin,
+                "fate": fate and {"kind": fate.kind, "person": fate.person},
+                "changed_by": changed_by(project, entry),
+            }
+        )
 
     return listing(entries, given.page, draw)
 

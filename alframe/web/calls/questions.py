@@ -12,7 +12,7 @@ from alframe.project.log.entries import Entry, Log
 from alframe.project.training.rounds import SLIPS
 from alframe.text.ranges import overlap
 from alframe.web import runs
-from alframe.web.cards import card, card_of_answer
+from alframe.web.cards import card, card_of_answer, other_holder
 from alframe.web.passages import Place, check_place, drawn, sentence_of, versions
 from alframe.web.routing import ByPerson, Json, Number, Phrase, call
 from alframe.web.screen import Screen
@@ -50,10 +50,8 @@ def open_card(screen: Screen, given: Wanted) -> Json:
 @call("POST", "screen/hold")
 def hold(screen: Screen, given: Holding) -> Json:
     """A page says which sentence it shows, since a server that was restarted does not know."""
-    holder = screen.labelling.holder(given.sentence)
-    if holder is None and given.sentence < screen.project.layout.size[0]:
-        screen.labelling.hold(given.person, given.sentence)
-    return {"holder": None if holder == given.person else holder}
+    is_known = given.sentence < screen.project.layout.size[0]
+    return {"holder": _take_hold(screen.labelling, given.person, given.sentence) if is_known else None}
 
 
 def question(labelling: Labelling, person: str, address: Address) -> Json:
@@ -79,7 +77,14 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
     if not (ask := labelling.next(person, address.run)):
         return {"card": None}
     place = Place(ask.document, ask.start, ask.end)
-    return {"card": card(labelling, person, place, ask.origin, focus=ask.focus, blind=ask.blind)}
+    return {"card": card(labelling, person, place, ask.origin, focus=ask.focus)}
+
+
+def _take_hold(labelling: Labelling, person: str, sentence: int) -> str | None:
+    """Keeps others from a sentence, or says who has it already. A blind one is meant for several people."""
+    if not (labelling.holder(sentence) or labelling.blind[sentence]):
+        labelling.hold(person, sentence)
+    return other_holder(labelling, person, sentence)
 
 
 def _earlier(log: Log, person: str, most: int) -> list[Entry]:
@@ -104,11 +109,12 @@ def _next_of_run(labelling: Labelling, person: str, address: Address) -> Json | 
     places: Iterable[Place]
     if address.run == "search":
         hits = runs.Hits(labelling, address.q, address.exact)
-        places, total = hits.open_places(), int(hits.open.sum())
+        is_open = hits.open_to(person)
+        places, total = hits.places(is_open), int(is_open.sum())
     else:
         listed = runs.slips(labelling) if address.run == "review" else runs.disputes(labelling, person)
         places, total = (item[0] for item in listed), len(listed)
-    free = (place for place in places if labelling.holder(sentence_of(labelling.project, place)) in (None, person))
+    free = (place for place in places if not other_holder(labelling, person, sentence_of(labelling.project, place)))
     if not (place := next(islice(free, address.skip, None), None)):
         return None
     found = _card_at(labelling, person, place, HOW_OF_RUN[str(address.run)], address.label)
@@ -117,8 +123,7 @@ def _next_of_run(labelling: Labelling, person: str, address: Address) -> Json | 
 
 def _card_at(labelling: Labelling, person: str, place: Place, how: str, label: int | None) -> Json:
     project = labelling.project
-    if labelling.holder(sentence := sentence_of(project, place)) is None:
-        labelling.hold(person, sentence)
+    _take_hold(labelling, person, sentence_of(project, place))
     if how == "dispute":
         dispute = next((found for found in project.standing.at(*place).disputes if overlap(found, place[1:])), None)
         if dispute:
@@ -126,7 +131,7 @@ def _card_at(labelling: Labelling, person: str, place: Place, how: str, label: i
             offered = versions(project, dispute)
             if project.task.spans and all(version["spans"] for version in offered):
                 offered.append({"people": [], "spans": []})
-            return card(labelling, person, place, how, blind=False) | {"versions": offered}
+            return card(labelling, person, place, how) | {"versions": offered}
         how = "browse"  # it was settled meanwhile
     found = card(labelling, person, place, how, label=project.labels.name_of.get(label or 0))
     if how == "review" and (slip := next((slip for slip in runs.slips(labelling) if slip.place == place), None)):

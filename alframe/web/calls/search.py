@@ -11,10 +11,11 @@ from alframe.project import Answer
 from alframe.project.labelling import Labelling
 from alframe.text.ranges import overlap
 from alframe.web.calls.answers import Step
-from alframe.web.passages import Place, in_characters, label_name, listing, passage, row_as_it_stands
+from alframe.web.passages import Place, label_name, listing, passage, whole_sentence
 from alframe.web.routing import Json, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
+from alframe.web.visibility import row_as_it_stands, visible
 
 
 class Sought(Paged):
@@ -37,12 +38,13 @@ class Everywhere(Step):
 @call("GET", "screen/search")
 def search(screen: Screen, given: Sought) -> Json:
     hits = Hits(screen.labelling, given.q, given.exact)
+    is_open = hits.open_to(given.person)
 
     def draw(index: int) -> Json:
-        return row_as_it_stands(screen.labelling, given.person, hits.place(index)) | {"open": bool(hits.open[index])}
+        return row_as_it_stands(screen.labelling, given.person, hits.place(index)) | {"open": bool(is_open[index])}
 
     return listing(range(len(hits)), given.page, draw) | {
-        "open": int(hits.open.sum()),
+        "open": int(is_open.sum()),
         "seen": screen.project.log.last,
         "q": given.q,
     }
@@ -51,18 +53,17 @@ def search(screen: Screen, given: Sought) -> Json:
 @call("GET", "screen/marks")
 def marks(screen: Screen, given: Marked) -> Json:
     def draw(sentence: int) -> Json:
-        whole = in_characters(screen.project, int(sentence), 0, len(screen.project.layout.tokens(sentence)))
-        return row_as_it_stands(screen.labelling, given.person, whole)
+        return row_as_it_stands(screen.labelling, given.person, whole_sentence(screen.project, int(sentence)))
 
-    return listing(sentences_with(screen.labelling, given.label), given.page, draw)
+    return listing(sentences_with(screen.labelling, given.person, given.label), given.page, draw)
 
 
 @call("POST", "screen/occurrences")
 def label_everywhere(screen: Screen, given: Everywhere) -> Json:
     """It says that these places have this label, and nothing of other labels or of the words around them."""
     project, labelling, label = screen.project, screen.labelling, label_name(screen.project, given.label)
-    left_out = set(given.but)
-    open_places = (place for place in Hits(labelling, given.q, given.exact).open_places() if place not in left_out)
+    hits, left_out = Hits(labelling, given.q, given.exact), set(given.but)
+    open_places = (place for place in hits.places(hits.open_to(given.person)) if place not in left_out)
     if len(places := list(islice(open_places, MAX_PLACES_AT_ONCE + 1))) > MAX_PLACES_AT_ONCE:
         raise AlframeError(f"At most {MAX_PLACES_AT_ONCE:,} places can be labelled at once. Add it as an example.")
     answers: list[Answer] = []
@@ -80,13 +81,21 @@ def label_everywhere(screen: Screen, given: Everywhere) -> Json:
     return screen.changed(stored=len(answers))
 
 
-def sentences_with(labelling: Labelling, label: int) -> Ints:
-    """The sentences where people or the model found a label."""
-    project, guessed = labelling.project, labelling.report.predicted
+def sentences_with(labelling: Labelling, person: str, label: int) -> Ints:
+    """The sentences in which the person would see a label, from people or from the model."""
+    project, predicted, blind = labelling.project, labelling.report.predicted, labelling.blind
     name, standing = project.labels.name_of.get(label), project.standing
-    given = [sentence for sentence, spans in standing.spans.items() if any(span[2] == name for span in spans)]
-    if guessed is None or name is None:
-        return np.array(sorted(given), np.int64)
-    guessed = guessed.only([name])
+
+    def has_it(sentence: int) -> bool:
+        spans = standing.spans[sentence]
+        if blind[sentence]:
+            spans = [*visible(labelling, person, whole_sentence(project, sentence)).spans]
+        return any(span[2] == name for span in spans)
+
+    given = np.array(sorted(filter(has_it, standing.spans)), np.int64)
+    if predicted is None or name is None:
+        return given
+    guessed = predicted.only([name])
     starts = guessed.starts[~reduce_ranges(np.logical_or, standing.settled, guessed.starts, guessed.ends)]
-    return np.union1d(np.array(given, np.int64), project.pool.sentence_of[starts])
+    suggested = project.pool.sentence_of[starts]
+    return np.union1d(given, suggested[~(blind | project.audit.held_out)[suggested]])

@@ -1,5 +1,6 @@
 """The labels and the settings."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -63,6 +64,10 @@ class LabelChange(BaseModel):
     restore: str | None = None
 
 
+class Named(BaseModel):
+    name: str
+
+
 class _Setting(NamedTuple):
     read: Callable[[], Any]
     write: Callable[[Any], object]
@@ -91,6 +96,8 @@ def settings_to_show(screen: Screen) -> Json:
         "labels": [_label_to_show(project, label) for label in labels.active],
         "retired": retired,
         "recipes": recipes,
+        "sources": [{"name": name, "marks": marks} for name, marks in sorted(_guesses_by_source(project).items())],
+        "splitter": project.settings["splitter"],
         "can_nest": project.task_name in NESTABLE,
     }
 
@@ -129,6 +136,20 @@ def change_label(screen: Screen, given: LabelChange) -> Json:
     else:
         project.edit_label(given.label, given.name, given.definition, given.words)
     return screen.changed(card=None)
+
+
+@call("POST", "screen/remove-source")
+def remove_source(screen: Screen, given: Named) -> Json:
+    screen.project.remove_guesses(given.name)
+    return screen.changed()
+
+
+@call("POST", "screen/split")
+def split_again(screen: Screen, given: Named) -> Json:
+    """The reply has the numbers of sentences and of words."""
+    before = screen.project.layout.size
+    screen.project.split_again(given.name)
+    return screen.changed(before=before) | {"after": screen.project.layout.size}
 
 
 def _of_project(project: Project) -> dict[str, _Setting]:
@@ -176,6 +197,14 @@ def _label_to_show(project: Project, label: Label) -> Json:
         "word_count": len(label.words),
         "marks": project.standing.counts[label.name],
     }
+
+
+def _guesses_by_source(project: Project) -> Counter[str]:
+    log, marks = project.log, Counter[str]()
+    for entry in log.entries[: log.last_guess]:
+        if entry.statement.source.is_guess and log.stands(entry.id):
+            marks[entry.person] += len(entry.statement.spans)
+    return marks
 
 
 def _obstacle(project: Project, recipe: str) -> str | None:

@@ -10,9 +10,11 @@ from alframe.limits import MAX_DEFINITION_CHARS
 from alframe.project.views.agreement import project_agreement
 from alframe.text.resolver import Dispute
 from alframe.web import runs
-from alframe.web.passages import Place, check_place, listing, row, versions, visible
+from alframe.web.cards import place_of
+from alframe.web.passages import Place, check_place, listing, row, versions
 from alframe.web.routing import ByPerson, Json, Key, Number, Paged, call
 from alframe.web.screen import FLAG, Screen
+from alframe.web.visibility import is_withheld, visible
 
 GUIDELINES = ("page", "guidelines")
 
@@ -54,7 +56,8 @@ def flags(screen: Screen, given: Paged) -> Json:
     """The open ones first, and of those the newest."""
 
     def draw(flag: Json) -> Json:
-        place = Place(flag["document"], flag["start"], flag["end"])
+        if is_withheld(screen.labelling, given.person, flag["person"], place := place_of(flag)):
+            return {"key": flag["key"], "person": flag["person"], "hidden": True}
         return row(screen.project, place, visible(screen.labelling, given.person, place).spans) | flag
 
     ordered = sorted(screen.project.notes(FLAG).values(), key=lambda flag: (bool(flag["closed_by"]), -flag["time"]))

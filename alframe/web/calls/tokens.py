@@ -69,7 +69,7 @@ def next_question(screen: Screen, given: Next) -> Json:
     if not (ask := screen.labelling.next(given.person, "audit" if given.audit else None)):
         return screen.changed(card=None)
     place = Place(ask.document, ask.start, ask.end)
-    shown = card(screen.labelling, given.person, place, ask.origin, focus=ask.focus, blind=ask.blind)
+    shown = card(screen.labelling, given.person, place, ask.origin, focus=ask.focus)
     return screen.changed(card=_in_tokens(screen.project, shown) | {"scores": ask.scores})
 
 
@@ -118,7 +118,7 @@ def open_place(screen: Screen, given: Opened) -> Json:
         shown = _asked_again(screen, given.person, project.log.entry(given.answer), "history")
         return screen.changed(card=_in_tokens(project, shown | {"replaces": given.answer}))
     place, label = _place(project, given.sentence, given.start, given.end), project.labels.name_of.get(given.label or 0)
-    found = _in_tokens(project, card(screen.labelling, given.person, place, given.source, blind=False, label=label))
+    found = _in_tokens(project, card(screen.labelling, given.person, place, given.source, label=label))
     padded = max(given.start - PADDING, 0), min(given.end + PADDING, len(found["tokens"]))
     start, end = widened(*padded, found["spans"])
     return screen.changed(card=found | {"start": start, "end": end})
@@ -138,9 +138,10 @@ def history(screen: Screen, given: Listed) -> Json:
 @call("GET", "search")
 def search(screen: Screen, given: Listed) -> Json:
     hits = Hits(screen.labelling, given.q)
-    run = [hits.tokens(index) for index in np.flatnonzero(hits.open)[:LONGEST_RUN].tolist()]
+    is_open = hits.open_to(given.person)
+    run = [hits.tokens(index) for index in np.flatnonzero(is_open)[:LONGEST_RUN].tolist()]
     found = listing(range(len(hits)), given.page, lambda index: _row(screen, *hits.tokens(index), True))
-    return found | {"open": int(hits.open.sum()), "run": run}
+    return found | {"open": int(is_open.sum()), "run": run}
 
 
 @call("GET", "review")
@@ -162,7 +163,7 @@ def review(screen: Screen, given: Listed) -> Json:
 @call("GET", "browse")
 def browse(screen: Screen, given: Listed) -> Json:
     lengths = np.diff(screen.project.pool.sentence_offsets)
-    sentences = np.flatnonzero(lengths) if given.label is None else sentences_with(screen.labelling, given.label)
+    sentences = np.flatnonzero(lengths) if given.label is None else sentences_with(screen.labelling, "", given.label)
     return listing(sentences, given.page, lambda sentence: _row(screen, int(sentence), 0, int(lengths[sentence]), True))
 
 
@@ -178,7 +179,7 @@ def _asked_again(screen: Screen, person: str, entry: Entry, how: str) -> Json:
 
 def _row(screen: Screen, sentence: int, start: int, end: int, suggests: bool) -> Json:
     place = in_characters(screen.project, sentence, start, end)
-    found = _in_tokens(screen.project, card(screen.labelling, "", place, "browse", blind=False, suggests=suggests))
+    found = _in_tokens(screen.project, card(screen.labelling, "", place, "browse", suggests=suggests))
     return {name: found[name] for name in ("sentence", "tokens", "gaps", "spans", "known")} | {
         "start": start,
         "end": end,

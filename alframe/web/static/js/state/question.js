@@ -130,7 +130,7 @@ async function send(kind) {
   const isStillShown = () => state.route === route && state.question.series === series;
   try {
     const reply = await post("screen/answer", {
-      ...Object.fromEntries(["document", "focus", "how", "seen", "labels", "replaces", "blind"].map((name) => [name, card[name]])),
+      ...Object.fromEntries(["document", "focus", "how", "seen", "labels", "replaces", "hidden"].map((name) => [name, card[name]])),
       ...draft.range,
       kind,
       series,

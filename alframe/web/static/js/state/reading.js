@@ -44,7 +44,7 @@ function say(draft, { range, labels = state.reading.sheet.labels, known = state.
     document: sheet.document,
     how: "document",
     seen: sheet.seen,
-    blind: sheet.blind,
+    hidden: sheet.hidden.filter((part) => overlaps(rangeOf(part), range)),
     series,
     number: before.number,
     labels,
@@ -83,6 +83,12 @@ export function isConfirmed(range) {
   const { known } = state.reading;
   const run = known[firstWhere(known, ({ end }) => end > range.start)];
   return Boolean(run) && contains(run, range);
+}
+
+// The sentences that got no suggestions, and that the person may so have passed over: unconfirmed, with no mark.
+export function passedOver() {
+  const { sheet, draft } = state.reading;
+  return sheet.unaided.map(rangeOf).filter((sentence) => !isConfirmed(sentence) && !draft.spans.some((span) => overlaps(span, sentence)));
 }
 
 export const isRead = () => performance.now() - (state.reading.confirmedAt ?? -Infinity) > READING_MS;

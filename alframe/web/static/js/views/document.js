@@ -61,11 +61,16 @@ function dealt(blocks, ranges) {
   return hands;
 }
 
+const isAllUnaided = (sheet) => sheet.unaided.length === sheet.sentences.length;
+
 function Sheet({ sheet, draft, known }) {
   const { text, selection, range } = draft;
   const blocks = useMemo(() => text.blocks(), [text]);
   const disputed = sheet.disputed.map((place) => ({ ...rangeOf(place), kind: "disputed", title: "People differ here" }));
-  const [spans, shades] = [draft.spans, [...known.map((run) => ({ ...run, kind: "known" })), ...disputed]].map((ranges) => dealt(blocks, ranges));
+  const unaided = isAllUnaided(sheet) ? [] : sheet.unaided.map(rangeOf).filter((sentence) => !reading.isConfirmed(sentence));
+  const shaded = (ranges, kind) => ranges.map((run) => ({ ...run, kind }));
+  const spans = dealt(blocks, draft.spans);
+  const shades = dealt(blocks, [...shaded(known, "known"), ...shaded(unaided, "unaided"), ...disputed]);
   const labels = state.project.labels.map(({ id, name }) => id + name).join();
   return html`<article class="sheet" onPointerDown=${(event) => press(event, { draft, edit: reading.edit })}>
     ${blocks.map((block, index) => html`<${Block}
@@ -104,17 +109,38 @@ function usePlace(number) {
   }, [number]);
 }
 
-function finish() {
-  const { draft, sheet } = state.reading;
+function askToFinish() {
+  const { draft } = state.reading;
   const done = (withSuggestions) => async () => (await reading.finish({ withSuggestions })) && state.route.params.turn && go(link("label"));
   const open = draft.spans.filter((span) => span.guess).length;
   const text = draft.task.spans ? "Every word with no mark will count as none of your labels." : "Words with no tag stay unknown.";
-  if (sheet.done) return;
   if (!open) return confirm("Mark this document as done?", text, { "Mark as done": done(false) });
   confirm("Mark this document as done?", `It has ${count(open, "dashed suggestion")} that you have not confirmed. ${text}`, {
     "Keep the suggestions": done(true),
     "Drop the suggestions": done(false),
   });
+}
+
+// Someone who only checks the suggestions would have the sentences without any stored as having nothing.
+function finish() {
+  const { sheet } = state.reading;
+  const passed = isAllUnaided(sheet) ? [] : reading.passedOver();
+  if (sheet.done) return;
+  if (!passed.length) return askToFinish();
+  confirm("Have you read the dotted sentences?", `The model suggests nothing in them, and you have left ${count(passed.length, "such sentence")} without a mark.`, {
+    "Show me": () => reading.edit((draft) => draft.selectAt(draft.text.after(passed[0].start)).unpicked()),
+    "There is nothing to mark": askToFinish,
+  });
+}
+
+function Legend({ sheet }) {
+  const isShared = sheet.hidden.length > 0;
+  const why = isShared ? "they test the model, or someone else labels them too without seeing your marks" : "they test the model";
+  const unaided = isAllUnaided(sheet)
+    ? (isShared ? "Someone else labels this too, so you see no suggestions and only your own marks." : "This text tests the model, so nothing is suggested.")
+    : html`<mark class="guess sample">Dashed marks</mark> are suggestions.
+      ${sheet.unaided.length > 0 && html` <span class="unaided">Dotted sentences</span> get none: ${why}.`}`;
+  return html`<p class="small">Marks are saved as you make them. Grey text is not confirmed yet. ${unaided}</p>`;
 }
 
 function Open({ sheet, draft, known, past, series }) {
@@ -149,10 +175,7 @@ function Open({ sheet, draft, known, past, series }) {
           <h1><bdi>${sheet.name}</bdi>${sheet.done && html`<span class="badge">Done</span>`}</h1>
           <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
         </div>
-        <p class="small">
-          Marks are saved as you make them. Grey text is not confirmed yet, and dashed marks are suggestions.
-          ${sheet.blind && " Someone else labels this too. Neither of you sees the other's marks."}
-        </p>
+        <${Legend} sheet=${sheet} />
       </div>
       <${Flags} flags=${sheet.flags} />
       <${Sheet} ...${{ sheet, draft, known }} />

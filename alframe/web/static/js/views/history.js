@@ -1,7 +1,7 @@
 // Every answer as its author gave it, and what became of it.
 
 import { classes, html } from "../html.js";
-import { DocumentLink, Excerpt, Filter, Heading, Rows, SearchBox } from "../parts/lists.js";
+import { DocumentLink, Excerpt, Filter, Heading, Rows, SearchBox, Withheld } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { link } from "../state/route.js";
 import { newKey, post } from "../state/server.js";
@@ -18,16 +18,17 @@ const withdraw = reporting(async ({ id }) => {
 
 function Row(row) {
   const { id, person, time, kind, fate, changed_by: changedBy } = row;
+  if (row.hidden) return html`<${Withheld} key=${id} person=${person} what="An answer" />`;
   const badge = fate ? `${FATES[fate.kind]} by ${fate.person}` : kind === "skip" ? "Skipped" : changedBy.length > 0 && `Changed by ${listed(changedBy)}`;
   const address = ["document", "import"].includes(row.how) && row.cut[1] ? link("document", { id: row.document, at: row.start }) : link("label", { answer: id, from: location.hash });
   return html`<li key=${id} class=${classes(fate && "gone")}>
     <div class="text">
-      ${row.hidden ? html`<p class="muted">Hidden until you have labelled this place yourself.</p>` : html`<${Excerpt} row=${row} />`}
+      <${Excerpt} row=${row} />
       <span class="small muted"><b><bdi class="author">${person}</bdi></b> · ${moment(time)} · <${DocumentLink} row=${row} /></span>
     </div>
     <div class="aside">
       ${badge && html`<bdi class="badge">${badge}</bdi>`}
-      ${!fate && !row.hidden && html`
+      ${!fate && html`
         <a class="button slim" href=${address}>Change</a>
         <button class="slim" onClick=${() => withdraw(row)}>Withdraw</button>`}
     </div>

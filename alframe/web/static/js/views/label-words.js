@@ -47,6 +47,7 @@ function task({ card, draft }) {
 export function Prompt({ card, draft }) {
   const notes = [
     !card.replaces && REASONS[card.how],
+    card.is_test && ["search", "browse", "finish"].includes(card.how) && "This sentence tests the model, so the model suggests nothing.",
     card.blind && "Someone else labels this too. Neither of you sees the other's answer.",
     card.holder && `${card.holder} has this sentence open too.`,
     card.changed_by?.length && `${listed(card.changed_by)} changed it since; this is how it stands now.`,

@@ -1,4 +1,4 @@
-// The labels, the team's way of working and the model. Every change here can be changed back.
+// The labels, the team's way of working and the model. A change that cannot be changed back asks first.
 
 import { html, useState } from "../html.js";
 import { Field } from "../parts/field.js";
@@ -15,6 +15,8 @@ const RECIPES = {
   "encoder-multilingual": ["Strong, for other languages", "The same, for about a hundred languages. The download is larger."],
   custom: ["Your own recipe", "It came from a file."],
 };
+
+const SPLITTERS = { default: "by punctuation and your marks", spaces: "at spaces and line ends only" };
 
 const set = reporting((name, value) => post("screen/setting", { name, value }));
 const changeLabel = (body) => post("labels", body);
@@ -111,6 +113,39 @@ function Recipes({ recipe: current, recipes }) {
     <details><summary class="small muted">Models for research</summary><div class="stack">${all.filter((each) => !isMain(each)).map(option)}</div></details>`;
 }
 
+function Source({ name, marks }) {
+  const act = reporting(() => post("screen/remove-source", { name }).then(() => notify(`The guesses of ${name} are removed.`)));
+  const warning = "The model will stop learning from them. No answer changes. To have them back, you would add their file or run “alframe guess” again.";
+  return html`<div class="controls" key=${name}>
+    <span><b><bdi>${name}</bdi></b> <span class="muted small">(${count(marks, "mark")})</span></span>
+    <span class="gap" />
+    <button class="slim" aria-label="Remove ${name}" onClick=${() => confirm(`Remove the guesses of ${name}?`, warning, { Remove: act })}>Remove</button>
+  </div>`;
+}
+
+function Splitting({ splitter }) {
+  const sizeOf = ([sentences, words]) => `${count(sentences, "sentence")} and ${count(words, "word")}`;
+  const split = reporting(async (name) => {
+    notify("Splitting the texts…");
+    const { before, after } = await post("screen/split", { name });
+    notify(String(before) === String(after) ? `The texts still have ${sizeOf(after)}.` : `The texts now have ${sizeOf(after)}. They had ${sizeOf(before)}.`);
+  });
+  const onSubmit = (event) => {
+    event.preventDefault();
+    const name = event.target.elements.splitter.value;
+    confirm("Split the texts again?", "No answer is lost. The model starts afresh from them, and words that came split in a file may be split differently.", { Split: () => split(name) });
+  };
+  return html`<${Panel} title="Words and sentences">
+    <p class="muted small">If you keep marking parts of words, or across false sentence ends, split the texts again. Suggestions then follow your marks.</p>
+    <form class="controls" onSubmit=${onSubmit}>
+      <button>Split again</button>
+      <select name="splitter" aria-label="How to split">
+        ${[...new Set([splitter, ...Object.keys(SPLITTERS)])].map((name) => html`<option key=${name} value=${name}>${SPLITTERS[name] ?? `with ${name}`}</option>`)}
+      </select>
+    </form>
+  <//>`;
+}
+
 function Sections(settings) {
   const whole = (name, value, words, max, min = 0) =>
     html`<${Field} setting=${{ name }} value=${value} name=${words} type="number" min=${min} max=${max} parse=${(text) => (text ? Number(text) : null)} />`;
@@ -121,14 +156,20 @@ function Sections(settings) {
       <${Retired} retired=${settings.retired} />
     <//>
     <div class="columns">
-      <${Panel} title="Way of working">
-        <${Switch} name="whole_documents" value=${settings.whole_documents}>Give people whole documents in turn, to label everything<//>
-        ${settings.can_nest && html`<${Switch} name="nested" value=${state.project.nested}>Allow marks inside other marks<//>`}
-        ${whole("overlap_percent", settings.overlap_percent, "Percent of the text that goes to several people, to measure agreement", 100)}
-        ${settings.overlap_percent > 0 && whole("readers", settings.readers, "How many people get each such text", 20, 2)}
-        ${whole("audit_every", settings.audit_every, "One question in this many is a test sentence (0 for none)", 1000)}
-      <//>
-      <${Panel} title="Model"><${Recipes} ...${settings} /><//>
+      <div class="stack">
+        <${Panel} title="Way of working">
+          <${Switch} name="whole_documents" value=${settings.whole_documents}>Give people whole documents in turn, to label everything<//>
+          ${settings.can_nest && html`<${Switch} name="nested" value=${state.project.nested}>Allow marks inside other marks<//>`}
+          ${whole("overlap_percent", settings.overlap_percent, "Percent of the text that goes to several people, to measure agreement", 100)}
+          ${settings.overlap_percent > 0 && whole("readers", settings.readers, "How many people get each such text", 20, 2)}
+          ${whole("audit_every", settings.audit_every, "One question in this many is a test sentence (0 for none)", 1000)}
+        <//>
+        ${state.project.has_spans && html`<${Splitting} splitter=${settings.splitter} />`}
+      </div>
+      <div class="stack">
+        <${Panel} title="Model"><${Recipes} ...${settings} /><//>
+        ${settings.sources.length > 0 && html`<${Panel} title="Guesses that the model learns from">${settings.sources.map(Source)}<//>`}
+      </div>
     </div>`;
 }
 

@@ -2,7 +2,7 @@
 
 import { html } from "../html.js";
 import { Field } from "../parts/field.js";
-import { DocumentLink, Excerpt, Heading, Panel, questionAt, Rows, Swatch, Table } from "../parts/lists.js";
+import { DocumentLink, Excerpt, Heading, Panel, questionAt, Rows, Swatch, Table, Withheld } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Flags, Prose } from "../parts/notes.js";
 import { link } from "../state/route.js";
@@ -55,16 +55,16 @@ const Disputes = (data) => html`
   </div>`}
   <${Rows} list=${data} empty="There is nothing to settle.">${Dispute}<//>`;
 
-const Flagged = (data) => html`<${Rows} list=${data} empty="Nothing is flagged. Press F on a question to ask the team about it.">
-  ${(row) => html`<li key=${row.key}>
-    <div class="text"><${Excerpt} row=${row} /><${Flags} flags=${[row]} /><${DocumentLink} row=${row} /></div>
-    <div class="aside">
-      ${row.closed_by && html`<bdi class="badge">Closed by ${row.closed_by}</bdi>`}
-      <a class="button slim" href=${questionAt(row, "browse")}>Open</a>
-      <button class="slim" onClick=${reporting(() => post("screen/close-flag", { key: row.key, closed: !row.closed_by }))}>${row.closed_by ? "Reopen" : "Close"}</button>
-    </div>
-  </li>`}
-<//>`;
+const Flag = (row) => (row.hidden ? html`<${Withheld} key=${row.key} person=${row.person} what="A flag" />` : html`<li key=${row.key}>
+  <div class="text"><${Excerpt} row=${row} /><${Flags} flags=${[row]} /><${DocumentLink} row=${row} /></div>
+  <div class="aside">
+    ${row.closed_by && html`<bdi class="badge">Closed by ${row.closed_by}</bdi>`}
+    <a class="button slim" href=${questionAt(row, "browse")}>Open</a>
+    <button class="slim" onClick=${reporting(() => post("screen/close-flag", { key: row.key, closed: !row.closed_by }))}>${row.closed_by ? "Reopen" : "Close"}</button>
+  </div>
+</li>`);
+
+const Flagged = (data) => html`<${Rows} list=${data} empty="Nothing is flagged. Press F on a question to ask the team about it.">${Flag}<//>`;
 
 const Guidelines = ({ text }) => html`<div class="columns">
   <div class="panel"><${Field} setting=${{ name: "guidelines" }} value=${text} name="Guidelines" note="Start a heading with # and an item with -" lines="18" /></div>
