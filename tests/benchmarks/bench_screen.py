@@ -85,6 +85,7 @@ def kills(folder, truth, pool):
     for _ in range(KILLS):
         with serving(folder) as (process, url):
             oracle = Oracle(url, truth)
+            keep_answering(oracle, acknowledged, 1)  # or a slow start would leave no answer to lose
             threading.Timer(rng.uniform(0, 0.4), process.kill).start()
             with suppress(OSError, http.client.HTTPException):
                 keep_answering(oracle, acknowledged, 10**6)

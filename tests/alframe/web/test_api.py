@@ -82,7 +82,7 @@ def test_an_oracle_gets_a_good_model_and_a_fair_estimate(api, make, sample, text
 
 
 def test_review_puts_a_slip_near_the_top_until_it_is_checked(api, make, sample):
-    screen = api(make(sample.documents))
+    screen = api(make(sample.documents[:12]))
     held_out = screen.project.audit.held_out
     hit = next(row for row in screen.get("search", q="the")["rows"] if not held_out[row["sentence"]])
     card = screen.post("open", source="search", **{name: hit[name] for name in ("sentence", "start", "end")})["card"]
@@ -95,7 +95,7 @@ def test_review_puts_a_slip_near_the_top_until_it_is_checked(api, make, sample):
 
 
 def test_people_get_different_questions_and_keep_their_own(api, make, texts):
-    screen = api(make(texts))
+    screen = api(make(texts[:5]))
     cards = {person: screen.post("next", person=person)["card"] for person in "abcde"}
     assert len({card["sentence"] for card in cards.values()}) == 5
     screen.wait_for()
@@ -122,7 +122,7 @@ def test_a_question_goes_to_another_after_fifteen_minutes(api, make, no_model):
     assert screen.get("state")["disputes"] == 1
 
 
-def test_a_small_pool_is_asked_to_its_end_with_nothing_twice(api, make):
+def test_a_small_pool_is_asked_to_its_end_with_nothing_twice(api, make, no_model):
     screen = api(make([" ".join(f"Word{i} is here." for i in range(8)), "Word0 is here.", ""]))
     card, asked = screen.post("next")["card"], []
     while card:
@@ -132,7 +132,7 @@ def test_a_small_pool_is_asked_to_its_end_with_nothing_twice(api, make):
     assert screen.project.standing.settled.sum() == 32
 
 
-def test_a_repeated_request_is_stored_once(api, make, texts):
+def test_a_repeated_request_is_stored_once(api, make, texts, no_model):
     screen = api(make(texts))
     first = screen.answer(screen.post("next")["card"])["card"]
     second, repeated = (screen.answer(first, key="once")["card"] for _ in range(2))
@@ -143,7 +143,7 @@ def test_a_repeated_request_is_stored_once(api, make, texts):
     assert screen.post("undo", person="nobody")["card"] is None
 
 
-def test_a_full_disk_is_reported_and_the_answer_can_be_sent_again(api, make, texts):
+def test_a_full_disk_is_reported_and_the_answer_can_be_sent_again(api, make, texts, no_model):
     screen = api(make(texts))
     card = screen.post("next")["card"]
     screen.project.store.run("PRAGMA max_page_count = 1")  # no more than it has now
@@ -157,7 +157,7 @@ def test_a_full_disk_is_reported_and_the_answer_can_be_sent_again(api, make, tex
     assert screen.post("answer", **body)["state"]["answers"] == stored + 1
 
 
-def test_word_lists_give_the_first_questions_and_suggestions(api, make, texts):
+def test_word_lists_give_the_first_questions_and_suggestions(api, make, texts, no_model):
     screen = api(make(texts))
     screen.post("labels", label="LOC", words=["kelsworth", "Orrin Island"])
     card = screen.post("next")["card"]
@@ -202,7 +202,7 @@ def test_a_slow_recipe_takes_over_a_part_at_a_time(api, make, sample, texts, tmp
         assert screen.get("state")["answers"] == 2
 
 
-def test_answers_that_a_model_could_not_learn_from_are_refused(api, make):
+def test_answers_that_a_model_could_not_learn_from_are_refused(api, make, no_model):
     screen, tagging = api(make(["Mira left Tartu."])), api(make(["Mira left Tartu."], task="pos"))
     card = screen.post("next")["card"] | {"start": 0, "end": 4, "focus": [1, 2]}
     wrong = [
@@ -222,7 +222,7 @@ def test_answers_that_a_model_could_not_learn_from_are_refused(api, make):
     assert screen.project.log.last == tagging.project.log.last == 0
 
 
-def test_foreign_hosts_other_sites_and_large_requests_are_refused(api, make):
+def test_foreign_hosts_other_sites_and_large_requests_are_refused(api, make, no_model):
     client = api(make(["Mira left."])).client
     body = {"name": "new"}
     for host in ("example.test", "localhost.example.test", "127.0.0.1.example.test:80", "["):
@@ -241,7 +241,7 @@ def test_foreign_hosts_other_sites_and_large_requests_are_refused(api, make):
     assert "default-src 'self'" in client.get("/api/state").headers["Content-Security-Policy"]
 
 
-def test_a_token_is_needed_beyond_loopback(api, make):
+def test_a_token_is_needed_beyond_loopback(api, make, no_model):
     assert [token_for(host, None) for host in ("127.0.0.1", "localhost", "::1")] == [None] * 3
     assert len({token_for(host, None) for host in ("0.0.0.0", "", "::", "192.0.2.1")} - {None}) == 4
     with pytest.raises(alframe.AlframeError, match="too easy"):

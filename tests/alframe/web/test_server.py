@@ -4,7 +4,9 @@ import http.client
 import json
 import os
 import random
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -14,7 +16,9 @@ from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 import pytest
+from click.testing import CliRunner
 
+from alframe.cli import main
 from alframe.project import Project
 
 
@@ -70,14 +74,19 @@ def test_five_people_at_once_while_status_and_export_run(serve, make, texts, tmp
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
-def test_ctrl_c_and_a_busy_port_end_without_a_traceback(serve, make):
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_ending_leaves_all_answers_in_one_file_and_no_traceback(serve, make, tmp_path, ending):
     folder = make(["Mira left."])
     process, url = serve(folder)
-    command = [sys.executable, "-m", "alframe", "annotate", folder, "--port", str(urlsplit(url).port)]
-    second = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert second.returncode == 1 and "in use" in second.stderr
-    post(url, "next", {"person": "ann"})
-    process.send_signal(signal.SIGINT)
-    assert "Traceback" not in process.communicate(timeout=60)[1] + second.stderr
-    assert process.returncode == 0
-    assert {path.name for path in folder.iterdir()} - {"cache", "project.db-wal", "project.db-shm"} == {"project.db"}
+    keep_answering(url, "ann", acknowledged := {}, 1)
+    process.send_signal(signal.Signals[ending])
+    assert "Traceback" not in process.communicate(timeout=60)[1] and process.returncode == 0
+    assert {path.name for path in folder.iterdir()} - {"cache"} == {"project.db"}
+    shutil.copy(folder / "project.db", tmp_path)
+    assert stored(tmp_path) == acknowledged
+
+
+def test_a_busy_port_is_named(make):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = CliRunner().invoke(main, ["annotate", str(make(["Mira left."])), "--port", taken.getsockname()[1]])
+    assert result.exit_code == 1 and "in use" in result.stderr and isinstance(result.exception, SystemExit)

@@ -1,11 +1,13 @@
 """The screen in a real browser."""
 
 import logging
-import shutil
+import socket
 import threading
-from urllib.parse import urlencode
+from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import pytest
+from werkzeug import Response
 from werkzeug.serving import make_server
 
 from alframe.project import Project
@@ -15,8 +17,10 @@ from alframe.web import create_app
 playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the extra 'test'")
 expect = playwright.expect
 expect.set_options(timeout=30_000)
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+WATCH = Path(__file__).with_name("watch.js")
+WINDOW = 1280, 720
 READING_MS = 330  # the page takes no answer sooner
+POLL_MS = 2000  # between its requests for news
 MARKS = """marks => marks.map(mark => {
   const words = mark.cloneNode(true);
   words.querySelectorAll('.tag').forEach(tag => tag.remove());
@@ -24,27 +28,43 @@ MARKS = """marks => marks.map(mark => {
 })"""
 
 
-class Site:
-    """A project's screen on a port, which it keeps when it is started again."""
+class Port:
+    """One address for all the tests, so that the browser keeps the page's files. With no `app`, nothing answers."""
 
-    def __init__(self, folder, token=None):
-        self.folder, self.token, self.port, self._server = folder, token, 0, None
+    def __init__(self):
+        self.app, self.lock = None, threading.Lock()
+        self.server = make_server("127.0.0.1", 0, self, threaded=True)
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __call__(self, environ, start_response):
+        with self.lock:
+            if not self.app:
+                environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
+                raise ConnectionAbortedError
+            response = Response.from_app(self.app, environ, buffered=True)
+        if environ["PATH_INFO"].startswith("/static/"):
+            response.headers["Cache-Control"] = "max-age=3600"
+        return response(environ, start_response)
+
+
+class Site:
+    """A project's screen, which can be stopped and started again."""
+
+    def __init__(self, port, folder, token=None):
+        self._port, self.folder, self.token = port, folder, token
+        self.url = f"http://127.0.0.1:{port.server.port}/"
         self.start()
 
     def start(self):
         self.labelling = Labelling(Project.open(self.folder))
-        app = create_app(self.labelling, self.token)
-        self._server = make_server("127.0.0.1", self.port, app)  # one request at a time, so `stop` cuts none short
-        self.port, self.url = self._server.port, f"http://127.0.0.1:{self._server.port}/"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._port.app = create_app(self.labelling, self.token)
 
     def stop(self):
-        if self._server:
-            self._server.shutdown()
-            self._server.server_close()
-            self.labelling.close()
-            self.labelling.project.close()
-            self._server = None
+        with self._port.lock:
+            if self._port.app:
+                self._port.app = None
+                self.labelling.close()
+                self.labelling.project.close()
 
     def mentions(self, person=None):
         """The words and labels in the export."""
@@ -64,8 +84,17 @@ class Site:
 class Screen:
     """One person's tab."""
 
+    in_front = None
+
     def __init__(self, page, site):
-        self.page, self.site = page, site
+        self._page, self.site = page, site
+
+    @property
+    def page(self):
+        if Screen.in_front is not self:  # a tab behind another draws once a second, and each click would wait for that
+            Screen.in_front = self
+            self._page.bring_to_front()
+        return self._page
 
     def go(self, view, **params):
         self.page.evaluate("address => { location.hash = address; }", f"{view}?{urlencode(params)}".rstrip("?"))
@@ -89,9 +118,7 @@ class Screen:
 
     def settle(self):
         """Waits until the page has its replies, and has drawn them."""
-        quiet = "() => new Promise(done => setTimeout(() => done(!window.underWay), 15))"
-        while not (self.page.evaluate(quiet) and self.page.evaluate(quiet)):
-            pass
+        self.page.evaluate("watch.quiet()")
 
     def press(self, keys):
         for key in keys.split():
@@ -101,7 +128,10 @@ class Screen:
         self.settle()
 
     def read(self):
-        self.page.wait_for_timeout(READING_MS)
+        self.page.evaluate(f"watch.letPass({READING_MS})")
+
+    def poll(self):
+        self.page.evaluate(f"watch.letPass({POLL_MS})")
 
     def accept(self):
         self.read()
@@ -154,45 +184,22 @@ class Screen:
 
     def lose_reply(self):
         """The next answer reaches the server, and its reply does not come back."""
-        self.page.evaluate("window.losesReply = true")
+        self.page.evaluate("watch.losesReply = true")
 
 
-# Counts the requests that are under way, and stands in for a network that loses or delays a reply.
-WATCH = """
-const send = window.fetch;
-window.underWay = 0;
-window.fetch = async (address, options) => {
-  window.underWay++;
-  try {
-    const response = await send(address, options);
-    await response.clone().arrayBuffer();
-    if (address.endsWith('/answer')) {
-      await window.delay;
-      if (window.losesReply) throw (window.losesReply = false, new TypeError('lost'));
-    }
-    return response;
-  } finally {
-    window.underWay--;
-  }
-};
-"""
-
-
-@pytest.fixture(scope="package")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("needs Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=FLAGS)
+@pytest.fixture(scope="session")
+def port():
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    yield (port := Port())
+    port.server.shutdown()
+    port.server.server_close()
 
 
 @pytest.fixture
-def host():
+def host(port):
     """Serves a project's folder."""
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
     sites = []
-    yield lambda *given: sites.append(Site(*given)) or sites[-1]
+    yield lambda *given: sites.append(Site(port, *given)) or sites[-1]
     for site in sites:
         site.stop()
 
@@ -203,28 +210,36 @@ def site(host, make, no_model):
     return lambda *given, **options: host(make(*given, **options))
 
 
-@pytest.fixture
-def look(browser):
-    """Opens a tab. All of a test's tabs are in one browser profile."""
-    context, faults = browser.new_context(), []
-    context.add_init_script(WATCH)
+@pytest.fixture(scope="session")
+def profile(browser):
+    """The tests share its tabs, since a new window costs more than most of them do."""
+    context = browser.new_context()
+    context.add_init_script(path=WATCH)
+    yield context
+    context.close()
 
-    def look(site, person="ann", size=None, url=None):
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:")) or faults.append(sent.url))
-        if size:
-            page.set_viewport_size({"width": size[0], "height": size[1]})
-        if person:
-            page.add_init_script(
-                f"sessionStorage.getItem('alframe-person') ?? sessionStorage.setItem('alframe-person', {person!r})"
-            )
-        page.goto(url or site.url)
+
+@pytest.fixture
+def look(profile):
+    """Opens the screen in a tab. A test fails if a page throws an error, or tries to reach another site."""
+    tabs, faults = [], []
+
+    def fail(error):
+        faults.append(error.error)
+
+    def look(site, person="ann", size=WINDOW, url=None):
+        tabs.append(page := next((idle for idle in profile.pages if idle not in tabs), None) or profile.new_page())
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.goto(f"{url or site.url}#as={quote(person or '')}")
         page.wait_for_selector("main h1" if person else "dialog")
         screen = Screen(page, site)
         screen.settle()
         return screen
 
+    profile.on("weberror", fail)
     yield look
-    context.close()
+    for page in tabs:
+        page.goto("about:blank")
+    profile.clear_cookies()
+    profile.remove_listener("weberror", fail)
     assert not faults

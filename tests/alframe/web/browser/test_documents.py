@@ -72,6 +72,23 @@ def test_whole_documents_come_in_turn_with_suggestions(make, host, no_model, loo
     assert ann.site.mentions() == [("Mira", "PER"), ("Tartu", "LOC")]
 
 
+def test_a_test_sentence_has_no_suggestion_and_is_not_passed_over(site, look):
+    screen = look(site([" ".join(f"Day{number} is in Tartu." for number in range(5))]))
+    project = screen.site.labelling.project
+    project.edit_label("LOC", words=["Tartu"])
+    [test] = project.audit.order.tolist()
+    screen.go("search", q=f"Day{test}")
+    assert screen.marks(".rows") == []
+    screen.go("document", id=0)
+    assert screen.marks() == [("Tartu", "LOC")] * 4
+    assert "".join(screen.page.locator(".sheet .unaided").all_text_contents()) == f"Day{test} is in Tartu."
+    screen.press("d")
+    screen.click("Show me")
+    screen.press("j t Enter 1 d")
+    screen.click("Keep the suggestions")
+    assert screen.site.mentions() == [("Tartu", "LOC")] * 5
+
+
 def test_all_occurrences_are_labelled_but_for_the_exceptions(site, look):
     screen = look(site([f"Day {number} in Paris." for number in range(35)] + ["Paris Kask sang.", "A paris green."]))
     screen.visit("Search")
@@ -111,6 +128,7 @@ def test_a_list_keeps_its_place_and_recovers_from_an_outage(site, look):
     screen.visit("History")
     screen.shows("The server does not answer")
     screen.site.start()
+    screen.poll()
     expect(screen.rows).to_have_count(2)
     screen.hides("The server does not answer")
 

@@ -50,23 +50,43 @@ def taught(make, host, sample):
     return host(folder)
 
 
+def plain_words(project, sentence):
+    text = project.layout.documents[project.layout.document_of(sentence)].text
+    return [(start, end) for start, end in project.layout.tokens(sentence) if text[start:end].islower()]
+
+
 def download(screen, name):
     with screen.page.expect_download(timeout=120_000) as saved:
         screen.page.get_by_role("button", name=name).click()
     return saved.value
 
 
-@pytest.mark.slow
-def test_review_progress_and_downloads(taught, look):
-    screen = look(taught)
+def test_review_finds_each_slip_of_a_test_sentence(make, host, look, sample):
+    with Project.open(folder := make(sample.documents[:12])) as project:
+        layout = project.layout
+        sentence = next(own for own in project.audit.order.tolist() if len(plain_words(project, own)) > 5)
+        slips = [(*word, "PER") for word in plain_words(project, sentence)[::5][:2]]
+        document = layout.document_of(sentence)
+        project.answer(Answer("ann", "slips", document, [slip[:2] for slip in slips], slips, seen=project.log.last))
+    screen = look(host(folder))
     screen.visit("Review")
-    slip = screen.rows.filter(has=screen.page.locator(".range mark", has_text="thePER"))
-    slip.get_by_role("link", name="Check").click()
-    screen.shows("The model would say")
-    expect(screen.page.locator(".area mark.guess")).to_have_count(0)
-    screen.press("Backspace Enter")
-    assert ("the", "PER") not in taught.mentions()
+    for start, end, _ in slips:
+        words = layout.documents[document].text[start:end]
+        row = screen.rows.filter(has=screen.page.locator(".range mark", has_text=f"{words}PER"))
+        while not row.count():
+            screen.shows("Checking the answers")
+            screen.page.wait_for_timeout(250)
+            screen.poll()
+        row.get_by_role("link", name="Check").click()
+        screen.shows("The model would say")
+        assert screen.marks() == [(words, "PER")] and not screen.page.locator(".area mark.guess").count()
+        screen.press("Backspace Enter")
+        assert (words, "PER") not in screen.site.mentions()
 
+
+@pytest.mark.slow
+def test_progress_and_downloads(taught, look):
+    screen = look(taught)
     screen.visit("Progress")
     screen.shows("in 10 of its marks are right")
     expect(screen.page.locator("#sources")).to_contain_text("word lists")
@@ -88,7 +108,10 @@ def test_a_format_says_what_it_would_leave_out_and_offers_to_finish(site, look):
     screen.press("3 Enter")
     screen.ask("Mira")
     screen.press("3 Enter")
-    screen.go("download", format="hf")
+    screen.visit("Download")
+    expect(screen.page.get_by_role("button", name="Excel workbook")).to_be_in_viewport()
+    expect(screen.page.locator("option[value=columns]")).to_contain_text("CoNLL")
+    screen.page.get_by_label("Format").select_option(label="Hugging Face")
     screen.shows("would leave out 1 of your 2 marks")
     screen.click("Finish 1 sentence", "link")
     screen.press("End 1 Enter")

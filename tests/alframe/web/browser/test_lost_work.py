@@ -151,11 +151,12 @@ def test_each_setting_says_whether_it_is_saved(site, look):
     screen.press("Tab")
     expect(meaning).to_contain_text("Not saved. The server does not answer")
     screen.site.start()
+    meaning.locator("textarea").press_sequentially("!")
     screen.reload()
-    expect(meaning.locator("textarea")).to_have_value("A town or a city")
+    expect(meaning.locator("textarea")).to_have_value("A town or a city!")
     meaning.get_by_role("button", name="Save").click()
     expect(meaning.get_by_role("status")).to_have_text("Saved")
-    assert screen.site.labelling.project.labels.named("LOC").definition == "A town or a city"
+    assert screen.site.labelling.project.labels.named("LOC").definition == "A town or a city!"
 
 
 def test_two_people_who_edit_one_list_are_shown_the_conflict(site, look):
@@ -197,7 +198,7 @@ def test_a_page_refuses_the_files_of_another_project_on_its_port(site, look, mak
 
 def test_a_slow_save_says_so_and_keeps_the_keys(site, look):
     screen = look(site(TRIPS[:1]))
-    screen.page.evaluate("() => { window.delay = new Promise(done => { window.arrive = done; }); }")
+    screen.page.evaluate("() => { watch.delay = new Promise(done => { window.arrive = done; }); }")
     screen.press("w Home 3")
     screen.page.keyboard.press("Enter")
     expect(screen.page.get_by_text("Saving…")).to_be_visible()

@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import alframe
+from alframe.project import Answer
+from alframe.project.views.agreement import project_agreement
 
 TEXTS = ["Aspirin eases migraine", "Heparin thins blood", "Insulin treats diabetes"]
 
@@ -83,11 +85,9 @@ def test_two_people_in_one_run_get_different_places_or_a_sign(site, look):
     ann.site.stop()
     ann.site.start()
     bob.ask("Tartu", ["old", "small", "far"].index(sentence.split()[-1]))
-    for _ in range(100):
-        if any("has this sentence open too" in s.page.locator(".prompt").text_content() for s in (ann, bob)):
-            return
-        ann.read()
-    pytest.fail("neither was told")
+    for screen in (ann, bob):
+        screen.poll()
+    assert any("has this sentence open too" in s.page.locator(".prompt").text_content() for s in (ann, bob))
 
 
 def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
@@ -97,14 +97,25 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
     ann.press("Enter")
     ann.visit("Label")
     ann.press("w Home 2 End 1 Enter")
+    ann.ask("migraine")
+    ann.press("f")
+    ann.page.get_by_label("Comment").fill("A symptom?")
+    ann.press("Enter")
     bob = look(ann.site, "bob")
     bob.shows("Neither of you sees")
     assert bob.marks(".reading") == []
-    for view in ("history", "documents"):
-        bob.go(view)
-        assert bob.marks("main") == []
-    bob.go("document", id=0)
-    assert bob.marks() == []
+    for view, params, words in (
+        ("history", {}, "An answer by ann is hidden"),
+        ("history", {"q": "Aspirin"}, "0 answers"),
+        ("search", {"marked": 2}, "Nothing has this label"),
+        ("search", {"q": "Aspirin"}, "1 not answered"),
+        ("team", {"tab": "flags"}, "A flag by ann is hidden"),
+        ("document", {"id": 0}, "only your own marks"),
+    ):
+        bob.go(view, **params)
+        bob.shows(words)
+        bob.hides("symptom")
+        assert bob.marks(".passage") == []
     bob.visit("Label")
     bob.press("w Home 2 End 2 Enter")
     assert ann.site.mentions() == [("Aspirin", "drug")]
@@ -121,6 +132,23 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
     bob.shows("No differences are left")
     assert ann.site.mentions() == ann.site.mentions("ann") == [("Aspirin", "drug"), ("migraine", "disease")]
     assert ann.site.mentions("bob") == [("Aspirin", "drug"), ("migraine", "drug")]  # as he gave it, before he settled
+
+
+def test_a_document_hides_only_its_blind_sentences(site, look):
+    ann = look(site([" ".join(f"Town{number} is far." for number in range(12))]))
+    project = ann.site.labelling.project
+    project.set_team(overlap=0.5)
+    blind = ann.site.labelling.blind.tolist()
+    assert 0 < sum(blind) < 12
+    towns = [(*project.layout.tokens(sentence)[0], "LOC") for sentence in range(12)]
+    project.answer(Answer("bob", "all", 0, [(0, project.layout.extent(11)[1])], towns))
+    ann.go("document", id=0)
+    assert ann.marks() == [(f"Town{number}", "LOC") for number in range(12) if not blind[number]]
+    ann.press("d")
+    ann.click("There is nothing to mark")
+    ann.click("Mark as done")
+    assert sorted(project.standing.disputes) == [number for number in range(12) if blind[number]]
+    assert project_agreement(project)["pairs"][0]["spans"] == [0, sum(blind)]
 
 
 def test_flags_and_guidelines_reach_a_colleague(pair):
@@ -149,6 +177,7 @@ def test_a_merge_leaves_a_colleagues_keys_alone_and_can_be_undone(site, look):
     ann.visit("Settings")
     ann.page.get_by_label("Merge into").first.select_option(label="ORG")
     ann.click("Merge")
+    bob.poll()
     expect(bob.page.locator(".choice")).to_have_count(2)
     bob.press("3 Enter")
     assert ann.site.mentions() == [("Mira", "PER"), ("Tartu", "ORG")]

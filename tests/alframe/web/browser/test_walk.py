@@ -52,7 +52,7 @@ class Walk:
     def lose_a_reply(self, screen):
         screen.lose_reply()
         self.accept(screen)
-        screen.page.evaluate("window.losesReply = false")
+        screen.page.evaluate("watch.losesReply = false")
         if screen.page.locator(".actions .bad").count():
             screen.press(f"{self.rng.choice('123')} w")
             self.accept(screen)
@@ -73,8 +73,8 @@ class Walk:
         self.site.stop()
         self.edit(screen)
         self.site.start()
-        for other in self.screens:  # as each page does every few seconds
-            other.page.evaluate("import('./static/js/state/question.js').then(question => question.renewHold())")
+        for other in self.screens:
+            other.poll()
 
     def correct_the_other(self, screen):
         screen.go("history")
