@@ -143,6 +143,10 @@ class InputFile:
         printable = "".join(letter if letter.isprintable() else " " for letter in message)  # it may quote the file
         return AlframeError(f"{self.path}{place}: {printable}")
 
+    def over_limit(self, line: int | None, what: str, limit: int, unit: str) -> AlframeError:
+        """The error for a part of the file, such as "the sentence", that is too large."""
+        return self.error(line, f"{what} is over the limit of {limit:,} {unit}. Split it.")
+
     def beside(self, suffix: str) -> "InputFile | None":
         """The file of the same name with another suffix, if there is one."""
         stem = plain_name(self.path.name).stem
@@ -162,7 +166,7 @@ class InputFile:
         held = io.BytesIO()
         for block in unpack(self.path):
             if held.tell() + len(block) > limit:
-                raise self.error(None, f"it is over the limit of {limit:,} bytes. Split it.")
+                raise self.over_limit(None, "it", limit, "bytes")
             held.write(block)
         return held.getvalue()
 
@@ -200,7 +204,7 @@ class InputFile:
             chunks.append(chunk)
             size += len(chunk)
             if size > MAX_DOCUMENT_CHARACTERS:
-                raise self.error(None, f"it is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
+                raise self.over_limit(None, "it", MAX_DOCUMENT_CHARACTERS, "characters")
         return "".join(chunks)
 
     def blocks(self) -> Iterator[str]:
@@ -215,7 +219,7 @@ class InputFile:
             held.append(chunk[end:])
             size += len(chunk) - end
             if size > MAX_LINE_CHARACTERS:
-                raise self.error(line, f"the line is over the limit of {MAX_LINE_CHARACTERS:,} characters. Split it.")
+                raise self.over_limit(line, "the line", MAX_LINE_CHARACTERS, "characters")
         if size:
             yield "".join(held)
 

@@ -83,7 +83,7 @@ class _Program:
                 case "damaged":
                     raise damaged(file, "a PDF", "its structure cannot be read")
                 case "pages":
-                    raise file.error(None, f"it is over the limit of {MAX_PAGES:,} pages. Split it.")
+                    raise file.over_limit(None, "it", MAX_PAGES, "pages")
                 case "characters":
                     cause = f"page {len(pages) + 1} is over the limit of {MAX_PAGE_CHARACTERS:,} characters"
                     raise file.error(None, f"{cause}. Leave that page out.")

@@ -17,4 +17,4 @@ def prose(file: InputFile, paragraphs: Iterable[str], **meta: object) -> Documen
 
 def check_length(file: InputFile, characters: int) -> None:
     if characters > MAX_DOCUMENT_CHARACTERS:
-        raise file.error(None, f"it is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
+        raise file.over_limit(None, "it", MAX_DOCUMENT_CHARACTERS, "characters")

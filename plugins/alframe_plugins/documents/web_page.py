@@ -49,7 +49,7 @@ class WebPage:
 
         text = _decoded(file)
         if text.count("<") - text.count("</") > MAX_HTML_ELEMENTS:
-            raise file.error(None, f"it is over the limit of {MAX_HTML_ELEMENTS:,} elements. Split it.")
+            raise file.over_limit(None, "it", MAX_HTML_ELEMENTS, "elements")
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
         with parsing(file, "a web page"):
             page = etree.fromstring(text.encode(errors="replace"), parser)

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 from alframe import Document, InputFile, Mention
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import records
+from alframe_plugins.formats.checks import BadRecord, Record, at_line, checked_ranges, typed
 from alframe_plugins.formats.offsets import Quoted, located
-from alframe_plugins.formats.records import BadRecord, Record, checked_ranges, typed
 from alframe_plugins.formats.survey import Surveyed
 from alframe_plugins.formats.xml_files import elements
 
@@ -33,7 +33,7 @@ class BioC(Surveyed):
         found = ((line, _as_json(element)) for line, element in elements(file, ["document"]))
         earlier = 0
         for line, record in found if _is_xml(file) else records.records(file):
-            with records.at_line(file, line):
+            with at_line(file, line):
                 document = _document(record, file, line, earlier)
             earlier += len(document.spans)
             yield document

@@ -8,9 +8,9 @@ from pathlib import Path
 from alframe import AlframeError, Document, InputFile, Mention, OutputFile, RangeIndex, subtract_ranges
 from alframe.disk import replacing
 from alframe_plugins.formats import marks
+from alframe_plugins.formats.checks import as_confidence
 from alframe_plugins.formats.folders import FilePerDocument
 from alframe_plugins.formats.offsets import Quoted, located
-from alframe_plugins.formats.records import as_confidence
 
 SPAN = re.compile(
     r"(T\S*)\s+(\S[^\t]{0,200}?)\s(\d{1,15}\s\d{1,15}(?:;\d{1,15}\s\d{1,15})*+)(?:\s(.*))?", re.IGNORECASE

@@ -13,9 +13,11 @@ from alframe import Document, InputFile, Mention, OutputFile, Task, bridge_space
 from alframe.arrays import offsets_of
 from alframe.limits import MAX_SENTENCE_WORDS
 from alframe_plugins.formats import marks
+from alframe_plugins.formats.checks import as_confidence
+from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.layout import DOCUMENT_MARK
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
-from alframe_plugins.formats.records import as_confidence, dumps, is_too_deep
+from alframe_plugins.formats.records import is_too_deep
 from alframe_plugins.formats.tagging import Sentence, tagged
 from alframe_plugins.formats.tags import PLAIN_TAG, BadTag, TagReader
 
@@ -111,9 +113,7 @@ class _Reader:
                         self._openings[len(rows)], opening, size = opening, "", 0
                     size += 1
                     if size > MAX_SENTENCE_WORDS:
-                        raise self.file.error(
-                            number, f"the sentence is over the limit of {MAX_SENTENCE_WORDS:,} words. Split it."
-                        )
+                        raise self.file.over_limit(number, "the sentence", MAX_SENTENCE_WORDS, "words")
                     rows.append(row)
                     lines.append(line)
                     numbers.append(number)

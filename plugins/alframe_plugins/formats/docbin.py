@@ -25,8 +25,9 @@ from alframe import (
 )
 from alframe.limits import MAX_BINARY_BYTES
 from alframe_plugins.formats import marks
+from alframe_plugins.formats.checks import as_confidence, at_line, checked_ranges
+from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.partial import note_disputes, with_common_labels
-from alframe_plugins.formats.records import as_confidence, at_line, checked_ranges, dumps
 from alframe_plugins.formats.tags import UNTYPED
 
 GROUP = "sc"  # the span group that spaCy's span categoriser uses

@@ -5,9 +5,11 @@ from typing import Any
 
 from alframe import Document, InputFile, OutputFile
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.checks import Record, typed
+from alframe_plugins.formats.json_output import Spool, beside, write_records
 from alframe_plugins.formats.offsets import would_move
 from alframe_plugins.formats.partial import labelled_parts
-from alframe_plugins.formats.records import JsonFormat, Record, typed
+from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import SPAN_KEYS
 from alframe_plugins.formats.span_records import SpanReader
 from alframe_plugins.formats.survey import seem_unopened
@@ -52,16 +54,16 @@ class Doccano(JsonFormat):
                 needs_marks |= bool(mark["guessed"]) or would_move(document.text, document.spans)
                 yield document
 
-        with records.Spool() as spool:
+        with Spool() as spool:
             needs_marks = seem_unopened(spooled()) or needs_marks
             keys = [key for key in spool.keys if key != marks.FIELD or needs_marks]
             filled = ({key: _or_blank(record.get(key), key) for key in keys} for record in spool)
-            records.write_records(file, filled)
+            write_records(file, filled)
 
     def _record(self, document: Document) -> Record:
         edges = unit_edges(document.text, self.unit)
         spans = [[int(edges[start]), int(edges[end]), label] for start, end, label in document.spans]
-        return records.beside({"text": document.text, "label": spans}, document.meta, RESERVED)
+        return beside({"text": document.text, "label": spans}, document.meta, RESERVED)
 
 
 class DoccanoCodePoints(Doccano):

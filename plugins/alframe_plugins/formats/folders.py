@@ -10,8 +10,9 @@ from attrs import evolve
 
 from alframe import AlframeError, Document, InputFile, Mention, OutputFile, Source, Statement
 from alframe_plugins.formats import marks
+from alframe_plugins.formats.checks import at_line
+from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.partial import labelled_parts
-from alframe_plugins.formats.records import at_line, dumps
 from alframe_plugins.formats.survey import Place, Surveyed, parts_of
 
 MARKS = "alframe.marks"  # a file beside the documents, with the mark of each that is guessed or has no spans

@@ -8,12 +8,14 @@ import numpy as np
 
 from alframe import Document, InputFile, OutputFile, join_tokens
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, typed
 from alframe_plugins.formats.fields import text_fields
+from alframe_plugins.formats.json_output import Spool, beside, write_records
 from alframe_plugins.formats.literals import whole_number
-from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, typed
+from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import holds_spans
 from alframe_plugins.formats.tagging import tagged
-from alframe_plugins.formats.tags import PLAIN_TAG, BadTag, TagReader, are_span_tags
+from alframe_plugins.formats.tags import PLAIN_TAG, TagReader, are_span_tags, with_tags
 
 TOKEN_KEYS = ("tokens", "words")
 OWN_KEYS = {"entity": ("ner_tags", "ner"), "chunk": ("chunk_tags",), "pos": ("pos_tags", "upos", "pos")}
@@ -50,11 +52,11 @@ class HuggingFace(JsonFormat):
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """If any record has guesses, all have the key, since `datasets` wants the same columns in each."""
-        with records.Spool() as spool:
+        with Spool() as spool:
             for record in _records(documents, file):
                 spool.add(record)
             blank: Record = {GUESSED: []} if GUESSED in spool.keys else {}
-            records.write_records(file, (record if GUESSED in record else record | blank for record in spool))
+            write_records(file, (record if GUESSED in record else record | blank for record in spool))
 
 
 def listed_tags(value: object) -> list[str]:
@@ -133,10 +135,7 @@ def _document(record: Record, reader: TagReader, file: InputFile, unusual: str |
         return document
     if len(tags) != len(document.tokens):
         raise BadRecord(f"there are {len(words)} tokens but {len(tags)} tags. Give each token one.")
-    try:
-        labelled = reader.label(document, tags)
-    except BadTag as bad:
-        raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None
+    labelled = with_tags(document, tags, reader, file)
     if runs := typed(record, GUESSED, list, None):
         return marks.with_guessed_tokens(labelled, checked_ranges(runs, len(tags)), file.name)
     return labelled
@@ -174,4 +173,4 @@ def _records(documents: Iterable[Document], file: OutputFile) -> Iterator[Record
             record: Record = {"tokens": words, key: tags}
             if any(guessed):
                 record[GUESSED] = marks.runs_of(guessed)
-            yield records.beside(record, document.meta, (*reserved, GUESSED))
+            yield beside(record, document.meta, (*reserved, GUESSED))

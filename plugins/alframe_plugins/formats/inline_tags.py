@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 from alframe import Document, InputFile, join_tokens
 from alframe.limits import MAX_SENTENCE_WORDS
-from alframe_plugins.formats.records import BadRecord, at_line
-from alframe_plugins.formats.tags import OUTSIDE, BadTag, TagReader, are_span_tags
+from alframe_plugins.formats.checks import at_line
+from alframe_plugins.formats.tags import OUTSIDE, TagReader, are_span_tags, with_tags
 
 SEPARATORS = "|/_"
 SAMPLE_LINES = 200
@@ -42,7 +42,7 @@ class InlineTags:
             column = 0 if width > 1 or not has_entities else None
         for number, line in enumerate(file.lines(), 1):
             if len(items := line.split(None, MAX_SENTENCE_WORDS)) > MAX_SENTENCE_WORDS:
-                raise file.error(number, f"the sentence is over the limit of {MAX_SENTENCE_WORDS:,} words. Split it.")
+                raise file.over_limit(number, "the sentence", MAX_SENTENCE_WORDS, "words")
             if not (rows := [item.rsplit(mark, width) for item in items]) or rows[0][0] == "-DOCSTART-":
                 continue
             if bad := next((row for row in rows if len(row) <= width or not row[0]), None):
@@ -50,7 +50,7 @@ class InlineTags:
                 raise file.error(number, f"{mark.join(bad)[:40]!r} is not a word with its tags. Write it as {example}.")
             words, *columns = zip(*rows, strict=True)
             with at_line(file, number):
-                yield with_tags(join_tokens([words]), () if column is None else columns[column], reader, file)
+                yield with_tags(join_tokens([words]), None if column is None else columns[column], reader, file)
 
 
 def _first_lines(file: InputFile) -> list[list[str]]:
@@ -60,13 +60,3 @@ def _first_lines(file: InputFile) -> list[list[str]]:
 
 def _separator(words: Sequence[str]) -> str:
     return max(SEPARATORS, key=lambda mark: sum(mark in word for word in words))
-
-
-def with_tags(document: Document, tags: Sequence[str], reader: TagReader, file: InputFile) -> Document:
-    if not tags:
-        file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} tags (see --task)")
-        return document
-    try:
-        return reader.label(document, tags)
-    except BadTag as bad:
-        raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None

@@ -69,9 +69,7 @@ def _json_values(file: InputFile) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             if error.pos > len(text) - 20 or error.msg.startswith("Unterminated"):
                 if len(text) - at > MAX_LINE_CHARACTERS:
-                    raise file.error(
-                        line, f"the record is over the limit of {MAX_LINE_CHARACTERS:,} characters. Split it."
-                    ) from None
+                    raise file.over_limit(line, "the record", MAX_LINE_CHARACTERS, "characters") from None
                 if extend():
                     continue
             # In JSON Lines, a record that was left open fails only on the next line.

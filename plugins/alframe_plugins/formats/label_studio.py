@@ -9,10 +9,12 @@ from attrs import evolve
 
 from alframe import AlframeError, Document, InputFile, Mention, Notes, OutputFile, Source, Statement
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
 from alframe_plugins.formats.fields import text_fields
+from alframe_plugins.formats.json_output import beside, dumps
 from alframe_plugins.formats.offsets import Quoted, on_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
-from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_range, mention, typed
+from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import tokens_of
 
 ADDRESS = re.compile(r"\s*(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+\s*")
@@ -61,7 +63,7 @@ class LabelStudio(JsonFormat):
         with file.text() as out:
             out.write("[")
             for number, part in enumerate(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True)):
-                out.write(("," if number else "") + "\n" + records.dumps(self._task(part)))
+                out.write(("," if number else "") + "\n" + dumps(self._task(part)))
             out.write("\n]\n")
 
     def document(self, task: Record, text_key: str | None = None, from_name: str | None = None) -> Document:
@@ -86,7 +88,7 @@ class LabelStudio(JsonFormat):
 
     def _task(self, document: Document) -> Record:
         """An annotation marks a task as done, so a text with any guess in it has only a prediction."""
-        task: Record = {"data": records.beside({"text": document.text}, document.meta, ()), "annotations": []}
+        task: Record = {"data": beside({"text": document.text}, document.meta, ()), "annotations": []}
         if people := versions(document):
             # `completed_by` would have to be a user of the server that imports it.
             task["annotations"] = [{"annotator": n, "result": _result(document.text, s)} for n, s in people.items()]
@@ -227,7 +229,7 @@ def _spans(regions: list[Record], text: str, are_guesses: bool, notes: Notes) ->
     ]
     spans = []
     for region, value, (start, end, _) in zip(regions, values, on_quotes(text, quoted, notes), strict=True):
-        confidence = records.as_confidence(region.get("score", value.get("score"))) if are_guesses else None
+        confidence = as_confidence(region.get("score", value.get("score"))) if are_guesses else None
         identifier = typed(typed(region, "meta", dict, {}), "identifier", str, None)
         for label in _labels(value):
             spans.append(Mention(*mention(start, end, label, len(text)), confidence, identifier=identifier))

@@ -11,7 +11,8 @@ from attrs import Factory, define
 
 from alframe import Document, InputFile, OutputFile, RangeIndex
 from alframe_plugins.formats import marks
-from alframe_plugins.formats.records import at_line, checked_ranges, dumps, typed
+from alframe_plugins.formats.checks import at_line, checked_ranges, typed
+from alframe_plugins.formats.json_output import dumps
 
 SUFFIX = ".marks"
 BESIDE = "words with guesses, which {} marks as such (keep the two files together)"

@@ -19,7 +19,7 @@ from alframe import (
     intersect_ranges,
     subtract_ranges,
 )
-from alframe_plugins.formats.records import BadRecord, Record, checked_ranges, typed
+from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, typed
 
 FIELD = "alframe"  # where a record keeps its mark
 MOST_VERSIONS = 200

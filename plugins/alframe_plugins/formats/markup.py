@@ -19,9 +19,7 @@ class MarkedText:
             self.pieces.append(text)
             self.length += len(text)
         if self.length > MAX_DOCUMENT_CHARACTERS:
-            raise self.file.error(
-                line, f"the text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-            )
+            raise self.file.over_limit(line, "the text", MAX_DOCUMENT_CHARACTERS, "characters")
 
     def start(self, name: str, label: str, line: int) -> None:
         if len(self.open) == MAX_NESTING:

@@ -10,9 +10,11 @@ from attrs import evolve
 from alframe import Document, InputFile, Mention, OutputFile, RangeIndex, Source, Statement, merge_ranges
 from alframe.arrays import offsets_of
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_ranges, mention, typed
 from alframe_plugins.formats.fields import page_of
+from alframe_plugins.formats.json_output import write_records
 from alframe_plugins.formats.offsets import would_move
-from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_ranges, mention, typed
+from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.span_records import OWN, SpanReader, span_key
 from alframe_plugins.formats.survey import Place
 
@@ -36,7 +38,7 @@ class Native(JsonFormat):
         return records.documents(file, lambda line, record: _document(line, record, reader))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        records.write_records(file, map(_record, documents))
+        write_records(file, map(_record, documents))
 
 
 def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
@@ -88,7 +90,7 @@ def _within(spans: RangeIndex[Mention], ranges: Iterable[tuple[int, int]]) -> li
 
 def _span(span: Any, length: int) -> Mention:
     found = mention(typed(span, "start", object), typed(span, "end", object), typed(span, "label", object), length)
-    confidence = records.as_confidence(span.get("confidence"))
+    confidence = as_confidence(span.get("confidence"))
     return Mention(*found, confidence, identifier=typed(span, "identifier", str, None))
 
 

@@ -1,5 +1,6 @@
 """Checks the offsets of spans against the words that they quote, or else against the edges of words."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -7,9 +8,9 @@ from typing import NamedTuple
 
 from alframe import InputFile, Mention, Notes
 from alframe.arrays import Ints
-from alframe_plugins.formats.shapes import WITHIN_WORD, same_words
 from alframe_plugins.formats.units import code_points, unit_edges
 
+WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f]{2}")  # in the scripts that have no particles to join on
 MISQUOTED = "spans kept at their offsets, though they quote other words"
 UNITS = ("code points", "LF", "CRLF", "byte-order mark", "UTF-16", "UTF-8", "NFC", "no leading blanks")
 # For spans with no quotes: what their offsets may count, how many edges must miss to show that, and what to say. Spans
@@ -146,3 +147,12 @@ def _placed(span: Quoted, text: str, edges: Ints) -> tuple[Mention | None, bool]
         min(start for start, _ in pieces), max(end for _, end in pieces), span.label, identifier=span.identifier
     )
     return mention, agrees
+
+
+def same_words(covered: str, quote: str) -> bool:
+    """Models quote their own tokens: in lower case, with other spaces, and with ## before a piece."""
+    return covered == quote or _bare(covered) == _bare(quote)
+
+
+def _bare(words: str) -> str:
+    return "".join(unicodedata.normalize("NFC", words).replace("##", "").replace("\u2581", "").split()).casefold()

@@ -35,7 +35,7 @@ class OntoNotes:
                 cause = f"OntoNotes has at least {ENTITY + 1} columns, but this line has {len(cells)}"
                 raise file.error(number, f"{cause}. Give each word all its columns.")
             elif len(sentences[-1]) == MAX_SENTENCE_WORDS:
-                raise file.error(number, f"the sentence is over the limit of {MAX_SENTENCE_WORDS:,} words. Split it.")
+                raise file.over_limit(number, "the sentence", MAX_SENTENCE_WORDS, "words")
             else:
                 sentences[-1].append((number, cells))
         yield from _document(name, sentences, file)

@@ -22,9 +22,11 @@ from alframe import (
     merge_ranges,
 )
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
+from alframe_plugins.formats.json_output import write_records
 from alframe_plugins.formats.offsets import Quoted, on_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
-from alframe_plugins.formats.records import BadRecord, JsonFormat, Record, checked_range, mention, typed
+from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import holds_spans
 
 ANSWERS = ("accept", "reject", "ignore")
@@ -54,7 +56,7 @@ class Prodigy(JsonFormat):
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         parts = batches(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True))
         split = (one for batch in parts for one in Corpus.from_documents(batch, Splitter(), Notes()).documents)
-        records.write_records(file, (record for document in split for record in _records(document)))
+        write_records(file, (record for document in split for record in _records(document)))
 
 
 def _first_has(listed: object, key: str) -> bool:
@@ -124,7 +126,7 @@ def _spans(listed: Sequence[Any], record: Record, notes: Notes, are_guesses: boo
     text, spans = record["text"], []
     quoted = [Quoted(None, [_place(span, record)], "", typed(span, "text", str, "")) for span in listed]
     for span, (start, end, _) in zip(listed, on_quotes(text, quoted, notes), strict=True):
-        confidence = records.as_confidence(span.get("score")) if are_guesses else None
+        confidence = as_confidence(span.get("score")) if are_guesses else None
         identifier = str(span["kb_id"]) if span.get("kb_id") else None
         spans.append(Mention(*mention(start, end, span.get("label"), len(text)), confidence, identifier=identifier))
     return spans

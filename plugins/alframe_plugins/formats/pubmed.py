@@ -30,9 +30,7 @@ class Medline:
         for number, line in enumerate(file.lines(), 1):
             size += len(line) + 50
             if size > MAX_DOCUMENT_CHARACTERS:
-                raise file.error(
-                    number, f"the record is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-                )
+                raise file.over_limit(number, "the record", MAX_DOCUMENT_CHARACTERS, "characters")
             if field := FIELD.fullmatch(line.rstrip()):
                 if field[1].upper() == "PMID" and fields:
                     yield _citation(fields)

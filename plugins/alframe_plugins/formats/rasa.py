@@ -8,7 +8,7 @@ from typing import Any
 
 from alframe import Document, InputFile, Mention
 from alframe.limits import MAX_NESTING
-from alframe_plugins.formats.records import BadRecord, at_line, mention
+from alframe_plugins.formats.checks import BadRecord, at_line, mention
 
 SECTION = re.compile(r"^nlu *:", re.MULTILINE)
 HEADING = re.compile(r"^## *(\w+) *: *(.*?) *$", re.MULTILINE)
@@ -80,7 +80,7 @@ def _composed(file: InputFile) -> Any:
     try:
         for count, event in enumerate(yaml.parse(text, loader)):
             if count > MOST_VALUES:
-                raise file.error(None, f"it is over the limit of {MOST_VALUES:,} values. Split it.")
+                raise file.over_limit(None, "it", MOST_VALUES, "values")
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 cause = f"it is over the limit of {MAX_NESTING} levels of nesting. Flatten it."

@@ -1,35 +1,25 @@
-"""What the JSON formats share: records from JSON Lines or from one array, and checks on their fields."""
+"""What the JSON formats share: records from JSON Lines or from one array, and the documents made of them."""
 
-import json
-import re
-import tempfile
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from attrs import field, frozen
 
-from alframe import AlframeError, Document, InputFile, Mention, OutputFile
+from alframe import AlframeError, Document, InputFile
 from alframe.limits import MAX_NESTING
+from alframe_plugins.formats.checks import BadRecord, Record, at_line
 from alframe_plugins.formats.json_values import opens_with_records, too_deep, values
-from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.survey import Surveyed
 from alframe_plugins.formats.wrappers import has_text, is_plain_record, records_in
 
-Record = dict[str, Any]
 Line = int | None
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 SAMPLE_RECORDS = 300
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _samples: WeakKeyDictionary[InputFile, list[Record]] = WeakKeyDictionary()
-
-
-class BadRecord(Exception):
-    """What is wrong with a record, and the remedy. The reader adds the file and the line."""
 
 
 class JsonFormat(Surveyed):
@@ -74,15 +64,6 @@ def records(file: InputFile) -> Iterator[tuple[Line, Record]]:
             if record is None:
                 raise file.error(line, 'a record must be an object, as in {"text": "..."}.')
             yield line, record
-
-
-@contextmanager
-def at_line(file: InputFile, line: int | None) -> Iterator[None]:
-    """Says where a BadRecord was."""
-    try:
-        yield
-    except BadRecord as bad:
-        raise file.error(line, str(bad)) from None
 
 
 def documents(file: InputFile, convert: Callable[[Line, Record], Document]) -> Iterator[Document]:
@@ -130,89 +111,6 @@ def is_too_deep(fields: Record) -> bool:
     return True
 
 
-def write_records(file: OutputFile, written: Iterable[Record]) -> None:
-    with file.text() as out:
-        for record in written:
-            out.write(dumps(record) + "\n")
-
-
-class Spool:
-    """Keeps records on the disk until all their keys are known."""
-
-    def __init__(self) -> None:
-        self.keys: dict[str, None] = {}
-        self._file = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
-
-    def add(self, record: Record) -> None:
-        self.keys.update(dict.fromkeys(map(str, record)))
-        self._file.write(json.dumps(record, default=_plain) + "\n")
-
-    def __iter__(self) -> Iterator[Record]:
-        self._file.seek(0)
-        return map(json.loads, self._file)
-
-
-def dumps(value: object) -> str:
-    """One line, even for a reader that takes Unicode's separators for line ends."""
-    text = json.dumps(value, ensure_ascii=False, default=_plain)
-    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
-
-
-def typed(record: Any, key: str, kind: Any, default: Any = ...) -> Any:
-    """A field, which must be of this type. If there is a default, it may be absent or null."""
-    if not isinstance(record, dict):
-        raise BadRecord(f"{json.dumps(record)[:40]} should be an object with the field {key!r}. Correct it.")
-    value = whole_number(record.get(key)) if kind is int else record.get(key)
-    if value is None and default is not ...:
-        return default
-    if not isinstance(value, kind):
-        cause = "is missing" if value is None else f"cannot be {json.dumps(value)[:40]}"
-        raise BadRecord(f"the field {key!r} {cause}. Correct it, or name the format with --from.")
-    return value
-
-
-def checked_range(start: Any, end: Any, length: int) -> tuple[int, int]:
-    if type(start) is not int or type(end) is not int:
-        start, end = whole_number(start), whole_number(end)
-        if type(start) is not int or type(end) is not int:
-            raise BadRecord(f"the offsets {start!r:.20} and {end!r:.20} are not whole numbers. Correct them.")
-    if not 0 <= start <= end <= length:
-        raise BadRecord(f"the range {start}-{end} is not within the text, whose length is {length}. Correct it.")
-    return start, end
-
-
-def checked_ranges(listed: list[Any], length: int, clip: bool = False) -> list[tuple[int, int]]:
-    """With `clip`, a range may run past the end of the text, which some formats trim."""
-    ranges = []
-    for pair in listed:
-        is_pair = isinstance(pair, list | tuple) and len(pair) == 2
-        start, end = pair if is_pair else (typed(pair, "start", object), typed(pair, "end", object))
-        start, end = checked_range(start, end, end if clip and type(end) is int else length)
-        ranges.append((min(start, length), min(end, length)))
-    return ranges
-
-
-def as_confidence(score: Any) -> float | None:
-    """The score, if it is a number from 0 to 1."""
-    with suppress(TypeError, ValueError, OverflowError):
-        return float(score) if 0 <= float(score) <= 1 else None
-    return None
-
-
-def mention(start: Any, end: Any, label: Any, length: int) -> Mention:
-    name = str(label).strip() if type(label) in (str, int) else ""
-    name = name if name.isascii() else "" if HALF_CHARACTER.search(name) else unicodedata.normalize("NFC", name)
-    if not name:
-        raise BadRecord(f"the span {start!r:.20}-{end!r:.20} has no usable label. Give it one.")
-    return Mention(*checked_range(start, end, length), name)
-
-
 def other_fields(record: Record, used: Iterable[str]) -> dict[str, Any]:
     """The fields that travel with a document: those at the top that the format does not use, and those in `meta`."""
     fields = record.copy()
@@ -222,14 +120,3 @@ def other_fields(record: Record, used: Iterable[str]) -> dict[str, Any]:
     if isinstance(fields.get("meta"), dict):
         fields.update(fields.pop("meta"))
     return fields
-
-
-def beside(record: Record, meta: Mapping[str, Any], reserved: Iterable[str]) -> Record:
-    """The record with a document's fields at its top, but under `meta` where the format has its own use for a name."""
-    taken = {*record, *reserved, "meta"}
-    inner = {key: value for key, value in meta.items() if key in taken}
-    return {key: value for key, value in meta.items() if key not in taken} | record | ({"meta": inner} if inner else {})
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)

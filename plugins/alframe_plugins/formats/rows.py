@@ -9,6 +9,7 @@ from attrs import asdict, evolve
 from alframe import Document, InputFile, choices
 from alframe.limits import MAX_COLUMNS
 from alframe_plugins.formats.bioc import BioC
+from alframe_plugins.formats.checks import Record
 from alframe_plugins.formats.doccano import Doccano
 from alframe_plugins.formats.fields import JOINER, text_fields
 from alframe_plugins.formats.hugging_face import HuggingFace, listed_tags
@@ -17,7 +18,7 @@ from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.mentions import HEADER
 from alframe_plugins.formats.native import Native
 from alframe_plugins.formats.prodigy import Prodigy
-from alframe_plugins.formats.records import SAMPLE_RECORDS, Record, RecordFile
+from alframe_plugins.formats.records import SAMPLE_RECORDS, RecordFile
 from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
 from alframe_plugins.formats.tags import are_span_tags
 
@@ -39,24 +40,33 @@ class Header(NamedTuple):
 
 def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
     """The first row of several cells that names a text column; or else the likeliest."""
-    found = [Header(0, [], [])]
     top = list(islice(first_rows, TITLE_ROWS))
-    if names := _names_of_tagged_texts(top):
-        return Header(-1, names, ["text"])
+    if tagged := _names_of_tagged_texts(top):
+        return Header(-1, tagged, ["text"])
+    found = [Header(0, [], [])]
+    # With no header, a column that names each row's section would seem to be one, in row after row.
+    names_recur = sum(bool(text_fields(row)) for row in top) > 2
     for number, row in enumerate(top):
-        cells, names = [cell.strip() for cell in row[: MAX_COLUMNS + 1]], dict[str, None]()
-        while cells and not cells[-1]:
-            cells.pop()
-        for place, cell in enumerate(cells, 1):
-            names[cell if cell and cell not in names else f"column {place}"] = None
-        chosen = [_named(name, list(names)) if number == 0 else name for name in file.text_columns]
-        split = [name for name in names if name.lower() in TOKEN_KEYS[:3] and not chosen]
-        # With no header, a column that names each row's section would seem to be one, in row after row.
-        is_data = any(map(str.isdecimal, cells)) and sum(bool(text_fields(other)) for other in top) > 2
-        found.append(
-            Header(number, list(names), [] if is_data and not chosen else text_fields(names, chosen) or split[:1])
-        )
+        names = _as_names(row)
+        chosen = [_named(name, names) if number == 0 else name for name in file.text_columns]
+        if chosen:
+            texts = text_fields(names, chosen)
+        elif names_recur and any(map(str.isdecimal, names)):
+            texts = []
+        else:
+            texts = text_fields(names) or [name for name in names if name.lower() in TOKEN_KEYS[:3]][:1]
+        found.append(Header(number, names, texts))
     return max(found, key=lambda header: header.merit)
+
+
+def _as_names(row: Sequence[str]) -> list[str]:
+    """A cell that is empty, or repeats another, is named by its place."""
+    cells, names = [cell.strip() for cell in row[: MAX_COLUMNS + 1]], dict[str, None]()
+    while cells and not cells[-1]:
+        cells.pop()
+    for place, cell in enumerate(cells, 1):
+        names[cell if cell and cell not in names else f"column {place}"] = None
+    return list(names)
 
 
 def _names_of_tagged_texts(top: list[Sequence[str]]) -> list[str] | None:

@@ -1,7 +1,5 @@
-"""The many ways in which JSON records give spans, and how their offsets are counted."""
+"""The many ways in which JSON records give spans."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -199,51 +197,3 @@ def _of_label(label: str, listed: Any, text: str, depth: int) -> Iterator[Given]
                 yield from _from_object(place if is_like_span(place) else {"label": label} | place, text, depth + 1)
             else:
                 yield Given(None, None, label, place) if isinstance(place, str) else Given(None, None, None)
-
-
-class Counting(NamedTuple):
-    """What a file's offsets count."""
-
-    tokens: bool = False
-    includes_end: bool = False
-
-
-Example = tuple[str | None, list[str], list[Given]]  # a record's text, its tokens and its spans
-
-
-def counting_of(examples: Sequence[Example], likeliest: Counting, trusted: bool) -> Counting:
-    """The way to count that fits the spans best. Unless quotes show otherwise, a `trusted` file has the likeliest."""
-    ways = [likeliest, *(Counting(tokens, end) for tokens in (False, True) for end in (False, True))]
-    spans = [
-        (text, words, span)
-        for text, words, some in examples
-        for span in some
-        if span.has_offsets and (span.quote or text is None or not trusted)
-    ]
-    fits = {way: sum(_fits(span, text, words, way) for text, words, span in spans) for way in dict.fromkeys(ways)}
-    best = max(fits, key=fits.__getitem__)
-    # Spans may well cut words, so characters are counted another way only if that puts nearly all of them right.
-    return best if best.tokens or likeliest.tokens or fits[best] >= 0.8 * len(spans) > fits[likeliest] else likeliest
-
-
-def _fits(span: Given, text: str | None, words: list[str], way: Counting) -> bool:
-    start, end, units = span.start, span.end + way.includes_end, words if way.tokens else text
-    if not units or not 0 <= start < end <= len(units):
-        return False
-    if span.quote:
-        return same_words("".join(units[start:end]), span.quote)
-    if isinstance(units, list):
-        return True
-    return not any(WITHIN_WORD.fullmatch(units[at - 1 : at + 1]) for at in (start, end) if at)
-
-
-WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f]{2}")  # in the scripts that have no particles to join on
-
-
-def same_words(covered: str, quote: str) -> bool:
-    """Models quote their own tokens: in lower case, with other spaces, and with ## before a piece."""
-    return covered == quote or _bare(covered) == _bare(quote)
-
-
-def _bare(words: str) -> str:
-    return "".join(unicodedata.normalize("NFC", words).replace("##", "").replace("\u2581", "").split()).casefold()

@@ -6,9 +6,8 @@ from attrs import evolve
 
 from alframe import Document, InputFile, join_tokens
 from alframe_plugins.formats import records
-from alframe_plugins.formats.inline_tags import with_tags
-from alframe_plugins.formats.records import Record, typed
-from alframe_plugins.formats.tags import TagReader
+from alframe_plugins.formats.checks import Record, typed
+from alframe_plugins.formats.tags import TagReader, with_tags
 
 
 class SpacyJson:
@@ -34,4 +33,4 @@ def _document(record: Record, reader: TagReader, file: InputFile) -> Document:
     key = file.label_column or {"entity": "ner", "pos": "tag"}.get(file.task.column, "")
     tags = [typed(token, key, str, "") or "_" for sentence in sentences for token in sentence]
     document = evolve(document, meta=records.other_fields(record, ["paragraphs"]))
-    return with_tags(document, tags * (set(tags) != {"_"}), reader, file)
+    return with_tags(document, tags if set(tags) - {"_"} else None, reader, file)

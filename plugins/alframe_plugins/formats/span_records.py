@@ -1,26 +1,24 @@
 """The one reader of JSON records that hold a text and its spans, whatever their shape."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from attrs import evolve
 
 from alframe import Document, InputFile, Mention, Source, Statement, choices, join_tokens
 from alframe_plugins.formats import marks, records
+from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, mention, typed
+from alframe_plugins.formats.counting import Counting, counting_of
 from alframe_plugins.formats.fields import JOINER, text_fields
 from alframe_plugins.formats.literals import held_in
-from alframe_plugins.formats.offsets import Quoted, located, recounted
-from alframe_plugins.formats.records import BadRecord, Record, mention, typed
+from alframe_plugins.formats.offsets import Quoted, located, recounted, same_words
 from alframe_plugins.formats.shapes import (
     SPAN_KEYS,
-    Counting,
     Given,
-    counting_of,
     given_spans,
     holds_spans,
     plain_spans,
-    same_words,
     tokens_of,
 )
 from alframe_plugins.formats.tags import are_span_tags
@@ -71,47 +69,47 @@ class SpanReader:
 
     def document(self, line: int | None, record: Record, own: tuple[str, ...] = ()) -> Document:
         """`own` are the further keys that the format uses."""
-        key, text = self._key_of(record), record.get("text")
-        if self._is_plain and type(text) is str and (self.unit is None or (self.unit == "UTF-16" and text.isascii())):
-            if key is None:
-                return Document(text, (), (), records.other_fields(record, ("text", *own)))
-            if (plain := plain_spans(record[key], len(text))) is not None:
-                self._earlier += len(plain)
-                plain = plain if marks.FIELD in record else recounted(text, plain, self.file.notes)
-                return Document(text, plain, [(0, len(text))], records.other_fields(record, ("text", key, *own)))
+        key = self._key_of(record)
+        if self._is_plain and (document := self._plain(record, key, own)):
+            return document
         document, used = self._text(record)
         document.meta.update(records.other_fields(record, (*used, *own, key or OWN)))
         if key is None or record[key] is None:
             return document
-        if not _is_listed(record[key]):
-            raise BadRecord(
-                f"the field {key!r} cannot be {record[key]!r:.40}. It should list spans, with their offsets."
-            )
-        listed = list(given_spans(record[key], document.text))
-        given = [span for span in listed if not span.is_rejected]
-        self.file.notes.add("spans left out because they were rejected or deleted", len(listed) - len(given))
-        placed = [span for span in given if span.start is not None or not span.quote]
-        found = list(zip(placed, self._placed(placed, document, line, marks.FIELD in record), strict=True))
-        if len(placed) < len(given):
-            found += self._searched([span for span in given if span.start is None and span.quote], document.text)
-        spans = [_detailed(span, source) for source, span in found]
-        document = Document(
-            document.text, spans, marks.whole(document), document.meta, document.tokens, document.sentences
-        )
+        found = self._found(record, key, document, line)
+        document = evolve(document, spans=[span for _, span in found], labelled=marks.whole(document))
         if "statements" in own and record.get("statements"):
             return document
-        if self.are_guesses or (key != OWN and PREDICTED.search(key)) or any(span.is_guess for span in given):
-            document = evolve(document, spans=_joined(spans, document.text)) if self.are_pieces else document
+        if self.are_guesses or (key != OWN and PREDICTED.search(key)) or any(given.is_guess for given, _ in found):
+            document = evolve(document, spans=_joined(document.spans, document.text)) if self.are_pieces else document
             return marks.with_guesses(document, document.labelled, self.file.name)
-        if all(span.annotator is None for span in given):
-            return document
-        people: dict[str, list[Mention]] = {}
-        for (source, _), span in zip(found, spans, strict=True):
-            people.setdefault("" if source.annotator is None else str(source.annotator), []).append(span)
-        sources = {name: Source(name, "person" if name else "file") for name in sorted(people)}
-        return marks.stating(
-            document, [Statement(one, document.labelled, people[name]) for name, one in sources.items()]
-        )
+        return _by_annotator(document, found)
+
+    def _plain(self, record: Record, key: str | None, own: tuple[str, ...]) -> Document | None:
+        """The same, several times sooner, for a record with a `text` and spans of the commonest shapes."""
+        text = record.get("text")
+        if type(text) is not str or (self.unit and not _counts_code_points(text, self.unit)):
+            return None
+        if key is None:
+            return Document(text, (), (), records.other_fields(record, ("text", *own)))
+        if (spans := plain_spans(record[key], len(text))) is None:
+            return None
+        self._earlier += len(spans)
+        spans = spans if marks.FIELD in record else recounted(text, spans, self.file.notes)
+        return Document(text, spans, [(0, len(text))], records.other_fields(record, ("text", key, *own)))
+
+    def _found(self, record: Record, key: str, document: Document, line: int | None) -> list[tuple[Given, Mention]]:
+        """Each span as it was given, and as it lies in the text."""
+        if not _is_listed(value := record[key]):
+            raise BadRecord(f"the field {key!r} cannot be {value!r:.40}. It should list spans, with their offsets.")
+        listed = list(given_spans(value, document.text))
+        kept = [span for span in listed if not span.is_rejected]
+        self.file.notes.add("spans left out because they were rejected or deleted", len(listed) - len(kept))
+        placed = [span for span in kept if span.start is not None or not span.quote]
+        found = list(zip(placed, self._placed(placed, document, line, marks.FIELD in record), strict=True))
+        if len(placed) < len(kept):
+            found += self._searched([span for span in kept if span.start is None and span.quote], document.text)
+        return [(given, _detailed(span, given)) for given, span in found]
 
     def _key_of(self, record: Record) -> str | None:
         if self.key in record and (record[self.key] or self.key == OWN or self.file.label_column):
@@ -156,7 +154,7 @@ class SpanReader:
             )
         if document.tokens is not None and in_tokens:
             spans = [_of_tokens(span, document) for span in given]
-        elif self.unit and not (self.unit == "UTF-16" and text.isascii()):
+        elif self.unit and not _counts_code_points(text, self.unit):
             spans = self._in_unit(given, text, self.unit)
         else:  # a quote may show that the offsets count bytes, of which there are up to four to a character
             spans = [mention(*span[:3], len(text) * (4 if span.quote else 1) + bool(span.quote)) for span in given]
@@ -197,6 +195,20 @@ class SpanReader:
             yield from ((span, mention(*place.span(), span.label, len(text))) for place in places)
 
 
+def _counts_code_points(text: str, unit: str) -> bool:
+    return unit == "code points" or (unit == "UTF-16" and text.isascii())
+
+
+def _by_annotator(document: Document, found: list[tuple[Given, Mention]]) -> Document:
+    if all(given.annotator is None for given, _ in found):
+        return document
+    people: dict[str, list[Mention]] = {}
+    for given, span in found:
+        people.setdefault("" if given.annotator is None else str(given.annotator), []).append(span)
+    sources = [Source(name, "person" if name else "file") for name in sorted(people)]
+    return marks.stating(document, [Statement(source, document.labelled, people[source.name]) for source in sources])
+
+
 def _is_listed(value: object) -> bool:
     return isinstance(value, list | dict) or (isinstance(value, str) and held_in(value) is not None)
 
@@ -216,15 +228,15 @@ def _likeliest_text(sample: list[Record], key: str) -> str:
                 count += bool(span.quote)
         return count
 
-    names = (
-        [] if not sample or tokens_of(sample[0]) else [name for name in sample[0] if not _is_listed(sample[0][name])]
-    )
+    if not sample or tokens_of(sample[0]):
+        return ""
+    names = [name for name, value in sample[0].items() if not _is_listed(value)]
     counts = {name: quotes_in(name) for name in names}
     best = [name for name, count in counts.items() if count == max(0, *counts.values())]
     return best[0] if len(best) == 1 else ""
 
 
-def _joined(spans: list[Mention], text: str) -> list[Mention]:
+def _joined(spans: Iterable[Mention], text: str) -> list[Mention]:
     """A model may list each piece of a word with its tag, such as B-PER and I-PER."""
     joined: list[Mention] = []
     for span in sorted(spans):
@@ -242,7 +254,7 @@ def _detailed(span: Mention, given: Given) -> Mention:
     if given.score is None and given.identifier is None:
         return span
     identifier = str(given.identifier) if type(given.identifier) in (str, int) and given.identifier != "" else None
-    return Mention(*span, records.as_confidence(given.score), identifier=identifier)
+    return Mention(*span, as_confidence(given.score), identifier=identifier)
 
 
 def _of_tokens(span: Given, document: Document) -> Mention:

@@ -9,8 +9,8 @@ from typing import Any
 
 from alframe import Document, InputFile, OutputFile
 from alframe.limits import MAX_LINE_CHARACTERS
+from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.mentions import HEADER, mention_rows
-from alframe_plugins.formats.records import dumps
 from alframe_plugins.formats.rows import TITLE_ROWS, Header, find_header, row_documents
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from attrs import define, evolve, field
 
-from alframe import Document, Mention, merge_ranges
+from alframe import Document, InputFile, Mention, merge_ranges
+from alframe_plugins.formats.checks import BadRecord
 
 SPAN_TAG = re.compile(r"([BIESLUM])(?:[-_](\S.*))?", re.IGNORECASE)
 PLAIN_TAG = re.compile(r"[OBI]|[BIESLUM][-_]\S.*")
@@ -110,3 +111,14 @@ class TagReader:
             raise BadTag(at, f"{tag[:40]!r} is not a span tag. Write O, or a prefix and a label, as in B-PER.")
         self._meanings[written] = meaning
         return meaning
+
+
+def with_tags(document: Document, tags: Sequence[str] | None, reader: TagReader, file: InputFile) -> Document:
+    """A record's document with its tags, if it has any for the task."""
+    if tags is None:
+        file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} tags (see --task)")
+        return document
+    try:
+        return reader.label(document, tags)
+    except BadTag as bad:
+        raise BadRecord(f"at token {bad.args[0] + 1}, {bad.args[1]}") from None

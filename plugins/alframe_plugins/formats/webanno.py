@@ -59,9 +59,7 @@ class WebAnno(InceptionFiles):
             elif not (place := text.part(start, end)):
                 raise file.error(number, "this part of a token is not within the token before it. Correct its offsets.")
             if text.length > MAX_DOCUMENT_CHARACTERS:
-                raise file.error(
-                    number, f"the text is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-                )
+                raise file.over_limit(number, "the text", MAX_DOCUMENT_CHARACTERS, "characters")
             if column and cells[column].strip() != "_":
                 for value in STACKED.findall(cells[column].strip()):
                     text.mark(value, *place)

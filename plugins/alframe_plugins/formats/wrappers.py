@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
+from alframe_plugins.formats.checks import Record
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans, is_like_span
 from alframe_plugins.formats.tags import are_span_tags
 
-Record = dict[str, Any]
 HOLDERS = (*TOKEN_KEYS, "data", "passages", "paragraphs")  # the keys that have a record's text in another form
 
 

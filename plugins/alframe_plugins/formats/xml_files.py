@@ -86,9 +86,7 @@ def elements(file: InputFile, names: Collection[str]) -> Iterator[tuple[int, Ele
         nonlocal size
         size += more
         if size > MAX_DOCUMENT_CHARACTERS:
-            raise file.error(
-                line, f"the element is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-            )
+            raise file.over_limit(line, "the element", MAX_DOCUMENT_CHARACTERS, "characters")
 
     parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, characters
     for _ in parse(file, parser):

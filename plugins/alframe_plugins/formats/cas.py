@@ -1,0 +1,168 @@
+"""The elements of a UIMA CAS, from its XMI or its JSON, and the document that they make."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+from xml.parsers import expat
+
+import numpy as np
+from attrs import Factory, define, evolve
+
+from alframe import (
+    Document,
+    InputFile,
+    Mention,
+    Notes,
+    Task,
+    subtract_ranges,
+)
+from alframe.limits import MAX_XML_ELEMENTS
+from alframe_plugins.formats import marks
+from alframe_plugins.formats.checks import BadRecord, as_confidence, typed
+from alframe_plugins.formats.json_output import dumps
+from alframe_plugins.formats.json_values import values
+from alframe_plugins.formats.layers import DKPRO, built_in
+from alframe_plugins.formats.literals import whole_number
+from alframe_plugins.formats.offsets import recounted
+from alframe_plugins.formats.tags import UNTYPED
+from alframe_plugins.formats.units import code_points, unit_edges
+from alframe_plugins.formats.xml_files import check_depth, parse
+
+XMI = "http://www.omg.org/XMI"
+TOKEN, SENTENCE = f"{DKPRO}.segmentation.type.Token", f"{DKPRO}.segmentation.type.Sentence"
+PREDICTED = "inception_internal_predicted"
+NOT_LABELS = re.compile(rf".* .*|sofa|begin|end|identifier|{PREDICTED}|.*_(score|explanation|auto_accept|correction)")
+SUBTYPE = "name of the subtype"
+Attributes = dict[str, str]
+
+
+@define
+class Elements:
+    """The elements of an XMI file, by their UIMA types."""
+
+    check: Callable[[int], None] = lambda depth: None
+    by_type: dict[str, list[Attributes]] = Factory(lambda: defaultdict(list))
+    _depth: int = 0
+    _count: int = 0
+
+    def filled_by(self, parser: expat.XMLParserType) -> "Elements":
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        return self
+
+    def _start(self, name: str, attributes: Attributes) -> None:
+        self._depth += 1
+        self._count += 1
+        self.check(self._depth)
+        if self._count > MAX_XML_ELEMENTS:
+            raise BadRecord(f"it is over the limit of {MAX_XML_ELEMENTS:,} elements. Split the document.")
+        if self._depth == 2:
+            package, _, local = name.rpartition(" ")
+            package = package.removeprefix("http:///").removesuffix(".ecore").replace("/", ".")
+            self.by_type[f"{package}.{local}".removeprefix("uima.noNamespace.")].append(attributes)
+
+    def _end(self, _: str) -> None:
+        self._depth -= 1
+
+    def layer_for(self, file: InputFile) -> tuple[str, str]:
+        """The layer and feature that --label-column names; or the task's own; or the most used of the others."""
+        own, uses = built_in(file.task), Counter[tuple[str, str]]()
+        for name, elements in self.by_type.items():
+            spans = (one for one in elements if "end" in one and "Governor" not in one)  # a relation has a governor
+            keys = Counter(chain.from_iterable(spans))
+            uses.update({(name, key): count for key, count in keys.items() if not NOT_LABELS.fullmatch(key)})
+        names = {pair: f"{pair[0].rpartition('.')[2]}.{pair[1]}" for pair, _ in uses.most_common()}
+        if choice := file.label_column:
+            for pair, name in names.items():
+                if choice.lower() in (name.lower(), *name.lower().split("."), pair[0].lower(), ".".join(pair).lower()):
+                    return pair
+            file.notes.add(f"texts with no layer or feature {choice!r}, but {', '.join(names.values()) or 'no other'}")
+            return "", ""
+        custom = [pair for pair in names if file.task.spans and not pair[0].startswith(("de.tudarmstadt.", "uima."))]
+        best, *others = [own] * bool(self._of(own[0])) + custom or [own]
+        for other in others:
+            file.notes.add(f"values of {names[other]} left out (see --label-column)", uses[other])
+        return best
+
+    def document(self, layer: str, feature: str, task: Task, name: str, notes: Notes) -> Document:
+        sofas = [one for one in self.by_type["uima.cas.Sofa"] if "sofaString" in one]
+        if not sofas:
+            raise BadRecord("it has no text (a Sofa with a sofaString). Export it as UIMA CAS XMI.")
+        sofa = next((one for one in sofas if one.get("sofaID") == "_InitialView"), sofas[0])
+        text, number = sofa["sofaString"], sofa.get(f"{XMI} id")
+        notes.add("other views of a text left out", len(sofas) - 1)
+        edges = None if text.isascii() else unit_edges(text, "UTF-16")
+        # An annotation that was deleted may stay in the file, but is no member of a view.
+        members = {member for view in self.by_type["uima.cas.View"] for member in view.get("members", "").split()}
+
+        def placed(kind: str) -> Iterator[tuple[int, int, Attributes]]:
+            for one in self._of(kind):
+                if one.get("sofa", number) == number and (not members or one.get(f"{XMI} id") in members):
+                    start = _offset(one.get("begin", "0"), edges, len(text))
+                    end = _offset(one.get("end", "0"), edges, len(text))
+                    if start > end:
+                        raise BadRecord(f"an annotation ends at {end}, before its start at {start}. Correct it.")
+                    yield start, end, one
+
+        found = list(placed(layer))
+        spans = [_mention(start, end, one, feature) for start, end, one in found]
+        spans = spans if self._of(TOKEN) else recounted(text, spans, notes)
+        document = Document(text, spans, [(0, len(text))] if task.spans else [span[:2] for span in spans])
+        tokens = np.array(sorted({place[:2] for place in placed(TOKEN) if place[0] < place[1]}), np.int64)
+        if len(tokens) and (np.diff(tokens.ravel()) >= 0).all():
+            firsts = tokens[:, 0].searchsorted([place[0] for place in placed(SENTENCE)])
+            if len(firsts):
+                document = evolve(document, tokens=tokens, sentences=np.union1d(firsts, [0, len(tokens)]))
+        answers = [span for span, (*_, one) in zip(spans, found, strict=True) if one.get(PREDICTED) != "true"]
+        if len(answers) < len(spans):  # the text around a guess is not sure either
+            return marks.with_guesses(document, subtract_ranges(document.labelled, answers), name)
+        return document
+
+    def _of(self, layer: str) -> list[Attributes]:
+        """DKPro has a subtype for each label, such as Person, in the package of its layer."""
+        package = layer.rpartition(".")[0] if layer.startswith(DKPRO) and layer not in (TOKEN, SENTENCE) else None
+        kinds = [name for name in self.by_type if name == layer or name.rpartition(".")[0] == package]
+        return [
+            one if name == layer else one | {SUBTYPE: name.rpartition(".")[2]}
+            for name in kinds
+            for one in self.by_type[name]
+        ]
+
+
+def _offset(written: str, edges: Any, length: int) -> int:
+    number = int(written) if written.isdecimal() and len(written) < 16 else whole_number(written)
+    at = number if isinstance(number, int) else None
+    at = at if at is None or edges is None else code_points(edges, at)
+    if at is None or at > length:
+        raise BadRecord(f"the offset {written[:20]!r} is not within the text, whose length is {length}. Correct it.")
+    return at
+
+
+def _mention(start: int, end: int, attributes: Attributes, feature: str) -> Mention:
+    label = attributes.get(feature, "").strip() or attributes.get(SUBTYPE, UNTYPED)
+    confidence = as_confidence(attributes.get(f"{feature}_score")) if attributes.get(PREDICTED) == "true" else None
+    return Mention(start, end, label, confidence, identifier=attributes.get("identifier") or None)
+
+
+def from_xmi(file: InputFile) -> Elements:
+    parser = expat.ParserCreate(namespace_separator=" ")
+    cas = Elements(lambda depth: check_depth(file, parser, depth)).filled_by(parser)
+    for _ in parse(file, parser):
+        pass
+    return cas
+
+
+def from_json(file: InputFile) -> Elements:
+    """UIMA's JSON has the same elements. A name that starts with "@" refers to another, and one with "%" is UIMA's."""
+    cas, (_, whole) = Elements(), next(values(file))
+    for one in typed(whole, "%FEATURE_STRUCTURES", list):
+        kind, own = typed(one, "%TYPE", str), {key: value for key, value in one.items() if key[:1] not in "%@"}
+        plain = {
+            key: value if isinstance(value, str) else dumps(value) for key, value in own.items() if value is not None
+        }
+        sofa = {"sofa": str(one["@sofa"])} if "@sofa" in one else {}
+        cas.by_type[kind].append(plain | sofa | {f"{XMI} id": str(one.get("%ID"))})
+    for view in typed(whole, "%VIEWS", dict, {}).values():
+        cas.by_type["uima.cas.View"].append({"members": " ".join(map(str, typed(view, "%MEMBERS", list, [])))})
+    return cas
