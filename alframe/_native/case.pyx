@@ -11,6 +11,9 @@ cdef extern from "Python.h":
 cpdef enum:
     NO_LETTER, LOWER, UPPER, MIXED, NO_CASE  # MIXED is LOWER | UPPER
 
+cdef enum:
+    SHORTEST_TITLE = 4  # words; fewer are more often a name
+
 
 def describe_words(list words):
     """Each word's case, a hash that ignores it, and whether it is odd: not ASCII, broken over lines, or in brackets."""
@@ -44,21 +47,29 @@ def describe_words(list words):
 
 
 def describe_sentences(const int8_t[::1] word_cases, const int32_t[::1] words, const int64_t[::1] offsets):
-    """Each sentence's case, and how many of its words have one. With more in a script like Chinese, NO_CASE."""
-    arrays = np.empty(offsets.shape[0] - 1, np.int8), np.empty(offsets.shape[0] - 1, np.int64)
+    """Each sentence's case, how many of its words have one, and whether it has so few in lower case as to be a title.
+
+    With more words in a script like Chinese, its case is NO_CASE.
+    """
+    cdef Py_ssize_t size = offsets.shape[0] - 1
+    arrays = np.empty(size, np.int8), np.empty(size, np.int64), np.empty(size, np.uint8)
     cdef int8_t[::1] cases = arrays[0]
     cdef int64_t[::1] counts = arrays[1]
-    cdef Py_ssize_t sentence, token, cased, caseless
+    cdef uint8_t[::1] titles = arrays[2]
+    cdef Py_ssize_t sentence, token, cased, caseless, small, mixed
     cdef int8_t case, met
-    for sentence in range(cases.shape[0]):
-        met = cased = caseless = 0
+    for sentence in range(size):
+        met = cased = caseless = small = mixed = 0
         for token in range(offsets[sentence], offsets[sentence + 1]):
             case = word_cases[words[token]]
             met |= case & MIXED
             cased += (case & MIXED) != 0
             caseless += case == NO_CASE
+            small += case == LOWER
+            mixed += case == MIXED
         cases[sentence], counts[sentence] = NO_CASE if caseless > cased else met, cased
-    return arrays
+        titles[sentence] = cased >= SHORTEST_TITLE and mixed >= 3 and 2 * small <= cased - small
+    return arrays[0], arrays[1], arrays[2].view(bool)
 
 
 def forms_nearby(

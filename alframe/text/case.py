@@ -1,4 +1,4 @@
-"""Text whose case says nothing, because it is all in lower case or all in capitals."""
+"""Text whose case says nothing, because it is in lower case, in capitals or in Title Case."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from alframe.text.corpus import Corpus
 LONG_RUN = 200  # words; so many without case are no headline, even within a document that has case
 NEARLY_ALL = 0.95
 LONGEST_ACRONYM = 3  # a longer new word in a headline is more likely a name
+LONGEST_SMALL_WORD = 4  # titles keep "of" and "with" in lower case
 
 
 class Survey(NamedTuple):
@@ -21,6 +22,7 @@ class Survey(NamedTuple):
     odd: list[int]  # the words that may not be plain
     cases: Ints  # for each sentence
     counts: Ints  # of each sentence's words that have case
+    may_be_titles: Bools  # the sentences in which most words start with a capital
 
 
 _surveys: WeakKeyDictionary[Corpus, Survey] = WeakKeyDictionary()
@@ -51,7 +53,7 @@ def lacks_case(corpus: Corpus) -> bool:
 
 def relies_on_case(corpus: Corpus) -> bool:
     """Whether a model of this text would lean on capitals, unlike one of Chinese or of text in lower case."""
-    _, _, cases, counts = survey(corpus)
+    cases, counts = survey(corpus).cases, survey(corpus).counts
     return not lacks_case(corpus) and bool(counts[cases == MIXED].sum() > len(corpus.words) / 8)
 
 
@@ -65,10 +67,12 @@ def usual_forms(corpus: Corpus) -> list[str]:
 
 
 def restore_case(corpus: Corpus, usual: Mapping[str, str]) -> Corpus:
-    """Sentences in one case, with each word as the rest of its document writes it, or else as is `usual`."""
-    keys, _, cases, _ = survey(corpus)
-    sentences, offsets = np.flatnonzero((cases == UPPER) | (cases == LOWER)), corpus.sentence_offsets
-    if not len(sentences):
+    """Headlines and other sentences in one case, with each word as its document writes it, or else as is `usual`."""
+    keys, cases, offsets = survey(corpus).keys, survey(corpus).cases, corpus.sentence_offsets
+    if len(titles := _titles(corpus, usual)):
+        cases = cases.copy()
+        cases[titles] = UPPER
+    if not len(sentences := np.flatnonzero((cases == UPPER) | (cases == LOWER))):
         return corpus
     tokens, words, vocabulary = corpus.positions(sentences), corpus.words.copy(), list(corpus.vocabulary)
 
@@ -88,5 +92,31 @@ def restore_case(corpus: Corpus, usual: Mapping[str, str]) -> Corpus:
     nearby = forms_nearby(KeyIndex().add(keys), corpus.words, cases, offsets, corpus.document_offsets)
     words[tokens[nearby >= 0]] = nearby[nearby >= 0]
     rewrite(tokens[nearby < 0], as_usual)
+    if len(titles):  # there, a word such as US or iPhone has the case that its writer chose
+        places = corpus.positions(titles)
+        chosen = places[~_for_each(corpus, places, str.istitle)]
+        words[chosen] = corpus.words[chosen]
     rewrite(offsets[sentences], lambda word: word[:1].upper() + word[1:])
     return corpus.respelled(vocabulary, words)
+
+
+def _titles(corpus: Corpus, usual: Mapping[str, str]) -> Ints:
+    """The sentences in Title Case. Unlike a list of names, they give capitals to words that usually have none."""
+    if not len(sentences := np.flatnonzero(survey(corpus).may_be_titles)):
+        return sentences
+    starts, ends = corpus.sentence_offsets[sentences] + 1, corpus.sentence_offsets[sentences + 1]
+    later, edges = ranges(starts, ends), offsets_of(ends - starts)
+
+    def count(holds: Callable[[str], bool]) -> Ints:
+        return np.diff(offsets_of(_for_each(corpus, later, holds))[edges])
+
+    raised = count(lambda word: word.istitle() and usual.get(word.lower(), "").islower())
+    small = count(lambda word: len(word) > LONGEST_SMALL_WORD and word.islower())
+    return sentences[(raised >= 2) & (4 * raised >= survey(corpus).counts[sentences]) & (small == 0)]
+
+
+def _for_each(corpus: Corpus, places: Ints, holds: Callable[[str], bool]) -> Bools:
+    """For each of these tokens, whether it holds. Each distinct word is asked about once."""
+    distinct = KeyIndex()
+    numbers = distinct.add(corpus.words[places])
+    return np.array([holds(corpus.vocabulary[word]) for word in distinct.keys().tolist()], bool)[numbers]

@@ -1,6 +1,6 @@
 """The figures of docs/text.md: F1 from raw text against that from a corpus's own tokens, and on text in other forms.
 
-python tests/benchmarks/raw_text.py tokens|case|typeset [--dev] [--recipe NAME]
+python tests/benchmarks/raw_text.py tokens|case|headlines|typeset [--dev] [--recipe NAME]
 """
 
 import argparse
@@ -15,6 +15,7 @@ import alframe
 from alframe import Corpus, Document, Mention
 
 CORPORA = SHARED / "corpora"
+SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "to", "and", "for", "at", "by"}
 NO_SPACE = re.compile(r" (?=[.,;:!?%)\]/-] |n't |'s |[.!?]$)|(?<= [(\[/-]) ", re.MULTILINE)
 
 
@@ -67,6 +68,30 @@ def case(part, recipe):
         print(change.__name__, f1(tagger, [evolve(own, text=change(own.text)) for own in test]), flush=True)
 
 
+def headlines(part, recipe):
+    """Two short sentences of each document are changed, and they alone are scored."""
+    tagger = trained(documents_of("conll2003", "train")[::3], recipe)
+
+    def is_short(line):
+        return 5 <= len(line.split()) <= 16 and sum(map(str.islower, line.split())) >= 3
+
+    def title(line):
+        return " ".join(word if word in SMALL_WORDS else word[0].upper() + word[1:] for word in line.split(" "))
+
+    for change in (str, str.upper, title):
+        documents = []
+        for document in documents_of("conll2003", part):
+            text, places = (
+                document.text,
+                [line.span() for line in re.finditer(".+", document.text) if is_short(line[0])][:2],
+            )
+            for start, end in places:
+                text = text[:start] + change(text[start:end]) + text[end:]
+            spans = [span for span in document.spans if any(start <= span.start < end for start, end in places)]
+            documents.append(evolve(document, text=text, spans=spans, labelled=places))
+        print(change.__name__, f1(tagger, documents), flush=True)
+
+
 def typeset(part, recipe):
     tagger, rng = trained(documents_of("conll2003", "train"), recipe), random.Random(0)
     changes = {
@@ -93,7 +118,7 @@ def typeset(part, recipe):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["tokens", "case", "typeset"])
+    parser.add_argument("what", choices=["tokens", "case", "headlines", "typeset"])
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--recipe", default="default")
     given = parser.parse_args()

@@ -62,9 +62,9 @@ SCRIPTS = ["abcdeABC", "абвгдАБВ", "αβγδΑΒ", "ابتثجح", "가�
 GAPS = [" ", " ", " ", ". ", "! ", "\n", ".\n\n", ", ", "。", "-\n"]
 
 
-def generated(rng, script, words):
+def generated(rng, script, words, gaps=GAPS):
     """A text with spans that start and end at any character but a space."""
-    text = "".join("".join(rng.choices(script, k=rng.randint(2, 7))) + rng.choice(GAPS) for _ in range(words))
+    text = "".join("".join(rng.choices(script, k=rng.randint(2, 7))) + rng.choice(gaps) for _ in range(words))
     places = [at for at, character in enumerate(text) if not character.isspace()]
     firsts = range(rng.randint(0, 8), len(places) - 12, 24)
     spans = [Mention(places[at], places[at + rng.randint(1, 11)] + 1, rng.choice("XY")) for at in firsts]
@@ -83,11 +83,24 @@ def test_a_taught_splitter_gives_every_span_whole_tokens_of_one_sentence(seed, s
             assert not any(first < edge <= last for edge in sentences)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+MARKS = [*"\u00ad\u200b\t🚲İß", "¹ ", "[12] ", "'s ", "e\u0301", "\r\n", "-\r\n ", "... ", " Dr. ", " http://a.b/c "]
+
+
+@pytest.mark.parametrize("first", ["a", "А", "一", "가", "क", "ب"])
+def test_nothing_but_caution_keeps_a_model_from_any_span_that_it_was_taught(registry, first):
+    """Spans that fall at random have no pattern, so only a learner that may memorise gives them all back."""
+    rng, letters = random.Random(first), [chr(ord(first) + i) for i in range(24)]
+    documents = [generated(rng, letters, 14, [*GAPS, *MARKS]) for _ in range(3)]
+    loop = alframe.Loop(Corpus.from_documents(documents), ["X", "Y"], registry=registry, options={"svm.C": 20})
+    loop.teach_pool()
+    tagger = evolve(loop.tagger(), calibration=None)
+    assert [tagger(document.text) for document in documents] == [document.spans for document in documents]
+
+
 @pytest.mark.parametrize("script", SCRIPTS)
-def test_a_model_predicts_the_spans_that_it_was_taught_from_raw_text(registry, script, seed):
+def test_a_model_predicts_the_spans_that_it_was_taught_from_raw_text(registry, script):
     """Names, some with a stop in them, are glued to other words."""
-    rng = random.Random(f"{script}{seed}")
+    rng = random.Random(script)
 
     def words(letters, count):
         return ["".join(rng.choices(letters, k=rng.randint(2, 5))) for _ in range(count)]
@@ -151,6 +164,8 @@ def news(registry):
         "THE TEAM FROM [FINLAND] WON THE MATCH\nShe flew to work on Monday.",
         "the team from [finland] won the match\nShe flew to work on Monday.",
         "SHE FLEW TO WORK ON [QX1].",
+        "The Team from School Won the Match\nShe flew to [London] on Monday.",
+        "A Visit To [New York] Would Take The Place Of The Meeting",
     ],
 )
 def test_the_form_of_a_text_does_not_hide_its_spans(news, line):

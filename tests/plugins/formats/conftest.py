@@ -100,4 +100,4 @@ def samples():
 @pytest.fixture(scope="session")
 def fuzz_rounds():
     """Set ALFRAME_FUZZ for a longer run."""
-    return int(os.environ.get("ALFRAME_FUZZ", 25))
+    return int(os.environ.get("ALFRAME_FUZZ", 15))

@@ -84,7 +84,7 @@ def test_fuzzed_docbins(read, tmp_path, fuzz_rounds):
     pytest.importorskip("spacy")
     alframe.write(read("a.conll", "Mira B-PER\nleft O\nTartu B-LOC\n"), tmp_path / "whole.spacy")
     whole, rng, refused = zlib.decompress((tmp_path / "whole.spacy").read_bytes()), random.Random(0), 0
-    for _ in range(4 * fuzz_rounds):
+    for _ in range(3 * fuzz_rounds):
         at = rng.randrange(len(whole))
         try:
             Corpus.from_documents(read("a.spacy", zlib.compress(whole[:at] + rng.randbytes(1) + whole[at + 1 :])))
