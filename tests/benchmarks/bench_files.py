@@ -5,6 +5,7 @@ import json
 import tempfile
 import tracemalloc
 from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import cassis
@@ -34,6 +35,20 @@ def xmi_ratio(folder, registry):
     return Ratio("Reading XMI, against `dkpro-cassis`", "ncbi-disease/dev", ours, peer, 2)
 
 
+def records_figure(folder, registry):
+    """A sentence a record is where the cost of each record shows most."""
+    corpus = alframe.read(SHARED / "corpora/conll2003/train.conll.gz", registry=registry)
+    with (folder / "sentences.jsonl").open("w", encoding="utf-8") as out:
+        for sentence, (first, last) in enumerate(pairwise(corpus.sentence_offsets.tolist())):
+            words = corpus.tokens(sentence)
+            starts = [0, *accumulate(len(word) + 1 for word in words)]
+            found = corpus.spans.touching(first, last).triples(first)
+            spans = [{"start": starts[a], "end": starts[b] - 1, "label": label} for a, b, label in found]
+            print(json.dumps({"text": " ".join(words), "spans": spans}), file=out)
+    seconds = best_time(lambda: list(alframe.read_documents(folder / "sentences.jsonl", registry=registry)))
+    return Figure("Reading labelled JSON Lines", f"{len(corpus):,} records", seconds, "s")
+
+
 def run():
     registry = alframe.Registry()
     read = partial(alframe.read, registry=registry)
@@ -47,6 +62,8 @@ def run():
         yield xmi_ratio(folder, registry)
         seconds = best_time(partial(read, SHARED / "corpora/jnlpba/train.tsv.gz"))
         yield Figure("Reading columns", "445,090 tokens", seconds, "s", 1)
+
+        yield records_figure(folder, registry)
 
         tagger = alframe.train(SHARED / "corpora/jnlpba/dev.tsv.gz", registry=registry)
         texts = [document.text for document in read(SHARED / "corpora/jnlpba/test.tsv.gz").documents]

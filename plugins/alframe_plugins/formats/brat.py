@@ -30,7 +30,9 @@ class Brat(FilePerDocument):
     writes = (".zip", ".ann", "")
 
     def companions(self, file: InputFile) -> list[InputFile]:
-        return [other, *super().companions(file), *file.in_folder(*SETTINGS)] if (other := _other_half(file)) else []
+        if not (other := _other_half(file)):
+            return []
+        return [other, *super().companions(file if file.suffix == ".ann" else other), *file.in_folder(*SETTINGS)]
 
     def claims(self, file: InputFile) -> int:
         return 4 * (file.suffix == ".ann" or bool(_other_half(file)))
@@ -54,7 +56,7 @@ class Brat(FilePerDocument):
             document = marks.with_guesses(
                 document, subtract_ranges(document.labelled, answers), guessers[0] or file.name
             )
-        yield self.marked(document, file)
+        yield self.marked(document, annotations)
 
     def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
         return {".ann": _encoded("".join(_lines(document, file))), ".txt": _encoded(document.text)}

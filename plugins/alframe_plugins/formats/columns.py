@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, zip_longest
@@ -15,7 +16,7 @@ from alframe.arrays import offsets_of
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
 from alframe_plugins.formats.literals import whole_number
-from alframe_plugins.formats.mark_files import GuessedWords, mark_file, marked
+from alframe_plugins.formats.mark_files import GuessedWords, mark_file, with_guessed_words
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import Sentence, tagged
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags
@@ -59,7 +60,7 @@ class Columns:
         tags = TagReader.like(layout.sample, file.task.spans, bare=self.scheme == "io")
         if tags.bare and self.scheme != "io" and not any(map(tags.is_outside, set(layout.sample))):
             file.notes.add("files in which every word has a label (if one of those means no entity, write it as O)")
-        for document in marked(_Reader(file, layout, tags).documents(), file):
+        for document in with_guessed_words(_Reader(file, layout, tags).documents(), file):
             if not layout.tags:
                 file.notes.add(
                     f"words read as unlabelled, since no column has {file.task.column} tags (see --task)",
@@ -100,13 +101,14 @@ def _parts(
         file.notes.add("documents whose fields were left out", bool(document.meta) and "part" not in document.meta)
         guessed.add(document, list(chain.from_iterable(sentence.guessed for sentence in sentences)))
         text = "".join(_sentence(words, tags) for words, tags, _ in sentences)
-        if count and is_continuation(document):
-            held, text = "", held + text
-        elif count:
-            held, text = "", "".join(f"-DOCSTART-\tO\n\n{part}" for part in (held, text) if part)
+        if not count:
+            held = text
+        elif is_continuation(document):
+            yield held + text
+            held = ""
         else:
-            held, text = text, ""
-        yield text
+            yield from (f"-DOCSTART-\tO\n\n{part}" for part in (held, text) if part)
+            held = ""
         count += 1
     yield held
 
@@ -164,7 +166,7 @@ class _Reader:
                 continue
             row = layout.cells(line) if line and not FENCE.fullmatch(line) else []
             if not row or (not room and self._is_comment(line, row)):
-                room *= layout.sentence is not None  # where ids part the sentences, an empty row means nothing
+                room = 0 if layout.blank_lines_part else room
                 continue
             if len(row) != width:
                 cause = f"there should be {width} columns, as on other lines, but there are {len(row)}"
@@ -199,36 +201,49 @@ class _Reader:
         layout, cells = self.layout, self._cells
         if not cells:
             return
-        words = cells[layout.token :: layout.width]
+        words = self._words()
+        sentences = [words[start:end] for start, end in pairwise([*self._firsts, len(words)])]
+        if layout.pos is None and _are_characters(words) and not mark_file(self.file):
+            yield evolve(self._labelled(_spelled_out(sentences)), meta=self._meta, tokens=None, sentences=None)
+        else:
+            columns = {} if layout.pos is None else {"pos": cells[layout.pos :: layout.width]}
+            yield evolve(self._labelled(join_tokens(sentences)), meta=self._meta, columns=columns)
+        for done in (cells, self._firsts, self._lines):
+            done.clear()
+
+    def _words(self) -> list[str]:
+        layout = self.layout
+        words = self._cells[layout.token :: layout.width]
         if layout.separator != " " and " " in "".join(words):
             words = [word.strip(" ") for word in words]
         if layout.prefix:
             self.file.notes.add(f"words read without the {layout.prefix!r} before each", len(words))
             words = [word.removeprefix(layout.prefix) for word in words]
-        sentences = [words[start:end] for start, end in pairwise([*self._firsts, len(words)])]
-        is_spelled = "" in words and layout.pos is None and max(map(len, words)) == 1 and not mark_file(self.file)
-        document = _spelled_out(sentences) if is_spelled else join_tokens(sentences)
-        columns = {} if layout.pos is None else {"pos": cells[layout.pos :: layout.width]}
-        document = evolve(document, meta=self._meta, columns=columns)
-        tags = (cells[at :: layout.width] for at in layout.tags)
+        return words
+
+    def _labelled(self, document: Document) -> Document:
+        tags = (self._cells[at :: self.layout.width] for at in self.layout.tags)
         try:
             layers = [self._tags.label(document, layer) for column in tags for layer in _unstacked(column, self._tags)]
         except BadTag as bad:
             at, cause = bad.args
             sentence = bisect_right(self._firsts, at) - 1
             raise self.file.error(self._lines[sentence] + at - self._firsts[sentence], cause) from None
-        document = _stacked(layers) if len(layers) > 1 else [*layers, document][0]
-        yield evolve(document, tokens=None, sentences=None) if is_spelled else document
-        for done in (cells, self._firsts, self._lines):
-            done.clear()
+        return _stacked(layers) if len(layers) > 1 else layers[0] if layers else document
+
+
+def _are_characters(words: list[str]) -> bool:
+    """Whether there is a line for each character, and for each space."""
+    return "" in words and all(len(unicodedata.normalize("NFC", word)) < 2 for word in set(words))
 
 
 def _spelled_out(sentences: list[list[str]]) -> Document:
-    """A file with a line for each character, and for each space, holds running text. Each character is a token."""
+    """Running text, with a token for each of its characters and spaces."""
+    sentences = [[character or " " for character in sentence] for sentence in sentences]
     sizes = list(map(len, sentences))
-    starts = np.arange(sum(sizes)) + np.repeat(np.arange(len(sizes)), sizes)
-    text = "\n".join("".join(character or " " for character in sentence) for sentence in sentences)
-    return Document(text, tokens=np.column_stack([starts, starts + 1]), sentences=offsets_of(sizes))
+    edges = offsets_of([len(character) for sentence in sentences for character in sentence])
+    tokens = np.column_stack([edges[:-1], edges[1:]]) + np.repeat(np.arange(len(sizes)), sizes)[:, None]
+    return Document("\n".join(map("".join, sentences)), tokens=tokens, sentences=offsets_of(sizes))
 
 
 def _unstacked(column: list[str], reader: TagReader) -> list[list[str]]:

@@ -104,41 +104,37 @@ class _Reader:
                 elif not size and not line.startswith("# global.columns"):
                     opening += line + "\n"
             else:
-                row = line.split("\t")
-                if len(row) != WIDTH:
-                    row = self._loosely(line, number)
-                    line = "\t".join(row)
+                if len(row := line.split("\t")) != WIDTH:
+                    line = "\t".join(row := self._loosely(line, number))
                 if row[0].isdecimal():
                     if not size or row[0] == "1":
                         self._openings[len(rows)], opening, size = opening, "", 0
-                    size += 1
-                    if size > MAX_SENTENCE_WORDS:
+                    if (size := size + 1) > MAX_SENTENCE_WORDS:
                         raise self.file.over_limit(number, "the sentence", MAX_SENTENCE_WORDS, "words")
                     rows.append(row)
                     lines.append(line)
                     numbers.append(number)
                     continue
-                if not (other := NOT_A_WORD.fullmatch(row[0])):
-                    raise self.file.error(
-                        number, f"{row[0][:20]!r} is not a word's number. Write one such as 3, 3-4 or 3.1."
-                    )
-                if other[2]:
-                    self._joined.append((len(rows), int(other[2]) - int(other[1]) + 1, row))
+                self._note_other_token(row, number)
                 if size:
                     lines[-1] += "\n" + line
                 else:
                     opening += line + "\n"
         yield from self._flush()
 
+    def _note_other_token(self, row: list[str], number: int) -> None:
+        """A multiword token, or an empty node."""
+        if not (other := NOT_A_WORD.fullmatch(row[0])):
+            raise self.file.error(number, f"{row[0][:20]!r} is not a word's number. Write one such as 3, 3-4 or 3.1.")
+        if other[2]:
+            self._joined.append((len(self._rows), int(other[2]) - int(other[1]) + 1, row))
+
     def _loosely(self, line: str, number: int) -> list[str]:
-        if len(row := line.split("\t")) > WIDTH:
-            return self._narrowed(row)
+        if len(cells := line.split("\t")) > WIDTH:
+            return self._narrowed(cells)
         if len(row := line.split()) != WIDTH:
-            count = line.count("\t") + 1
-            raise self.file.error(
-                number,
-                f"CoNLL-U has {WIDTH} columns, but this line has {count}. Separate them with tabs.",
-            )
+            cause = f"CoNLL-U has {WIDTH} columns, but this line has {len(cells)}"
+            raise self.file.error(number, f"{cause}. Separate them with tabs.")
         return row
 
     def _narrowed(self, row: list[str]) -> list[str]:
@@ -193,7 +189,7 @@ class _Reader:
     def _tags(self, upos: list[str]) -> list[str] | None:
         file, rows = self.file, self._rows
         if choice := file.label_column:
-            numbered = {**{name: i for i, name in enumerate(NAMES)}, **{str(i + 1): i for i in range(WIDTH)}}
+            numbered = {key: i for i, name in enumerate(NAMES) for key in (name, str(i + 1))}
             if choice.lower() not in numbered:
                 raise file.error(None, f"CoNLL-U has no column {choice!r}. Choose from: {', '.join(NAMES)}.")
             return [row[numbered[choice.lower()]] for row in rows]

@@ -8,10 +8,21 @@ from typing import Any
 
 from attrs import evolve
 
-from alframe import AlframeError, Document, InputFile, Mention, OutputFile, Source, Statement
+from alframe import (
+    AlframeError,
+    Document,
+    InputFile,
+    Mention,
+    OutputFile,
+    Source,
+    Statement,
+    intersect_ranges,
+    merge_ranges,
+)
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.checks import at_line
 from alframe_plugins.formats.json_output import dumps
+from alframe_plugins.formats.mark_files import mark_file, save_mark
 from alframe_plugins.formats.partial import labelled_parts
 from alframe_plugins.formats.survey import Place, Surveyed, parts_of
 
@@ -26,6 +37,7 @@ class FilePerDocument(Surveyed):
 
     suffixes: tuple[str, ...]
     usual_suffix = ".zip"
+    marks_spans = True  # whether a span itself can say that it is a guess
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,7 +55,7 @@ class FilePerDocument(Surveyed):
         return parts_of(file)[:-1]
 
     def companions(self, file: InputFile) -> list[InputFile]:
-        return file.in_folder(MARKS)
+        return [*file.in_folder(MARKS), *mark_file(file)]
 
     def replaces(self, file: InputFile) -> bool:
         """A zip tells its kind by its first member."""
@@ -53,13 +65,14 @@ class FilePerDocument(Surveyed):
         return bool(self.claims(file))  # type: ignore[attr-defined]
 
     def marked(self, document: Document, file: InputFile) -> Document:
-        """The document as the folder's marks describe it. They know more than any marks on its spans."""
+        """The document as its file's marks, or its folder's, describe it. They know more than those on its spans."""
         if (folder := str(file.path.parent)) not in self._marks:
             self._marks[folder] = next(map(marks.load, file.in_folder(MARKS)), {})
-        if not (mark := self._marks[folder].get(file.path.name.removesuffix(".gz").rpartition(".")[0])):
+        own = mark_file(file)
+        if not (mark := marks.load(own[0]) if own else self._marks[folder].get(_stem(file))):
             return document
         spans = [Mention(*span, span.confidence, identifier=span.identifier) for span in document.spans]
-        with at_line(file.in_folder(MARKS)[0], None):
+        with at_line((own or file.in_folder(MARKS))[0], None):
             return marks.marked(evolve(document, spans=spans, statements=()), mark, file, editable=True)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
@@ -68,6 +81,7 @@ class FilePerDocument(Surveyed):
             if len(some := list(islice(parts, 2))) > 1:
                 raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder or a .zip.")
             self.write_one(some[0], file)
+            save_mark(marks.mark(some[0]) if self._hides_guesses(some[0]) else None, file)
             return
         names, labels, listed = set[str](), set[str](), {}
         with file.folder() as save:
@@ -82,6 +96,11 @@ class FilePerDocument(Surveyed):
                 save(name, content)
             if listed:
                 save(MARKS, dumps(listed).encode("utf-8", "backslashreplace"))
+
+    def _hides_guesses(self, document: Document) -> bool:
+        """Whether its own file would not show them. One span that is marked shows that the text around it is too."""
+        guessed = marks.guessed_ranges(document)
+        return bool(guessed) and not (self.marks_spans and intersect_ranges(guessed, merge_ranges(document.spans)))
 
     def write_one(self, document: Document, file: OutputFile) -> None:
         with file.binary() as out:
@@ -107,7 +126,7 @@ class InceptionFiles(FilePerDocument):
 
     def attributed(self, document: Document, file: InputFile) -> Iterator[Document]:
         """The document with its id and its source."""
-        person = file.path.name.removesuffix(".gz").rpartition(".")[0]
+        person = _stem(file)
         if not (depth := _depth_in_project(file)):
             yield evolve(document, meta={"id": file.name})
         elif person != IMPORTED:
@@ -117,6 +136,10 @@ class InceptionFiles(FilePerDocument):
             is_opened = document.spans or stage == "curation"
             said = Statement(source, document.labelled, document.spans, seen=seen)
             yield document.saying([said]) if is_opened and not document.statements else document
+
+
+def _stem(file: InputFile) -> str:
+    return file.path.name.removesuffix(".gz").rpartition(".")[0]
 
 
 def _depth_in_project(file: InputFile) -> int:

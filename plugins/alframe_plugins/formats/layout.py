@@ -44,7 +44,8 @@ class Layout:
     tags: tuple[int, ...]  # a column for each layer of spans; none where the file has no labels for the task
     passed_over: tuple[int, ...]  # other versions of those tags, such as a model's beside the true ones
     pos: int | None  # only a column that is plainly parts of speech, and is not the labels
-    sentence: int | None  # a column of sentence ids, in place of blank lines
+    sentence: int | None  # a column of ids, of sentences or of texts: a new id starts a sentence
+    blank_lines_part: bool  # not where every sentence has its id
     sample: Sequence[str]  # the first tags
     header_line: int  # the lines up to this one are not data
     sureness: int  # as in `Format.claims`
@@ -86,6 +87,7 @@ def find_layout(file: InputFile, layered: bool = False) -> Layout:
     roles = _Roles.of(table, token, [i for i in spans if i != token])
     tags = _tag_columns(file, table, roles, layered)
     is_chosen = file.label_column or file.task.column != "entity"
+    sentence_ids, text_ids = (_named_like(name, table, (token, *tags)) for name in (SENTENCE_NAME, TEXT_ID))
     return Layout(
         table.separator,
         table.quoted,
@@ -95,7 +97,8 @@ def find_layout(file: InputFile, layered: bool = False) -> Layout:
         tuple(tags),
         tuple(i for i in roles.entities if i not in tags and not is_chosen),
         roles.pos if file.task.spans and roles.pos not in tags else None,
-        _sentence_column(table, (token, *tags)),
+        next(iter(sentence_ids + text_ids), None),
+        not sentence_ids,
         [tag for i in tags for tag in columns[i]],
         table.lines[0] if names else 0,
         _sureness(file, table, roles),
@@ -131,10 +134,6 @@ class _Table:
         names = _header(rows, file)
         columns = list(zip(*rows[bool(names) :], strict=True)) or [("O",)] * width
         return cls(separator, quoted, share, list(numbered), names, columns)
-
-    @property
-    def has_gaps(self) -> bool:
-        return any(after - before > 1 for before, after in pairwise(self.lines))
 
 
 class _Roles(NamedTuple):
@@ -186,11 +185,8 @@ def _tag_columns(file: InputFile, table: _Table, roles: _Roles, layered: bool) -
     return [_versions(columns, roles.entities)[0 if table.names else -1]]
 
 
-def _sentence_column(table: _Table, taken: Sequence[int]) -> int | None:
-    """Where no blank line parts the sentences, the id of each text does so too."""
-    free = [(i, name) for i, name in enumerate(table.names) if i not in taken]
-    found = [i for i, name in free if SENTENCE_NAME.fullmatch(name)]
-    return next(iter(found or [i for i, name in free if TEXT_ID.fullmatch(name) and not table.has_gaps]), None)
+def _named_like(pattern: re.Pattern[str], table: _Table, taken: Sequence[int]) -> list[int]:
+    return [i for i, name in enumerate(table.names) if i not in taken and pattern.fullmatch(name)]
 
 
 def _shared_prefix(words: Sequence[str]) -> str:
@@ -214,7 +210,8 @@ def _sureness(file: InputFile, table: _Table, roles: _Roles) -> int:
         return 3
     few = [columns[i] for i in roles.others if len(set(columns[i])) < count / 4]
     has_other_tags = any(table.separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
-    return 2 * (has_other_tags and count >= 50 and table.share > 0.95 and table.has_gaps)
+    has_gaps = any(after - before > 1 for before, after in pairwise(table.lines))
+    return 2 * (has_other_tags and count >= 50 and table.share > 0.95 and has_gaps)
 
 
 def _fit(lines: Sequence[tuple[int, str]], separator: str, quoted: bool) -> tuple[str, int, float]:

@@ -1,6 +1,6 @@
-"""NAME.marks, which says which words of NAME are guesses, for files that have no room to say so themselves.
+"""NAME.marks, which says what in NAME is a guess, for files that have no room to say so themselves.
 
-Scorers such as conlleval pair a file's lines with those of the true labels, so not even a comment may be added.
+Columns have none: scorers such as conlleval pair their lines with those of the true labels, so no line may be added.
 """
 
 import sys
@@ -11,12 +11,12 @@ from attrs import Factory, define
 
 from alframe import Document, InputFile, OutputFile, RangeIndex
 from alframe_plugins.formats import marks
-from alframe_plugins.formats.checks import at_line, checked_ranges, typed
+from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, typed
 from alframe_plugins.formats.json_output import dumps
 
 SUFFIX = ".marks"
-BESIDE = "words with guesses, which {} marks as such (keep the two files together)"
-UNMARKED = "words with guesses, which nothing marks as such on stdout (to read them as guesses: --guesses)"
+BESIDE = "files written beside it to mark its guesses (keep {} with it)"
+UNMARKED = "outputs whose guesses are not marked (to read them as guesses: --guesses)"
 EDITED = "files read as all guesses, since they have changed since {} was written"
 
 
@@ -38,19 +38,26 @@ class GuessedWords:
         self._count += len(guessed)
 
     def save(self, file: OutputFile) -> None:
-        """Once the file is written. A file with no guesses loses the marks of the one that it replaced."""
-        count = sum(end - start for start, end in self._runs)
-        if file.is_stdout:
-            file.notes.add(UNMARKED, count)
-            return
-        path = file.path.with_name(_name_for(file.path.name))
-        if not count:
-            path.unlink(missing_ok=True)
-            return
-        mark = {"by": self._guesser, "guessed_words": self._runs, "check": _check(InputFile(file.path, ""))}
-        with OutputFile(path).text() as out:
-            out.write(dumps(mark) + "\n")
-        file.notes.add(BESIDE.format(path.name), count)
+        """Once the file is written."""
+        if self._runs:
+            check = None if file.is_stdout else _check(InputFile(file.path, ""))
+            save_mark({"by": self._guesser, "guessed_words": self._runs, "check": check}, file)
+        else:
+            save_mark(None, file)
+
+
+def save_mark(mark: Record | None, file: OutputFile) -> None:
+    """With none, the file loses the marks of the one that it replaced."""
+    if file.is_stdout:
+        file.notes.add(UNMARKED, bool(mark))
+        return
+    path = file.path.with_name(_name_for(file.path.name))
+    if not mark:
+        path.unlink(missing_ok=True)
+        return
+    with OutputFile(path).text() as out:
+        out.write(dumps(mark) + "\n")
+    file.notes.add(BESIDE.format(path.name))
 
 
 def mark_file(file: InputFile) -> list[InputFile]:
@@ -58,14 +65,16 @@ def mark_file(file: InputFile) -> list[InputFile]:
     return file.in_folder(_name_for(file.path.name))
 
 
-def marked(documents: Iterable[Document], file: InputFile) -> Iterator[Document]:
+def with_guessed_words(documents: Iterable[Document], file: InputFile) -> Iterator[Document]:
     """The file's documents, which have their tokens, as its marks describe them."""
     if not (found := mark_file(file)):
         yield from documents
         return
     mark = marks.load(found[0])
-    with at_line(found[0], None):
+    try:
         runs, name = checked_ranges(typed(mark, "guessed_words", list), sys.maxsize), typed(mark, "by", str, "")
+    except BadRecord:
+        raise marks.damaged(found[0]) from None
     if mark.get("check") != _check(file):
         file.notes.add(EDITED.format(found[0].path.name))
         runs = [(0, sys.maxsize)]

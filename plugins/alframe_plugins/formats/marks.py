@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve
 
 from alframe import (
+    AlframeError,
     Document,
     InputFile,
     Mention,
@@ -95,8 +96,12 @@ def load(file: InputFile) -> Record:
     except (ValueError, RecursionError):
         held = None
     if not isinstance(held, dict):
-        raise file.error(None, "it is damaged. Write the labels again, or delete this file to take guesses as answers.")
+        raise damaged(file)
     return held
+
+
+def damaged(file: InputFile) -> AlframeError:
+    return file.error(None, "it is damaged. Write the labels again, or delete this file to take guesses as answers.")
 
 
 def mark(document: Document) -> Record:

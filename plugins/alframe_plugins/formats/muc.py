@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from alframe import Document, InputFile
+from alframe import Document, InputFile, Mention
 from alframe_plugins.formats.markup import MarkedText
 from alframe_plugins.formats.parts import PART_CHARACTERS
 
@@ -34,15 +34,7 @@ class Muc:
         def finished() -> Iterator[Document]:
             if text.open:
                 raise _unclosed(file, text)
-            content, spans = text.take()
-            blank = len(content) - len(content.lstrip())
-            content = content.strip()
-            spans = [
-                span._replace(
-                    start=min(max(span.start - blank, 0), len(content)), end=min(max(span.end - blank, 0), len(content))
-                )
-                for span in spans
-            ]
+            content, spans = _stripped(*text.take())
             if content:
                 labelled = [(0, len(content))] if annotated or spans else []
                 yield Document(content, spans, labelled, dict(meta) if has_documents else {"id": file.name})
@@ -70,6 +62,15 @@ class Muc:
             if not has_documents and not text.open and text.length > PART_CHARACTERS:
                 yield from finished()
         yield from finished()
+
+
+def _stripped(text: str, spans: list[Mention]) -> tuple[str, list[Mention]]:
+    blank, stripped = len(text) - len(text.lstrip()), text.strip()
+
+    def moved(offset: int) -> int:
+        return min(max(offset - blank, 0), len(stripped))
+
+    return stripped, [Mention(moved(start), moved(end), label) for start, end, label in spans]
 
 
 def _lines(file: InputFile) -> Iterator[tuple[int, str]]:

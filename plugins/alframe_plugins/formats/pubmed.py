@@ -82,15 +82,8 @@ class PubTator:
                     file.notes.add("relations left out")
                     continue
                 concept = (row[6] or "").strip().partition("\t")[0]
-                spans.append(
-                    Quoted(
-                        number,
-                        [(int(row[2]), int(row[3]))],
-                        row[5].strip(),
-                        row[4],
-                        concept if concept not in ("", "-", "-1") else None,
-                    )
-                )
+                identifier = None if concept in ("", "-", "-1") else concept
+                spans.append(Quoted(number, [(int(row[2]), int(row[3]))], row[5].strip(), row[4], identifier))
             elif line.strip():
                 raise file.error(
                     number,

@@ -11,7 +11,6 @@ from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, Ran
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.layers import built_in
-from alframe_plugins.formats.mark_files import GuessedWords, mark_file, marked
 from alframe_plugins.formats.tags import UNTYPED
 from alframe_plugins.formats.units import code_points, unit_edges
 
@@ -30,12 +29,10 @@ class WebAnno(InceptionFiles):
 
     suffixes = (".tsv", ".tsv3")
     writes = (".tsv3",)
+    marks_spans = False
 
     def claims(self, file: InputFile) -> int:
         return 4 * file.head.lstrip()[:30].upper().startswith("#FORMAT=WEBANNO TSV 3")
-
-    def companions(self, file: InputFile) -> list[InputFile]:
-        return [*super().companions(file), *mark_file(file)]
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         column = _label_column(file)
@@ -68,17 +65,10 @@ class WebAnno(InceptionFiles):
             labelled = () if not column else [(0, len(joined))] if file.task.spans else [span[:2] for span in spans]
             sentences = np.array([*text.firsts, len(text.tokens)])
             document = Document(joined, spans, labelled, {}, np.array(text.tokens), sentences)
-            (document,) = marked([self.marked(document, file)], file)
-            yield from self.attributed(document, file)
+            yield from self.attributed(self.marked(document, file), file)
 
     def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
         return {".tsv": "".join(_lines(document, file)).encode("utf-8", "replace")}
-
-    def write_one(self, document: Document, file: OutputFile) -> None:
-        super().write_one(document, file)
-        guessed = GuessedWords()
-        guessed.add(document, Corpus.from_documents([document], Splitter(), Notes()).guessed.tolist())
-        guessed.save(file)
 
 
 @define

@@ -76,11 +76,19 @@ def test_the_list_of_mentions_says_who_gave_each(tmp_path):
     assert rows == [*answers, ["Ode", "model", "guess", ""], ["Riga", "model", "guess", "Q1773"]]
 
 
+@pytest.mark.parametrize("guess", [GUESS, Statement(MODEL, [(0, len(TEXT))])], ids=["spans", "no entities"])
 @pytest.mark.parametrize("name", ["out.conll", "out.tsv.gz", "out.tsv3", "out.ann", "out.xmi"])
-def test_a_single_file_keeps_its_guesses(tmp_path, registry, quoted, name):
-    alframe.write([Document(TEXT).saying([ANSWER, GUESS])], tmp_path / name, registry=registry)
+def test_a_single_file_keeps_its_guesses(tmp_path, registry, quoted, name, guess):
+    alframe.write([written := Document(TEXT).saying([ANSWER, guess])], tmp_path / name, registry=registry)
     (document,) = alframe.read_documents(tmp_path, registry=registry)
-    assert (len(document.spans), quoted([document.answered()])) == (4, [("Mira", "PER"), ("Tartu", "LOC")])
+    answered = document.answered()
+    assert (quoted([document]), quoted([answered])) == (quoted([written]), [("Mira", "PER"), ("Tartu", "LOC")])
+    assert not any("slept" in answered.text[start:end] for start, end in answered.labelled)
+
+
+def test_damaged_marks_are_refused(read):
+    with pytest.raises(alframe.AlframeError, match=r"a\.conll\.marks: it is damaged"):
+        read("a.conll", "Mira\tB-PER\n", {"a.conll.marks": '{"guessed_words": 3}'})
 
 
 @pytest.mark.parametrize("format", ["jsonl", "conllu", "hf", "columns", "spacy", "brat", "webanno"])

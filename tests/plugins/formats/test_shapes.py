@@ -123,9 +123,9 @@ def test_a_line_for_each_character_and_space_is_running_text(read):
     assert (document.text, document.spans, document.tokens) == ("곧 강릉에\n간다", [(2, 4, "LC")], None)
 
 
-def test_ids_of_texts_part_sentences_where_no_blank_line_does(read):
-    (document,) = read("a.csv", "doc_id,token,tag\n1,Mira,B-PER\n1,left,O\n2,Tartu,B-LOC\n")
-    assert document.text == "Mira left\nTartu"
+def test_ids_of_texts_part_sentences_as_blank_lines_do(read):
+    (document,) = read("a.csv", "doc_id,token,tag\n1,Mira,B-PER\n1,left,O\n2,Tartu,B-LOC\n\n2,Yes,O\n")
+    assert document.text == "Mira left\nTartu\nYes"
 
 
 def test_spans_that_cannot_be_read_are_named_and_are_no_texts(read, caplog):
