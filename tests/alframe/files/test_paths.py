@@ -145,3 +145,9 @@ def test_files_that_share_no_label_tell_only_of_their_own(tmp_path, caplog):
     assert "no label in common" in caplog.text
     documents = list(alframe.read_documents(tmp_path, own_labels=True))
     assert [document.only(["Drug"]).is_labelled for document in documents] == [False, True]
+
+
+def test_a_folders_files_come_in_the_order_of_their_numbers(tmp_path):
+    for name in ("note-10", "note-2", "note-1"):
+        (tmp_path / f"{name}.txt").write_text("Mira left.")
+    assert [document.meta["id"] for document in alframe.read_documents(tmp_path)] == ["note-1", "note-2", "note-10"]
