@@ -74,5 +74,7 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
         yield f"Mean span F1 of the pairs: {figures['f1']:.3f}"
 
 
-def _shown(value: float | None, low: float, high: float) -> str:
-    return "-" if value is None else f"{value:.3f} ({low:.3f} to {high:.3f})"
+def _shown(value: float | None, low: float | None, high: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.3f}" + ("" if low is None else f" ({low:.3f} to {high:.3f})")

@@ -101,15 +101,14 @@ class Labelling:
         sentences, team = self.project.layout.touching(document, start, end), self._questions.team
         return any(map(team.is_blind, sentences[:1] if self.project.settings["whole_documents"] else sentences))
 
-    def suggestions(self, person: str, document: int, start: int, end: int, everywhere: bool = False) -> list[Mention]:
+    def suggestions(self, person: str, document: int, start: int, end: int) -> list[Mention]:
         """The guessed spans of the sentences that a range touches, but for those that go against an answer.
 
-        People lean towards what they are shown. So there are none in a blind sentence nor, unless `everywhere`, in
-        one of the audit.
+        People lean towards what they are shown. So there are none in a blind sentence, nor in one of the audit.
         """
         project, team, predicted = self.project, self._questions.team, self.report.predicted
         sentences, layout = project.layout.touching(document, start, end), project.layout
-        shown = [own for own in sentences if (everywhere or not project.audit.held_out[own]) and not team.is_blind(own)]
+        shown = [own for own in sentences if not (project.audit.held_out[own] or team.is_blind(own))]
         if not shown:
             return []
         offered = {MODEL: [] if predicted is None else list(in_characters(layout, predicted, shown))}

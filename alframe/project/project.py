@@ -262,20 +262,20 @@ class Project(State):
 
     def documents(
         self,
-        fill: bool = False,
+        fill: bool | Tagger = False,
         person: str | None = None,
         min_confidence: float | None = None,
         labels: Collection[str] | None = None,
     ) -> list[Document]:
         """The texts with what stands, or with one person's own version, for all labels or for some.
 
-        With `fill`, the model labels what nobody has, and its spans are marked as guesses.
+        With `fill`, the project's model or a given tagger labels what nobody has, and its spans are marked as guesses.
         """
         self.refresh()
         documents = exports.labelled_documents(self, person, None if fill else labels)
         if not fill:
             return documents
-        documents = exports.filled(documents, self.tagger(), min_confidence)
+        documents = exports.filled(documents, fill if isinstance(fill, Tagger) else self.tagger(), min_confidence)
         return documents if labels is None else [document.only(labels) for document in documents]
 
     def preview(self, format: str, person: str | None = None) -> exports.Omissions:
@@ -287,7 +287,7 @@ class Project(State):
         self,
         path: Folder,
         format: str | None = None,
-        fill: bool = False,
+        fill: bool | Tagger = False,
         *,
         person: str | None = None,
         min_confidence: float | None = None,

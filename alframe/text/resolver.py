@@ -6,7 +6,7 @@ overruling the other, make a dispute. Guesses take no part: they only fill what 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Literal, NamedTuple
@@ -80,9 +80,7 @@ def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = ()) ->
         else:
             peers.append((older, newer))
     left = {claim: claim.remainder() for claim in claims if claim.said.number not in withdrawn}
-    contested: set[Mention] = set()
-    for one, other in peers:
-        contested.update(left[one].denied_by(left[other]), left[other].denied_by(left[one]))
+    contested = _contested(peers, left) if peers else set()
     answers = [claim.said for claim in left.values()]
     disputes = _disputes(list(left.values()), contested) if contested else []
     spans = {span: _signed(span, said.source) for said in answers for span in said.spans if span not in contested}
@@ -138,10 +136,17 @@ class _Claim:
     def speaks_of(self, start: int, end: int) -> bool:
         return bool(self._ranges.touching(start, end) or self.spans_at(start, end))
 
-    def denied_by(self, other: "_Claim") -> list[Mention]:
-        """Its spans that the other would have found: it read all of that text, or has another span across it."""
-        own, rivals = self._lacked_by(other), RangeIndex(other._lacked_by(self))
-        return [span for span in own if other._ranges.holds(*span[:2]) or rivals.touching(*span[:2])]
+    def denied_by(self, other: "_Claim", holders: Mapping[Mention, set[Source]] | None = None) -> list[Mention]:
+        """Its spans that the other would have found: it read all of that text, or has another span across it.
+
+        Two spans are no rivals if a source among their `holders` has both, as when one is nested in the other.
+        """
+        own, theirs = self._lacked_by(other), RangeIndex(other._lacked_by(self))
+
+        def has_rival(span: Mention) -> bool:
+            return any(not (holders and holders[span] & holders[across]) for across in theirs.touching(*span[:2]))
+
+        return [span for span in own if other._ranges.holds(*span[:2]) or has_rival(span)]
 
     def give_way(self, other: "_Claim") -> None:
         lost = self.denied_by(other)
@@ -186,6 +191,18 @@ def _neighbours(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
         under_way = [other for other in under_way if other[1] > start]
         yield from ((claims[min(other, number)], claims[max(other, number)]) for _, _, other in under_way)
         under_way.append((start, end, number))
+
+
+def _contested(peers: Sequence[tuple[_Claim, _Claim]], left: Mapping[_Claim, _Claim]) -> set[Mention]:
+    """The spans that one of two peers has and the other denies, going by what is `left` of each."""
+    holders: dict[Mention, set[Source]] = defaultdict(set)
+    for claim in left.values():
+        for span in claim.said.spans:
+            holders[span].add(claim.said.source)
+    contested: set[Mention] = set()
+    for one, other in peers:
+        contested.update(left[one].denied_by(left[other], holders), left[other].denied_by(left[one], holders))
+    return contested
 
 
 def _disputes(claims: Sequence[_Claim], contested: set[Mention]) -> list[Dispute]:

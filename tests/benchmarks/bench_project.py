@@ -70,8 +70,11 @@ def medians(oracles):
         oracle.wait_for_model()
     waits = {}
     for name in REQUESTS:
-        turns = [[timed(partial(send, oracle, name))[0] for oracle in oracles] for _ in range(TIMED)]
-        waits[name] = list(map(statistics.median, zip(*turns, strict=True)))
+        seconds = {oracle: [] for oracle in oracles}
+        for turn in range(TIMED):
+            for oracle in oracles[:: -1 if turn % 2 else 1]:
+                seconds[oracle].append(timed(partial(send, oracle, name))[0])
+        waits[name] = list(map(statistics.median, seconds.values()))
     return waits
 
 

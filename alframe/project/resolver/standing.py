@@ -31,6 +31,8 @@ class Standing:
         self.disputes: dict[int, list[Dispute]] = {}  # under the sentence where each starts
         self.dispute_count = 0
         self._shared: set[int] = set()  # the sentences that several people have spoken of
+        self.readers: dict[int, set[str]] = {}  # the people whose answer about all of a sentence stands
+        self.reader_counts: Ints = np.zeros(0, np.int32)  # the same, as a number for every sentence
         self.label_sets = [frozenset[str](), frozenset(labels)]
         self._codes: dict[frozenset[str] | None, int] = {None: SETTLED, frozenset(labels): SETTLED}
         self.codes: Ints = np.zeros(0, np.int32)  # for each token, which of `label_sets` is known there
@@ -47,7 +49,9 @@ class Standing:
         self._layout, (sentences, tokens) = layout, layout.size
         for name in ("codes", "answered", "settled", "skipped", "disputed"):
             setattr(self, name, np.pad(getattr(self, name), (0, tokens - len(getattr(self, name)))))
-        self.revisions = np.pad(self.revisions, (0, sentences - len(self.revisions)))
+        added_sentences = 0, sentences - len(self.revisions)
+        self.revisions = np.pad(self.revisions, added_sentences)
+        self.reader_counts = np.pad(self.reader_counts, added_sentences)
         self.follow([entry for document in added for entry in self._log.of_document(document)])
 
     def follow(self, new: Sequence[Entry], changed: Sequence[Entry] = ()) -> None:
@@ -124,6 +128,7 @@ class Standing:
                 self.dispute_count += len(disputes)
             self._mark_tokens(sentence, found)
             self._mark_skips(sentence, said)
+            self._note_readers(sentence, said)
             self.revisions[sentence] = self._log.last
 
     def _mark_tokens(self, sentence: int, found: Resolution) -> None:
@@ -157,6 +162,16 @@ class Standing:
             for statement in said:
                 for place in statement.ranges if statement.number in self._log.current else ():
                     skipped[slice(*self._layout.within(sentence, *place))] = statement.number in self._log.skips
+
+    def _note_readers(self, sentence: int, said: Sequence[Statement]) -> None:
+        tokens, log = self._layout.positions(sentence), self._log
+        if tokens.start == tokens.stop:
+            return
+        start, end = self._layout.extent(sentence)
+        entries = (log.entry(statement.number) for statement in said if statement.source.kind == "person")
+        whole = (entry for entry in entries if entry.kind == "answer" and entry.start <= start and end <= entry.end)
+        self.readers[sentence] = {entry.person for entry in whole if log.stands(entry.id)}
+        self.reader_counts[sentence] = len(self.readers[sentence])
 
     def _code(self, labels: frozenset[str] | None) -> int:
         if labels not in self._codes:

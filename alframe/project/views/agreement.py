@@ -21,6 +21,7 @@ from alframe.text.statements import Mention, Source, Statement
 
 DRAWS = 1000
 MOST_BLOCKS = 2000  # the interval draws sentences, or so many runs of them
+FEWEST_SENTENCES = 10  # for an interval: fewer would make it far too narrow
 NONE = -1  # the label of a word that is in no span
 Json = dict[str, Any]
 Versions = Mapping[str, Mapping[int, Resolution]]  # for each person, what they found in each document
@@ -104,7 +105,8 @@ def _compared(
         return None
     counts = _counts(pool, len(labels), np.flatnonzero(shared), tags, np.array(spans, np.int64).reshape(-1, 4))
     # A Bayesian bootstrap over sentences. The first row is the text as it is.
-    weights = np.vstack([np.ones(len(counts)), np.random.default_rng(0).exponential(size=(DRAWS, len(counts)))])
+    draws = DRAWS if len(counts) >= FEWEST_SENTENCES else 0
+    weights = np.vstack([np.ones(len(counts)), np.random.default_rng(0).exponential(size=(draws, len(counts)))])
     drawn = np.tensordot(weights, counts, 1)
     total = drawn[..., 0].sum(axis=1)
     by_label = {label: _label_figures(drawn[:, place], total) for place, label in enumerate(labels)}
@@ -175,10 +177,11 @@ def _figures(spans: Floats, observed: Floats, by_chance: Floats) -> Json:
     figures: Json = {"spans": [round(count) for count in spans[0, :2].tolist()]}
     ratios = {"f1": (2 * spans[:, 2], spans[:, 0] + spans[:, 1]), "kappa": (observed - by_chance, 1 - by_chance)}
     for (name, (above, below)), prefix in zip(ratios.items(), ("", "kappa_"), strict=True):
-        values = [None] * 3
+        figures[name] = figures[f"{prefix}low"] = figures[f"{prefix}high"] = None
         if below[0] > 1e-12:
-            values = [float(above[0] / below[0]), *np.quantile(above[1:] / below[1:], [0.025, 0.975]).tolist()]  # type: ignore[list-item]
-        figures |= dict(zip((name, f"{prefix}low", f"{prefix}high"), values, strict=True))
+            figures[name], drawn = float(above[0] / below[0]), above[1:] / below[1:]
+            if len(drawn):
+                figures[f"{prefix}low"], figures[f"{prefix}high"] = np.quantile(drawn, [0.025, 0.975]).tolist()
     return figures
 
 

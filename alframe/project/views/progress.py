@@ -4,12 +4,14 @@ import numpy as np
 
 from alframe.arrays import Floats
 from alframe.learning.loop import SPENT
+from alframe.project.dealing.team import Team
+from alframe.project.project import Project
 from alframe.project.state import State
 from alframe.project.training.report import Json, Report
 from alframe.project.views.audit import settled_shares
 
 
-def progress(project: State, report: Report) -> Json:
+def progress(project: Project, report: Report) -> Json:
     """What `alframe status --json` prints, and the progress view shows."""
     pool, log, standing, audit = project.pool, project.log, project.standing, project.audit
     estimate = dict(report.estimate or {})
@@ -53,12 +55,16 @@ def progress(project: State, report: Report) -> Json:
     }
 
 
-def is_finished(project: State) -> bool:
-    return bool(len(project.standing.settled) and project.standing.settled.all())
+def is_finished(project: Project) -> bool:
+    """Whether every word is labelled, by as many people as it was meant for."""
+    settled = project.standing.settled
+    return bool(len(settled) and settled.all() and not len(Team(project).waiting()))
 
 
-def stop_reason(project: State, report: Report) -> str | None:
-    return SPENT if is_finished(project) else report.stop_reason
+def stop_reason(project: Project, report: Report) -> str | None:
+    if is_finished(project):
+        return SPENT
+    return None if report.stop_reason == SPENT else report.stop_reason
 
 
 def model_state(project: State, report: Report) -> Json:

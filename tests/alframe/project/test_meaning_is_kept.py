@@ -70,6 +70,8 @@ def test_filled_spans_are_marked_as_guesses_and_contradict_no_answer(make, say, 
     ]
     assert found[0] == [("PER", False), ("LOC", False)] and ("PER", True) not in found[1]
     assert found[2] == [("PER", True), ("LOC", True)]
+    other = make(Document("Mira left Riga", [Mention(0, 4, "LOC")], [(0, 14)]))
+    assert (0, 4, "LOC") in project.documents(fill=other.tagger())[2].spans
 
 
 @pytest.mark.parametrize("count", [3, 60])

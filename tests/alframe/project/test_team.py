@@ -12,7 +12,9 @@ from alframe import Document, Mention
 from alframe.project import Answer, Project
 from alframe.project.labelling import Labelling
 from alframe.project.training.background import BackgroundModel
+from alframe.project.training.report import Report
 from alframe.project.views.agreement import file_agreement, project_agreement
+from alframe.project.views.progress import SPENT, stop_reason
 
 NOISE = Path(os.environ.get("ALFRAME_SHARED", "../shared"), "corpora", "extra", "noisebench").resolve()
 needs_noisebench = pytest.mark.skipif(not NOISE.is_dir(), reason="it needs the NoiseBench corpus")
@@ -75,6 +77,16 @@ def test_whole_documents_go_out_in_turn_and_shared_ones_twice(make, labelling):
             assert project.finished() == finished and room.blind.all()
 
 
+def test_a_project_is_not_finished_while_a_shared_sentence_lacks_a_reader(make, say):
+    project, report = make("Mira left"), Report(stop_reason=SPENT)
+    project.set_team(overlap=1)
+    for person, reason in (("ann", None), ("bo", SPENT)):
+        say(project, 0, 0, 2, [(0, 1, "PER")], person=person, seen=None)
+        assert stop_reason(project, report) == reason
+    [pair] = project_agreement(project)["pairs"]
+    assert (pair["f1"], pair["low"], pair["high"]) == (1, None, None)  # one sentence gives no interval
+
+
 def test_agreement_tells_boundary_label_and_presence_apart():
     one = version((0, 9, "PER"), (15, 24, "LOC"), (28, 31, "DAY"), (10, 14, "VERB"))
     other = version((0, 4, "PER"), (15, 24, "PER"), (10, 14, "VERB"))
@@ -108,6 +120,7 @@ def test_files_come_in_as_people_in_any_order(run):
 
 
 @needs_noisebench
+@pytest.mark.slow
 def test_agreement_on_noisebench_is_that_of_independent_scorers():
     metrics = pytest.importorskip("sklearn.metrics")
     corpora = {name: alframe.read(NOISE / f"{name}.conll.gz") for name in ("clean", "conll", "crowd")}

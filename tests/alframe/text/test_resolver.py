@@ -1,7 +1,7 @@
 """What stands when several sources speak of one text."""
 
 from attrs import evolve
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from alframe import Document, Mention
@@ -89,6 +89,20 @@ def test_what_is_left_of_the_statements_adds_up_to_the_same_with_nothing_seen(lo
     found = resolve(log)
     again = resolve([evolve(said, number=0, seen=None) for said in found.statements])
     assert (again.spans, again.known, again.disputes) == (found.spans, found.known, found.disputes)
+
+
+OUTER, INNER = (0, 9, "A"), (0, 4, "A")
+
+
+@given(logs(), st.integers(0, 2))
+@example([says(ANN, 0, 9, OUTER, INNER), says(BO, 0, 9, OUTER), says(CY, 0, 9, INNER)], 0)
+def test_an_answer_from_someone_who_saw_everything_settles_a_dispute(log, choice):
+    for start, end, versions in resolve(log).disputes:
+        everything = sorted({span for own in versions.values() for span in own})
+        chosen = [everything, next(iter(versions.values())), []][choice]
+        found = resolve([*log, says(ANN, start, end, *chosen, number=len(log) + 1, seen=len(log))])
+        assert [span for span in found.spans if start <= span.start < end] == chosen
+        assert not [dispute for dispute in found.disputes if start <= dispute.start < end]
 
 
 @given(st.lists(places), st.lists(places), places)
