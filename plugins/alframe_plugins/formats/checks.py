@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from alframe import InputFile, Mention
@@ -63,9 +63,10 @@ def checked_ranges(listed: list[Any], length: int, clip: bool = False) -> list[t
 
 def as_confidence(score: Any) -> float | None:
     """The score, if it is a number from 0 to 1."""
-    with suppress(TypeError, ValueError, OverflowError):
-        return float(score) if 0 <= float(score) <= 1 else None
-    return None
+    try:
+        return float(score) if score is not None and 0 <= float(score) <= 1 else None
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:

@@ -13,12 +13,14 @@ from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_ranges, mention, typed
 from alframe_plugins.formats.fields import page_of
 from alframe_plugins.formats.json_output import write_records
-from alframe_plugins.formats.offsets import would_move
+from alframe_plugins.formats.offsets import recounted, would_move
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.span_records import OWN, SpanReader, span_key
 from alframe_plugins.formats.survey import Place
 
 KEYS = ("labelled", "token_offsets", "token_columns")
+SOURCED = (*KEYS, "statements", "disputed")
+SPAN_FIELDS = {"start", "end", "label", "confidence", "identifier", "guess", "page"}
 KINDS = ("person", "file", "guess")
 
 
@@ -43,15 +45,32 @@ class Native(JsonFormat):
 
 def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
     listed = record.get("statements")
-    is_marked = isinstance(listed, list) and bool(listed) and isinstance(listed[0], dict) and "kind" in listed[0]
-    document = reader.document(line, record, (*KEYS, "statements", "disputed") if is_marked else KEYS)
-    if is_marked:
-        document = _with_statements(document, record["statements"])
-    elif (ranges := typed(record, "labelled", list, None)) is not None:
-        known = merge_ranges([*checked_ranges(ranges, len(document.text)), *document.spans])
-        said = [evolve(said, ranges=known) for said in document.statements]
-        document = evolve(document, labelled=known, statements=said)
+    if isinstance(listed, list) and listed and isinstance(listed[0], dict) and "kind" in listed[0]:
+        document = _of_one_source(record, reader.file) or _with_statements(
+            reader.document(line, record, SOURCED), listed
+        )
+    else:
+        document = reader.document(line, record, KEYS)
+        if (ranges := typed(record, "labelled", list, None)) is not None:
+            known = merge_ranges([*checked_ranges(ranges, len(document.text)), *document.spans])
+            said = [evolve(said, ranges=known) for said in document.statements]
+            document = evolve(document, labelled=known, statements=said)
     return _with_tokens(document, record) if "token_offsets" in record else document
+
+
+def _of_one_source(record: Record, file: InputFile) -> Document | None:
+    """A text that one model or person labelled whole, as `predict` writes it, has nothing to resolve."""
+    (said, *others), text, listed = record["statements"], record.get("text"), record.get("spans")
+    if others or said.keys() != {"source", "kind"} or said["kind"] not in ("guess", "person"):
+        return None
+    if not (isinstance(text, str) and text and isinstance(listed, list)) or file.text_columns or file.label_column:
+        return None
+    if not all(isinstance(span, dict) and span.keys() <= SPAN_FIELDS for span in listed):
+        return None
+    source, whole = Source(typed(said, "source", str, ""), said["kind"]), [(0, len(text))]
+    spans = recounted(text, sorted({_span(span, len(text), source) for span in listed}), file.notes)
+    meta = records.other_fields(record, ("text", OWN, *SOURCED))
+    return Document(text, spans, whole, meta, statements=[Statement(source, whole, spans)])
 
 
 def _with_statements(document: Document, listed: list[Any]) -> Document:
@@ -88,10 +107,10 @@ def _within(spans: RangeIndex[Mention], ranges: Iterable[tuple[int, int]]) -> li
     return [span for a, b in merge_ranges(ranges) for span in spans.touching(a, b) if a <= span[0] and span[1] <= b]
 
 
-def _span(span: Any, length: int) -> Mention:
-    found = mention(typed(span, "start", object), typed(span, "end", object), typed(span, "label", object), length)
-    confidence = as_confidence(span.get("confidence"))
-    return Mention(*found, confidence, identifier=typed(span, "identifier", str, None))
+def _span(span: Any, length: int, source: Source | None = None) -> Mention:
+    identifier = typed(span, "identifier", str, None)  # which also checks that it is an object
+    found = mention(span.get("start"), span.get("end"), span.get("label"), length)
+    return Mention(*found, as_confidence(span.get("confidence")), source, identifier)
 
 
 def _with_tokens(document: Document, record: Record) -> Document:

@@ -59,6 +59,16 @@ def test_confidences_and_identifiers_travel(again, format):
     ]
 
 
+@pytest.mark.parametrize("source", [MODEL, Source("ann", "person")])
+def test_a_text_of_one_source_reads_as_the_resolver_gives_it(again, source):
+    def shown(document):
+        spans = [(span, span.confidence, span.source, span.identifier) for span in document.spans]
+        return spans, document.labelled, document.guessed, document.statements
+
+    written = Document(TEXT).saying([Statement(source, [(0, len(TEXT))], GUESSED)])
+    assert shown(again([written], "jsonl")[0]) == shown(written)
+
+
 def test_each_tools_own_way_is_used(tmp_path):
     written = [Document(TEXT).saying([GUESS])]
     alframe.write(written, tmp_path / "studio.json")
