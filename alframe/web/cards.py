@@ -33,24 +33,26 @@ def card(
     project, sentences = labelling.project, sentences_around(labelling.project, place)
     shown = passage(project, Place(place.document, max(sentences.start - CONTEXT, 0), sentences.end + CONTEXT))
     around = Place(place.document, shown["offset"], shown["offset"] + len(shown["text"]))
-    hidden = [around[1:]] if only_own else blind_ranges(labelling, around)
-    stands = visible(labelling, person, around, subtract_ranges(hidden, [sentences[1:]] if how == "dispute" else ()))
+    hidden = [around.bounds] if only_own else blind_ranges(labelling, around)
+    stands = visible(labelling, person, around, subtract_ranges(hidden, [sentences.bounds] if how == "dispute" else ()))
     known = [
-        span for span in stands.spans if around.start <= span.start < span.end <= around.end or overlap(span, place[1:])
+        span
+        for span in stands.spans
+        if around.start <= span.start < span.end <= around.end or overlap(span, place.bounds)
     ]
     guesses = labelling.suggestions(person, *place) if suggests and how not in UNSUGGESTED else []
     spans = [*known, *(_with_label(project, place, label, known, guesses) if label else guesses)]
     start, end = widened(place.start, place.end, spans)
     sentence = sentence_of(project, place)
-    blind = any(overlap(part, place[1:]) for part in stands.hidden)
+    blind = any(overlap(part, place.bounds) for part in stands.hidden)
     return shown | {
         "how": how,
         "sentence": sentence,
         "start": start,
         "end": end,
-        "focus": focus or place[1:],
+        "focus": focus or place.bounds,
         "spans": drawn(project, spans),
-        "disputed": [] if how == "dispute" else stands.disputed,
+        "disputed": [part for part in stands.disputed if how != "dispute" or not overlap(part, place.bounds)],
         "labels": project.labels.ids,
         "seen": project.log.last,
         "blind": blind,
@@ -65,10 +67,10 @@ def card(
 
 def card_of_answer(labelling: Labelling, person: str, entry: Entry) -> Json:
     """An earlier answer's place as it stands now, so that a change to it overrules only what is shown."""
-    project, place = labelling.project, Place(entry.document, entry.start, entry.end)
+    project, place = labelling.project, Place.of(entry)
     is_own, is_skip = entry.person == person, entry.kind == "skip"
     # Where people differ, nothing stands. The author then changes their own version, and the other's is left alone.
-    is_disputed = any(overlap(dispute, place[1:]) for dispute in project.standing.at(*place).disputes)
+    is_disputed = any(overlap(dispute, place.bounds) for dispute in project.standing.at(*place).disputes)
     how = entry.origin if is_own else "history"
     found = card(labelling, person, place, how, focus=entry.focus, only_own=is_own and is_disputed, suggests=is_skip)
     changers = [] if found["blind"] else changed_by(project, entry)
@@ -97,7 +99,7 @@ def flags_at(labelling: Labelling, person: str, place: Place) -> list[Json]:
     return [
         flag
         for flag in labelling.project.notes(FLAG).values()
-        if flag["document"] == place.document and overlap(place_of(flag)[1:], place[1:])
+        if flag["document"] == place.document and overlap(place_of(flag).bounds, place.bounds)
         if not (flag["closed_by"] or is_withheld(labelling, person, flag["person"], place_of(flag)))
     ]
 
@@ -112,10 +114,10 @@ def _with_label(
     """The guesses, with this label at the place, unless it is answered or part of a longer guess."""
     if not project.task.spans:
         words = passage(project, place)["tokens"]
-    elif any(span.start <= place.start and place.end <= span.end and span[:2] != place[1:] for span in guesses):
+    elif any(span.start <= place.start and place.end <= span.end and span[:2] != place.bounds for span in guesses):
         return guesses
     else:
-        words = [place[1:]]
+        words = [place.bounds]
     free = [word for word in words if not any(overlap(word, span) for span in known)]
     own = [Mention(start, end, label, source=SEARCH) for start, end in free]
     return [*own, *(span for span in guesses if not any(overlap(span, word) for word in own))]

@@ -19,7 +19,8 @@ from alframe.files.writing import usual_suffix
 from alframe.framework.registry import Entry, Registry
 from alframe.project import Project
 from alframe.project.training.worker import Inbox, Worker
-from alframe.web.polishing import polished_model
+from alframe.tags.metrics import BARS
+from alframe.web.polishing import current_polished, polished, polished_model
 from alframe.web.routing import Json, Phrase, call
 from alframe.web.screen import Screen
 
@@ -42,6 +43,11 @@ TITLES = {
     "conllu": "CoNLL-U",
     "csv": "CSV",
     "xlsx": "Excel",
+    **{name: f"CoNLL ({name.upper()} tags)" for name in ("iob1", "bioes", "bilou", "bmes", "io")},
+    "layers": "CoNLL (a column for each level of nesting)",
+    "untyped": "CoNLL (tags with no label)",
+    "doccano-code-points": "doccano (offsets in code points)",
+    "doccano-graphemes": "doccano (offsets in graphemes)",
 }
 
 
@@ -64,7 +70,12 @@ def on_offer(screen: Screen) -> Json:
     formats = [
         {"name": entry.name, "title": TITLES.get(entry.name, entry.name), "help": entry.help} for entry in entries
     ]
-    return {"formats": formats, "has_student": bool(screen.project.student)}
+    return {
+        "formats": formats,
+        "has_student": bool(screen.project.student),
+        "polished": polished(screen.project),
+        "tradeoff": screen.labelling.report.tradeoff or [{"min_confidence": bar} for bar in BARS],
+    }
 
 
 @call("GET", "omissions", locked=False)
@@ -121,7 +132,8 @@ def _file(wanted: Wanted, what: str, project: Project) -> tuple[str, bytes]:
             project.tagger(fast=what == "fast-model").save(path)
         else:
             path = Path(scratch, what + usual_suffix(wanted.format, project.registry))
-            project.export(path, wanted.format, wanted.fill, person=wanted.by, min_confidence=wanted.min_confidence)
+            fill = wanted.fill and (current_polished(project) or project.tagger())
+            project.export(path, wanted.format, fill, person=wanted.by, min_confidence=wanted.min_confidence)
         if len(list(path.parent.iterdir())) > 1:  # columns keep their guesses in a second file
             return f"{what}.zip", _zipped(path.parent)
         return path.name, path.read_bytes()

@@ -8,6 +8,7 @@ import numpy as np
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.project import Project
+from alframe.text.ranges import Range
 from alframe.text.resolver import Dispute
 from alframe.text.spans import Span
 from alframe.text.statements import Mention
@@ -15,6 +16,7 @@ from alframe.web.routing import Json, Marks
 
 PAGE_ROWS = 30
 ROW_CONTEXT = 110  # characters on each side of a row's place
+COMPARED_CONTEXT = 35  # where a row shows its place more than once
 ROW_LENGTH = 500  # of the place itself
 T = TypeVar("T")
 
@@ -23,6 +25,15 @@ class Place(NamedTuple):
     document: int
     start: int
     end: int
+
+    @classmethod
+    def of(cls, thing: Any) -> "Place":
+        """The place of an entry, a question or a request."""
+        return cls(thing.document, thing.start, thing.end)
+
+    @property
+    def bounds(self) -> Range:
+        return self.start, self.end
 
 
 def check_place(project: Project, place: Place) -> Place:
@@ -107,10 +118,10 @@ def versions(project: Project, dispute: Dispute) -> list[Json]:
     return [{"people": names, "spans": drawn(project, spans)} for spans, names in people.items()]
 
 
-def row(project: Project, place: Place, spans: Iterable[Span] = ()) -> Json:
+def row(project: Project, place: Place, spans: Iterable[Span] = (), context: int = ROW_CONTEXT) -> Json:
     """A place for a list, with some of its sentence. `cut` says on which sides there is more."""
     whole, end = sentences_around(project, place), min(place.end, place.start + ROW_LENGTH)
-    shown = Place(place.document, max(whole.start, place.start - ROW_CONTEXT), min(whole.end, end + ROW_CONTEXT))
+    shown = Place(place.document, max(whole.start, place.start - context), min(whole.end, end + context))
     found = passage(project, shown)
     cut = [found["offset"] > whole.start, found["offset"] + len(found["text"]) < whole.end]
     near = [span for span in spans if span[0] < shown.end and shown.start < span[1]]

@@ -10,6 +10,8 @@ from pathlib import Path
 from alframe.errors import AlframeError
 from alframe.framework.recipes import load_recipe
 from alframe.framework.registry import Registry
+from alframe.models.loading import load
+from alframe.models.tagger import Tagger
 from alframe.progress import PAUSE, Progress, watching
 from alframe.project import Project
 from alframe.project.training.worker import Inbox, Worker
@@ -29,16 +31,13 @@ class Polishing:
         self._problem: str | None = None
 
     def state(self, project: Project) -> Json:
-        """`behind` counts the answers that came after those which the polished model learned."""
-        done = project.note(*NOTE) if (project.cache / FILE).is_file() else None
         recipe = load_recipe(project.registry, project.settings["recipe"], project.task_name)
         return {
             "obstacle": None if recipe.polisher else NO_POLISHER,
             "running": bool(self._worker),
             "work": self._work and self._work._asdict(),
             "problem": self._problem,
-            "found": done and done["summary"],
-            "behind": done and project.log.last - done["learned"],
+            "done": polished(project),
         }
 
     def start(self, project: Project) -> None:
@@ -63,10 +62,22 @@ class Polishing:
             self._worker = None
 
 
+def polished(project: Project) -> Json | None:
+    """What the last polishing found, and whether the project is still as it was then."""
+    if not ((project.cache / FILE).is_file() and (done := project.note(*NOTE))):
+        return None
+    return {"summary": done["summary"], "is_current": done["version"] == list(project.version)}
+
+
 def polished_model(project: Project) -> Path:
     if not (path := project.cache / FILE).is_file():
         raise AlframeError("There is no polished model yet. Make one under Progress.")
     return path.resolve()
+
+
+def current_polished(project: Project) -> Tagger | None:
+    done = polished(project)
+    return load(polished_model(project), project.registry) if done and done["is_current"] else None
 
 
 def _polish(inbox: Inbox, folder: Path, registry: Registry) -> Iterator[Progress]:
@@ -75,10 +86,10 @@ def _polish(inbox: Inbox, folder: Path, registry: Registry) -> Iterator[Progress
 
     def run() -> None:
         with Project.open(folder, registry) as project, watching(news.put):
-            learned, done = project.log.last, project.polish(stop=stop)
+            version, done = project.version, project.polish(stop=stop)
             project.cache.mkdir(exist_ok=True)
             done.tagger.save(project.cache / FILE)
-            project.set_note(*NOTE, {"summary": done.summary, "learned": learned})
+            project.set_note(*NOTE, {"summary": done.summary, "version": version})
 
     with ThreadPoolExecutor(1) as pool:
         polishing = pool.submit(run)

@@ -28,7 +28,8 @@ class Hits:
                 ("".join(pool.vocabulary[word] for word in run).startswith(wanted) for run in runs), bool
             )
             starts, ends = starts[kept], ends[kept]
-        self._starts, self._ends = starts, ends
+        self.starts: Ints = starts  # in the pool's tokens
+        self.ends: Ints = ends
         self.sentences: Ints = pool.sentence_of[starts]
 
     def __len__(self) -> int:
@@ -38,7 +39,7 @@ class Hits:
         """A hit's sentence, and its start and end in that sentence's tokens."""
         sentence = int(self.sentences[index])
         origin = self._project.layout.positions(sentence).start
-        return sentence, int(self._starts[index]) - origin, int(self._ends[index]) - origin
+        return sentence, int(self.starts[index]) - origin, int(self.ends[index]) - origin
 
     def place(self, index: int) -> Place:
         return in_characters(self._project, *self.tokens(index))
@@ -46,10 +47,10 @@ class Hits:
     def open_to(self, person: str) -> Bools:
         """For each hit, whether some label is not known there and no span is in the way, as far as the person sees."""
         standing = self._project.standing
-        taken: Bools = reduce_ranges(np.logical_or, standing.settled | standing.disputed, self._starts, self._ends)
+        taken: Bools = reduce_ranges(np.logical_or, standing.settled | standing.disputed, self.starts, self.ends)
         for index in np.flatnonzero(taken & self._labelling.blind[self.sentences]).tolist():
             seen = visible(self._labelling, person, place := self.place(index))
-            taken[index] = any(overlap(part, place[1:]) for part in (*seen.spans, *seen.known))
+            taken[index] = any(overlap(part, place.bounds) for part in (*seen.spans, *seen.known))
         return ~taken
 
     def places(self, chosen: Bools) -> Iterator[Place]:
@@ -59,7 +60,7 @@ class Hits:
 class Doubted(NamedTuple):
     place: Place
     chance: float  # that the answer is a slip
-    model: list[Span]  # what a model that was not taught it finds in the sentence
+    model: list[Span]  # what a model that was not taught it finds there
 
 
 def slips(labelling: Labelling) -> list[Doubted]:
@@ -68,7 +69,11 @@ def slips(labelling: Labelling) -> list[Doubted]:
         Doubted(
             in_characters(project, slip.sentence, slip.start, slip.end),
             slip.chance,
-            [(*project.layout.characters(slip.sentence, start, end), label) for start, end, label in slip.spans],
+            [
+                (*project.layout.characters(slip.sentence, start, end), label)
+                for start, end, label in slip.spans
+                if overlap((start, end), (slip.start, slip.end))
+            ],
         )
         for slip in labelling.slips()
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from alframe.arrays import Bools
 from alframe.project.labelling import Labelling
 from alframe.text.ranges import Range, RangeIndex, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span
@@ -36,6 +37,11 @@ def visible(labelling: Labelling, person: str, place: Place, hidden: Sequence[Ra
 def blind_ranges(labelling: Labelling, place: Place) -> list[Range]:
     layout, blind = labelling.project.layout, labelling.blind
     return merge_ranges(layout.share(sentence) for sentence in layout.touching(*place) if blind[sentence])
+
+
+def unaided(labelling: Labelling) -> Bools:
+    """For each sentence, whether it is shown without suggestions."""
+    return labelling.blind | labelling.project.audit.held_out
 
 
 def with_spans(ranges: Sequence[Range], spans: Sequence[Span]) -> list[Range]:

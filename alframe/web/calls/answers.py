@@ -74,11 +74,11 @@ def withdraw(screen: Screen, given: Withdrawal) -> Json:
 
 def _store(screen: Screen, given: Answered) -> None:
     project = screen.project
-    place = check_place(project, Place(given.document, given.start, given.end))
+    place = check_place(project, Place.of(given))
     earlier_tries = []  # at the same question, whose replies were lost
     for entry in _own_since(project, given):
         series, _, number = entry.key.rpartition(":")
-        is_here = entry.document == place.document and overlap(entry.statement.extent, place[1:])
+        is_here = entry.document == place.document and overlap(entry.statement.extent, place.bounds)
         if series != given.series and entry.kind == "answer" and is_here:
             shown = card_of_answer(screen.labelling, given.person, entry)
             raise ConflictError("You answered this in another tab meanwhile. Check it as it is now.", card=shown)
@@ -100,7 +100,7 @@ def _store(screen: Screen, given: Answered) -> None:
         labels,
         seen=given.seen,
         origin=given.how,
-        focus=given.focus if ranges == [place[1:]] else None,
+        focus=given.focus if ranges == [place.bounds] else None,
         suggested=named(project, [mark for mark in given.suggested if mark[2] in project.labels.name_of]),
         seconds=given.seconds,
         replaces=min(earlier_tries, default=given.replaces),
@@ -134,7 +134,7 @@ def _own_since(project: Project, given: Answered) -> list[Entry]:
 
 
 def _undisputed(project: Project, given: Answered, place: Place) -> list[Range]:
-    """The page shows no version of a dispute. So an answer that marks nothing there leaves it to be settled."""
-    disputes = [] if given.how == "dispute" else project.standing.at(*place).disputes
-    marked = RangeIndex([*given.spans, *given.hidden])
-    return subtract_ranges([place[1:]], [found for found in disputes if not marked.touching(*found[:2])])
+    """The page shows no version of a dispute unless it asks about it. So marking nothing there leaves it open."""
+    asked = [given.focus] if given.how == "dispute" and given.focus else []
+    answered, disputes = RangeIndex([*given.spans, *given.hidden, *asked]), project.standing.at(*place).disputes
+    return subtract_ranges([place.bounds], [found for found in disputes if not answered.touching(*found[:2])])

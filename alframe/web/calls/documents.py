@@ -15,7 +15,7 @@ from alframe.web.passages import Place, drawn, listing, name_of, passage
 from alframe.web.routing import ByPerson, Json, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
-from alframe.web.visibility import visible
+from alframe.web.visibility import unaided, visible
 
 PLACE = "place"
 OPENING = 160  # characters
@@ -71,7 +71,7 @@ def documents(screen: Screen, given: Listed) -> Json:
 def document(screen: Screen, given: Chosen) -> Json:
     project, labelling, person, whole = screen.project, screen.labelling, given.person, _whole(screen.project, given)
     stands, sentences = visible(labelling, person, whole), project.layout.sentences(whole.document)
-    is_unaided = labelling.blind[sentences] | project.audit.held_out[sentences]
+    is_unaided = unaided(labelling)[sentences]
     return passage(project, whole) | {
         "spans": drawn(project, [*stands.spans, *labelling.suggestions(person, *whole)]),
         "known": bridge_spaces(stands.known, project.layout.documents[whole.document].text),
@@ -82,7 +82,6 @@ def document(screen: Screen, given: Chosen) -> Json:
         "seen": project.log.last,
         "flags": flags_at(labelling, person, whole),
         "done": person in project.finishers(whole.document),
-        "next": whole.document + 1 if whole.document + 1 < len(project.layout.documents) else None,
         "place": project.note(PLACE, _key(given)) or 0,
     }
 

@@ -3,12 +3,13 @@
 from itertools import filterfalse
 
 from alframe.project.log.entries import Entry
+from alframe.text.ranges import overlap
 from alframe.web import runs
 from alframe.web.cards import changed_by
-from alframe.web.passages import Place, drawn, listing, row
+from alframe.web.passages import COMPARED_CONTEXT, Place, drawn, listing, row
 from alframe.web.routing import Json, Paged, Phrase, call
 from alframe.web.screen import Screen
-from alframe.web.visibility import is_withheld, visible
+from alframe.web.visibility import is_withheld
 
 
 class Filtered(Paged):
@@ -22,14 +23,14 @@ def history(screen: Screen, given: Filtered) -> Json:
     entries, documents = log.history.newest_first(given.by), project.layout.documents
 
     def is_hidden(entry: Entry) -> bool:
-        return is_withheld(screen.labelling, given.person, entry.person, Place(entry.document, entry.start, entry.end))
+        return is_withheld(screen.labelling, given.person, entry.person, Place.of(entry))
 
     if wanted:
         found = (own for own in entries if wanted in documents[own.document].text[own.start : own.end].casefold())
         entries = list(filterfalse(is_hidden, found))
 
     def draw(entry: Entry) -> Json:
-        place, fate = Place(entry.document, entry.start, entry.end), log.fate(entry.id)
+        place, fate = Place.of(entry), log.fate(entry.id)
         author = {"id": entry.id, "person": entry.person, "time": entry.time}
         if is_hidden(entry):
             return author | {"hidden": True}
@@ -53,7 +54,8 @@ def review(screen: Screen, given: Paged) -> Json:
     labelling.model.ask_for("slips")
 
     def draw(slip: runs.Doubted) -> Json:
-        answered = row(project, slip.place, visible(labelling, given.person, slip.place).spans)
+        given_there = [span for span in project.standing.at(*slip.place).spans if overlap(span, slip.place.bounds)]
+        answered = row(project, slip.place, given_there, COMPARED_CONTEXT)
         return answered | {"model": drawn(project, slip.model), "chance": slip.chance}
 
     return listing(runs.slips(labelling), given.page, draw) | {"working": labelling.model.is_working_on("slips")}

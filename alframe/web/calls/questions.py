@@ -64,7 +64,7 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
             raise AlframeError("That answer has been withdrawn.")
         return {"card": card_of_answer(labelling, person, entry)}
     if address.document is not None:
-        place = check_place(project, Place(address.document, address.start, address.end))
+        place = check_place(project, Place.of(address))
         return {"card": _card_at(labelling, person, place, address.how, address.label)}
     if address.run == "review" and SLIPS not in labelling.report.studied:  # as after a restart
         labelling.model.ask_for(SLIPS)
@@ -76,7 +76,7 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
         return {"card": None} if document is None else {"document": document}
     if not (ask := labelling.next(person, address.run)):
         return {"card": None}
-    place = Place(ask.document, ask.start, ask.end)
+    place = Place.of(ask)
     return {"card": card(labelling, person, place, ask.origin, focus=ask.focus)}
 
 
@@ -125,7 +125,7 @@ def _card_at(labelling: Labelling, person: str, place: Place, how: str, label: i
     project = labelling.project
     _take_hold(labelling, person, sentence_of(project, place))
     if how == "dispute":
-        dispute = next((found for found in project.standing.at(*place).disputes if overlap(found, place[1:])), None)
+        dispute = next((found for found in project.standing.at(*place).disputes if overlap(found, place.bounds)), None)
         if dispute:
             place = Place(place.document, dispute.start, dispute.end)
             offered = versions(project, dispute)

@@ -1,21 +1,22 @@
 """The places where a phrase or a label occurs, and labelling a phrase everywhere."""
 
-from itertools import islice
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from alframe.arrays import Ints, reduce_ranges
-from alframe.errors import AlframeError
+from alframe.arrays import Bools, Ints, reduce_ranges
 from alframe.limits import MAX_PLACES_AT_ONCE
 from alframe.project import Answer
 from alframe.project.labelling import Labelling
 from alframe.text.ranges import overlap
+from alframe.text.spans import Spans
 from alframe.web.calls.answers import Step
 from alframe.web.passages import Place, label_name, listing, passage, whole_sentence
 from alframe.web.routing import Json, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
-from alframe.web.visibility import row_as_it_stands, visible
+from alframe.web.visibility import row_as_it_stands, unaided, visible
 
 
 class Sought(Paged):
@@ -31,20 +32,25 @@ class Everywhere(Step):
     q: Phrase
     exact: bool
     label: Number
-    but: list[Place]
+    places: Annotated[list[Number], Field(max_length=MAX_PLACES_AT_ONCE)]
     seen: Number
 
 
 @call("GET", "screen/search")
 def search(screen: Screen, given: Sought) -> Json:
-    hits = Hits(screen.labelling, given.q, given.exact)
+    """The open places come first. A place goes by its first token: `offered` and `partial` cover every page."""
+    labelling, hits = screen.labelling, Hits(screen.labelling, given.q, given.exact)
     is_open = hits.open_to(given.person)
+    offered = np.flatnonzero(is_open)[:MAX_PLACES_AT_ONCE]
 
     def draw(index: int) -> Json:
-        return row_as_it_stands(screen.labelling, given.person, hits.place(index)) | {"open": bool(is_open[index])}
+        about = {"id": int(hits.starts[index]), "open": bool(is_open[index])}
+        return row_as_it_stands(labelling, given.person, hits.place(index)) | about
 
-    return listing(range(len(hits)), given.page, draw) | {
+    return listing(np.argsort(~is_open, kind="stable"), given.page, draw) | {
         "open": int(is_open.sum()),
+        "offered": hits.starts[offered].tolist(),
+        "partial": hits.starts[offered[_is_partial(labelling, hits)[offered]]].tolist(),
         "seen": screen.project.log.last,
         "q": given.q,
     }
@@ -62,20 +68,17 @@ def marks(screen: Screen, given: Marked) -> Json:
 def label_everywhere(screen: Screen, given: Everywhere) -> Json:
     """It says that these places have this label, and nothing of other labels or of the words around them."""
     project, labelling, label = screen.project, screen.labelling, label_name(screen.project, given.label)
-    hits, left_out = Hits(labelling, given.q, given.exact), set(given.but)
-    open_places = (place for place in hits.places(hits.open_to(given.person)) if place not in left_out)
-    if len(places := list(islice(open_places, MAX_PLACES_AT_ONCE + 1))) > MAX_PLACES_AT_ONCE:
-        raise AlframeError(f"At most {MAX_PLACES_AT_ONCE:,} places can be labelled at once. Add it as an example.")
+    hits = Hits(labelling, given.q, given.exact)
     answers: list[Answer] = []
     last = Place(-1, 0, 0)
-    for place in places:
-        if place.document == last.document and overlap(place[1:], last[1:]):  # as "a a" does in "a a a"
+    for place in hits.places(hits.open_to(given.person) & np.isin(hits.starts, given.places)):
+        if place.document == last.document and overlap(place.bounds, last.bounds):  # as "a a" does in "a a a"
             continue
         last = place
-        words = [place[1:]] if project.task.spans else passage(project, place)["tokens"]
+        words = [place.bounds] if project.task.spans else passage(project, place)["tokens"]
         seen = None if labelling.is_blind(given.person, *place) else given.seen
         key, spans = f"{given.series}:{len(answers)}", [(start, end, label) for start, end in words]
-        said = place.document, [place[1:]], spans, [label], seen
+        said = place.document, [place.bounds], spans, [label], seen
         answers.append(Answer(given.person, key, *said, origin="search", batch=given.series))
     labelling.answer(*answers)
     return screen.changed(stored=len(answers))
@@ -83,7 +86,7 @@ def label_everywhere(screen: Screen, given: Everywhere) -> Json:
 
 def sentences_with(labelling: Labelling, person: str, label: int) -> Ints:
     """The sentences in which the person would see a label, from people or from the model."""
-    project, predicted, blind = labelling.project, labelling.report.predicted, labelling.blind
+    project, blind = labelling.project, labelling.blind
     name, standing = project.labels.name_of.get(label), project.standing
 
     def has_it(sentence: int) -> bool:
@@ -93,9 +96,21 @@ def sentences_with(labelling: Labelling, person: str, label: int) -> Ints:
         return any(span[2] == name for span in spans)
 
     given = np.array(sorted(filter(has_it, standing.spans)), np.int64)
-    if predicted is None or name is None:
-        return given
-    guessed = predicted.only([name])
-    starts = guessed.starts[~reduce_ranges(np.logical_or, standing.settled, guessed.starts, guessed.ends)]
-    suggested = project.pool.sentence_of[starts]
-    return np.union1d(given, suggested[~(blind | project.audit.held_out)[suggested]])
+    return np.union1d(given, project.pool.sentence_of[_suggested(labelling).only([name or ""]).starts])
+
+
+def _suggested(labelling: Labelling) -> Spans:
+    """The model's spans that people are shown."""
+    project, predicted = labelling.project, labelling.report.predicted or Spans.of([])
+    is_answered = reduce_ranges(np.logical_or, project.standing.settled, predicted.starts, predicted.ends)
+    return predicted[~is_answered & ~unaided(labelling)[project.pool.sentence_of[predicted.starts]]]
+
+
+def _is_partial(labelling: Labelling, hits: Hits) -> Bools:
+    """Whether each hit is only part of a suggestion, as "cancer" is of "breast cancer". Where spans nest, none is."""
+    spans = Spans.of([]) if labelling.project.task.nested else _suggested(labelling)
+
+    def is_inside(edges: Ints) -> Bools:
+        return np.sort(spans.starts).searchsorted(edges) > np.sort(spans.ends).searchsorted(edges, "right")
+
+    return is_inside(hits.starts) | is_inside(hits.ends)

@@ -11,7 +11,7 @@ from alframe.project.views.agreement import project_agreement
 from alframe.text.resolver import Dispute
 from alframe.web import runs
 from alframe.web.cards import place_of
-from alframe.web.passages import Place, check_place, listing, row, versions
+from alframe.web.passages import COMPARED_CONTEXT, Place, check_place, listing, row, versions
 from alframe.web.routing import ByPerson, Json, Key, Number, Paged, call
 from alframe.web.screen import FLAG, Screen
 from alframe.web.visibility import is_withheld, visible
@@ -41,7 +41,10 @@ def agreement(screen: Screen) -> Json:
 def disputes(screen: Screen, given: Paged) -> Json:
     def draw(item: tuple[Place, Dispute]) -> Json:
         place, dispute = item
-        return row(screen.project, place) | {"kind": dispute.kind, "versions": versions(screen.project, dispute)}
+        return row(screen.project, place, context=COMPARED_CONTEXT) | {
+            "kind": dispute.kind,
+            "versions": versions(screen.project, dispute),
+        }
 
     return listing(runs.disputes(screen.labelling, given.person), given.page, draw)
 
@@ -66,7 +69,7 @@ def flags(screen: Screen, given: Paged) -> Json:
 
 @call("POST", "screen/flag")
 def flag(screen: Screen, given: Flagged) -> Json:
-    check_place(screen.project, Place(given.document, given.start, given.end))
+    check_place(screen.project, Place.of(given))
     screen.project.set_note(FLAG, given.key, given.model_dump() | {"time": time.time(), "closed_by": None})
     return screen.changed()
 

@@ -68,7 +68,7 @@ class Listed(BaseModel):
 def next_question(screen: Screen, given: Next) -> Json:
     if not (ask := screen.labelling.next(given.person, "audit" if given.audit else None)):
         return screen.changed(card=None)
-    place = Place(ask.document, ask.start, ask.end)
+    place = Place.of(ask)
     shown = card(screen.labelling, given.person, place, ask.origin, focus=ask.focus)
     return screen.changed(card=_in_tokens(screen.project, shown) | {"scores": ask.scores})
 
@@ -83,12 +83,12 @@ def answer(screen: Screen, given: Answered) -> Json:
         given.person,
         given.key,
         place.document,
-        [place[1:]],
-        [(*_place(project, sentence, a, b)[1:], label) for a, b, label in named(project, given.spans or [])],
+        [place.bounds],
+        [(*_place(project, sentence, a, b).bounds, label) for a, b, label in named(project, given.spans or [])],
         project.labels.up_to(given.newest_label),
         seen=None if screen.labelling.is_blind(given.person, *place) else given.seen,
         origin=given.source,
-        focus=_place(project, sentence, *given.focus)[1:] if given.focus else place[1:],
+        focus=_place(project, sentence, *given.focus).bounds if given.focus else place.bounds,
         seconds=given.seconds or 0,
         replaces=given.replaces,
         kind="skip" if given.kind == "skip" else "answer",
@@ -127,7 +127,7 @@ def open_place(screen: Screen, given: Opened) -> Json:
 @call("GET", "history")
 def history(screen: Screen, given: Listed) -> Json:
     def draw(entry: Entry) -> Json:
-        sentence = sentence_of(screen.project, Place(entry.document, entry.start, entry.end))
+        sentence = sentence_of(screen.project, Place.of(entry))
         kind = "skip" if entry.kind == "skip" else "label"
         about = {"id": entry.id, "person": entry.person, "time": entry.time, "kind": kind, "source": entry.origin}
         return _row(screen, sentence, *screen.project.layout.within(sentence, entry.start, entry.end), False) | about
@@ -174,7 +174,7 @@ def _place(project: Project, sentence: int, start: int, end: int) -> Place:
 
 
 def _asked_again(screen: Screen, person: str, entry: Entry, how: str) -> Json:
-    return card(screen.labelling, person, Place(entry.document, entry.start, entry.end), how, focus=entry.focus)
+    return card(screen.labelling, person, Place.of(entry), how, focus=entry.focus)
 
 
 def _row(screen: Screen, sentence: int, start: int, end: int, suggests: bool) -> Json:

@@ -47,8 +47,12 @@ function draw() {
 
 let isDrawDue = false;
 subscribe(() => {
-  if (!isDrawDue) queueMicrotask(() => ((isDrawDue = false), draw()));
+  if (isDrawDue) return;
   isDrawDue = true;
+  queueMicrotask(() => {
+    isDrawDue = false;
+    draw();
+  });
 });
 
 onRoute((route) => {

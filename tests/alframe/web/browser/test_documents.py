@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import alframe
 from alframe.project import Project
+from alframe.project.training.report import Report
 
 STORY = "Mira left Tartu. It rained.\n\nJaan stayed in Riga."
 
@@ -39,6 +40,8 @@ def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look)
     assert screen.site.labelled() == ["Mira left Tartu."]
     screen.press("d Enter")
     assert screen.site.labelled() == [STORY]
+    screen.click("Next document", "link")
+    screen.shows("2 of 2")
     screen.go("documents", show="done")
     expect(screen.rows).to_contain_text(["Done by ann"])
 
@@ -103,6 +106,18 @@ def test_all_occurrences_are_labelled_but_for_the_exceptions(site, look):
     assert screen.site.mentions() == [("Paris", "LOC")] * 35 and set(screen.site.labelled()) <= {"Paris"}
     screen.click("Undo")
     assert screen.site.mentions() == []
+
+
+def test_a_place_inside_a_longer_suggestion_is_not_ticked(site, look):
+    screen = look(site(["New York grew.", "York is old."]))
+    screen.site.labelling.model.report = Report(predicted=alframe.Spans.of([(0, 2, "LOC")]))
+    screen.go("search", q="York")
+    expect(screen.rows.first).to_contain_text("Part of a longer name")
+    screen.click("Label the 1 ticked")
+    screen.rows.first.get_by_role("checkbox").check()
+    assert screen.site.mentions() == [("York", "LOC")]
+    screen.click("Label the 1 ticked")
+    assert screen.site.mentions() == [("York", "LOC")] * 2
 
 
 def test_a_list_keeps_its_place_and_recovers_from_an_outage(site, look):

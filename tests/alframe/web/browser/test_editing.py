@@ -25,6 +25,10 @@ def test_the_first_question_teaches_the_task_after_a_name_is_given(site, look):
     screen.visit("Label")
     screen.accept()
     assert screen.site.answers() == 1
+    screen.page.locator("#person").click()
+    screen.page.get_by_label("Your name").fill("Ann ")
+    screen.press("Enter")
+    expect(screen.page.locator("#person")).to_have_text("ann")
 
 
 def test_marking_by_keys_and_by_mouse(site, look):

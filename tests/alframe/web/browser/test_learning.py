@@ -1,5 +1,6 @@
 """The views that need a model, on one project that is partly labelled, and every view checked by axe-core."""
 
+import csv
 import io
 import json
 import os
@@ -93,7 +94,7 @@ def test_progress_and_downloads(taught, look):
     expect(screen.page.get_by_role("button", name="Polish")).to_be_disabled()
     screen.page.get_by_label("Downloads keep").select_option("0.9")
     screen.visit("Download")
-    screen.shows("at least 90% sure")
+    screen.shows("--min-confidence 0.9")
     rows = list(
         openpyxl.load_workbook(io.BytesIO(download(screen, "Excel workbook").path().read_bytes())).worksheets[0].values
     )
@@ -146,7 +147,16 @@ def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_pat
     screen.site.stop()
     screen.site.start()
     screen.reload()
-    assert alframe.load(download(screen, "Download the polished model").path()).spans(sample)
+    screen.visit("Download")
+    screen.shows("The polished model fills it in")
+    polished = alframe.load(download(screen, "Download the polished model").path())
+    rows = csv.DictReader(download(screen, "Mentions only").path().read_text(encoding="utf-8-sig").splitlines())
+    with Project.open(screen.site.folder) as project:
+        guessed = [span for document in project.documents(fill=polished) for span in document.spans if span.is_guess]
+    expected = sorted(span.confidence for span in guessed)
+    assert guessed and sorted(float(row["confidence"]) for row in rows if row["confidence"]) == pytest.approx(
+        expected, abs=0.006
+    )
 
 
 @pytest.mark.skipif("AXE_CORE" not in os.environ, reason="needs AXE_CORE, the path of axe.min.js from npm's axe-core")

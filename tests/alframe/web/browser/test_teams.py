@@ -102,7 +102,7 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
     ann.page.get_by_label("Comment").fill("A symptom?")
     ann.press("Enter")
     bob = look(ann.site, "bob")
-    bob.shows("Neither of you sees")
+    bob.shows("Nobody sees another")
     assert bob.marks(".reading") == []
     for view, params, words in (
         ("history", {}, "An answer by ann is hidden"),
@@ -122,7 +122,7 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
 
     bob.visit("Team")
     expect(bob.page.get_by_role("row", name="All labels")).to_contain_text("50")
-    bob.shows("which label 1")
+    bob.shows("1 on which label")
     bob.click("Differences", "link")
     bob.click("Settle them one by one", "link")
     assert bob.marks(".versions") == [("migraine", "disease"), ("migraine", "drug")]

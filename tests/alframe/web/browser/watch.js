@@ -12,7 +12,9 @@ if (location.hash.startsWith("#as=")) {
   history.replaceState(null, "", location.pathname);
 }
 
-addEventListener("securitypolicyviolation", (event) => reportError(new Error(`The page asked for ${event.blockedURI}`)));
+addEventListener("securitypolicyviolation", (event) =>
+  reportError(new Error(`The page asked for ${event.blockedURI}`)),
+);
 
 window.watch = {
   delay: null, // a promise that the reply to an answer waits for
@@ -28,7 +30,10 @@ window.watch = {
   async letPass(milliseconds) {
     await watch.quiet();
     skipped += milliseconds;
-    for (const [id, { due, act }] of [...timers]) if (due <= performance.now()) clearTimeout(id), act();
+    for (const [id, { act }] of [...timers].filter(([, { due }]) => due <= performance.now())) {
+      clearTimeout(id);
+      act();
+    }
     await watch.quiet();
   },
 };
@@ -51,7 +56,9 @@ window.fetch = async (address, options) => {
       if (watch.losesReply) throw ((watch.losesReply = false), new TypeError("lost"));
     }
     // Its JSON comes at once, so the page has acted on it before `quiet` looks again.
-    return Object.assign(new Response(body, response), { json: async () => JSON.parse(new TextDecoder().decode(body)) });
+    return Object.assign(new Response(body, response), {
+      json: async () => JSON.parse(new TextDecoder().decode(body)),
+    });
   } finally {
     underWay--;
   }

@@ -11,7 +11,9 @@ const ROOMY = 8; // with more labels than this, only one definition shows at a t
 function matching(query) {
   const letters = query.trim().toLowerCase();
   const rank = ({ name }) => (name.toLowerCase() === letters ? -1 : name.toLowerCase().indexOf(letters));
-  return state.project.labels.filter(({ name }) => name.toLowerCase().includes(letters)).sort((a, b) => rank(a) - rank(b));
+  return state.project.labels
+    .filter(({ name }) => name.toLowerCase().includes(letters))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 function Choice({ label, isActive, onClick }) {
@@ -34,7 +36,10 @@ function Hint({ draft }) {
   if (letters !== null) return html`Type the start of a word: <b>${letters}</b>`;
   if (!draft.task.spans) return "Press a tag's number. The next word is then selected.";
   const name = html`<b><bdi>${labelOf(pen()).name}</bdi></b>`;
-  return html`Click or drag over ${byLetter ? "letters" : "words"} to mark them as ${name}. To change a mark, click it and then a label.`;
+  return html`
+    Click or drag over ${byLetter ? "letters" : "words"} to mark them as ${name}. Or select with the arrows
+    and press a number. To change a mark, click it and then a label.
+    ${draft.task.nested && " To mark a word inside a mark, click it twice."}`;
 }
 
 export function Palette({ draft, edit }) {
@@ -44,7 +49,8 @@ export function Palette({ draft, edit }) {
   const active = labelOf(draft.task.spans ? pen() : draft.chosen?.label);
   const choose = (label) => {
     // Someone who chooses a label and then clicks a word does not mean to change the mark that they made before.
-    if (draft.task.spans && draft.selection.passing && document.activeElement.id !== "label-finder") setTools({ pen: label.id });
+    if (draft.task.spans && draft.selection.passing && document.activeElement.id !== "label-finder")
+      setTools({ pen: label.id });
     else giveLabel(edit, label.id);
     document.activeElement.blur();
   };
@@ -57,9 +63,16 @@ export function Palette({ draft, edit }) {
   };
   return html`<section class=${classes("palette", isCrowded && "crowded")} aria-label="Labels">
     <div class="choices">
-      ${labels.map((label) => html`<${Choice} key=${label.id} label=${label} isActive=${label === active} onClick=${() => choose(label)} />`)}
+      ${labels.map((label) => html`<${Choice}
+        key=${label.id}
+        label=${label}
+        isActive=${label === active}
+        onClick=${() => choose(label)}
+      />`)}
     </div>
-    ${isCrowded && active?.definition && html`<p class="small" dir="auto"><b>${active.name}</b> ${active.definition}</p>`}
+    ${isCrowded && active?.definition && html`<p class="small" dir="auto">
+      <b>${active.name}</b> ${active.definition}
+    </p>`}
     <p class="hint small muted" role="status"><${Hint} draft=${draft} /></p>
     <div class="controls">
       <input

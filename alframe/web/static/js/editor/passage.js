@@ -2,7 +2,7 @@
 
 import { classes, html } from "../html.js";
 import { colourOf, labelOf } from "../state/labels.js";
-import { clipped, isSameSpan, outerFirst } from "../text/ranges.js";
+import { clipped, isSameSpan, outerFirst, rangeOf } from "../text/ranges.js";
 import { percent } from "../words.js";
 
 // Draws `within`, with `wrap` around each range and `fill` between them. Where two cross, the later is drawn in parts.
@@ -34,7 +34,10 @@ function drawWords(text, within) {
     return endsLine ? html`<span class="break">${gap}</span>` : gap;
   };
   for (const word of text.wordsIn(within)) {
-    nodes.push(gapTo(word.start), html`<span class="word" data-start=${word.start} data-end=${word.end}>${text.slice(word)}</span>`);
+    nodes.push(
+      gapTo(word.start),
+      html`<span class="word" data-start=${word.start} data-end=${word.end}>${text.slice(word)}</span>`,
+    );
     at = word.end;
   }
   return [...nodes, gapTo(within.end)];
@@ -67,6 +70,9 @@ function Mark({ text, span, part, depth, isChosen, canEdit, children }) {
     </mark></span>`;
 }
 
+export const disputedShades = ({ disputed }) =>
+  disputed.map((place) => ({ ...rangeOf(place), kind: "disputed", title: "People differ here" }));
+
 // `shades` are ranges with a `kind`, which is their class. `range` is drawn as the part to answer for.
 export function Passage({ text, within = text, spans, range, shades = [], selection, canEdit, hasBrackets }) {
   const parts = spans.filter((span) => labelOf(span.label)).map((span) => ({ start: span.start, end: span.end, span }));
@@ -74,8 +80,11 @@ export function Passage({ text, within = text, spans, range, shades = [], select
   const selected = selection && !spans.some(isChosen) ? [{ ...selection, kind: "selection" }] : [];
 
   const shaded = (stretch) =>
-    nest(stretch, [...shades, ...selected], ({ kind, title }, nodes) => html`<span class=${kind} title=${title}>${nodes}</span>`, (rest) =>
-      drawWords(text, rest),
+    nest(
+      stretch,
+      [...shades, ...selected],
+      ({ kind, title }, nodes) => html`<span class=${kind} title=${title}>${nodes}</span>`,
+      (rest) => drawWords(text, rest),
     );
   const mark = (part, nodes, depth) =>
     html`<${Mark} ...${{ text, part, depth, canEdit }} span=${part.span} isChosen=${isChosen(part.span)}>${nodes}<//>`;

@@ -33,7 +33,10 @@ function follow(text, onMove, onEnd) {
     const unit = unitAt(event, text);
     if (unit) onMove(unit);
   });
-  on("pointerup", () => (drag.abort(), onEnd()));
+  on("pointerup", () => {
+    drag.abort();
+    onEnd();
+  });
   on("pointercancel", () => drag.abort());
 }
 
@@ -55,7 +58,8 @@ function dragWords(first, clicked, { draft, edit }) {
     edit((now) => now.select(bounds));
   };
   // A click on a span selects it. Where spans nest, a second click labels the word inside it.
-  const goesInside = state.tools.byLetter || (draft.task.nested && clicked === draft.chosen && !draft.selection.passing);
+  const goesInside =
+    state.tools.byLetter || (draft.task.nested && clicked === draft.chosen && !draft.selection.passing);
   const selects = clicked && (!goesInside || coincide(clicked, first));
   const onEnd = (now) => {
     if (!now.task.spans) return hasMoved ? now : now.selectAt(first);
@@ -73,7 +77,8 @@ export function press(event, editor) {
   const unit = unitAt(event, draft.text);
   if (event.target.matches(".remove")) edit((now) => now.remove([span]));
   else if (of === "span") dragEdge(span, edge, editor, (now, bounds) => now.select(span).resize(bounds));
-  else if (of === "range") dragEdge(draft.range, edge, editor, (now, bounds) => now.select(draft.selection).withRange(hull([bounds, least])));
+  else if (of === "range")
+    dragEdge(draft.range, edge, editor, (now, bounds) => now.select(draft.selection).withRange(hull([bounds, least])));
   else if (unit && event.shiftKey) edit((now) => now.resize(hull([now.selection, unit])));
   else if (unit) dragWords(unit, span, editor);
   else if (span) edit((now) => now.select(span));

@@ -7,7 +7,8 @@ const NARROW = 860; // as in editor.css, where the labels then go above the text
 
 // The part of the window that the bars at its top and bottom leave free.
 function freeBand() {
-  const stuck = (selector) => [...document.querySelectorAll(selector)].filter((bar) => getComputedStyle(bar).position === "sticky");
+  const stuck = (selector) =>
+    [...document.querySelectorAll(selector)].filter((bar) => getComputedStyle(bar).position === "sticky");
   const tops = stuck(innerWidth > NARROW ? ".banners" : ".banners, .palette").map((bar) => bar.offsetHeight);
   const bottoms = stuck(".actions").map((bar) => bar.getBoundingClientRect().top);
   return { top: Math.max(0, ...tops), bottom: Math.min(innerHeight, ...bottoms) };
@@ -37,7 +38,10 @@ export function useRangeInSight(id, range) {
   useLayoutEffect(() => {
     const frame = requestAnimationFrame(look);
     addEventListener("scroll", look);
-    return () => (cancelAnimationFrame(frame), removeEventListener("scroll", look));
+    return () => {
+      cancelAnimationFrame(frame);
+      removeEventListener("scroll", look);
+    };
   });
   return () => {
     const { parts, band } = look();

@@ -37,21 +37,35 @@ export function Field({ setting, value, name, note, lines, format = String, pars
     }
   };
   const save = () => (saving.current = saving.current.then(send));
-  const overwrite = () => (typed.set(id, { ...kept, was: status.theirs }), save());
-  const discard = () => (typed.delete(id), setStatus({}));
+  const overwrite = () => {
+    typed.set(id, { ...kept, was: status.theirs });
+    save();
+  };
+  const discard = () => {
+    typed.delete(id);
+    setStatus({});
+  };
   const hasConflict = kept && status.theirs !== undefined;
   const words = status.isSaving ? "Saving…" : kept ? `Not saved. ${status.fault ?? ""}` : status.isSaved && "Saved";
+  const onBlur = () => hasConflict || save();
   const onKeyDown = (event) => !lines && event.key === "Enter" && save();
   return html`<div class="field">
     <label>
       <span>${name} ${note && html`<span class="muted small">(${note})</span>`}</span>
-      <${lines ? "textarea" : "input"} rows=${lines} dir="auto" value=${text} onBlur=${() => hasConflict || save()} ...${{ onInput, onKeyDown, ...attributes }} />
+      <${lines ? "textarea" : "input"}
+        rows=${lines}
+        dir="auto"
+        value=${text}
+        ...${{ onInput, onBlur, onKeyDown, ...attributes }}
+      />
     </label>
     ${hasConflict && html`<pre class="theirs" dir="auto" tabindex="0">${format(status.theirs)}</pre>`}
     <div class="controls small" onMouseDown=${(event) => event.preventDefault()}>
       <span role="status" class=${classes("saving", kept ? status.fault && "bad" : "good")}>${words}</span>
       ${kept && !status.isSaving && html`
-        <button class="slim" onClick=${hasConflict ? overwrite : save}>${hasConflict ? "Replace theirs with mine" : "Save"}</button>
+        <button class="slim" onClick=${hasConflict ? overwrite : save}>
+          ${hasConflict ? "Replace theirs with mine" : "Save"}
+        </button>
         <button class="slim quiet" onClick=${discard}>${hasConflict ? "Keep theirs" : "Discard"}</button>`}
     </div>
   </div>`;

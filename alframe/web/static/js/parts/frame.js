@@ -6,7 +6,7 @@ import { outbox } from "../state/outbox.js";
 import { drafts } from "../state/question.js";
 import { follow, link } from "../state/route.js";
 import { showDialog, state, update } from "../state/store.js";
-import { count } from "../words.js";
+import { count, number } from "../words.js";
 import { Help } from "./help.js";
 import { askName } from "./person.js";
 
@@ -19,7 +19,12 @@ function Tab({ name }) {
   const view = name.toLowerCase();
   const isCurrent = view === state.route.view || view === `${state.route.view}s`;
   const onClick = () => location.hash === link(view) && follow();
-  return html`<a href=${link(view)} aria-current=${isCurrent ? "page" : undefined} onClick=${onClick}>${name}</a>`;
+  const waiting = view === "team" && state.project ? state.project.disputes + state.project.flags : 0;
+  return html`<a href=${link(view)} aria-current=${isCurrent ? "page" : undefined} onClick=${onClick}>
+    ${name}${waiting > 0 && html`<span class="badge" title="Differences and flags" aria-hidden="true">
+      ${number(waiting)}
+    </span>`}
+  </a>`;
 }
 
 function Unsaved() {
@@ -36,9 +41,13 @@ function Unsaved() {
 
 function Notice({ text, isFault, action }) {
   const close = () => update({ notice: null });
+  const act = () => {
+    close();
+    action.act();
+  };
   return html`<p class=${classes("banner", isFault && "fault")}>
     <span dir="auto">${text}</span>
-    ${action && html`<button onClick=${() => (close(), action.act())}>${action.name}</button>`}
+    ${action && html`<button onClick=${act}>${action.name}</button>`}
     <button class="quiet" onClick=${close}>Close</button>
   </p>`;
 }
@@ -48,7 +57,9 @@ function Dialog({ Content }) {
   useLayoutEffect(() => element.current.showModal(), []);
   const close = () => state.dialog === Content && showDialog(null);
   const onClose = () => (state.person ? close() : element.current.showModal());
-  return html`<dialog ref=${element} aria-labelledby="dialog-title" onClose=${onClose}><${Content} close=${close} /></dialog>`;
+  return html`<dialog ref=${element} aria-labelledby="dialog-title" onClose=${onClose}>
+    <${Content} close=${close} />
+  </dialog>`;
 }
 
 export function Frame({ children }) {
@@ -59,10 +70,15 @@ export function Frame({ children }) {
   });
   return html`
     <header onMouseDown=${keepFocus}>
-      <span class="brand"><img src="static/icon.svg" alt="alframe" width="24" height="24" /><bdi>${project?.name}</bdi></span>
+      <span class="brand">
+        <img src="static/icon.svg" alt="alframe" width="24" height="24" />
+        <bdi>${project?.name}</bdi>
+      </span>
       <nav aria-label="Views">${TABS.map((name) => html`<${Tab} name=${name} />`)}</nav>
       <span class="corner">
-        ${person && html`<button id="person" class="quiet" title="Change who is labelling" onClick=${askName}><bdi>${person}</bdi></button>`}
+        ${person && html`<button id="person" class="quiet" title="Change who is labelling" onClick=${askName}>
+          <bdi>${person}</bdi>
+        </button>`}
         <button class="quiet" onClick=${() => showDialog(Help)}>Help <kbd>?</kbd></button>
       </span>
     </header>

@@ -4,7 +4,7 @@ import { html } from "../html.js";
 
 // Keys are in braces.
 const GROUPS = {
-  "Mark": [
+  Mark: [
     ["Click or drag", "Mark words with the chosen label"],
     ["{1} … {0}", "Give the selection a label"],
     ["{L}", "Find a label by name"],
@@ -13,7 +13,7 @@ const GROUPS = {
     ["{Z}", "Undo an edit"],
     ["{P}", "Work by letters, for part of a word. Or hold Alt and drag."],
   ],
-  "Select": [
+  Select: [
     ["{←} {→}", "The next word"],
     ["{↑} {↓}", "The next mark, outer ones first"],
     ["{J}", "Jump to a word by typing its start"],
@@ -40,7 +40,10 @@ const GROUPS = {
 const drawn = (keys) => keys.split(/\{(.+?)\}/).map((part, index) => (index % 2 ? html`<kbd>${part}</kbd>` : part));
 
 export const Help = ({ close }) => html`<div class="stack help">
-  <div class="heading"><h2 id="dialog-title">Keys and mouse</h2><button onClick=${close}>Close <kbd>Esc</kbd></button></div>
+  <div class="heading">
+    <h2 id="dialog-title">Keys and mouse</h2>
+    <button onClick=${close}>Close <kbd>Esc</kbd></button>
+  </div>
   <div class="help-columns">
     ${Object.entries(GROUPS).map(([name, rows]) => html`<section>
       <h3>${name}</h3>

@@ -8,13 +8,16 @@ import { showDialog, state } from "../state/store.js";
 import { Text } from "../text/text.js";
 import { number } from "../words.js";
 
-export const Heading = ({ title, children }) => html`<div class="stack tight"><h1>${title}</h1><p class="muted">${children}</p></div>`;
+export const Heading = ({ title, children }) =>
+  html`<div class="stack tight"><h1>${title}</h1><p class="muted">${children}</p></div>`;
 
-export const Panel = ({ title, id, children }) => html`<section class="panel stack" id=${id}><h2>${title}</h2>${children}</section>`;
+export const Panel = ({ title, id, children }) =>
+  html`<section class="panel stack" id=${id}><h2>${title}</h2>${children}</section>`;
 
 export const Swatch = ({ label }) => html`<bdi class="swatch" style=${colourOf(label.id)}>${label.name}</bdi>`;
 
-export const Meter = ({ share, name }) => html`<progress aria-label=${name} max="1" ...${share === null ? {} : { value: share }} />`;
+export const Meter = ({ share, name }) =>
+  html`<progress aria-label=${name} max="1" ...${share === null ? {} : { value: share }} />`;
 
 export function Table({ columns, rows }) {
   const head = columns.map((name) => html`<th scope="col">${name}</th>`);
@@ -37,18 +40,30 @@ export const DocumentLink = ({ row }) =>
   html`<a class="source" href=${link("document", { id: row.document, at: row.start })}><bdi>${row.name}</bdi></a>`;
 
 export const Withheld = ({ what, person }) =>
-  html`<li><p class="muted small">${what} by <bdi>${person}</bdi> is hidden until all its readers have labelled that text.</p></li>`;
+  html`<li>
+    <p class="muted small">${what} by <bdi>${person}</bdi> is hidden until all its readers have labelled that text.</p>
+  </li>`;
 
 // The address of a question about a row's place, which leads back to this list.
 export const questionAt = ({ document, start, end }, how, more = {}) =>
   link("label", { document, start, end, how, from: location.hash, ...more });
 
 export function Rows({ list: { rows, page, pages }, empty, children: draw }) {
-  const turn = (by, name) => html`<button disabled=${!(0 <= page + by && page + by < pages)} onClick=${() => go(here({ page: page + by || null }))}>${name}</button>`;
+  const turn = (by, name) =>
+    html`<button
+      disabled=${!(0 <= page + by && page + by < pages)}
+      onClick=${() => go(here({ page: page + by || null }))}
+    >
+      ${name}
+    </button>`;
   if (!rows.length) return html`<p class="empty">${empty}</p>`;
   return html`
     <ul class="rows">${rows.map(draw)}</ul>
-    ${pages > 1 && html`<div class="pager">${turn(-1, "Previous")}<span>Page ${number(page + 1)} of ${number(pages)}</span>${turn(1, "Next")}</div>`}`;
+    ${pages > 1 && html`<div class="pager">
+      ${turn(-1, "Previous")}
+      <span>Page ${number(page + 1)} of ${number(pages)}</span>
+      ${turn(1, "Next")}
+    </div>`}`;
 }
 
 // A box whose words go into the address as `q`.
@@ -59,7 +74,17 @@ export function SearchBox({ name, children }) {
     go(here({ q: event.target.elements.q.value.trim(), page: null, marked: null }));
   };
   return html`<form class="controls" role="search" onSubmit=${onSubmit}>
-    <input class="wide" key=${q} name="q" type="search" aria-label=${name} placeholder=${name} defaultValue=${q} maxlength="100" dir="auto" />
+    <input
+      class="wide"
+      key=${q}
+      name="q"
+      type="search"
+      aria-label=${name}
+      placeholder=${name}
+      defaultValue=${q}
+      maxlength="100"
+      dir="auto"
+    />
     <button>Search</button>
     ${children}
   </form>`;
@@ -75,12 +100,20 @@ export function Filter({ name, param, options }) {
 
 // Asks before acting. `choices` maps each button's words to what it does, the main one first.
 export function confirm(title, text, choices) {
-  showDialog(({ close }) => html`<div class="stack narrow">
+  const choose = (act) => () => {
+    showDialog(null);
+    act();
+  };
+  const button = ([name, act], index) =>
+    html`<button class=${!index && "primary"} onClick=${choose(act)}>${name}</button>`;
+  showDialog(
+    ({ close }) => html`<div class="stack narrow">
     <h2 id="dialog-title" dir="auto">${title}</h2>
     <p>${text}</p>
     <div class="controls">
-      ${Object.entries(choices).map(([name, act], index) => html`<button class=${index ? "" : "primary"} onClick=${() => (close(), act())}>${name}</button>`)}
+      ${Object.entries(choices).map(button)}
       <button class="quiet" onClick=${close}>Cancel</button>
     </div>
-  </div>`);
+  </div>`,
+  );
 }

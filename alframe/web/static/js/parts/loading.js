@@ -7,7 +7,8 @@ import { state } from "../state/store.js";
 
 const POLL_MS = 2000;
 
-// Gives `data` or `fault`, and `reload`. While `isBusy(data)` holds, it keeps asking. What is slow to make is not `isLive`.
+// Gives `data` or `fault`, and `reload`. While `isBusy(data)` holds, it keeps asking.
+// What is slow to make is not `isLive`.
 export function useLoaded(path, params = {}, { isBusy = () => false, isLive = true } = {}) {
   const request = JSON.stringify([path, params]);
   const [loaded, setLoaded] = useState({});
@@ -20,8 +21,14 @@ export function useLoaded(path, params = {}, { isBusy = () => false, isLive = tr
       setLoaded({ data, request });
       if (isBusy(data)) timer = setTimeout(reload, POLL_MS);
     };
-    get(path, params).then(take, (error) => isWanted && setLoaded((old) => (old.request === request ? old : { fault: error.message })));
-    return () => ((isWanted = false), clearTimeout(timer));
+    get(path, params).then(
+      take,
+      (error) => isWanted && setLoaded((old) => (old.request === request ? old : { fault: error.message })),
+    );
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
   }, [request, round, Boolean(state.outage), isLive && state.project.revision]);
   return { ...loaded, isStale: loaded.request !== request, reload };
 }
@@ -31,6 +38,9 @@ export function Loaded({ from: { data, fault, request, isStale, reload }, childr
   useLayoutEffect(() => {
     if (data) scrollTo(0, scrollLeftAt());
   }, [request]);
-  if (fault) return html`<div class="empty"><p role="alert">${fault}</p><button onClick=${reload}>Try again</button></div>`;
-  return data ? html`<div class="stack" aria-busy=${isStale}>${draw(data)}</div>` : html`<p class="empty late">Loading…</p>`;
+  if (fault)
+    return html`<div class="empty"><p role="alert">${fault}</p><button onClick=${reload}>Try again</button></div>`;
+  return data
+    ? html`<div class="stack" aria-busy=${isStale}>${draw(data)}</div>`
+    : html`<p class="empty late">Loading…</p>`;
 }

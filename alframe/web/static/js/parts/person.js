@@ -15,7 +15,12 @@ export function storedName() {
 function Name({ close }) {
   const onSubmit = (event) => {
     event.preventDefault();
-    const person = event.target.elements.person.value.trim();
+    const typed = event.target.elements.person.value.trim().replace(/\s+/g, " ");
+    const { people } = state.project;
+    // Someone who comes back as "ann" is still Ann, and must not be her own second reader.
+    const person = people.includes(typed)
+      ? typed
+      : (people.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? typed);
     for (const storage of [sessionStorage, localStorage]) storage.setItem(KEY, person);
     update({ person, question: null });
     close();
@@ -25,7 +30,16 @@ function Name({ close }) {
     <h2 id="dialog-title">Who is labelling?</h2>
     <p class="muted">Your name goes with your answers. Each person gets their own questions.</p>
     <div class="controls">
-      <input name="person" aria-label="Your name" placeholder="Your name" list="people" required pattern=".*\\S.*" maxlength="100" dir="auto" />
+      <input
+        name="person"
+        aria-label="Your name"
+        placeholder="Your name"
+        list="people"
+        required
+        pattern=".*\\S.*"
+        maxlength="100"
+        dir="auto"
+      />
       <datalist id="people">${state.project.people.map((name) => html`<option value=${name} />`)}</datalist>
       <button class="primary">Start</button>
       ${state.person && html`<button type="button" onClick=${close}>Cancel</button>`}

@@ -7,9 +7,14 @@ export function Saver({ what, params, primary, disabled, children }) {
   const [{ isBusy, fault }, setStatus] = useState({});
   const onClick = () => {
     setStatus({ isBusy: true });
-    download(what, params).then(() => setStatus({}), (error) => setStatus({ fault: error.message }));
+    download(what, params).then(
+      () => setStatus({}),
+      (error) => setStatus({ fault: error.message }),
+    );
   };
   return html`
-    <button class=${primary && "primary"} disabled=${disabled || isBusy} onClick=${onClick}>${isBusy ? "Making the file…" : children}</button>
+    <button class=${primary && "primary"} disabled=${disabled || isBusy} onClick=${onClick}>
+      ${isBusy ? "Making the file…" : children}
+    </button>
     ${fault && html`<p class="bad" role="alert">${fault}</p>`}`;
 }

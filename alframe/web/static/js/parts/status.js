@@ -6,7 +6,10 @@ import { count, duration, number, percent } from "../words.js";
 
 // Long work, such as a download.
 export function workText({ doing, done, total, unit, seconds_left: left }) {
-  const amount = unit === "bytes" && total ? `${number(Math.round(done / 1e6))} of ${number(Math.round(total / 1e6))} MB` : total && `${percent(done / total)}%`;
+  const amount =
+    unit === "bytes" && total
+      ? `${number(Math.round(done / 1e6))} of ${number(Math.round(total / 1e6))} MB`
+      : total && `${percent(done / total)}%`;
   return `${doing}${amount ? `: ${amount}` : "…"}${left ? `, about ${duration(left)} left` : ""}`;
 }
 
@@ -24,6 +27,8 @@ export function Status() {
     <span id="answers">${count(answers, "answer")}</span>
     ${f1 && html`<a href="#progress">The model scores about ${percent(f1.value)} out of 100</a>`}
     ${stopReason && html`<a class="good" href="#progress">✓ You could stop here</a>`}
-    <span class="model" data-state=${model.problem ? "problem" : model.behind === 0 ? "ready" : "busy"}>${modelText(model)}</span>
+    <span class="model" data-state=${model.problem ? "problem" : model.behind === 0 ? "ready" : "busy"}>
+      ${modelText(model)}
+    </span>
   </div>`;
 }

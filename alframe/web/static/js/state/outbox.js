@@ -27,7 +27,9 @@ async function sendAll() {
     try {
       if (item) await post(item.path, item.body);
     } catch (error) {
-      complain(new Error(`An edit was not saved${error.reply ? "" : " yet, and is kept until it can be"}. ${error.message}`));
+      complain(
+        new Error(`An edit was not saved${error.reply ? "" : " yet, and is kept until it can be"}. ${error.message}`),
+      );
       if (!error.reply) return false;
       isAllStored = false;
     }

@@ -18,7 +18,8 @@ import { newKey, post } from "./server.js";
 import { Shelf } from "./shelf.js";
 import { notify, state, update } from "./store.js";
 
-export const READING_MS = 300; // nobody has read a question sooner, so a key or click by then was meant for the one before
+// Nobody has read a question sooner, so a key or click by then was meant for the one before.
+export const READING_MS = 300;
 
 const HOLD_MS = 14 * 60_000; // a little less than the server keeps a question for one person
 
@@ -26,12 +27,17 @@ export const drafts = new Shelf("drafts");
 
 const idOf = (card) => [card.document, ...card.focus, card.replaces].join("-");
 const change = (changes) => update({ question: { ...state.question, ...changes } });
-const isOneOff = ({ back, answer, document, draft } = state.route.params) => Boolean(back || answer || document || draft);
+const isOneOff = ({ back, answer, document, draft } = state.route.params) =>
+  Boolean(back || answer || document || draft);
 
 // An address's numbers as numbers.
-const addressOf = ({ params }) => Object.fromEntries(
-  Object.entries(params).map(([name, value]) => [name, name === "exact" ? true : name !== "q" && /^\d+$/.test(value) ? Number(value) : value]),
-);
+const addressOf = ({ params }) =>
+  Object.fromEntries(
+    Object.entries(params).map(([name, value]) => [
+      name,
+      name === "exact" ? true : name !== "q" && /^\d+$/.test(value) ? Number(value) : value,
+    ]),
+  );
 
 function firstDraft(card) {
   const draft = new Draft(new Text(card), taskOf(), { range: rangeOf([card.start, card.end]), spans: card.spans });
@@ -48,7 +54,12 @@ function begun(card) {
   const shown = { id: idOf(card), shownAt: performance.now() };
   if (!kept) return { ...shown, card, draft: firstDraft(card), series: newKey(), tries: 0 };
   const { back, left } = card;
-  return { ...shown, ...kept, card: { ...kept.card, back, left }, draft: new Draft(new Text(kept.card), taskOf(), kept.draft) };
+  return {
+    ...shown,
+    ...kept,
+    card: { ...kept.card, back, left },
+    draft: new Draft(new Text(kept.card), taskOf(), kept.draft),
+  };
 }
 
 function show({ card, document, working }) {
@@ -89,7 +100,8 @@ function keep(question) {
 
 export function edit(step) {
   const { draft, isLoading } = state.question;
-  if (draft && !isLoading) keep({ ...state.question, draft: step(draft), fault: state.question.tries ? state.question.fault : null });
+  if (draft && !isLoading)
+    keep({ ...state.question, draft: step(draft), fault: state.question.tries ? state.question.fault : null });
 }
 
 export function discard() {
@@ -130,27 +142,36 @@ async function send(kind) {
   const isStillShown = () => state.route === route && state.question.series === series;
   try {
     const reply = await post("screen/answer", {
-      ...Object.fromEntries(["document", "focus", "how", "seen", "labels", "replaces", "hidden"].map((name) => [name, card[name]])),
+      ...Object.fromEntries(
+        ["document", "focus", "how", "seen", "labels", "replaces", "hidden"].map((name) => [name, card[name]]),
+      ),
       ...draft.range,
       kind,
       series,
       number: tries,
       spans: draft.inRange.filter((span) => labelOf(span.label)).map(triple),
-      suggested: touching(card.spans, draft.range).filter((span) => span.guess).map(triple),
+      suggested: touching(card.spans, draft.range)
+        .filter((span) => span.guess)
+        .map(triple),
       seconds: (performance.now() - shownAt) / 1000,
       then: isOneOff() ? null : addressOf(route),
     });
     const isEditedSince = (drafts.get(id)?.draft.past.length ?? draft.past.length) !== draft.past.length;
     if (!isEditedSince) drafts.delete(id);
     if (!isStillShown()) return update();
-    if (isEditedSince) return change({ isSaving: false, fault: "You changed this while it was being saved. Accept it again." });
+    if (isEditedSince)
+      return change({ isSaving: false, fault: "You changed this while it was being saved. Accept it again." });
     update({ notice: null });
     if (isOneOff()) goOn();
     else show(reply);
   } catch (error) {
     if (!isStillShown()) return;
     if (error.reply?.card) merge(error.reply.card, error.message);
-    else change({ isSaving: false, fault: `Not saved. ${error.message} Your answer is kept here, so you can accept it again.` });
+    else
+      change({
+        isSaving: false,
+        fault: `Not saved. ${error.message} Your answer is kept here, so you can accept it again.`,
+      });
   }
 }
 
@@ -169,7 +190,8 @@ export async function renewHold() {
   const { id, card, shownAt } = state.question ?? {};
   if (!card || card.blind || card.replaces || performance.now() - shownAt > HOLD_MS) return;
   const { holder } = await post("screen/hold", { sentence: card.sentence });
-  if (state.question?.id === id && state.question.card.holder !== holder) change({ card: { ...state.question.card, holder } });
+  if (state.question?.id === id && state.question.card.holder !== holder)
+    change({ card: { ...state.question.card, holder } });
 }
 
 export const warn = (fault) => change({ fault });

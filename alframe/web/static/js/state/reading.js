@@ -2,7 +2,19 @@
 // or do not have, these labels. Only confirming a sentence, or finishing the document, says that the rest is nothing.
 
 import { Draft } from "../text/draft.js";
-import { contains, firstWhere, hull, joined, outerFirst, overlaps, rangeOf, touching, triple, widened, without } from "../text/ranges.js";
+import {
+  contains,
+  firstWhere,
+  hull,
+  joined,
+  outerFirst,
+  overlaps,
+  rangeOf,
+  touching,
+  triple,
+  widened,
+  without,
+} from "../text/ranges.js";
 import { Text } from "../text/text.js";
 import { labelOf, taskOf } from "./labels.js";
 import { enqueue, flush, onRefusal } from "./outbox.js";
@@ -14,7 +26,8 @@ const change = (changes) => update({ reading: { ...state.reading, ...changes } }
 const given = (spans) => spans.filter((span) => !span.guess);
 
 // The range is the sentence with the selection.
-const following = (draft) => draft.with({ range: widened(draft.text.sentenceAt(draft.selection.start), draft.spans), past: [] });
+const following = (draft) =>
+  draft.with({ range: widened(draft.text.sentenceAt(draft.selection.start), draft.spans), past: [] });
 
 export async function openDocument() {
   const { route } = state;
@@ -27,7 +40,9 @@ export async function openDocument() {
     const word = text.after(Number(route.params.at ?? sheet.place)) ?? text.words[0];
     const draft = word && following(new Draft(text, taskOf(), { spans: sheet.spans }).selectAt(word).unpicked());
     const known = sheet.known.map(rangeOf);
-    update({ reading: { sheet, draft, known, series: newKey(), edits: 0, past: [], shownTo: 0, editedAt: performance.now() } });
+    update({
+      reading: { sheet, draft, known, series: newKey(), edits: 0, past: [], shownTo: 0, editedAt: performance.now() },
+    });
   } catch (error) {
     if (state.route === route) update({ reading: { fault: error.message } });
   }
@@ -53,7 +68,13 @@ function say(draft, { range, labels = state.reading.sheet.labels, known = state.
     suggested: before.draft.spans.filter((span) => span.guess && isAsked(span)).map(triple),
     seconds: (performance.now() - editedAt) / 1000,
   });
-  change({ draft: following(draft), known, edits: before.number, past: [...past, before], editedAt: performance.now() });
+  change({
+    draft: following(draft),
+    known,
+    edits: before.number,
+    past: [...past, before],
+    editedAt: performance.now(),
+  });
   return saved;
 }
 
@@ -85,10 +106,12 @@ export function isConfirmed(range) {
   return Boolean(run) && contains(run, range);
 }
 
-// The sentences that got no suggestions, and that the person may so have passed over: unconfirmed, with no mark.
-export function passedOver() {
-  const { sheet, draft } = state.reading;
-  return sheet.unaided.map(rangeOf).filter((sentence) => !isConfirmed(sentence) && !draft.spans.some((span) => overlaps(span, sentence)));
+// The sentences without suggestions that are still to confirm. None where all are so, since none then stands out.
+export function unaided() {
+  const { sheet } = state.reading;
+  return sheet.unaided.length === sheet.sentences.length
+    ? []
+    : sheet.unaided.map(rangeOf).filter((sentence) => !isConfirmed(sentence));
 }
 
 export const isRead = () => performance.now() - (state.reading.confirmedAt ?? -Infinity) > READING_MS;
@@ -97,8 +120,12 @@ export function confirmSentence() {
   const { draft, known } = state.reading;
   const { range, text } = draft;
   const next = text.after(range.end);
-  if (isConfirmed(range) && !draft.inRange.some((span) => span.guess)) return edit(() => draft.selectAt(next).unpicked());
-  const joinsUp = hull([range, ...known.filter((run) => run.end === text.before(range.start)?.end || run.start === next?.start)]);
+  if (isConfirmed(range) && !draft.inRange.some((span) => span.guess))
+    return edit(() => draft.selectAt(next).unpicked());
+  const joinsUp = hull([
+    range,
+    ...known.filter((run) => run.end === text.before(range.start)?.end || run.start === next?.start),
+  ]);
   say(draft.fill(draft.inRange).selectAt(next).unpicked(), { range, known: joined([...known, joinsUp]) });
   change({ confirmedAt: performance.now() });
 }

@@ -26,7 +26,10 @@ export async function request(path, options = {}) {
   if (OUTAGES.includes(response.status) || reply.other_project) outage(reply.error ?? LOST);
   if (state.outage) update({ outage: null });
   if (response.ok) return response;
-  throw new Failure(reply.error ?? `The server refused: ${response.status}.`, response.status < 500 ? reply : undefined);
+  throw new Failure(
+    reply.error ?? `The server refused: ${response.status}.`,
+    response.status < 500 ? reply : undefined,
+  );
 }
 
 async function call(path, options) {

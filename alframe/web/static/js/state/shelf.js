@@ -36,6 +36,9 @@ export class Shelf {
   keys() {
     const names = new Set([...Object.keys(localStorage), ...this.#unstored.keys()]);
     const prefix = this.#prefix;
-    return [...names].filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length)).sort();
+    return [...names]
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => name.slice(prefix.length))
+      .sort();
   }
 }

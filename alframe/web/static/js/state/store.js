@@ -26,4 +26,7 @@ export const complain = (error) => update({ notice: { text: error.message, isFau
 export const showDialog = (dialog) => update({ dialog });
 
 // An event handler whose failure is shown.
-export const reporting = (act) => (...given) => Promise.resolve(act(...given)).catch(complain);
+export const reporting =
+  (act) =>
+  (...given) =>
+    Promise.resolve(act(...given)).catch(complain);

@@ -61,7 +61,9 @@ export class Draft {
     const { start, end } = this.selection;
     const entersSpan = (this.task.nested || byLetter) && !contains(this.text.after(start, byLetter), this.selection);
     const unit =
-      direction > 0 ? this.text.after(entersSpan ? start : end, byLetter) : this.text.before(entersSpan ? end : start, byLetter);
+      direction > 0
+        ? this.text.after(entersSpan ? start : end, byLetter)
+        : this.text.before(entersSpan ? end : start, byLetter);
     return byLetter ? this.select(unit) : this.selectAt(unit);
   }
 
@@ -70,13 +72,19 @@ export class Draft {
     const index = among.indexOf(this.chosen);
     if (index >= 0) return this.select(among[index + direction]);
     const { start } = this.selection;
-    return this.select(direction > 0 ? among.find((span) => span.start >= start) : among.findLast((span) => span.start <= start));
+    return this.select(
+      direction > 0 ? among.find((span) => span.start >= start) : among.findLast((span) => span.start <= start),
+    );
   }
 
   // To the next word that begins so, going round to the start of the range.
   seek(letters) {
     const begins = (word) => this.text.slice(word).toLowerCase().startsWith(letters.toLowerCase());
-    const stretches = [{ start: this.selection.start, end: this.range.end }, this.range, { start: this.range.end, end: Infinity }];
+    const stretches = [
+      { start: this.selection.start, end: this.range.end },
+      this.range,
+      { start: this.range.end, end: Infinity },
+    ];
     return this.selectAt(stretches.flatMap((stretch) => this.text.wordsIn(stretch)).find(begins));
   }
 
@@ -96,7 +104,10 @@ export class Draft {
   #put(added, old, selection) {
     const clashes = (span) => added.some((other) => (this.task.nested ? isSameSpan : overlaps)(span, other));
     const gone = this.spans.filter((span) => span === old || clashes(span));
-    return this.#edit({ spans: [...this.spans.filter((span) => !gone.includes(span)), ...added], selection }, [...added, ...gone]);
+    return this.#edit({ spans: [...this.spans.filter((span) => !gone.includes(span)), ...added], selection }, [
+      ...added,
+      ...gone,
+    ]);
   }
 
   label(label) {
@@ -130,7 +141,10 @@ export class Draft {
 
   remove(gone = this.chosen ? [this.chosen] : this.spans.filter((span) => this.#isUnderSelection(span))) {
     if (!gone.length) return this;
-    return this.#edit({ spans: this.spans.filter((span) => !gone.includes(span)), selection: plain(this.selection) }, gone);
+    return this.#edit(
+      { spans: this.spans.filter((span) => !gone.includes(span)), selection: plain(this.selection) },
+      gone,
+    );
   }
 
   #isUnderSelection(span) {

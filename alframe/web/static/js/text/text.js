@@ -31,7 +31,10 @@ export class Text {
 
   lettersOf(word) {
     let end = word.start;
-    return [...graphemes.segment(this.slice(word))].map(({ segment }) => ({ start: end, end: (end += lengthOf(segment)) }));
+    return [...graphemes.segment(this.slice(word))].map(({ segment }) => ({
+      start: end,
+      end: (end += lengthOf(segment)),
+    }));
   }
 
   // The word, or with `byLetter` the letter, that goes on past a position.

@@ -7,7 +7,12 @@ import { link } from "../state/route.js";
 import { state } from "../state/store.js";
 import { count, listed, percent } from "../words.js";
 
-const SHOWS = [["", "All documents"], ["open", "Not done by me"], ["started", "Started"], ["done", "Done"]];
+const SHOWS = [
+  ["", "All documents"],
+  ["open", "Not done by me"],
+  ["started", "Started"],
+  ["done", "Done"],
+];
 
 const Row = ({ document, name, opening, words, share, done_by: doneBy, at }) => html`<li key=${document}>
   <a class="text document" href=${link("document", { id: document, at })}>
@@ -24,7 +29,9 @@ const Row = ({ document, name, opening, words, share, done_by: doneBy, at }) => 
 export function Documents() {
   const list = useLoaded("screen/documents", state.route.params);
   return html`<div class="stack">
-    <${Heading} title="Documents">Open one to read it and label it in place. The bar shows how much of it is labelled.<//>
+    <${Heading} title="Documents">
+      Open one to read it and label it in place. The bar shows how much of it is labelled.
+    <//>
     <${SearchBox} name="Name or words"><${Filter} name="Show" param="show" options=${SHOWS} /><//>
     <${Loaded} from=${list}>${(data) => html`
       <p class="muted small">${count(data.total, "document")}</p>

@@ -3,10 +3,12 @@
 import { html } from "../html.js";
 import { Filter, Heading, Panel } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
+import { OUTDATED } from "../parts/polish.js";
 import { Saver } from "../parts/saver.js";
+import { Threshold } from "../parts/tradeoff.js";
 import { threshold } from "../state/downloads.js";
 import { state } from "../state/store.js";
-import { count, number, percent } from "../words.js";
+import { count, number } from "../words.js";
 
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
@@ -22,43 +24,57 @@ function Omissions({ format, by }) {
   ].filter(Boolean);
   return html`
     <div id="omissions" class=${warnings.length ? "caution stack tight" : "stack tight"}>
-      ${warnings.length ? warnings.map((text) => html`<p>${text}</p>`) : html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
+      ${warnings.map((text) => html`<p>${text}</p>`)}
+      ${!warnings.length && html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
       ${Object.keys(notes).length > 0 && html`<details class="small" open=${!warnings.length}>
         <summary>Details</summary>
         ${Object.entries(notes).map(([note, times]) => html`<p>${note}: ${number(times)}</p>`)}
       </details>`}
     </div>
     <div class="controls">
-      <${Saver} what="labels" params=${{ format, by }} primary=${!warnings.length} disabled=${Boolean(error)}>${warnings.length ? "Download as it is" : "Download the labels"}<//>
+      <${Saver} what="labels" params=${{ format, by }} primary=${!warnings.length} disabled=${Boolean(error)}>
+        ${warnings.length ? "Download as it is" : "Download the labels"}
+      <//>
       ${unfinished > 0 && html`<a class="button" href="#label?run=finish">Finish ${count(unfinished, "sentence")}</a>`}
       ${disputes > 0 && html`<a class="button" href="#label?run=disputes">Settle the differences</a>`}
-      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1, min_confidence: threshold() }}>Fill the rest with the model's guesses<//>`}
+      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1, min_confidence: threshold() }}>
+        Fill the rest with the model's guesses
+      <//>`}
     </div>`;
 }
 
-function Offers({ formats, has_student: hasStudent }) {
+function Offers({ formats, has_student: hasStudent, polished, tradeoff }) {
   const { format = formats[0].name, by } = state.route.params;
   const people = [["", "Everyone's, combined"], ...state.project.people.map((name) => [name, `Only those of ${name}`])];
   const params = { min_confidence: threshold() };
+  const file = polished?.is_current ? "polished.alframe" : "model.alframe";
+  const option = threshold() !== null && ` --min-confidence ${threshold()}`;
   return html`<div class="columns">
     <div class="stack">
       <${Panel} title="A spreadsheet of what was found">
-        <p class="muted">Every mention in your documents, with counts for each name and each document. The model fills in what nobody has labelled.</p>
+        <p class="muted">
+          Every mention in your documents, with counts for each name and each document. The model fills in what nobody
+          has labelled.
+        </p>
+        ${state.project.has_spans && html`<${Threshold} points=${tradeoff} />`}
         <div class="controls">
           <${Saver} what="workbook" params=${params} primary>Excel workbook<//>
           <${Saver} what="mentions" params=${params}>Mentions only, as CSV<//>
         </div>
-        ${state.project.has_spans && html`<p class="small muted">
-          It has ${threshold() === null ? "the model's best marks" : `the marks that the model is at least ${percent(threshold())}% sure of`}.
-          ${" "}<a href="#progress">Change this under Progress.</a>
+        ${polished && html`<p class="small muted">
+          ${polished.is_current ? "The polished model fills it in." : OUTDATED}
         </p>`}
       <//>
       <${Panel} title="The model">
-        <p class="muted">To label new documents: <code>alframe predict model.alframe new/ -o found.xlsx</code></p>
         <div class="controls">
-          <${Saver} what="model">Download the model<//>
+          ${polished && html`<${Saver} what="polished-model" primary=${polished.is_current}>
+            Download the polished model
+          <//>`}
+          <${Saver} what="model">${polished ? "The usual model" : "Download the model"}<//>
           ${hasStudent && html`<${Saver} what="fast-model">A faster, smaller one<//>`}
         </div>
+        <p class="muted small">To label the documents in a folder <code>new</code> with it:</p>
+        <code>alframe predict ${file} new/ -o found.xlsx${option}</code>
       <//>
     </div>
     <${Panel} title="Your labels, for another tool">

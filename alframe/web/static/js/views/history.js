@@ -13,18 +13,30 @@ const FATES = { answer: "Changed", skip: "Changed", withdraw: "Withdrawn", undo:
 const withdraw = reporting(async ({ id }) => {
   const series = newKey();
   await post("screen/withdraw", { answer: id, series });
-  notify("The answer is withdrawn.", { name: "Undo", act: reporting(() => post("screen/undo", { series, number: 0 })) });
+  notify("The answer is withdrawn.", {
+    name: "Undo",
+    act: reporting(() => post("screen/undo", { series, number: 0 })),
+  });
 });
 
 function Row(row) {
   const { id, person, time, kind, fate, changed_by: changedBy } = row;
   if (row.hidden) return html`<${Withheld} key=${id} person=${person} what="An answer" />`;
-  const badge = fate ? `${FATES[fate.kind]} by ${fate.person}` : kind === "skip" ? "Skipped" : changedBy.length > 0 && `Changed by ${listed(changedBy)}`;
-  const address = ["document", "import"].includes(row.how) && row.cut[1] ? link("document", { id: row.document, at: row.start }) : link("label", { answer: id, from: location.hash });
+  const badge = fate
+    ? `${FATES[fate.kind]} by ${fate.person}`
+    : kind === "skip"
+      ? "Skipped"
+      : changedBy.length > 0 && `Changed by ${listed(changedBy)}`;
+  const address =
+    ["document", "import"].includes(row.how) && row.cut[1]
+      ? link("document", { id: row.document, at: row.start })
+      : link("label", { answer: id, from: location.hash });
   return html`<li key=${id} class=${classes(fate && "gone")}>
     <div class="text">
       <${Excerpt} row=${row} />
-      <span class="small muted"><b><bdi class="author">${person}</bdi></b> · ${moment(time)} · <${DocumentLink} row=${row} /></span>
+      <span class="small muted">
+        <b><bdi class="author">${person}</bdi></b> · ${moment(time)} · <${DocumentLink} row=${row} />
+      </span>
     </div>
     <div class="aside">
       ${badge && html`<bdi class="badge">${badge}</bdi>`}

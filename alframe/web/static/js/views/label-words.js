@@ -14,7 +14,7 @@ import { either, listed, number } from "../words.js";
 export const VERSION_KEYS = [..."abcdehikmn"];
 const LESSON_ANSWERS = 3;
 const NAMED_LABELS = 5;
-const NEARBY_CHARACTERS = 12;
+const NEARBY_CHARACTERS = 16;
 
 const RUNS = {
   search: ["Going through a search", "Every place is answered"],
@@ -37,7 +37,10 @@ const REASONS = {
 
 function task({ card, draft }) {
   if (card.versions) return "People differ here. Which is right?";
-  if (card.stands) return card.author === state.person ? "Your earlier answer. Keep it, or change it." : `The answer by ${card.author}. Keep it, or change it.`;
+  if (card.stands)
+    return card.author === state.person
+      ? "Your earlier answer. Keep it, or change it."
+      : `The answer by ${card.author}. Keep it, or change it.`;
   if (card.how === "review") return "Is this answer right? Accept it, or correct it.";
   if (!draft.task.spans) return "Give each word between the brackets its tag.";
   const names = card.labels.map((id) => labelOf(id)?.name).filter(Boolean);
@@ -47,8 +50,10 @@ function task({ card, draft }) {
 export function Prompt({ card, draft }) {
   const notes = [
     !card.replaces && REASONS[card.how],
-    card.is_test && ["search", "browse", "finish"].includes(card.how) && "This sentence tests the model, so the model suggests nothing.",
-    card.blind && "Someone else labels this too. Neither of you sees the other's answer.",
+    card.is_test &&
+      ["search", "browse", "finish"].includes(card.how) &&
+      "This sentence tests the model, so the model suggests nothing.",
+    card.blind && "Several people label this. Nobody sees another's answer.",
     card.holder && `${card.holder} has this sentence open too.`,
     card.changed_by?.length && `${listed(card.changed_by)} changed it since; this is how it stands now.`,
   ];
@@ -65,48 +70,76 @@ export function Lesson({ card }) {
     : html`<b>Press a tag's number</b> to tag the selected word.`;
   return html`<ol class="lesson">
     <li><span>${marking}</span></li>
-    <li><span>A <mark class="guess sample">dashed mark</mark> is a suggestion. Leave it if it is right, or change it.</span></li>
-    <li><span><b>Accept</b> when all is right${state.project.has_spans && ", even if there is nothing to mark"}.</span></li>
+    <li>
+      <span>
+        A <mark class="guess sample">dashed mark</mark> is a suggestion. Leave it if it is right, or change it.
+      </span>
+    </li>
+    <li>
+      <span><b>Accept</b> when all is right${state.project.has_spans && ", even if there is nothing to mark"}.</span>
+    </li>
   </ol>`;
 }
 
 export function RunBar({ card }) {
   const { run, q } = state.route.params;
   if (card.back) {
-    return html`<div class="run-bar"><span>${number(card.back)} back</span><a href=${here({ back: null })}>Return to the open question</a></div>`;
+    return html`<div class="run-bar">
+      <span>${number(card.back)} back</span>
+      <a href=${here({ back: null })}>Return to the open question</a>
+    </div>`;
   }
-  return RUNS[run] && html`<div class="run-bar">
+  return (
+    RUNS[run] &&
+    html`<div class="run-bar">
     <span>${RUNS[run][0]}${q && html` for “<bdi>${q}</bdi>”`}${card.left > 0 && ` · ${number(card.left)} left`}</span>
     <a href="#label">Back to the usual questions</a>
-  </div>`;
+  </div>`
+  );
 }
 
-// Each person's version of a dispute, side by side, or the model's version of a likely slip.
+const whose = (people, spans) =>
+  people.length ? `${listed(people)}${spans.length ? "" : ": nothing"}` : "Nothing to mark";
+
+// Each person's version of a dispute, or the model's version of a likely slip.
 export function Versions({ card, draft: { text }, choose }) {
   const near = { start: card.start - NEARBY_CHARACTERS, end: card.end + NEARBY_CHARACTERS };
   const sentence = hull([card, text.sentenceAt(card.start)]);
-  const [within] = clipped([hull(text.words.filter((word) => near.start < word.end && word.start < near.end))], sentence);
+  const [within] = clipped(
+    [hull(text.words.filter((word) => near.start < word.end && word.start < near.end))],
+    sentence,
+  );
   const drawn = (spans) => html`<span class="passage" dir=${text.direction(within)}>
     <${Passage} ...${{ text, within, spans }} range=${{ start: card.start, end: card.end }} />
   </span>`;
-  if (card.model) return html`<div class="versions"><div class="version"><b>The model would say</b>${drawn(card.model)}</div></div>`;
-  return card.versions && html`<div class="versions">
+  if (card.model)
+    return html`<div class="versions"><div class="version"><b>The model would say</b>${drawn(card.model)}</div></div>`;
+  return (
+    card.versions &&
+    html`<div class="versions">
     ${card.versions.map(({ people, spans }, index) => html`<button class="version" onClick=${choose(spans)}>
-      <b>${VERSION_KEYS[index] && html`<kbd>${VERSION_KEYS[index].toUpperCase()}</kbd>`} <bdi>${listed(people) || "Neither"}</bdi>${!spans.length && ": nothing here"}</b>
+      <b>${VERSION_KEYS[index] && html`<kbd>${VERSION_KEYS[index].toUpperCase()}</kbd>`} ${whose(people, spans)}</b>
       ${drawn(spans)}
     </button>`)}
-  </div>`;
+  </div>`
+  );
 }
 
 export function Over() {
   const { run, skip } = state.route.params;
   useKeys((key) => key === "u" && goBack);
-  if (!state.project.documents) return html`<div class="empty"><h1>This project has no texts yet</h1><p>Add some with <code>alframe add</code>.</p></div>`;
+  if (!state.project.documents)
+    return html`<div class="empty">
+      <h1>This project has no texts yet</h1>
+      <p>Add some with <code>alframe add</code>.</p>
+    </div>`;
   return html`<div class="empty" id="over">
     <h1>${skip ? "That was the last one" : (RUNS[run]?.[1] ?? "Nothing is left to ask")}</h1>
     <p>${run ? "Your answers are saved." : "Every sentence is answered, skipped, or open on someone else's screen."}</p>
     <div class="controls">
-      <a class="button primary" href=${run ? "#label" : "#download"}>${run ? "Back to the usual questions" : "Download the results"}</a>
+      <a class="button primary" href=${run ? "#label" : "#download"}>
+        ${run ? "Back to the usual questions" : "Download the results"}
+      </a>
       ${skip && html`<a class="button" href=${here({ skip: null })}>Go through the skipped ones</a>`}
       <button onClick=${goBack}>Back <kbd>U</kbd></button>
     </div>

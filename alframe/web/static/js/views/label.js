@@ -2,7 +2,7 @@
 
 import { isReversed, useEditorKeys } from "../editor/keys.js";
 import { Palette } from "../editor/palette.js";
-import { Passage } from "../editor/passage.js";
+import { disputedShades, Passage } from "../editor/passage.js";
 import { press } from "../editor/pointer.js";
 import { reveal, useRangeInSight } from "../editor/sight.js";
 import { classes, html, useLayoutEffect } from "../html.js";
@@ -17,25 +17,39 @@ import { Lesson, Over, Prompt, RunBar, Versions, VERSION_KEYS } from "./label-wo
 
 const sentencesOf = ({ text, range }) => hull([range, ...touching(text.sentences, range)]);
 
-const widen = (direction) => edit((draft) => {
-  const word = direction > 0 ? draft.text.after(draft.range.end) : draft.text.before(draft.range.start);
-  return word ? draft.withRange(hull([draft.range, word])) : draft;
-});
+const widen = (direction) =>
+  edit((draft) => {
+    const word = direction > 0 ? draft.text.after(draft.range.end) : draft.text.before(draft.range.start);
+    return word ? draft.withRange(hull([draft.range, word])) : draft;
+  });
 
 // The sentence in large type, between the text that comes before and after it. Marks may reach into that too.
 function Reading({ card, draft }) {
   const { text, spans, range, selection, task } = draft;
   const middle = sentencesOf(draft);
-  const shades = card.disputed.map((place) => ({ ...rangeOf(place), kind: "disputed", title: "People differ here" }));
-  const part = (kind, within, more) => html`<div class=${kind} tabindex=${kind !== "area" && within.start < within.end ? 0 : undefined}>
-    <p class=${classes("passage", !task.spans && kind === "area" && "tagged-words")} dir=${text.direction(within)}>
-      <${Passage} ...${{ text, within, selection, shades }} spans=${more ? spans : spans.filter((span) => task.spans && !span.guess)} ...${more} />
+  const shades = disputedShades(card);
+  const answered = spans.filter((span) => task.spans && !span.guess);
+  const context = (
+    side,
+    within,
+  ) => html`<div class="context ${side}" tabindex=${within.start < within.end ? 0 : undefined}>
+    <p class="passage" dir=${text.direction(within)}>
+      <${Passage} ...${{ text, within, selection, shades }} spans=${answered} />
     </p>
   </div>`;
   return html`<div class="reading" onPointerDown=${(event) => press(event, { draft, edit, least: rangeOf(card.focus) })}>
-    ${part("context before", { start: text.start, end: middle.start })}
-    ${part("area", middle, { range, canEdit: task.spans, hasBrackets: true })}
-    ${part("context after", { start: middle.end, end: text.end })}
+    ${context("before", { start: text.start, end: middle.start })}
+    <div class="area">
+      <p class=${classes("passage", !task.spans && "tagged-words")} dir=${text.direction(middle)}>
+        <${Passage}
+          ...${{ text, spans, range, selection, shades }}
+          within=${middle}
+          canEdit=${task.spans}
+          hasBrackets
+        />
+      </p>
+    </div>
+    ${context("after", { start: middle.end, end: text.end })}
   </div>`;
 }
 
@@ -44,36 +58,49 @@ function Question({ question }) {
   const wasSeen = useRangeInSight(`${id} ${question.shownAt}`, draft.range);
   useLayoutEffect(() => {
     scrollTo(0, 0);
-    reveal(document.querySelector(".area .range"));
+    for (const part of [".versions", ".area .range"]) reveal(document.querySelector(part));
   }, [question.shownAt]);
-  useLayoutEffect(() => reveal(document.querySelector(".area :is(.selection, .chosen)")), [draft.selection.start, draft.selection.end]);
+  useLayoutEffect(
+    () => reveal(document.querySelector(".area :is(.selection, .chosen)")),
+    [draft.selection.start, draft.selection.end],
+  );
 
   const isUnchosen = Boolean(card.versions) && !draft.past.length;
   // The second click of a double click was meant for the question before.
   const once = (act) => (event) => event.detail < 2 && isReady() && act();
   const acceptShown = () => {
     const [gap] = draft.task.spans ? [] : draft.untagged(rangeOf(card.focus));
-    if (gap) return edit((now) => now.select(gap)), warn("The selected word has no tag yet. Press a tag's number.");
+    if (gap) {
+      edit((now) => now.select(gap));
+      return warn("The selected word has no tag yet. Press a tag's number.");
+    }
     if (isUnchosen) return warn("Choose a version by its letter, or mark the place yourself.");
     return wasSeen() ? accept() : warn("There is more between the brackets. Read on, then accept.");
   };
-  const choose = (spans) => (edit((now) => now.fill(spans)), accept());
-  const versionKeys = (card.versions ?? []).map(({ spans }, index) => [VERSION_KEYS[index], once(() => choose(spans))]);
+  const choose = (spans) =>
+    once(() => {
+      edit((now) => now.fill(spans));
+      accept();
+    });
+  const versionKeys = (card.versions ?? []).map(({ spans }, index) => [VERSION_KEYS[index], choose(spans)]);
   const flagIt = () => flag(card.document, draft.range, draft.text.slice(draft.range));
   const undo = () => edit((now) => now.takeBack());
-  useEditorKeys({ draft, edit }, {
-    Enter: once(acceptShown),
-    " ": once(acceptShown),
-    s: once(skip),
-    u: goBack,
-    z: undo,
-    f: flagIt,
-    g: showGuidelines,
-    w: () => edit((now) => now.withRange(sentencesOf(now))),
-    "[": () => widen(isReversed(draft) ? 1 : -1),
-    "]": () => widen(isReversed(draft) ? -1 : 1),
-    ...Object.fromEntries(versionKeys),
-  });
+  useEditorKeys(
+    { draft, edit },
+    {
+      Enter: once(acceptShown),
+      " ": once(acceptShown),
+      s: once(skip),
+      u: goBack,
+      z: undo,
+      f: flagIt,
+      g: showGuidelines,
+      w: () => edit((now) => now.withRange(sentencesOf(now))),
+      "[": () => widen(isReversed(draft) ? 1 : -1),
+      "]": () => widen(isReversed(draft) ? -1 : 1),
+      ...Object.fromEntries(versionKeys),
+    },
+  );
 
   const main = card.stands && !isChanged() ? "Keep" : "Accept";
   return html`<div class="editor" onMouseDown=${keepFocus}>
@@ -82,7 +109,7 @@ function Question({ question }) {
       <${Prompt} card=${card} draft=${draft} />
       <${Lesson} card=${card} />
       <${Reading} card=${card} draft=${draft} />
-      <${Versions} card=${card} draft=${draft} choose=${(spans) => once(() => choose(spans))} />
+      <${Versions} card=${card} draft=${draft} choose=${choose} />
       <div class="origin">
         <${DocumentLink} row=${card} />
         <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
@@ -91,7 +118,9 @@ function Question({ question }) {
       <${Flags} flags=${card.flags} />
       <div class="actions">
         ${fault && html`<p class="bad" role="alert">${fault}</p>`}
-        <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${once(acceptShown)}>${main} <kbd>Enter</kbd></button>
+        <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${once(acceptShown)}>
+          ${main} <kbd>Enter</kbd>
+        </button>
         <button onClick=${once(skip)}>Skip <kbd>S</kbd></button>
         ${isSaving && html`<span class="muted late" role="status">Saving…</span>`}
         <span class="gap" />
@@ -114,6 +143,9 @@ export function Label() {
   return html`<div class="empty">
     <h1>This question cannot be shown</h1>
     <p role="alert">${question.fault}</p>
-    <div class="controls"><button onClick=${openQuestion}>Try again</button><a class="button" href="#label">Go to the next question</a></div>
+    <div class="controls">
+      <button onClick=${openQuestion}>Try again</button>
+      <a class="button" href="#label">Go to the next question</a>
+    </div>
   </div>`;
 }

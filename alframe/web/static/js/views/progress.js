@@ -17,13 +17,16 @@ const MEASURES = {
 };
 const SOURCES = { words: "Your examples and word lists", patterns: "Your patterns" };
 const MINUTES_AHEAD = 15;
+const FEWEST_TESTS = 10;
 
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 const tile = (value, name) => html`<div class="tile"><b>${value}</b><span class="muted small">${name}</span></div>`;
 
 const gauge = ([name, meaning], score) => html`<div class="measure">
   <div><b>${name}</b><div class="muted small">${meaning}</div></div>
-  <div class="gauge" style=${{ "--low": score.low, "--value": score.value, "--high": score.high }}><i class="band" /><i class="point" /></div>
+  <div class="gauge" style=${{ "--low": score.low, "--value": score.value, "--high": score.high }}>
+    <i class="band" /><i class="point" />
+  </div>
   <div class="figure"><b>${percent(score.value)}</b><div class="muted small">${interval(score)}</div></div>
 </div>`;
 
@@ -33,9 +36,15 @@ function inWords({ precision, recall }) {
 }
 
 function noEstimate({ audit, labels }) {
+  if (audit.sentences + audit.waiting < FEWEST_TESTS)
+    return "These texts are too few to set test sentences aside and score the model. Add more with “alframe add”.";
   const isReopened = audit.reopened > 0 && labels.length > 1;
-  const why = isReopened ? ` ${count(audit.reopened, "earlier one")} must be looked at again, because a label was added since.` : "";
-  return `It takes at least 10 test sentences, with something to find in them, to tell. So far there are ${audit.sentences}.${why}`;
+  const why = isReopened
+    ? ` ${count(audit.reopened, "earlier one")} must be looked at again, because a label was added since.`
+    : "";
+  const how = "The model is scored on test sentences: random ones that you label, and that it is not taught.";
+  const needed = `It takes at least ${FEWEST_TESTS}, with something to find in them.`;
+  return `${how} ${needed} You have labelled ${audit.sentences || "none yet"}.${why}`;
 }
 
 function Quality(progress) {
@@ -56,52 +65,87 @@ function Quality(progress) {
 }
 
 function Stopping({ stop_reason: reason, advice, model, forecast }) {
-  const verdict = reason ? "✓ You could stop here" : model.behind === null ? "Too soon to say" : "More answers should still help";
+  const verdict = reason
+    ? "✓ You could stop here"
+    : model.behind === null
+      ? "Too soon to say"
+      : "More answers should still help";
   const points = forecast && percent(forecast.gain.value);
+  const gain = points >= 1 ? `about ${count(points, "point")}` : "less than a point";
   return html`<${Panel} title="Is it time to stop?">
     <p class="verdict">${verdict}</p>
-    <p id="forecast" hidden=${Boolean(reason)}>${forecast
-      ? `Another ${forecast.minutes} minutes is likely to add ${points >= 1 ? `about ${count(points, "point")}` : "less than a point"} to the score.`
-      : `After some more answers, this says what another ${MINUTES_AHEAD} minutes would add.`}</p>
-    <p class="muted small">${reason ?? advice ?? "The verdict changes when the model has few doubts left about the texts."}</p>
+    <p id="forecast" hidden=${Boolean(reason)}>${
+      forecast
+        ? `Another ${forecast.minutes} minutes is likely to add ${gain} to the score.`
+        : `After some more answers, this says what another ${MINUTES_AHEAD} minutes would add.`
+    }</p>
+    <p class="muted small">
+      ${reason ?? advice ?? "The verdict changes when the model has few doubts left about the texts."}
+    </p>
   <//>`;
 }
 
 function ByLabel({ labels }) {
   const most = Math.max(1, ...labels.map((label) => label.count));
-  const bar = (label) => html`<div class="bar" style=${{ ...colourOf(label.id), "--share": label.count / most }}><i />${number(label.count)}</div>`;
-  const score = ({ estimate }) => (estimate ? html`${percent(estimate.f1.value)} <span class="muted">(${interval(estimate.f1)})</span>` : "–");
+  const bar = (label) =>
+    html`<div class="bar" style=${{ ...colourOf(label.id), "--share": label.count / most }}>
+      <i />${number(label.count)}
+    </div>`;
+  const score = ({ estimate }) =>
+    estimate ? html`${percent(estimate.f1.value)} <span class="muted">(${interval(estimate.f1)})</span>` : "–";
   const rows = labels.map((label) => [html`<${Swatch} label=${label} />`, bar(label), score(label)]);
   return html`<${Panel} title="Labels"><${Table} columns=${["Label", "Marked", "Score"]} rows=${rows} /><//>`;
 }
 
 function Sources({ sources }) {
   const share = (value) => (value === null || value === undefined ? "–" : percent(value));
-  const rows = sources.map(({ name, precision, recall }) => [html`<bdi>${SOURCES[name] ?? name}</bdi>`, share(precision), share(recall)]);
-  return sources.length > 0 && html`<${Panel} title="Your lists and other guesses" id="sources">
+  const rows = sources.map(({ name, precision, recall }) => [
+    html`<bdi>${SOURCES[name] ?? name}</bdi>`,
+    share(precision),
+    share(recall),
+  ]);
+  return (
+    sources.length > 0 &&
+    html`<${Panel} title="Your lists and other guesses" id="sources">
     <${Table} columns=${["Source", "Precision", "Recall"]} rows=${rows} />
-    <p class="muted small">Each one alone, out of 100, on the test sentences.</p>
-  <//>`;
+    <p class="muted small">
+      Each one alone, out of 100, on the test sentences. Edit or remove them in <a href="#settings">Settings</a>.
+    </p>
+  <//>`
+  );
 }
 
 function People({ people }) {
-  const rows = people.map(({ name, answers, seconds }) => [html`<bdi>${name}</bdi>`, number(answers), duration(seconds)]);
-  return people.length > 0 && html`<${Panel} title="People"><${Table} columns=${["Name", "Answers", "Time"]} rows=${rows} /><//>`;
+  const rows = people.map(({ name, answers, seconds }) => [
+    html`<bdi>${name}</bdi>`,
+    number(answers),
+    duration(seconds),
+  ]);
+  return (
+    people.length > 0 &&
+    html`<${Panel} title="People"><${Table} columns=${["Name", "Answers", "Time"]} rows=${rows} /><//>`
+  );
 }
 
 function Figures(progress) {
   const { answers, seconds, labelled_words: labelled, words, documents } = progress;
   return html`
-    <${Heading} title="Progress">${count(documents, "document")}, ${count(words, "word")}. ${modelText(state.project.model).replace(/\.$/, "")}.<//>
+    <${Heading} title="Progress">
+      ${count(documents, "document")}, ${count(words, "word")}. ${modelText(state.project.model).replace(/\.$/, "")}.
+    <//>
     <div class="tiles">
-      ${tile(number(answers), "answers")}
+      ${tile(number(answers), answers === 1 ? "answer" : "answers")}
       ${tile(duration(seconds), "of labelling")}
       ${tile(answers ? `${(seconds / answers).toFixed(1)} s` : "–", "an answer")}
       ${tile(number(labelled), `words labelled (${((100 * labelled) / (words || 1)).toFixed(1)}%)`)}
     </div>
     <div class="columns">
-      <div class="stack">${Quality(progress)}${progress.tradeoff && html`<${Tradeoff} points=${progress.tradeoff} />`}</div>
-      <div class="stack">${Stopping(progress)}${ByLabel(progress)}${Sources(progress)}<${Polish} />${People(progress)}</div>
+      <div class="stack">${Quality(progress)}${ByLabel(progress)}${Sources(progress)}${People(progress)}</div>
+      <div class="stack">
+        ${Stopping(progress)}
+        ${progress.tradeoff && html`<${Tradeoff} points=${progress.tradeoff} />`}
+        <${Polish} />
+      </div>
     </div>`;
 }
 

@@ -23,7 +23,9 @@ const Row = (row) => html`<li key=${[row.document, row.start].join()}>
 export function Review() {
   const list = useLoaded("screen/review", state.route.params, { isBusy: (data) => data.working });
   return html`<div class="stack">
-    <${Heading} title="Review">Each answer is checked by a model that was not taught it. The likeliest slips come first.<//>
+    <${Heading} title="Review">
+      Each answer is checked by a model that was not taught it. The likeliest slips come first.
+    <//>
     <${Loaded} from=${list}>${(data) => html`
       <div class="controls">
         ${data.total > 0 && html`<a class="button primary" href="#label?run=review">Check them one by one</a>`}

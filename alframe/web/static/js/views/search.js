@@ -1,6 +1,6 @@
 // The places where a phrase or a label occurs. A phrase's can be labelled all at once, or one by one.
 
-import { classes, html, useLayoutEffect, useState } from "../html.js";
+import { classes, html, useState } from "../html.js";
 import { DocumentLink, Excerpt, Filter, Heading, questionAt, Rows, SearchBox, Swatch } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { labelOf } from "../state/labels.js";
@@ -12,9 +12,8 @@ import { pen } from "../state/tools.js";
 import { coincide } from "../text/ranges.js";
 import { count, number } from "../words.js";
 
-const exceptions = new Shelf("exceptions");
-
-const placeOf = ({ document, start, end }) => [document, start, end].join();
+const CASES = [["", "Any case"], ["1", "Same case"]];
+const choices = new Shelf("ticks"); // for each search, the places that the person ticked or unticked
 
 // The label that these places most often have already.
 function usualLabel(rows) {
@@ -29,30 +28,34 @@ function Hits({ data, isStale }) {
   const [usual] = useState(() => usualLabel(data.rows));
   const label = labelOf(Number(chosen)) ?? labelOf(usual ?? pen());
   const shelfKey = JSON.stringify([q, exact]);
-  const leftOut = exceptions.get(shelfKey) ?? [];
-  useLayoutEffect(() => {
-    const answered = data.rows.filter((row) => !row.open).map(placeOf);
-    if (leftOut.some((place) => answered.includes(place))) exceptions.set(shelfKey, leftOut.filter((place) => !answered.includes(place))), update();
-  });
-  const toggle = (row) => {
-    exceptions.set(shelfKey, leftOut.includes(placeOf(row)) ? leftOut.filter((place) => place !== placeOf(row)) : [...leftOut, placeOf(row)]);
+  const [own, offered, partial] = [choices.get(shelfKey) ?? {}, new Set(data.offered), new Set(data.partial)];
+  const isTicked = (id) => offered.has(id) && (own[id] ?? !partial.has(id));
+  const ticked = data.offered.filter(isTicked);
+  const toggle = (id) => {
+    choices.set(shelfKey, { ...own, [id]: !isTicked(id) });
     update();
   };
   const labelAll = reporting(async () => {
     const series = newKey();
     setSaving(true);
-    const but = leftOut.map((place) => place.split(",").map(Number));
-    const { stored } = await post("screen/occurrences", { q, exact: Boolean(exact), but, series, label: label.id, seen: data.seen }).finally(() => setSaving(false));
+    const body = { q, exact: Boolean(exact), places: ticked, series, label: label.id, seen: data.seen };
+    const { stored } = await post("screen/occurrences", body).finally(() => setSaving(false));
     const act = reporting(() => post("screen/undo", { series, number: 0 }));
     notify(`${count(stored, "place")} labelled as ${label.name}.`, stored > 0 && { name: "Undo", act });
   });
-  const ticked = Math.max(0, data.open - leftOut.length);
   const options = state.project.labels.map(({ id, name }) => [id, name]);
-  const Row = (row) => html`<li key=${placeOf(row)} class=${classes(row.open && leftOut.includes(placeOf(row)) && "left-out")}>
-    <input type="checkbox" aria-label="Include this place" disabled=${!row.open} checked=${row.open && !leftOut.includes(placeOf(row))} onChange=${() => toggle(row)} />
+  const onChange = (event) => go(here({ label: event.target.value }), { replace: true });
+  const Row = (row) => html`<li key=${row.id} class=${classes(own[row.id] === false && row.open && "left-out")}>
+    <input
+      type="checkbox"
+      aria-label="Include this place"
+      disabled=${!offered.has(row.id)}
+      checked=${isTicked(row.id)}
+      onChange=${() => toggle(row.id)}
+    />
     <div class="text"><${Excerpt} row=${row} place="hit" /><${DocumentLink} row=${row} /></div>
     <div class="aside">
-      ${!row.open && html`<span class="small muted">Answered</span>`}
+      <span class="small muted">${row.open ? partial.has(row.id) && "Part of a longer name" : "Answered"}</span>
       <a class="button slim" href=${questionAt(row, "search", { label: row.open ? label.id : null })}>Open</a>
     </div>
   </li>`;
@@ -60,16 +63,20 @@ function Hits({ data, isStale }) {
     ${data.total > 0 && html`<div class="panel controls">
       <span>${count(data.total, "place")}, ${number(data.open)} not answered.</span>
       <span class="gap" />
-      <select aria-label="Label to give" value=${label.id} onChange=${(event) => go(here({ label: event.target.value }), { replace: true })}>
+      <select aria-label="Label to give" value=${label.id} onChange=${onChange}>
         ${options.map(([id, name]) => html`<option value=${id}>${name}</option>`)}
       </select>
-      <button class="primary" disabled=${!ticked || isSaving || isStale} onClick=${labelAll}>Label the ${number(ticked)} ticked</button>
-      <button disabled=${!data.open} onClick=${() => go(link("label", { run: "search", q, exact, label: label.id }))}>One by one</button>
+      <button class="primary" disabled=${!ticked.length || isSaving || isStale} onClick=${labelAll}>
+        Label the ${number(ticked.length)} ticked
+      </button>
+      <button disabled=${!data.open} onClick=${() => go(link("label", { run: "search", q, exact, label: label.id }))}>
+        One by one
+      </button>
     </div>`}
     <${Rows} list=${data} empty="The texts do not have this. To match the start of a word, end it with *.">${Row}<//>`;
 }
 
-const Mark = (row) => html`<li key=${placeOf(row)}>
+const Mark = (row) => html`<li key=${[row.document, row.start].join()}>
   <div class="text"><${Excerpt} row=${row} place=${null} /><${DocumentLink} row=${row} /></div>
   <div class="aside"><a class="button slim" href=${questionAt(row, "browse")}>Correct</a></div>
 </li>`;
@@ -77,19 +84,28 @@ const Mark = (row) => html`<li key=${placeOf(row)}>
 function Results() {
   const { q, exact, page, marked } = state.route.params;
   const list = useLoaded(q ? "screen/search" : "screen/marks", q ? { q, exact, page } : { label: marked, page });
-  return html`<${Loaded} from=${list}>${(data) => ("open" in data
-    ? html`<${Hits} key=${data.q} data=${data} isStale=${list.isStale} />`
-    : html`<p class="muted small">${count(data.total, "sentence")}. Dashed marks are the model's suggestions.</p>
-      <${Rows} list=${data} empty="Nothing has this label yet.">${Mark}<//>`)}<//>`;
+  return html`<${Loaded} from=${list}>${(data) =>
+    "open" in data
+      ? html`<${Hits} key=${data.q} data=${data} isStale=${list.isStale} />`
+      : html`<p class="muted small">${count(data.total, "sentence")}. Dashed marks are the model's suggestions.</p>
+      <${Rows} list=${data} empty="Nothing has this label yet.">${Mark}<//>`}<//>`;
 }
 
 export function Search() {
   const { q, marked } = state.route.params;
-  const chip = (label) => html`<a class="chip" aria-current=${!q && Number(marked) === label.id} href=${link("search", { marked: label.id })}><${Swatch} label=${label} /></a>`;
+  const chip = (label) =>
+    html`<a class="chip" aria-current=${!q && Number(marked) === label.id} href=${link("search", { marked: label.id })}>
+      <${Swatch} label=${label} />
+    </a>`;
   return html`<div class="stack">
-    <${Heading} title="Search">Find a word or phrase, and label it everywhere at once. It is the quickest way to teach a rare label.<//>
-    <${SearchBox} name="Word or phrase"><${Filter} name="Case" param="exact" options=${[["", "Any case"], ["1", "Same case"]]} /><//>
-    ${!q && html`<div class="controls"><span class="muted">Or see everything marked as</span>${state.project.labels.map(chip)}</div>`}
+    <${Heading} title="Search">
+      Find a word or phrase, and label it everywhere at once. It is the quickest way to teach a rare label.
+    <//>
+    <${SearchBox} name="Word or phrase"><${Filter} name="Case" param="exact" options=${CASES} /><//>
+    ${!q && html`<div class="controls">
+      <span class="muted">Or see everything marked as</span>
+      ${state.project.labels.map(chip)}
+    </div>`}
     ${(q || marked) && html`<${Results} />`}
   </div>`;
 }

@@ -14,29 +14,52 @@ const KINDS = { span: "Whether to mark it", boundary: "Where it starts or ends",
 
 const isKnown = (value) => value !== null && value !== undefined;
 const ranged = (format, value, low, high) =>
-  isKnown(value) ? html`<b>${format(value)}</b>${isKnown(low) && html` <span class="muted">(${format(low)} to ${format(high)})</span>`}` : "–";
+  isKnown(value)
+    ? html`<b>${format(value)}</b>${isKnown(low) && html` <span class="muted">(${format(low)} to ${format(high)})</span>`}`
+    : "–";
 const twoPlaces = (value) => value.toFixed(2);
 
+const FIGURES = ["Agreement (F1)", "Kappa"];
+const figures = ({ f1, low, high, kappa, kappa_low, kappa_high }) => [
+  ranged(percent, f1, low, high),
+  ranged(twoPlaces, kappa, kappa_low, kappa_high),
+];
+
+const Overview = (pairs) => html`<${Panel} title="All pairs">
+  <${Table}
+    columns=${["People", "Words", ...FIGURES]}
+    rows=${pairs.map((pair) => [listed(pair.people), number(pair.words), ...figures(pair)])}
+  />
+<//>`;
+
 function Pair(pair) {
-  const cells = (name, { f1, low, high, kappa, kappa_low, kappa_high, spans }) =>
-    [name, spans.map(number).join(" and "), ranged(percent, f1, low, high), ranged(twoPlaces, kappa, kappa_low, kappa_high)];
-  const rows = state.project.labels.filter(({ name }) => pair.labels[name]).map((label) => cells(html`<${Swatch} label=${label} />`, pair.labels[label.name]));
+  const cells = (name, found) => [name, found.spans.map(number).join(" and "), ...figures(found)];
+  const rows = state.project.labels
+    .filter(({ name }) => pair.labels[name])
+    .map((label) => cells(html`<${Swatch} label=${label} />`, pair.labels[label.name]));
   return html`<${Panel} title=${listed(pair.people)}>
-    <${Table} columns=${["Label", "Marks", "Agreement (F1)", "Kappa"]} rows=${[cells(html`<b>All labels</b>`, pair), ...rows]} />
+    <${Table} columns=${["Label", "Marks", ...FIGURES]} rows=${[cells(html`<b>All labels</b>`, pair), ...rows]} />
     <p class="small muted">
       On ${count(pair.words, "word")} that both labelled. Differences:${" "}
-      ${Object.entries(KINDS).map(([kind, words]) => `${words.toLowerCase()} ${number(pair.differences[kind])}`).join(", ")}.
+      ${Object.entries(KINDS)
+        .map(([kind, words]) => `${number(pair.differences[kind])} on ${words.toLowerCase()}`)
+        .join(", ")}.
     </p>
   <//>`;
 }
 
-const Agreement = ({ pairs }) => (pairs.length
-  ? html`<p class="muted">At 100, two people made exactly the same marks. Kappa is their agreement word by word, beyond chance; 1 is full. Brackets give 95% intervals.</p>
-    ${pairs.map(Pair)}`
-  : html`<div class="empty">
+const Agreement = ({ pairs }) =>
+  pairs.length
+    ? html`<p class="muted">
+      At 100, two people made exactly the same marks. Kappa is their agreement word by word, beyond chance; 1 is full.
+      Brackets give 95% intervals.
+    </p>
+    ${pairs.length > 1 && Overview(pairs)}
+    <div class="columns">${pairs.map(Pair)}</div>`
+    : html`<div class="empty">
     <p>No two people have labelled the same text yet.</p>
     <a class="button" href="#settings">Give a share of the text to two people</a>
-  </div>`);
+  </div>`;
 
 const Dispute = (row) => html`<li key=${[row.document, row.start].join()}>
   <div class="text">
@@ -45,7 +68,10 @@ const Dispute = (row) => html`<li key=${[row.document, row.start].join()}>
     </div>
     <${DocumentLink} row=${row} />
   </div>
-  <div class="aside"><span class="small muted">${KINDS[row.kind]}</span><a class="button slim" href=${questionAt(row, "dispute")}>Settle</a></div>
+  <div class="aside">
+    <span class="small muted">${KINDS[row.kind]}</span>
+    <a class="button slim" href=${questionAt(row, "dispute")}>Settle</a>
+  </div>
 </li>`;
 
 const Disputes = (data) => html`
@@ -53,25 +79,54 @@ const Disputes = (data) => html`
     <a class="button primary" href="#label?run=disputes">Settle them one by one</a>
     <span class="muted">Until a place is settled, the model does not learn from it.</span>
   </div>`}
-  <${Rows} list=${data} empty="There is nothing to settle.">${Dispute}<//>`;
+  <${Rows}
+    list=${data}
+    empty=${state.project.disputes ? "The differences are hidden until all their readers have labelled that text." : "There is nothing to settle."}
+  >
+    ${Dispute}
+  <//>`;
 
-const Flag = (row) => (row.hidden ? html`<${Withheld} key=${row.key} person=${row.person} what="A flag" />` : html`<li key=${row.key}>
+const Flag = (row) =>
+  row.hidden
+    ? html`<${Withheld} key=${row.key} person=${row.person} what="A flag" />`
+    : html`<li key=${row.key}>
   <div class="text"><${Excerpt} row=${row} /><${Flags} flags=${[row]} /><${DocumentLink} row=${row} /></div>
   <div class="aside">
     ${row.closed_by && html`<bdi class="badge">Closed by ${row.closed_by}</bdi>`}
     <a class="button slim" href=${questionAt(row, "browse")}>Open</a>
-    <button class="slim" onClick=${reporting(() => post("screen/close-flag", { key: row.key, closed: !row.closed_by }))}>${row.closed_by ? "Reopen" : "Close"}</button>
+    <button
+      class="slim"
+      onClick=${reporting(() => post("screen/close-flag", { key: row.key, closed: !row.closed_by }))}
+    >
+      ${row.closed_by ? "Reopen" : "Close"}
+    </button>
   </div>
-</li>`);
+</li>`;
 
-const Flagged = (data) => html`<${Rows} list=${data} empty="Nothing is flagged. Press F on a question to ask the team about it.">${Flag}<//>`;
+const Flagged = (data) =>
+  html`<${Rows} list=${data} empty="Nothing is flagged. Press F on a question to ask the team about it.">${Flag}<//>`;
 
 const Guidelines = ({ text }) => html`<div class="columns">
-  <div class="panel"><${Field} setting=${{ name: "guidelines" }} value=${text} name="Guidelines" note="Start a heading with # and an item with -" lines="18" /></div>
-  <${Panel} title="As the team sees them">${text ? html`<${Prose} text=${text} />` : html`<p class="muted">Anyone can read them while labelling, by pressing G.</p>`}<//>
+  <div class="panel">
+    <${Field}
+      setting=${{ name: "guidelines" }}
+      value=${text}
+      name="Guidelines"
+      note="Start a heading with # and an item with -"
+      lines="18"
+    />
+  </div>
+  <${Panel} title="As the team sees them">
+    ${text ? html`<${Prose} text=${text} />` : html`<p class="muted">Anyone can read them while labelling, by pressing G.</p>`}
+  <//>
 </div>`;
 
-const TABS = { agreement: ["Agreement", Agreement], disputes: ["Differences", Disputes], flags: ["Flags", Flagged], guidelines: ["Guidelines", Guidelines] };
+const TABS = {
+  agreement: ["Agreement", Agreement],
+  disputes: ["Differences", Disputes],
+  flags: ["Flags", Flagged],
+  guidelines: ["Guidelines", Guidelines],
+};
 
 function Tab({ tab }) {
   const loaded = useLoaded(`screen/${tab}`, { page: state.route.params.page });
