@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from attrs import evolve, frozen
@@ -10,6 +11,7 @@ from alframe.arrays import Bools, Floats, ranges
 from alframe.features.matrix import FeatureMatrix
 from alframe.late import Late
 from alframe.limits import MAX_LABELS
+from alframe.models.calibration import Calibration
 from alframe.models.companions import CASELESS, CHARACTERS, by_characters, is_segmented
 from alframe.models.tagger import Tagger, layer_scores
 from alframe.tags.chances import best_of_layers
@@ -56,7 +58,7 @@ class Finishing:
         lesson, tagger = self._lesson, self.tagger
         folded = evolve(lesson, vocabulary=list(map(str.lower, lesson.vocabulary)), source=None)
         companion = self.teach(CASELESS, folded, lesson, tagger.task_name, self.weights)
-        return evolve(companion, calibration=Late(lambda: tagger.calibration))
+        return evolve(companion, calibration=Late(lambda: cast(Calibration, tagger.calibration)))
 
     def _characters(self) -> Tagger:
         """Every word is a span. Those in no other span get a label of their own, since where they lie is a clue."""

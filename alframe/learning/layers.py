@@ -120,26 +120,22 @@ class Layers:
             tables.append(scores if layer.followed is None else follow(scores, features, layer.followed))
         return tables
 
-    def refine(self, features: FeatureMatrix, seed: int) -> None:
-        """Train the fitted learners to the end, in place."""
-        for layer in self._layers:
-            layer.learner = self._refined(layer, features, seed)
-
     def finished(self, features: FeatureMatrix, seed: int) -> list[Learner]:
         """Copies of the fitted learners, trained to the end."""
-        return [self.maker.detached(self._refined(layer, features, seed)) for layer in self._layers]
+        learners = []
+        for layer in self._layers:
+            learner = layer.learner
+            if hasattr(learner, "refined"):
+                with blame("learner", self.maker.name):
+                    learner = learner.refined(features, layer.labels, np.random.default_rng(seed))
+            learners.append(self.maker.detached(learner))
+        return learners
 
     def relabelled(self, labels: Sequence[Labels]) -> "Layers":
         """The same layers with other labels, and learners that have seen none."""
         other = copy.copy(self)
         other._layers = [Layer(own, self.maker.fresh()) for own in labels]
         return other
-
-    def _refined(self, layer: Layer, features: FeatureMatrix, seed: int) -> Learner:
-        if not hasattr(layer.learner, "refined"):
-            return layer.learner
-        with blame("learner", self.maker.name):
-            return layer.learner.refined(features, layer.labels, np.random.default_rng(seed))
 
     def _deepen(self, count: int) -> None:
         self._layers += [Layer(self._blank.copy(), self.maker.fresh()) for _ in range(count - len(self._layers))]

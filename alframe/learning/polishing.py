@@ -138,16 +138,14 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
 def _lesson(model: PoolModel, sentences: Ints, hidden: Bools, weights: Floats) -> tuple[Lesson, Tagger]:
     """What a polisher is given of these sentences when the hidden tokens' answers are withheld, and the usual model."""
     own = model.without(hidden)
-    text, layers, tokens = own.view.text, own.layers, own.view.text.positions(sentences)
-    features, guided = own.matrix, own.view.features
+    tagger, tokens = own.tagger(weights * ~hidden), own.pool.positions(sentences)
+    text, features, hinted = own.view.text, own.matrix, own.tagger_features()
     if own.view.is_sampled:
-        text, features, guided = text.select(sentences), features.select(sentences), guided.select(sentences)
+        text, features, hinted = text.select(sentences), features.select(sentences), hinted.select(sentences)
     with one_thread():
-        own.fit()
-        layers.refine(own.view.features, own.seed)
-        scores = layers.scores(guided)
-    answers = [labels.select(tokens) for labels in layers.labels]
-    return Lesson(own.features.plain(text), features, answers, scores, hidden[tokens]), own.tagger(weights * ~hidden)
+        scores = layer_scores(tagger, hinted)
+    answers = [labels.select(tokens) for labels in own.layers.labels]
+    return Lesson(own.features.plain(text), features, answers, scores, hidden[tokens]), tagger
 
 
 def _recalibrated(model: PoolModel, usual: Tagger, tagger: Tagger) -> Tagger:

@@ -21,6 +21,7 @@ from alframe.learning.companions import Finishing
 from alframe.learning.guide import Guide
 from alframe.learning.layers import Layers, LearnerMaker, taught_spans
 from alframe.learning.rounds import PoolView
+from alframe.learning.self_training import gains_from_self_training, self_trained
 from alframe.learning.sources import Sources
 from alframe.learning.student import student_layers
 from alframe.learning.validation import Validation
@@ -107,28 +108,27 @@ class PoolModel:
         return Validation(self.view.text, self.view.features, self.layers, self.seed)
 
     def tagger(self, weights: Floats) -> Tagger:
-        answers = taught_spans(self.layers.labels, self.pool.sentence_offsets)
+        answers, known = taught_spans(self.layers.labels, self.pool.sentence_offsets), self.layers[0].labels.known
         teach = partial(_companion, self.recipe, self.registry, self.sources.rules, self.seed)
-        known = self.layers[0].labels.known.copy()
-        return Finishing(
-            self.lone_tagger(weights), self.pool, self.tagger_features(), answers, known, weights, teach
-        ).finished()
+        tagger = self.lone_tagger(weights)
+        return Finishing(tagger, self.pool, self.tagger_features(), answers, known, weights, teach).finished()
 
     def lone_tagger(self, weights: Floats) -> Tagger:
         """One with no companions, which has not learned how to split raw text."""
+        layers, features, rules, rng = self.layers, self.tagger_features(), None, np.random.default_rng(self.seed)
         with one_thread():
             self.fit()
-            layers, features, rules = self.layers, self.tagger_features(), None
             if guide := layers.guide:
                 rules = guide.rules([layers[number].followed for number in range(len(layers))])
-                rng = np.random.default_rng(self.seed)
                 layers = student_layers(self.view, rng)
                 layers.fit(features, rng)
+            calibration = partial(Validation(self.view.text, features, layers, self.seed).calibration, weights)
+            if not guide and gains_from_self_training(layers):
+                trained = self_trained(self.view, rng)
+                layers, calibration = trained.layers, partial(trained.calibration, calibration)
             learners = tuple(layers.finished(features, self.seed))
-        validation = Validation(self.view.text, features, layers, self.seed)
-        calibration = Late(partial(validation.calibration, weights))
         parts = self.task_name, self.task, self.scheme, self.features, learners, self.layers.maker.spec
-        return Tagger(*parts, calibration=calibration, rules=rules)
+        return Tagger(*parts, calibration=Late(calibration), rules=rules)
 
     def student(self, name: str, spans: Spans) -> "PoolModel":
         """A model of this recipe, taught the whole pool with these spans. It keeps the word lists and patterns."""

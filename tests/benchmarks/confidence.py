@@ -25,8 +25,8 @@ def fit_of(confidences, right):
     return f"{error:.3f} | {roc_auc_score(right, confidences):.3f}"
 
 
-def ours(loop, test):
-    spans = loop.tagger().predict(test)
+def rated(tagger, test):
+    spans = tagger.predict(test)
     right = alframe.matches(spans, test.spans)
     return f"{100 * alframe.score(test.spans, spans).f1:.1f} | {fit_of(spans.confidences, right)}"
 
@@ -54,9 +54,9 @@ def calibration(names, dev, recipe, peer):
             rows = [crfsuite(found, words) for words in (CHOSEN_WORDS, np.inf)]
         else:
             loop, test = play(new_loop(name, dev, recipe=recipe), CHOSEN_WORDS), corpus_of(found.test)
-            rows = [ours(loop, test)]
+            rows = [rated(loop.tagger(), test)]
             loop.teach_pool()
-            rows.append(ours(loop, test))
+            rows.append(rated(loop.tagger(), test))
         print(f"| {name} | {CHOSEN_WORDS:,} words | {rows[0]} |\n| {name} | the pool | {rows[1]} |", flush=True)
 
 

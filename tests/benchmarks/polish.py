@@ -15,6 +15,7 @@ from unittest import mock
 
 import numpy as np
 import torch
+from confidence import rated
 from corpus_tools import case, corpus_of, f1, new_loop, play
 
 import alframe
@@ -95,14 +96,17 @@ def main():
         for seed in args.seeds:
             loop, test = new_loop(name, args.dev, recipe="encoder", seed=seed), case(name, args.dev).test
             play(loop, args.words) if args.words else skim(loop, name, args.dev, 30)
-            print(f"{name}, seed {seed}: frozen {f1(loop.tagger(), test):.1f}", flush=True)
+            print(f"{name}, seed {seed} (F1 | calibration error | AUROC)")
+            print(f"  frozen {rated(loop.tagger(), corpus_of(test))}", flush=True)
             if args.peer:
                 print(f"  fine-tuned {fine_tuned_f1(loop, test, args.peer, args.minutes, seed):.1f}", flush=True)
                 continue
+            began = time.process_time()
             with mock.patch("alframe.learning.polishing.time", SimpleNamespace(monotonic=time.process_time)):
                 done = loop.polish(args.minutes)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-            print(f"  polished {f1(done.tagger, test):.1f}, with a peak of {peak:.1f} GB. {done.summary}", flush=True)
+            seconds, peak = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+            print(f"  polished {rated(done.tagger, corpus_of(test))}, in {seconds:.0f} s and {peak:.1f} GB")
+            print(f"  {done.summary}", flush=True)
             if args.student:
                 for teacher, tagger in (("frozen", loop.tagger()), ("polished", done.tagger)):
                     print(f"  student of the {teacher} model:", *students(loop, tagger, test), flush=True)

@@ -50,7 +50,7 @@ def full_score(name, **settings):
 
 def curves():
     for name in (*LARGE, "ud-ewt"):
-        row(name, *judged(name, 16_000, seeds=10), full_score(name))
+        row(name, *judged(name, 16_000), full_score(name))
 
 
 def peer():
@@ -71,7 +71,7 @@ def carry_over():
 
 def encoder():
     for name in (*LARGE, "ud-ewt", "wnut17", "uner-ewt"):
-        row(name, *judged(name, 8_000, seeds=10, recipe="encoder"))
+        row(name, *judged(name, 8_000, recipe="encoder"))
 
 
 def other_encoders():

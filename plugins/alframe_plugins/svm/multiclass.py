@@ -76,11 +76,12 @@ def solve_multiclass(
     for _ in solver.visit(rng.permutation(np.arange(size) if newcomers is None else newcomers)):
         pass
     sample, gap = Sample(), np.inf
+    least_objective = 0.01 * float(solver.C.max())  # head starts may leave nothing to learn but rounding errors
     for passes in range(MAX_PASSES):
         for seen in solver.visit(rng.permutation(size)):
             sample += seen
             if sample.examples >= size or sample.supports * tolerance >= SAMPLE:
-                sample, gap = Sample(), sample.gap / max(sample.objective, 1e-30)
+                sample, gap = Sample(), sample.gap / max(sample.objective, least_objective)
                 if gap <= tolerance:
                     return Report(passes, gap, True)
     warnings.warn("The SVM did not converge. Lower C, or raise the tolerance.", RuntimeWarning, stacklevel=2)
@@ -104,7 +105,8 @@ class _Solver:
             gaps, objective = top - held - owed, top.sum() - (C @ scores[each, self.own[part]] + held.sum()) / 2
             gap = float(gaps.sum())
             yield Sample(len(part), int(np.count_nonzero(owed)), gap, float(objective))
-            block = np.flatnonzero(gaps > max(gap, 0) / (2 * np.count_nonzero(gaps > 1e-4 * C) or 2))
+            mean = max(gap, 0) / (np.count_nonzero(gaps > 1e-4 * C) or 1)  # of those that have a gap to speak of
+            block = np.flatnonzero(gaps > max(min(mean, float(gaps.max())), 0) / 2)
             if len(block):
                 self.mass[part[block]] = self._improved(rows[block], mass[block], pull[block])
             start, size = start + size, min(2 * size, size * BLOCK // max(len(block), 1), MOST_AT_ONCE)
