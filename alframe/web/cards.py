@@ -34,17 +34,14 @@ def card(
     shown = passage(project, Place(place.document, max(sentences.start - CONTEXT, 0), sentences.end + CONTEXT))
     around = Place(place.document, shown["offset"], shown["offset"] + len(shown["text"]))
     hidden = [around.bounds] if only_own else blind_ranges(labelling, around)
-    stands = visible(labelling, person, around, subtract_ranges(hidden, [sentences.bounds] if how == "dispute" else ()))
-    known = [
-        span
-        for span in stands.spans
-        if around.start <= span.start < span.end <= around.end or overlap(span, place.bounds)
-    ]
+    if how == "dispute":  # its versions are shown, even while a third reader is still to come
+        hidden = subtract_ranges(hidden, [sentences.bounds])
+    stands = visible(labelling, person, around, hidden)
+    known = [span for span in stands.spans if around.holds(span) or overlap(span, place.bounds)]
     guesses = labelling.suggestions(person, *place) if suggests and how not in UNSUGGESTED else []
     spans = [*known, *(_with_label(project, place, label, known, guesses) if label else guesses)]
     start, end = widened(place.start, place.end, spans)
     sentence = sentence_of(project, place)
-    blind = any(overlap(part, place.bounds) for part in stands.hidden)
     return shown | {
         "how": how,
         "sentence": sentence,
@@ -55,7 +52,7 @@ def card(
         "disputed": [part for part in stands.disputed if how != "dispute" or not overlap(part, place.bounds)],
         "labels": project.labels.ids,
         "seen": project.log.last,
-        "blind": blind,
+        "blind": any(overlap(part, place.bounds) for part in stands.hidden),
         "hidden": stands.hidden,
         "is_test": bool(project.audit.held_out[sentence]),
         "replaces": None,

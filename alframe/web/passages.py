@@ -35,6 +35,9 @@ class Place(NamedTuple):
     def bounds(self) -> Range:
         return self.start, self.end
 
+    def holds(self, span: Span) -> bool:
+        return self.start <= span[0] and span[1] <= self.end
+
 
 def check_place(project: Project, place: Place) -> Place:
     documents = project.layout.documents

@@ -38,8 +38,9 @@ class Position(Chosen):
 def documents(screen: Screen, given: Listed) -> Json:
     project = screen.project
     shares, finished = document_shares(project), project.finished()
-    done = np.zeros(len(shares), bool)
-    done[[number for number, people in finished.items() if given.show != "open" or given.person in people]] = True
+    done = project.finisher_counts() > 0
+    if given.show == "open":  # to this person
+        done[[number for number, people in finished.items() if given.person not in people]] = False
     kept = {"all": np.ones_like(done), "open": ~done, "started": (shares > 0) & ~done, "done": done}[given.show]
     hits = Hits(screen.labelling, given.q)
     documents_hit = project.pool.document_offsets.searchsorted(hits.sentences, "right") - 1

@@ -14,10 +14,11 @@ from alframe.text.ranges import overlap
 from alframe.text.spans import widened
 from alframe.web.calls.search import sentences_with
 from alframe.web.cards import card
-from alframe.web.passages import Place, drawn, in_characters, listing, named, sentence_of
+from alframe.web.passages import Place, drawn, in_characters, listing, named, sentence_of, whole_sentence
 from alframe.web.routing import ByPerson, Json, Key, Marks, Number, Phrase, Seconds, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
+from alframe.web.visibility import visible
 
 PADDING = 3  # tokens on each side of a place that is opened
 LONGEST_RUN = 500
@@ -178,36 +179,41 @@ def _asked_again(screen: Screen, person: str, entry: Entry, how: str) -> Json:
 
 
 def _row(screen: Screen, sentence: int, start: int, end: int, suggests: bool) -> Json:
-    place = in_characters(screen.project, sentence, start, end)
-    found = _in_tokens(screen.project, card(screen.labelling, "", place, "browse", suggests=suggests))
-    return {name: found[name] for name in ("sentence", "tokens", "gaps", "spans", "known")} | {
-        "start": start,
-        "end": end,
+    labelling, whole = screen.labelling, whole_sentence(screen.project, sentence)
+    spans = [*visible(labelling, "", whole).spans, *(labelling.suggestions("", *whole) if suggests else ())]
+    return _sentence(screen.project, sentence, drawn(screen.project, spans)) | {"start": start, "end": end}
+
+
+def _sentence(project: Project, sentence: int, spans: list[Json]) -> Json:
+    """Its words, with those of the page's spans that touch it."""
+    layout = project.layout
+    text, words = layout.documents[layout.document_of(sentence)].text, layout.tokens(sentence)
+
+    def marks(spans: Iterable[Json]) -> list[tuple[int, int, int]]:
+        found = {(*layout.within(sentence, span["start"], span["end"]), span["label"]) for span in spans}
+        return sorted(mark for mark in found if mark[0] < mark[1])
+
+    return {
+        "sentence": sentence,
+        "tokens": [text[start:end] for start, end in words],
+        "gaps": [text[end:start] for (_, end), (start, _) in pairwise(words)],
+        "spans": marks(spans),
+        "known": marks(span for span in spans if "guess" not in span),
     }
 
 
 def _in_tokens(project: Project, shown: Json) -> Json:
     """A card of the page's, for its first sentence."""
     sentence, layout = shown["sentence"], project.layout
-    text, words = layout.documents[shown["document"]].text, layout.tokens(sentence)
-
-    def marks(spans: Iterable[Json]) -> list[tuple[int, int, int]]:
-        found = {(*layout.within(sentence, span["start"], span["end"]), span["label"]) for span in spans}
-        return sorted(mark for mark in found if mark[0] < mark[1])
-
+    text, (first, last) = layout.documents[shown["document"]].text, layout.extent(sentence)
     start, end = layout.within(sentence, shown["start"], shown["end"])
-    return {
-        "sentence": sentence,
-        "tokens": [text[start:end] for start, end in words],
-        "gaps": [text[end:start] for (_, end), (start, _) in pairwise(words)],
+    return _sentence(project, sentence, shown["spans"]) | {
         "document": {"number": shown["document"] + 1, "name": project.document_name(shown["document"])},
-        "before": text[shown["offset"] : words[0][0]],
-        "after": text[words[-1][1] : shown["offset"] + len(shown["text"])],
+        "before": text[shown["offset"] : first],
+        "after": text[last : shown["offset"] + len(shown["text"])],
         "start": start,
         "end": end,
         "focus": layout.within(sentence, *shown["focus"]),
-        "spans": marks(shown["spans"]),
-        "known": marks(span for span in shown["spans"] if "guess" not in span),
         "source": shown["how"],
         "scores": None,
         "replaces": shown["replaces"],

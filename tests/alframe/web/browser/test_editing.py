@@ -95,6 +95,9 @@ def test_tagging_words_with_the_finder_and_undo(site, look):
     screen.click("SCONJ")
     screen.press("4 z 3 4 Enter")
     assert screen.site.mentions() == [("if", "SCONJ"), ("dogs", "NOUN"), ("bark", "VERB")]
+    screen.go("document", id=0)
+    screen.press("End Backspace Home Enter 3")
+    assert screen.site.mentions() == [("if", "SCONJ"), ("dogs", "NOUN"), ("bark", "NOUN")]
 
 
 def test_chunks_are_marked_like_entities(site, look):

@@ -5,6 +5,7 @@ import io
 import json
 import os
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -101,6 +102,8 @@ def test_progress_and_downloads(taught, look):
     confidences = [row[rows[0].index("confidence")] for row in rows[1:]]
     assert min(value for value in confidences if value is not None) >= 0.9
     assert alframe.load(download(screen, "Download the model").path())("Kelsworth is far.") is not None
+    screen.go("download", format="columns")
+    assert ZipFile(download(screen, "Fill the rest").path()).namelist() == ["labels.conll", "labels.conll.marks"]
 
 
 def test_a_format_says_what_it_would_leave_out_and_offers_to_finish(site, look):

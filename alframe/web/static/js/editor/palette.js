@@ -22,7 +22,7 @@ function Choice({ label, isActive, onClick }) {
     class=${classes("choice", !digits.startsWith(state.tools.digits) && "ruled-out")}
     style=${colourOf(label.id)}
     aria-pressed=${isActive}
-    title=${label.definition || undefined}
+    title=${label.definition || label.name}
     onClick=${onClick}
   >
     ${digits && html`<kbd>${digits}</kbd>`}

@@ -17,7 +17,8 @@ export const keepFocus = (event) => event.target.closest("button, a") && event.p
 
 function Tab({ name }) {
   const view = name.toLowerCase();
-  const isCurrent = view === state.route.view || view === `${state.route.view}s`;
+  const { view: open, params } = state.route;
+  const isCurrent = view === (open === "document" ? (params.turn ? "label" : "documents") : open);
   const onClick = () => location.hash === link(view) && follow();
   const waiting = view === "team" && state.project ? state.project.disputes + state.project.flags : 0;
   return html`<a href=${link(view)} aria-current=${isCurrent ? "page" : undefined} onClick=${onClick}>

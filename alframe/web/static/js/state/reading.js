@@ -20,7 +20,7 @@ import { labelOf, taskOf } from "./labels.js";
 import { enqueue, flush, onRefusal } from "./outbox.js";
 import { READING_MS } from "./question.js";
 import { get, newKey, post } from "./server.js";
-import { state, update } from "./store.js";
+import { notify, state, update } from "./store.js";
 
 const change = (changes) => update({ reading: { ...state.reading, ...changes } });
 const given = (spans) => spans.filter((span) => !span.guess);
@@ -120,6 +120,11 @@ export function confirmSentence() {
   const { draft, known } = state.reading;
   const { range, text } = draft;
   const next = text.after(range.end);
+  const [gap] = draft.task.spans ? [] : draft.untagged(range);
+  if (gap) {
+    notify("The selected word has no tag yet. Press a tag's number.");
+    return edit(() => draft.select(gap));
+  }
   if (isConfirmed(range) && !draft.inRange.some((span) => span.guess))
     return edit(() => draft.selectAt(next).unpicked());
   const joinsUp = hull([

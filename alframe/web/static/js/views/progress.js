@@ -35,8 +35,10 @@ function inWords({ precision, recall }) {
   return `About ${tenths(precision)} in 10 of its marks are right, and it finds about ${tenths(recall)} in 10 of what is there.`;
 }
 
+const isTooSmall = (audit) => audit.sentences + audit.waiting < FEWEST_TESTS;
+
 function noEstimate({ audit, labels }) {
-  if (audit.sentences + audit.waiting < FEWEST_TESTS)
+  if (isTooSmall(audit))
     return "These texts are too few to set test sentences aside and score the model. Add more with “alframe add”.";
   const isReopened = audit.reopened > 0 && labels.length > 1;
   const why = isReopened
@@ -60,7 +62,7 @@ function Quality(progress) {
         Out of 100, with 95% intervals, on ${count(estimate.sentences, "test sentence")}: random ones that the model is never taught.
         ${" "}More of them narrow the intervals.
       </p>` : html`<p class="muted">${noEstimate(progress)}</p>`}
-    ${audit.waiting > 0 && html`<a class="button" href="#label?run=audit">Label test sentences now</a>`}
+    ${audit.waiting > 0 && !isTooSmall(audit) && html`<a class="button" href="#label?run=audit">Label test sentences now</a>`}
   <//>`;
 }
 
