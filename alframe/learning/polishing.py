@@ -31,7 +31,7 @@ HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up t
 TRIAL_SHARE = 0.3  # of the time. After that the polisher is judged, and goes on with the held-out answers too.
 LEAST_SECONDS = 30
 SAMPLE_WORDS = 25_000  # of the pool, on which the two models' confidences are compared
-DRAWS, SURE = 1_000, 0.9  # it is dropped if it is behind in this share of resamplings of the held-out sentences
+DRAWS, BY_CHANCE = 2_000, 0.05  # a model is behind if chance alone gives so large a gap in under this share of draws
 
 
 @frozen(eq=False)
@@ -178,8 +178,10 @@ def _counts(view: PoolView, held: Ints, taggers: list[Tagger]) -> list[Ints]:
 
 
 def _is_behind(one: Ints, other: Ints, rng: np.random.Generator) -> bool:
-    draws = rng.integers(max(len(one), 1), size=(DRAWS, len(one)))
-    return bool(np.mean(_f1(one[draws].sum(axis=1)) < _f1(other[draws].sum(axis=1))) >= SURE)
+    """Each draw swaps the two models' counts in random sentences. That holds even if they differ in only a few."""
+    moved = rng.integers(2, size=(DRAWS, len(one))) @ (other - one)
+    ones, others = one.sum(axis=0), other.sum(axis=0)
+    return bool(np.mean(_f1(others - moved) - _f1(ones + moved) >= _f1(others) - _f1(ones)) < BY_CHANCE)
 
 
 def _f1(counts: Ints) -> Floats:

@@ -6,9 +6,11 @@ from itertools import islice
 import numpy as np
 import pytest
 from attrs import evolve
+from scipy.stats import binomtest
 
 import alframe
 from alframe import AlframeError, Registry
+from alframe.learning.polishing import _is_behind
 from alframe.progress import watching
 
 PLUGIN = '''
@@ -78,6 +80,14 @@ def test_a_harmful_polisher_is_dropped(toy, taught):
     done = taught(sign=-3).polish()
     assert not done.kept and done.after < 0.5 < done.before and "did harm" in done.summary
     assert toy(30, seed=1).f1(done.tagger) > 0.9
+
+
+@pytest.mark.parametrize("worse", range(9))
+def test_the_verdict_is_that_of_a_sign_test(worse):
+    usual = np.ones((50, 3), int)
+    polished = usual - (np.arange(50) < worse)[:, None] * [1, 0, 0]
+    significant = worse > 0 and binomtest(worse, worse, alternative="greater").pvalue < 0.05
+    assert _is_behind(polished, usual, np.random.default_rng(0)) == significant
 
 
 def test_a_polisher_that_is_merely_bolder_does_not_raise_the_confidences_as_much(toy, taught, registry, monkeypatch):
