@@ -149,7 +149,7 @@ def _lesson(model: PoolModel, sentences: Ints, hidden: Bools, weights: Floats) -
 
 
 def _recalibrated(model: PoolModel, usual: Tagger, tagger: Tagger) -> Tagger:
-    """Two models together gain more in sureness than in truth, and the held-out answers are too few to correct that."""
+    """The held-out answers are too few to calibrate on, so it takes over the usual model's calibration."""
     assert usual.calibration
     sentences = even_sample(model.view.text, SAMPLE_WORDS / len(model.pool.words))
     text, features = model.view.text.select(sentences), model.tagger_features().select(sentences)

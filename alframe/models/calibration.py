@@ -10,7 +10,7 @@ from alframe.tags.chances import LEAST, Chances
 USUAL = np.array([-0.4, 0.45, 0.9, 0.33, 0, 0.7, -0.6, 0.4])
 SPREAD = np.array([0.5, 0.15, 0.4, 0.1] * 2)
 INTERCEPTS = np.array([1, 0, 0, 0] * 2)
-MOST_SHIFT = 3  # in log-odds
+UNEARNED = 0.6  # the share of such a model's added log-odds that it has not earned by being right more often
 
 
 @frozen(eq=False)
@@ -39,15 +39,11 @@ class Calibration:
         return logistic(evidence(chances) @ self.weights).round(4)
 
     def carried_over(self, own: Chances, other: Chances) -> "Calibration":
-        """For another model, moved so that it expects as many true spans as this one does. Both saw the same text."""
-        from scipy.optimize import minimize_scalar
-
-        expected, odds = logistic(evidence(own) @ self.weights).sum(), evidence(other) @ self.weights
-
-        def misfit(shift: float) -> float:
-            return (logistic(odds + shift).sum() - expected) ** 2 + shift**2  # a few spans are no reason to move far
-
-        return Calibration(self.weights + INTERCEPTS * minimize_scalar(misfit, bounds=(-MOST_SHIFT, 0)).x)
+        """For a model that has learned from this one's tags, and so is surer. Both were given the same text."""
+        if not (own.best.any() and other.best.any()):
+            return self
+        before, after = ((evidence(chances[chances.best]) @ self.weights).mean() for chances in (own, other))
+        return Calibration(self.weights - INTERCEPTS * UNEARNED * max(after - before, 0))
 
 
 def evidence(chances: Chances) -> Floats:

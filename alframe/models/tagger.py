@@ -38,6 +38,7 @@ from alframe.threads import one_thread
 # A larger corpus is tagged in pieces, so that memory does not grow with it.
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
+STRAY_SHARE = 0.02  # of a text's words
 MODEL = Source("alframe", "guess")
 Find = Callable[[list[Floats], Corpus, Scheme], Spans]  # from each layer's scores for a text
 
@@ -148,6 +149,12 @@ class Tagger:
         return [
             found[first:last] for first, last in pairwise(spans.starts.searchsorted(corpus.sentence_offsets).tolist())
         ]
+
+    def trimmed_for(self, corpus: Corpus) -> "Tagger":
+        """Without a companion that hardly any of this text needs, so that a learning curve does not train it."""
+        lengths, least = np.diff(corpus.sentence_offsets), STRAY_SHARE * len(corpus.words)
+        needed = {name: own for name, own in self.companions.items() if lengths[TAKES[name](corpus)].sum() > least}
+        return evolve(self, companions=needed)
 
     def check_bar(self, min_confidence: float | None) -> None:
         """Refuse a `min_confidence` that this tagger cannot use."""

@@ -12,7 +12,7 @@ from alframe.simulation.hints import Hints
 from alframe.simulation.oracle import Oracle
 from alframe.simulation.runs import Answered, Point, Run
 
-GROWTH = 1.03  # the test set is scored when the labelled words have grown by this factor
+GROWTH = 1.08  # the test set is scored when the labelled words have grown by this factor
 
 
 def start_loop(plan: Run, pool: Corpus, registry: Registry, hints: Hints) -> Loop:
@@ -51,7 +51,7 @@ def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
         seconds += time.perf_counter() - began
 
         if not curve or not batch or stop_words == oracle.words or oracle.words >= GROWTH * curve[-1].words:
-            found = loop.tagger().best(test_text)
+            found = loop.tagger().trimmed_for(test_text).best(test_text)
             costs = round_, oracle.words, oracle.questions, oracle.corrections
             curve.append(Point(*costs, *_scores(dataset.test.spans, found), round(oracle.minutes, 4)))
         tell((plan.file_name, spent()))
@@ -83,7 +83,8 @@ def _teach_everything(plan: Run, dataset: Dataset, registry: Registry) -> Run:
     loop.teach_pool()
     tagger = loop.tagger()
     seconds = round(time.perf_counter() - began, 3)
-    gold, found = dataset.test.spans, tagger.best(dataset.test.unlabelled())
+    gold, text = dataset.test.spans, dataset.test.unlabelled()
+    found = tagger.trimmed_for(text).best(text)
     point = Point(0, len(pool.words), len(pool), len(pool.spans), *_scores(gold, found))
     return replace(plan, curve=[point], label_scores=_label_scores(gold, found), seconds=seconds)
 

@@ -92,15 +92,15 @@ def test_the_verdict_is_that_of_a_sign_test(worse):
 
 def test_a_polisher_that_is_merely_bolder_does_not_raise_the_confidences_as_much(toy, taught, registry, monkeypatch):
     def bold(self, corpus, features):
-        return [usual.learner.scores(features) - 0.6 * (usual.scheme.types < 0)]
+        return [2 * usual.learner.scores(features)]
 
     loop, text = taught(answers=4, size=300), toy(300).corpus
     usual = loop.tagger()
     monkeypatch.setattr(registry.entry("polisher", "lookup").factory, "scores", bold)
     polished = loop.polish().tagger
     unmoved = evolve(polished, calibration=usual.calibration)
-    before, after, inflated = (tagger.predict(text, 0).confidences.sum() for tagger in (usual, polished, unmoved))
-    assert abs(after - before) < (inflated - before) / 2
+    before, after, inflated = (tagger.predict(text).confidences.mean() for tagger in (usual, polished, unmoved))
+    assert before < after < inflated - 0.01
 
 
 def test_polishing_leaves_the_rounds_alone(taught):

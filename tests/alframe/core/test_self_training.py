@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from attrs import evolve
 
 import alframe
 
@@ -48,8 +49,10 @@ def test_it_leaves_the_rounds_and_the_answers_alone(toy):
     assert one.query(10) == other.query(10) and (one.labels.codes == other.labels.codes).all()
 
 
-def test_it_expects_no_more_spans_than_the_first_model_did(toy, plain):
+def test_it_is_less_sure_than_the_first_calibration_would_make_it(toy, plain):
     sample = toy(300)
     sample.teach(loop := sample.loop(), range(4))
-    before, after = (tagger.predict(sample.corpus, 0).confidences.sum() for tagger in (plain(loop), loop.tagger()))
-    assert after == pytest.approx(before, rel=0.1)
+    first, trained = plain(loop), loop.tagger()
+    unmoved = evolve(trained, calibration=first.calibration)
+    before, after, inflated = (own.predict(sample.corpus).confidences.mean() for own in (first, trained, unmoved))
+    assert before < after < inflated - 0.01

@@ -179,6 +179,13 @@ def test_a_document_is_tagged_alike_in_any_company(news):
     assert [found(news, text) for text in texts] == [["tartu"], ["London"], [], ["GERMANY"]]
 
 
+@pytest.mark.parametrize(("others", "kept"), [(5, ["caseless"]), (200, [])])
+def test_a_curve_does_without_a_companion_that_only_a_stray_text_needs(registry, others, kept):
+    tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(own)) for own in PLACES), registry)
+    text = Corpus.from_tokens([["IN", "OSLO"], *[["In", "Oslo"]] * others], range(1 + others))
+    assert list(tagger.trimmed_for(text).companions) == kept
+
+
 def test_a_model_of_lower_case_reads_any_case(registry):
     tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(own).lower()) for own in PLACES), registry)
     assert not tagger.companions
