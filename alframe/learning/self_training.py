@@ -24,7 +24,8 @@ from alframe.threads import one_thread
 WORDS = 40_000  # of the pool
 MOST_TAUGHT = 20_000  # words; with more answers it gains next to nothing
 LEAST_MARGIN = 0.3  # closer calls are not learned
-OUTSIDE_HANDICAP = 0.1  # or the names that the model misses would be learned as none
+# The names that the model misses must not be learned as none. They are mostly rare words, with at most so many uses.
+OUTSIDE_HANDICAP, RARE, LEAST_RARE_MARGIN = 0.1, 2, 1
 
 
 @frozen(eq=False)
@@ -71,4 +72,5 @@ def _lesson(scores: Floats, text: Corpus, answers: Labels) -> Labels:
     best = decode(scores - np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0), text.sentence_offsets, answers)
     lesson = Labels.unknown(scheme, len(scores))
     lesson.answer(slice(None), best.spans)
-    return lesson.only(best.margins > LEAST_MARGIN)
+    may_be_missed = (scheme.types[best.tags] < 0) & (np.bincount(text.words)[text.words] <= RARE)
+    return lesson.only(best.margins > np.where(may_be_missed, LEAST_RARE_MARGIN, LEAST_MARGIN))

@@ -9,8 +9,10 @@ import sys
 
 import numpy as np
 from corpus_tools import answer, batch_size, case, corpus_of, f1, new_loop, play, words_taught
+
+from corpora import BUDGETS, tagger_score  # isort: skip
 from peer import Peer
-from replay import alframe_rounds, mean_curve
+from replay import answer as truth
 
 import alframe
 
@@ -24,9 +26,26 @@ def row(name, *cells):
     print("|", " | ".join([name, *(f"{c:.1f}" if isinstance(c, float) else str(c) for c in cells)]), "|", flush=True)
 
 
-def judged(name, budget, seeds=3, **settings):
-    curve = mean_curve(lambda seed: alframe_rounds(case(name), budget, seed, **settings), budget, seeds)
-    return [score for score, _ in curve.values()]
+def judged(name, budget, **settings):
+    """The independent replay's curve. Only the rounds on either side of a budget are scored, which changes nothing."""
+    marks, test = np.array([words for words in BUDGETS if words <= budget]), corpus_of(case(name).test).unlabelled()
+
+    def curve(seed):
+        loop, points, before, words = new_loop(name, seed=seed, **settings), [], 0, 0
+        while True:
+            batch = loop.query(batch_size(loop)) if words < budget else []
+            given, known = [truth(case(name), question) for question in batch], loop.labels.known
+            for sentence, start, end, _ in given:
+                known[loop.pool.sentence_offsets[sentence] :][start:end] = True
+            if not batch or ((before <= marks) & (marks <= known.sum())).any():
+                points.append((words, tagger_score(case(name), loop.tagger(), test)))
+            if not batch:
+                return np.interp(marks, *zip(*points, strict=True))
+            for each in given:
+                loop.teach(*each)
+            before, words = words, words_taught(loop)
+
+    return np.mean([curve(seed) for seed in SEEDS], axis=0).tolist()
 
 
 def on_dev(name, budgets, size=batch_size, **settings):
