@@ -78,21 +78,21 @@ class Validation:
         return sorted(found, key=lambda slip: -slip.chance)[:most]
 
     def _handicap(self, model: Layers, chosen: Chances) -> float:
-        if not (chosen.best.any() and len(self._untaught)):
+        if not (chosen.best.any() and len(self._untaught[0])):
             return 0
-        usual = weigh(
-            model.scores(self._features.select(self._untaught)), self._text.select(self._untaught), model.scheme
-        )
+        text, features = self._untaught
+        usual = weigh(model.scores(features), text, model.scheme)
         if not usual.best.any():
             return 0
         sureness = [log_odds(chances.overall[chances.best]).mean() for chances in (usual, chosen)]
         return HANDICAP * max(sureness[0] - sureness[1], 0)
 
     @cached_property
-    def _untaught(self) -> Ints:
+    def _untaught(self) -> tuple[Corpus, FeatureMatrix]:
         """An even sample of the sentences that have no answer."""
         step = 1 + len(self._text.words) // SAMPLE_WORDS
-        return np.setdiff1d(np.arange(0, len(self._text), step), self._sentences)
+        sentences = np.setdiff1d(np.arange(0, len(self._text), step), self._sentences)
+        return self._text.select(sentences), self._features.select(sentences)
 
     def _folds(self, judged: Bools) -> Iterator[_Fold]:
         """Each holds out a share of the `judged` sentences."""
