@@ -1,28 +1,16 @@
 """Each of our own numerical routines against the NumPy or SciPy call in its place, on whole jobs, in CPU seconds."""
 
+import gc
 import time
 from contextlib import ExitStack
 from functools import partial
 from unittest.mock import patch
 
 import numpy as np
-from corpus_tools import answer, batch_size, case, new_loop, play
+from corpus_tools import answer, case, new_loop, play
 from harness import Ratio
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
-
-from alframe_plugins.crf.lbfgs import MEMORY, PATIENCE, Minimum
-
-
-def multiply(tables, picks, transposed, out):
-    out[:], at = 0, 0
-    for table, own in zip(tables, picks.T, strict=True):
-        weights, at = transposed[:, at : at + table.shape[1]].T, at + table.shape[1]
-        if len(table) <= len(own):
-            out += (table @ weights)[own] * (own >= 0)[:, None] if len(table) else 0
-        else:
-            out += table[own] @ weights * (own >= 0)[:, None]
 
 
 def sum_windows(parts, offsets, out):
@@ -48,19 +36,6 @@ def singular_vectors(matrix, count):
     return svds(matrix, count, tol=1e-2, random_state=0, return_singular_vectors="vh")[2][::-1].T.copy()
 
 
-def minimise(function, point, tolerance, most):
-    losses = []
-
-    def stop_as_we_do(intermediate_result):
-        losses.append(intermediate_result.fun)
-        if len(losses) > PATIENCE and losses[-1 - PATIENCE] - losses[-1] <= PATIENCE * tolerance * losses[-1]:
-            raise StopIteration
-
-    options = {"jac": True, "method": "L-BFGS-B", "callback": stop_as_we_do, "options": {"maxcor": MEMORY}}
-    found = minimize(lambda x: function(x.astype(np.float32)), point, **options)
-    return Minimum(found.x.astype(np.float32), found.fun, found.nit, True)
-
-
 ROWS, TERMS, VECTORS = "alframe.features.rows", "alframe.features.terms", "alframe_plugins.features.pool.first_vectors"
 
 
@@ -68,33 +43,41 @@ def cpu(work, stand_in=None, modules=()):
     with ExitStack() as stack:
         for module in modules:
             stack.enter_context(patch(f"{module}.{stand_in.__name__}", stand_in))
+        gc.collect()
         began = time.process_time()
         work()
         return time.process_time() - began
 
 
-def compare(job, about, work, stand_in, modules, repeats=5):
-    times = np.median([[cpu(work), cpu(work, stand_in, modules)] for _ in range(repeats)], axis=0)
-    return Ratio(f"`{stand_in.__name__}` in {job}", about, *times, 1.1)
+def in_turn(job, about, steps, stand_in, modules):
+    """Each step is the same work twice, for our routine and for the stand-in. They take turns to go first."""
+    times = []
+    for number, (ours, theirs) in enumerate(steps):
+        runs = [partial(cpu, ours), partial(cpu, theirs, stand_in, modules)]
+        order = slice(None, None, 1 if number % 2 else -1)
+        times.append([run() for run in runs[order]][order])
+    return Ratio(f"`{stand_in.__name__}` in {job}", about, *np.mean(times[1:], axis=0), 1.1)
 
 
-def rounds_of(name, words, **options):
-    loop = play(new_loop(name, **options), words, 400)
-    return loop, lambda: answer(loop, loop.query(batch_size(loop)))
+def rounds(twins, count=13):
+    """Two loops are taught the same answers, so that their rounds have the same to do."""
+    for _ in range(count):
+        batch = twins[0].query(30)
+        yield [lambda loop=loop, batch=batch: (answer(loop, batch), loop.query(30)) for loop in twins]
 
 
-def annotate(tagger, texts):
-    return list(tagger.annotate(texts))
+def predicting(tagger, name):
+    texts = [" ".join(words) for words in case(name).test.tokens]
+    texts = ["\n".join(texts[at : at + 20]) for at in range(0, len(texts), 20)]
+    return [[lambda: list(tagger.annotate(texts))] * 2] * 9
 
 
 def run():
-    for name in ("jnlpba:protein", "conll2000"):
-        loop, one_round = rounds_of(name, 16_000)
-        tagger, texts = loop.tagger(), [" ".join(words) for words in case(name).test.tokens]
-        texts = ["\n".join(texts[at : at + 20]) for at in range(0, len(texts), 20)]
-        for stand_in, modules in ((multiply, [ROWS, TERMS]), (sum_windows, [TERMS]), (sum_rows, [ROWS, TERMS])):
-            yield compare("a round", name, one_round, stand_in, modules, 9)
-            yield compare("`predict`", name, partial(annotate, tagger, texts), stand_in, modules)
-    yield compare("a first round", "conll2003", lambda: new_loop("conll2003").query(), singular_vectors, [VECTORS], 3)
-    crf_round = rounds_of("conll2003", 16_000, learner="crf")[1]
-    yield compare("a CRF's round", "conll2003", crf_round, minimise, ["alframe_plugins.crf.learner"])
+    for name in ("jnlpba:protein", "conll2003", "conll2000"):
+        twins = [play(new_loop(name), 14_000, 400) for _ in range(2)]
+        predictions = predicting(twins[0].tagger(), name)
+        for stand_in, modules in ((sum_windows, [TERMS]), (sum_rows, [ROWS, TERMS])):
+            yield in_turn("a round", name, rounds(twins), stand_in, modules)
+            yield in_turn("`predict`", name, predictions, stand_in, modules)
+    openings = [[lambda: new_loop("conll2003").query()] * 2] * 4
+    yield in_turn("a first round", "conll2003", openings, singular_vectors, [VECTORS])
