@@ -12,7 +12,9 @@ cpdef enum:
     NO_LETTER, LOWER, UPPER, MIXED, NO_CASE  # MIXED is LOWER | UPPER
 
 cdef enum:
+    LONG_RUN = 200  # words; so many without case are no headline, even within a document that has case
     SHORTEST_TITLE = 4  # words; fewer are more often a name
+    LONGEST_SMALL_WORD = 4  # titles keep "of" and "with" in lower case
 
 
 def describe_words(list words):
@@ -72,6 +74,52 @@ def describe_sentences(const int8_t[::1] word_cases, const int32_t[::1] words, c
     return arrays[0], arrays[1], arrays[2].view(bool)
 
 
+def find_caseless(const int8_t[::1] cases, const int64_t[::1] counts, const int64_t[::1] documents):
+    """The sentences of whole documents, and of long runs, in which none has both cases."""
+    found = np.zeros(cases.shape[0], np.uint8)
+    cdef uint8_t[::1] out = found
+    cdef Py_ssize_t document, first, last, start, end, size
+    for document in range(documents.shape[0] - 1):
+        first, last = documents[document], documents[document + 1]
+        start, size = first, 0
+        for end in range(first, last + 1):
+            if end < last and cases[end] < MIXED:
+                size += counts[end]
+                continue
+            if size >= (1 if end - start == last - first else LONG_RUN):
+                out[start:end] = True
+            start, size = end + 1, 0
+    return found.view(bool)
+
+
+def find_titles(
+    list vocabulary,
+    const uint8_t[::1] usually_lower,
+    const int32_t[::1] words,
+    const int64_t[::1] offsets,
+    const int64_t[::1] sentences,
+    const int64_t[::1] counts,
+):
+    """Those of the sentences in Title Case. Unlike a list of names, they give capitals to words that usually have none.
+
+    Two such words are needed, and a quarter of all. `counts` says how many of each sentence's words have case.
+    """
+    cdef Py_ssize_t sentence, token, end, wanted
+    cdef str word
+    titles = []
+    for sentence in sentences:
+        wanted, end = max(2, (counts[sentence] + 3) // 4), offsets[sentence + 1]
+        for token in range(offsets[sentence] + 1, end):
+            word = vocabulary[words[token]]
+            if wanted > end - token or len(word) > LONGEST_SMALL_WORD and word.islower():
+                break
+            wanted -= wanted > 0 and usually_lower[words[token]] and word.istitle()
+        else:
+            if not wanted:
+                titles.append(sentence)
+    return np.array(titles, np.int64)
+
+
 def forms_nearby(
     const int32_t[::1] folded,
     const int32_t[::1] words,
@@ -81,11 +129,12 @@ def forms_nearby(
 ):
     """For each token of a sentence in one case, its word as a MIXED sentence of the document last has it, or -1.
 
-    `folded` numbers the words without regard to case. The first word of a sentence does not count.
+    `folded` numbers those words without regard to case, with 0 for all others.
+    The first word of a sentence does not count.
     """
     found = np.empty(words.shape[0], np.int32)
-    cdef int32_t[::1] out = found, last = np.empty(folded.shape[0], np.int32)
-    cdef int64_t[::1] met_in = np.full(folded.shape[0], -1, np.int64)
+    cdef int32_t[::1] out = found, last = np.empty(folded.shape[0] + 1, np.int32)
+    cdef int64_t[::1] met_in = np.full(folded.shape[0] + 1, -1, np.int64)
     cdef Py_ssize_t document, sentence, token, word, count = 0
     for document in range(documents.shape[0] - 1):
         for sentence in range(documents[document], documents[document + 1]):

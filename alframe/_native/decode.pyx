@@ -8,7 +8,8 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
-from alframe._native.lanes cimport LANES, across, greater, if_equal, if_greater, lanes, prefetch_row, spread, wide
+from alframe._native.lanes cimport LANES, across, greater, if_equal, if_greater, lanes, spread
+from alframe.compiled cimport prefetch_row, wide
 
 import numpy as np
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from alframe._native.lanes cimport prefetch_row, wide
+from alframe.compiled cimport prefetch_row, wide
 
 
 def gather(list tables, const int32_t[:, ::1] picks, const float[::1] scales, float[:, ::1] out):

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from alframe._native.lanes cimport prefetch, wide
+from alframe.compiled cimport prefetch, wide
 
 import numpy as np
 

@@ -3,8 +3,9 @@
 from libc.stdint cimport int32_t, int64_t, intptr_t
 from libc.string cimport memset
 
-from alframe._native.lanes cimport LANES, prefetch_row, wide
+from alframe._native.lanes cimport LANES
 from alframe._native.sums cimport Sum, add_sum
+from alframe.compiled cimport prefetch_row, wide
 
 import numpy as np
 

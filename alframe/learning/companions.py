@@ -18,9 +18,9 @@ from alframe.tags.chances import best_of_layers
 from alframe.text.case import relies_on_case
 from alframe.text.corpus import Corpus
 from alframe.text.passages import even_sample
-from alframe.text.plain import silent_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
+from alframe.text.survey import silent_tokens
 from alframe.threads import one_thread
 
 MOST_GUESSED = 100_000  # words of the pool that a companion is taught as the tagger tags them

@@ -86,11 +86,15 @@ class Layers:
     def labels(self) -> list[Labels]:
         return [layer.labels for layer in self._layers]
 
+    @property
+    def _all_labels(self) -> list[Labels]:
+        return [*self.labels, self._blank] if self.nested else self.labels
+
     def answer(self, tokens: slice | Bools, spans: Spans, among: Collection[str] | None = None) -> None:
         """In a flat task, the longest of overlapping spans stays."""
         parts = split_layers(spans) if self.nested else [spans if spans.is_flat else split_layers(spans)[0]]
         self._deepen(len(parts))
-        for number, labels in enumerate([*self.labels, self._blank]):
+        for number, labels in enumerate(self._all_labels):
             labels.answer(tokens, parts[number] if number < len(parts) else spans[:0], among)
 
     def forget(self, start: int, end: int) -> None:
@@ -98,7 +102,7 @@ class Layers:
         before = None
         while before != (start, end):
             before = start, end
-            for labels in (*self.labels, self._blank):
+            for labels in self._all_labels:
                 start, end = labels.forget(start, end)
 
     def fit(self, features: FeatureMatrix, rng: np.random.Generator) -> None:

@@ -29,10 +29,10 @@ from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
-from alframe.text.plain import silent_tokens
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
 from alframe.text.statements import Mention, Source
+from alframe.text.survey import silent_tokens
 from alframe.threads import one_thread
 
 # A larger corpus is tagged in pieces, so that memory does not grow with it.
