@@ -4,11 +4,10 @@ from alframe._native.keys import KeyIndex
 from alframe.errors import AlframeError, PluginError, choices, missing_extra
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.features.rows import Rows
-from alframe.files.public import PUBLIC_CORPORA, public_corpus
 from alframe.files.reading import read, read_documents
 from alframe.files.streams import Format, InputFile, OutputFile
 from alframe.files.word_lists import read_words
-from alframe.files.writing import Preview, check_output, preview, usual_suffix, write
+from alframe.files.writing import Preview, preview, usual_suffix, write
 from alframe.framework.context import Candidates, Context, Question
 from alframe.framework.costs import Cost, Work
 from alframe.framework.guessers import Guesser
@@ -38,8 +37,7 @@ from alframe.models.tagger import Tagger
 from alframe.notes import Notes
 from alframe.tags.decoding import Prediction, decode
 from alframe.tags.labels import Labels
-from alframe.tags.metrics import Score, matches, score, score_by_label, tradeoff
-from alframe.tags.nesting import split_layers
+from alframe.tags.metrics import Score, matches, score, score_by_label
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
@@ -57,7 +55,6 @@ TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "waiting")
 MODULES = ("project", "simulation", "testing", *TOOL_MODULES)
 
 __all__ = [
-    "PUBLIC_CORPORA",
     "AlframeError",
     "Batcher",
     "Block",
@@ -113,7 +110,6 @@ __all__ = [
     "Work",
     "batches",
     "bridge_spaces",
-    "check_output",
     "choices",
     "compile_pattern",
     "convert",
@@ -135,16 +131,13 @@ __all__ = [
     "passages",
     "predict",
     "preview",
-    "public_corpus",
     "read",
     "read_documents",
     "read_words",
     "score",
     "score_by_label",
-    "split_layers",
     "subtract_ranges",
     "toml_file",
-    "tradeoff",
     "train",
     "usual_suffix",
     "widened",

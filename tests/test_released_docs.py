@@ -15,6 +15,7 @@ from click.testing import CliRunner
 import alframe
 from alframe.cli import main
 from alframe.disk import cache_folder
+from alframe.files.public import PUBLIC_CORPORA
 from alframe.simulation.demo import SAMPLE
 from alframe.web.listening import Listener
 
@@ -69,7 +70,7 @@ def inputs(monkeypatch, tmp_path):
             data = text.replace("-ORG", f"-{label}").encode()
             (cache_folder("corpora") / f"{name}-{split}.tsv").write_bytes(data)
             splits[split] = len(data), hashlib.sha256(data).hexdigest()
-        monkeypatch.setitem(alframe.PUBLIC_CORPORA, name, evolve(alframe.PUBLIC_CORPORA[name], splits=splits))
+        monkeypatch.setitem(PUBLIC_CORPORA, name, evolve(PUBLIC_CORPORA[name], splits=splits))
 
 
 def commands(page):

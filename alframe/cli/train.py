@@ -54,6 +54,7 @@ def command(
     **options: Any,
 ) -> None:
     """Train a model on labelled files, on texts with guesses, or on a project."""
+    from alframe.files.writing import check_output
     from alframe.project import Project
 
     stated = {name for name in context.params if context.get_parameter_source(name) != ParameterSource.DEFAULT}
@@ -67,7 +68,7 @@ def command(
             raise click.UsageError(
                 "A project is trained on alone, with its own task and labels. Only --recipe, --polish and --fast apply."
             )
-        alframe.check_output(output, [sources[0] / "cache"], registry, kind="model")
+        check_output(output, [sources[0] / "cache"], registry, kind="model")
         with working("Training"), Project.open(sources[0], registry) as project:
             recipe = options["recipe"] if "recipe" in stated else None
             if polish:
@@ -75,7 +76,7 @@ def command(
                 click.echo(polished.summary, err=True)
             tagger = polished.tagger if polish else project.tagger(recipe, options["fast"])
     else:
-        alframe.check_output(output, [*sources, *given.paths], registry, kind="model")
+        check_output(output, [*sources, *given.paths], registry, kind="model")
         with working("Training"):
             options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
             words = given.words(options["encoding"])

@@ -7,6 +7,7 @@ the tagger is a student, taught the pool as these learners tag it.
 
 import copy
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,7 @@ class Guide:
         """What a tagger keeps, given each layer's `followed`."""
         return Rules(self._rules, np.array(followed)[:, self._first_rule :]) if self._rules else None
 
+    @cached_property
     def student_features(self) -> FeatureMatrix:
         """Those that new text will have too."""
         return with_hints(self._plain, self._matches, self._scheme)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -11,6 +12,7 @@ from attrs import evolve, frozen
 
 from alframe.arrays import Bools, Floats, Ints, offsets_of
 from alframe.errors import AlframeError, blame
+from alframe.features.matrix import FeatureMatrix
 from alframe.framework.polishers import Lesson, Polisher
 from alframe.framework.recipes import Recipe
 from alframe.framework.registry import Registry, Spec
@@ -100,7 +102,11 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
     held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
     sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(view.text))
     hidden = np.isin(view.text.sentence_of, held)
-    (trial, rival), (full, usual) = (_lesson(model, sentences, own, weights) for own in (hidden, np.zeros_like(hidden)))
+    text, features = view.text, model.matrix
+    if view.is_sampled:
+        text, features = text.select(sentences), features.select(sentences)
+    lesson = partial(_lesson, model, sentences, model.features.plain(text), features, weights)
+    (trial, rival), (full, usual) = lesson(hidden), lesson(np.zeros_like(hidden))
     counts = None
     with reporting("Polishing", round(budget.seconds), "seconds") as report:
 
@@ -135,24 +141,23 @@ def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
     return Polished(tagger, kept, before, after, f"{outcome} {found}")
 
 
-def _lesson(model: PoolModel, sentences: Ints, hidden: Bools, weights: Floats) -> tuple[Lesson, Tagger]:
+def _lesson(
+    model: PoolModel, sentences: Ints, text: Corpus, features: FeatureMatrix, weights: Floats, hidden: Bools
+) -> tuple[Lesson, Tagger]:
     """What a polisher is given of these sentences when the hidden tokens' answers are withheld, and the usual model."""
     own = model.without(hidden)
-    tagger, tokens = own.tagger(weights * ~hidden), own.pool.positions(sentences)
-    text, features, hinted = own.view.text, own.matrix, own.tagger_features()
-    if own.view.is_sampled:
-        text, features, hinted = text.select(sentences), features.select(sentences), hinted.select(sentences)
+    tagger, tokens, hinted = own.tagger(weights * ~hidden), own.pool.positions(sentences), own.tagger_features
     with one_thread():
-        scores = layer_scores(tagger, hinted)
+        scores = layer_scores(tagger, hinted.select(sentences) if own.view.is_sampled else hinted)
     answers = [labels.select(tokens) for labels in own.layers.labels]
-    return Lesson(own.features.plain(text), features, answers, scores, hidden[tokens]), tagger
+    return Lesson(text, features, answers, scores, hidden[tokens]), tagger
 
 
 def _recalibrated(model: PoolModel, usual: Tagger, tagger: Tagger) -> Tagger:
     """The held-out answers are too few to calibrate on, so it takes over the usual model's calibration."""
     assert usual.calibration
     sentences = even_sample(model.view.text, SAMPLE_WORDS / len(model.pool.words))
-    text, features = model.view.text.select(sentences), model.tagger_features().select(sentences)
+    text, features = model.view.text.select(sentences), model.tagger_features.select(sentences)
     with one_thread():
         added = polisher_scores(tagger, text, model.matrix.select(sentences))
         before, after = (weigh(layer_scores(usual, features, own), text, usual.scheme) for own in ([], added))

@@ -49,6 +49,7 @@ class PoolModel:
         sources: Sources,
         seed: int,
         cache: str | os.PathLike[str] | None = None,
+        features: FeatureSet | None = None,  # the recipe's, if they are fitted to this pool already
     ) -> None:
         self.pool, self.task_name, self.recipe, self.seed = pool, task_name, recipe, seed
         self.registry: Registry = maker.registry
@@ -59,9 +60,11 @@ class PoolModel:
                 f"The scheme 'plain' cannot mark the spans of the task {task_name!r}. Use 'bioes' or 'io'."
             )
         text = pool.unlabelled()
-        self.features = FeatureSet(self.registry, recipe.features)
+        self.features = features or FeatureSet(self.registry, recipe.features)
+        self._companion_features: dict[str, FeatureSet] = {}  # they need no labels, so all its taggers share them
         with one_thread():
-            self.features.fit(text, cache)
+            if not features:
+                self.features.fit(text, cache)
             self.matrix = self.features.transform(text)  # without the guesses, which new text will not have
         layers = Layers(self.scheme, len(pool.words), self.task.nested, maker)
         self.view = PoolView(text, self.matrix, layers, recipe.round_words)
@@ -100,22 +103,23 @@ class PoolModel:
         twin.changed()
         return twin
 
+    @property
     def tagger_features(self) -> FeatureMatrix:
         """The pool as a tagger sees it: with the matches of word lists and patterns, but with no other guesses."""
-        return self.layers.guide.student_features() if self.layers.guide else self.matrix
+        return self.layers.guide.student_features if self.layers.guide else self.matrix
 
     def validation(self) -> Validation:
         return Validation(self.view.text, self.view.features, self.layers, self.seed)
 
     def tagger(self, weights: Floats) -> Tagger:
         answers, known = taught_spans(self.layers.labels, self.pool.sentence_offsets), self.layers[0].labels.known
-        teach = partial(_companion, self.recipe, self.registry, self.sources.rules, self.seed)
+        teach = partial(_companion, self.recipe, self.registry, self.sources.rules, self.seed, self._companion_features)
         tagger = self.lone_tagger(weights)
-        return Finishing(tagger, self.pool, self.tagger_features(), answers, known, weights, teach).finished()
+        return Finishing(tagger, self.pool, self.tagger_features, answers, known, weights, teach).finished()
 
     def lone_tagger(self, weights: Floats) -> Tagger:
         """One with no companions, which has not learned how to split raw text."""
-        layers, features, rules, rng = self.layers, self.tagger_features(), None, np.random.default_rng(self.seed)
+        layers, features, rules, rng = self.layers, self.tagger_features, None, np.random.default_rng(self.seed)
         with one_thread():
             self.fit()
             if guide := layers.guide:
@@ -150,6 +154,7 @@ def _companion(
     registry: Registry,
     rules: list[tuple[Spec, Any]],
     seed: int,
+    fitted: dict[str, FeatureSet],
     role: str,
     pool: Corpus,
     text: Corpus,
@@ -163,6 +168,8 @@ def _companion(
     if role == CHARACTERS and not recipe.student and (cost := registry.entry("learner", learner.name).options.get("C")):
         learner = Spec(learner.name, {**learner.options, "C": CHARACTERS_C * learner.options.get("C", cost.default)})
     sources = Sources({spec.name: guesses_of(rule, spec.name, text) for spec, rule in rules}, rules)
-    model = PoolModel(pool, pool.spans.names, task_name, recipe, LearnerMaker.of(learner, registry), sources, seed)
+    maker = LearnerMaker.of(learner, registry)
+    model = PoolModel(pool, pool.spans.names, task_name, recipe, maker, sources, seed, features=fitted.get(role))
+    fitted[role] = model.features
     model.replace_labels(pool.labelled, pool.spans)
     return model.lone_tagger(weights)

@@ -14,7 +14,7 @@ from alframe.features.matrix import FeatureMatrix
 from alframe.learning.layers import Layers
 from alframe.learning.rounds import PoolView
 from alframe.models.calibration import Calibration
-from alframe.tags.chances import weigh
+from alframe.tags.chances import handicapped, weigh
 from alframe.tags.decoding import decode
 from alframe.tags.labels import Labels
 from alframe.text.corpus import Corpus
@@ -25,7 +25,7 @@ WORDS = 40_000  # of the pool
 MOST_TAUGHT = 20_000  # words; with more answers it gains next to nothing
 LEAST_MARGIN = 0.3  # closer calls are not learned
 # The names that the model misses must not be learned as none. They are mostly rare words, with at most so many uses.
-OUTSIDE_HANDICAP, RARE, LEAST_RARE_MARGIN = 0.1, 2, 1
+RARE, LEAST_RARE_MARGIN = 2, 1
 
 
 @frozen(eq=False)
@@ -54,13 +54,9 @@ def gains_from_self_training(layers: Layers) -> bool:
 def self_trained(view: PoolView, rng: np.random.Generator) -> SelfTrained:
     """The view's layers are fitted already, and stay as they are."""
     sentences = even_sample(view.text, WORDS / len(view.text.words))
-    text, features, tokens = (
-        view.text.select(sentences),
-        view.features.select(sentences),
-        view.text.positions(sentences),
-    )
+    text, features = view.text.select(sentences), view.features.select(sentences)
     layers, scores = view.layers.relabelled(view.layers.labels), view.layers.scores(features)
-    lesson = _lesson(scores[0], text, layers[0].labels.select(tokens))
+    lesson = _lesson(scores[0], text, layers[0].labels.select(view.text.positions(sentences)))
     with blame("learner", layers.maker.name):
         layers[0].learner = layers[0].learner.primed(features, [lesson], rng)  # type: ignore[attr-defined]
     layers.fit(view.features, rng)
@@ -69,7 +65,7 @@ def self_trained(view: PoolView, rng: np.random.Generator) -> SelfTrained:
 
 def _lesson(scores: Floats, text: Corpus, answers: Labels) -> Labels:
     scheme = answers.scheme
-    best = decode(scores - np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0), text.sentence_offsets, answers)
+    best = decode(handicapped(scores, scheme), text.sentence_offsets, answers)
     lesson = Labels.unknown(scheme, len(scores))
     lesson.answer(slice(None), best.spans)
     may_be_missed = (scheme.types[best.tags] < 0) & (np.bincount(text.words)[text.words] <= RARE)

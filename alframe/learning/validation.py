@@ -98,10 +98,8 @@ class Validation:
         """Each holds out a share of the `judged` sentences."""
         if len(self._sentences) < FOLDS:
             return
-        features, lengths = (
-            self._features.select(self._sentences),
-            np.diff(self._text.sentence_offsets)[self._sentences],
-        )
+        features = self._features.select(self._sentences)
+        lengths = np.diff(features.sentence_offsets)
         run = int(np.clip(np.count_nonzero(judged) // (4 * FOLDS), 1, PASSAGE))
         folds = np.where(judged, judged.cumsum() // run % FOLDS, -1)
         for number in np.unique(folds[judged]).tolist():

@@ -11,7 +11,6 @@ import numpy as np
 from attrs import Factory, evolve, frozen
 
 from alframe import (
-    PUBLIC_CORPORA,
     AlframeError,
     Corpus,
     Guesses,
@@ -20,14 +19,15 @@ from alframe import (
     Task,
     choices,
     read_documents,
-    split_layers,
 )
 from alframe.arrays import Ints, hash_runs
 from alframe.files.guess_files import guesses_for
+from alframe.files.public import PUBLIC_CORPORA
 from alframe.jobs import suited_task
 from alframe.simulation.hints import Hints
 from alframe.simulation.runs import CorpusFacts
 from alframe.simulation.splitting import split_at_random
+from alframe.tags.nesting import split_layers
 
 Source = Corpus | str | os.PathLike[str]
 TEST_SHARE = 0.2

@@ -4,10 +4,10 @@ import numpy as np
 
 from alframe import AlframeError, Corpus, choices
 from alframe.arrays import Ints
+from alframe.text.passages import PASSAGE
 
 SPLITS = ("documents", "sentences")
 FEWEST_PARTS = 10  # with fewer documents, one of them would decide the score
-PASSAGE = 12  # sentences
 
 
 def split_at_random(corpus: Corpus, sentences: Ints, split: str, share: float) -> tuple[Ints, Ints, str]:

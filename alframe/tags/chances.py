@@ -58,8 +58,7 @@ def weigh(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Chances:
         chances = Chances(spans, np.zeros((len(spans), 1)), np.zeros(len(spans), bool))
         chances.by_layer[own, 0], chances.best[chosen] = likely.confidences, True
         return chances
-    handicap = np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0)
-    layers = [_likely(table - handicap, text.sentence_offsets, scheme) for table in scores]
+    layers = [_likely(handicapped(table, scheme), text.sentence_offsets, scheme) for table in scores]
     spans, places = _merged(layers)
     by_layer = np.zeros((len(spans), len(layers)))
     for number, (layer, own) in enumerate(zip(layers, places, strict=True)):
@@ -77,6 +76,11 @@ def best_of_layers(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Sp
         return best_spans(scores[0], text.sentence_offsets, Labels.unknown(scheme, len(scores[0])))
     chances = weigh(scores, text, scheme)
     return chances.spans[chances.best]
+
+
+def handicapped(scores: Floats, scheme: Scheme) -> Floats:
+    """Scores that are a little less ready to leave a word outside."""
+    return scores - np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0)
 
 
 def _support(spans: Spans, chances: Floats, text: Corpus) -> Floats:

@@ -10,6 +10,7 @@ from corpus_tools import case, corpus_of, new_loop, play
 from harness import Figure, best_time
 
 import alframe
+from alframe.tags.nesting import split_layers
 
 
 def run():
@@ -26,7 +27,7 @@ def run():
         yield Figure("`predict` with confidences", name, with_them / without, "times without", 1.3)
     for name in ("genia-nested", "litbank"):
         pool, labels = corpus_of(case(name).pool), case(name).labels
-        outermost = evolve(pool, spans=alframe.split_layers(pool.spans)[0])
+        outermost = evolve(pool, spans=split_layers(pool.spans)[0])
         nested, flat = (
             round_seconds(alframe.Loop(corpus, labels, task), 8_000)
             for corpus, task in ((pool, "nested"), (outermost, "ner"))

@@ -11,19 +11,20 @@ from attrs import evolve
 from corpus_tools import case, corpus_of, play
 
 import alframe
+from alframe.tags.nesting import split_layers
 
 SEEDS = 3  # of a loop that chooses its questions
 PEER_WORDS, PEER_PASSES = 16_000, 20
 
 
 def scores(gold, found):
-    inner = gold[~alframe.matches(gold, alframe.split_layers(gold)[0])]
+    inner = gold[~alframe.matches(gold, split_layers(gold)[0])]
     return 100 * alframe.score(gold, found).f1, alframe.matches(inner, found).mean()
 
 
 def ours(found, task, recipe, words):
     pool, test = corpus_of(found.pool), corpus_of(found.test)
-    pool = pool if task == "nested" else evolve(pool, spans=alframe.split_layers(pool.spans)[0])
+    pool = pool if task == "nested" else evolve(pool, spans=split_layers(pool.spans)[0])
     results = []
     for seed in range(SEEDS if words else 1):
         loop = alframe.Loop(pool, found.labels, task, recipe, seed=seed)

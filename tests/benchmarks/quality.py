@@ -26,19 +26,20 @@ def row(name, *cells):
     print("|", " | ".join([name, *(f"{c:.1f}" if isinstance(c, float) else str(c) for c in cells)]), "|", flush=True)
 
 
-def judged(name, budget, **settings):
+def judged(name, budget, dev=False, size=batch_size, **settings):
     """The independent replay's curve. Only the rounds on either side of a budget are scored, which changes nothing."""
-    marks, test = np.array([words for words in BUDGETS if words <= budget]), corpus_of(case(name).test).unlabelled()
+    found, marks = case(name, dev), np.array([words for words in BUDGETS if 2_000 <= words <= budget])
+    test = corpus_of(found.test).unlabelled()
 
     def curve(seed):
-        loop, points, before, words = new_loop(name, seed=seed, **settings), [], 0, 0
+        loop, points, before, words = new_loop(name, dev, seed=seed, **settings), [], 0, 0
         while True:
-            batch = loop.query(batch_size(loop)) if words < budget else []
-            given, known = [truth(case(name), question) for question in batch], loop.labels.known
+            batch = loop.query(size(loop)) if words < budget else []
+            given, known = [truth(found, question) for question in batch], loop.labels.known
             for sentence, start, end, _ in given:
                 known[loop.pool.sentence_offsets[sentence] :][start:end] = True
             if not batch or ((before <= marks) & (marks <= known.sum())).any():
-                points.append((words, tagger_score(case(name), loop.tagger(), test)))
+                points.append((words, tagger_score(found, loop.tagger(), test)))
             if not batch:
                 return np.interp(marks, *zip(*points, strict=True))
             for each in given:
@@ -46,19 +47,6 @@ def judged(name, budget, **settings):
             before, words = words, words_taught(loop)
 
     return np.mean([curve(seed) for seed in SEEDS], axis=0).tolist()
-
-
-def on_dev(name, budgets, size=batch_size, **settings):
-    """The mean dev score at each budget, each from the rounds on both sides of it."""
-    curves, test = [], corpus_of(case(name, dev=True).test)
-    for seed in SEEDS:
-        loop, points = new_loop(name, dev=True, seed=seed, **settings), []
-        while words_taught(loop) < budgets[-1]:
-            answer(loop, loop.query(size(loop)))
-            if any(0.7 < words_taught(loop) / budget < 1.4 for budget in budgets) or not points:
-                points.append((words_taught(loop), 100 * alframe.score(test.spans, loop.tagger().predict(test)).f1))
-        curves.append(np.interp(budgets, *zip(*points, strict=True)))
-    return np.mean(curves, axis=0).tolist()
 
 
 def full_score(name, **settings):
@@ -118,7 +106,7 @@ def ablation():
         "inside and outside tags": {"recipe": {"extends": "default", "scheme": "io"}},
     }
     for label, settings in variants.items():
-        scores = [np.mean(on_dev(name, [2_000, 4_000], **settings)) for name in LARGE[:3]]
+        scores = [np.mean(judged(name, 4_000, dev=True, **settings)) for name in LARGE[:3]]
         row(label, *scores, np.mean(scores))
 
 
@@ -126,13 +114,13 @@ def sampling():
     """What it costs to score only part of the pool each round, as for a pool of millions of words."""
     for words in (1_000_000, 50_000, 10_000):
         recipe = {"extends": "default", "round_words": words}
-        scores = [np.mean(on_dev(name, [2_000, 4_000], recipe=recipe)) for name in LARGE[:3]]
+        scores = [np.mean(judged(name, 4_000, dev=True, recipe=recipe)) for name in LARGE[:3]]
         row(f"{words:,}", *scores, np.mean(scores))
 
 
 def batch():
     for size in (None, 10, 30, 100):
-        scores = [np.mean(on_dev(name, [2_000, 4_000, 8_000], lambda _, s=size: s)) for name in LARGE[:3]]
+        scores = [np.mean(judged(name, 8_000, dev=True, size=lambda _, s=size: s)) for name in LARGE[:3]]
         row(str(size or "automatic"), *scores, np.mean(scores))
 
 

@@ -11,6 +11,7 @@ from attrs import evolve
 import alframe
 from alframe import AlframeError, Document
 from alframe.disk import replacing
+from alframe.files.public import PUBLIC_CORPORA, public_corpus
 
 COLUMNS = b"Mira\tB-PER\nleft\tO\n"
 
@@ -103,29 +104,29 @@ def served(monkeypatch, tmp_path):
 def test_a_public_corpus_is_downloaded_once_checked_and_credited(served, monkeypatch, tmp_path, caplog):
     files, asked = served
     pins = {"dev": (len(COLUMNS), hashlib.sha256(COLUMNS).hexdigest())}
-    monkeypatch.setitem(alframe.PUBLIC_CORPORA, "jnlpba", evolve(alframe.PUBLIC_CORPORA["jnlpba"], splits=pins))
+    monkeypatch.setitem(PUBLIC_CORPORA, "jnlpba", evolve(PUBLIC_CORPORA["jnlpba"], splits=pins))
     with pytest.raises(AlframeError, match=r"Cannot download.*404"):
-        alframe.public_corpus("jnlpba", "dev")
+        public_corpus("jnlpba", "dev")
     files["/JNLPBA/devel.tsv"] = COLUMNS + b"more\tO\n"
     with pytest.raises(AlframeError, match="checksum differs"):
-        alframe.public_corpus("jnlpba", "dev")
+        public_corpus("jnlpba", "dev")
     assert not list(tmp_path.glob("corpora/*"))
 
     files["/JNLPBA/devel.tsv"] = COLUMNS
     assert alframe.read("jnlpba:dev").tokens(0) == ["Mira", "left"]
-    cached = alframe.public_corpus("jnlpba", "dev")
+    cached = public_corpus("jnlpba", "dev")
     assert len(asked) == 3
     assert "GENIA Project" in caplog.text
     cached.write_bytes(COLUMNS[:-3])
-    assert alframe.public_corpus("jnlpba", "dev").read_bytes() == COLUMNS
+    assert public_corpus("jnlpba", "dev").read_bytes() == COLUMNS
 
 
 def test_the_pins_fit_the_published_files(served, shared):
-    for name, corpus in alframe.PUBLIC_CORPORA.items():
+    for name, corpus in PUBLIC_CORPORA.items():
         for split, published in {"train": "train", "dev": "devel", "test": "test"}.items():
             content = gzip.decompress((shared / "corpora" / name / f"{split}.tsv.gz").read_bytes())
             served[0][f"/{corpus.folder}/{published}.tsv"] = content
-            assert alframe.public_corpus(name, split).read_bytes() == content
+            assert public_corpus(name, split).read_bytes() == content
 
 
 def test_the_next_write_clears_a_killed_ones_draft_but_not_a_live_ones(tmp_path):

@@ -13,6 +13,7 @@ import alframe
 from alframe import AlframeError, Corpus, Loop
 from alframe.cli import main
 from alframe.models.calibration import SPREAD, USUAL, Calibration
+from alframe.tags.metrics import tradeoff
 
 RELEASED = Path(__file__).with_name("released") / "0.1.0.alf.gz"
 SHARES = {"Mira": 1, "Oskar": 1, "Jordan": 0.7, "Paris": 0.3, "nobody": 0}  # how often each is a person
@@ -98,7 +99,7 @@ def test_the_tradeoff_is_what_each_bar_gives(toy):
     )
     tagger = loop.tagger()
     expected = {bar: alframe.score(gold, tagger.predict(sample.corpus, bar)) for bar in (0.1, 0.5, 0.9)}
-    assert expected.items() <= alframe.tradeoff(gold, tagger.predict(sample.corpus, 0.1)).items()
+    assert expected.items() <= tradeoff(gold, tagger.predict(sample.corpus, 0.1)).items()
     assert expected.items() <= alframe.evaluate(tagger, sample.corpus.to_documents(gold)).tradeoff.items()
 
 

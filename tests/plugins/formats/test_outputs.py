@@ -10,6 +10,7 @@ import pytest
 
 import alframe
 from alframe import AlframeError, Document, Mention, Source, Statement
+from alframe.files.writing import check_output
 
 TEXT = "Mira left Tartu. Ode met Mira."
 SPANS = [Mention(0, 4, "PER"), Mention(10, 15, "LOC"), Mention(25, 29, "PER")]
@@ -66,7 +67,7 @@ def test_an_output_replaces_only_its_own_kind(tmp_path, registry, kind, name, co
         with closing(sqlite3.connect(tmp_path / name)) as database:
             database.execute("CREATE TABLE answers (id)")
     with pytest.raises(AlframeError, match="would be lost"):
-        alframe.check_output(tmp_path / name, (), registry, kind)
+        check_output(tmp_path / name, (), registry, kind)
 
 
 @pytest.mark.parametrize("label", ["O", "-", "B-X"])
