@@ -17,7 +17,7 @@ from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
 from alframe.learning.layers import LearnerMaker, with_answers
-from alframe.learning.polishing import MINUTES, Budget, Polished, polished, polisher_for
+from alframe.learning.polishing import MINUTES, Budget, Polished, polished
 from alframe.learning.pool_model import PoolModel
 from alframe.learning.selection import Selector, in_copies, text_numbers
 from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
@@ -232,10 +232,6 @@ class Loop:
         text = self._model.view.text
         spans = with_answers(done.tagger.best(text), self._model.layers.labels, text.sentence_offsets)
         return evolve(done, tagger=self._model.student(self.recipe.student, spans).tagger(weights))
-
-    def check_polish(self) -> None:
-        """Raise at once the AlframeError that would keep `polish` from starting, if there is one."""
-        polisher_for(self._model)
 
     def slips(self, most: int = 200) -> list[Slip]:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""

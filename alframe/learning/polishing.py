@@ -88,7 +88,7 @@ def check_polisher(registry: Registry, recipe: Recipe) -> tuple[Spec, Polisher]:
     return recipe.polisher, polisher
 
 
-def polisher_for(model: PoolModel) -> tuple[Spec, Polisher]:
+def _polisher_for(model: PoolModel) -> tuple[Spec, Polisher]:
     """The recipe's polisher, ready to learn from this model."""
     spec, polisher = check_polisher(model.registry, model.recipe)
     if not (model.sources.guesses or any(labels.span_counts().any() for labels in model.layers.labels)):
@@ -97,7 +97,7 @@ def polisher_for(model: PoolModel) -> tuple[Spec, Polisher]:
 
 
 def polished(model: PoolModel, weights: Floats, budget: Budget) -> Polished:
-    (spec, polisher), view, rng = polisher_for(model), model.view, np.random.default_rng(model.seed)
+    (spec, polisher), view, rng = _polisher_for(model), model.view, np.random.default_rng(model.seed)
     answered = np.unique(view.text.sentence_of[view.layers[0].labels.taught()])
     held = np.sort(rng.permutation(answered)[: min(len(answered) // HELD_SHARE, MOST_HELD)])
     sentences = np.union1d(view.sample(rng), answered) if view.is_sampled else np.arange(len(view.text))

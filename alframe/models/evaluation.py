@@ -66,9 +66,8 @@ class Evaluation:
     def add_rated(self, truth: Document, found: list[Mention]) -> None:
         """Count a document's spans at each bar, given those that reach the lowest."""
         true = set(truth.spans)
-        right, every = (
-            sorted(span.confidence or 0 for span in spans) for spans in (filter(true.__contains__, found), found)
-        )
+        right = sorted(span.confidence or 0 for span in found if span in true)
+        every = sorted(span.confidence or 0 for span in found)
         for bar in BARS:
             hits, predicted = (len(values) - bisect_left(values, bar) for values in (right, every))
             self.tradeoff[bar] = self.tradeoff.get(bar, NOTHING) + Score(hits, predicted, len(true))

@@ -82,10 +82,8 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
     """The tagger with all its plugins, which have yet to get their arrays."""
     named, learner_spec = description["task"], Spec(**description["learner"])
     task = Task(bool(named["spans"]), str(named["column"]), bool(named.get("nested")))
-    scheme, layers = (
-        Scheme.named(description["scheme"], checked_labels(description["labels"])),
-        description.get("layers", 1),
-    )
+    scheme = Scheme.named(description["scheme"], checked_labels(description["labels"]))
+    layers = description.get("layers", 1)
     if task.spans != scheme.has_outside or not 1 <= layers <= MAX_NESTING:
         raise ValueError("its scheme or its layers do not suit its task")
     rules = [(spec, registry.create("guesser", spec)) for spec in (Spec(**own) for own in description.get("rules", ()))]

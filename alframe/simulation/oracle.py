@@ -26,9 +26,8 @@ class Oracle:
         gold = [span for span in spans if start <= span[0] and span[1] <= end]
 
         charged = self._charged[origin:limit]
-        suggested, wanted = (
-            [s for s in spans if not charged[s[0] : s[1]].all()] for spans in (question.suggestion, gold)
-        )
+        suggested = [span for span in question.suggestion if not charged[span[0] : span[1]].all()]
+        wanted = [span for span in gold if not charged[span[0] : span[1]].all()]
         words, corrections = int((~charged[start:end]).sum()), count_corrections(suggested, wanted)
         # A person takes as long over words that an earlier question showed.
         seconds = float(self._pace.seconds(Work.of([(end - start, limit - origin, question.suggestion, gold)]))[0])

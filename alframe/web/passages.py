@@ -75,10 +75,8 @@ def passage(project: Project, place: Place) -> Json:
     """The whole words that a place touches, with their sentences."""
     document = project.layout.documents[place.document]
     assert document.tokens is not None and document.sentences is not None
-    first, last = (
-        document.tokens[:, 1].searchsorted(place.start, "right"),
-        document.tokens[:, 0].searchsorted(place.end),
-    )
+    first = document.tokens[:, 1].searchsorted(place.start, "right")
+    last = document.tokens[:, 0].searchsorted(place.end)
     tokens, cuts = document.tokens[first:last], np.unique(document.sentences.clip(first, last)) - first
     start, end = (int(tokens[0, 0]), int(tokens[-1, 1])) if len(tokens) else (0, 0)
     return {

@@ -119,9 +119,8 @@ def _blind_apart(answer: Answer, hidden: list[Range]) -> list[Answer]:
 
     def part(ranges: list[Range]) -> Answer:
         index = RangeIndex(ranges)
-        spans, suggested = (
-            [span for span in own if index.holds(*span[:2])] for own in (answer.spans, answer.suggested)
-        )
+        spans = [span for span in answer.spans if index.holds(*span[:2])]
+        suggested = [span for span in answer.suggested if index.holds(*span[:2])]
         return evolve(answer, ranges=ranges, spans=spans, suggested=suggested, batch=answer.key)
 
     return [part(shown), evolve(part(blind), key=f"{answer.key}-blind", seen=None, seconds=0)]

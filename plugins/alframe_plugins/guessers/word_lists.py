@@ -40,10 +40,8 @@ class WordLists:
         lists = {label: _lines(label, own) for label, own in (entries or {}).items()}
         self._labels = tuple(lists)
         parts = [line.partition("\t") for lines in lists.values() for line in lines]
-        folded, identifiers = (
-            fold([part[0] for part in parts]),
-            [part[2].strip().encode(errors="replace") for part in parts],
-        )
+        folded = fold([part[0] for part in parts])
+        identifiers = [part[2].strip().encode(errors="replace") for part in parts]
         del parts
         types = np.repeat(np.arange(len(lists), dtype=np.int32), [len(lines) for lines in lists.values()])
         keys, sizes = folded.strings(), np.diff(folded.offsets)
@@ -68,11 +66,10 @@ class WordLists:
         telling = (entries.capitals[found] > 0) & (np.diff(entries.key_offsets)[found] >= TELLING)
         before = offsets_of(words.capitals[pool.words])
         in_lower_case = before[ends] == before[starts]
-        all_, stray = (
-            np.bincount(entries.types[np.unique(found[chosen])], minlength=len(self._labels))
-            for chosen in (telling, telling & in_lower_case)
-        )
-        are_names = (all_ >= ENOUGH_MATCHES) & (stray <= STRAY_SHARE * all_)
+        types, count = entries.types, len(self._labels)
+        matched = np.bincount(types[np.unique(found[telling])], minlength=count)
+        stray = np.bincount(types[np.unique(found[telling & in_lower_case])], minlength=count)
+        are_names = (matched >= ENOUGH_MATCHES) & (stray <= STRAY_SHARE * matched)
         needed = np.maximum(entries.needed, are_names[entries.types] & (entries.capitals > 0))
         self._entries = evolve(entries, needed=needed)
 

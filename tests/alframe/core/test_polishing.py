@@ -161,7 +161,7 @@ def test_the_student_learns_from_the_polished_model(toy, taught, tmp_path):
 
 def test_refusals_name_their_cause(toy, taught):
     with pytest.raises(AlframeError, match="cannot be polished"):
-        toy(5).loop().check_polish()
+        toy(5).loop().polish()
     with pytest.raises(AlframeError, match="nothing to polish"):
         taught(answers=0).polish()
     for minutes in (0, float("nan"), "ten", 1e9):

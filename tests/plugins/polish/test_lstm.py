@@ -104,4 +104,4 @@ def test_a_missing_extra_is_named_at_once(toy, settings, monkeypatch):
     pool.teach(loop, range(5))
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(AlframeError, match=r"\[encoder\]"):
-        loop.check_polish()
+        loop.polish()
