@@ -1,6 +1,7 @@
 """The core imports nothing that is built on it, and plugins use only its public names."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -97,6 +98,11 @@ def test_no_module_reaches_past_its_layer():
 )
 def test_a_trespass_is_noticed(path, source):
     assert len(list(trespasses(Path(path), source))) == 1
+
+
+def test_a_plugins_kernels_use_only_the_cores_public_declarations():
+    kernels = "".join(path.read_text("utf-8") for path in (ROOT / "plugins/alframe_plugins").rglob("*.pyx"))
+    assert set(re.findall(r"^(?:from|c?import) (alframe\b[\w.]*)", kernels, re.MULTILINE)) == {"alframe.compiled"}
 
 
 def imported_by(code):

@@ -1,14 +1,15 @@
 """Global diversity: batches drawn from different clusters (thesis, sections 3.3.1 and 4.1)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from attrs import field, frozen, validators
 
 from alframe import Context, PluginError
 from alframe.arrays import Floats, Ints
-from alframe_plugins.criteria.batchers import turns
 
 MOST_STRINGS = 20_000  # their similarities take 1.6 GB
-CLUSTERS_A_QUESTION = 10  # a bound on the work; founders come largest first, so only small clusters are lost
+MOST_CLUSTERED = 4_000  # of the best distinct strings, which bounds the time and the memory
 
 
 @frozen
@@ -32,32 +33,26 @@ class Medoids:
 
 @frozen
 class Clusters:
-    """Clusters the ranked candidates, into as many clusters as they form, and picks the best of each in turn.
+    """Adds one cluster after another to the ranked candidates, and picks each one's centre.
 
-    The string with the most candidates founds a cluster, which takes every string that is clearly like it: by
-    `likeness`, or else one standard deviation above the mean similarity. Those left found further clusters. A cluster
-    with fewer than `smallest` candidates holds outliers, which are picked only when nothing else is left.
+    The next centre is the string that most raises the candidates' similarity to their nearest centre. An outlier raises
+    only its own, so it waits while any larger cluster is left to found or to split.
     """
 
-    likeness: float | None = field(default=None, validator=validators.optional(validators.gt(0)))
-    smallest: int = field(default=3, validator=validators.ge(1))
-
-    def pick(self, context: Context, ranking: Ints) -> Ints:
+    def pick(self, context: Context, ranking: Ints) -> Iterator[int]:
         ranked = context.candidates[ranking]
-        keys = context.similarity.keys(ranked)
-        _, firsts, string_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-        compare, cluster_of = context.similarity.against(ranked[firsts]), np.full(len(firsts), -1)
-        sample = compare(ranked[context.rng.choice(firsts, min(len(firsts), 32), replace=False)])
-        likeness = self.likeness or np.clip(sample.mean() + sample.std(), 0.01, 0.99)
-        founders = np.lexsort((firsts, -counts))
-        for cluster in range(CLUSTERS_A_QUESTION * context.size):
-            if not len(founders := founders[cluster_of[founders] < 0]):
-                break
-            cluster_of[(cluster_of < 0) & (compare(ranked[firsts[founders[:1]]])[:, 0] >= likeness)] = cluster
-            cluster_of[founders[0]] = cluster
-        clusters = cluster_of[string_of] + 1  # 0 holds what no cluster took
-        outliers = (clusters == 0) | (np.bincount(clusters)[clusters] < self.smallest)
-        return ranking[np.lexsort((turns(clusters), turns(string_of), outliers))]
+        _, firsts, counts = np.unique(context.similarity.keys(ranked), return_index=True, return_counts=True)
+        best = np.argsort(firsts)[:MOST_CLUSTERED]
+        firsts, counts = firsts[best], counts[best].astype(np.float64)
+        similarities = context.similarity.spans(ranked[firsts], ranked[firsts])
+        nearest, gains = np.zeros(len(firsts), np.float32), counts @ similarities
+        for _ in firsts:
+            centre = int(gains.argmax())
+            yield int(ranking[firsts[centre]])
+            members = np.flatnonzero(similarities[:, centre] > nearest)
+            before, after = nearest[members, None], similarities[members, centre, None]
+            gains -= counts[members] @ (similarities[members].clip(before, after) - before)
+            nearest[members], gains[centre] = after[:, 0], -np.inf
 
 
 def k_medoids(similarities: Floats, counts: Ints, clusters: Ints, rounds: int) -> Ints:

@@ -4,6 +4,7 @@ import io
 import json
 import random
 import textwrap
+from itertools import groupby
 
 import pytest
 from attrs import evolve
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import alframe
 from alframe import Corpus, Document, Mention, Splitter
+from alframe.text.case import caseless_sentences
 
 
 @pytest.fixture(scope="module")
@@ -184,6 +186,36 @@ def test_a_curve_does_without_a_companion_that_only_a_stray_text_needs(registry,
     tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(own)) for own in PLACES), registry)
     text = Corpus.from_tokens([["IN", "OSLO"], *[["In", "Oslo"]] * others], range(1 + others))
     assert list(tagger.trimmed_for(text).companions) == kept
+
+
+def test_later_taggers_reuse_a_companions_features_but_learn_the_new_answers(registry):
+    loop = alframe.Loop(
+        Corpus.from_documents(marked(FRAMES[0].format(own)) for own in PLACES), ["X"], registry=registry
+    )
+    loop.teach_pool()
+    first = loop.tagger()
+    assert found(first, "she flew to tartu on monday.") == ["tartu"]
+    for sentence in range(len(PLACES)):
+        loop.teach(sentence, 0, len(loop.pool.tokens(sentence)), [(1, 2, "X")])
+    second = loop.tagger()
+    assert [found(own, "she flew to tartu on monday.") for own in (first, second)] == [["tartu"], ["flew"]]
+    assert first.companions["caseless"]().features is second.companions["caseless"]().features
+
+
+@given(
+    st.lists(st.lists(st.tuples(st.sampled_from(["Ab", "ab", "AB", "1"]), st.integers(1, 150)), min_size=1), min_size=1)
+)
+@settings(max_examples=40)
+def test_caseless_sentences_are_those_of_whole_documents_and_long_runs(documents):
+    expected = []
+    for sentences in documents:
+        for has_case, run in groupby(sentences, lambda sentence: sentence[0] == "Ab"):
+            run = list(run)
+            words = sum(count for word, count in run if word != "1")
+            expected += [not has_case and words >= (1 if run == sentences else 200)] * len(run)
+    owners = [number for number, sentences in enumerate(documents) for _ in sentences]
+    corpus = Corpus.from_tokens([[word] * count for sentences in documents for word, count in sentences], owners)
+    assert caseless_sentences(corpus).tolist() == expected
 
 
 def test_a_model_of_lower_case_reads_any_case(registry):

@@ -100,10 +100,23 @@ def test_global_diversity_picks_each_clusters_centre(seed):
     assert sorted(picked(make("batcher", "medoids"), context)) == ["a1", "b2"]
 
 
-def test_clusters_finds_how_many_there_are_and_leaves_outliers_last():
+def test_clusters_gives_each_familys_centre_before_an_outlier():
     context = context_of(["loner", "a2", "a1", "a1", "a3", "b1", "b2", "b2"], size=8)
-    batch = picked(make("batcher", "clusters"), context)
-    assert batch[:2] == ["a2", "b1"] and batch[-1] == "loner"
+    assert picked(make("batcher", "clusters"), context)[:3] == ["a1", "b2", "loner"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_centre_adds_as_much_as_any_other_would(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    for number in range(15):
+        monkeypatch.setitem(FLAGS, f"w{number}", rng.choice(10, 4, replace=False))
+    context = context_of([f"w{number}" for number in rng.integers(15, size=40)])
+    similarities = context.similarity.spans(context.candidates, context.candidates)
+    centres = list(make("batcher", "clusters").pick(context, np.arange(40)))
+    assert len(centres) == len(context.corpus.vocabulary)
+    for count, centre in enumerate(centres):
+        totals = [similarities[:, [*centres[:count], other]].max(axis=1).sum() for other in range(40)]
+        assert totals[centre] == pytest.approx(max(totals))
 
 
 def test_coverage_prefers_words_that_stand_for_others_and_spreads_out():
