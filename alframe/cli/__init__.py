@@ -13,7 +13,7 @@ from alframe.errors import choices
 
 # Each has a module of its name, which holds it as `command`.
 COMMANDS = (
-    *("demo", "sample", "init", "add", "labels", "guess", "annotate", "status", "export", "agree"),
+    *("demo", "sample", "init", "add", "remove", "labels", "guess", "annotate", "status", "export", "agree"),
     *("train", "predict", "evaluate", "serve", "convert", "simulate", "report", "plugins"),
 )
 

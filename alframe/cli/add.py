@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 import alframe
-from alframe.cli.filling import Filling, added_lines, filling_options, project_argument
+from alframe.cli.filling import Filling, added_lines, filling_options, project_argument, read_texts
 from alframe.cli.options import plugin_option
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def command(
     if not (filling or task or recipe or split_again or splitter):
         raise click.UsageError("Give files, or an option such as --labels, --words or --guesses.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        given = filling.documents(project, task or project.task_name)
+        given = read_texts(project, filling.files, task or project.task_name, filling.reading)
         earlier, documents = _with_guesses(project, filling, given)
         if not project.labels.active:
             filling = filling._replace(labels=filling.labels_for([*earlier, *documents]))
@@ -72,7 +72,7 @@ def _with_guesses(
     if not filling.guesses.files:
         return [], given
     texts = {document.text for document in given}
-    own = [document for document in project.texts.documents if document.text not in texts]
+    own = [document for _, document in project.present() if document.text not in texts]
     labels = [*project.labels.names, *filling.labels]
     documents = filling.with_guesses([*own, *given], labels, project.task_name, project.registry)
     return [document for document in documents[: len(own)] if document.statements], documents[len(own) :]

@@ -1,6 +1,6 @@
 """What `init` and `add` share: their options, and putting what they are given into a project."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -61,18 +61,6 @@ class Filling(NamedTuple):
     def __bool__(self) -> bool:
         return any((self.files, self.labels, self.definitions, self.guesses, self.team, self.strategy))
 
-    def documents(self, project: "Project", task: str) -> list["Document"]:
-        """The texts of the files, and then of any other projects that are named among them."""
-        others = [path for path in self.files if project.is_project(path) and not path.samefile(project.folder)]
-        documents: list[Document] = []
-        if files := [path for path in self.files if path not in others]:
-            found = alframe.read_documents(files, task, registry=project.registry, own_labels=True, **self.reading)
-            documents += counted(found, "Reading")
-        for path in others:
-            with project.open(path, project.registry) as other:
-                documents += other.documents()
-        return documents
-
     def labels_for(self, documents: list["Document"]) -> list[str]:
         """For a project that has none: the labels that were named, or else those of the files, lists and patterns."""
         found = {span[2] for document in documents for said in document.said() for span in said.spans}
@@ -107,6 +95,19 @@ class Filling(NamedTuple):
             yield f"Word list for {label}: {len(project.labels.words(label)):,} entries"
         if self.team:
             yield team_line(project.settings)
+
+
+def read_texts(project: "Project", paths: Sequence[Path], task: str, reading: dict[str, Any]) -> list["Document"]:
+    """The texts of the files, and then of any other projects that are named among them."""
+    others = [path for path in paths if project.is_project(path) and not path.samefile(project.folder)]
+    documents: list[Document] = []
+    if files := [path for path in paths if path not in others]:
+        found = alframe.read_documents(files, task, registry=project.registry, own_labels=True, **reading)
+        documents += counted(found, "Reading")
+    for path in others:
+        with project.open(path, project.registry) as other:
+            documents += other.documents()
+    return documents
 
 
 def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -144,6 +145,8 @@ def team_line(settings: dict[str, Any]) -> str:
 
 def added_lines(project: "Project", added: "Added") -> Iterator[str]:
     yield f"Texts added: {added.documents:,}, with {added.words:,} words"
+    if added.restored:
+        yield f"Removed texts that are back, with their labels: {added.restored:,}"
     if added.repeated:
         yield f"Repeated texts, kept once: {added.repeated:,}"
     if added.revised:

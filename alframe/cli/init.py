@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 import alframe
-from alframe.cli.filling import Filling, added_lines, filling_options, project_argument
+from alframe.cli.filling import Filling, added_lines, filling_options, project_argument, read_texts
 from alframe.cli.options import found_task_option, plugin_option, splitter_option
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def command(
         project.set_recipe(recipe or "default")
         if splitter:
             project.split_again(splitter)
-        documents = filling.documents(project, project.task_name)
+        documents = read_texts(project, filling.files, project.task_name, filling.reading)
         # Where people have labelled the files, a file of guesses brings no labels of its own.
         answers = [document.answered() for document in documents]
         labels = filling.labels_for(answers) if any(own.spans or own.disputes for own in answers) else filling.labels

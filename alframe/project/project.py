@@ -16,7 +16,7 @@ from alframe.files.writing import check_output, suited_format, write
 from alframe.framework.registry import Registry
 from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
-from alframe.project.intake import answering, importing, mirroring
+from alframe.project.intake import answering, importing, mirroring, removing
 from alframe.project.log import finishers, label_edits
 from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
@@ -105,6 +105,15 @@ class Project(State):
     def add(self, documents: Iterable[Document] | Corpus, person: str | None = None) -> importing.Added:
         """Add the texts that are new, and what is said about each. Labels that name no source are `person`'s."""
         return importing.add_documents(self, documents, person)
+
+    def remove(self, documents: Iterable[int]) -> int:
+        """Take the documents with these numbers out, and say how many were not out already. Nothing is erased."""
+        return removing.remove_documents(self, documents)
+
+    def restore(self, documents: Iterable[int] | None = None) -> int:
+        """Bring back these removed documents, or all, with what was said about them. Adding one again does the same."""
+        self.refresh()
+        return removing.restore_documents(self, self.texts.removed if documents is None else documents)
 
     def add_guesses(self, by_document: Mapping[int, Sequence[Statement]]) -> None:
         """Store guesses about the documents with these numbers. A source's newer guess replaces its older one."""

@@ -32,10 +32,18 @@ DATABASE = "project.db"
 
 
 class Texts:
-    """The documents as they were split, with no labels."""
+    """The documents as they were split, with no labels. Those that were `removed` are empty."""
 
-    def __init__(self, documents: list[Document], settings: dict[str, Any], lots: Ints, registry: Registry) -> None:
-        self.documents, self.layout = documents, Layout(documents)
+    def __init__(
+        self,
+        documents: list[Document],
+        removed: frozenset[int],
+        settings: dict[str, Any],
+        lots: Ints,
+        registry: Registry,
+    ) -> None:
+        self.documents, self.removed, self.layout = documents, removed, Layout(documents)
+        self.numbers: Ints = np.delete(np.arange(len(documents)), list(removed))  # of the others
         self._seed, self._lots = settings["seed"], lots
         self._splitter, self._registry = settings["splitter"], registry
 
@@ -140,8 +148,8 @@ class State:
             if self._standing:
                 self._standing.follow(new, changed)
             if texts and self.unread_texts:
-                added = self.store.documents(len(self.texts.documents))
-                self.texts = Texts(self.texts.documents + added, settings, self.store.lots(), self.registry)
+                documents = self.texts.documents + self.store.documents(len(self.texts.documents))
+                self.texts = Texts(documents, self.texts.removed, settings, self.store.lots(), self.registry)
                 if self._standing:
                     self._standing.grow(self.layout)
 
@@ -156,7 +164,8 @@ class State:
     def split_as(self, documents: list[Document]) -> Self:
         """The same log over another split of the texts, to read only."""
         other = copy(self)
-        other.texts, other._standing = Texts(documents, self.settings, np.empty(0, np.int64), self.registry), None
+        other.texts = Texts(documents, self.texts.removed, self.settings, np.empty(0, np.int64), self.registry)
+        other._standing = None
         return other
 
     @contextmanager
@@ -190,6 +199,10 @@ class State:
         """Only while `writing`."""
         self.store.append(to_rows(entries, self.labels))
 
+    def present(self) -> Iterator[tuple[int, Document]]:
+        """Each document that has not been removed, with its number."""
+        return ((number, self.texts.documents[number]) for number in self.texts.numbers.tolist())
+
     def number_of(self, text: str) -> int | None:
         """The number of the document with this text."""
         return next(iter(self.store.numbers_of([digest_of(text)]).values()), None)
@@ -197,6 +210,9 @@ class State:
     def document_name(self, number: int) -> str:
         meta = self.texts.documents[number].meta
         return str(next((meta[key] for key in ("title", "id") if meta.get(key) not in (None, "")), ""))[:200]
+
+    def shown_name(self, number: int) -> str:
+        return self.document_name(number) or f"Document {number + 1}"
 
     def guesses(self) -> dict[str, Guesses]:
         """What each source in the log guesses about the pool."""
@@ -216,7 +232,7 @@ class State:
         self.task = self.registry.create("task", settings["task"])
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:
-            self.texts = Texts(self.store.documents(), settings, self.store.lots(), self.registry)
+            self.texts = Texts(self.store.documents(), self.store.removed(), settings, self.store.lots(), self.registry)
         if meaning != self._meaning:
-            self.log, self._standing = Log(), None
+            self.log, self._standing = Log(self.texts.removed), None
         self.settings, self._meaning = settings, meaning

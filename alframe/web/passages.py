@@ -8,6 +8,7 @@ import numpy as np
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.project import Project
+from alframe.project.intake.removing import check_present
 from alframe.text.ranges import Range
 from alframe.text.resolver import Dispute
 from alframe.text.spans import Span
@@ -40,6 +41,7 @@ class Place(NamedTuple):
 
 
 def check_place(project: Project, place: Place) -> Place:
+    check_present(project, place.document)
     documents = project.layout.documents
     if place.document >= len(documents) or not place.start < place.end <= len(documents[place.document].text):
         raise AlframeError("The project has no such place. Choose one from a list.")
@@ -67,10 +69,6 @@ def whole_sentence(project: Project, sentence: int) -> Place:
     return Place(project.layout.document_of(sentence), *project.layout.extent(sentence))
 
 
-def name_of(project: Project, document: int) -> str:
-    return project.document_name(document) or f"Document {document + 1}"
-
-
 def passage(project: Project, place: Place) -> Json:
     """The whole words that a place touches, with their sentences."""
     document = project.layout.documents[place.document]
@@ -81,7 +79,7 @@ def passage(project: Project, place: Place) -> Json:
     start, end = (int(tokens[0, 0]), int(tokens[-1, 1])) if len(tokens) else (0, 0)
     return {
         "document": place.document,
-        "name": name_of(project, place.document),
+        "name": project.shown_name(place.document),
         "text": document.text[start:end],
         "offset": start,
         "tokens": tokens.tolist(),

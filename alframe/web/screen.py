@@ -28,6 +28,11 @@ class Screen:
         self._names += [self.project.document_name(number).casefold() for number in new]
         return self._names
 
+    @property
+    def flags(self) -> list[Json]:
+        removed = self.project.texts.removed
+        return [flag for flag in self.project.notes(FLAG).values() if flag["document"] not in removed]
+
     def state(self) -> Json:
         """What the page shows at all times."""
         project, report = self.project, self.labelling.report
@@ -43,10 +48,10 @@ class Screen:
             "merged": {number: labels.id_of[name] for number, name in labels.name_of.items()},
             "newest_label": labels.newest,
             "people": sorted(project.log.people),
-            "documents": len(project.layout.documents),
+            "documents": len(project.texts.numbers),
             "answers": project.log.answers,
             "disputes": project.standing.dispute_count,
-            "flags": sum(not flag["closed_by"] for flag in project.notes(FLAG).values()),
+            "flags": sum(not flag["closed_by"] for flag in self.flags),
             "f1": report.estimate and report.estimate["f1"],
             "stop_reason": stop_reason(project, report),
             "model": model_state(project, report),

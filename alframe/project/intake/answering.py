@@ -7,6 +7,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from alframe.errors import AlframeError
+from alframe.project.intake.removing import check_present
 from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
@@ -121,6 +122,7 @@ def _source(person: str) -> Source:
 def _entry(project: State, answer: Answer) -> Entry:
     if not 0 <= answer.document < len(project.texts.documents):
         raise AlframeError(f"The project has no document {answer.document}. Reload the page.")
+    check_present(project, answer.document)
     ranges = merge_ranges((index(start), index(end)) for start, end in answer.ranges)
     spans = sorted({Mention(*span) for span in answer.spans}) if answer.kind == "answer" else []
     check_known([*(answer.labels or ()), *(span.label for span in spans)], project.labels.names)

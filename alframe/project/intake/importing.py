@@ -13,6 +13,7 @@ from alframe.limits import MAX_GUESS_SOURCES
 from alframe.notes import Notes
 from alframe.project.intake.answering import taking_back
 from alframe.project.intake.corrections import beyond_own_answers, for_earlier_versions, unsought_labels
+from alframe.project.intake.removing import restore_documents
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
 from alframe.project.log.store import digest_of
@@ -31,6 +32,7 @@ class Added:
     documents: int = 0
     words: int = 0
     repeated: int = 0  # texts that the project had already
+    restored: int = 0  # texts that had been removed
     revised: int = 0  # earlier texts of which these are new versions
     labelled_words: int = 0
     spans: Counter[str] = Factory(Counter)  # taught, by label
@@ -73,7 +75,8 @@ def add_staged(project: State, staged: Staged, person: str | None) -> Added:
     with project.writing():
         names = project.labels.current_names(guessed | found.keys())
         _count_labels(added, found, names)
-        first, numbers = project.store.count_documents(), join_texts(project, given)
+        first, removed = project.store.count_documents(), project.texts.removed
+        numbers = join_texts(project, given)
         about = [(number, said) for number, document in zip(numbers, given, strict=True) for said in _said(document)]
         about += [(number, said) for number, own in staged.corrections.items() for said in own]
         if project.task.spans:
@@ -87,7 +90,8 @@ def add_staged(project: State, staged: Staged, person: str | None) -> Added:
     splits = zip(numbers, staged.corpus.documents, strict=True)
     words = {number: len(np.asarray(split.tokens)) for number, split in splits if number >= first}
     added.documents, added.words = len(words), sum(words.values())
-    added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled.sum())
+    added.restored = len(removed.intersection(numbers))
+    added.repeated, added.labelled_words = len(given) - len(words) - added.restored, int(staged.corpus.labelled.sum())
     _count_sources(added, (said for number in by_document.keys() - staged.corrections for said in by_document[number]))
     return added
 
@@ -130,6 +134,7 @@ def join_texts(project: State, documents: Sequence[Document]) -> list[int]:
     """Make the staged texts part of the project, and give each one's number. Only while `writing`."""
     digests = [digest_of(document.text) for document in documents]
     numbers = project.store.numbers_of(digests)
+    restore_documents(project, numbers.values())
     new = dict.fromkeys(digest for digest in digests if digest not in numbers)
     numbers |= {digest: number for number, digest in enumerate(new, project.store.count_documents())}
     project.store.add_documents(new)

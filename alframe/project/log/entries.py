@@ -72,7 +72,10 @@ class History:
 
 
 class Log:
-    def __init__(self) -> None:
+    """The entries about `removed` documents keep their ids and keys, and count for nothing else."""
+
+    def __init__(self, removed: frozenset[int] = frozenset()) -> None:
+        self._removed = removed
         self.entries: list[Entry] = []
         self.current: dict[int, Entry] = {}  # the answers and skips that people gave, and that stand
         self.skips: dict[int, Entry] = {}  # of those
@@ -126,7 +129,8 @@ class Log:
         return self._undone.get(number) or next(later, None)
 
     def stands(self, number: int) -> bool:
-        return self.entry(number).kind in ("answer", "skip") and self.fate(number) is None
+        entry = self.entry(number)
+        return entry.kind in ("answer", "skip") and entry.document not in self._removed and self.fate(number) is None
 
     def extend(self, entries: Iterable[Entry]) -> list[Entry]:
         """Returns the earlier entries whose fate this may have changed."""
@@ -134,6 +138,8 @@ class Log:
         for entry in entries:
             self.entries.append(entry)
             self._by_key[entry.key] = entry
+            if entry.document in self._removed:
+                continue
             self._by_document[entry.document].append(entry)
             if entry.mirrors is not None:
                 self.mirrored[entry.mirrors] = entry

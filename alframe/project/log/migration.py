@@ -56,7 +56,7 @@ def _convert(store: Store, registry: Registry) -> None:
     store.set(**settings)
     store.save_labels(labels.rows.values())
     store.run("INSERT INTO texts SELECT digest, text, tokens, sentences, meta, columns FROM old")
-    store.run("INSERT INTO documents SELECT id - 1, digest, NULL FROM old")
+    store.run("INSERT INTO documents (number, digest) SELECT id - 1, digest FROM old")
     store.run("DROP TABLE old")
 
     layout, log = Layout(store.documents()), Log()

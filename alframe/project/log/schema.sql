@@ -36,7 +36,8 @@ CREATE TABLE texts (
 CREATE TABLE documents (
     number INTEGER PRIMARY KEY, -- from 0
     digest BLOB NOT NULL UNIQUE REFERENCES texts,
-    lots BLOB -- little-endian int32: once the text is split again, the number that each sentence had at first
+    lots BLOB, -- little-endian int32: once sentences have been numbered afresh, the number that each had at first
+    removed INTEGER NOT NULL DEFAULT 0
 );
 
 -- The fields are those of `Entry` and its `Statement`. Positions count code points in the document.

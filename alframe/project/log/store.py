@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -30,7 +30,8 @@ SETTINGS: dict[str, Any] = {
     "readers": 2,
     "whole_documents": False,
     "former_names": {},  # of the labels that were renamed, with their ids
-    # Each of these counts changes: of any setting or label, of the word lists and patterns, and of the tokens.
+    # Each of these counts changes: of any setting or label, of the word lists and patterns, and of the pool's
+    # tokens, when texts are split again or removed.
     "revision": 0,
     "lists": 0,
     "splits": 0,
@@ -166,17 +167,15 @@ class Store:
         return int(self.run("SELECT ifnull(max(number) + 1, 0) FROM documents")[0][0])
 
     def documents(self, first: int = 0) -> list[Document]:
-        query = "SELECT text, tokens, sentences, meta, columns FROM documents JOIN texts USING (digest)"
-        return [
-            Document(
-                text.decode("utf-8", "surrogatepass"),
-                meta=json.loads(meta),
-                tokens=unpacked(tokens).reshape(-1, 2),
-                sentences=unpacked(sentences),
-                columns=json.loads(columns),
-            )
-            for text, tokens, sentences, meta, columns in self.run(f"{query} WHERE number >= ? ORDER BY number", first)
-        ]
+        """A removed one holds its place, with its fields but no text."""
+        query = "SELECT text, tokens, sentences, meta, columns, removed FROM documents JOIN texts USING (digest)"
+        return [_document(*row) for row in self.run(f"{query} WHERE number >= ? ORDER BY number", first)]
+
+    def removed(self) -> frozenset[int]:
+        return frozenset(number for (number,) in self.run("SELECT number FROM documents WHERE removed"))
+
+    def mark_removed(self, numbers: Iterable[int], removed: bool) -> None:
+        self.run_each("UPDATE documents SET removed = ? WHERE number = ?", ((removed, number) for number in numbers))
 
     def numbers_of(self, digests: Sequence[bytes]) -> dict[bytes, int]:
         """The numbers of those that are documents of the project."""
@@ -204,15 +203,17 @@ class Store:
         self.run_each(f"INSERT OR REPLACE INTO texts SELECT ?1, ?2, ?3, ?4, ?5, ?6{unless}", rows)
 
     def add_documents(self, digests: Iterable[bytes]) -> None:
-        self.run_each("INSERT INTO documents VALUES (?, ?, NULL)", enumerate(digests, self.count_documents()))
+        rows = enumerate(digests, self.count_documents())
+        self.run_each("INSERT INTO documents (number, digest) VALUES (?, ?)", rows)
 
     def lots(self) -> Ints:
-        """For the sentences that were split again, the numbers that they had at first."""
-        rows = self.run("SELECT lots FROM documents WHERE lots IS NOT NULL ORDER BY number")
+        """For the sentences that were numbered afresh, the numbers that they had at first."""
+        rows = self.run("SELECT lots FROM documents WHERE lots IS NOT NULL AND NOT removed ORDER BY number")
         return unpacked(b"".join(lots for (lots,) in rows))
 
-    def save_lots(self, lots: Iterable[Ints]) -> None:
-        self.run_each("UPDATE documents SET lots = ?2 WHERE number = ?1", enumerate(map(packed, lots)))
+    def save_lots(self, by_document: Mapping[int, Ints]) -> None:
+        rows = ((packed(lots), number) for number, lots in by_document.items())
+        self.run_each("UPDATE documents SET lots = ? WHERE number = ?", rows)
 
     def rows(self, after: int = 0) -> list[Row]:
         return list(map(Row._make, self.run("SELECT * FROM log WHERE id > ? ORDER BY id", after)))
@@ -254,6 +255,18 @@ def packed(numbers: Ints | None) -> bytes:
 
 def unpacked(data: bytes) -> Ints:
     return np.frombuffer(data, "<i4").astype(np.int64)
+
+
+def _document(text: bytes, tokens: bytes, sentences: bytes, meta: str, columns: str, removed: int) -> Document:
+    if removed:
+        text, tokens, sentences, columns = b"", b"", bytes(4), "{}"
+    return Document(
+        text.decode("utf-8", "surrogatepass"),
+        meta=json.loads(meta),
+        tokens=unpacked(tokens).reshape(-1, 2),
+        sentences=unpacked(sentences),
+        columns=json.loads(columns),
+    )
 
 
 def _code(error: BaseException | None) -> int:

@@ -108,8 +108,9 @@ class Standing:
         return by_source
 
     def _concerns(self, entry: Entry) -> bool:
-        is_read = entry.document < len(self._layout.documents)
-        return is_read and entry.kind in ("answer", "skip") and not entry.statement.source.is_guess
+        documents = self._layout.documents
+        has_text = entry.document < len(documents) and bool(documents[entry.document].text)
+        return has_text and entry.kind in ("answer", "skip") and not entry.statement.source.is_guess
 
     def _update(self, passage: range) -> None:
         said = self._passages.statements(passage)

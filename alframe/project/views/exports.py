@@ -36,7 +36,7 @@ def labelled_documents(project: State, person: str | None, labels: Collection[st
     if person is not None and person not in (known := sorted(project.log.people)):
         raise AlframeError(f"Nobody called {person!r} has labelled in this project. {choices(person, known)}")
     documents = []
-    for number, document in enumerate(project.texts.documents):
+    for number, document in project.present():
         if project.log.of_document(number):
             statements = _gathered(project.standing.at(number, person=person), document.text)
             if not project.task.spans:

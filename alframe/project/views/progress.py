@@ -23,7 +23,7 @@ def progress(project: Project, report: Report) -> Json:
         "task": project.task_name,
         "metric": project.task.metric,
         "recipe": project.recipe_name,
-        "documents": len(project.texts.documents),
+        "documents": len(project.texts.numbers),
         "sentences": len(pool),
         "words": len(pool.words),
         "labelled_words": int(np.count_nonzero(standing.answered)),

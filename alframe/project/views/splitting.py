@@ -33,8 +33,9 @@ def split_again(project: State, splitter: str | None) -> None:
     name = splitter or project.settings["splitter"]
     raw = [own if own.columns else evolve(own, tokens=None, sentences=None) for own in _marked(project)]
     documents = _bare(Corpus.from_documents(raw, load_splitter(name, project.registry).taught(raw), Notes(), True))
-    project.store.save_texts(documents, again=True)
-    project.store.save_lots(_lots(project, number, document) for number, document in enumerate(documents))
+    present = {number: documents[number] for number, _ in project.present()}
+    project.store.save_texts(present.values(), again=True)
+    project.store.save_lots({number: _lots(project, number, document) for number, document in present.items()})
     project.store.set(splitter=name)
     project.count_change("splits")
 

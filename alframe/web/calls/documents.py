@@ -8,10 +8,11 @@ import numpy as np
 
 from alframe.errors import AlframeError
 from alframe.project import Project
+from alframe.project.intake.removing import check_present
 from alframe.project.views.progress import document_shares
 from alframe.text.ranges import bridge_spaces
 from alframe.web.cards import flags_at
-from alframe.web.passages import Place, drawn, listing, name_of, passage
+from alframe.web.passages import Place, drawn, listing, passage
 from alframe.web.routing import ByPerson, Json, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
@@ -57,7 +58,7 @@ def documents(screen: Screen, given: Listed) -> Json:
         start = max((at or 0) - OPENING // 4, 0)
         return {
             "document": number,
-            "name": name_of(project, number),
+            "name": project.shown_name(number),
             "opening": "…" * (start > 0) + document.text[start : start + OPENING],
             "at": at,
             "words": 0 if document.tokens is None else len(document.tokens),
@@ -65,14 +66,15 @@ def documents(screen: Screen, given: Listed) -> Json:
             "done_by": sorted(finished.get(number, ())),
         }
 
-    return listing(np.flatnonzero(kept), given.page, draw)
+    return listing(project.texts.numbers[kept[project.texts.numbers]], given.page, draw)
 
 
 @call("GET", "screen/document")
 def document(screen: Screen, given: Chosen) -> Json:
     project, labelling, person, whole = screen.project, screen.labelling, given.person, _whole(screen.project, given)
     stands, sentences = visible(labelling, person, whole), project.layout.sentences(whole.document)
-    is_unaided = unaided(labelling)[sentences]
+    is_unaided, numbers = unaided(labelling)[sentences], project.texts.numbers
+    rank = int(numbers.searchsorted(whole.document))
     return passage(project, whole) | {
         "spans": drawn(project, [*stands.spans, *labelling.suggestions(person, *whole)]),
         "known": bridge_spaces(stands.known, project.layout.documents[whole.document].text),
@@ -84,6 +86,9 @@ def document(screen: Screen, given: Chosen) -> Json:
         "flags": flags_at(labelling, person, whole),
         "done": person in project.finishers(whole.document),
         "place": project.note(PLACE, _key(given)) or 0,
+        "rank": rank,
+        "before": int(numbers[rank - 1]) if rank else None,
+        "after": int(numbers[rank + 1]) if rank + 1 < len(numbers) else None,
     }
 
 
@@ -109,6 +114,7 @@ def reopen(screen: Screen, given: Chosen) -> Json:
 def _whole(project: Project, given: Chosen) -> Place:
     if given.document >= len(project.layout.documents):
         raise AlframeError("The project has no such document. Choose one from the list.")
+    check_present(project, given.document)
     return Place(given.document, 0, len(project.layout.documents[given.document].text))
 
 

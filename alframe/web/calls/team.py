@@ -63,7 +63,7 @@ def flags(screen: Screen, given: Paged) -> Json:
             return {"key": flag["key"], "person": flag["person"], "hidden": True}
         return row(screen.project, place, visible(screen.labelling, given.person, place).spans) | flag
 
-    ordered = sorted(screen.project.notes(FLAG).values(), key=lambda flag: (bool(flag["closed_by"]), -flag["time"]))
+    ordered = sorted(screen.flags, key=lambda flag: (bool(flag["closed_by"]), -flag["time"]))
     return listing(ordered, given.page, draw)
 
 

@@ -9,6 +9,25 @@ from alframe.project.training.report import Report
 STORY = "Mira left Tartu. It rained.\n\nJaan stayed in Riga."
 
 
+def test_a_text_that_is_removed_meanwhile_leaves_every_list_and_takes_no_answer(site, look):
+    screen = look(site(["Mira left Tartu.", "Wrong words here.", "Jaan left Riga."]))
+    screen.ask("Wrong", document=1)
+    screen.accept()
+    screen.ask("words", document=1)
+    with Project.open(screen.site.folder) as project:
+        project.remove([1])
+    screen.accept()
+    screen.shows("That text has been removed")
+    screen.visit("History")
+    expect(screen.rows).to_have_count(0)
+    screen.visit("Documents")
+    expect(screen.rows).to_have_count(2)
+    screen.go("document", id=0)
+    screen.click("The document after", "link")
+    screen.shows("2 of 2")
+    screen.shows("Jaan left Riga.")
+
+
 def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look):
     screen = look(site([alframe.Document(STORY, meta={"title": "The journey"}), "Another text."]))
     screen.visit("Documents")

@@ -65,20 +65,19 @@ function Suggestions({ sheet }) {
   return html`<mark class="guess sample">Dashed marks</mark> are suggestions.${reading.unaided().length > 0 && dotted}`;
 }
 
-function nextAfter({ document }) {
+function nextAfter({ after }) {
   if (state.route.params.turn) return link("label");
-  return document + 1 < state.project.documents ? link("document", { id: document + 1 }) : null;
+  return after === null ? null : link("document", { id: after });
 }
 
-function Turning({ sheet: { document } }) {
+function Turning({ sheet: { rank, before, after } }) {
   const turn = (id, sign, name) =>
-    0 <= id &&
-    id < state.project.documents &&
+    id !== null &&
     html`<a class="button slim quiet" href=${link("document", { id })} aria-label=${name} title=${name}>${sign}</a>`;
   return html`<span class="turning small muted">
-    ${turn(document - 1, "‹", "The document before")}
-    ${number(document + 1)} of ${number(state.project.documents)}
-    ${turn(document + 1, "›", "The document after")}
+    ${turn(before, "‹", "The document before")}
+    ${number(rank + 1)} of ${number(state.project.documents)}
+    ${turn(after, "›", "The document after")}
   </span>`;
 }
 

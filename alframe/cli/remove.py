@@ -1,0 +1,72 @@
+"""alframe remove"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import alframe
+from alframe.cli.files import reading_options
+from alframe.cli.filling import project_argument, read_texts
+from alframe.cli.options import plugin_option
+
+if TYPE_CHECKING:
+    from alframe.project import Project
+
+
+@click.command("remove")
+@project_argument
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--name", "names", multiple=True, metavar="NAME", help="A text's id, or its name on the screen. May be repeated."
+)
+@click.option("--restore", is_flag=True, help="Bring them back instead. With no file or name, bring back all.")
+@reading_options
+@plugin_option
+def command(
+    folder: Path,
+    files: tuple[Path, ...],
+    names: tuple[str, ...],
+    restore: bool,
+    plugin_files: tuple[Path, ...],
+    **reading: Any,
+) -> None:
+    """Take texts out of a project: those of the files that were added by mistake, or some by name.
+
+    They are no longer asked about, learned from or exported. Nothing is erased: they can come back with their labels.
+    """
+    from alframe.project import Project
+
+    if not (files or names or restore):
+        raise click.UsageError("Give the files whose texts should go, or --name.")
+    with Project.open(folder, alframe.Registry(plugin_files)) as project:
+        texts = {document.text for document in read_texts(project, files, project.task_name, reading)}
+        found = list(map(project.number_of, texts))
+        numbers = {number for number in found if number is not None} | _named(project, names)
+        if files and not numbers:
+            raise alframe.AlframeError(
+                "The project has none of these texts. If a file has changed since it was added, give its --name."
+            )
+        answers = project.log.answers
+        if restore:
+            click.echo(f"Texts brought back: {project.restore(numbers or None):,}")
+        else:
+            click.echo(f"Texts removed: {project.remove(numbers):,}. To bring them back, run this with --restore.")
+        if moved := abs(project.log.answers - answers):
+            click.echo(f"Answers that {'came back' if restore else 'went'} with them: {moved:,}")
+        if missing := found.count(None):
+            click.echo(f"Texts of the files that the project does not have: {missing:,}")
+        click.echo(f"Texts in the project: {len(project.texts.numbers):,}, with {project.layout.size[1]:,} words")
+
+
+def _named(project: "Project", names: tuple[str, ...]) -> set[int]:
+    by_name = defaultdict[str, set[int]](set)
+    for number, document in enumerate(project.texts.documents if names else ()):
+        for name in (project.shown_name(number), document.meta.get("id")):
+            if name is not None:
+                by_name[str(name)].add(number)
+    for name in names:
+        if name not in by_name:
+            raise alframe.AlframeError(f"The project has no text called {name!r}. See the Documents page for names.")
+    return {number for name in names for number in by_name[name]}
