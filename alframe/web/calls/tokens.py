@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from alframe.errors import AlframeError
 from alframe.project import Answer, Project
+from alframe.project.intake.removing import check_present
 from alframe.project.log.entries import Entry
 from alframe.text.ranges import overlap
 from alframe.text.spans import widened
@@ -42,6 +43,7 @@ class Answered(Next, Keyed):
     spans: Marks | None = None
     seen: Number
     newest_label: Number
+    numbering: Number | None = None  # of the sentences and their tokens
     replaces: Number | None = None
     seconds: Seconds | None = None
     next: bool | None = None
@@ -77,6 +79,8 @@ def next_question(screen: Screen, given: Next) -> Json:
 @call("POST", "answer")
 def answer(screen: Screen, given: Answered) -> Json:
     project, sentence = screen.project, given.sentence
+    if given.numbering not in (None, project.settings["splits"]):
+        raise AlframeError("Texts have been split again or removed since this question. Ask for the next one.")
     place = _place(project, sentence, given.start, given.end)
     if given.newest_label not in project.labels.rows:
         raise AlframeError("The answer is newer than the project. Ask for the question again.")
@@ -116,7 +120,8 @@ def undo(screen: Screen, given: Keyed) -> Json:
 def open_place(screen: Screen, given: Opened) -> Json:
     project = screen.project
     if given.answer:
-        shown = _asked_again(screen, given.person, project.log.entry(given.answer), "history")
+        check_present(project, (entry := project.log.entry(given.answer)).document)
+        shown = _asked_again(screen, given.person, entry, "history")
         return screen.changed(card=_in_tokens(project, shown | {"replaces": given.answer}))
     place, label = _place(project, given.sentence, given.start, given.end), project.labels.name_of.get(given.label or 0)
     found = _in_tokens(project, card(screen.labelling, given.person, place, given.source, label=label))
@@ -219,4 +224,5 @@ def _in_tokens(project: Project, shown: Json) -> Json:
         "replaces": shown["replaces"],
         "seen": shown["seen"],
         "newest_label": project.labels.newest,
+        "numbering": project.settings["splits"],
     }

@@ -263,3 +263,16 @@ def test_chunks_and_tags_from_files_count_as_taught(api, make):
         card = screen.post("next")["card"]
         assert card["tokens"] == ["Cats", "purr"]
         assert screen.answer(card, start=0, end=2, spans=[[0, 1, 1], [1, 2, 2]])["card"] is None
+
+
+@pytest.mark.parametrize("change", [lambda project: project.remove([0]), lambda project: project.split_again()])
+def test_a_card_whose_sentence_may_have_another_number_now_is_refused(make, api, no_model, change):
+    site = api(make(["Mira left Tartu.", "Jaan left Riga.", "Ode left Oslo."]))
+    site.answer(site.post("open", sentence=0, start=0, end=1)["card"], next=False)
+    card = site.post("open", sentence=1, start=0, end=1)["card"]
+    with Project.open(site.project.folder) as other:
+        change(other)
+    assert "since this question" in site.post("answer", 400, **card)["error"]
+    site.post("open", 400 if site.project.texts.removed else 200, answer=1)
+    site.answer(site.post("next")["card"])
+    assert site.project.log.last == 2
