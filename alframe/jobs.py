@@ -16,6 +16,7 @@ from alframe.errors import AlframeError
 from alframe.files.guess_files import read_guesses
 from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
+from alframe.framework.interfaces import Task
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.framework.splitters import load_splitter
@@ -89,25 +90,22 @@ def train(
     if not answered:
         logger.warning(GUESSES_ALONE)
     task = task or suited_task(pool.spans)
-    kept, notes = pool.spans if registry.create("task", task).nested else split_layers(pool.spans)[0], Notes()
-    notes.add("spans left out because they overlap a longer or earlier one", len(pool.spans) - len(kept))
-    notes.report()
-    loop = Loop(
-        pool,
-        labels or sorted({*(kept.names[number] for number in np.unique(kept.types)), *(set(found) - answered)}),
-        task,
-        recipe,
-        seed=seed,
-        words=words,
-        patterns=patterns,
-        registry=registry,
-    )
+    labels = labels or sorted({*_learned_labels(pool.spans, registry.create("task", task)), *(set(found) - answered)})
+    loop = Loop(pool, labels, task, recipe, seed=seed, words=words, patterns=patterns, registry=registry)
     loop.teach_pool()
     if not polish:
         return loop.tagger(fast)
     done = loop.polish(MINUTES if polish is True else polish, fast)
     logger.warning(done.summary)
     return done.tagger
+
+
+def _learned_labels(spans: Spans, task: Task) -> set[str]:
+    """Those of the spans that the task can hold. The spans that it cannot are counted in the log."""
+    kept, notes = spans if task.nested else split_layers(spans)[0], Notes()
+    notes.add("spans left out because they overlap a longer or earlier one", len(spans) - len(kept))
+    notes.report()
+    return {kept.names[number] for number in np.unique(kept.types)}
 
 
 def suited_task(spans: Spans) -> str:

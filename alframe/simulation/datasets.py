@@ -82,11 +82,7 @@ def load_dataset(
     pool_sentences = _answerable(whole_pool, pool_name)
     unlabelled = len(whole_pool) - len(pool_sentences)
     share = 0 if test is not None else _checked_share(test_share)
-    if pool_words is not None:
-        lengths = np.diff(whole_pool.sentence_offsets)[pool_sentences]
-        pool_sentences = pool_sentences[lengths.cumsum() <= pool_words / (1 - share)]
-        if not len(pool_sentences):
-            raise AlframeError(f"The pool's first sentence has over {pool_words:,} words. Raise --pool-words.")
+    pool_sentences = _first_words(whole_pool, pool_sentences, pool_words, share)
     if test is None:
         if len(pool_sentences) < 2:
             raise AlframeError(f"{pool_name} has one sentence, and cannot be split. Give a test set with --test.")
@@ -101,10 +97,7 @@ def load_dataset(
     pool, test = _part(whole_pool, pool_sentences, meaning), _part(whole_test, test_sentences, meaning)
     chosen = _checked_labels(labels, pool, pool_name, meaning)
     pool = evolve(pool, spans=pool.spans.only(chosen))
-    if labels is not None and meaning.spans:
-        test = evolve(test, spans=test.spans.only(chosen))
-    if not len(test.spans.only(chosen)):
-        raise AlframeError(f"{test_name} has none of the labels {', '.join(chosen)}. Give a test set that has them.")
+    test = _checked_test(test, test_name, chosen, keep_others=labels is None or not meaning.spans)
     task = task or suited_task(pool.spans)
     if not registry.create("task", task).nested:
         pool, test = _flattened(pool, pool_name), _flattened(test, test_name)
@@ -116,23 +109,38 @@ def load_dataset(
         found = guesses_for(guesses, whole_pool, task, chosen, mapping, **options) if guesses else {}
     found = {source: own.select(whole_pool, pool_sentences) for source, own in found.items()}
     hints = Hints(found, _by_label(words, chosen), _by_label(patterns, chosen))
-    facts = CorpusFacts(
-        name=name,
-        task=task,
-        metric=meaning.metric,
-        labels=chosen,
+    about = {"name": name, "task": task, "metric": meaning.metric, "labels": chosen, "credit": credit, "split": split}
+    return Dataset(pool, test, _facts(pool, test, unlabelled_sentences=unlabelled, **about), hints)
+
+
+def _first_words(corpus: Corpus, sentences: Ints, words: int | None, test_share: float) -> Ints:
+    """The first of these sentences, which leave so many words once the test set is taken out."""
+    if words is None:
+        return sentences
+    kept = sentences[np.diff(corpus.sentence_offsets)[sentences].cumsum() <= words / (1 - test_share)]
+    if not len(kept):
+        raise AlframeError(f"The pool's first sentence has over {words:,} words. Raise --pool-words.")
+    return kept
+
+
+def _checked_test(test: Corpus, name: str, labels: list[str], keep_others: bool) -> Corpus:
+    """A span with another label, if it is kept, counts as a miss."""
+    if not len(wanted := test.spans.only(labels)):
+        raise AlframeError(f"{name} has none of the labels {', '.join(labels)}. Give a test set that has them.")
+    return test if keep_others else evolve(test, spans=wanted)
+
+
+def _facts(pool: Corpus, test: Corpus, **about: Any) -> CorpusFacts:
+    return CorpusFacts(
         pool_words=len(pool.words),
         pool_sentences=len(pool),
         test_words=len(test.words),
         test_sentences=len(test),
         shared_sentences=_shared_sentences(pool, test),
-        unlabelled_sentences=unlabelled,
         pool_hash=_digest(pool),
         test_hash=_digest(test),
-        credit=credit,
-        split=split,
+        **about,
     )
-    return Dataset(pool, test, facts, hints)
 
 
 def _checked_share(share: float | None) -> float:
@@ -231,13 +239,7 @@ def _digest(corpus: Corpus) -> str:
     spans = corpus.spans
     columns = {name: list(values) for name, values in corpus.columns.items()}
     digest = hashlib.sha256(json.dumps([corpus.vocabulary, columns, spans.names], sort_keys=True).encode())
-    for array in (
-        corpus.words,
-        corpus.sentence_offsets,
-        corpus.document_offsets,
-        spans.starts,
-        spans.ends,
-        spans.types,
-    ):
+    layout = corpus.words, corpus.sentence_offsets, corpus.document_offsets
+    for array in (*layout, spans.starts, spans.ends, spans.types):
         digest.update(np.append(array, -1).astype("<i8").tobytes())
     return digest.hexdigest()
