@@ -125,31 +125,42 @@ def batch():
 
 
 def stopping():
-    """Where each rule first speaks in one run of the default: the share of the pool, and the score less full data's."""
-    for name in LARGE:
-        full, stops = full_score(name), [_stops(name, seed) for seed in SEEDS]
-        means = [np.mean([found[rule] for found in stops], axis=0) for rule in RULES]
-        row(name, full, *(f"{share:.1%}, {score - full:+.1f}" if share < 1 else "later" for share, score in means))
+    """Where each rule first speaks: the share of the pool, and the score less full data's."""
+    for name in LARGE[:3]:
+        row(name, *_stop_cells(name, RULES, 0.3))
 
 
-def _stops(name, seed, latest=0.3):
+def stopping_by_minutes():
+    for name in LARGE[:3]:
+        row(name, *_stop_cells(name, RULES[:1], 0.5, strategy="minutes"))
+
+
+def _stop_cells(name, rules, latest, **settings):
+    full, stops = full_score(name), [_stops(name, seed, rules, latest, **settings) for seed in SEEDS]
+    means = [np.mean([found[rule] for found in stops], axis=0) for rule in rules]
+    return (f"{share:.1%}, {score - full:+.1f}" if share < 1 else "later" for share, score in means)
+
+
+def _stops(name, seed, names, latest, **settings):
     registry, met = alframe.Registry(), set()
-    rules = {rule: registry.create("stopping", rule) for rule in RULES}
+    rules = {rule: registry.create("stopping", rule) for rule in names}
 
     class Each:
         def reason(self, context):
-            met.update(rule for rule in RULES if rules[rule].reason(context))
+            met.update(rule for rule in names if rules[rule].reason(context))
 
     registry.register("stopping", "each", Each)
-    loop, stops = new_loop(name, recipe={"extends": "default", "stopping": "each"}, seed=seed, registry=registry), {}
-    while len(stops) < len(RULES) and (share := words_taught(loop) / len(loop.pool.words)) < latest:
+    recipe, stops = {"extends": "default", "stopping": "each"}, {}
+    loop = new_loop(name, recipe=recipe, seed=seed, registry=registry, **settings)
+    while len(stops) < len(names) and (share := words_taught(loop) / len(loop.pool.words)) < latest:
         questions = loop.query()
         stops |= {rule: (share, f1(loop.tagger(), case(name).test)) for rule in met - stops.keys()}
         answer(loop, questions)
-    return dict.fromkeys(RULES, (np.inf, 0)) | stops
+    return dict.fromkeys(names, (np.inf, 0)) | stops
 
 
 if __name__ == "__main__":
-    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, sampling, batch, stopping)
+    tables = (curves, peer, carry_over, encoder, other_encoders, student, ablation, sampling, batch)
+    tables += (stopping, stopping_by_minutes)
     for table in sys.argv[1:]:
         {function.__name__: function for function in tables}[table]()
