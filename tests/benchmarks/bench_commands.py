@@ -28,6 +28,7 @@ COMMANDS = (
     "status project",
     "export project -o export.jsonl",
     "train project -o project.alf",
+    "remove project texts/0001.txt",
 )
 
 

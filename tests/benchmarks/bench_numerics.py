@@ -4,12 +4,13 @@ import gc
 import time
 from contextlib import ExitStack
 from functools import partial
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
 from corpus_tools import answer, case, new_loop, play
 from harness import Ratio
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.linalg import svds
 
 
@@ -32,16 +33,38 @@ def sum_rows(table, picks, scales, out):
         )
 
 
+def scale_rows(vectors, length):
+    vectors *= np.reshape(length, (-1, 1)) / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]
+
+
+def add_shares(table, rows, groups, shares, out):
+    kept = (rows >= 0) & (groups >= 0)
+    out += coo_array((shares[groups[kept]], (groups[kept], rows[kept])), (len(out), len(table))) @ table
+
+
+def sum_runs(table, rows, weights, ends, origin, lengths, add, out):
+    total = csr_array((weights, rows, ends), (len(out), len(table))) @ table + origin
+    scale_rows(total, lengths)
+    out[:] = out + total if add else total
+
+
 def singular_vectors(matrix, count):
     return svds(matrix, count, tol=1e-2, random_state=0, return_singular_vectors="vh")[2][::-1].T.copy()
 
 
-ROWS, TERMS, VECTORS = "alframe.features.rows", "alframe.features.terms", "alframe_plugins.features.pool.first_vectors"
+ROWS, TERMS, POOL = "alframe.features.rows", "alframe.features.terms", "alframe_plugins.features.pool"
+# Each name, with the stand-ins and the modules whose routines they replace.
+STAND_INS = {
+    "Sums over windows": ([sum_windows], [TERMS]),
+    "Sums of rows": ([sum_rows], [ROWS, TERMS]),
+    "Sums of word vectors": ([scale_rows, add_shares, sum_runs], [f"{POOL}.algebra"]),
+    "The SVD": ([singular_vectors], [f"{POOL}.first_vectors"]),
+}
 
 
-def cpu(work, stand_in=None, modules=()):
+def cpu(work, stand_ins=(), modules=()):
     with ExitStack() as stack:
-        for module in modules:
+        for stand_in, module in product(stand_ins, modules):
             stack.enter_context(patch(f"{module}.{stand_in.__name__}", stand_in))
         gc.collect()
         began = time.process_time()
@@ -49,14 +72,14 @@ def cpu(work, stand_in=None, modules=()):
         return time.process_time() - began
 
 
-def in_turn(job, about, steps, stand_in, modules):
+def in_turn(routine, job, about, steps):
     """Each step is the same work twice, for our routine and for the stand-in. They take turns to go first."""
     times = []
     for number, (ours, theirs) in enumerate(steps):
-        runs = [partial(cpu, ours), partial(cpu, theirs, stand_in, modules)]
+        runs = [partial(cpu, ours), partial(cpu, theirs, *STAND_INS[routine])]
         order = slice(None, None, 1 if number % 2 else -1)
         times.append([run() for run in runs[order]][order])
-    return Ratio(f"`{stand_in.__name__}` in {job}", about, *np.mean(times[1:], axis=0), 1.1)
+    return Ratio(f"{routine}, in {job}", about, *np.mean(times[1:], axis=0), 1.1)
 
 
 def rounds(twins, count=13):
@@ -76,8 +99,10 @@ def run():
     for name in ("jnlpba:protein", "conll2003", "conll2000"):
         twins = [play(new_loop(name), 14_000, 400) for _ in range(2)]
         predictions = predicting(twins[0].tagger(), name)
-        for stand_in, modules in ((sum_windows, [TERMS]), (sum_rows, [ROWS, TERMS])):
-            yield in_turn("a round", name, rounds(twins), stand_in, modules)
-            yield in_turn("`predict`", name, predictions, stand_in, modules)
-    openings = [[lambda: new_loop("conll2003").query()] * 2] * 4
-    yield in_turn("a first round", "conll2003", openings, singular_vectors, [VECTORS])
+        for routine in ("Sums over windows", "Sums of rows"):
+            yield in_turn(routine, "a round", name, rounds(twins))
+        for routine in ("Sums over windows", "Sums of rows", "Sums of word vectors"):
+            yield in_turn(routine, "`predict`", name, predictions)
+    openings = [[lambda: new_loop("conll2003").query()] * 2] * 5
+    for routine in ("The SVD", "Sums of word vectors"):
+        yield in_turn(routine, "a first round", "conll2003", openings)

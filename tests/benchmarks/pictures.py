@@ -1,4 +1,4 @@
-"""Takes the manual's pictures of the screen, after two scripts have labelled part of the demo's sample."""
+"""Takes the manual's pictures of the demo's report, and of the screen after two scripts have labelled its sample."""
 
 import re
 import tempfile
@@ -9,6 +9,8 @@ from screen_tools import browsing, serving
 
 import alframe
 from alframe.project import Answer, Project
+from alframe.simulation import write_report
+from alframe.simulation.demo import run_demo
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 NAMES = {"PER": "person", "ORG": "organisation", "LOC": "place"}
@@ -70,3 +72,7 @@ if __name__ == "__main__":
                 page.goto(f"{url}#{address}")
                 page.wait_for_selector(selector)
                 page.screenshot(path=IMAGES / f"{name}.png")
+            write_report(run_demo(), scratch)
+            page.set_viewport_size({"width": 1000, "height": 900})
+            page.goto(Path(scratch, "report.html").as_uri())
+            page.screenshot(path=IMAGES / "report.png", scale="css")
