@@ -10,8 +10,12 @@ from unittest.mock import patch
 import numpy as np
 from corpus_tools import answer, case, new_loop, play
 from harness import Ratio
+from scipy.optimize import minimize
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.linalg import svds
+
+import alframe
+from alframe_plugins.crf.lbfgs import MEMORY, PATIENCE, Minimum
 
 
 def sum_windows(parts, offsets, out):
@@ -52,6 +56,19 @@ def singular_vectors(matrix, count):
     return svds(matrix, count, tol=1e-2, random_state=0, return_singular_vectors="vh")[2][::-1].T.copy()
 
 
+def minimise(function, point, tolerance, most):
+    losses = []
+
+    def stop_as_we_do(intermediate_result):
+        losses.append(intermediate_result.fun)
+        if len(losses) > PATIENCE and losses[-1 - PATIENCE] - losses[-1] <= PATIENCE * tolerance * losses[-1]:
+            raise StopIteration
+
+    options = {"jac": True, "method": "L-BFGS-B", "callback": stop_as_we_do, "options": {"maxcor": MEMORY}}
+    found = minimize(lambda x: function(x.astype(np.float32)), point, **options)
+    return Minimum(found.x.astype(np.float32), found.fun, found.nit, True)
+
+
 ROWS, TERMS, POOL = "alframe.features.rows", "alframe.features.terms", "alframe_plugins.features.pool"
 # Each name, with the stand-ins and the modules whose routines they replace.
 STAND_INS = {
@@ -59,6 +76,7 @@ STAND_INS = {
     "Sums of rows": ([sum_rows], [ROWS, TERMS]),
     "Sums of word vectors": ([scale_rows, add_shares, sum_runs], [f"{POOL}.algebra"]),
     "The SVD": ([singular_vectors], [f"{POOL}.first_vectors"]),
+    "L-BFGS": ([minimise], ["alframe_plugins.crf.learner"]),
 }
 
 
@@ -95,14 +113,30 @@ def predicting(tagger, name):
     return [[lambda: list(tagger.annotate(texts))] * 2] * 9
 
 
+def tagging(tagger, name):
+    test = case(name).test
+    return [[lambda: tagger.tag(alframe.Corpus.from_tokens(test.tokens, documents=test.documents))] * 2] * 21
+
+
+def first_crf_rounds(name, words=8_000):
+    """Each starts from cold, on answers that were there before."""
+    for _ in range(4):
+        twins = [new_loop(name, learner="crf") for _ in range(2)]
+        for loop in twins:
+            lengths = np.diff(loop.pool.sentence_offsets)[: loop.pool.sentence_offsets.searchsorted(words)].tolist()
+            answer(loop, [alframe.Question(i, 0, n, (0, n), [], {}) for i, n in enumerate(lengths)])
+        yield [partial(loop.query, 30) for loop in twins]
+
+
 def run():
     for name in ("jnlpba:protein", "conll2003", "conll2000"):
         twins = [play(new_loop(name), 14_000, 400) for _ in range(2)]
-        predictions = predicting(twins[0].tagger(), name)
+        tagger = twins[0].tagger()
         for routine in ("Sums over windows", "Sums of rows"):
             yield in_turn(routine, "a round", name, rounds(twins))
         for routine in ("Sums over windows", "Sums of rows", "Sums of word vectors"):
-            yield in_turn(routine, "`predict`", name, predictions)
-    openings = [[lambda: new_loop("conll2003").query()] * 2] * 5
-    for routine in ("The SVD", "Sums of word vectors"):
-        yield in_turn(routine, "a first round", "conll2003", openings)
+            yield in_turn(routine, "`predict`", name, predicting(tagger, name))
+        yield in_turn("Sums of word vectors", "tagging from tokens", name, tagging(tagger, name))
+    yield in_turn("The SVD", "a first round", "conll2003", [[lambda: new_loop("conll2003").query()] * 2] * 5)
+    for name in ("conll2003", "ud-partut"):
+        yield in_turn("L-BFGS", "a CRF's first round", name, first_crf_rounds(name))

@@ -112,7 +112,7 @@ def test_training_covers_only_the_words_within_reach_of_a_label():
     assert Chains.of_tokens(np.arange(4, 8), offsets).offsets.tolist() == [0, 2, 4]
 
 
-def test_it_reaches_the_minimum_that_conjugate_gradients_find():
+def test_it_reaches_the_minimum_that_scipy_finds():
     corpus = sample(12)
     labels = Labels.unknown(Scheme.named("bioes", corpus.spans.names), len(corpus.words))
     labels.answer(slice(None), corpus.spans)
@@ -125,7 +125,7 @@ def test_it_reaches_the_minimum_that_conjugate_gradients_find():
 
     found = learner.minimise(function, start, 1e-6, 500)
     assert found.converged
-    assert found.loss == pytest.approx(minimize(in_float64, start, jac=True, method="CG").fun, rel=1e-4)
+    assert found.loss == pytest.approx(minimize(in_float64, start, jac=True, method="L-BFGS-B").fun, rel=1e-4)
 
 
 def test_a_refit_starts_warm_and_the_cap_on_steps_warns(monkeypatch):
