@@ -8,7 +8,7 @@ from alframe.simulation.experiment import simulate
 from alframe.simulation.runs import Run
 
 SAMPLE = Path(__file__).with_name("sample")
-STRATEGIES, WORDS, SEEDS = ("default", "random", "random-sentence"), 2_500, 5
+STRATEGIES, WORDS, SEEDS = ("default", "random", "random-sentence"), 2_500, 3
 CREDIT = "Articles from an imaginary newspaper, written by a language model and model-labelled. It is no benchmark."
 
 
