@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from attrs import frozen
 
-from alframe._native.dense import gather
+from alframe._native.dense import gather, multiply
 from alframe._native.products import invert, spread_rows, sum_rows
 from alframe.arrays import Floats, Ints, offsets_of
 
@@ -74,8 +74,9 @@ class Rows:
         self._check(weights)
         width = self.dense_width
         out = np.zeros((len(self), weights.shape[1]), np.float32)
-        for part, dense in self._dense_chunks():
-            np.matmul(dense, weights[:width], out=out[part])
+        if width:
+            scales = np.repeat(self.table_scales, [table.shape[1] for table in self.tables])
+            multiply(self.tables, self.picks, np.multiply(weights[:width].T, scales, order="C"), out)
         sum_rows(weights[width:], self.flags, self.flag_scales, out)
         return out
 

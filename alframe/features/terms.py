@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from alframe._native.dense import multiply
 from alframe._native.products import pick_columns, sum_rows, sum_windows
 from alframe.arrays import Floats, Ints
 
@@ -43,6 +44,9 @@ class Terms:
 
 def _product(table: Floats, weights: Floats) -> Floats:
     out = np.empty((len(table), weights.shape[1]), np.float32)
+    if 4 * weights.shape[1] <= len(weights):  # BLAS would spend most of its time packing the table
+        multiply([table], np.arange(len(table), dtype=np.int32)[:, None], weights.T.copy(), out)
+        return out
     for start in range(0, len(table), CHUNK):
         np.matmul(table[start : start + CHUNK], weights, out=out[start : start + CHUNK])
     return out

@@ -18,6 +18,17 @@ import alframe
 from alframe_plugins.crf.lbfgs import MEMORY, PATIENCE, Minimum
 
 
+def multiply(tables, picks, transposed, out):
+    weights = transposed.T.copy()
+    if len(tables) == 1 and len(picks) == len(tables[0]) and (picks[:, 0] == np.arange(len(picks))).all():
+        parts = ((slice(at, at + 512), tables[0][at : at + 512]) for at in range(0, len(picks), 512))
+    else:
+        ones = np.ones(len(tables), np.float32)
+        parts = alframe.Rows(tables, picks, ones, picks[:, :0], ones[:0], 0)._dense_chunks()
+    for part, dense in parts:
+        np.matmul(dense, weights, out=out[part])
+
+
 def sum_windows(parts, offsets, out):
     places = np.arange(len(out)) - np.repeat(offsets[:-1], np.diff(offsets))
     sizes, out[:] = np.repeat(np.diff(offsets), np.diff(offsets)), 0
@@ -72,6 +83,7 @@ def minimise(function, point, tolerance, most):
 ROWS, TERMS, POOL = "alframe.features.rows", "alframe.features.terms", "alframe_plugins.features.pool"
 # Each name, with the stand-ins and the modules whose routines they replace.
 STAND_INS = {
+    "Dense products": ([multiply], [ROWS, TERMS]),
     "Sums over windows": ([sum_windows], [TERMS]),
     "Sums of rows": ([sum_rows], [ROWS, TERMS]),
     "Sums of word vectors": ([scale_rows, add_shares, sum_runs], [f"{POOL}.algebra"]),
@@ -128,11 +140,18 @@ def first_crf_rounds(name, words=8_000):
         yield [partial(loop.query, 30) for loop in twins]
 
 
+def encoder_rounds():
+    for name in ("conll2003", "ncbi-disease"):
+        twins = [play(new_loop(name, recipe="encoder"), 4_000, 150) for _ in range(2)]
+        yield in_turn("Dense products", "an encoder's round", name, rounds(twins, 21))
+
+
 def run():
+    yield from encoder_rounds()
     for name in ("jnlpba:protein", "conll2003", "conll2000"):
         twins = [play(new_loop(name), 14_000, 400) for _ in range(2)]
         tagger = twins[0].tagger()
-        for routine in ("Sums over windows", "Sums of rows"):
+        for routine in ("Dense products", "Sums over windows", "Sums of rows"):
             yield in_turn(routine, "a round", name, rounds(twins))
         for routine in ("Sums over windows", "Sums of rows", "Sums of word vectors"):
             yield in_turn(routine, "`predict`", name, predicting(tagger, name))
