@@ -16,7 +16,6 @@ from alframe.errors import AlframeError
 from alframe.files.guess_files import read_guesses
 from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
-from alframe.framework.interfaces import Task
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.framework.splitters import load_splitter
@@ -90,7 +89,8 @@ def train(
     if not answered:
         logger.warning(GUESSES_ALONE)
     task = task or suited_task(pool.spans)
-    labels = labels or sorted({*_learned_labels(pool.spans, registry.create("task", task)), *(set(found) - answered)})
+    kept = pool.spans if registry.create("task", task).nested else flattened(pool.spans)
+    labels = labels or sorted({*(kept.names[number] for number in np.unique(kept.types)), *(set(found) - answered)})
     loop = Loop(pool, labels, task, recipe, seed=seed, words=words, patterns=patterns, registry=registry)
     loop.teach_pool()
     if not polish:
@@ -100,12 +100,12 @@ def train(
     return done.tagger
 
 
-def _learned_labels(spans: Spans, task: Task) -> set[str]:
-    """Those of the spans that the task can hold. The spans that it cannot are counted in the log."""
-    kept, notes = spans if task.nested else split_layers(spans)[0], Notes()
-    notes.add("spans left out because they overlap a longer or earlier one", len(spans) - len(kept))
-    notes.report()
-    return {kept.names[number] for number in np.unique(kept.types)}
+def flattened(spans: Spans, source: str = "") -> Spans:
+    """The outermost, which a flat task learns. The others are counted in the log."""
+    outermost, notes = split_layers(spans)[0], Notes()
+    notes.add("spans left out because they overlap a longer or earlier one", len(spans) - len(outermost))
+    notes.report(source)
+    return outermost
 
 
 def suited_task(spans: Spans) -> str:

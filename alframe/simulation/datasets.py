@@ -14,7 +14,6 @@ from alframe import (
     AlframeError,
     Corpus,
     Guesses,
-    Notes,
     Registry,
     Task,
     choices,
@@ -23,11 +22,10 @@ from alframe import (
 from alframe.arrays import Ints, hash_runs
 from alframe.files.guess_files import guesses_for
 from alframe.files.public import PUBLIC_CORPORA
-from alframe.jobs import suited_task
+from alframe.jobs import flattened, suited_task
 from alframe.simulation.hints import Hints
 from alframe.simulation.runs import CorpusFacts
 from alframe.simulation.splitting import split_at_random
-from alframe.tags.nesting import split_layers
 
 Source = Corpus | str | os.PathLike[str]
 TEST_SHARE = 0.2
@@ -100,7 +98,8 @@ def load_dataset(
     test = _checked_test(test, test_name, chosen, keep_others=labels is None or not meaning.spans)
     task = task or suited_task(pool.spans)
     if not registry.create("task", task).nested:
-        pool, test = _flattened(pool, pool_name), _flattened(test, test_name)
+        pool = evolve(pool, spans=flattened(pool.spans, pool_name))
+        test = evolve(test, spans=flattened(test.spans, test_name))
 
     if isinstance(guesses, Mapping):
         found = {source: Guesses.from_tokens(whole_pool, spans) for source, spans in guesses.items()}
@@ -109,8 +108,23 @@ def load_dataset(
         found = guesses_for(guesses, whole_pool, task, chosen, mapping, **options) if guesses else {}
     found = {source: own.select(whole_pool, pool_sentences) for source, own in found.items()}
     hints = Hints(found, _by_label(words, chosen), _by_label(patterns, chosen))
-    about = {"name": name, "task": task, "metric": meaning.metric, "labels": chosen, "credit": credit, "split": split}
-    return Dataset(pool, test, _facts(pool, test, unlabelled_sentences=unlabelled, **about), hints)
+    facts = CorpusFacts(
+        name=name,
+        task=task,
+        metric=meaning.metric,
+        labels=chosen,
+        pool_words=len(pool.words),
+        pool_sentences=len(pool),
+        test_words=len(test.words),
+        test_sentences=len(test),
+        shared_sentences=_shared_sentences(pool, test),
+        unlabelled_sentences=unlabelled,
+        pool_hash=_digest(pool),
+        test_hash=_digest(test),
+        credit=credit,
+        split=split,
+    )
+    return Dataset(pool, test, facts, hints)
 
 
 def _first_words(corpus: Corpus, sentences: Ints, words: int | None, test_share: float) -> Ints:
@@ -130,19 +144,6 @@ def _checked_test(test: Corpus, name: str, labels: list[str], keep_others: bool)
     return test if keep_others else evolve(test, spans=wanted)
 
 
-def _facts(pool: Corpus, test: Corpus, **about: Any) -> CorpusFacts:
-    return CorpusFacts(
-        pool_words=len(pool.words),
-        pool_sentences=len(pool),
-        test_words=len(test.words),
-        test_sentences=len(test),
-        shared_sentences=_shared_sentences(pool, test),
-        pool_hash=_digest(pool),
-        test_hash=_digest(test),
-        **about,
-    )
-
-
 def _checked_share(share: float | None) -> float:
     if share is not None and not 0 < share < 1:
         raise AlframeError(f"The test set's share cannot be {share!r}. Give a number between 0 and 1, such as 0.2.")
@@ -154,13 +155,6 @@ def _read(source: Source, task: str | None, registry: Registry, reading: Mapping
     if isinstance(source, Corpus):
         return source
     return Corpus.from_documents(read_documents(source, task or "ner", registry=registry, **reading), nested=True)
-
-
-def _flattened(corpus: Corpus, name: str) -> Corpus:
-    outermost, notes = split_layers(corpus.spans)[0], Notes()
-    notes.add("spans left out because they overlap a longer or earlier one", len(corpus.spans) - len(outermost))
-    notes.report(name)
-    return evolve(corpus, spans=outermost)
 
 
 def _by_label(given: Mapping[str, str | Iterable[str]] | None, labels: Sequence[str]) -> dict[str, list[str]]:

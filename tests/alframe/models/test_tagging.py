@@ -123,3 +123,11 @@ def test_choosing_a_label_brings_out_its_nested_spans(tmp_path):
     alframe.write([nested] * 5, tmp_path / "a.jsonl")
     assert alframe.train(tmp_path / "a.jsonl", task="ner")(nested.text) == [(4, 13, "DNA")]
     assert alframe.train(tmp_path / "a.jsonl", ["protein"])(nested.text) == [(4, 8, "protein")]
+
+
+@pytest.mark.parametrize("labels", [None, ["ORG", "LOC"]])
+def test_flat_training_counts_the_spans_that_it_leaves_out(tmp_path, caplog, labels):
+    spans = [alframe.Mention(0, 15, "ORG"), alframe.Mention(8, 15, "LOC")]
+    alframe.write([alframe.Document("Bank of England agreed.", spans, [(0, 23)])], tmp_path / "nested.jsonl")
+    alframe.train(tmp_path / "nested.jsonl", labels, "ner")
+    assert "overlap a longer or earlier one: 1" in caplog.text
