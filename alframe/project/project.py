@@ -112,8 +112,8 @@ class Project(State):
 
     def restore(self, documents: Iterable[int] | None = None) -> int:
         """Bring back these removed documents, or all, with what was said about them. Adding one again does the same."""
-        self.refresh()
-        return removing.restore_documents(self, self.texts.removed if documents is None else documents)
+        with self.writing():
+            return removing.restore_documents(self, self.texts.removed if documents is None else documents)
 
     def add_guesses(self, by_document: Mapping[int, Sequence[Statement]]) -> None:
         """Store guesses about the documents with these numbers. A source's newer guess replaces its older one."""

@@ -20,9 +20,9 @@ def remove_documents(project: State, numbers: Iterable[int]) -> int:
 
 
 def restore_documents(project: State, numbers: Iterable[int]) -> int:
-    with project.writing():
-        chosen = project.texts.removed.intersection(numbers)
-        _mark(project, chosen, removed=False)
+    """Only while `writing`."""
+    chosen = project.texts.removed.intersection(numbers)
+    _mark(project, chosen, removed=False)
     return len(chosen)
 
 
