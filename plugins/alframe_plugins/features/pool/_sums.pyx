@@ -65,7 +65,7 @@ cpdef wide sum_runs(
     const float[::1] lengths,
     bint add,
     float[:, ::1] out,
-) noexcept:
+) except *:
     """`origin` plus the weighted rows of run g, at length lengths[g], replaces out[g] or is added to it."""
     cdef float[::1] total = np.empty_like(origin)
     cdef float scale
