@@ -28,7 +28,7 @@ def row(name, *cells):
 
 def judged(name, budget, dev=False, size=batch_size, **settings):
     """The independent replay's curve. Only the rounds on either side of a budget are scored, which changes nothing."""
-    found, marks = case(name, dev), np.array([words for words in BUDGETS if 2_000 <= words <= budget])
+    found, marks = case(name, dev), np.array([words for words in BUDGETS if words <= budget])
     test = corpus_of(found.test).unlabelled()
 
     def curve(seed):
