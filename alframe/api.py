@@ -1,7 +1,7 @@
 """The one list of what is public. Import these names from `alframe` itself; all else may change between releases."""
 
 from alframe._native.keys import KeyIndex
-from alframe.errors import AlframeError, PluginError, choices, missing_extra
+from alframe.errors import AlframeError, OfflineError, PluginError, choices, missing_extra
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.features.rows import Rows
 from alframe.files.reading import read, read_documents
@@ -78,6 +78,7 @@ __all__ = [
     "Loop",
     "Mention",
     "Notes",
+    "OfflineError",
     "OutputFile",
     "PluginError",
     "Polished",

@@ -13,6 +13,10 @@ class PluginError(AlframeError):
     """A plugin is missing, clashes with another, or broke its contract."""
 
 
+class OfflineError(AlframeError):
+    """A download failed because there is no network, and for no other reason. Trying again later may work."""
+
+
 def choices(given: str, valid: Iterable[str]) -> str:
     """The remedy for a failed look-up: the nearest name, then all of them."""
     names = sorted(valid)

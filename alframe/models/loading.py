@@ -42,17 +42,27 @@ def _loaded(name: str, description: dict[str, Any], arrays: dict[str, Arrays], r
     except PluginError as error:
         raise PluginError(f"{name} needs a plugin that cannot be used here. {error}") from error
     except Exception as error:
-        raise damaged(name, repr(error)) from error
+        raise _failed(name, error) from error
     try:
         _restore(tagger, arrays)
         # Parts that do not fit each other fail here, on the checks that guard the compiled kernels.
         with np.errstate(all="ignore"):
             tagger.predict(Corpus.from_tokens([["A", "trial"]], columns={"pos": [["DT", "NN"]]}))
     except Exception as error:
-        if type(error) is AlframeError:  # a plugin's own account, such as of weights that it cannot download
-            raise
-        raise damaged(name, repr(error.__cause__ or error)) from error
+        if isinstance(error, AlframeError) and not isinstance(error, PluginError):
+            raise  # a plugin's own account, such as of weights that it cannot download
+        raise _failed(name, error.__cause__ or error) from error
     return evolve(tagger, companions=companions)
+
+
+def _failed(name: str, error: BaseException) -> AlframeError:
+    """The file's checksums were right, so it is blamed only for parts that are missing or do not fit."""
+    if isinstance(error, LookupError | ValueError):
+        return damaged(name, repr(error))
+    return AlframeError(
+        f"{name} was read, but does not run here: {error!r}. "
+        "Check that alframe and the plugins which made it are properly installed."
+    )
 
 
 def _companions(

@@ -1,19 +1,23 @@
 """An encoder's files: a folder as given, or the copy on this machine, or a download from Hugging Face."""
 
+import errno
 import hashlib
 import io
 import json
+import socket
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from alframe import AlframeError
+from alframe import AlframeError, OfflineError
 from alframe.progress import reporting
 
 WANTED = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 GIGABYTES = {"FacebookAI/roberta-base": 0.5, "FacebookAI/xlm-roberta-base": 1.1}  # known without a connection
+NO_ROUTE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
+MOST_LETTERS = 700  # of another library's message
 
 
 def model_folder(name: str, revision: str | None) -> Path:
@@ -52,7 +56,7 @@ def fingerprint(folder: Path, vocabulary: Mapping[str, int]) -> str:
 
 def unloadable(name: str, error: Exception) -> AlframeError:
     return AlframeError(
-        f"The encoder {name!r} could not be loaded: {_first_line(error)}. "
+        f"The encoder {name!r} could not be loaded: {_one_line(error)}. "
         "Choose a model whose files are whole, and that needs no code of its own."
     )
 
@@ -99,11 +103,23 @@ def _downloaded(name: str, revision: str | None) -> Path:
         try:
             return Path(snapshot_download(name, revision=revision, allow_patterns=WANTED, tqdm_class=Relay))
         except Exception as error:  # the hub's errors vary with its HTTP library
-            raise AlframeError(
-                f"The encoder {name!r} is not a folder, and could not be downloaded: {_first_line(error)}. "
-                "Check the name and the connection."
-            ) from error
+            failed = f"The encoder {name!r} is not a folder, and could not be downloaded"
+            if lost := _lost_connection(error):
+                raise OfflineError(
+                    f"{failed}: there is no network ({_one_line(lost)}). Connect, and try again."
+                ) from error
+            raise AlframeError(f"{failed}: {_one_line(error)}.") from error  # the hub's own words give the remedy
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".")
+def _lost_connection(error: BaseException | None) -> BaseException | None:
+    """The system's error behind this one, if it says that the hub could not be reached."""
+    while error is not None:
+        unreachable = isinstance(error, OSError) and error.errno in NO_ROUTE
+        if unreachable or isinstance(error, ConnectionError | TimeoutError | socket.gaierror):
+            return error
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:MOST_LETTERS].rstrip(".") or type(error).__name__

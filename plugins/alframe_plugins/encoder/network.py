@@ -82,10 +82,16 @@ def require_torch(what: str) -> None:
 
 @lru_cache(maxsize=2)
 def _loaded(name: str, folder: Path, runtime: str, files: object) -> Network:
-    if runtime == "onnx":
-        from alframe_plugins.encoder.onnx_network import OnnxNetwork
+    try:
+        if runtime == "onnx":
+            from alframe_plugins.encoder.onnx_network import OnnxNetwork
 
-        return OnnxNetwork(name, folder)
-    from alframe_plugins.encoder.torch_network import TorchNetwork
+            return OnnxNetwork(name, folder)
+        from alframe_plugins.encoder.torch_network import TorchNetwork
 
-    return TorchNetwork(name, folder)
+        return TorchNetwork(name, folder)
+    except ImportError as error:
+        raise AlframeError(
+            f"The encoder {name!r} cannot run on the libraries that are installed: {error}. "
+            "Install alframe again, which brings versions that work."
+        ) from error
