@@ -4,6 +4,7 @@ To store this release's: python tests/alframe/models/test_released_models.py
 Never store one again once it is released. If features must change, give the new ones a new name.
 """
 
+import io
 import json
 from pathlib import Path
 
@@ -23,12 +24,24 @@ def observed(tagger):
     return {"spans": [list(span) for span in tagger(TEXT)], "scores": scores.max(axis=1).tolist()}
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.alf.gz")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*[0-9].alf.gz")), ids=lambda path: path.name)
 def test_it_opens_and_tags_as_it_did(path):
     expected = json.loads(path.with_name(path.name.replace(".alf.gz", ".json")).read_text("utf-8"))
     found = observed(alframe.load(path))
     assert found["spans"] == expected["spans"] != []
     assert found["scores"] == pytest.approx(expected["scores"], abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["rules", "nested", "chinese", "polished"])
+def test_each_kind_of_model_of_release_0_2_tags_as_it_did_and_can_be_saved_again(kind):
+    expected = json.loads((FOLDER / f"0.2.0-{kind}.json").read_text("utf-8"))
+    tagger = alframe.load(FOLDER / f"0.2.0-{kind}.alf.gz")
+    tagger.save(file := io.BytesIO())
+    for opened in (tagger, alframe.load(io.BytesIO(file.getvalue()))):
+        for text, spans in expected.items():
+            found = opened(text)
+            assert [(*span, span.identifier) for span in found] == [(*span[:3], span[4]) for span in spans]
+            assert [span.confidence for span in found] == pytest.approx([span[3] for span in spans], abs=2e-3)
 
 
 def test_this_release_left_one():

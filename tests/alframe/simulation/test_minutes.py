@@ -111,3 +111,10 @@ def test_runs_of_release_0_1_open_whole():
     assert all(run.questions for run in runs if run.budget)
     with pytest.raises(AlframeError, match="counted no minutes"):
         compare(runs, by="minutes")
+
+
+def test_runs_of_release_0_2_open_whole():
+    folder = RELEASED.with_name("format-2")
+    runs = load_runs(folder)
+    assert text_report(runs) == (folder / "printed.txt").read_text("utf-8").partition("\n\nReport:")[0]
+    assert all(run.questions for run in runs if run.budget) and len(runs) == 3
