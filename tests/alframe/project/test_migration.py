@@ -1,5 +1,6 @@
-"""Projects that release 0.1.0 wrote. The stored ones are never made again."""
+"""Projects that releases 0.1.0 and 0.2.0 wrote, with what those made of them. The stored ones are never made again."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -12,6 +13,8 @@ import pytest
 
 import alframe
 from alframe.project import Project
+from alframe.project.views.agreement import project_agreement
+from alframe.text.resolver import resolve
 
 HERE = Path(__file__).parent
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it forks, or limits the size of files")
@@ -97,3 +100,56 @@ def test_a_withdrawn_change_to_someone_elses_answer_leaves_the_words_unknown(tea
         assert_as_it_was_exported(project)
         project.undo("bo", "undo")
         assert project.standing.settled[project.layout.positions(4)][:2].all()
+
+
+def meaning(documents):
+    return [
+        (
+            own.text,
+            [(*span, span.identifier, span.source) for span in own.spans],
+            list(own.labelled),
+            own.disputes,
+            resolve(own.said()).known,
+        )
+        for own in documents
+    ]
+
+
+@pytest.mark.parametrize("name", ["format-2-team", "format-2-blind"])
+def test_a_project_of_format_2_has_the_same_labels_disputes_and_history(tmp_path, name):
+    folder = shutil.copytree(HERE / name, tmp_path / name)
+    told = json.loads((folder / "told.json").read_text(encoding="utf-8"))
+
+    def assert_exports(file, **options):
+        project.export(tmp_path / "now.jsonl", **options)
+        assert meaning(alframe.read_documents(tmp_path / "now.jsonl")) == meaning(alframe.read_documents(folder / file))
+
+    with Project.open(folder) as project:
+        log = project.log
+        assert_exports("export.jsonl")
+        for person in ("ann", "bob"):
+            assert_exports(f"{person}.jsonl", person=person)
+        entries = [log.entry(number) for number, *_ in told["entries"]]
+        found = {
+            "entries": [[e.id, e.person, e.kind, (f := log.fate(e.id)) and [f.kind, f.person]] for e in entries],
+            "answers": log.answers,
+            "skips": len(log.skips),
+            "finished": {str(number): sorted(people) for number, people in project.finished().items()},
+            "disputes": [[n, *place[:2]] for n, _ in project.present() for place in project.standing.at(n).disputes],
+            "agreement": [[pair["people"], pair["words"], pair["f1"]] for pair in project_agreement(project)["pairs"]],
+            "guesses": {source: list(map(list, own.spans.triples())) for source, own in project.guesses().items()},
+            "rules": project.rules(),
+            "removed": sorted(project.texts.removed),
+            "flags": [flag["comment"] for flag in project.notes("flag").values()],
+        }
+        history = told.pop("history")
+        assert found == told
+        assert [(log.entry(number).time, number) for number in sorted(log.current, reverse=True)] == [
+            (row["time"], row["id"]) for row in history
+        ]
+        project.restore()
+        for label in project.labels.deleted:
+            project.restore_label(label.name)
+        for label in project.labels.merged:
+            project.unmerge_label(label.name)
+        assert_exports("restored.jsonl")
