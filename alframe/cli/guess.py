@@ -34,7 +34,7 @@ LLM_SENTENCES = 500
 @click.option("-y", "--yes", is_flag=True, help="Send the text to the LLM without asking first.")
 @click.option("--key-variable", metavar="NAME", help="The variable that holds the key.  [default: ALFRAME_LLM_KEY]")
 @click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="The longest reply.  [default: 2000]")
-@click.option("--timeout", type=click.IntRange(1), metavar="SECONDS", help="The wait for a reply.  [default: 120]")
+@click.option("--timeout", type=click.IntRange(1), metavar="SECONDS", help="The wait for each reply.  [default: 120]")
 @click.option("--parallel", type=click.IntRange(1, 64), metavar="N", help="Requests at a time.  [default: 2]")
 @plugin_option
 def command(

@@ -1,6 +1,9 @@
 import json
 import re
+import signal
+import sqlite3
 import threading
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -12,7 +15,6 @@ from alframe.project import Answer, Project
 from alframe_plugins.guessers.llm.guesser import LanguageModel
 from alframe_plugins.guessers.llm.prompt import locate, read_reply
 
-pytest.importorskip("openai")
 KEY = "sk-a-secret-key"
 LABELS = {"PER": "A person.", "LOC": ""}
 
@@ -24,12 +26,12 @@ def answers(sentences):
 
 
 class Mock(ThreadingHTTPServer):
-    """Each request takes the next of `faults`, if there is one."""
+    """Each request takes the fault that `judge` finds in it, or else the next of `faults`, if there is one."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.faults, self.requests = f"http://127.0.0.1:{self.server_port}/v1", [], []
-        self.closing = threading.Event()
+        self.closing, self.judge = threading.Event(), lambda request: None
 
     @property
     def asked(self):
@@ -43,10 +45,19 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         sentences = re.findall(r"^\d+\. (.*)", request["messages"][-1]["content"], re.MULTILINE)
-        self.server.requests.append(request | {"sentences": sentences, "key": self.headers["Authorization"]})
-        fault, text = self.server.faults.pop(0) if self.server.faults else None, answers(sentences)
+        request |= {"sentences": sentences, "key": self.headers["Authorization"], "headers": str(self.headers)}
+        self.server.requests.append(request)
+        fault = self.server.judge(request) or (self.server.faults.pop(0) if self.server.faults else None)
+        text = answers(sentences)
         if fault == "silence":
             self.server.closing.wait()
+        elif fault == "trickle":
+            self.send(200, "")
+            with suppress(OSError):
+                while not self.server.closing.wait(0.02):
+                    self.wfile.write(b" ")
+        elif isinstance(fault, tuple):
+            self.send(fault[0], {"error": {"message": fault[1]}})
         elif isinstance(fault, int):
             self.send(fault, {"error": {"message": f"no, {self.headers['Authorization']}"}})
         elif isinstance(fault, dict):
@@ -97,7 +108,11 @@ def test_no_sentence_is_paid_for_twice(server, ask):
     assert len(server.asked) == 12
 
 
-@pytest.mark.parametrize("fault", [429, 503, "silence"])
+def choice(content, ending):
+    return {"choices": [{"message": {"content": content}, "finish_reason": ending}]}
+
+
+@pytest.mark.parametrize("fault", [429, 503, "silence", choice(None, "error"), {"error": {"code": 502}}], ids=str)
 def test_a_passing_fault_is_waited_out(server, ask, fault):
     server.faults = [fault]
     assert ask(3, timeout=1) == 3
@@ -127,25 +142,83 @@ def test_a_model_that_cannot_follow_the_form_is_soon_given_up(server, ask):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"),
-    [(401, "refused the key"), (400, "status 400"), (307, "redirects"), ({"choices": []}, "OpenAI-compatible")],
+    ("fault", "cause", "requests"),
+    [
+        (401, "refused the key", 1),
+        (404, "status 404", 1),
+        (307, "redirects", 1),
+        ({"choices": []}, "OpenAI-compatible", 1),
+        (400, "status 400", 5),
+        ((403, "no access to tiny"), "no access to tiny", 5),
+        ((400, "max_tokens and max_completion_tokens are too large"), "too large", 10),
+        (choice(None, "error"), "failed as it replied", 5),
+        ("trickle", "within 0.3 seconds", 2),
+    ],
+    ids=str,
 )
-def test_a_refusal_is_explained_without_the_key(server, ask, fault, cause):
-    server.faults = [fault]
+def test_a_fault_in_every_request_is_explained_without_the_key_and_not_stored(server, ask, fault, cause, requests):
+    server.judge = lambda request: fault
     with pytest.raises(alframe.AlframeError, match=cause) as error:
-        ask(1)
+        ask(16, model="tiny", timeout=0.3 if fault == "trickle" else 60)
     assert KEY not in str(error.value)
-    assert len(server.requests) == 1
+    assert len(server.requests) == requests
+    server.judge = lambda request: None
+    assert ask(16) == 16
 
 
-def test_openais_key_goes_to_no_other_server_and_text_to_no_proxy(server, ask, monkeypatch):
+def test_a_reply_with_no_answer_is_not_stored(server, ask):
+    server.faults = [choice(None, "stop")]
+    assert (ask(3), ask(3)) == (0, 3)
+
+
+def test_a_server_that_refuses_max_tokens_is_given_the_other_name_and_no_server_a_temperature(server, ask):
+    server.judge = lambda request: "max_tokens" in request and (400, "'max_tokens' is not supported with this model")
+    assert ask(24) == 24
+    assert [request.get("max_completion_tokens") for request in server.requests] == [None, 2000, 2000, 2000]
+    assert not any("temperature" in request for request in server.requests)
+
+
+@pytest.mark.parametrize("refusal", [(400, "content_filter"), (403, "flagged"), choice("", "content_filter")], ids=str)
+def test_a_refused_sentence_is_counted_and_passed_over(server, refusal):
+    server.judge = lambda request: "Mira rode to town 0." in request["sentences"] and refusal
+    guesser = LanguageModel(server.url, LABELS)
+    assert len(guesser.guess(corpus_of(20)).spans) == 19
+    assert guesser.notes.counts["sentences passed over because the server refused them"] == 1
+
+
+def test_content_in_parts_is_read_and_what_release_020_stored_of_it_does_no_harm(server, ask, tmp_path):
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "?"}]}, {"type": "text", "text": answers("a")}]
+    with closing(sqlite3.connect(tmp_path / "replies.db", isolation_level=None)) as database:
+        database.execute("CREATE TABLE replies (question, sentences, reply, cut_off_at)")
+        server.faults = [choice(parts, "stop")]
+        assert ask(1) == 1
+        database.execute("UPDATE replies SET reply = ?", [json.dumps(parts)])
+    assert ask(2) == 2
+
+
+def test_ctrl_c_drops_the_requests_that_hang_and_sends_no_more(server):
+    def hang(request):
+        if server.requests.index(request) == 1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return "silence"
+
+    server.judge = hang
+    with pytest.raises(KeyboardInterrupt):
+        LanguageModel(server.url, LABELS, timeout=600).guess(corpus_of(80))
+    assert len(server.requests) == 2
+    assert not any("portal" in thread.name for thread in threading.enumerate())
+
+
+def test_openais_variables_go_to_no_other_server_and_text_to_no_proxy(server, ask, monkeypatch):
     monkeypatch.delenv("ALFRAME_LLM_KEY")
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for variable in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(variable, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: {KEY}")
     with Mock() as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)
         monkeypatch.setenv("no_proxy", "")
         assert ask(1, timeout=1) == 1
-    assert KEY not in server.requests[0]["key"]
+    assert KEY not in server.requests[0]["headers"]
 
 
 @pytest.mark.parametrize(

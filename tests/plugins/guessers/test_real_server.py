@@ -19,7 +19,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.fixture
 def url():
-    for module in ("openai", "transformers", "fastapi", "uvicorn", "accelerate"):
+    for module in ("transformers", "fastapi", "uvicorn", "accelerate"):
         pytest.importorskip(module)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
