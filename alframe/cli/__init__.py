@@ -4,6 +4,8 @@ A command's module imports heavy libraries inside the command, so that `--help` 
 """
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -19,6 +21,12 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    def main(self, *given: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):  # redirected output on Windows cannot hold most scripts
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*given, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -44,7 +44,7 @@ def command(
     if as_json:
         click.echo(json.dumps({"task": tagger.task_name, **result.as_dict()}, indent=2))
     else:
-        click.echo("\n".join(_printable(line) for line in _lines(result)).encode())  # as UTF-8, whatever the locale
+        click.echo("\n".join(_printable(line) for line in _lines(result)))
 
 
 def _lines(result: "alframe.Evaluation") -> Iterator[str]:

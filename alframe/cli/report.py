@@ -1,6 +1,5 @@
 """alframe report"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,9 +14,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 def show_report(runs: "list[Run]", out: Path, baseline: str | None = None, by: str | None = None) -> None:
     from alframe.simulation import text_report, write_report
 
-    text = f"{text_report(runs, baseline, by)}\n\nReport: {write_report(runs, out, baseline, by)}"
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding))  # names in a script that the terminal lacks
+    click.echo(f"{text_report(runs, baseline, by)}\n\nReport: {write_report(runs, out, baseline, by)}")
 
 
 @click.command()

@@ -35,7 +35,7 @@ def create_app(service: Service, token: str | None = None, mirror: Mirror | None
     def page() -> Response:
         return app.send_static_file("index.html")
 
-    @app.get("/screen/<any('css/base.css', 'icon.svg'):name>")
+    @app.get("/screen/<path:name>")
     def shared_with_the_screen(name: str) -> Response:
         return send_from_directory(SCREEN_FILES, name)
 

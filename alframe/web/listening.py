@@ -18,6 +18,8 @@ from alframe.errors import AlframeError
 from alframe.web.guards import is_loopback
 
 THREADS = 8
+CONNECTIONS = 400  # Windows can wait on no more than 512
+IDLE_SECONDS = 15  # after which a connection that says nothing gives up its place
 ENDINGS = [ending for ending in signal.Signals if ending.name in ("SIGTERM", "SIGHUP")]  # Windows lacks one
 TOKEN = re.compile(r"[\w-]{16,200}", re.ASCII)
 
@@ -46,7 +48,13 @@ class Listener:
         mimetypes.add_type("text/javascript", ".js")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
         self._server = create_server(
-            make_app(self.token), sockets=[listener], threads=THREADS, max_request_body_size=most_bytes
+            make_app(self.token),
+            sockets=[listener],
+            threads=THREADS,
+            max_request_body_size=most_bytes,
+            connection_limit=CONNECTIONS,
+            channel_timeout=IDLE_SECONDS,
+            cleanup_interval=1,
         )
 
     def run(self) -> None:

@@ -11,7 +11,7 @@ from alframe.serving.inception.payloads import Train
 from alframe.serving.learner import Learner
 from alframe.serving.service import fingerprint
 from alframe.text.documents import Document
-from alframe.text.ranges import Range, RangeIndex, merge_ranges
+from alframe.text.ranges import Range, RangeIndex, intersect_ranges, merge_ranges
 from alframe.text.statements import Source, Statement
 
 TOOL, CURATOR = "inception/", "CURATION_USER"
@@ -56,7 +56,8 @@ class Mirror:
 
 def _answers(document: Document, user: str) -> Iterator[Outside]:
     """One for each sentence with an annotation. INCEpTION does not say whether anybody has read the others."""
-    spans = RangeIndex(document.answered().spans)
+    answered = document.answered()
+    spans, known = RangeIndex(answered.spans), RangeIndex(answered.labelled)
     starts, ends = [0], [len(document.text)]
     if document.tokens is not None and (firsts := document.sentences) is not None:
         starts, ends = document.tokens[firsts[:-1], 0].tolist(), document.tokens[firsts[1:] - 1, 1].tolist()
@@ -66,5 +67,6 @@ def _answers(document: Document, user: str) -> Iterator[Outside]:
         return min([start, *starts[touched]]), max([end, *ends[touched]])
 
     for start, end in merge_ranges(widened(*span[:2]) for span in spans.items):
-        statement = Statement(Source(user, "person"), [(start, end)], spans.touching(start, end))
+        ranges = intersect_ranges([(start, end)], known.touching(start, end))
+        statement = Statement(Source(user, "person"), ranges, spans.touching(start, end))
         yield Outside(document, statement, settles=user == CURATOR)

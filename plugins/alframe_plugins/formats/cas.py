@@ -26,7 +26,6 @@ from alframe_plugins.formats.json_values import values
 from alframe_plugins.formats.layers import DKPRO, built_in
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.offsets import recounted
-from alframe_plugins.formats.tags import UNTYPED
 from alframe_plugins.formats.units import code_points, unit_edges
 from alframe_plugins.formats.xml_files import check_depth, parse
 
@@ -115,6 +114,7 @@ class Elements:
             if len(firsts):
                 document = evolve(document, tokens=tokens, sentences=np.union1d(firsts, [0, len(tokens)]))
         answers = [span for span, (*_, one) in zip(spans, found, strict=True) if one.get(PREDICTED) != "true"]
+        document = marks.with_blanks_unknown(document, notes)
         if len(answers) < len(spans):  # the text around a guess is not sure either
             return marks.with_guesses(document, subtract_ranges(document.labelled, answers), name)
         return document
@@ -140,7 +140,7 @@ def _offset(written: str, edges: Any, length: int) -> int:
 
 
 def _mention(start: int, end: int, attributes: Attributes, feature: str) -> Mention:
-    label = attributes.get(feature, "").strip() or attributes.get(SUBTYPE, UNTYPED)
+    label = attributes.get(feature, "").strip() or attributes.get(SUBTYPE, "")
     confidence = as_confidence(attributes.get(f"{feature}_score")) if attributes.get(PREDICTED) == "true" else None
     return Mention(start, end, label, confidence, identifier=attributes.get("identifier") or None)
 

@@ -13,11 +13,13 @@ from alframe import (
     Document,
     InputFile,
     Mention,
+    Notes,
     RangeIndex,
     Source,
     Statement,
     bridge_spaces,
     intersect_ranges,
+    merge_ranges,
     subtract_ranges,
 )
 from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, typed
@@ -75,6 +77,15 @@ def with_guesses(document: Document, ranges: Sequence[Range], name: str) -> Docu
     answered = [(a, b) for a, b in subtract_ranges(document.labelled, ranges) if document.text[a:b].strip()]
     answers = [span for span in spans if not guessed.touching(span.start, span.end)]
     return document.saying([*[Statement(Source(), answered, answers)] * bool(answered or answers), guess])
+
+
+def with_blanks_unknown(document: Document, notes: Notes) -> Document:
+    """Somebody has marked a span but has yet to choose its label, so its words are neither that nor outside."""
+    if not (blanks := [span for span in document.spans if not span.label]):
+        return document
+    notes.add("spans with no label yet, whose words are read as unknown", len(blanks))
+    spans = [span for span in document.spans if span.label]
+    return evolve(document, spans=spans, labelled=merge_ranges([*subtract_ranges(document.labelled, blanks), *spans]))
 
 
 def with_guessed_tokens(document: Document, runs: Iterable[Range], name: str) -> Document:

@@ -9,9 +9,9 @@ from attrs import define, field
 
 from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, RangeIndex, Splitter, choices
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
+from alframe_plugins.formats import marks
 from alframe_plugins.formats.folders import InceptionFiles
 from alframe_plugins.formats.layers import built_in
-from alframe_plugins.formats.tags import UNTYPED
 from alframe_plugins.formats.units import code_points, unit_edges
 
 POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")
@@ -65,7 +65,7 @@ class WebAnno(InceptionFiles):
             labelled = () if not column else [(0, len(joined))] if file.task.spans else [span[:2] for span in spans]
             sentences = np.array([*text.firsts, len(text.tokens)])
             document = Document(joined, spans, labelled, {}, np.array(text.tokens), sentences)
-            yield from self.attributed(self.marked(document, file), file)
+            yield from self.attributed(self.marked(marks.with_blanks_unknown(document, file.notes), file), file)
 
     def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
         return {".tsv": "".join(_lines(document, file)).encode("utf-8", "replace")}
@@ -109,7 +109,7 @@ class _Text:
         label, key = (numbered[1], numbered[2]) if numbered else (value, len(self.spans))
         if key in self.spans:
             start, end = min(start, self.spans[key].start), max(end, self.spans[key].end)
-        self.spans[key] = Mention(start, end, UNTYPED if label == "*" else _unescaped(label))
+        self.spans[key] = Mention(start, end, "" if label == "*" else _unescaped(label))
 
 
 def _label_column(file: InputFile) -> int | None:

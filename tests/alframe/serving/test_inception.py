@@ -60,3 +60,10 @@ def test_predictions_come_from_what_was_just_taught(served, inception, labelled)
     served.post("/inception/train", inception.request(documents=documents), 204)
     served.learner.newest(120)
     assert inception.suggestions(served.client, text) == [(10, 14, "PER"), (23, 27, "LOC")]
+
+
+def test_a_span_with_no_label_yet_is_unknown(served, inception):
+    document = inception.document(TEXT, [MIRA, (13, 18, None), (44, 48, None)])
+    served.post("/inception/train", inception.request(documents=[document]), 204)
+    assert served.answers() == [("anna", [("Mira", "PER")])]
+    assert served.project.documents()[0].labelled == [(0, 13), (18, 20)]

@@ -1,9 +1,13 @@
 import gzip
 import json
+import re
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -150,9 +154,26 @@ def test_sixteen_clients_each_get_their_own_spans(address, model, labelled):
 def test_the_page_tags_what_is_typed(address, browser):
     from playwright.sync_api import expect
 
-    page = browser.new_page()
+    page, replies = browser.new_page(), []
+    page.on("response", lambda reply: replies.append((reply.url, reply.ok)))
     page.goto(address)
     page.get_by_role("textbox").fill(f"<b>{TEXT}")
     expect(page.locator("mark")).to_have_text(["Anton Berg", "Tartu"])
     expect(page.locator("#tagged")).to_have_text(f"<b>{TEXT}")
     expect(page.get_by_role("status")).to_have_text("2 mentions.")
+    assert (f"{address}screen/css/base.css", True) in replies
+    assert [url for url, is_found in replies if not is_found] == []
+
+
+def test_every_file_that_the_page_names_is_served(client):
+    names = re.findall(r'(?:href|src)="([^"#]+)"', client.get("/").text)
+    assert len(names) >= 4
+    assert [name for name in names if client.get(f"/{name}").status_code != 200] == []
+
+
+def test_idle_connections_do_not_keep_others_out(address):
+    with ExitStack() as stack:
+        for _ in range(150):
+            stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(address).port)))
+        with build_opener(ProxyHandler({})).open(f"{address}health", timeout=60) as reply:
+            assert json.load(reply)["status"] == "ok"
