@@ -16,6 +16,13 @@ hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_terminal_summary(terminalreporter):
+    """.ci/run takes the tests that a plain install skips to an environment with every extra."""
+    if path := os.environ.get("ALFRAME_LIST_SKIPPED"):
+        skipped = {report.nodeid for report in terminalreporter.stats.get("skipped", ())}
+        Path(path).write_text("".join(f"{name}\n" for name in sorted(skipped)), "utf-8")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public corpora and format samples, which is not part of the repository."""

@@ -128,7 +128,7 @@ def test_a_download_is_announced_and_without_a_connection_it_is_explained(toy, s
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     assert "roberta-base (0.5 GB)" in Registry().create("features", "encoder").downloads()[0]
     assert not Registry().create("features", alframe.Spec("encoder", {"model": str(folder)})).downloads()
-    with pytest.raises(AlframeError, match="could not be downloaded"):
+    with pytest.raises(alframe.OfflineError, match="could not be downloaded"):
         toy(5).loop(recipe="encoder")
 
 
@@ -137,3 +137,13 @@ def test_another_architecture_names_the_extra_that_it_needs(toy, settings, folde
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(AlframeError, match=r"\[encoder\]"):
         toy(5).loop(**settings)
+
+
+def test_a_library_that_does_not_work_is_named_and_a_good_model_is_not_blamed(toy, settings, folder, monkeypatch):
+    taught(toy(20), settings).tagger().save(folder.parent / "model")
+    (folder / "README").touch()  # so that the network is loaded again
+    monkeypatch.delitem(sys.modules, "alframe_plugins.encoder.onnx_network")
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    with pytest.raises(AlframeError, match=r"libraries that are installed.*tokenizers") as error:
+        alframe.load(folder.parent / "model")
+    assert not isinstance(error.value, alframe.OfflineError)

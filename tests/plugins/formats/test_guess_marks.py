@@ -103,6 +103,8 @@ def test_damaged_marks_are_refused(read):
 
 @pytest.mark.parametrize("format", ["jsonl", "conllu", "hf", "columns", "spacy", "brat", "webanno"])
 def test_guessed_parts_of_speech_stay_guesses(tmp_path, registry, format):
+    if format == "spacy":
+        pytest.importorskip("spacy")
     guess = Statement(MODEL, [(0, 9)], [Mention(0, 4, "PROPN"), Mention(5, 9, "VERB")])
     path = tmp_path / f"out{alframe.usual_suffix(format, registry)}"
     alframe.write([Document("Mira left").saying([guess])], path, format, "pos", registry=registry)

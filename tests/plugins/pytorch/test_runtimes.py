@@ -1,4 +1,4 @@
-"""Each runtime against a plain call of transformers."""
+"""What needs the extra `encoder`: the PyTorch runtime, and both runtimes against a plain call of transformers."""
 
 import json
 
@@ -9,7 +9,6 @@ import alframe
 from alframe import AlframeError, Corpus
 from alframe.models.model_file import write_model
 from alframe.models.saving import described
-from alframe_plugins.encoder.int8_layer import rounded_rows
 from alframe_plugins.encoder.network import open_network
 from alframe_plugins.encoder.testing import tiny_encoder
 from alframe_plugins.encoder.windows import cut_windows
@@ -55,22 +54,6 @@ def test_vectors_equal_those_of_a_plain_call(tmp_path, runtime):
 )
 def test_pretrained_models_keep_their_vectors_in_8_bits(model, layers):
     assert error_against_transformers(model, "onnx", layers) < 0.12
-
-
-def test_no_two_neighbouring_products_overflow_16_bits():
-    matrix = np.random.default_rng(0).uniform(-1, 1, (50, 64))
-    integers, steps = rounded_rows(matrix)
-    assert 255 * np.abs(integers.astype(int).reshape(50, -1, 2).sum(axis=2)).max() < 2**15
-    assert np.abs(integers * steps[:, None] - matrix).max() < 1 / 127
-
-
-def test_threads_change_no_vector(toy, tmp_path, monkeypatch):
-    tiny_encoder(tmp_path)
-    network, found = open_network(str(tmp_path), None, "onnx"), []
-    for threads in ("1", "3"):
-        monkeypatch.setenv("OMP_NUM_THREADS", threads)
-        found.append(encoded(network, toy(40).corpus, [4]))
-    assert (found[0] == found[1]).all()
 
 
 def test_a_model_that_names_no_runtime_as_in_the_first_release_stays_on_pytorch(toy, tmp_path):
