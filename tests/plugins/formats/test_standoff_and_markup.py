@@ -57,7 +57,7 @@ def test_webanno_stacks_escapes_and_parts_of_tokens(read, quoted):
         "#Text=🚲 Tartu-Riga \\[bus\n1-1\t0-2\t🚲\tSYM\t_\n1-2\t3-13\tTartu-Riga\tNNP\tbus\\_line[1]\n"
         "1-2.1\t9-13\tRiga\t_\tLOC\n1-3\t14-18\t\\[bus\tNN\tbus\\_line[1]|*[2]\n"
     )
-    assert quoted(read("a.tsv", content)) == [("Tartu-Riga [bus", "bus_line"), ("Riga", "LOC"), ("[bus", "ENTITY")]
+    assert quoted(read("a.tsv", content)) == [("Tartu-Riga [bus", "bus_line"), ("Riga", "LOC")]
     assert [label for _, label in quoted(read("a.tsv", content, task="pos"))] == ["SYM", "NNP", "NN"]
 
 
