@@ -53,7 +53,7 @@ def long_document(folder, gold):
         waits = []
         for number in range(EDITS):
             page.keyboard.press("ArrowRight")
-            waits.append(page.evaluate(TIMED, [None, str(1 + number % 2), ".sheet mark.chosen:not(.guess)"]))
+            waits.append(page.evaluate(TIMED, [None, str(1 + number % 2), ".sheet:not(:has(.chosen, .selection))"]))
             page.wait_for_timeout(200)
         yield Figure("Showing an edit in it, 95th percentile", work, np.percentile(waits, 95), "ms", 100)
 

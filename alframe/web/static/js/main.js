@@ -3,10 +3,10 @@
 import { html, render } from "./html.js";
 import { Frame } from "./parts/frame.js";
 import { askName, storedName } from "./parts/person.js";
-import { flush, outbox } from "./state/outbox.js";
 import { openQuestion, renewHold } from "./state/question.js";
 import { openDocument } from "./state/reading.js";
 import { follow, onRoute } from "./state/route.js";
+import { flush, sendHeld, waiting } from "./state/saving.js";
 import { get } from "./state/server.js";
 import { state, subscribe, update } from "./state/store.js";
 import { Document } from "./views/document.js";
@@ -57,6 +57,7 @@ subscribe(() => {
 
 onRoute((route) => {
   if (!Object.hasOwn(VIEWS, route.view)) route.view = "label";
+  sendHeld();
   const isNewView = route.view !== state.route.view;
   update({ route, reading: null, ...(isNewView && { question: null, notice: null }) });
   if (isNewView) document.querySelector("main")?.focus({ preventScroll: true });
@@ -70,15 +71,15 @@ async function poll() {
   const [wasStarted, wasOut] = [state.project, state.outage];
   await get("state").catch(() => {});
   if (state.project && !state.outage) {
-    const isStuck = state.question?.isWorking || (state.question?.fault && !state.question.draft);
+    const isStuck = state.question?.isWorking || state.question?.fault;
     if (!wasStarted && !state.person) askName();
     if (!wasStarted || isStuck || (wasOut && state.reading?.fault)) follow();
-    if (state.person && outbox.keys().length) flush();
+    if (state.person && (!wasStarted || waiting().some(({ fault }) => fault))) flush();
     renewHold().catch(() => {});
   }
   setTimeout(poll, POLL_MS);
 }
 
-addEventListener("storage", () => update()); // another tab kept or saved a draft
+addEventListener("storage", () => update()); // another tab kept or saved a change
 update({ person: storedName() });
 poll();

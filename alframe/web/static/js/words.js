@@ -4,12 +4,15 @@ export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const percent = (share) => Math.round(100 * share);
 export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
+export const quoted = (text) => `“${text.replace(/^(.{40}).{2,}/su, "$1…")}”`;
 export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const untaggedText = (words) =>
+  words > 1 ? `${number(words)} words have no tag yet. The first is selected.` : "The selected word has no tag yet.";
 
 export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   if (seconds < 60) return `${Math.round(seconds)} s`;
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
-
-export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);

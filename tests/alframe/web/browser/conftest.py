@@ -145,9 +145,10 @@ class Screen:
         return self.page.locator(".editor :is(.reading, .sheet) .word").get_by_text(text, exact=True).first
 
     def mark(self, word, key):
-        """Clicks a word, and gives it a label by its key."""
-        self.word(word).click()
+        """Chooses a label by its key, and clicks a word."""
         self.press(key)
+        self.word(word).click()
+        self.settle()
 
     def drag(self, start, end):
         for element, act in ((start, self.page.mouse.down), (end, self.page.mouse.up)):
@@ -164,6 +165,10 @@ class Screen:
         self.word(word).hover(force=True)
         self.page.mouse.up()
         self.settle()
+
+    @property
+    def selected(self):
+        return " ".join(self.page.locator(":is(.selection, .chosen) .word").all_text_contents())
 
     def marks(self, within=":is(.area .range, .sheet)"):
         return [tuple(mark) for mark in self.page.eval_on_selector_all(f"{within} mark", MARKS)]

@@ -38,7 +38,7 @@ def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look)
     expect(screen.page.locator(".sheet p")).to_have_count(2)
     screen.mark("Mira", "3")
     screen.mark("rained", "2")
-    screen.press("z z")
+    screen.press("z")
     assert screen.site.mentions() == [("Mira", "PER")] and set(screen.site.labelled()) <= {"Mira"}
     screen.mark("Tartu", "1")
     screen.accept()
@@ -46,7 +46,7 @@ def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look)
     expect(screen.page.locator(".known").first).to_contain_text("Mira")
 
     screen.mark("left", "2")
-    screen.press("Backspace")
+    screen.press("ArrowLeft Backspace")
     assert screen.site.labelled() == ["Mira left Tartu."]
 
     screen.site.stop()
@@ -69,8 +69,7 @@ def test_the_place_in_a_long_document_is_kept(site, look):
     screen = look(site(["\n\n".join(f"Paragraph p{number} has some words." for number in range(400))]))
     screen.go("document", id=0)
     screen.page.locator(".sheet p").nth(300).scroll_into_view_if_needed()
-    with screen.page.expect_response("**/screen/place"):
-        screen.mark("p300", "1")
+    screen.mark("p300", "1")
     screen.visit("Documents")
     screen.click("Document 1", "link")
     expect(screen.word("p300")).to_be_in_viewport()
@@ -85,7 +84,7 @@ def test_whole_documents_come_in_turn_with_suggestions(make, host, no_model, loo
     assert (ann.range, bob.range) == ("Mira left Tartu .", "Jaan left Tartu .")
     expect(ann.page.locator(".sheet mark.guess")).to_have_count(1)
     assert ann.site.mentions() == []
-    ann.press("3 d")
+    ann.press("Home 3 d")
     ann.click("Keep the suggestions")
     expect(ann.page.locator(".sheet")).to_contain_text("Kati")
     bob.press("d")

@@ -34,14 +34,15 @@ def test_the_first_question_teaches_the_task_after_a_name_is_given(site, look):
 def test_marking_by_keys_and_by_mouse(site, look):
     screen = look(site([f"👩‍🔬 {LONG}"]))
     screen.ask("Mira")
-    screen.press("3 Shift+ArrowRight j n e Enter Shift+ArrowRight 1 j r i 1")
+    screen.press("Shift+ArrowRight Shift+ArrowRight 3 j n e Enter Shift+ArrowRight 1 j r i 1")
     whole = [("Mira Kask", "PER"), ("New Tartu", "LOC"), ("Riga", "LOC")]
     assert screen.marks() == whole
-    screen.press("ArrowUp Alt+ArrowLeft")
+    screen.press("ArrowUp ArrowUp Alt+ArrowLeft")
     assert screen.marks()[1] == ("from New Tartu", "LOC")
     screen.press("x")
     screen.drag(screen.word("Mira"), screen.word("rode"))
-    screen.drag_edge("mark.chosen", "end", "Kask")
+    screen.drag_edge("mark", "end", "Kask")
+    screen.word("Kask").click()
     screen.click("PER")
     screen.drag_edge(".range", "end", "Jaan")
     assert screen.range.endswith("Jaan")
@@ -57,13 +58,14 @@ def test_part_of_a_word_and_a_mark_over_a_false_sentence_end(site, look):
     screen.ask("10mg")
     screen.press("p ArrowRight ArrowRight ArrowRight Shift+ArrowRight 2")
     box = screen.word("preTartu").bounding_box()
+    screen.press("1")
     screen.page.mouse.move(box["x"] + 0.43 * box["width"], box["y"] + box["height"] / 2)
     screen.page.mouse.down()
     screen.page.mouse.move(box["x"] + 0.97 * box["width"], box["y"] + box["height"] / 2)
     screen.page.mouse.up()
-    screen.press("1 p")
+    screen.press("3 p")
     screen.drag(screen.word("Lind"), screen.word("Tamm"))
-    screen.press("3 Enter")
+    screen.press("Enter")
     found = [(words.split(), label) for words, label in screen.site.mentions()]
     assert found == [(["mg"], "ORG"), (["Tartu"], "LOC"), (["Lind", "v", ".", "Tamm"], "PER")]
 
@@ -71,13 +73,13 @@ def test_part_of_a_word_and_a_mark_over_a_false_sentence_end(site, look):
 def test_nested_marks_by_keys_and_by_mouse(site, look):
     screen = look(site(["The Bank of New Tartu closed"], task="nested"))
     screen.ask("Bank of New Tartu")
-    screen.press("2 j n Enter Shift+ArrowRight 1")
+    screen.press("Home" + 3 * " Shift+ArrowRight" + " 2 j n Enter Shift+ArrowRight 1")
     both = [("Bank of New Tartu", "ORG"), ("New Tartu", "LOC")]
     assert screen.marks() == both
-    screen.press("ArrowUp Alt+ArrowLeft ArrowDown Backspace")
+    screen.press("ArrowUp ArrowUp Alt+ArrowLeft ArrowDown Backspace")
     assert screen.marks() == [("The Bank of New Tartu", "ORG")]
     screen.drag(screen.word("of"), screen.word("Tartu"))
-    screen.drag_edge("mark.chosen", "start", "New")
+    screen.drag_edge("mark mark", "start", "New")
     screen.page.locator(".area .tag", has_text="ORG").click()
     screen.drag_edge("mark.chosen", "start", "Bank")
     outer, inner = (mark.bounding_box() for mark in screen.page.locator(".area mark").all())
@@ -90,7 +92,7 @@ def test_tagging_words_with_the_finder_and_undo(site, look):
     screen = look(site(["if dogs bark"], ["CCONJ", "SCONJ", "NOUN", "VERB"], task="pos"))
     screen.ask("if dogs bark")
     screen.accept()
-    screen.shows("has no tag yet")
+    screen.shows("3 words have no tag yet")
     screen.press("l c o n j")
     screen.click("SCONJ")
     screen.press("4 z 3 4 Enter")
@@ -117,13 +119,14 @@ def test_right_to_left_with_thirty_tags_in_a_narrow_window(site, look):
 def test_a_tag_is_beside_its_own_word_in_mixed_text_and_chinese_has_one_outline(site, look):
     screen = look(site(["زارت ميرا شركة Baltic Rail Tartu في الصباح", "小林住在大阪"]))
     screen.ask("Baltic Rail")
-    screen.press("2")
+    screen.press("Home Shift+ArrowRight 2")
     screen.mark("Tartu", "1")
     boxes = [screen.word("Baltic"), screen.word("Rail"), screen.page.locator(".area .tag").first, screen.word("Tartu")]
     lefts = [element.bounding_box()["x"] for element in [*boxes, screen.word("شركة")]]
     assert lefts == sorted(lefts)
     assert screen.page.locator(".area .tag").first.evaluate("tag => parseFloat(getComputedStyle(tag).fontSize)") >= 12
     screen.ask("大阪", 1)
+    screen.press("Home Shift+ArrowRight")
     expect(screen.page.locator(".area .selection")).to_have_text(["大阪"])
 
 
@@ -149,5 +152,5 @@ def test_a_stray_nested_mark_from_a_file_survives_an_answer_in_a_flat_project(si
     text, spans = "The Bank of Tartu hired Mira", [alframe.Mention(4, 17, "ORG"), alframe.Mention(12, 17, "LOC")]
     screen = look(site([alframe.Document(text, spans, labelled=[(0, len(text))])]))
     screen.ask("Mira")
-    screen.press("3 w Enter")
+    screen.press("Home 3 w Enter")
     assert screen.site.mentions() == [("Bank of Tartu", "ORG"), ("Tartu", "LOC"), ("Mira", "PER")]

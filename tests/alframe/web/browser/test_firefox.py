@@ -31,7 +31,7 @@ def test_a_question_a_document_and_every_tab(site, firefox):
     firefox.get(f"{served.url}#label?document=0&start=0&end=4&from=%23history")
     firefox.find_element("name", "person").send_keys("ann", keys.ENTER)
     find("between the brackets")
-    act().send_keys("3").key_down(keys.SHIFT).send_keys(keys.RIGHT).key_up(keys.SHIFT).perform()
+    act().key_down(keys.SHIFT).send_keys(keys.RIGHT * 2).key_up(keys.SHIFT).send_keys("3").perform()
     act().send_keys("w", keys.END, "p", keys.RIGHT * 4).key_down(keys.SHIFT).send_keys(keys.RIGHT * 4).perform()
     act().key_up(keys.SHIFT).send_keys("1").perform()
     firefox.refresh()

@@ -82,7 +82,7 @@ def test_review_finds_each_slip_of_a_test_sentence(make, host, look, sample):
         row.get_by_role("link", name="Check").click()
         screen.shows("The model would say")
         assert screen.marks() == [(words, "PER")] and not screen.page.locator(".area mark.guess").count()
-        screen.press("Backspace Enter")
+        screen.press("x Enter")
         assert (words, "PER") not in screen.site.mentions()
 
 
@@ -109,9 +109,9 @@ def test_progress_and_downloads(taught, look):
 def test_a_format_says_what_it_would_leave_out_and_offers_to_finish(site, look):
     screen = look(site(["Mira left Tartu", "Jaan left Riga"]))
     screen.ask("Jaan left Riga", 1)
-    screen.press("3 Enter")
+    screen.press("Home 3 Enter")
     screen.ask("Mira")
-    screen.press("3 Enter")
+    screen.press("Home 3 Enter")
     screen.visit("Download")
     expect(screen.page.get_by_role("button", name="Excel workbook")).to_be_in_viewport()
     expect(screen.page.locator("option[value=columns]")).to_contain_text("CoNLL")

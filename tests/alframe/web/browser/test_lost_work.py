@@ -67,20 +67,18 @@ def test_a_draft_is_kept_until_it_is_saved_or_discarded(site, look):
     [draft] = screen.marks()
     for leave in (lambda: screen.press("/"), lambda: screen.press("u"), lambda: screen.visit("Download")):
         leave()
-        screen.shows("1 answer that you changed and did not accept")
+        screen.shows("Not saved yet: your answer to")
         screen.visit("Label")
         assert screen.marks() == [draft]
     screen.site.stop()
-    screen.press("Enter")
-    screen.shows("Not saved")
-    screen.site.start()
     screen.visit("History")
+    screen.site.start()
     screen.reload()
     screen.click("Open it", "link")
     assert screen.marks() == [draft]
     screen.click("Discard")
     screen.visit("History")
-    screen.hides("did not accept")
+    screen.hides("Not saved")
     assert screen.site.mentions() == []
 
 
@@ -89,7 +87,7 @@ def test_two_tabs_on_one_question_erase_nothing_unseen(site, look):
     other = look(one.site)
     one.press("w Home 3 Enter")
     other.press("w End 1 Enter")
-    other.shows("another tab")
+    other.shows("changed since you began")
     assert one.site.mentions() == [("Mira", "PER")]
     assert other.marks() == [("Mira", "PER"), ("Tartu", "LOC")]
     other.press("Enter")
@@ -100,7 +98,7 @@ def test_an_answer_that_is_edited_after_a_lost_reply_counts_once(site, look):
     screen = look(site(TRIPS[:1]))
     screen.lose_reply()
     screen.press("w Home 3 Enter")
-    screen.shows("Not saved")
+    screen.shows("will be saved")
     screen.press("End 1 Enter")
     assert (screen.site.mentions(), screen.site.answers()) == ([("Mira", "PER"), ("Tartu", "LOC")], 1)
 
@@ -151,18 +149,20 @@ def test_each_setting_says_whether_it_is_saved(site, look):
     screen.press("Tab")
     expect(meaning).to_contain_text("Not saved. The server does not answer")
     screen.site.start()
+    screen.poll()
+    expect(meaning.get_by_role("status")).to_have_text("Saved")
+    meaning.locator("textarea").press("End")
     meaning.locator("textarea").press_sequentially("!")
     screen.reload()
     expect(meaning.locator("textarea")).to_have_value("A town or a city!")
-    meaning.get_by_role("button", name="Save").click()
-    expect(meaning.get_by_role("status")).to_have_text("Saved")
+    screen.hides("Saving…")
     assert screen.site.labelling.project.labels.named("LOC").definition == "A town or a city!"
 
 
 def test_two_people_who_edit_one_list_are_shown_the_conflict(site, look):
     ann = look(site(TRIPS))
     bob = look(ann.site, "bob")
-    for screen, words in ((ann, 'Tartu, Riga,1,2-town, "Kiel, Germany"'), (bob, "Oslo")):
+    for screen, words in ((ann, 'Tartu, Riga, 1,2-town, "Kiel, Germany"'), (bob, "Oslo")):
         screen.visit("Settings")
         screen.page.get_by_label("Examples").first.fill(words)
     ann.press("Tab")
@@ -193,7 +193,7 @@ def test_a_page_refuses_the_files_of_another_project_on_its_port(site, look, mak
     screen.site.folder = make(["Another text"])
     screen.site.start()
     screen.click("Download the model")
-    expect(screen.page.get_by_role("alert").first).to_contain_text("another project")
+    screen.shows("another project")
 
 
 def test_a_slow_save_says_so_and_keeps_the_keys(site, look):

@@ -18,7 +18,7 @@ def pair(site, look):
 
 def say(screen, word, key):
     screen.ask(word)
-    screen.press(f"{key} Enter")
+    screen.press(f"Home {key} Enter")
 
 
 def test_history_has_each_answer_as_its_author_gave_it(pair):
@@ -26,7 +26,7 @@ def test_history_has_each_answer_as_its_author_gave_it(pair):
     say(ann, "Aspirin", "1")
     bob.visit("History")
     bob.click("Change", "link")
-    bob.press("2 Enter")
+    bob.press("Home 2 Enter")
     assert bob.page.locator(".author").all_text_contents() == ["bob", "ann"]
     assert bob.marks(".rows") == [("Aspirin", "drug"), ("Aspirin", "disease")]
     expect(bob.rows.last).to_contain_text("Changed by bob")
@@ -68,7 +68,7 @@ def test_withdrawing_a_correction_does_not_bring_the_slip_back(pair):
     ann, _ = pair
     say(ann, "Aspirin", "1")
     ann.go("label", document=0, start=0, end=7, how="review")
-    ann.press("2 Enter")
+    ann.press("Home 2 Enter")
     ann.visit("History")
     ann.rows.first.get_by_role("button", name="Withdraw").click()
     ann.shows("Withdrawn by ann")
@@ -179,7 +179,7 @@ def test_a_merge_leaves_a_colleagues_keys_alone_and_can_be_undone(site, look):
     ann.click("Merge")
     bob.poll()
     expect(bob.page.locator(".choice")).to_have_count(2)
-    bob.press("3 Enter")
+    bob.press("Home 3 Enter")
     assert ann.site.mentions() == [("Mira", "PER"), ("Tartu", "ORG")]
     ann.click("Undo the merge")
     ann.page.get_by_role("group", name="PER").get_by_role("button", name="Delete").click()

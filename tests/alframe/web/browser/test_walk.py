@@ -53,8 +53,8 @@ class Walk:
         screen.lose_reply()
         self.accept(screen)
         screen.page.evaluate("watch.losesReply = false")
-        if screen.page.locator(".actions .bad").count():
-            screen.press(f"{self.rng.choice('123')} w")
+        if screen.page.get_by_text("will be saved").count():
+            screen.press(f"Home {self.rng.choice('123')} w")
             self.accept(screen)
 
     def go_back(self, screen):
@@ -63,7 +63,7 @@ class Walk:
     def reload(self, screen):
         before = screen.page.evaluate(SHOWN) if screen.page.get_by_role("button", name="Discard").count() else None
         screen.reload()
-        assert before in (None, screen.page.evaluate(SHOWN)) or screen.page.get_by_text("did not accept").count()
+        assert before in (None, screen.page.evaluate(SHOWN)) or screen.page.get_by_text("Not saved yet").count()
 
     def look_away(self, screen):
         screen.visit("History")
@@ -81,7 +81,7 @@ class Walk:
         if links := screen.page.get_by_role("link", name="Change").all():
             self.rng.choice(links).click()
             screen.settle()
-            screen.press(self.rng.choice("123"))
+            screen.press(f"Home {self.rng.choice('123')}")
             self.accept(screen)
         screen.visit("Label")
 

@@ -5,6 +5,7 @@ import { digitsOf } from "../state/labels.js";
 import { go, link } from "../state/route.js";
 import { state } from "../state/store.js";
 import { setTools } from "../state/tools.js";
+import { cursor, isSelectionInSight, reveal } from "./sight.js";
 
 const LONGEST_SEARCH = 100;
 
@@ -36,38 +37,50 @@ export function useKeys(actionFor) {
   });
 }
 
-export function giveLabel(edit, id) {
-  setTools({ pen: id, digits: "", letters: null });
-  edit((draft) => draft.label(id));
+// An edit of what is selected. A selection that the person has scrolled away from is not edited unseen.
+export function ifInSight({ draft, edit }, act) {
+  if (!draft.hasSelection || isSelectionInSight()) act();
+  else if (draft.task.spans) edit((now) => now.letGo());
+  else reveal(cursor());
 }
 
-function typeDigit(edit, digit) {
+// However a label is chosen, it goes to what is selected, if anything is, and the mouse gives it from then on.
+export function chooseLabel(editor, id) {
+  setTools({ pen: id, digits: "", jump: null });
+  ifInSight(editor, () => editor.edit((now) => now.label(id)));
+}
+
+function typeDigit(editor, digit) {
   const digits = state.tools.digits + digit;
   const label = state.project.labels.find((each) => digitsOf(each) === digits);
-  if (label) giveLabel(edit, label.id);
+  if (label) chooseLabel(editor, label.id);
   else setTools({ digits: state.project.labels.some((each) => digitsOf(each).startsWith(digits)) ? digits : "" });
 }
 
 // After J, letters spell the start of a word to jump to. Any other key ends that, and only Enter and Esc do no more.
 function typeLetter(edit, key, event) {
-  const stop = () => setTools({ letters: null });
+  const stop = () => setTools({ jump: null });
   if (key === "Enter" || key === "Escape" || key === " ") return stop;
   if (key !== "Backspace" && !/^\p{L}$/u.test(event.key)) return key === "Shift" ? null : stop();
   return () => {
-    setTools({ letters: key === "Backspace" ? state.tools.letters.slice(0, -1) : state.tools.letters + event.key });
-    edit((draft) => draft.seek(state.tools.letters));
+    const { from, letters: before } = state.tools.jump;
+    const letters = key === "Backspace" ? before.slice(0, -1) : before + event.key;
+    setTools({ jump: { from, letters } });
+    edit((draft) => draft.select(from).seek(letters));
   };
 }
 
 export const isReversed = (draft) => draft.text.direction(draft.range) === "rtl";
 
-// The keys that every editor has, after `own`, which are those of a view.
-export function useEditorKeys({ draft, edit }, own) {
+// The keys that every editor has, after those of its view.
+export function useEditorKeys(editor, ofView) {
+  const { draft, edit } = editor;
   const move = (side) => (event) => {
     const [direction, { byLetter }] = [isReversed(draft) ? -side : side, state.tools];
-    const edge = event.altKey ? "start" : event.shiftKey && "end";
-    edit((now) => (edge ? now.nudge(edge, direction, byLetter) : now.step(direction, byLetter)));
+    if (!event.altKey && !event.shiftKey) edit((now) => now.step(direction, byLetter));
+    else ifInSight(editor, () => edit((now) => now.stretch(direction, byLetter, event.altKey)));
   };
+  const remove = () => ifInSight(editor, () => edit((now) => now.remove()));
   const common = {
     ArrowLeft: move(-1),
     ArrowRight: move(1),
@@ -75,20 +88,20 @@ export function useEditorKeys({ draft, edit }, own) {
     ArrowDown: () => edit((now) => now.jump(1)),
     Home: () => edit((now) => now.selectAt(now.text.after(now.range.start))),
     End: () => edit((now) => now.selectAt(now.text.before(now.range.end))),
-    Backspace: () => edit((now) => now.remove()),
-    Delete: () => edit((now) => now.remove()),
-    Escape: () => edit((now) => now.letGo()),
+    Backspace: remove,
+    Delete: remove,
+    Escape: () => edit((now) => now.escape()),
     x: () => edit((now) => now.remove(now.inRange)),
-    j: () => setTools({ letters: "" }),
+    j: () => setTools({ jump: { letters: "", from: draft.selection } }),
     l: () => document.getElementById("label-finder").focus(),
     p: () => draft.task.spans && setTools({ byLetter: !state.tools.byLetter }),
     "/": () => go(link("search", { q: draft.text.slice(draft.selection).slice(0, LONGEST_SEARCH) })),
   };
   useKeys((key, event) => {
-    const spelling = state.tools.letters !== null && typeLetter(edit, key, event);
+    const spelling = state.tools.jump && typeLetter(edit, key, event);
     if (spelling) return spelling;
-    if (/^\d$/.test(key)) return () => typeDigit(edit, key);
+    if (/^\d$/.test(key)) return () => typeDigit(editor, key);
     if (state.tools.digits) return () => setTools({ digits: "" });
-    return own[key] ?? common[key];
+    return ofView[key] ?? common[key];
   });
 }

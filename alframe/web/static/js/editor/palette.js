@@ -4,7 +4,8 @@ import { classes, html, useState } from "../html.js";
 import { colourOf, digitsOf, labelOf } from "../state/labels.js";
 import { state } from "../state/store.js";
 import { pen, setTools } from "../state/tools.js";
-import { giveLabel } from "./keys.js";
+import { quoted } from "../words.js";
+import { chooseLabel } from "./keys.js";
 
 const ROOMY = 8; // with more labels than this, only one definition shows at a time
 
@@ -32,13 +33,14 @@ function Choice({ label, isActive, onClick }) {
 }
 
 function Hint({ draft }) {
-  const { letters, byLetter } = state.tools;
-  if (letters !== null) return html`Type the start of a word: <b>${letters}</b>`;
+  const { jump, byLetter } = state.tools;
+  if (jump) return html`Type the start of a word: <b>${jump.letters}</b>`;
   if (!draft.task.spans) return "Press a tag's number. The next word is then selected.";
-  const name = html`<b><bdi>${labelOf(pen()).name}</bdi></b>`;
+  if (draft.hasSelection)
+    return html`Choose a label for <b><bdi>${quoted(draft.text.slice(draft.selection))}</bdi></b>, or press Esc.`;
   return html`
-    Click or drag over ${byLetter ? "letters" : "words"} to mark them as ${name}. Or select with the arrows
-    and press a number. To change a mark, click it and then a label.
+    Click or drag over ${byLetter ? "letters" : "words"} to mark them as <b><bdi>${labelOf(pen()).name}</bdi></b>. Or
+    ${" "}select with the arrows and press a number. To change a mark, click it and then a label.
     ${draft.task.nested && " To mark a word inside a mark, click it twice."}`;
 }
 
@@ -48,10 +50,7 @@ export function Palette({ draft, edit }) {
   const isCrowded = state.project.labels.length > ROOMY;
   const active = labelOf(draft.task.spans ? pen() : draft.chosen?.label);
   const choose = (label) => {
-    // Someone who chooses a label and then clicks a word does not mean to change the mark that they made before.
-    if (draft.task.spans && draft.selection.passing && document.activeElement.id !== "label-finder")
-      setTools({ pen: label.id });
-    else giveLabel(edit, label.id);
+    chooseLabel({ draft, edit }, label.id);
     document.activeElement.blur();
   };
   const onKeyDown = (event) => {
@@ -73,7 +72,6 @@ export function Palette({ draft, edit }) {
     ${isCrowded && active?.definition && html`<p class="small" dir="auto">
       <b>${active.name}</b> ${active.definition}
     </p>`}
-    <p class="hint small muted" role="status"><${Hint} draft=${draft} /></p>
     <div class="controls">
       <input
         id="label-finder"
@@ -91,5 +89,6 @@ export function Palette({ draft, edit }) {
           Part of a word <kbd>P</kbd>
         </button>`}
     </div>
+    <p class="hint small muted" role="status"><${Hint} draft=${draft} /></p>
   </section>`;
 }

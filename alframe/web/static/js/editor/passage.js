@@ -25,7 +25,16 @@ function depthOf(ranges) {
   return Math.min(3, Math.max(0, ...ranges.map(({ start }) => above(start))));
 }
 
-function drawWords(text, within) {
+// An empty selection is drawn on a side of a word: the start of the next, unless a word ends just there.
+function caretOf(text, { start, end }) {
+  if (start !== end) return null;
+  const [before, after] = [text.before(start), text.after(start)];
+  return after && (before?.end !== start || after.start === start)
+    ? { side: "start", at: after.start }
+    : { side: "end", at: before.end };
+}
+
+function drawWords(text, within, caret) {
   const nodes = [];
   let at = within.start;
   const gapTo = (end) => {
@@ -34,9 +43,10 @@ function drawWords(text, within) {
     return endsLine ? html`<span class="break">${gap}</span>` : gap;
   };
   for (const word of text.wordsIn(within)) {
+    const hasCaret = caret && word[caret.side] === caret.at;
     nodes.push(
       gapTo(word.start),
-      html`<span class="word" data-start=${word.start} data-end=${word.end}>${text.slice(word)}</span>`,
+      html`<span class=${classes("word", hasCaret && `caret ${caret.side}`)} data-start=${word.start} data-end=${word.end}>${text.slice(word)}</span>`,
     );
     at = word.end;
   }
@@ -70,21 +80,24 @@ function Mark({ text, span, part, depth, isChosen, canEdit, children }) {
     </mark></span>`;
 }
 
-export const disputedShades = ({ disputed }) =>
-  disputed.map((place) => ({ ...rangeOf(place), kind: "disputed", title: "People differ here" }));
+export const shadesOf = ({ disputed, flags }) => [
+  ...disputed.map((place) => ({ ...rangeOf(place), kind: "disputed", title: "People differ here" })),
+  ...flags.map(({ start, end, comment }) => ({ start, end, kind: "flagged", title: comment })),
+];
 
 // `shades` are ranges with a `kind`, which is their class. `range` is drawn as the part to answer for.
 export function Passage({ text, within = text, spans, range, shades = [], selection, canEdit, hasBrackets }) {
   const parts = spans.filter((span) => labelOf(span.label)).map((span) => ({ start: span.start, end: span.end, span }));
   const isChosen = (span) => Boolean(selection) && isSameSpan(span, selection);
-  const selected = selection && !spans.some(isChosen) ? [{ ...selection, kind: "selection" }] : [];
+  const caret = selection && caretOf(text, selection);
+  const selected = selection && !caret && !spans.some(isChosen) ? [{ ...selection, kind: "selection" }] : [];
 
   const shaded = (stretch) =>
     nest(
       stretch,
       [...shades, ...selected],
       ({ kind, title }, nodes) => html`<span class=${kind} title=${title}>${nodes}</span>`,
-      (rest) => drawWords(text, rest),
+      (rest) => drawWords(text, rest, caret),
     );
   const mark = (part, nodes, depth) =>
     html`<${Mark} ...${{ text, part, depth, canEdit }} span=${part.span} isChosen=${isChosen(part.span)}>${nodes}<//>`;

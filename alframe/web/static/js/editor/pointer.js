@@ -1,7 +1,8 @@
 // The mouse in the editor. A drag only moves the selection, and the edit is made when it ends, so the text holds still.
+// It leaves nothing selected but a mark that was clicked.
 
 import { state } from "../state/store.js";
-import { pen } from "../state/tools.js";
+import { pen, setTools } from "../state/tools.js";
 import { coincide, hull, isSameSpan } from "../text/ranges.js";
 
 // The word under the pointer, or its letter.
@@ -26,46 +27,38 @@ function spanOf(target, draft) {
   return draft.spans.find((span) => isSameSpan(span, { start, end, label }));
 }
 
-function follow(text, onMove, onEnd) {
-  const drag = new AbortController();
-  const on = (type, act) => addEventListener(type, act, { signal: drag.signal });
+// `reach` gives the bounds for the unit under the pointer. `finish` is given the draft, and the last bounds if it moved.
+function drag(bounds, reach, { draft, edit }, finish) {
+  const events = new AbortController();
+  const on = (type, act) => addEventListener(type, act, { signal: events.signal });
+  // Another question may have come meanwhile.
+  const editThis = (step) => edit((now) => (now.text === draft.text ? step(now) : now));
+  let moved = null;
+  const end = (step) => () => {
+    events.abort();
+    editThis(step);
+  };
   on("pointermove", (event) => {
-    const unit = unitAt(event, text);
-    if (unit) onMove(unit);
+    const unit = unitAt(event, draft.text);
+    const reached = unit && reach(unit);
+    if (reached?.start < reached?.end && !coincide(reached, moved ?? bounds)) editThis((now) => now.select((moved = reached)));
   });
-  on("pointerup", () => {
-    drag.abort();
-    onEnd();
-  });
-  on("pointercancel", () => drag.abort());
+  on("pointerup", end((now) => finish(now, moved)));
+  on("pointercancel", end((now) => now.letGo()));
 }
 
-function dragEdge(range, edge, { draft, edit }, onEnd) {
-  let bounds = { start: range.start, end: range.end };
-  const onMove = (unit) => {
-    const moved = { ...bounds, [edge]: unit[edge] };
-    if (moved.start < moved.end && !coincide(moved, bounds)) edit((now) => now.select((bounds = moved)));
-  };
-  follow(draft.text, onMove, () => edit((now) => onEnd(now, bounds)));
-}
+const dragEdge = ({ start, end }, edge, editor, finish) =>
+  drag({ start, end }, (unit) => ({ start, end, [edge]: unit[edge] }), editor, finish);
 
-function dragWords(first, clicked, { draft, edit }) {
-  let bounds = first;
-  let hasMoved = false;
-  const onMove = (unit) => {
-    if (coincide(hull([first, unit]), bounds)) return;
-    [bounds, hasMoved] = [hull([first, unit]), true];
-    edit((now) => now.select(bounds));
-  };
-  // A click on a span selects it. Where spans nest, a second click labels the word inside it.
-  const goesInside =
-    state.tools.byLetter || (draft.task.nested && clicked === draft.chosen && !draft.selection.passing);
+// A click on a span selects it. Where spans nest, a second click labels the word inside it.
+function dragWords(first, clicked, editor) {
+  const { task, chosen } = editor.draft;
+  const goesInside = state.tools.byLetter || (task.nested && clicked === chosen);
   const selects = clicked && (!goesInside || coincide(clicked, first));
-  const onEnd = (now) => {
-    if (!now.task.spans) return hasMoved ? now : now.selectAt(first);
-    return selects && !hasMoved ? now.select(clicked) : now.select(bounds).label(pen());
-  };
-  follow(draft.text, onMove, () => edit(onEnd));
+  drag(first, (unit) => hull([first, unit]), editor, (now, moved) => {
+    if (!task.spans) return moved ? now : now.selectAt(first);
+    return selects && !moved ? now.select(clicked) : now.select(moved ?? first).label(pen());
+  });
 }
 
 // `editor` has the `draft` and `edit`, and with brackets the `least` that the range must hold.
@@ -75,11 +68,13 @@ export function press(event, editor) {
   const span = spanOf(event.target, draft);
   const { of, edge } = event.target.dataset;
   const unit = unitAt(event, draft.text);
+  const resize = (now, moved) => (moved ? now.select(span).resize(moved).letGo() : now.select(span));
+  const bracket = (now, moved) => now.withRange(moved ? hull([moved, least]) : now.range).letGo();
+  setTools({ jump: null, digits: "" });
   if (event.target.matches(".remove")) edit((now) => now.remove([span]));
-  else if (of === "span") dragEdge(span, edge, editor, (now, bounds) => now.select(span).resize(bounds));
-  else if (of === "range")
-    dragEdge(draft.range, edge, editor, (now, bounds) => now.select(draft.selection).withRange(hull([bounds, least])));
-  else if (unit && event.shiftKey) edit((now) => now.resize(hull([now.selection, unit])));
+  else if (of === "span") dragEdge(span, edge, editor, resize);
+  else if (of === "range") dragEdge(draft.range, edge, editor, bracket);
+  else if (unit && event.shiftKey && draft.hasSelection) edit((now) => now.resize(hull([now.selection, unit])));
   else if (unit) dragWords(unit, span, editor);
-  else if (span) edit((now) => now.select(span));
+  else edit((now) => (span ? now.select(span) : now.letGo()));
 }

@@ -1,16 +1,15 @@
 // The text of a whole document. Only the paragraphs near the window are drawn word by word.
 
-import { classes, Component, html, useEffect, useMemo } from "../html.js";
+import { classes, Component, html, useLayoutEffect, useMemo } from "../html.js";
+import { Flags } from "../parts/notes.js";
 import * as reading from "../state/reading.js";
 import { state } from "../state/store.js";
 import { clipped, firstWhere, overlaps } from "../text/ranges.js";
-import { disputedShades, Passage } from "./passage.js";
+import { Passage, shadesOf } from "./passage.js";
 import { press } from "./pointer.js";
+import { cursor } from "./sight.js";
 
 const AHEAD = "800px";
-const PLACE_MS = 400;
-
-export const cursor = () => document.querySelector(".sheet :is(.selection, .chosen)");
 
 class Block extends Component {
   static #owners = new WeakMap();
@@ -37,13 +36,18 @@ class Block extends Component {
     return now !== before;
   }
 
-  render({ text, block, labels, ...drawn }) {
+  render({ text, block, labels, flags, ...drawn }) {
     const canEdit = state.project.has_spans;
     const isDrawn = this.wasNear || drawn.selection;
     const looks = classes("passage", block.opens && "opens", !canEdit && "tagged-words");
     this.direction ??= text.direction(block);
+    // A flag's comment comes after the sentence with its words.
+    const cuts = [...new Set([block.start, ...flags.map(({ at }) => at), block.end])].sort((one, other) => one - other);
+    const part = (end, index) => html`
+      <${Passage} ...${{ text, canEdit, ...drawn }} within=${{ start: cuts[index], end }} />
+      <${Flags} flags=${flags.filter(({ at }) => at === end)} />`;
     return html`<p class=${looks} dir=${this.direction} data-end=${block.end}>
-      ${isDrawn ? html`<${Passage} ...${{ text, canEdit, ...drawn }} within=${block} />` : text.slice(block)}
+      ${isDrawn ? cuts.slice(1).map(part) : text.slice(block)}
     </p>`;
   }
 }
@@ -66,8 +70,9 @@ export function Sheet({ sheet, draft, known }) {
   const shades = dealt(blocks, [
     ...shaded(known, "known"),
     ...shaded(reading.unaided(), "unaided"),
-    ...disputedShades(sheet),
+    ...shadesOf(sheet),
   ]);
+  const flags = sheet.flags.map((flag) => ({ ...flag, at: text.sentenceAt(flag.start).end }));
   // A block is drawn again when what it is given changes, and so when a label is renamed.
   const labels = state.project.labels.map(({ id, name }) => id + name).join();
   return html`<article class="sheet" onPointerDown=${(event) => press(event, { draft, edit: reading.edit })}>
@@ -76,42 +81,29 @@ export function Sheet({ sheet, draft, known }) {
       spans=${spans[index]}
       shades=${clipped(shades[index], block)}
       range=${overlaps(range, block) ? range : null}
-      selection=${overlaps(selection, block) ? selection : null}
+      selection=${selection.start <= block.end && block.start <= selection.end ? selection : null}
+      flags=${flags.filter(({ at }) => block.start < at && at <= block.end)}
     />`)}
   </article>`;
 }
 
-// Tells the server how far down the person is, and the state how far they have seen.
-export function usePlace(number) {
-  useEffect(() => {
-    let timer;
+// Notes how far the person has seen, and where to open again: where they last worked, or as far as they have read on
+// from there. Scrolling up does not count, since that is also the way to the tabs.
+export function usePlace({ selection, range }) {
+  useLayoutEffect(() => {
+    let place = Math.min(selection.start, range.end - 1);
     const blockAt = (y) => {
-      const blocks = document.querySelector(".sheet")?.children ?? [];
-      return blocks[
-        Math.min(
-          firstWhere(blocks, (block) => block.getBoundingClientRect().bottom > y),
-          blocks.length - 1,
-        )
-      ];
+      const blocks = document.querySelector(".sheet").children;
+      const index = firstWhere(blocks, (block) => block.getBoundingClientRect().bottom > y);
+      return blocks[Math.min(index, blocks.length - 1)];
     };
-    const keep = () => {
-      const box = cursor()?.getBoundingClientRect();
-      const isInSight = box?.top > 0 && box.bottom < innerHeight;
-      const scrolledTo = Number(blockAt(innerHeight / 3)?.previousSibling?.dataset.end ?? 0);
-      reading.keepPlace(number, isInSight ? state.reading.draft.selection.start : scrolledTo);
+    const look = () => {
+      if (cursor()?.getBoundingClientRect().bottom < 0)
+        place = Math.max(place, Number(blockAt(innerHeight / 3).previousSibling?.dataset.end ?? 0));
+      reading.notePlace(place, Number(blockAt(innerHeight).dataset.end));
     };
-    const onMove = () => {
-      if (!state.reading?.sheet) return;
-      reading.noteShown(Number(blockAt(innerHeight)?.dataset.end ?? 0));
-      clearTimeout(timer);
-      timer = setTimeout(keep, PLACE_MS);
-    };
-    const events = new AbortController();
-    for (const type of ["scroll", "keyup", "pointerup"]) addEventListener(type, onMove, { signal: events.signal });
-    onMove();
-    return () => {
-      events.abort();
-      clearTimeout(timer);
-    };
-  }, [number]);
+    addEventListener("scroll", look);
+    look();
+    return () => removeEventListener("scroll", look);
+  }, [selection]);
 }

@@ -22,6 +22,29 @@ export function reveal(element) {
   if (toTop < 0 || toBottom > 0) scrollBy(0, Math.min(toTop, toBottom));
 }
 
+// What is selected, or else the caret.
+export const cursor = () => document.querySelector(".editor :is(.reading, .sheet) :is(.selection, .chosen, .caret)");
+
+export function isSelectionInSight() {
+  const band = freeBand();
+  return [...document.querySelectorAll(".editor :is(.selection, .chosen)")].some((part) => {
+    const box = part.getBoundingClientRect();
+    return box.bottom > band.top && box.top < band.bottom;
+  });
+}
+
+// Scrolls to each new selection. Letting go of one moves nothing.
+export function useSelectionInSight({ selection, hasSelection }) {
+  const last = useRef(selection);
+  useLayoutEffect(() => {
+    if (selection.start !== last.current.start || (hasSelection && selection.end !== last.current.end)) {
+      if (cursor()?.closest(".context")) cursor().scrollIntoView({ block: "nearest" });
+      reveal(cursor());
+    }
+    last.current = selection;
+  }, [selection]);
+}
+
 // Follows the two ends of the element `.range`. Gives a function that is true if both have been in sight, and that
 // otherwise scrolls a screenful towards the other.
 export function useRangeInSight(id, range) {

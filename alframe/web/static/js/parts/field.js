@@ -1,72 +1,70 @@
-// A setting that saves itself, and says whether it is saved. What is typed stays on a shelf until the server has it.
+// A setting that is saved when the person leaves it, and says whether it is.
 
-import { classes, html, useLayoutEffect, useRef, useState } from "../html.js";
-import { post } from "../state/server.js";
-import { Shelf } from "../state/shelf.js";
-import { update } from "../state/store.js";
+import { classes, html, useLayoutEffect, useState } from "../html.js";
+import { labelOf } from "../state/labels.js";
+import { discard, hold, onAnswer, send, unsaved } from "../state/saving.js";
+import { number } from "../words.js";
 
-const typed = new Shelf("fields");
+const objectionTo = ({ type, value, validity, min, max }) =>
+  type === "number" && !(value && validity.valid) && `Give a whole number from ${min} to ${number(Number(max))}.`;
 
 // `setting` names it to the server, which refuses a change if the setting no longer is what the person started from.
 // `value` is the server's. `parse` and `format` go between it and the text.
 export function Field({ setting, value, name, note, lines, format = String, parse = (text) => text, ...attributes }) {
   const id = JSON.stringify(setting);
-  const [status, setStatus] = useState({});
-  const saving = useRef(Promise.resolve());
-  const kept = typed.get(id);
-  const stored = status.value ?? value; // the reply to a save comes before the view has reloaded
-  useLayoutEffect(() => setStatus((old) => ({ ...old, value: undefined })), [JSON.stringify(value)]);
-  const text = kept?.text ?? format(stored);
+  const [reply, setReply] = useState(null); // it comes before the view has reloaded
+  const [change, stored] = [unsaved(id), reply?.value ?? value];
+  const theirs = change?.refusal?.theirs;
 
-  const onInput = (event) => {
-    typed.set(id, { text: event.target.value, was: kept ? kept.was : stored });
-    update();
+  // As if the person had started from this.
+  const rebase = (was) => {
+    const { what, path, text, objection, body, stage } = unsaved(id);
+    hold(id, { what, path, text, objection, body: { ...setting, value: body.value, was } });
+    if (stage !== "editing") send(id);
   };
-  const send = async () => {
-    const sent = typed.get(id);
-    if (!sent) return;
-    setStatus((old) => ({ ...old, isSaving: true }));
-    try {
-      const reply = await post("screen/setting", { ...setting, value: parse(sent.text, sent.was), was: sent.was });
-      const now = typed.get(id);
-      if (now && now.text !== sent.text) typed.set(id, { ...now, was: reply.value });
-      else typed.delete(id);
-      setStatus({ value: reply.value, isSaved: true });
-    } catch (error) {
-      setStatus((old) => ({ ...old, isSaving: false, fault: error.message, theirs: error.reply?.theirs }));
-    }
+  useLayoutEffect(() => setReply((old) => old && {}), [JSON.stringify(value)]);
+  useLayoutEffect(
+    () =>
+      onAnswer((answered, given) => {
+        if (answered.id !== id || !given) return;
+        setReply(given);
+        if (unsaved(id)) rebase(given.value);
+      }),
+    [id],
+  );
+
+  const onInput = ({ target }) => {
+    const was = unsaved(id)?.body.was ?? stored;
+    hold(id, {
+      what: `“${name}”${setting.label ? ` of ${labelOf(setting.label)?.name}` : ""}`,
+      path: "screen/setting",
+      body: { ...setting, value: parse(target.value, was), was },
+      text: target.value,
+      objection: objectionTo(target),
+    });
   };
-  const save = () => (saving.current = saving.current.then(send));
-  const overwrite = () => {
-    typed.set(id, { ...kept, was: status.theirs });
-    save();
-  };
-  const discard = () => {
-    typed.delete(id);
-    setStatus({});
-  };
-  const hasConflict = kept && status.theirs !== undefined;
-  const words = status.isSaving ? "Saving…" : kept ? `Not saved. ${status.fault ?? ""}` : status.isSaved && "Saved";
-  const onBlur = () => hasConflict || save();
-  const onKeyDown = (event) => !lines && event.key === "Enter" && save();
+  const onBlur = () => unsaved(id)?.stage === "editing" && send(id);
+  const onKeyDown = (event) => !lines && event.key === "Enter" && onBlur();
+  const isSaving = change?.stage === "waiting" && !change.fault;
+  const words = isSaving ? "Saving…" : change ? `Not saved. ${change.fault || ""}` : reply && "Saved";
   return html`<div class="field">
     <label>
       <span>${name} ${note && html`<span class="muted small">(${note})</span>`}</span>
       <${lines ? "textarea" : "input"}
         rows=${lines}
         dir="auto"
-        value=${text}
+        value=${change?.text ?? format(stored)}
         ...${{ onInput, onBlur, onKeyDown, ...attributes }}
       />
     </label>
-    ${hasConflict && html`<pre class="theirs" dir="auto" tabindex="0">${format(status.theirs)}</pre>`}
+    ${theirs !== undefined && html`<pre class="theirs" dir="auto" tabindex="0">${format(theirs)}</pre>`}
     <div class="controls small" onMouseDown=${(event) => event.preventDefault()}>
-      <span role="status" class=${classes("saving", kept ? status.fault && "bad" : "good")}>${words}</span>
-      ${kept && !status.isSaving && html`
-        <button class="slim" onClick=${hasConflict ? overwrite : save}>
-          ${hasConflict ? "Replace theirs with mine" : "Save"}
-        </button>
-        <button class="slim quiet" onClick=${discard}>${hasConflict ? "Keep theirs" : "Discard"}</button>`}
+      <span role="status" class=${classes("saving", change ? change.fault && "bad" : "good")}>${words}</span>
+      ${change?.stage === "editing" && html`<button class="slim" onClick=${onBlur}>Save</button>`}
+      ${theirs !== undefined && html`<button class="slim" onClick=${() => rebase(theirs)}>Replace theirs with mine</button>`}
+      ${change && !isSaving && html`<button class="slim quiet" onClick=${() => (discard(id), setReply(null))}>
+        ${theirs === undefined ? "Discard" : "Keep theirs"}
+      </button>`}
     </div>
   </div>`;
 }

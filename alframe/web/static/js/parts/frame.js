@@ -1,13 +1,12 @@
 // What surrounds every view: the tabs, the messages and the dialog.
 
 import { useKeys } from "../editor/keys.js";
-import { classes, html, useLayoutEffect, useRef } from "../html.js";
-import { outbox } from "../state/outbox.js";
-import { drafts } from "../state/question.js";
+import { html, useLayoutEffect, useRef } from "../html.js";
 import { follow, link } from "../state/route.js";
-import { showDialog, state, update } from "../state/store.js";
-import { count, number } from "../words.js";
+import { showDialog, state } from "../state/store.js";
+import { number } from "../words.js";
 import { Help } from "./help.js";
+import { Messages } from "./messages.js";
 import { askName } from "./person.js";
 
 const TABS = ["Label", "Documents", "Search", "Review", "History", "Team", "Progress", "Download", "Settings"];
@@ -28,31 +27,6 @@ function Tab({ name }) {
   </a>`;
 }
 
-function Unsaved() {
-  const others = drafts.keys().filter((id) => id !== state.question?.id);
-  const edits = state.outage ? outbox.keys().length : 0;
-  const address = link("label", { draft: others[0], from: location.hash.includes("draft=") ? null : location.hash });
-  return html`
-    ${others.length > 0 && html`<p class="banner unsaved">
-      <span>You have ${count(others.length, "answer")} that you changed and did not accept.</span>
-      <a href=${address}>Open ${others.length > 1 ? "the first" : "it"}</a>
-    </p>`}
-    ${edits > 0 && html`<p class="banner unsaved">${count(edits, "edit")} will be saved when the server is back.</p>`}`;
-}
-
-function Notice({ text, isFault, action }) {
-  const close = () => update({ notice: null });
-  const act = () => {
-    close();
-    action.act();
-  };
-  return html`<p class=${classes("banner", isFault && "fault")}>
-    <span dir="auto">${text}</span>
-    ${action && html`<button onClick=${act}>${action.name}</button>`}
-    <button class="quiet" onClick=${close}>Close</button>
-  </p>`;
-}
-
 function Dialog({ Content }) {
   const element = useRef();
   useLayoutEffect(() => element.current.showModal(), []);
@@ -64,7 +38,7 @@ function Dialog({ Content }) {
 }
 
 export function Frame({ children }) {
-  const { project, person, notice, outage, dialog, route } = state;
+  const { project, person, dialog, route } = state;
   useKeys((key) => key === "?" && (() => showDialog(Help)));
   useLayoutEffect(() => {
     if (project) document.title = `${project.name} · alframe`;
@@ -83,11 +57,10 @@ export function Frame({ children }) {
         <button class="quiet" onClick=${() => showDialog(Help)}>Help <kbd>?</kbd></button>
       </span>
     </header>
-    <section class="banners" aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}>
-      ${outage && html`<p class="banner fault" id="outage">${outage}</p>`}
-      ${notice && notice.text !== outage && html`<${Notice} ...${notice} />`}
-      ${project && person && html`<${Unsaved} />`}
-    </section>
+    <section class="banners" aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}><${Messages} /></section>
+    ${project?.model.problem && html`<aside class="banner fault" id="model-problem" aria-label="The model">
+      <span dir="auto">${project.model.problem}</span>
+    </aside>`}
     <main tabindex="-1" data-view=${route.view}>${children}</main>
     ${dialog && html`<${Dialog} key=${dialog} Content=${dialog} />`}`;
 }

@@ -6,7 +6,10 @@ import { colourOf } from "../state/labels.js";
 import { go, here, link } from "../state/route.js";
 import { showDialog, state } from "../state/store.js";
 import { Text } from "../text/text.js";
-import { number } from "../words.js";
+import { count, number } from "../words.js";
+
+// For a box that must have more than blanks in it.
+export const WORDS = { required: true, pattern: ".*\\S.*", maxlength: 100, dir: "auto", autocomplete: "off" };
 
 export const Heading = ({ title, children }) =>
   html`<div class="stack tight"><h1>${title}</h1><p class="muted">${children}</p></div>`;
@@ -31,8 +34,11 @@ export function Table({ columns, rows }) {
 export function Excerpt({ row, spans = row.spans, place = "range" }) {
   const [text, bounds] = [new Text(row), { start: row.start, end: row.end }];
   const [range, shades] = [place === "range" && bounds, place === "hit" ? [{ ...bounds, kind: "hit" }] : []];
-  return html`<p class=${classes("passage", !state.project.has_spans && "tagged-words")} dir=${text.direction()}>
-    ${row.cut[0] && "… "}<${Passage} ...${{ text, spans, range, shades }} />${row.cut[1] && " …"}
+  const goesOn = range && row.end > text.end;
+  const looks = classes("passage", goesOn && "goes-on", !state.project.has_spans && "tagged-words");
+  return html`<p class=${looks} dir=${text.direction()}>
+    ${row.cut[0] && "… "}<${Passage} ...${{ text, spans, range, shades }} />
+    ${goesOn ? html` … <i class="small">and ${count(row.end - text.end, "more character")}</i>` : row.cut[1] && " …"}
   </p>`;
 }
 

@@ -1,6 +1,6 @@
 // What a view asks of the server. It is asked again when the server comes back, and when anybody answers.
 
-import { html, useLayoutEffect, useState } from "../html.js";
+import { html, useLayoutEffect, useRef, useState } from "../html.js";
 import { scrollLeftAt } from "../state/route.js";
 import { get } from "../state/server.js";
 import { state } from "../state/store.js";
@@ -8,28 +8,32 @@ import { state } from "../state/store.js";
 const POLL_MS = 2000;
 
 // Gives `data` or `fault`, and `reload`. While `isBusy(data)` holds, it keeps asking.
-// What is slow to make is not `isLive`.
-export function useLoaded(path, params = {}, { isBusy = () => false, isLive = true } = {}) {
+export function useLoaded(path, params = {}, { isBusy = () => false } = {}) {
   const request = JSON.stringify([path, params]);
   const [loaded, setLoaded] = useState({});
   const [round, setRound] = useState(0);
   const reload = () => setRound((before) => before + 1);
+  // News waits for the reply that is on its way, so that slow requests do not pile up.
+  const asked = useRef({}).current;
+  if (!asked.isUnderWay) asked.news = [round, Boolean(state.outage), state.project.revision].join();
   useLayoutEffect(() => {
     let [isWanted, timer] = [true, null];
-    const take = (data) => {
+    const end = (outcome) => {
       if (!isWanted) return;
-      setLoaded({ data, request });
-      if (isBusy(data)) timer = setTimeout(reload, POLL_MS);
+      asked.isUnderWay = false;
+      setLoaded((old) => ({ ...(outcome.fault && old.request === request ? old : outcome) }));
+      if (outcome.data && isBusy(outcome.data)) timer = setTimeout(reload, POLL_MS);
     };
+    asked.isUnderWay = true;
     get(path, params).then(
-      take,
-      (error) => isWanted && setLoaded((old) => (old.request === request ? old : { fault: error.message })),
+      (data) => end({ data, request }),
+      (error) => end({ fault: error.message }),
     );
     return () => {
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [request, round, Boolean(state.outage), isLive && state.project.revision]);
+  }, [request, asked.news]);
   return { ...loaded, isStale: loaded.request !== request, reload };
 }
 

@@ -1,9 +1,11 @@
 // The team's guidelines, and flags on places.
 
-import { html, useState } from "../html.js";
-import { newKey, post } from "../state/server.js";
-import { notify, showDialog, state } from "../state/store.js";
-import { Swatch } from "./lists.js";
+import { html } from "../html.js";
+import { save } from "../state/saving.js";
+import { newKey } from "../state/server.js";
+import { showDialog, state } from "../state/store.js";
+import { quoted } from "../words.js";
+import { Swatch, WORDS } from "./lists.js";
 import { useLoaded } from "./loading.js";
 
 // Plain text, in which a line that starts with # is a heading and one that starts with - is an item.
@@ -38,34 +40,21 @@ function Guidelines({ close }) {
 
 export const showGuidelines = () => showDialog(Guidelines);
 
-export function flag(document, { start, end }, words) {
-  const key = newKey();
+// `then` is given the flag once it is saved.
+export function flag(document, text, { start, end }, then) {
+  const words = quoted(text.slice({ start, end }));
   showDialog(({ close }) => {
-    const [fault, setFault] = useState(null);
-    const onSubmit = (event) => {
+    const onSubmit = async (event) => {
       event.preventDefault();
-      const saved = () => {
-        close();
-        notify("Flagged. The team sees it under Team.");
-      };
-      post("screen/flag", { document, start, end, key, comment: event.target.elements.comment.value }).then(
-        saved,
-        (error) => setFault(error.message),
-      );
+      const comment = event.target.elements.comment.value.trim();
+      const made = { document, start, end, comment, key: newKey(), person: state.person };
+      close();
+      if (await save(`your flag on ${words}`, "screen/flag", made, { document })) then(made);
     };
     return html`<form class="stack narrow" onSubmit=${onSubmit}>
       <h2 id="dialog-title">Flag for the team</h2>
-      <p class="muted" dir="auto">“${words.slice(0, 200)}”</p>
-      <input
-        name="comment"
-        aria-label="Comment"
-        placeholder="What is unclear?"
-        required
-        maxlength="2000"
-        dir="auto"
-        autocomplete="off"
-      />
-      ${fault && html`<p class="bad" role="alert">Not saved. ${fault}</p>`}
+      <p class="muted" dir="auto">${words}</p>
+      <input name="comment" aria-label="Comment" placeholder="What is unclear?" title="Say what is unclear." ...${WORDS} maxlength="2000" />
       <div class="controls">
         <button class="primary">Flag</button>
         <button type="button" class="quiet" onClick=${close}>Cancel</button>
@@ -75,4 +64,4 @@ export function flag(document, { start, end }, words) {
 }
 
 export const Flags = ({ flags }) =>
-  flags.map(({ person, comment }) => html`<p class="flag" dir="auto">⚑ <b><bdi>${person}</bdi></b> ${comment}</p>`);
+  flags.map(({ person, comment }) => html`<span class="flag" dir="auto">⚑ <b><bdi>${person}</bdi></b> ${comment}</span>`);

@@ -3,6 +3,7 @@
 import { html } from "../html.js";
 import { follow } from "../state/route.js";
 import { showDialog, state, update } from "../state/store.js";
+import { WORDS } from "./lists.js";
 
 const KEY = "alframe-person";
 
@@ -30,16 +31,7 @@ function Name({ close }) {
     <h2 id="dialog-title">Who is labelling?</h2>
     <p class="muted">Your name goes with your answers. Each person gets their own questions.</p>
     <div class="controls">
-      <input
-        name="person"
-        aria-label="Your name"
-        placeholder="Your name"
-        list="people"
-        required
-        pattern=".*\\S.*"
-        maxlength="100"
-        dir="auto"
-      />
+      <input name="person" aria-label="Your name" placeholder="Your name" list="people" ...${WORDS} />
       <datalist id="people">${state.project.people.map((name) => html`<option value=${name} />`)}</datalist>
       <button class="primary">Start</button>
       ${state.person && html`<button type="button" onClick=${close}>Cancel</button>`}

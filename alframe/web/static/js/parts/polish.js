@@ -1,8 +1,7 @@
 // The last step: more of the computer's time, for a better model from the same answers.
 
 import { html } from "../html.js";
-import { post } from "../state/server.js";
-import { reporting } from "../state/store.js";
+import { save } from "../state/saving.js";
 import { Meter, Panel } from "./lists.js";
 import { useLoaded } from "./loading.js";
 import { Saver } from "./saver.js";
@@ -14,7 +13,8 @@ export function Polish() {
   const { data } = useLoaded("screen/polish", {}, { isBusy: ({ running }) => running });
   if (!data) return null;
   const { obstacle, running, work, done, problem } = data;
-  const set = (wanted) => reporting(() => post("screen/polish", { running: wanted }));
+  const set = (wanted) => () =>
+    save(`the ${wanted ? "start" : "end"} of polishing`, "screen/polish", { running: wanted }, { id: "polish" });
   return html`<${Panel} title="Polish the model" id="polish">
     <p class="muted small">
       When you have finished labelling, the computer can study your texts for about ten minutes. That often adds a few

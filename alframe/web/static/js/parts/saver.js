@@ -2,19 +2,18 @@
 
 import { html, useState } from "../html.js";
 import { download } from "../state/downloads.js";
+import { update } from "../state/store.js";
 
 export function Saver({ what, params, primary, disabled, children }) {
-  const [{ isBusy, fault }, setStatus] = useState({});
+  const [isBusy, setBusy] = useState(false);
   const onClick = () => {
-    setStatus({ isBusy: true });
-    download(what, params).then(
-      () => setStatus({}),
-      (error) => setStatus({ fault: error.message }),
-    );
+    setBusy(true);
+    update({ notice: null });
+    download(what, params)
+      .catch(({ isOutage, message }) => isOutage || update({ notice: { text: `No file was made. ${message}`, isFault: true } }))
+      .finally(() => setBusy(false));
   };
-  return html`
-    <button class=${primary && "primary"} disabled=${disabled || isBusy} onClick=${onClick}>
-      ${isBusy ? "Making the file…" : children}
-    </button>
-    ${fault && html`<p class="bad" role="alert">${fault}</p>`}`;
+  return html`<button class=${primary && "primary"} disabled=${disabled || isBusy} onClick=${onClick}>
+    ${isBusy ? "Making the file…" : children}
+  </button>`;
 }

@@ -6,24 +6,23 @@
 //   #label?document=…&start=…   a place from a list
 //   #label?draft=…              an unsaved answer
 //
-// An edited question is kept on a shelf until it is saved or discarded, and comes back whenever that question does.
+// An edited question is held as an unsaved change, and comes back whenever that question does.
 
 import { Draft } from "../text/draft.js";
-import { coincide, hull, overlaps, rangeOf, touching, triple, without } from "../text/ranges.js";
+import { coincide, differing, given, hull, outerFirst, rangeOf, touching, triple, widened, without } from "../text/ranges.js";
 import { Text } from "../text/text.js";
+import { quoted } from "../words.js";
 import { labelOf, taskOf } from "./labels.js";
-import { flush } from "./outbox.js";
 import { go, here, link } from "./route.js";
+import { discard, flush, hold, onAnswer, send, unsaved } from "./saving.js";
 import { newKey, post } from "./server.js";
-import { Shelf } from "./shelf.js";
 import { notify, state, update } from "./store.js";
 
 // Nobody has read a question sooner, so a key or click by then was meant for the one before.
 export const READING_MS = 300;
 
 const HOLD_MS = 14 * 60_000; // a little less than the server keeps a question for one person
-
-export const drafts = new Shelf("drafts");
+const AS_IT_STANDS = ["seen", "hidden", "disputed", "flags", "versions", "replaces", "stands", "skipped", "author"];
 
 const idOf = (card) => [card.document, ...card.focus, card.replaces].join("-");
 const change = (changes) => update({ question: { ...state.question, ...changes } });
@@ -39,32 +38,47 @@ const addressOf = ({ params }) =>
     ]),
   );
 
-function firstDraft(card) {
-  const draft = new Draft(new Text(card), taskOf(), { range: rangeOf([card.start, card.end]), spans: card.spans });
-  const focus = rangeOf(card.focus);
-  const [first] = draft.text.wordsIn(focus);
-  if (!draft.task.spans) return draft.selectAt(draft.untagged(draft.range)[0] ?? first);
-  const isWhole = coincide(focus, draft.text.sentenceAt(focus.start));
-  return draft.select(touching(card.spans, focus)[0] ?? (isWhole ? first : focus)).unpicked();
-}
+// What the person has made of a card: its spans, and the `brackets` where they put them.
+const untouched = (card) => ({ spans: card.spans, brackets: rangeOf([card.start, card.end]) });
+
+// The range also holds each mark that they made or removed, but only for as long as that is so.
+const rangeFor = (card, { spans, brackets }) =>
+  widened(hull([brackets, ...differing(given(spans), given(card.spans))]), spans);
 
 // `series` ties together all tries at saving one question, so that they count as one answer.
-function begun(card) {
-  const kept = drafts.get(idOf(card));
-  const shown = { id: idOf(card), shownAt: performance.now() };
-  if (!kept) return { ...shown, card, draft: firstDraft(card), series: newKey(), tries: 0 };
-  const { back, left } = card;
-  return {
-    ...shown,
-    ...kept,
-    card: { ...kept.card, back, left },
-    draft: new Draft(new Text(kept.card), taskOf(), kept.draft),
-  };
+function show(card, kept = { id: idOf(card), card, ...untouched(card), past: [], series: newKey(), tries: 0 }) {
+  const { spans, ...question } = kept.tries ? kept : caughtUp(kept, card);
+  const draft = new Draft(new Text(kept.card), taskOf(), { spans, range: rangeFor(question.card, { ...kept, spans }) });
+  const [gap] = draft.untagged(draft.range);
+  update({
+    question: {
+      ...question,
+      card: { ...question.card, back: card.back, left: card.left },
+      draft: draft.moveTo(gap?.start ?? kept.card.focus[0]),
+      isTrained: state.project.model.trained,
+      shownAt: performance.now(),
+    },
+  });
 }
 
-function show({ card, document, working }) {
+// An unsaved answer, with what has been marked there since, as a `fresh` card has it.
+function caughtUp(kept, fresh) {
+  const { card } = kept;
+  const [came, went] = [without(given(fresh.spans), given(card.spans)), without(given(card.spans), given(fresh.spans))];
+  const isLeft = (span) => !span.guess || !touching(came, span).length;
+  const left = without(kept.spans, went).filter(isLeft);
+  const now = Object.fromEntries(AS_IT_STANDS.map((name) => [name, fresh[name]]));
+  const spans = [...given(fresh.spans), ...card.spans.filter((span) => span.guess && isLeft(span))];
+  const current = { ...kept, card: { ...card, ...now, spans } };
+  if (!came.length && !went.length) return current;
+  const added = state.project.nested ? without(came, left) : came.filter((span) => !touching(left, span).length);
+  return { ...current, spans: [...left, ...added].sort(outerFirst), past: [], isCaughtUp: true };
+}
+
+function showReply({ card, document, working }) {
   if (document !== undefined) return go(link("document", { id: document, turn: 1 }), { replace: true });
-  update({ question: card ? begun(card) : { isOver: true, isWorking: working } });
+  if (card) show(card, unsaved(idOf(card))?.kept);
+  else update({ question: { isOver: true, isWorking: working } });
   const { back } = state.route.params;
   if (back && Number(back) !== card?.back) {
     go(here({ back: card?.back }), { replace: true });
@@ -72,126 +86,137 @@ function show({ card, document, working }) {
   }
 }
 
-export async function openQuestion() {
+// Shows what the address names, or else the unsaved change with this id.
+export async function openQuestion(id = state.route.params.draft) {
   const { route } = state;
-  const kept = route.params.draft && drafts.get(route.params.draft);
-  if (route.params.draft) return kept ? show(kept) : go(here({ draft: null }), { replace: true });
-  change({ isLoading: true, isSaving: false, fault: null });
+  change({ isLoading: true, fault: null });
   try {
     await flush();
-    const reply = await post("screen/card", { address: addressOf(route) });
-    if (state.route === route) show(reply);
+    const { kept, refusal } = (id && unsaved(id)) || {};
+    if (id && !kept) return state.route === route && go(here({ draft: null }), { replace: true });
+    const reply = await post("screen/card", { address: kept ? addressOfCard(refusal?.card ?? kept.card) : addressOf(route) });
+    if (state.route !== route) return;
+    if (!kept) return showReply(reply);
+    show(reply.card, refusal ? { ...kept, tries: 0, series: newKey() } : kept);
+    keep(state.question);
   } catch (error) {
     if (state.route === route) update({ question: { fault: error.message } });
   }
 }
 
-export function isChanged({ card, draft } = state.question) {
-  const isSame = draft.spans.length === card.spans.length && !without(draft.spans, card.spans).length;
-  return !isSame || !coincide(draft.range, card);
-}
+const addressOfCard = ({ replaces, document, start, end, versions }) =>
+  replaces ? { answer: replaces } : { document, start, end, how: versions ? "dispute" : "browse" };
 
-function keep(question) {
-  const { id, card, draft, series, tries } = question;
-  if (isChanged(question) || tries) drafts.set(id, { card, draft, series, tries });
-  else drafts.delete(id);
+export const isChanged = ({ card, draft } = state.question) =>
+  !coincide(draft.range, card) || differing(draft.inRange, touching(card.spans, card)).length > 0;
+
+export const isSaving = () => unsaved(state.question.id)?.stage === "waiting";
+
+function keep(question, request) {
+  const { id, card, draft, brackets, past, series, tries } = question;
+  const what = `your answer to ${quoted(draft.text.slice(draft.range))}`;
+  const kept = { id, card, spans: draft.spans, brackets, past, series, tries };
+  if (isChanged(question) || tries)
+    hold(id, { what, at: link("label", { draft: id }), document: card.document, kept, ...request });
+  else discard(id);
   update({ question });
 }
 
-export function edit(step) {
-  const { draft, isLoading } = state.question;
-  if (draft && !isLoading)
-    keep({ ...state.question, draft: step(draft), fault: state.question.tries ? state.question.fault : null });
+function remake(draft, { spans, brackets }, past) {
+  const range = rangeFor(state.question.card, { spans, brackets });
+  keep({ ...state.question, draft: draft.with({ spans, range }), brackets, past, warning: null });
 }
 
-export function discard() {
-  keep({ ...state.question, draft: state.question.draft.startAgain(), tries: 0, fault: null, series: newKey() });
+const remembered = ({ past, draft, brackets } = state.question) => [
+  ...past,
+  { spans: draft.spans, brackets, position: draft.selection.start },
+];
+
+export function edit(step) {
+  const { draft: before, brackets, isLoading } = state.question ?? {};
+  if (!before || isLoading) return;
+  const draft = step(before);
+  if (draft.spans === before.spans && draft.range === before.range) return change({ draft });
+  remake(draft, { spans: draft.spans, brackets: draft.range === before.range ? brackets : draft.range }, remembered());
+}
+
+export function takeBack() {
+  const { draft, past } = state.question;
+  if (past.length) remake(draft.with({ spans: past.at(-1).spans }).moveTo(past.at(-1).position), past.at(-1), past.slice(0, -1));
+}
+
+// This is an edit too, so it can be taken back.
+export function startAgain() {
+  const { card, draft } = state.question;
+  change({ tries: 0, series: newKey() });
+  remake(draft.with({ spans: card.spans }).moveTo(card.focus[0]), untouched(card), remembered());
 }
 
 export const goBack = () => go(here({ back: Number(state.route.params.back ?? 0) + 1, answer: null, draft: null }));
 
 // Leaves a question that was opened on its own.
 export function goOn() {
-  const { back, from, run, q, label } = state.route.params;
+  const { back, from } = state.route.params;
   if (back) go(here({ back: back - 1 || null }));
-  else go(from?.startsWith("#") ? from : here({ draft: null, answer: null, document: null, run, q, label }));
+  else go(from?.startsWith("#") ? from : here({ draft: null, answer: null, document: null }));
 }
 
 export function isReady() {
-  const { draft, isLoading, isSaving, shownAt } = state.question;
-  return Boolean(draft) && !isLoading && !isSaving && (isChanged() || performance.now() - shownAt > READING_MS);
+  const { draft, isLoading, shownAt } = state.question;
+  return Boolean(draft) && !isLoading && !isSaving() && (isChanged() || performance.now() - shownAt > READING_MS);
 }
 
-export function accept() {
-  const { card, tries } = state.question;
-  return card.stands && !tries && !isChanged() ? goOn() : send("answer");
-}
+// Whether this is an earlier answer or skip, to which the person has done nothing.
+export const isAsItWas = ({ card, tries } = state.question) => Boolean(card.replaces) && !tries && !isChanged();
 
 // In a run through a list, skipping only passes over the place. Otherwise it is stored, and is not asked again.
 export function skip() {
   const { card } = state.question;
   if (isOneOff()) goOn();
   else if (card.left) go(here({ skip: Number(state.route.params.skip ?? 0) + 1 }), { replace: true });
-  else send("skip");
+  else answer("skip");
 }
 
-async function send(kind) {
-  const { route } = state;
-  keep({ ...state.question, tries: state.question.tries + 1, isSaving: true, fault: null });
+export function answer(kind = "answer") {
   const { id, card, draft, series, tries, shownAt } = state.question;
-  const isStillShown = () => state.route === route && state.question.series === series;
-  try {
-    const reply = await post("screen/answer", {
-      ...Object.fromEntries(
-        ["document", "focus", "how", "seen", "labels", "replaces", "hidden"].map((name) => [name, card[name]]),
-      ),
-      ...draft.range,
-      kind,
-      series,
-      number: tries,
-      spans: draft.inRange.filter((span) => labelOf(span.label)).map(triple),
-      suggested: touching(card.spans, draft.range)
-        .filter((span) => span.guess)
-        .map(triple),
-      seconds: (performance.now() - shownAt) / 1000,
-      then: isOneOff() ? null : addressOf(route),
-    });
-    const isEditedSince = (drafts.get(id)?.draft.past.length ?? draft.past.length) !== draft.past.length;
-    if (!isEditedSince) drafts.delete(id);
-    if (!isStillShown()) return update();
-    if (isEditedSince)
-      return change({ isSaving: false, fault: "You changed this while it was being saved. Accept it again." });
-    update({ notice: null });
-    if (isOneOff()) goOn();
-    else show(reply);
-  } catch (error) {
-    if (!isStillShown()) return;
-    if (error.reply?.card) merge(error.reply.card, error.message);
-    else
-      change({
-        isSaving: false,
-        fault: `Not saved. ${error.message} Your answer is kept here, so you can accept it again.`,
-      });
-  }
+  const { document, focus, how, seen, labels, replaces, hidden } = card;
+  const body = {
+    ...{ document, focus, how, seen, labels, replaces, hidden, kind, series },
+    ...draft.range,
+    number: tries + 1,
+    spans: draft.inRange.filter((span) => labelOf(span.label)).map(triple),
+    suggested: touching(card.spans, draft.range)
+      .filter((span) => span.guess)
+      .map(triple),
+    seconds: (performance.now() - shownAt) / 1000,
+    then: isOneOff() ? null : addressOf(state.route),
+  };
+  keep({ ...state.question, tries: tries + 1, warning: null }, { path: "screen/answer", body });
+  send(id);
 }
 
-// The question was answered in another tab meanwhile. Shows that answer, with the labels that were added here on top.
-function merge(card, fault) {
-  const { id, card: old, draft: own } = state.question;
-  const added = without(own.inRange, old.spans).filter((span) => overlaps(span, new Text(card)));
-  const wide = firstDraft(card).withRange(hull([card, own.range]));
-  const draft = added.reduce((merged, span) => merged.select(rangeOf([span.start, span.end])).label(span.label), wide);
-  drafts.delete(id);
-  keep({ id: idOf(card), card, draft, series: newKey(), tries: 0, shownAt: performance.now(), fault });
-}
+onAnswer(({ id }, reply) => {
+  if (state.question?.id !== id || state.question.isLoading) return;
+  const left = unsaved(id); // if it was refused, or edited on its way
+  if (left?.refusal?.card) openQuestion(id); // it was answered in another tab
+  if (left || !reply) return;
+  update({ notice: null });
+  if (isOneOff()) goOn();
+  else showReply(reply);
+});
 
-// Tells the server which sentence is open here, and hears whether somebody else has it too.
+// Tells the server which sentence is open here, and hears whether somebody else has it too, or has flagged it.
 export async function renewHold() {
   const { id, card, shownAt } = state.question ?? {};
   if (!card || card.blind || card.replaces || performance.now() - shownAt > HOLD_MS) return;
-  const { holder } = await post("screen/hold", { sentence: card.sentence });
-  if (state.question?.id === id && state.question.card.holder !== holder)
-    change({ card: { ...state.question.card, holder } });
+  const news = await post("screen/hold", { sentence: card.sentence });
+  if (state.question?.id === id) change({ card: { ...state.question.card, ...news } });
 }
 
-export const warn = (fault) => change({ fault });
+export function showFlag(flag) {
+  const { card } = state.question ?? {};
+  if (card?.document === flag.document && touching([flag], new Text(card)).length)
+    change({ card: { ...card, flags: [...card.flags.filter(({ key }) => key !== flag.key), flag] } });
+}
+
+export const warn = (warning) => change({ warning });

@@ -4,7 +4,9 @@
 import { Draft } from "../text/draft.js";
 import {
   contains,
+  differing,
   firstWhere,
+  given,
   hull,
   joined,
   outerFirst,
@@ -13,21 +15,22 @@ import {
   touching,
   triple,
   widened,
-  without,
 } from "../text/ranges.js";
 import { Text } from "../text/text.js";
 import { labelOf, taskOf } from "./labels.js";
-import { enqueue, flush, onRefusal } from "./outbox.js";
 import { READING_MS } from "./question.js";
-import { get, newKey, post } from "./server.js";
-import { notify, state, update } from "./store.js";
+import { here, link } from "./route.js";
+import { flush, hold, onAnswer, save, waiting } from "./saving.js";
+import { get, newKey } from "./server.js";
+import { state, update } from "./store.js";
 
-const change = (changes) => update({ reading: { ...state.reading, ...changes } });
-const given = (spans) => spans.filter((span) => !span.guess);
+const change = (changes) => update({ reading: { ...state.reading, warning: null, ...changes } });
 
-// The range is the sentence with the selection.
-const following = (draft) =>
-  draft.with({ range: widened(draft.text.sentenceAt(draft.selection.start), draft.spans), past: [] });
+// The range is the sentence that the person is in.
+const within = (draft, position) => draft.with({ range: widened(draft.text.sentenceAt(position), draft.spans) });
+const movedTo = (draft, position) => within(draft.moveTo(position), position);
+
+export const moveTo = (position) => change({ draft: movedTo(state.reading.draft, position) });
 
 export async function openDocument() {
   const { route } = state;
@@ -38,8 +41,9 @@ export async function openDocument() {
     if (state.route !== route) return;
     const text = new Text(sheet);
     const word = text.after(Number(route.params.at ?? sheet.place)) ?? text.words[0];
-    const draft = word && following(new Draft(text, taskOf(), { spans: sheet.spans }).selectAt(word).unpicked());
+    const draft = word && movedTo(new Draft(text, taskOf(), { spans: sheet.spans }), word.start);
     const known = sheet.known.map(rangeOf);
+    history.replaceState(null, "", here({ at: null })); // from now on, it opens where it was left
     update({
       reading: { sheet, draft, known, series: newKey(), edits: 0, past: [], shownTo: 0, editedAt: performance.now() },
     });
@@ -48,15 +52,30 @@ export async function openDocument() {
   }
 }
 
-onRefusal(() => state.route.view === "document" && openDocument());
+export function notePlace(position, shownTo) {
+  const { document } = state.reading.sheet;
+  state.reading.shownTo = Math.max(state.reading.shownTo, shownTo);
+  hold(`place-${document}`, { path: "screen/place", body: { document, position } });
+}
+
+function saveHere(path, body) {
+  const { document, name } = state.reading.sheet;
+  const at = link("document", { id: document, at: body.start });
+  return save(`an edit of ${name}`, path, { document, ...body }, { at, document });
+}
+
+// What was refused must not stay on the screen as if it were saved.
+onAnswer(({ document }, reply) => {
+  if (!reply && state.reading?.draft && document === state.reading.sheet.document) catchUp({ shows: true });
+});
 
 function say(draft, { range, labels = state.reading.sheet.labels, known = state.reading.known, finishes = false }) {
-  const { sheet, series, edits, past, editedAt } = state.reading;
+  const { sheet, series, edits, past, editedAt, draft: old } = state.reading;
   const isAsked = (span) => overlaps(span, range) && labels.includes(span.label) && labelOf(span.label);
-  const before = { draft: state.reading.draft, known: state.reading.known, done: sheet.done, number: edits + 1 };
-  const saved = enqueue("screen/answer", {
+  const position = finishes ? old.range.start : range.start;
+  const before = { spans: old.spans, known: state.reading.known, done: sheet.done, position, number: edits + 1 };
+  const saved = saveHere("screen/answer", {
     ...range,
-    document: sheet.document,
     how: "document",
     seen: sheet.seen,
     hidden: sheet.hidden.filter((part) => overlaps(rangeOf(part), range)),
@@ -65,25 +84,20 @@ function say(draft, { range, labels = state.reading.sheet.labels, known = state.
     labels,
     finishes,
     spans: given(draft.spans).filter(isAsked).map(triple),
-    suggested: before.draft.spans.filter((span) => span.guess && isAsked(span)).map(triple),
+    suggested: old.spans.filter((span) => span.guess && isAsked(span)).map(triple),
     seconds: (performance.now() - editedAt) / 1000,
   });
-  change({
-    draft: following(draft),
-    known,
-    edits: before.number,
-    past: [...past, before],
-    editedAt: performance.now(),
-  });
+  change({ draft, known, edits: before.number, past: [...past, before], editedAt: performance.now() });
   return saved;
 }
 
 export function edit(step) {
-  const before = state.reading.draft;
+  const before = state.reading?.draft;
+  if (!before) return;
   const draft = step(before);
   const [old, fresh] = [new Set(before.spans), new Set(draft.spans)];
   const changed = [...before.spans.filter((span) => !fresh.has(span)), ...draft.spans.filter((span) => !old.has(span))];
-  if (!changed.length) return change({ draft: following(draft) });
+  if (!changed.length) return change({ draft: draft.hasSelection ? within(draft, draft.selection.start) : draft });
   // A place that was confirmed stays so, for every label.
   const ids = changed.map((span) => span.label);
   const labels = [...new Set(isConfirmed(hull(changed)) ? [...ids, ...state.reading.sheet.labels] : ids)];
@@ -91,20 +105,19 @@ export function edit(step) {
   const range = widened(hull(changed), given(alike));
   // What is said here rules out the suggestions of these labels.
   const ruledOut = touching(alike, range).filter((span) => span.guess);
-  say(draft.with({ spans: draft.spans.filter((span) => !ruledOut.includes(span)) }), { range, labels });
+  const spans = draft.spans.filter((span) => !ruledOut.includes(span));
+  say(within(draft.with({ spans }), range.start), { range, labels });
 }
 
 export function keepSuggestion() {
-  const { chosen } = state.reading.draft;
-  if (chosen?.guess) edit((draft) => draft.label(chosen.label).select(chosen));
-  edit((draft) => draft.select(draft.spans.find((span) => span.guess && span.start >= draft.selection.start)));
+  const { chosen, selection } = state.reading.draft;
+  if (chosen?.guess) edit((draft) => draft.label(chosen.label));
+  edit((draft) => draft.select(draft.spans.find((span) => span.guess && span.start >= selection.start)));
 }
 
-export function isConfirmed(range) {
-  const { known } = state.reading;
-  const run = known[firstWhere(known, ({ end }) => end > range.start)];
-  return Boolean(run) && contains(run, range);
-}
+const holds = (known, range) => contains(known[firstWhere(known, ({ end }) => end > range.start)] ?? {}, range);
+
+export const isConfirmed = (range) => holds(state.reading.known, range);
 
 // The sentences without suggestions that are still to confirm. None where all are so, since none then stands out.
 export function unaided() {
@@ -116,22 +129,19 @@ export function unaided() {
 
 export const isRead = () => performance.now() - (state.reading.confirmedAt ?? -Infinity) > READING_MS;
 
+export const warn = (warning) => change({ warning });
+
 export function confirmSentence() {
   const { draft, known } = state.reading;
   const { range, text } = draft;
   const next = text.after(range.end);
-  const [gap] = draft.task.spans ? [] : draft.untagged(range);
-  if (gap) {
-    notify("The selected word has no tag yet. Press a tag's number.");
-    return edit(() => draft.select(gap));
-  }
-  if (isConfirmed(range) && !draft.inRange.some((span) => span.guess))
-    return edit(() => draft.selectAt(next).unpicked());
+  const onward = next?.start ?? range.start;
+  if (isConfirmed(range) && !draft.inRange.some((span) => span.guess)) return moveTo(onward);
   const joinsUp = hull([
     range,
     ...known.filter((run) => run.end === text.before(range.start)?.end || run.start === next?.start),
   ]);
-  say(draft.fill(draft.inRange).selectAt(next).unpicked(), { range, known: joined([...known, joinsUp]) });
+  say(movedTo(draft.fill(draft.inRange), onward), { range, known: joined([...known, joinsUp]) });
   change({ confirmedAt: performance.now() });
 }
 
@@ -139,40 +149,53 @@ export function finish({ withSuggestions }) {
   const { draft } = state.reading;
   const range = hull([...draft.text.sentences, ...draft.spans]);
   const whole = draft.with({ range }).fill(withSuggestions ? draft.spans : given(draft.spans));
-  const saved = say(whole, { range, known: [range], finishes: true });
+  const saved = say(within(whole, draft.range.start), { range, known: [range], finishes: true });
   change({ sheet: { ...state.reading.sheet, done: true } });
   return saved;
 }
 
 export function reopen() {
-  enqueue("screen/reopen", { document: state.reading.sheet.document });
-  change({ sheet: { ...state.reading.sheet, done: false } });
+  saveHere("screen/reopen", {});
+  change({ sheet: { ...state.reading.sheet, done: false }, editedAt: performance.now() });
 }
 
 export function takeBack() {
-  const { series, past } = state.reading;
+  const { series, past, draft } = state.reading;
   if (!past.length) return;
-  const { draft, known, done, number } = past.at(-1);
+  const { spans, known, done, position, number } = past.at(-1);
   if (state.reading.sheet.done && !done) reopen();
-  enqueue("screen/undo", { series, number });
-  change({ draft, known, past: past.slice(0, -1) });
+  saveHere("screen/undo", { series, number });
+  change({ draft: movedTo(draft.with({ spans }), position), known, past: past.slice(0, -1), editedAt: performance.now() });
 }
 
-export function noteShown(position) {
-  state.reading.shownTo = Math.max(state.reading.shownTo, position);
-}
-
-export const keepPlace = (document, position) => post("screen/place", { document, position }).catch(() => {});
-
-// Takes the model's newer suggestions, but only below what has been on screen, so that nothing changes once it is read.
-export async function refreshSuggestions() {
-  const { sheet, series } = state.reading;
-  const fresh = await get("screen/suggestions", { document: sheet.document });
-  if (state.reading?.series !== series) return;
-  const { draft, shownTo } = state.reading;
-  const from = Math.max(shownTo, draft.range.end);
-  const kept = draft.spans.filter((span) => !span.guess || span.start < from);
-  const beyond = kept.filter((span) => span.end > from);
-  const added = without(fresh.spans, kept).filter((span) => span.start >= from && !touching(beyond, span).length);
-  change({ draft: draft.with({ spans: [...kept, ...added].sort(outerFirst) }) });
+// Asks how the document stands. Labels that were changed elsewhere are only announced, in `changedBy`, until the page
+// `shows` them. Newer suggestions come in below what has been on screen. So nothing moves while it is being read.
+export async function catchUp({ shows = false } = {}) {
+  await flush();
+  const { sheet, editedAt } = state.reading ?? {};
+  const fresh = sheet && !waiting().length && (await get("screen/document", { document: sheet.document }).catch(() => null));
+  if (!fresh || !state.reading?.draft) return;
+  if (state.reading.editedAt !== editedAt) return shows && catchUp({ shows });
+  const { draft, shownTo, past, warning } = state.reading;
+  const [marks, known] = [given(fresh.spans), fresh.known.map(rangeOf)];
+  const shown = given(draft.spans).flatMap((span) => (labelOf(span.label) ? { ...span, label: labelOf(span.label).id } : []));
+  const news = differing(marks, shown);
+  const differs = news.length > 0 || draft.text.sentences.some((each) => holds(known, each) !== isConfirmed(each));
+  if (differs && !shows) {
+    const changedBy = [...new Set(news.map(({ by }) => by))].filter((name) => name && name !== state.person);
+    return change({ changedBy, warning });
+  }
+  const from = differs ? 0 : Math.max(shownTo, draft.range.end);
+  const read = draft.spans.filter((span) => span.guess && span.start < from);
+  const beyond = read.filter((span) => span.end > from);
+  const unread = fresh.spans.filter((span) => span.guess && span.start >= from && !touching(beyond, span).length);
+  const now = draft.with({ spans: [...marks, ...read, ...unread].sort(outerFirst) });
+  change({
+    sheet: { ...state.reading.sheet, ...fresh },
+    draft: differs ? movedTo(now, draft.range.start) : now,
+    known,
+    past: differs ? [] : past,
+    changedBy: null,
+    warning,
+  });
 }

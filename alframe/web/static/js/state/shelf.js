@@ -33,12 +33,8 @@ export class Shelf {
     localStorage.removeItem(this.#prefix + key);
   }
 
-  keys() {
-    const names = new Set([...Object.keys(localStorage), ...this.#unstored.keys()]);
-    const prefix = this.#prefix;
-    return [...names]
-      .filter((name) => name.startsWith(prefix))
-      .map((name) => name.slice(prefix.length))
-      .sort();
+  all() {
+    const [names, prefix] = [new Set([...Object.keys(localStorage), ...this.#unstored.keys()]), this.#prefix];
+    return [...names].flatMap((name) => (name.startsWith(prefix) && this.get(name.slice(prefix.length))) || []);
   }
 }

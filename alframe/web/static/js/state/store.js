@@ -6,8 +6,8 @@ export const state = {
   route: { view: null, params: {} }, // where the person is; see route.js
   question: null, // what the Label view shows; see question.js
   reading: null, // the open document; see reading.js
-  tools: { pen: null, byLetter: false, digits: "", letters: null }, // see tools.js
-  notice: null, // {text, isFault, action}
+  tools: { pen: null, byLetter: false, digits: "", jump: null }, // see tools.js
+  notice: null, // what has just happened: {text, isFault, action}
   outage: null, // why the server cannot be used, while that lasts
   dialog: null, // a function that draws it
 };
@@ -22,11 +22,4 @@ export function update(changes = {}) {
 }
 
 export const notify = (text, action) => update({ notice: { text, action } });
-export const complain = (error) => update({ notice: { text: error.message, isFault: true } });
 export const showDialog = (dialog) => update({ dialog });
-
-// An event handler whose failure is shown.
-export const reporting =
-  (act) =>
-  (...given) =>
-    Promise.resolve(act(...given)).catch(complain);

@@ -3,7 +3,7 @@
 //   pen       the label that the mouse gives
 //   byLetter  whether selecting goes by letters, for part of a word
 //   digits    the first digit of a label that has two
-//   letters   the start of a word to jump to, while one is being typed
+//   jump      while the start of a word is being typed: its `letters`, and the selection that it began `from`
 
 import { labelOf } from "./labels.js";
 import { state, update } from "./store.js";

@@ -1,27 +1,28 @@
 // Spans being edited, in a question or a whole document. A draft never changes: each step gives a new one.
 //
-//   range      what the person is answering for. It never cuts a span.
+//   range      what the person is answering for
 //   spans      {start, end, label}, with `guess` naming the source of a suggestion
-//   selection  a range, which has a `label` when it is one of the spans. It is `passing` if the person did not
-//              pick it: it is where the page began, or the span that they have just made.
-//   past       the three as they were before each edit
+//   selection  what a label would be given to: a range, which has a `label` when it is one of the spans
+//
+// Only the person selects, and an edit uses the selection up. It is then empty: a caret, from which the keys go on.
+// Where every word gets a tag, a click marks nothing, so there one word is always selected.
 
-import { coincide, contains, hull, isSameSpan, outerFirst, overlaps, touching, widened } from "./ranges.js";
+import { coincide, contains, isSameSpan, outerFirst, overlaps, touching } from "./ranges.js";
 
 const plain = ({ start, end }) => ({ start, end });
 const answered = ({ start, end, label }) => ({ start, end, label });
 
 export class Draft {
-  constructor(text, task, { range, spans, selection, past = [] }) {
-    Object.assign(this, { text, task, range, spans, selection, past });
-  }
-
-  toJSON() {
-    return { range: this.range, spans: this.spans, selection: this.selection, past: this.past };
+  constructor(text, task, { range, spans, selection }) {
+    Object.assign(this, { text, task, range, spans, selection });
   }
 
   with(changes) {
-    return new Draft(this.text, this.task, { ...this.toJSON(), ...changes });
+    return new Draft(this.text, this.task, { ...this, ...changes });
+  }
+
+  get hasSelection() {
+    return this.selection.start < this.selection.end;
   }
 
   get chosen() {
@@ -32,9 +33,10 @@ export class Draft {
     return touching(this.spans, this.range);
   }
 
+  // The words that still need a tag, in a task where each does.
   untagged(range) {
     const spans = touching(this.spans, range);
-    return this.text.wordsIn(range).filter((word) => !spans.some((span) => overlaps(span, word)));
+    return this.task.spans ? [] : this.text.wordsIn(range).filter((word) => !touching(spans, word).length);
   }
 
   // Selecting
@@ -44,129 +46,106 @@ export class Draft {
   }
 
   // Selects a word, or the span that it stands for. Where spans nest, that is only a span of just that word.
-  selectAt(word) {
+  selectAt(word, direction = 1) {
     if (!word) return this;
-    return this.select(this.spans.find((span) => (this.task.nested ? coincide : overlaps)(span, word)) ?? word);
+    const spans = this.spans.filter((span) => (this.task.nested ? coincide : overlaps)(span, word));
+    return this.select(spans.at(direction > 0 ? 0 : -1) ?? word);
   }
 
-  unpicked() {
-    return this.select({ ...this.selection, passing: true });
+  moveTo(position) {
+    if (this.task.spans) return this.select({ start: position, end: position });
+    return this.selectAt(this.text.after(position) ?? this.text.words.at(-1));
   }
 
   letGo() {
-    return this.select(plain(this.selection));
+    return this.moveTo(this.selection.start);
   }
 
   step(direction, byLetter) {
     const { start, end } = this.selection;
-    const entersSpan = (this.task.nested || byLetter) && !contains(this.text.after(start, byLetter), this.selection);
-    const unit =
-      direction > 0
-        ? this.text.after(entersSpan ? start : end, byLetter)
-        : this.text.before(entersSpan ? end : start, byLetter);
-    return byLetter ? this.select(unit) : this.selectAt(unit);
+    const entersSpan = (this.task.nested || byLetter) && this.text.after(start, byLetter)?.end < end;
+    const from = entersSpan === direction > 0 ? start : end;
+    const unit = this.text.next(from, direction, byLetter);
+    return byLetter ? this.select(unit) : this.selectAt(unit, direction);
   }
 
   // To the next span in reading order, where an outer span comes before those inside it.
-  jump(direction, among = this.spans) {
-    const index = among.indexOf(this.chosen);
-    if (index >= 0) return this.select(among[index + direction]);
-    const { start } = this.selection;
+  jump(direction) {
+    const [index, { start }] = [this.spans.indexOf(this.chosen), this.selection];
+    if (index >= 0) return this.select(this.spans[index + direction]);
     return this.select(
-      direction > 0 ? among.find((span) => span.start >= start) : among.findLast((span) => span.start <= start),
+      direction > 0 ? this.spans.find((span) => span.end > start) : this.spans.findLast((span) => span.start < start),
     );
   }
 
-  // To the next word that begins so, going round to the start of the range.
+  // To the next word that begins so, in the range if it has one. From such a word, to the one after it, wherever that is.
   seek(letters) {
-    const begins = (word) => this.text.slice(word).toLowerCase().startsWith(letters.toLowerCase());
-    const stretches = [
-      { start: this.selection.start, end: this.range.end },
-      this.range,
-      { start: this.range.end, end: Infinity },
-    ];
-    return this.selectAt(stretches.flatMap((stretch) => this.text.wordsIn(stretch)).find(begins));
+    const { text, selection, range } = this;
+    const begins = (word) => text.slice(word).toLowerCase().startsWith(letters.toLowerCase());
+    const onward = text.words.filter((word) => word.start >= selection.end);
+    const near = text.wordsIn(selection).some(begins)
+      ? []
+      : [...onward.filter((word) => overlaps(word, range)), ...text.wordsIn(range)];
+    return letters ? this.selectAt([...near, ...onward, ...text.words].find(begins)) : this;
   }
 
   // Editing
 
-  #edit({ spans = this.spans, selection = this.selection, range = this.range }, reach = []) {
-    const { past, ...before } = this.toJSON();
-    return this.with({
-      spans: spans.toSorted(outerFirst),
-      selection,
-      range: widened(hull([range, ...reach]), spans),
-      past: [...past, before],
-    });
-  }
-
   // Adds spans, in place of `old` and of those that cannot stand beside them.
-  #put(added, old, selection) {
+  #put(added, old) {
     const clashes = (span) => added.some((other) => (this.task.nested ? isSameSpan : overlaps)(span, other));
-    const gone = this.spans.filter((span) => span === old || clashes(span));
-    return this.#edit({ spans: [...this.spans.filter((span) => !gone.includes(span)), ...added], selection }, [
-      ...added,
-      ...gone,
-    ]);
+    return this.with({ spans: [...this.spans.filter((span) => span !== old && !clashes(span)), ...added].sort(outerFirst) });
   }
 
   label(label) {
-    if (this.task.spans) {
-      const span = { ...plain(this.selection), label };
-      return this.#put([span], this.chosen, { ...span, passing: true });
-    }
-    const tagged = this.text.wordsIn(this.selection).map((word) => ({ ...word, label }));
-    const draft = this.#put(tagged, null, this.selection);
-    return draft.selectAt(this.selection.end < draft.range.end ? this.text.after(this.selection.end) : tagged.at(-1));
+    const { selection, range, text } = this;
+    if (!this.hasSelection) return this;
+    if (this.task.spans) return this.#put([{ ...plain(selection), label }], this.chosen).moveTo(selection.end);
+    const tagged = text.wordsIn(selection).map((word) => ({ ...word, label }));
+    return this.#put(tagged).moveTo(selection.end < range.end ? selection.end : tagged.at(-1).start);
   }
 
   // Gives the selection new bounds, and its span too if it is one.
   resize(bounds) {
     if (!this.task.spans || !this.chosen) return this.select(bounds);
     const span = { ...plain(bounds), label: this.chosen.label };
-    return coincide(span, this.chosen) ? this : this.#put([span], this.chosen, span);
+    return coincide(span, this.chosen) ? this : this.#put([span], this.chosen).select({ ...bounds, ...span });
   }
 
-  // Moves an edge by a word or a letter. Pushed past the other edge, it moves that one.
-  nudge(edge, direction, byLetter) {
-    const { start, end } = this.selection;
-    const [after, before] = [(at) => this.text.after(at, byLetter), (at) => this.text.before(at, byLetter)];
-    const isSingle = after(start).end >= end;
-    const movesEnd = isSingle ? direction > 0 : edge === "end";
-    const bounds = movesEnd
-      ? { start, end: (direction > 0 ? after(end) : before(before(end).start))?.end }
-      : { start: (direction > 0 ? after(after(start).end) : before(start))?.start, end };
-    return bounds.start < bounds.end ? this.resize(bounds) : this;
+  // Moves the selection's free edge by a word or a letter, or else its start. As in a text editor, the end is free until
+  // the selection is stretched backwards from its first word.
+  stretch(direction, byLetter, atStart) {
+    if (!this.hasSelection) return this.step(direction, byLetter);
+    const { start, end, isBackward } = this.selection;
+    const next = (from, way) => this.text.next(from, way, byLetter);
+    const isSingle = next(start, 1).end >= end;
+    const movesStart = isSingle ? direction < 0 : atStart || Boolean(isBackward);
+    const bounds = movesStart
+      ? { start: (direction < 0 ? next(start, -1) : next(next(start, 1).end, 1))?.start, end }
+      : { start, end: (direction > 0 ? next(end, 1) : next(next(end, -1).start, -1))?.end };
+    return bounds.start < bounds.end ? this.resize({ ...bounds, isBackward: movesStart && !atStart }) : this;
   }
 
   remove(gone = this.chosen ? [this.chosen] : this.spans.filter((span) => this.#isUnderSelection(span))) {
-    if (!gone.length) return this;
-    return this.#edit(
-      { spans: this.spans.filter((span) => !gone.includes(span)), selection: plain(this.selection) },
-      gone,
-    );
+    return gone.length ? this.with({ spans: this.spans.filter((span) => !gone.includes(span)) }).moveTo(gone[0].start) : this;
   }
 
   #isUnderSelection(span) {
-    return this.task.nested ? contains(this.selection, span) : overlaps(this.selection, span);
+    return this.hasSelection && (this.task.nested ? contains : overlaps)(this.selection, span);
   }
 
   // Puts these spans in the range, in place of those that are there.
   fill(spans) {
     const outside = this.spans.filter((span) => !overlaps(span, this.range));
-    return this.#edit({ spans: [...outside, ...spans.map(answered)], selection: plain(this.selection) }, spans);
+    return this.with({ spans: [...outside, ...spans.map(answered)].sort(outerFirst) }).letGo();
   }
 
   withRange(range) {
-    return coincide(widened(range, this.spans), this.range) ? this : this.#edit({ range });
+    return coincide(range, this.range) ? this : this.with({ range });
   }
 
-  takeBack() {
-    return this.past.length ? this.with({ ...this.past.at(-1), past: this.past.slice(0, -1) }) : this;
-  }
-
-  // As it was before any edit. This is an edit too, so it can be taken back.
-  startAgain() {
-    return this.past.length ? this.#edit(this.past[0]) : this;
+  // Esc. Where spans nest, it first leaves a span's words selected, so that a label adds another.
+  escape() {
+    return this.task.nested && this.chosen ? this.select(plain(this.selection)) : this.letGo();
   }
 }

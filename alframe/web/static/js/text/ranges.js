@@ -49,8 +49,11 @@ export function firstWhere(items, holds) {
 
 export const isSameSpan = (one, other) => coincide(one, other) && one.label === other.label;
 export const triple = ({ start, end, label }) => [start, end, label];
+export const given = (spans) => spans.filter((span) => !span.guess);
 
 export function without(spans, others) {
   const gone = new Set(others.map((span) => String(triple(span))));
   return spans.filter((span) => !gone.has(String(triple(span))));
 }
+
+export const differing = (spans, others) => [...without(spans, others), ...without(others, spans)];

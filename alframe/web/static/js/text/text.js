@@ -48,6 +48,12 @@ export class Text {
     return word && byLetter ? this.lettersOf(word).findLast(({ start }) => start < position) : word;
   }
 
+  // The next word or letter in a direction. From inside a word, it is the rest of that word.
+  next(position, direction, byLetter) {
+    const unit = direction > 0 ? this.after(position, byLetter) : this.before(position, byLetter);
+    return unit && clipped([unit], direction > 0 ? { start: position, end: Infinity } : { start: 0, end: position })[0];
+  }
+
   sentenceAt(position) {
     return this.sentences[firstWhere(this.sentences, ({ end }) => end > position)] ?? this.sentences.at(-1);
   }

@@ -1,22 +1,22 @@
 // One document, labelled in place.
 
-import { useEditorKeys } from "../editor/keys.js";
+import { ifInSight, useEditorKeys } from "../editor/keys.js";
 import { Palette } from "../editor/palette.js";
-import { cursor, Sheet, usePlace } from "../editor/sheet.js";
-import { reveal, useRangeInSight } from "../editor/sight.js";
+import { Sheet, usePlace } from "../editor/sheet.js";
+import { cursor, useRangeInSight, useSelectionInSight } from "../editor/sight.js";
 import { classes, html, useEffect, useLayoutEffect } from "../html.js";
 import { keepFocus } from "../parts/frame.js";
 import { confirm, Meter, questionAt } from "../parts/lists.js";
-import { flag, Flags, showGuidelines } from "../parts/notes.js";
+import { flag, showGuidelines } from "../parts/notes.js";
 import { Status } from "../parts/status.js";
-import { outbox } from "../state/outbox.js";
 import * as reading from "../state/reading.js";
 import { follow, go, link } from "../state/route.js";
+import { waiting } from "../state/saving.js";
 import { state } from "../state/store.js";
 import { rangeOf, touching } from "../text/ranges.js";
-import { count, number, percent } from "../words.js";
+import { count, listed, number, percent, untaggedText } from "../words.js";
 
-const SUGGESTIONS_MS = 1500;
+const NEWS_MS = 1000;
 
 function askToFinish() {
   const { draft } = state.reading;
@@ -47,7 +47,7 @@ function finish() {
     "Have you read the dotted sentences?",
     `The model suggests nothing in them, and you have left ${count(passed.length, "such sentence")} without a mark.`,
     {
-      "Show me": () => reading.edit((now) => now.selectAt(now.text.after(passed[0].start)).unpicked()),
+      "Show me": () => reading.moveTo(passed[0].start),
       "There is nothing to mark": askToFinish,
     },
   );
@@ -93,38 +93,44 @@ function Differences({ sheet: { document, disputed } }) {
   );
 }
 
-function Open({ sheet, draft, known, past, series }) {
+function Open({ sheet, draft, known, past, series, changedBy, warning }) {
   const { selection, text } = draft;
   const wasSeen = useRangeInSight(series, draft.range);
   useLayoutEffect(
     () => (selection.start > text.words[0].start ? cursor()?.scrollIntoView({ block: "center" }) : scrollTo(0, 0)),
     [series],
   );
-  useLayoutEffect(() => reveal(cursor()), [selection.start, selection.end]);
-  usePlace(sheet.document);
+  useSelectionInSight(draft);
+  usePlace(draft);
   useEffect(() => {
-    const timer =
-      state.project.model.behind === 0 &&
-      setTimeout(() => reading.refreshSuggestions().catch(() => {}), SUGGESTIONS_MS);
+    const timer = setTimeout(reading.catchUp, NEWS_MS);
     return () => clearTimeout(timer);
-  }, [state.project.model.behind === 0 && state.project.revision]);
+  }, [state.project.revision, state.project.model.behind === 0]);
 
-  const confirmShown = (event) => event.detail < 2 && reading.isRead() && wasSeen() && reading.confirmSentence();
-  const flagIt = () => flag(sheet.document, selection, text.slice(selection));
-  useEditorKeys(
-    { draft, edit: reading.edit },
-    {
-      Enter: confirmShown,
-      a: reading.keepSuggestion,
-      z: reading.takeBack,
-      u: reading.takeBack,
-      d: finish,
-      f: flagIt,
-      g: showGuidelines,
-    },
-  );
+  // Nobody confirms a text whose labels are no longer those on their screen.
+  const showChanges = () => reading.catchUp({ shows: true });
+  const markDone = changedBy ? showChanges : finish;
+  const confirmShown = (event) => {
+    const gaps = draft.untagged(draft.range);
+    if (changedBy) return showChanges();
+    if (event.detail > 1 || !reading.isRead() || !wasSeen()) return;
+    if (!gaps.length) return reading.confirmSentence();
+    reading.edit((now) => now.select(gaps[0]));
+    reading.warn(untaggedText(gaps.length));
+  };
+  const flagIt = () => flag(sheet.document, text, draft.hasSelection ? selection : draft.range, () => reading.catchUp());
+  const editor = { draft, edit: reading.edit };
+  useEditorKeys(editor, {
+    Enter: confirmShown,
+    a: () => ifInSight(editor, reading.keepSuggestion),
+    z: reading.takeBack,
+    u: reading.takeBack,
+    d: markDone,
+    f: flagIt,
+    g: showGuidelines,
+  });
   const share = text.sentences.filter((sentence) => reading.isConfirmed(sentence)).length / text.sentences.length;
-  const waiting = outbox.keys().length;
+  const isSaving = waiting().some(({ what }) => what);
   return html`<div class="editor" onMouseDown=${keepFocus}>
     <section class="stage">
       <div class="prompt">
@@ -139,19 +145,23 @@ function Open({ sheet, draft, known, past, series }) {
         </p>
         <${Differences} sheet=${sheet} />
       </div>
-      <${Flags} flags=${sheet.flags} />
       <${Sheet} ...${{ sheet, draft, known }} />
       <div class="actions">
+        ${warning && html`<p class="bad" role="alert">${warning}</p>`}
+        ${changedBy && html`<p class="caution controls" role="alert">
+          <span>This document was changed ${changedBy.length ? html`by <bdi>${listed(changedBy)}</bdi>` : "elsewhere"}.</span>
+          <button class="slim" onClick=${showChanges}>Show the changes</button>
+        </p>`}
         ${sheet.done ? html`
           <a class="button primary" href=${nextAfter(sheet) ?? "#documents"}>
             ${nextAfter(sheet) ? "Next document" : "All documents"}
           </a>
           <button onClick=${reading.reopen}>Reopen</button>` : html`
           <button class="primary" onClick=${confirmShown}>Confirm sentence <kbd>Enter</kbd></button>
-          <button onClick=${finish}>Done <kbd>D</kbd></button>`}
+          <button onClick=${markDone}>Done <kbd>D</kbd></button>`}
         <span class="share small muted"><${Meter} share=${share} name="Sentences confirmed" /> ${percent(share)}%</span>
-        <span class=${classes("small muted", waiting && "late")} id="saved">
-          ${waiting ? "Saving…" : past.length > 0 && "Saved"}
+        <span class=${classes("small muted", isSaving && "late")} id="saved">
+          ${isSaving ? "Saving…" : past.length > 0 && "Saved"}
         </span>
         <span class="gap" />
         <button class="quiet" onClick=${flagIt}>Flag <kbd>F</kbd></button>

@@ -13,7 +13,7 @@ import { count, number } from "../words.js";
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
 function Omissions({ format, by }) {
-  const { data, fault, isStale } = useLoaded("omissions", { format, by }, { isLive: false });
+  const { data, fault, isStale } = useLoaded("omissions", { format, by });
   if (fault) return html`<p class="bad" role="alert">${fault}</p>`;
   if (!data || isStale) return html`<p class="muted" id="omissions">Checking what this format can hold…</p>`;
   const { spans, spans_left_out: lost, notes, error, unfinished, disputes } = data;
@@ -37,7 +37,7 @@ function Omissions({ format, by }) {
       <//>
       ${unfinished > 0 && html`<a class="button" href="#label?run=finish">Finish ${count(unfinished, "sentence")}</a>`}
       ${disputes > 0 && html`<a class="button" href="#label?run=disputes">Settle the differences</a>`}
-      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1, min_confidence: threshold() }}>
+      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1 }}>
         Fill the rest with the model's guesses
       <//>`}
     </div>`;

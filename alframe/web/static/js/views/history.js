@@ -4,20 +4,19 @@ import { classes, html } from "../html.js";
 import { DocumentLink, Excerpt, Filter, Heading, Rows, SearchBox, Withheld } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { link } from "../state/route.js";
-import { newKey, post } from "../state/server.js";
-import { notify, reporting, state } from "../state/store.js";
+import { save } from "../state/saving.js";
+import { newKey } from "../state/server.js";
+import { notify, state } from "../state/store.js";
 import { count, listed, moment } from "../words.js";
 
 const FATES = { answer: "Changed", skip: "Changed", withdraw: "Withdrawn", undo: "Undone" };
 
-const withdraw = reporting(async ({ id }) => {
+async function withdraw({ id }) {
   const series = newKey();
-  await post("screen/withdraw", { answer: id, series });
-  notify("The answer is withdrawn.", {
-    name: "Undo",
-    act: reporting(() => post("screen/undo", { series, number: 0 })),
-  });
-});
+  const act = () => save("the undoing of a withdrawal", "screen/undo", { series, number: 0 });
+  if (await save("the withdrawal of an answer", "screen/withdraw", { answer: id, series }))
+    notify("The answer is withdrawn.", { name: "Undo", act });
+}
 
 function Row(row) {
   const { id, person, time, kind, fate, changed_by: changedBy } = row;

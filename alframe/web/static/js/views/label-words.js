@@ -25,7 +25,6 @@ const RUNS = {
 };
 
 const REASONS = {
-  model: "The model expects to learn most here.",
   starter: "The model is still getting its questions ready.",
   browse: "Only what is between the brackets is saved.",
   dispute: "Press a version's letter, or mark the place yourself.",
@@ -37,6 +36,7 @@ const REASONS = {
 
 function task({ card, draft }) {
   if (card.versions) return "People differ here. Which is right?";
+  if (card.skipped || (card.replaces && !card.stands)) return "You skipped this. It stays skipped unless you answer it.";
   if (card.stands)
     return card.author === state.person
       ? "Your earlier answer. Keep it, or change it."
@@ -47,9 +47,10 @@ function task({ card, draft }) {
   return `Mark every ${names.length > NAMED_LABELS ? "mention of your labels" : either(names)} between the brackets.`;
 }
 
-export function Prompt({ card, draft }) {
+export function Prompt({ card, draft, isTrained, isCaughtUp }) {
+  const reason = card.how === "model" ? isTrained && "The model expects to learn most here." : REASONS[card.how];
   const notes = [
-    !card.replaces && REASONS[card.how],
+    isCaughtUp ? "The marks here were changed since you began. They are shown with your edits." : !card.replaces && reason,
     card.is_test &&
       ["search", "browse", "finish"].includes(card.how) &&
       "This sentence tests the model, so the model suggests nothing.",

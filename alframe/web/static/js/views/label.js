@@ -2,18 +2,22 @@
 
 import { isReversed, useEditorKeys } from "../editor/keys.js";
 import { Palette } from "../editor/palette.js";
-import { disputedShades, Passage } from "../editor/passage.js";
+import { Passage, shadesOf } from "../editor/passage.js";
 import { press } from "../editor/pointer.js";
-import { reveal, useRangeInSight } from "../editor/sight.js";
+import { reveal, useRangeInSight, useSelectionInSight } from "../editor/sight.js";
 import { classes, html, useLayoutEffect } from "../html.js";
 import { keepFocus } from "../parts/frame.js";
 import { DocumentLink } from "../parts/lists.js";
 import { flag, Flags, showGuidelines } from "../parts/notes.js";
 import { Status } from "../parts/status.js";
-import { accept, discard, edit, goBack, isChanged, isReady, openQuestion, skip, warn } from "../state/question.js";
+import * as question from "../state/question.js";
+import { unsaved } from "../state/saving.js";
 import { state } from "../state/store.js";
 import { hull, rangeOf, touching } from "../text/ranges.js";
+import { untaggedText } from "../words.js";
 import { Lesson, Over, Prompt, RunBar, Versions, VERSION_KEYS } from "./label-words.js";
+
+const { edit, goBack, isChanged, takeBack, warn } = question;
 
 const sentencesOf = ({ text, range }) => hull([range, ...touching(text.sentences, range)]);
 
@@ -27,7 +31,7 @@ const widen = (direction) =>
 function Reading({ card, draft }) {
   const { text, spans, range, selection, task } = draft;
   const middle = sentencesOf(draft);
-  const shades = disputedShades(card);
+  const shades = shadesOf(card);
   const answered = spans.filter((span) => task.spans && !span.guess);
   const context = (
     side,
@@ -53,46 +57,45 @@ function Reading({ card, draft }) {
   </div>`;
 }
 
-function Question({ question }) {
-  const { id, card, draft, fault, isSaving, isLoading } = question;
-  const wasSeen = useRangeInSight(`${id} ${question.shownAt}`, draft.range);
+function Question({ id, card, draft, past, tries, warning, isLoading, shownAt }) {
+  const wasSeen = useRangeInSight(`${id} ${shownAt}`, draft.range);
+  useSelectionInSight(draft);
   useLayoutEffect(() => {
     scrollTo(0, 0);
-    for (const part of [".versions", ".area .range"]) reveal(document.querySelector(part));
-  }, [question.shownAt]);
-  useLayoutEffect(
-    () => reveal(document.querySelector(".area :is(.selection, .chosen)")),
-    [draft.selection.start, draft.selection.end],
-  );
+    for (const part of [".versions", ".area .range", ".prompt"]) reveal(document.querySelector(part));
+  }, [shownAt]);
 
-  const isUnchosen = Boolean(card.versions) && !draft.past.length;
+  const [isAsItWas, change] = [question.isAsItWas(), unsaved(id)];
+  const isUnchosen = Boolean(card.versions) && !past.length && !isChanged();
   // The second click of a double click was meant for the question before.
-  const once = (act) => (event) => event.detail < 2 && isReady() && act();
-  const acceptShown = () => {
-    const [gap] = draft.task.spans ? [] : draft.untagged(rangeOf(card.focus));
-    if (gap) {
-      edit((now) => now.select(gap));
-      return warn("The selected word has no tag yet. Press a tag's number.");
+  const once = (act) => (event) => event.detail < 2 && question.isReady() && act();
+  const answerShown = () => {
+    const gaps = draft.untagged(draft.range);
+    if (gaps.length) {
+      edit((now) => now.select(gaps[0]));
+      return warn(untaggedText(gaps.length));
     }
     if (isUnchosen) return warn("Choose a version by its letter, or mark the place yourself.");
-    return wasSeen() ? accept() : warn("There is more between the brackets. Read on, then accept.");
+    return wasSeen() ? question.answer() : warn("There is more between the brackets. Read on, then accept.");
   };
+  const accept = once(isAsItWas ? question.goOn : answerShown);
   const choose = (spans) =>
     once(() => {
       edit((now) => now.fill(spans));
-      accept();
+      question.answer();
     });
   const versionKeys = (card.versions ?? []).map(({ spans }, index) => [VERSION_KEYS[index], choose(spans)]);
-  const flagIt = () => flag(card.document, draft.range, draft.text.slice(draft.range));
-  const undo = () => edit((now) => now.takeBack());
+  const flagIt = () => flag(card.document, draft.text, draft.hasSelection ? draft.selection : draft.range, question.showFlag);
+  const isSkip = isAsItWas && (card.skipped || !card.stands);
   useEditorKeys(
     { draft, edit },
     {
-      Enter: once(acceptShown),
-      " ": once(acceptShown),
-      s: once(skip),
+      Enter: accept,
+      " ": accept,
+      s: once(question.skip),
       u: goBack,
-      z: undo,
+      z: takeBack,
+      a: isSkip && once(answerShown),
       f: flagIt,
       g: showGuidelines,
       w: () => edit((now) => now.withRange(sentencesOf(now))),
@@ -102,11 +105,12 @@ function Question({ question }) {
     },
   );
 
-  const main = card.stands && !isChanged() ? "Keep" : "Accept";
+  const isSaving = change?.stage === "waiting";
+  const fault = warning || (tries > 0 && change?.stage === "editing" && "You changed this after accepting it. Accept it again.");
   return html`<div class="editor" onMouseDown=${keepFocus}>
     <section class="stage" data-how=${card.how} aria-busy=${Boolean(isSaving || isLoading)}>
       <${RunBar} card=${card} />
-      <${Prompt} card=${card} draft=${draft} />
+      <${Prompt} ...${state.question} />
       <${Lesson} card=${card} />
       <${Reading} card=${card} draft=${draft} />
       <${Versions} card=${card} draft=${draft} choose=${choose} />
@@ -118,14 +122,16 @@ function Question({ question }) {
       <${Flags} flags=${card.flags} />
       <div class="actions">
         ${fault && html`<p class="bad" role="alert">${fault}</p>`}
-        <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${once(acceptShown)}>
-          ${main} <kbd>Enter</kbd>
+        <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${accept}>
+          ${isSkip ? "Leave it skipped" : isAsItWas ? "Keep" : "Accept"} <kbd>Enter</kbd>
         </button>
-        <button onClick=${once(skip)}>Skip <kbd>S</kbd></button>
+        ${isSkip
+          ? html`<button onClick=${once(answerShown)}>Accept <kbd>A</kbd></button>`
+          : html`<button onClick=${once(question.skip)}>Skip <kbd>S</kbd></button>`}
         ${isSaving && html`<span class="muted late" role="status">Saving…</span>`}
         <span class="gap" />
-        ${isChanged() && html`<button class="quiet" onClick=${discard}>Discard</button>`}
-        <button class="quiet" disabled=${!draft.past.length} onClick=${undo}>Undo <kbd>Z</kbd></button>
+        ${isChanged() && html`<button class="quiet" onClick=${question.startAgain}>Discard</button>`}
+        <button class="quiet" disabled=${!past.length} onClick=${takeBack}>Undo <kbd>Z</kbd></button>
         <button class="quiet" onClick=${goBack}>Back <kbd>U</kbd></button>
       </div>
     </section>
@@ -135,16 +141,16 @@ function Question({ question }) {
 }
 
 export function Label() {
-  const { question } = state;
-  if (question?.draft) return html`<${Question} question=${question} />`;
-  if (question?.isWorking) return html`<p class="empty">Checking the answers…</p>`;
-  if (question?.isOver) return html`<${Over} />`;
-  if (!question?.fault) return html`<p class="empty late">Loading…</p>`;
+  const { draft, isWorking, isOver, fault } = state.question ?? {};
+  if (draft) return html`<${Question} ...${state.question} />`;
+  if (isWorking) return html`<p class="empty">Checking the answers…</p>`;
+  if (isOver) return html`<${Over} />`;
+  if (!fault) return html`<p class="empty late">Loading…</p>`;
   return html`<div class="empty">
     <h1>This question cannot be shown</h1>
-    <p role="alert">${question.fault}</p>
+    <p role="alert">${fault}</p>
     <div class="controls">
-      <button onClick=${openQuestion}>Try again</button>
+      <button onClick=${() => question.openQuestion()}>Try again</button>
       <a class="button" href="#label">Go to the next question</a>
     </div>
   </div>`;

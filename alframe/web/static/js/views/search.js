@@ -5,12 +5,13 @@ import { DocumentLink, Excerpt, Filter, Heading, questionAt, Rows, SearchBox, Sw
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { labelOf } from "../state/labels.js";
 import { go, here, link } from "../state/route.js";
-import { newKey, post } from "../state/server.js";
+import { save, unsaved } from "../state/saving.js";
+import { newKey } from "../state/server.js";
 import { Shelf } from "../state/shelf.js";
-import { notify, reporting, state, update } from "../state/store.js";
+import { notify, state, update } from "../state/store.js";
 import { pen } from "../state/tools.js";
 import { coincide } from "../text/ranges.js";
-import { count, number } from "../words.js";
+import { count, number, quoted } from "../words.js";
 
 const CASES = [["", "Any case"], ["1", "Same case"]];
 const choices = new Shelf("ticks"); // for each search, the places that the person ticked or unticked
@@ -24,28 +25,29 @@ function usualLabel(rows) {
 
 function Hits({ data, isStale }) {
   const { q, exact, label: chosen } = state.route.params;
-  const [isSaving, setSaving] = useState(false);
   const [usual] = useState(() => usualLabel(data.rows));
   const label = labelOf(Number(chosen)) ?? labelOf(usual ?? pen());
   const shelfKey = JSON.stringify([q, exact]);
-  const [own, offered, partial] = [choices.get(shelfKey) ?? {}, new Set(data.offered), new Set(data.partial)];
-  const isTicked = (id) => offered.has(id) && (own[id] ?? !partial.has(id));
+  const [ticks, offered, partial] = [choices.get(shelfKey) ?? {}, new Set(data.offered), new Set(data.partial)];
+  const isTicked = (id) => offered.has(id) && (ticks[id] ?? !partial.has(id));
   const ticked = data.offered.filter(isTicked);
   const toggle = (id) => {
-    choices.set(shelfKey, { ...own, [id]: !isTicked(id) });
+    choices.set(shelfKey, { ...ticks, [id]: !isTicked(id) });
     update();
   };
-  const labelAll = reporting(async () => {
-    const series = newKey();
-    setSaving(true);
+  const isSaving = unsaved(shelfKey)?.stage === "waiting";
+  const labelAll = async (event) => {
+    if (event.detail > 1) return;
+    const [series, what] = [newKey(), `${label.name} for every ${quoted(q)}`];
     const body = { q, exact: Boolean(exact), places: ticked, series, label: label.id, seen: data.seen };
-    const { stored } = await post("screen/occurrences", body).finally(() => setSaving(false));
-    const act = reporting(() => post("screen/undo", { series, number: 0 }));
-    notify(`${count(stored, "place")} labelled as ${label.name}.`, stored > 0 && { name: "Undo", act });
-  });
+    const reply = await save(`the label ${what}`, "screen/occurrences", body, { id: shelfKey });
+    const act = () => save(`the undoing of ${what}`, "screen/undo", { series, number: 0 });
+    if (reply?.stored)
+      notify(`${count(reply.stored, "place")} labelled as ${label.name}. You can also undo this later, in History.`, { name: "Undo", act });
+  };
   const options = state.project.labels.map(({ id, name }) => [id, name]);
   const onChange = (event) => go(here({ label: event.target.value }), { replace: true });
-  const Row = (row) => html`<li key=${row.id} class=${classes(own[row.id] === false && row.open && "left-out")}>
+  const Row = (row) => html`<li key=${row.id} class=${classes(ticks[row.id] === false && row.open && "left-out")}>
     <input
       type="checkbox"
       aria-label="Include this place"

@@ -1,21 +1,21 @@
 // The labels in Settings. Merging and deleting can be undone at any time.
 
-import { html, useState } from "../html.js";
+import { html } from "../html.js";
 import { Field } from "../parts/field.js";
-import { confirm, Panel, Swatch } from "../parts/lists.js";
+import { confirm, Panel, Swatch, WORDS } from "../parts/lists.js";
 import { colourOf, labelOf } from "../state/labels.js";
-import { post } from "../state/server.js";
-import { notify, reporting, state } from "../state/store.js";
+import { flush, save } from "../state/saving.js";
+import { notify, state } from "../state/store.js";
 import { count, number } from "../words.js";
 
-const changeLabel = (body) => post("labels", body);
-const undoing = (body) => ({ name: "Undo", act: reporting(() => changeLabel(body)) });
+const changeLabel = (what, body, options) => save(what, "labels", body, options);
+const bringBack = (name, isMerged) => changeLabel(`the return of ${name}`, { [isMerged ? "unmerge" : "restore"]: name });
 const lines = (entries) => entries.join("\n");
 
-// A new line with commas is several entries, unless it is in quotes. A comma between digits divides nothing.
+// In a new line, a comma with a space after it divides entries, unless it is in quotes.
 function entries(text, before) {
   const old = new Set(before);
-  const divided = (line) => (old.has(line) ? [line] : (line.match(/\s*"[^"]*"|(?:\d,\d|[^,;，、])+/g) ?? []));
+  const divided = (line) => (old.has(line) ? [line] : (line.match(/\s*"[^"]*"|[^,;，、](?:[^,;，、]|[,;](?=[^\s"]))*/g) ?? []));
   return text
     .split("\n")
     .flatMap(divided)
@@ -26,26 +26,30 @@ function entries(text, before) {
 function LabelForm({ label }) {
   const { id, name, marks } = label;
   const setting = (name) => ({ name, label: id });
-  const merge = (event) => {
-    const into = labelOf(Number(event.target.value)).name;
+  // The name may just have been changed, by leaving its field.
+  const savedName = () => flush().then(() => labelOf(id).name);
+  const merge = async (event) => {
+    const other = Number(event.target.value);
     event.target.value = "";
-    const act = () =>
-      changeLabel({ label: name, merge_into: into }).then(() =>
-        notify(`${name} is merged into ${into}.`, undoing({ unmerge: name })),
-      );
+    const [name, into] = [await savedName(), labelOf(other).name];
+    const act = async () =>
+      (await changeLabel(`the merge of ${name} into ${into}`, { label: name, merge_into: into })) &&
+      notify(`${name} is merged into ${into}.`, { name: "Undo", act: () => bringBack(name, true) });
     confirm(
       `Merge ${name} into ${into}?`,
       `Its ${count(marks, "mark")} will be ${into}. You can undo this at any time.`,
-      { Merge: reporting(act) },
+      { Merge: act },
     );
   };
-  const remove = () => {
-    const act = () =>
-      changeLabel({ label: name, delete: true }).then(() => notify(`${name} is deleted.`, undoing({ restore: name })));
+  const remove = async () => {
+    const name = await savedName();
+    const act = async () =>
+      (await changeLabel(`the deletion of ${name}`, { label: name, delete: true })) &&
+      notify(`${name} is deleted.`, { name: "Undo", act: () => bringBack(name, false) });
     confirm(
       `Delete ${name}?`,
       `Its ${count(marks, "mark")} will be left out of the model and of downloads. You can restore it at any time.`,
-      { Delete: reporting(act) },
+      { Delete: act },
     );
   };
   const others = state.project.labels.filter((other) => other.id !== id);
@@ -70,7 +74,7 @@ function LabelForm({ label }) {
     <${Field} setting=${setting(label.words ? "words" : "more_words")} value=${label.words ?? []} format=${lines} parse=${entries} lines="3"
       name=${label.words ? "Examples" : "More examples"}
       note=${label.words ? "five are enough to help" : `it has ${number(label.word_count)}`}
-      placeholder="One a line, or with commas" />
+      placeholder="One a line, or with a comma and a space" />
     <details open=${label.patterns.length > 0}>
       <summary class="small muted">Patterns</summary>
       <${Field}
@@ -87,31 +91,25 @@ function LabelForm({ label }) {
 }
 
 function NewLabel() {
-  const [fault, setFault] = useState(null);
   const onSubmit = (event) => {
     event.preventDefault();
-    const added = () => {
+    const name = event.target.elements.label.value.trim();
+    const alike = state.project.labels.filter((label) => label.name.toLowerCase() === name.toLowerCase());
+    const objection = alike.some((label) => label.name === name) && `There is a label ${name} already.`;
+    const add = async () => {
+      if (!(await changeLabel(`the new label ${name}`, { name }, { id: "new label", objection }))) return;
       event.target.reset();
-      setFault(null);
       if (state.project.answers)
         notify(
           "Earlier answers did not look for the new label, so the score is hidden until the test sentences are checked for it.",
         );
     };
-    changeLabel({ name: event.target.elements.label.value }).then(added, (error) => setFault(error.message));
+    if (objection || !alike.length) add();
+    else confirm(`Add ${name} beside ${alike[0].name}?`, "They would be two labels, each with its own marks.", { Add: add });
   };
   return html`<form class="controls" onSubmit=${onSubmit}>
-    <input
-      name="label"
-      aria-label="New label"
-      placeholder="New label"
-      required
-      maxlength="100"
-      dir="auto"
-      autocomplete="off"
-    />
+    <input name="label" aria-label="New label" placeholder="New label" ...${WORDS} />
     <button>Add</button>
-    ${fault && html`<span class="bad" role="alert">${fault}</span>`}
   </form>`;
 }
 
@@ -120,7 +118,7 @@ const Retired = ({ retired }) =>
     ({ id, name, merged_into: into }) => html`<div class="controls small" key=${id}>
   <${Swatch} label=${{ id, name }} />
   <span class="muted">${into ? `merged into ${into}` : "deleted"}</span>
-  <button class="slim" onClick=${reporting(() => changeLabel(into ? { unmerge: name } : { restore: name }))}>
+  <button class="slim" onClick=${() => bringBack(name, into)}>
     ${into ? "Undo the merge" : "Restore"}
   </button>
 </div>`,

@@ -4,8 +4,8 @@ import { html } from "../html.js";
 import { Field } from "../parts/field.js";
 import { confirm, Heading, Panel } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
-import { post } from "../state/server.js";
-import { notify, reporting, state } from "../state/store.js";
+import { save, unsaved } from "../state/saving.js";
+import { notify, state } from "../state/store.js";
 import { count } from "../words.js";
 import { Labels } from "./settings-labels.js";
 
@@ -24,7 +24,7 @@ const RECIPES = {
 
 const SPLITTERS = { default: "by punctuation and your marks", spaces: "at spaces and line ends only" };
 
-const set = reporting((name, value) => post("screen/setting", { name, value }));
+const set = (name, value, words) => save(`“${words}”`, "screen/setting", { name, value }, { id: name });
 
 // A tick shows the server's value and not the click, so a change that fails does not look saved.
 const instead = (act) => (event) => {
@@ -33,7 +33,7 @@ const instead = (act) => (event) => {
 };
 
 const Switch = ({ name, value, children }) => html`<label class="option">
-  <input type="checkbox" checked=${value} onClick=${instead(() => set(name, !value))} /><span>${children}</span>
+  <input type="checkbox" checked=${value} onClick=${instead(() => set(name, !value, children))} /><span>${children}</span>
 </label>`;
 
 function Recipes({ recipe: current, recipes }) {
@@ -44,7 +44,7 @@ function Recipes({ recipe: current, recipes }) {
         ? "Your own recipe will be discarded. To have it back, give its file to “alframe annotate --recipe”."
         : "The model learns again from your answers. None is lost.";
     const choose = () =>
-      name !== current && confirm(`Change to “${title}”?`, warning, { Change: () => set("recipe", name) });
+      name !== current && confirm(`Change to “${title}”?`, warning, { Change: () => set("recipe", name, title) });
     return html`<label class="option">
       <input
         type="radio"
@@ -71,9 +71,8 @@ function Recipes({ recipe: current, recipes }) {
 }
 
 function Source({ name, marks }) {
-  const act = reporting(() =>
-    post("screen/remove-source", { name }).then(() => notify(`The guesses of ${name} are removed.`)),
-  );
+  const act = async () =>
+    (await save(`the removal of ${name}`, "screen/remove-source", { name })) && notify(`The guesses of ${name} are removed.`);
   const warning =
     "No answer changes. To have them back, you would have to add their file or run “alframe guess” again.";
   return html`<div class="controls" key=${name}>
@@ -91,15 +90,12 @@ function Source({ name, marks }) {
 
 function Splitting({ splitter }) {
   const sizeOf = ([sentences, words]) => `${count(sentences, "sentence")} and ${count(words, "word")}`;
-  const split = reporting(async (name) => {
-    notify("Splitting the texts…");
-    const { before, after } = await post("screen/split", { name });
-    notify(
-      String(before) === String(after)
-        ? `The texts still have ${sizeOf(after)}.`
-        : `The texts now have ${sizeOf(after)}. They had ${sizeOf(before)}.`,
-    );
-  });
+  const split = async (name) => {
+    const { before, after } = (await save("the new splitting", "screen/split", { name }, { id: "split" })) ?? {};
+    if (String(before) !== String(after)) notify(`The texts now have ${sizeOf(after)}. They had ${sizeOf(before)}.`);
+    else if (after) notify(`The texts still have ${sizeOf(after)}.`);
+  };
+  const isSplitting = unsaved("split")?.stage === "waiting";
   const onSubmit = (event) => {
     event.preventDefault();
     const name = event.target.elements.splitter.value;
@@ -115,7 +111,7 @@ function Splitting({ splitter }) {
       follow your marks.
     </p>
     <form class="controls" onSubmit=${onSubmit}>
-      <button>Split again</button>
+      <button disabled=${isSplitting}>${isSplitting ? "Splitting…" : "Split again"}</button>
       <select name="splitter" aria-label="How to split">
         ${[...new Set([splitter, ...Object.keys(SPLITTERS)])].map((name) => html`<option key=${name} value=${name}>
           ${SPLITTERS[name] ?? `with ${name}`}
@@ -134,7 +130,7 @@ function Sections(settings) {
       type="number"
       min=${min}
       max=${max}
-      parse=${(text) => (text ? Number(text) : null)}
+      parse=${Number}
     />`;
   return html`
     <${Labels} ...${settings} />

@@ -6,8 +6,8 @@ import { DocumentLink, Excerpt, Heading, Panel, questionAt, Rows, Swatch, Table,
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Flags, Prose } from "../parts/notes.js";
 import { link } from "../state/route.js";
-import { post } from "../state/server.js";
-import { reporting, state } from "../state/store.js";
+import { save } from "../state/saving.js";
+import { state } from "../state/store.js";
 import { count, listed, number, percent } from "../words.js";
 
 const KINDS = { span: "Whether to mark it", boundary: "Where it starts or ends", label: "Which label" };
@@ -96,7 +96,7 @@ const Flag = (row) =>
     <a class="button slim" href=${questionAt(row, "browse")}>Open</a>
     <button
       class="slim"
-      onClick=${reporting(() => post("screen/close-flag", { key: row.key, closed: !row.closed_by }))}
+      onClick=${() => save("the change to a flag", "screen/close-flag", { key: row.key, closed: !row.closed_by })}
     >
       ${row.closed_by ? "Reopen" : "Close"}
     </button>
