@@ -160,7 +160,7 @@ def _most_telling(project: Project, earlier: Bools, count: int) -> Ints:
     answered = _all_of(pool, project.standing.settled)
     checks = left[answered[left]]
     checks = checks[np.argsort(~project.audit.held_out[checks], kind="stable")]
-    follower = ProjectLoop(project, project.student, project.audit.held_out)
+    follower = ProjectLoop(project, project.stand_in, project.audit.held_out)
     follower.catch_up(project)
     asked = [question.sentence for question in follower.ask(min(2 * count, len(left)), np.sort(left))]
     order = [*checks[: int(ANSWERED_SHARE * count)], *asked, *left[~answered[left]], *checks]

@@ -15,9 +15,9 @@ from alframe.project.dealing.suggesting import in_characters, uncontradicted
 from alframe.project.intake.answering import DEALT, Answer
 from alframe.project.log.entries import Entry
 from alframe.project.project import Project
-from alframe.project.training.background import BackgroundModel
 from alframe.project.training.report import Report
 from alframe.project.training.rounds import SLIPS
+from alframe.project.training.trainer import Trainer
 from alframe.project.views.search import Search
 from alframe.text.ranges import overlap
 from alframe.text.spans import widened
@@ -31,7 +31,7 @@ class Labelling:
 
     def __init__(self, project: Project, clock: Callable[[], float] = time.monotonic) -> None:
         self.project, self._clock = project, clock
-        self.model = BackgroundModel(project)
+        self.model = Trainer(project)
         self._reader = ThreadPoolExecutor(1)
         self._reading: Future[Project] | None = None
         self._search: Search | None = None

@@ -236,7 +236,7 @@ class Project(State):
     def set_recipe(self, recipe: Folder, optional: bool = False) -> None:
         """A name, or a TOML file, whose contents are copied into the project.
 
-        If an `optional` recipe cannot run, as when it is offline, taggers come from its student, with a warning.
+        If an `optional` recipe finds no network to download from, taggers come from its stand-in, with a warning.
         """
         self._set(recipe=stored_recipe(self.registry, recipe, self.task_name), recipe_is_optional=optional)
 

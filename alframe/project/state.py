@@ -119,7 +119,7 @@ class State:
         return self.settings["recipe"] if isinstance(self.settings["recipe"], str) else "custom"
 
     @property
-    def student(self) -> str | None:
+    def stand_in(self) -> str | None:
         """The quick recipe that stands in while a slow one prepares the pool, if the project's is slow."""
         return load_recipe(self.registry, self.settings["recipe"], self.task_name).student
 

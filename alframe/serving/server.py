@@ -13,7 +13,7 @@ from alframe.serving.app import create_app
 from alframe.serving.label_studio.client import Client
 from alframe.serving.label_studio.link import Link
 from alframe.serving.label_studio.mirror import Mirror
-from alframe.serving.learner import Learner
+from alframe.serving.served import ServedProject
 from alframe.serving.service import Model, Service
 from alframe.web.listening import Listener
 
@@ -35,7 +35,7 @@ def serving(
     with ExitStack() as stack:
         service: Service
         if source.is_dir():
-            service = stack.enter_context(closing(Learner(stack.enter_context(Project.open(source, registry)))))
+            service = stack.enter_context(closing(ServedProject(stack.enter_context(Project.open(source, registry)))))
             mirror = Mirror(service)
         elif client:
             raise AlframeError("--label-studio is for a project, since a model does not learn. Leave it out.")

@@ -64,7 +64,7 @@ _TAGGING = threading.Lock()
 
 
 class Service:
-    """A model that never changes. `Learner` adds one that does."""
+    """A model that never changes. `ServedProject` adds one that does."""
 
     def __init__(self, model: Model | None, registry: Registry) -> None:
         self.model, self.registry = model, registry

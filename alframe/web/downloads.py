@@ -72,7 +72,7 @@ def on_offer(screen: Screen) -> Json:
     ]
     return {
         "formats": formats,
-        "has_student": bool(screen.project.student),
+        "has_student": bool(screen.project.stand_in),
         "polished": polished(screen.project),
         "tradeoff": screen.labelling.report.tradeoff or [{"min_confidence": bar} for bar in BARS],
     }

@@ -1,20 +1,20 @@
 """Polishing a project's model in a process of its own, while the screen goes on."""
 
 import queue
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from alframe.errors import AlframeError
 from alframe.framework.recipes import load_recipe
-from alframe.framework.registry import Registry
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.progress import PAUSE, Progress, watching
 from alframe.project import Project
-from alframe.project.training.worker import Inbox, Worker
+from alframe.project.training.report import Report
+from alframe.project.training.trainer import Trainer
+from alframe.project.training.worker import Inbox
 from alframe.web.routing import Json
 
 FILE = "polished.alframe"  # in the project's cache
@@ -26,44 +26,32 @@ class Polishing:
     """The result is kept with the project, so it outlasts the screen."""
 
     def __init__(self) -> None:
-        self._worker: Worker | None = None
-        self._work: Progress | None = None
-        self._problem: str | None = None
+        self._trainer: Trainer | None = None
 
     def state(self, project: Project) -> Json:
         recipe = load_recipe(project.registry, project.settings["recipe"], project.task_name)
+        report = self._trainer.report if self._trainer else Report()
         return {
             "obstacle": None if recipe.polisher else NO_POLISHER,
-            "running": bool(self._worker),
-            "work": self._work and self._work._asdict(),
-            "problem": self._problem,
+            "running": bool(self._trainer and self._trainer.is_running),
+            "work": report.work and report.work._asdict(),
+            "problem": report.problem,
+            "summary": (project.note(*NOTE) or {}).get("summary"),
             "done": polished(project),
         }
 
     def start(self, project: Project) -> None:
-        if not self._worker:
-            self._worker = Worker(_polish, project.folder.resolve(), project.registry)
-            self._work = self._problem = None
-            threading.Thread(target=self._listen, args=(self._worker,), daemon=True).start()
+        if not (self._trainer and self._trainer.is_running):
+            self._trainer = Trainer(project, _polish)
 
-    def stop(self) -> None:
-        """Ends the training early. What was learned by then is judged as usual."""
-        if worker := self._worker:
-            worker.send("stop")
-
-    def _listen(self, worker: Worker) -> None:
-        try:
-            with closing(worker):
-                for work in worker.results():
-                    self._work = work
-        except AlframeError as error:
-            self._problem = str(error)
-        finally:
-            self._worker = None
+    def close(self) -> None:
+        """Nothing comes of it, and the model of an earlier polishing stays."""
+        if self._trainer:
+            self._trainer.close()
 
 
 def polished(project: Project) -> Json | None:
-    """What the last polishing found, and whether the project is still as it was then."""
+    """If there is a polished model: what it was found to gain, and whether the project is still as it was then."""
     if not ((project.cache / FILE).is_file() and (done := project.note(*NOTE))):
         return None
     return {"summary": done["summary"], "is_current": done["version"] == list(project.version)}
@@ -80,22 +68,22 @@ def current_polished(project: Project) -> Tagger | None:
     return load(polished_model(project), project.registry) if done and done["is_current"] else None
 
 
-def _polish(inbox: Inbox, folder: Path, registry: Registry) -> Iterator[Progress]:
+def _polish(project: Project, inbox: Inbox) -> Iterator[Report]:
     news: queue.SimpleQueue[Progress] = queue.SimpleQueue()
-    stop = threading.Event()
 
     def run() -> None:
-        with Project.open(folder, registry) as project, watching(news.put):
-            version, done = project.version, project.polish(stop=stop)
-            project.cache.mkdir(exist_ok=True)
+        with watching(news.put):
+            version, done = project.version, project.polish()
+        project.cache.mkdir(exist_ok=True)
+        if done.kept:
             done.tagger.save(project.cache / FILE)
-            project.set_note(*NOTE, {"summary": done.summary, "version": version})
+        else:
+            (project.cache / FILE).unlink(missing_ok=True)
+        project.set_note(*NOTE, {"summary": done.summary, "version": version})
 
     with ThreadPoolExecutor(1) as pool:
         polishing = pool.submit(run)
         while not polishing.done():
-            if not inbox.empty():
-                stop.set()
             with suppress(queue.Empty):
-                yield news.get(timeout=PAUSE)
+                yield Report(work=news.get(timeout=PAUSE))
         polishing.result()

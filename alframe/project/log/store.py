@@ -21,7 +21,7 @@ APPLICATION_ID = int.from_bytes(b"alfr")
 VERSION = 2
 SETTINGS: dict[str, Any] = {
     "recipe": "default",
-    "recipe_is_optional": False,  # nobody asked for it, so its student may stand in for it in a saved model too
+    "recipe_is_optional": False,  # nobody asked for it, so with no network its stand-in may be saved
     "strategy": None,
     "splitter": "default",
     "seed": 0,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from alframe.arrays import Ints
-from alframe.errors import AlframeError
+from alframe.arrays import Bools, Ints
+from alframe.errors import AlframeError, OfflineError
 from alframe.framework.recipes import Source
 from alframe.jobs import GUESSES_ALONE
 from alframe.learning.loop import Loop
@@ -18,22 +18,23 @@ def final_loop(project: State, recipe: Source | None) -> tuple[Loop, Ints]:
     project.refresh()
     if not project.standing.answered.any():
         if not (any(project.rules().values()) or project.guesses()):
-            raise AlframeError("The project has no answers to learn from. Give some with `alframe annotate`.")
+            raise AlframeError("The project has no answers to learn from. Label some of its texts first.")
         logger.warning(GUESSES_ALONE)
     audit = project.audit.sample(project.standing)
     exact = cut_at_spans(project)
     places = ((project.layout.document_of(sentence), project.layout.extent(sentence)) for sentence in audit.tolist())
     audit = np.unique([own for document, place in places for own in exact.layout.touching(document, *place)])
-    model = ProjectLoop(exact, recipe) if recipe else _own_or_student(exact)
+    model = ProjectLoop(exact, recipe) if recipe else usable_loop(exact)
     model.catch_up(exact)
     return model.loop, audit.astype(np.int64)
 
 
-def _own_or_student(project: State) -> ProjectLoop:
+def usable_loop(project: State, held_out: Bools | None = None) -> ProjectLoop:
+    """That of the project's recipe. With no network it is the stand-in's, unless somebody asked for that recipe."""
     try:
-        return ProjectLoop(project)
-    except AlframeError as error:
-        if not (project.settings["recipe_is_optional"] and project.student):
+        return ProjectLoop(project, None, held_out)
+    except OfflineError as error:
+        if not (project.settings["recipe_is_optional"] and project.stand_in):
             raise
-        logger.warning(f"{error} This tagger comes from the weaker recipe {project.student!r} instead.")
-        return ProjectLoop(project, project.student)
+        logger.warning(f"{error} This tagger comes from the weaker recipe {project.stand_in!r}, which stands in.")
+        return ProjectLoop(project, project.stand_in, held_out)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from attrs import Factory, astuple, frozen
@@ -16,17 +15,30 @@ from alframe.project.state import State
 from alframe.text.spans import Spans
 
 FILE = "last.report"  # JSON, under a name that `alframe add` does not take for texts
-SAVED = ("learned", "stop_reason", "advice", "recipe", "ready", "estimate", "forecast", "sources", "tradeoff")
+SAVED = (
+    "learned",
+    "trained",
+    "stop_reason",
+    "advice",
+    "recipe",
+    "ready",
+    "estimate",
+    "forecast",
+    "sources",
+    "tradeoff",
+)
 Json = dict[str, Any]
 
 
 @frozen(eq=False, kw_only=True)
 class Report:
+    version: tuple[int, ...] | None = None  # of the project, when the job last caught up with it
     learned: int | None = None  # the last entry of the log that the model has heard
     questions: Mapping[str, list[Question]] = Factory(dict)  # for each of the latest people, the most recent first
     stop_reason: str | None = None
     advice: str | None = None
-    recipe: str | None = None  # the one in use, which is the student's until the encoder is ready
+    recipe: str | None = None  # the one in use, which is the stand-in until a slow recipe is ready
+    trained: bool = False  # whether it has had anything to learn from
     ready: float = 1  # the share of the pool that the project's own recipe has prepared
     work: Progress | None = None  # a download or other long work that is under way
     problem: str | None = None
@@ -37,6 +49,7 @@ class Report:
     slips: list[Slip] = Factory(list)
     tradeoff: list[Json] | None = None
     studied: Mapping[str, int] = Factory(dict)  # `learned` when the "slips" and the "outlook" were last worked out
+    served: Any = None  # what `serve` makes a new model of
 
     def questions_for(self, person: str) -> list[Question]:
         return self.questions.get(person) or next(iter(self.questions.values()), [])
@@ -52,10 +65,10 @@ def saved_report(project: State) -> Report:
     return Report()
 
 
-def save_report(folder: Path, basis: list[Any], report: Report) -> None:
-    saved = {name: getattr(report, name) for name in SAVED}
-    saved |= {"basis": basis, "questions": [astuple(question, recurse=False) for question in report.questions_for("")]}
+def save_report(project: State, report: Report) -> None:
+    saved = {name: getattr(report, name) for name in SAVED} | {"basis": project.basis}
+    saved |= {"questions": [astuple(question, recurse=False) for question in report.questions_for("")]}
     with suppress(OSError):
-        folder.mkdir(exist_ok=True)
-        with replacing(folder / FILE) as draft:
+        project.cache.mkdir(exist_ok=True)
+        with replacing(project.cache / FILE) as draft:
             draft.write_text(json.dumps(saved), encoding="utf-8")

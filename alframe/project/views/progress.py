@@ -70,8 +70,11 @@ def stop_reason(project: Project, report: Report) -> str | None:
 def model_state(project: State, report: Report) -> Json:
     """`behind` counts the entries of the log that the model has yet to hear; it is None before the first round."""
     behind = None if report.learned is None else max(project.log.last - report.learned, 0)
+    if behind == 0 and report.version not in (None, project.version):  # as when a word list has changed
+        behind = 1
     work = report.work and report.work._asdict()
-    return {"recipe": report.recipe, "ready": report.ready, "behind": behind, "problem": report.problem, "work": work}
+    state = {"recipe": report.recipe, "ready": report.ready, "trained": report.trained, "problem": report.problem}
+    return state | {"behind": behind, "work": work}
 
 
 def document_shares(project: State) -> Floats:

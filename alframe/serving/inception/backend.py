@@ -5,7 +5,7 @@ from flask import Blueprint
 from alframe.serving.bodies import body
 from alframe.serving.inception.mirror import Mirror
 from alframe.serving.inception.payloads import Predict, Train
-from alframe.serving.learner import Learner
+from alframe.serving.served import ServedProject
 from alframe.serving.service import Service
 from alframe.text.documents import Document
 from alframe.text.statements import Mention
@@ -16,7 +16,7 @@ PATIENCE = 15  # seconds that `predict` waits for the `train` before it to bear 
 def routes(service: Service) -> Blueprint:
     calls = Blueprint("inception", __name__)
     codec = service.registry.create("format", "xmi")
-    mirror = Mirror(service) if isinstance(service, Learner) else None
+    mirror = Mirror(service) if isinstance(service, ServedProject) else None
 
     @calls.post("/predict")
     def predict() -> dict[str, str]:

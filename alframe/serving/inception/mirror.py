@@ -8,7 +8,7 @@ from attrs import evolve
 from alframe.errors import AlframeError
 from alframe.project import Outside
 from alframe.serving.inception.payloads import Train
-from alframe.serving.learner import Learner
+from alframe.serving.served import ServedProject
 from alframe.serving.service import fingerprint
 from alframe.text.documents import Document
 from alframe.text.ranges import Range, RangeIndex, intersect_ranges, merge_ranges
@@ -20,8 +20,8 @@ TOOL, CURATOR = "inception/", "CURATION_USER"
 class Mirror:
     """An answer is named after its layer, INCEpTION project, person, document and sentence."""
 
-    def __init__(self, learner: Learner) -> None:
-        self._learner, self._codec = learner, learner.registry.create("format", "xmi")
+    def __init__(self, service: ServedProject) -> None:
+        self._service, self._codec = service, service.registry.create("format", "xmi")
         self._taken: dict[str, bytes] = {}  # each document's fingerprint, which spares parsing it again
 
     def hear(self, asked: Train) -> None:
@@ -47,10 +47,10 @@ class Mirror:
             document = name.rpartition("/")[0]
             return name.startswith(people) and (document in changed or document not in given)
 
-        with self._learner.project() as project:
+        with self._service.project() as project:
             if answers and not all(name.startswith(of_layer) for name in project.mirrored(TOOL)):
                 raise AlframeError(f"This project learns from another layer than {layer}. Serve one for each layer.")
-            self._learner.take(answers, list(changed.values()), prefix=prefix, is_gone=is_gone)
+            self._service.take(answers, list(changed.values()), prefix=prefix, is_gone=is_gone)
             self._taken = {name: old for name, old in self._taken.items() if not name.startswith(people)} | digests
 
 

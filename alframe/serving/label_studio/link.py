@@ -23,11 +23,11 @@ SPARING = 20  # a catch-up that took long is followed by a pause this many times
 
 class Link:
     def __init__(self, mirror: Mirror, client: Client) -> None:
-        self._mirror, self._client, self._learner = mirror, client, mirror.learner
+        self._mirror, self._client, self._service = mirror, client, mirror.service
         self._woken, self._has_gap, self._is_closed = threading.Event(), True, False
         self._published: dict[Remote, str] = {}
         self._fetching = 0.0  # the seconds that the last catch-up took
-        mirror.on_set_up, mirror.on_gap, self._learner.on_new_model = self._set_up, self._gap, self._woken.set
+        mirror.on_set_up, mirror.on_gap, self._service.on_new_model = self._set_up, self._gap, self._woken.set
         threading.Thread(target=self._run, daemon=True).start()
 
     def close(self) -> None:
@@ -56,7 +56,7 @@ class Link:
                 except AlframeError as error:
                     problems.append(str(error))
             if not self._is_closed:
-                self._learner.report("Label Studio", " ".join(dict.fromkeys(problems)) or None)
+                self._service.report("Label Studio", " ".join(dict.fromkeys(problems)) or None)
             if is_due or problems:
                 due = time.monotonic() + max(RETRY_AFTER if problems else CATCH_UP_EVERY, SPARING * self._fetching)
             self._woken.wait(due - time.monotonic())
@@ -72,7 +72,7 @@ class Link:
             self._mirror.name_people(remote, users)
             self._mirror.catch_up(remote, lambda: self._tasks(remote))
             self._fetching = time.monotonic() - began
-        if (model := self._learner.model) and self._published.get(remote) != model.version:
+        if (model := self._service.model) and self._published.get(remote) != model.version:
             self._publish(remote, model)
 
     def _tasks(self, remote: Remote) -> tuple[list[Task], bool]:
@@ -83,7 +83,7 @@ class Link:
 
     def _publish(self, remote: Remote, model: Model) -> None:
         """Label Studio offers the task with the lowest score among the predictions of the project's version."""
-        with self._learner.project():
+        with self._service.project():
             waiting = dict(self._mirror.open_tasks.get(remote, {}))
         if not waiting:
             return
@@ -94,7 +94,7 @@ class Link:
             first = heapq.nsmallest(
                 PREDICTED_TASKS, waiting, key=lambda task: model.places.get(fingerprint(waiting[task]), last)
             )
-            found = predictions(self._learner, model, parse(remote.label_config), [waiting[task] for task in first])
+            found = predictions(self._service, model, parse(remote.label_config), [waiting[task] for task in first])
             listed = [prediction | {"task": task} for task, prediction in zip(first, found, strict=True)]
             self._client.call("POST", f"{project}import/predictions", listed)
         sampling = {} if remote.is_ordered else {"sampling": "Uncertainty sampling"}

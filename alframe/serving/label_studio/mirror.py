@@ -10,7 +10,7 @@ from alframe.notes import logger
 from alframe.project import Outside
 from alframe.serving.label_studio.config import Config, parse
 from alframe.serving.label_studio.payloads import Annotation, Event, Project, Task, User
-from alframe.serving.learner import Learner
+from alframe.serving.served import ServedProject
 from alframe.text.documents import Document
 from alframe.text.statements import Source, Statement
 
@@ -34,15 +34,15 @@ class Remote:
 class Mirror:
     """`open_tasks` has, for each remote, the text of each task that is still to be labelled."""
 
-    def __init__(self, learner: Learner) -> None:
-        self.learner = learner
+    def __init__(self, service: ServedProject) -> None:
+        self.service = service
         self.on_set_up: Callable[[str | None], None] = lambda token: None
         self.on_gap: Callable[[], None] = lambda: None  # the webhooks have not told all
-        with learner.project() as project:
+        with service.project() as project:
             self.remotes = {note["id"]: Remote(**note) for note in project.notes(NOTES).values()}
         self.open_tasks: dict[Remote, dict[int, str]] = {}
         self._heard_of: set[int] = set()  # the tasks that webhooks have touched since a catch-up began
-        self._codec = learner.registry.create("format", "label-studio")
+        self._codec = service.registry.create("format", "label-studio")
 
     def set_up(self, project: Project, token: str | None) -> None:
         self.remote(project)
@@ -56,22 +56,22 @@ class Mirror:
             remote = Remote(project.id, f"label-studio/{project.id}.{created or 0}/")
         now = created or remote.created, project.label_config or remote.label_config
         if now != (remote.created, remote.label_config):
-            with self.learner.project():
-                self.learner.take({}, labels=list(parse(now[1]).controls))
+            with self.service.project():
+                self.service.take({}, labels=list(parse(now[1]).controls))
                 remote.created, remote.label_config = now
                 self.save(remote)
             self.on_gap()
         return remote
 
     def save(self, remote: Remote) -> None:
-        with self.learner.project() as project:
+        with self.service.project() as project:
             project.set_note(NOTES, str(remote.id), asdict(remote))
             self.remotes[remote.id] = remote
 
     def forget(self, remote: Remote) -> None:
         """Stop following a project that was deleted. Its answers stay."""
         logger.warning("Label Studio no longer has its project %s. The labels from it are kept.", remote.id)
-        with self.learner.project() as project:
+        with self.service.project() as project:
             project.set_note(NOTES, str(remote.id), None)
             self.remotes.pop(remote.id, None)
             self.open_tasks.pop(remote, None)
@@ -99,7 +99,7 @@ class Mirror:
             self._deleted(self.remote(event.project), lambda task, annotation: task in gone, gone)
         elif event.action == "START_TRAINING":
             self.remote(event.project)
-            self.learner.train()
+            self.service.train()
             self.on_gap()
 
     def see(self, project: Project, tasks: Sequence[Task]) -> None:
@@ -108,10 +108,10 @@ class Mirror:
 
     def catch_up(self, remote: Remote, fetch: Callable[[], tuple[list[Task], bool]]) -> None:
         """`fetch` gives all the tasks, and whether the list is sure to be whole. A webhook in the meantime wins."""
-        with self.learner.project():
+        with self.service.project():
             self._heard_of.clear()
         tasks, is_whole = fetch()
-        with self.learner.project():
+        with self.service.project():
             fresh = self._heard_of
             read = {task.id for task in tasks}
             there = {(task.id, annotation.id) for task in tasks for annotation in task.annotations}
@@ -139,7 +139,7 @@ class Mirror:
                 self._heard_of.add(task)
             return gone
 
-        with self.learner.project():
+        with self.service.project():
             self._take(remote, [], is_gone)
             for task in tasks:
                 self._heard_of.add(task)
@@ -167,8 +167,8 @@ class Mirror:
             task, annotation = map(int, name.split("/")[-2:])
             return (task, annotation) in skipped or is_gone(task, annotation)
 
-        with self.learner.project():
-            self.learner.take(answers, list(texts.values()), prefix=remote.prefix, is_gone=is_withdrawn)
+        with self.service.project():
+            self.service.take(answers, list(texts.values()), prefix=remote.prefix, is_gone=is_withdrawn)
             self._heard_of.update(texts if is_news else ())
             waiting = self.open_tasks.setdefault(remote, {})
             for task in tasks:

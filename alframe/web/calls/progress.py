@@ -20,7 +20,7 @@ def state(screen: Screen) -> Json:
 @call("GET", "progress")
 def progress_so_far(screen: Screen) -> Json:
     formats = [entry.name for entry in downloads.writers(screen.project.registry)]
-    offered = {"formats": formats, "has_student": bool(screen.project.student)}
+    offered = {"formats": formats, "has_student": bool(screen.project.stand_in)}
     return progress(screen.project, screen.labelling.report) | offered
 
 
@@ -40,5 +40,5 @@ def start_or_stop_polishing(screen: Screen, given: Running) -> Json:
     if given.running:
         screen.polishing.start(screen.project)
     else:
-        screen.polishing.stop()
+        screen.polishing.close()
     return screen.changed()

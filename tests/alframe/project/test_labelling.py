@@ -135,3 +135,26 @@ def test_labelling_goes_on_with_the_quick_recipe_when_the_encoder_cannot_be_had(
         labelling.answer(Answer("ann", "k", ask.document, [(ask.start, ask.end)]))
         wait_for(labelling, lambda report: report.learned == 1)
         assert labelling.next("ann").origin == "model"
+
+
+def test_only_a_missing_network_lets_the_stand_in_be_saved(make, sample, caplog):
+    class Unreachable:
+        fault = alframe.OfflineError("No network.")
+
+        def fit(self, pool):
+            raise self.fault
+
+        def transform(self, corpus):
+            return []
+
+    registry = alframe.Registry()
+    registry.register("features", "far", Unreachable)
+    registry.register("recipe", "far", lambda: {"extends": "default", "features": ["far"], "student": "default"})
+    project = make(*sample[:3], labels=LABELS, recipe="far", registry=registry)
+    with pytest.raises(alframe.OfflineError):  # somebody asked for this recipe
+        project.tagger()
+    project.set_recipe("far", optional=True)
+    assert project.tagger().labels == tuple(LABELS) and "stands in" in caplog.text
+    Unreachable.fault = ImportError("tokenizers has changed")
+    with pytest.raises(alframe.AlframeError, match="tokenizers has changed"):
+        project.tagger()

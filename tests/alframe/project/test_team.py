@@ -11,8 +11,8 @@ import alframe
 from alframe import Document, Mention
 from alframe.project import Answer, Project
 from alframe.project.labelling import Labelling
-from alframe.project.training.background import BackgroundModel
 from alframe.project.training.report import Report
+from alframe.project.training.trainer import Trainer
 from alframe.project.views.agreement import file_agreement, project_agreement
 from alframe.project.views.progress import SPENT, stop_reason
 
@@ -24,7 +24,7 @@ KEYS = map(str, itertools.count())
 
 @pytest.fixture
 def labelling(monkeypatch):
-    monkeypatch.setattr(BackgroundModel, "_start", lambda self: None)
+    monkeypatch.setattr(Trainer, "_start", lambda self: None)
     return Labelling
 
 

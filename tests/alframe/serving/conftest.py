@@ -10,7 +10,7 @@ from alframe import Document, Mention
 from alframe.project import Project
 from alframe.serving.app import create_app
 from alframe.serving.label_studio.mirror import Mirror
-from alframe.serving.learner import Learner
+from alframe.serving.served import ServedProject
 from alframe.serving.service import Model, Service
 
 
@@ -50,9 +50,9 @@ class Served:
         if not Project.is_project(folder):
             Project.create(folder, [], [], registry=registry, allow_empty=True).close()
         self.project = stack.enter_context(Project.open(folder, registry))
-        self.learner = stack.enter_context(closing(Learner(self.project)))
-        self.mirror = Mirror(self.learner)
-        self.client = create_app(self.learner, None, self.mirror).test_client()
+        self.service = stack.enter_context(closing(ServedProject(self.project)))
+        self.mirror = Mirror(self.service)
+        self.client = create_app(self.service, None, self.mirror).test_client()
 
     def post(self, path, body, status=200):
         reply = self.client.post(path, json=body)
@@ -61,7 +61,7 @@ class Served:
 
     def answers(self):
         """Each outside answer that stands: its author, and the words and label of each span."""
-        with self.learner.project() as project:
+        with self.service.project() as project:
             return sorted(
                 (entry.person, [(text[start:end], label) for start, end, label in entry.statement.spans])
                 for entry in project.mirrored("").values()

@@ -58,7 +58,7 @@ def test_predictions_come_from_what_was_just_taught(served, inception, labelled)
     assert inception.suggestions(served.client, text) == []
     documents = [inception.document(one.text, one.spans, number) for number, one in enumerate(labelled[:30])]
     served.post("/inception/train", inception.request(documents=documents), 204)
-    served.learner.newest(120)
+    served.service.newest(120)
     assert inception.suggestions(served.client, text) == [(10, 14, "PER"), (23, 27, "LOC")]
 
 

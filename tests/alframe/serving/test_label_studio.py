@@ -87,7 +87,7 @@ def test_each_answer_gives_a_new_model(served, labelled):
         given = annotation(number, number, document.spans)
         hook(served, "ANNOTATION_CREATED", annotation=given, task=task(number, document.text))
         if number in (0, 19):
-            served.learner.newest(120)
+            served.service.newest(120)
             versions.append(served.post("/label-studio/setup", SETUP)["model_version"])
     assert len(set(versions)) == 3
     spans = served.post("/tag", {"texts": [TEXT]})["documents"][0]["spans"]
@@ -141,7 +141,7 @@ def test_it_catches_up_and_hands_over_its_order(served, studio, labelled, wait_f
     with closing(Link(served.mirror, Client(studio.url))):
         served.post("/label-studio/setup", SETUP)
         wait_for(lambda: [name for name, _ in served.answers()] == ["anna@example.org"] * 5)
-        model = served.learner.newest(120)
+        model = served.service.newest(120)
         wait_for(lambda: studio.project.get("model_version") == model.version)
         assert studio.project["sampling"] == "Uncertainty sampling"
         newest = {one["task"]: one["score"] for one in studio.predictions if one["model_version"] == model.version}

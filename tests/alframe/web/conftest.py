@@ -11,7 +11,7 @@ from attrs import evolve
 import alframe
 from alframe.project import Project
 from alframe.project.labelling import Labelling
-from alframe.project.training.background import BackgroundModel
+from alframe.project.training.trainer import Trainer
 from alframe.web import create_app
 
 
@@ -58,7 +58,7 @@ def texts(sample):
 @pytest.fixture
 def no_model(monkeypatch):
     """Starts no process for the model, so the questions and suggestions are the same in every run."""
-    monkeypatch.setattr(BackgroundModel, "follow", lambda self: None)
+    monkeypatch.setattr(Trainer, "follow", lambda self: None)
 
 
 @pytest.fixture

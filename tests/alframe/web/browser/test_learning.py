@@ -93,7 +93,7 @@ def test_progress_and_downloads(taught, look):
     screen.shows("in 10 of its marks are right")
     expect(screen.page.locator("#sources")).to_contain_text("word lists")
     expect(screen.page.get_by_role("button", name="Polish")).to_be_disabled()
-    screen.page.get_by_label("Downloads keep").select_option("0.9")
+    screen.page.get_by_label("Spreadsheets keep").select_option("0.9")
     screen.visit("Download")
     screen.shows("--min-confidence 0.9")
     rows = list(

@@ -12,7 +12,7 @@ export const OUTDATED = "The project has changed since it was polished, so sprea
 export function Polish() {
   const { data } = useLoaded("screen/polish", {}, { isBusy: ({ running }) => running });
   if (!data) return null;
-  const { obstacle, running, work, done, problem } = data;
+  const { obstacle, running, work, summary, done, problem } = data;
   const set = (wanted) => () =>
     save(`the ${wanted ? "start" : "end"} of polishing`, "screen/polish", { running: wanted }, { id: "polish" });
   return html`<${Panel} title="Polish the model" id="polish">
@@ -22,14 +22,14 @@ export function Polish() {
     </p>
     ${obstacle && html`<p>${obstacle}</p>`}
     ${problem && html`<p class="bad" role="alert">${problem}</p>`}
-    ${done && html`<p>
-      ${done.summary} ${done.is_current ? "Spreadsheets are now filled in by this model." : OUTDATED}
+    ${summary && html`<p>
+      ${summary} ${done && (done.is_current ? "Spreadsheets are now filled in by this model." : OUTDATED)}
     </p>`}
     <div class="controls">
       ${running ? html`
         <${Meter} name="Polishing" share=${work?.total ? work.done / work.total : null} />
         <span class="small" role="status">${work ? workText(work) : "Starting…"}</span>
-        <button onClick=${set(false)}>Stop</button>` : html`
+        <button onClick=${set(false)}>Cancel</button>` : html`
         ${done && html`<${Saver} what="polished-model" primary>Download the polished model<//>`}
         <button disabled=${Boolean(obstacle)} onClick=${set(true)}>${done ? "Polish again" : "Polish"}</button>`}
     </div>

@@ -14,7 +14,7 @@ export function Threshold({ points }) {
   const onChange = (event) => setThreshold(event.target.value ? Number(event.target.value) : null);
   const figures = ({ precision, recall }) =>
     precision === undefined ? "" : `: precision ${percent(precision)}, recall ${percent(recall)}`;
-  return html`<label class="controls">Downloads keep
+  return html`<label class="controls">Spreadsheets keep
     <select value=${threshold() ?? ""} onChange=${onChange}>
       <option value="">the model's best marks</option>
       ${points.map((point) => html`<option value=${point.min_confidence}>

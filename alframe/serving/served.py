@@ -6,59 +6,50 @@ from contextlib import contextmanager
 
 from alframe.errors import AlframeError
 from alframe.project import Outside, Project
-from alframe.project.training.worker import Worker
+from alframe.project.training.report import Report
+from alframe.project.training.trainer import Trainer
 from alframe.serving.service import Model, Service
-from alframe.serving.training import LOOK_EVERY, Trained, train
+from alframe.serving.training import models
 from alframe.text.documents import Document
 
 FIRST_MODEL_SECONDS = 25  # a request waits so long for the first model. INCEpTION gives up after 30.
+LOOK_EVERY = 2.0  # seconds between looks for work that no request brings
 
 
-class Learner(Service):
+class ServedProject(Service):
     """Nothing here waits for training, except `newest` when asked to. `model` is replaced whole."""
 
     def __init__(self, project: Project) -> None:
         super().__init__(None, project.registry)
         self.on_new_model: Callable[[], None] = lambda: None
-        self._project, self._using = project, threading.RLock()
-        self._news = threading.Condition()
-        self._told, self._learned = 0, -1  # how many calls of `train` the worker has been sent, and has finished
-        self._worker: Worker | None = None
-        self._version, self._closed = project.version, threading.Event()
-        self.train()
+        self._project, self._using, self._closed = project, threading.RLock(), threading.Event()
+        self._trainer = Trainer(project, models, self._hear)
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
     @property
     def is_learning(self) -> bool:
-        return self._learned < self._told and self._worker is not None
+        return self._trainer.is_behind
+
+    @property
+    def problem(self) -> str | None:
+        return " ".join(filter(None, [self._trainer.report.problem, super().problem])) or None
 
     def newest(self, patience: float = 0) -> Model | None:
         if not self.model:
             self._look()
-        with self._news:
-            told = self._told
-            self._news.wait_for(
-                lambda: self._learned >= told or not self._worker, patience if self.model else FIRST_MODEL_SECONDS
-            )
+        self._trainer.wait(patience if self.model else FIRST_MODEL_SECONDS)
         return self.model
 
     def train(self) -> None:
-        """Have the model learn what is new. A trainer that failed is tried again."""
-        with self._news:
-            if not self._worker:
-                self._worker = Worker(train, self._project.folder.resolve(), self.registry)
-                threading.Thread(target=self._listen, args=(self._worker,), daemon=True).start()
-            self._told += 1
-            self._worker.send(self._told)
+        """Try again, if training has failed."""
+        with self._using:
+            self._trainer.follow(retry=True)
 
     def close(self) -> None:
         self._closed.set()
         self._watcher.join()
-        with self._news:
-            worker, self._worker = self._worker, None
-        if worker:
-            worker.close()
+        self._trainer.close()
 
     @contextmanager
     def project(self) -> Iterator[Project]:
@@ -68,9 +59,7 @@ class Learner(Service):
             try:
                 yield self._project
             finally:
-                if self._project.version != self._version:
-                    self._version = self._project.version
-                    self.train()
+                self._trainer.follow()
 
     def take(
         self,
@@ -94,28 +83,15 @@ class Learner(Service):
             self._look()
 
     def _look(self) -> None:
-        """Notice what other programs, such as the screen, have changed. It starts a trainer that has died, too."""
+        """Notice what other programs, such as the screen, have changed."""
         try:
             with self.project():
                 self.report("The project", None)
         except AlframeError as error:
             self.report("The project", str(error))
 
-    def _listen(self, worker: Worker) -> None:
-        try:
-            for news in worker.results():
-                if isinstance(news, Trained):
-                    self.model = Model.read(news.model, self.registry, news.order) if news.model else None
-                    self.report("Training", news.problem)
-                    self.on_new_model()
-                else:
-                    with self._news:
-                        self._learned = news
-                        self._news.notify_all()
-        except AlframeError as error:
-            with self._news:
-                if worker is self._worker:
-                    self.report("Training", str(error))
-                    self._worker = None
-                    self._news.notify_all()
-            worker.close()
+    def _hear(self, report: Report) -> None:
+        if report.served:
+            content, order = report.served
+            self.model = content and Model.read(content, self.registry, order)
+            self.on_new_model()

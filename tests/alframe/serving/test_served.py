@@ -10,6 +10,7 @@ import pytest
 import alframe
 from alframe import Source, Statement
 from alframe.project import Outside, Project
+from alframe.project.training.worker import Inbox
 from alframe.serving import training
 from alframe_plugins.encoder.testing import tiny_encoder
 
@@ -18,19 +19,19 @@ TEXT = "yesterday Mira rode to Tartu by train ."
 
 def teach(served, documents):
     said = {one.text: Statement(Source("anna", "person"), one.labelled, one.spans) for one in documents}
-    served.learner.take({one.text: Outside(one, said[one.text]) for one in documents})
+    served.service.take({one.text: Outside(one, said[one.text]) for one in documents})
 
 
 def use_encoder(served, folder, model):
     (recipe := folder / "tiny.toml").write_text(
         f'extends = "encoder"\noptions.encoder = {{ model = {str(model)!r}, layers = [2] }}'
     )
-    with served.learner.project() as project:
+    with served.service.project() as project:
         project.set_recipe(recipe)
 
 
 def features(served):
-    model = served.learner.model
+    model = served.service.model
     return [spec.name for spec, _ in model.tagger.features.parts] if model else []
 
 
@@ -38,39 +39,48 @@ def test_labels_that_another_program_adds_are_learned_even_after_the_trainer_die
     with Project.open(served.project.folder, registry) as other:
         other.add_labels(["PER", "LOC"])
         other.add(labelled)
-        assert served.learner.newest().tagger(TEXT) == [(10, 14, "PER"), (23, 28, "LOC")]
-        served.learner._worker._process.terminate()
-        wait_for(lambda: served.learner.problem)
+        assert served.service.newest().tagger(TEXT) == [(10, 14, "PER"), (23, 28, "LOC")]
+        served.service._trainer._worker._process.terminate()
+        wait_for(lambda: served.service.problem)
         other.edit_label("LOC", name="place")
-    wait_for(lambda: "place" in served.learner.model.tagger.labels and not served.learner.problem)
+    wait_for(lambda: "place" in served.service.model.tagger.labels and not served.service.problem)
+
+
+def test_the_stand_in_is_served_with_no_network_but_not_when_the_encoder_is_broken(
+    served, labelled, tmp_path, wait_for, monkeypatch
+):
+    for name, value in {"HF_HUB_OFFLINE": 1, "HF_HUB_CACHE": tmp_path / "hub", "ALFRAME_CACHE": tmp_path}.items():
+        monkeypatch.setenv(name, str(value))
+    use_encoder(served, tmp_path, "nobody/nothing")
+    teach(served, labelled)
+    wait_for(lambda: "stands in for" in (served.client.get("/health").json["problem"] or ""))
+    assert features(served) == ["spelling", "pool"]
+    (folder := tmp_path / "encoder").mkdir()
+    use_encoder(served, tmp_path, folder)
+    wait_for(lambda: "failed" in (served.service.problem or ""))
+    assert str(folder) in served.post("/tag", {"texts": [TEXT]}, 503)["error"]
 
 
 @pytest.mark.slow
-def test_a_student_stands_in_until_a_slow_recipe_can_take_over(served, labelled, tmp_path, wait_for):
-    (folder := tmp_path / "encoder").mkdir()
+def test_a_slow_recipe_takes_over_from_its_stand_in(served, labelled, tmp_path, wait_for):
+    tiny_encoder(folder := tmp_path / "encoder")
     use_encoder(served, tmp_path, folder)
     teach(served, labelled)
-    wait_for(lambda: "cannot be used yet" in (served.client.get("/health").json["problem"] or ""))
-    assert features(served)
-    assert "encoder" not in features(served)
-    (folder := tmp_path / "sound").mkdir()
-    tiny_encoder(folder)
-    use_encoder(served, tmp_path, folder)
-    wait_for(lambda: "encoder" in features(served) and not served.learner.problem)
+    wait_for(lambda: "encoder" in features(served) and not served.service.problem)
 
 
-def test_a_model_borrows_its_calibration_until_people_take_a_break(labelled, registry, tmp_path, monkeypatch):
-    def calibration():
-        return alframe.load(io.BytesIO(trainer.trained("default").model), registry).calibration.weights.tolist()
+def test_a_quick_model_follows_each_answer_and_a_complete_one_a_break(labelled, registry, tmp_path, monkeypatch):
+    def tagger():
+        return alframe.load(io.BytesIO(next(reports).served[0]), registry)
 
-    monkeypatch.setattr(training, "BREAK_SECONDS", 0)
+    monkeypatch.setattr(training, "BREAK_SECONDS", 0.01)
     with Project.create(tmp_path / "p", labelled[:50], ["PER", "LOC"], registry=registry) as project:
-        trainer = training._Trainer(project)
-        first = calibration()
+        reports = training.models(project, inbox := Inbox())
+        assert tagger().companions
         project.add(labelled[50:])
-        assert (trainer.is_due(), calibration(), trainer.is_due()) == (False, first, True)
-        assert calibration() != first
-        assert not trainer.is_due()
+        inbox.put("changed")
+        assert not tagger().companions
+        assert tagger().companions
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
