@@ -25,7 +25,7 @@ from alframe.learning.sources import Patterns, Words
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes, logger
-from alframe.tags.nesting import hidden_by_flattening, split_layers
+from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
@@ -109,8 +109,9 @@ def flattened(spans: Spans, source: str = "") -> Spans:
 
 
 def suited_task(spans: Spans) -> str:
-    """The task for entities like these. It is "nested" if more than a stray few overlap, and that is logged."""
-    if hidden := hidden_by_flattening(spans):
+    """The task for entities like these: "nested" if any lies inside another, which is logged, and otherwise "ner"."""
+    ends = spans.ends[np.lexsort((-spans.ends, spans.starts))]
+    if hidden := np.count_nonzero(ends[1:] <= np.maximum.accumulate(ends)[:-1]):
         logger.warning(
             "%s of %s spans lie inside others, so the task is 'nested'. To keep only the longest, give --task ner.",
             f"{hidden:,}",

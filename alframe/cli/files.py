@@ -45,7 +45,7 @@ _READING = (
     click.option(
         "--empty",
         type=click.Choice(["no-entities", "unlabelled"]),
-        help="What a text with no spans means.  [default: what the file itself suggests]",
+        help="What a text with no spans means.  [default: unlabelled, in brat's, doccano's and INCEpTION's files]",
     ),
     click.option(
         "--checked", is_flag=True, help="Take the files' guesses as answers, since somebody has checked them."

@@ -1,7 +1,7 @@
 """What the labels of several files show when they are seen together."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from attrs import Factory, define, evolve
@@ -9,21 +9,19 @@ from attrs import Factory, define, evolve
 from alframe.notes import logger
 from alframe.text.documents import Document
 
-TELLING_SPANS = 100  # a file with so many would have met the other file's labels, had anyone looked for them
 SHOWN = 3
 
 
 @define
 class LabelSets:
-    """Counts each file's labels as its documents pass."""
+    """Gathers each file's labels as its documents pass."""
 
     labels: set[str] = Factory(set)
-    _counts: dict[str, Counter[str]] = Factory(lambda: defaultdict(Counter))
+    _by_file: dict[str, set[str]] = Factory(lambda: defaultdict(set))
 
     def add(self, file: str, document: Document) -> None:
-        counts = self._counts[file]
         for span in document.spans:
-            counts[span[2]] += 1
+            self._by_file[file].add(span[2])
             self.labels.add(span[2])
 
     def report_spellings(self) -> None:
@@ -47,7 +45,11 @@ class LabelSets:
     def narrowed(self, documents: list[tuple[str, Document]]) -> Iterator[Document]:
         """The documents of each file. One that was labelled for another job speaks only of its own labels."""
         if own := self._own_labels():
-            logger.warning("These files have no label in common, so each tells only of its own: %s.", _described(own))
+            logger.warning(
+                "These files have no label in common, so each tells only of its own: %s. "
+                "If each was labelled for all, join them first with `alframe convert`.",
+                _described(own),
+            )
         for file, document in documents:
             if file in own and (said := document.said()):
                 yield document.saying([evolve(one, labels=own[file]) if one.labels is None else one for one in said])
@@ -55,10 +57,13 @@ class LabelSets:
                 yield document
 
     def _own_labels(self) -> dict[str, frozenset[str]]:
-        large = {file: frozenset(counts) for file, counts in self._counts.items() if counts.total() >= TELLING_SPANS}
-        sets = set(large.values())
-        apart = {labels for labels in sets if any(map(labels.isdisjoint, sets))}
-        return {file: labels for file, labels in large.items() if labels in apart}
+        """Files that share a label, directly or through others, are of one job. With one job, nothing is narrowed."""
+        jobs: list[frozenset[str]] = []
+        for labels in self._by_file.values():
+            joined = frozenset(labels).union(*(job for job in jobs if job & labels))
+            jobs = [*(job for job in jobs if not job & labels), joined]
+        job_of = {label: job for job in jobs for label in job}
+        return {file: job_of[min(labels)] for file, labels in self._by_file.items()} if len(jobs) > 1 else {}
 
 
 def _described(own: dict[str, frozenset[str]]) -> str:

@@ -186,7 +186,8 @@ class _Reading:
         return found
 
     def _read(self, file: InputFile, format: str) -> Iterator[tuple[str, Document]]:
-        name, count = str(file.path), 0
+        is_part = getattr(self.formats[format], "folder_is_one_file", False)
+        name, count = str(file.path.parent if is_part else file.path), 0
         with blame("format", format):
             for document in self.formats[format].read(file):
                 document, count = cleaned(document, file, self.checked), count + 1

@@ -6,8 +6,6 @@ from alframe._native.chances import compatible
 from alframe.arrays import Bools, Ints
 from alframe.text.spans import Spans
 
-STRAY_SHARE, STRAY_SPANS = 0.02, 3  # no more overlaps than this are slips, and no reason for the task "nested"
-
 
 def split_layers(spans: Spans) -> list[Spans]:
     """The outermost spans, the innermost, then those between from the outside in. A lone span is in the first two."""
@@ -25,9 +23,3 @@ def clear_of_earlier(spans: Spans, order: Ints, nested: bool = False) -> Bools:
     """The spans that stay when they are taken in this order, and none may overlap (or, if `nested`, cross) another."""
     starts, ends, order = (np.ascontiguousarray(values, np.int64) for values in (spans.starts, spans.ends, order))
     return compatible(starts, ends, order, nested)
-
-
-def hidden_by_flattening(spans: Spans) -> int:
-    """How many spans a flat task would lose, or 0 if they are only a stray case."""
-    hidden = len(spans) - len(split_layers(spans)[0])
-    return hidden if hidden > max(STRAY_SPANS, STRAY_SHARE * len(spans)) or 5 * hidden > len(spans) else 0

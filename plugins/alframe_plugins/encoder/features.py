@@ -1,12 +1,13 @@
 """The features plugin: cached vectors, standardised on the pool and reduced to their principal components."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from attrs import define, field, validators
 
-from alframe import AlframeError, Block, Corpus
+from alframe import AlframeError, Block, Corpus, Document
 from alframe.arrays import Arrays, Floats, pack_strings, unpack_strings
 from alframe.disk import cache_folder
 from alframe_plugins.encoder.files import pending_download
@@ -44,6 +45,12 @@ class EncoderFeatures:
     def downloads(self) -> list[str]:
         """What `fit` would fetch first, in words."""
         return list(filter(None, [pending_download(self.model, self.revision)]))
+
+    @staticmethod
+    def forget(documents: Sequence[Document], folder: Path) -> None:
+        """Delete all stored vectors: a file does not tell its text, which any model may have read, split in any way."""
+        for path in cache_folder("vectors").iterdir():
+            path.unlink(missing_ok=True)
 
     def fit(self, pool: Corpus) -> None:
         is_folder = Path(self.model).is_dir()

@@ -76,7 +76,7 @@ class Columns:
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         is_layered = self.is_layered or (file.task.nested and self.scheme not in ("io", "untyped"))
         guessed = GuessedWords()
-        parts = _parts(tagged(documents, file, self.scheme, whole=True, layers=is_layered), file, guessed)
+        parts = _parts(tagged(documents, file, self.scheme, whole=True, layers=is_layered, space="_"), file, guessed)
         with file.text() as out:
             out.writelines(_padded(parts) if is_layered else parts)
         guessed.save(file)

@@ -12,7 +12,6 @@ from alframe_plugins.formats.partial import labelled_parts
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import SPAN_KEYS
 from alframe_plugins.formats.span_records import SpanReader
-from alframe_plugins.formats.survey import seem_unopened
 from alframe_plugins.formats.units import unit_edges
 
 KEYS = ("entities", "label", "labels", "annotations")
@@ -24,6 +23,7 @@ class Doccano(JsonFormat):
     """doccano's JSON Lines, with offsets in UTF-16 units, as doccano counts by default."""
 
     unit = "UTF-16"
+    saves_unopened = True
 
     def claims(self, file: InputFile) -> int:
         sample = [record for record in records.sample(file) if isinstance(record.get("text", record.get("data")), str)]
@@ -39,23 +39,17 @@ class Doccano(JsonFormat):
         def document(line: int | None, record: Record) -> Document:
             file.notes.add("relations left out", len(typed(record, "relations", list, ())))
             unused = ("relations", marks.FIELD, *["Comments"] * (not record.get("Comments")))
-            return marks.marked(reader.document(line, record, unused), record.get(marks.FIELD), file, editable=True)
+            return marks.marked(reader.document(line, record, unused), record.get(marks.FIELD), file)
 
         return records.documents(file, document)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """Every record has every key, and no null, since doccano reads them as a table and fails on its gaps."""
         needs_marks = False
-
-        def spooled() -> Iterator[Document]:
-            nonlocal needs_marks
-            for document in labelled_parts(documents, file):
-                spool.add(self._record(document) | {marks.FIELD: (mark := marks.mark(document))})
-                needs_marks |= bool(mark["guessed"]) or would_move(document.text, document.spans)
-                yield document
-
         with Spool() as spool:
-            needs_marks = seem_unopened(spooled()) or needs_marks
+            for document in labelled_parts(documents, file):
+                spool.add(self._record(document) | {marks.FIELD: marks.mark(document)})
+                needs_marks |= marks.is_needed(document) or would_move(document.text, document.spans)
             keys = [key for key in spool.keys if key != marks.FIELD or needs_marks]
             filled = ({key: _or_blank(record.get(key), key) for key in keys} for record in spool)
             write_records(file, filled)

@@ -37,6 +37,8 @@ class FilePerDocument(Surveyed):
 
     suffixes: tuple[str, ...]
     usual_suffix = ".zip"
+    saves_unopened = True
+    folder_is_one_file = True
     marks_spans = True  # whether a span itself can say that it is a guess
 
     def __init__(self) -> None:
@@ -73,7 +75,7 @@ class FilePerDocument(Surveyed):
             return document
         spans = [Mention(*span, span.confidence, identifier=span.identifier) for span in document.spans]
         with at_line((own or file.in_folder(MARKS))[0], None):
-            return marks.marked(evolve(document, spans=spans, statements=()), mark, file, editable=True)
+            return marks.marked(evolve(document, spans=spans, statements=()), mark, file)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         parts = _without_fields(labelled_parts(documents, file), file)
@@ -81,7 +83,7 @@ class FilePerDocument(Surveyed):
             if len(some := list(islice(parts, 2))) > 1:
                 raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder or a .zip.")
             self.write_one(some[0], file)
-            save_mark(marks.mark(some[0]) if self._hides_guesses(some[0]) else None, file)
+            save_mark(marks.mark(some[0]) if self._hides_guesses(some[0]) or not some[0].spans else None, file)
             return
         names, labels, listed = set[str](), set[str](), {}
         with file.folder() as save:
@@ -90,7 +92,7 @@ class FilePerDocument(Surveyed):
                 for suffix, content in self.files(document, file).items():
                     save(name + suffix, content)
                 labels.update(span[2] for span in document.spans)
-                if marks.guessed_ranges(document) or not document.spans:
+                if marks.is_needed(document):
                     listed[name] = marks.mark(document)
             for name, content in self.settings(sorted(labels), file).items():
                 save(name, content)

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
@@ -29,7 +30,7 @@ class LabelStudio(JsonFormat):
     """Label Studio's JSON or JSON-MIN. Written for a configuration with Labels named "label" and Text named "text"."""
 
     writes = (".json",)
-    hides_unopened = False
+    names_readers = True
 
     def claims(self, file: InputFile) -> int:
         def is_own(record: Record) -> bool:
@@ -42,7 +43,7 @@ class LabelStudio(JsonFormat):
     def documents(self, file: InputFile) -> Iterator[Document]:
         sample = records.sample(file)
         text_key = file.text_columns[0] if file.text_columns else None
-        is_other_job = file.empty != "no-entities" and _has_only_other_results(sample, file.label_column)
+        is_other_job = file.empty != "no-entities" and _has_only_other_results(file)
 
         def document(task: Record) -> Document:
             found = _document(task, text_key, file.label_column, file.notes)
@@ -108,15 +109,16 @@ def _holds_regions(value: object) -> bool:
     )
 
 
-def _has_only_other_results(tasks: list[Record], from_name: str | None) -> bool:
+def _has_only_other_results(file: InputFile) -> bool:
     """As in a project that sorts texts into classes, where nobody looked for entities."""
-    try:
-        results = [
-            r for t in tasks for one in typed(t, "annotations", list, []) for r in typed(one, "result", list, [])
-        ]
-        return bool(results) and not any(_is_wanted(result, from_name) for result in results)
-    except BadRecord:
-        return False  # reading the task will report it
+    has_results = False
+    with suppress(BadRecord):  # reading the task will report it
+        for _, task in records.records(file):
+            for result in (r for one in typed(task, "annotations", list, []) for r in typed(one, "result", list, [])):
+                if _is_wanted(result, file.label_column):
+                    return False
+                has_results = True
+    return has_results
 
 
 def _task_id(row: Record) -> object:

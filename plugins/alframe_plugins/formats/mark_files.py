@@ -15,7 +15,7 @@ from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, ty
 from alframe_plugins.formats.json_output import dumps
 
 SUFFIX = ".marks"
-BESIDE = "files written beside it to mark its guesses (keep {} with it)"
+BESIDE = "files written beside it to mark what is guessed or empty (keep {} with it)"
 UNMARKED = "outputs whose guesses are not marked (to read them as guesses: --guesses)"
 EDITED = "files read as all guesses, since they have changed since {} was written"
 
@@ -49,7 +49,7 @@ class GuessedWords:
 def save_mark(mark: Record | None, file: OutputFile) -> None:
     """With none, the file loses the marks of the one that it replaced."""
     if file.is_stdout:
-        file.notes.add(UNMARKED, bool(mark))
+        file.notes.add(UNMARKED, bool(mark and mark["by"]))
         return
     path = file.path.with_name(_name_for(file.path.name))
     if not mark:

@@ -1,7 +1,6 @@
 """How a file says that its spans are guesses, in formats that have no way of their own."""
 
 import json
-import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -115,24 +114,27 @@ def damaged(file: InputFile) -> AlframeError:
     return file.error(None, "it is damaged. Write the labels again, or delete this file to take guesses as answers.")
 
 
+def is_needed(document: Document) -> bool:
+    """Whether, with no mark, the text would be read as answered though it is guessed, or as never opened."""
+    return bool(guessed_ranges(document)) or not document.spans
+
+
 def mark(document: Document) -> Record:
     """Says which parts of a labelled text are guesses. With none, it says that somebody has read the text."""
     ranges = guessed_ranges(document)
-    return {"guessed": ranges, "by": (guesser(document) if ranges else "") or "", "check": _check(document)}
+    return {"guessed": ranges, "by": (guesser(document) if ranges else "") or "", "length": _length(document)}
 
 
-def marked(document: Document, given: Any, file: InputFile, editable: bool = False) -> Document:
-    """The document as its mark describes it.
-
-    A labelling tool hands the mark back untouched. So in an `editable` file, other spans mean that a person was there.
-    """
+def marked(document: Document, given: Any, file: InputFile) -> Document:
+    """The document as its mark describes it. Whatever is done to the spans, what was guessed stays guessed."""
     if not given:
         return document
-    if editable and typed(given, "check", int, None) != _check(document):
-        file.notes.add("texts whose guesses have been edited, read as answers", bool(given.get("guessed")))
-        return document
-    if ranges := checked_ranges(typed(given, "guessed", list), len(document.text), clip=True):
-        return with_guesses(document, ranges, typed(given, "by", str, "") or file.name)
+    if ranges := typed(given, "guessed", list):
+        ranges = checked_ranges(ranges, len(document.text), clip=True)
+        has_moved = typed(given, "length", int, _length(document)) != _length(document)  # as with other line ends
+        return with_guesses(
+            document, whole(document) if has_moved else ranges, typed(given, "by", str, "") or file.name
+        )
     return document if document.spans else document.saying(document.said())
 
 
@@ -143,11 +145,5 @@ def details(span: Mention) -> Record:
     return found if identifier is None else found | {"identifier": identifier}
 
 
-def _check(document: Document) -> int:
-    """A sum of the spans that no format changes: it counts only their letters and digits."""
-    spans = {_letters([document.text[a:b], label]) for a, b, label in document.spans if document.text[a:b].strip()}
-    return zlib.crc32(" ".join(sorted(spans)).encode())
-
-
-def _letters(parts: Iterable[str]) -> str:
-    return "/".join("".join(filter(str.isalnum, part)) for part in parts)
+def _length(document: Document) -> int:
+    return len(document.text.rstrip())  # WebAnno keeps no white space at the end

@@ -38,7 +38,7 @@ UNNAMED_SESSION = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
 class Prodigy(JsonFormat):
     """Prodigy's JSON Lines. Records about one input are merged, and spans with no `answer` are guesses."""
 
-    hides_unopened = False
+    names_readers = True
 
     def claims(self, file: InputFile) -> float:
         def is_own(record: Record) -> bool:

@@ -2,48 +2,41 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from attrs import Factory, define, evolve
+from attrs import define, evolve
 
 from alframe import AlframeError, Document, InputFile, Notes, Source, Statement
-from alframe_plugins.formats.unopened import unopened
 
 Place = tuple[str, ...]  # the parts of a path
-SAMPLE_CHARACTERS = 2_000_000
-UNLABELLED = "texts with no spans, read as unlabelled"
-NO_ENTITIES = "texts with no spans, read as having no entities (to overrule: --empty unlabelled)"
-NEVER_OPENED = "texts with no spans, read as never opened, since {} (to overrule: --empty no-entities)"
+UNOPENED = (
+    "texts with no spans, read as unlabelled, since they may never have been opened "
+    "(if somebody has read them all: --empty no-entities)"
+)
+NO_ENTITIES = "texts with no spans, read as having no entities (if nobody has read them: --empty unlabelled)"
 
 
 @define(eq=False)
 class _Text:
-    """What the survey keeps of a document, and what it decides about it."""
+    """What the survey keeps of a document, and what it finds out about it."""
 
     key: int
     name: str
-    size: int
-    count: int | None  # of its spans; None if it says nothing about empty texts
     statements: Sequence[Statement]
-    document: Document | None  # kept only for a sample
-    why_unopened: str = ""
     annotator: str = ""
     copies: Sequence["_Text"] = ()  # the same text in each annotator's files, in the order of reading
 
 
 class Surveyed:
-    """A format that looks through its files before it reads them.
+    """A format that says what its texts with no spans mean, and joins the copies that several annotators labelled."""
 
-    It decides which texts were never opened, and joins the copies of a text that several annotators labelled.
-    """
-
-    hides_unopened = True  # a text that nobody opened looks like one with no entities
+    saves_unopened = False  # whether its tool saves a text that nobody opened just like one with no entities
+    names_readers = False  # whether each record says that somebody has read it
 
     def __init__(self) -> None:
-        self._texts: dict[str, list[_Text]] | None = None
-        self._kept: dict[str, tuple[list[Document], Notes]] = {}  # small files need not be read again
+        self._texts: dict[str, list[_Text]] = {}
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         """The documents as the file alone shows them."""
@@ -56,90 +49,55 @@ class Surveyed:
     def prepare(self, files: Sequence[InputFile]) -> None:
         self._texts = {}
         places = [(place, file) for file in files if (place := self.workplace(evolve(file)))]
-        several = len({place for place, _ in places}) > 1
+        if len({place for place, _ in places}) < 2:
+            return
         works: dict[Place, list[_Text]] = defaultdict(list)
-        summary = _Summariser(several)
-        for place, file in places if several or self.hides_unopened else ():
+        for place, file in places:
             with suppress(AlframeError):  # reading the file will report it
-                texts = list(map(summary, self.documents(evolve(file, notes=(notes := Notes())))))
-                if all(text.document for text in texts):
-                    self._kept[str(file.path)] = [text.document for text in texts if text.document], notes
-                self._texts[str(file.path)] = texts
-                works[place] += texts
-        for texts in works.values():
-            if self.hides_unopened and files[0].empty != "no-entities":
-                _find_unopened(texts, files[0].empty == "unlabelled")
-        if several:
-            _find_annotators(works)
+                self._texts[str(file.path)] = [
+                    _Text(hash(one.text), str(one.meta.get("id", "")).rpartition("/")[2], one.said())
+                    for one in self._with_empty_texts_settled(evolve(file, notes=Notes()))
+                ]
+                works[place] += self._texts[str(file.path)]
+        _find_annotators(works)
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        if self._texts is None:
-            self.prepare([file])
-        surveyed = iter((self._texts or {}).get(str(file.path), ()))
-        kept, notes = self._kept.pop(str(file.path), (None, Notes()))
-        file.notes.counts.update(notes.counts)
-        for document in self.documents(file) if kept is None else kept:
-            if text := next(surveyed, None):
-                if text.why_unopened:
-                    file.notes.add(NEVER_OPENED.format(text.why_unopened) if not file.empty else UNLABELLED)
-                    document = evolve(document, labelled=())
-                elif text.count == 0 and self.hides_unopened and not file.empty:
-                    file.notes.add(NO_ENTITIES)
-                if text.copies and text is not text.copies[0]:
+        surveyed = iter(self._texts.get(str(file.path), ()))
+        for document in self._with_empty_texts_settled(file):
+            if (text := next(surveyed, None)) and text.copies:
+                if text is not text.copies[0]:
                     continue
-                if text.copies:
-                    document = _joined(document, text)
-                    file.notes.add("texts that are in several annotators' files, read as one", len(text.copies) > 1)
+                document = _joined(document, text)
+                file.notes.add("texts that are in several annotators' files, read as one", len(text.copies) > 1)
             if len(document.statements) > 1:
                 file.notes.add(
                     "places where annotators differ, which are unknown until settled", len(document.disputes)
                 )
             yield document
 
+    def _with_empty_texts_settled(self, file: InputFile) -> Iterator[Document]:
+        """Teaching an unread text as "no entities" can ruin a model, while passing over an empty one costs little."""
+        if self.names_readers or file.empty == "no-entities" or not self.workplace(file):
+            yield from self.documents(file)
+            return
+        is_unread = self.saves_unopened or file.empty == "unlabelled" or not self._has_spans(file)
+        for document in self.documents(file):
+            if document.labelled and not document.spans and not document.statements:
+                note = "texts with no spans, read as unlabelled" if file.empty else UNOPENED
+                file.notes.add(note if is_unread else NO_ENTITIES)
+                document = evolve(document, labelled=()) if is_unread else document
+            yield document
 
-def seem_unopened(documents: Iterable[Document]) -> bool:
-    """Whether a reader would take some of these labelled texts for ones that nobody opened."""
-    texts = list(map(_Summariser(keeps_statements=False), (evolve(one, statements=()) for one in documents)))
-    _find_unopened(texts, all_are=False)
-    return any(text.why_unopened for text in texts)
+    def _has_spans(self, file: InputFile) -> bool:
+        return any(said.spans for one in self.documents(evolve(file, notes=Notes())) for said in one.said())
 
 
 def parts_of(file: InputFile) -> Place:
     return Path(str(file.path)).absolute().parts
 
 
-@define
-class _Summariser:
-    keeps_statements: bool
-    _sampled: Counter[bool] = Factory(Counter)  # the characters of the texts with spans, and of those without
-
-    def __call__(self, document: Document) -> _Text:
-        is_telling = bool(document.labelled) and (bool(document.spans) or not document.statements)
-        is_guess = bool(document.statements) and all(said.source.is_guess for said in document.statements)
-        self._sampled[bool(document.spans)] += len(document.text)
-        return _Text(
-            hash(document.text),
-            str(document.meta.get("id", "")).rpartition("/")[2],
-            len(document.text),
-            len(document.spans) if is_telling and not is_guess else None,
-            document.said() if self.keeps_statements else (),
-            document if self._sampled[bool(document.spans)] < SAMPLE_CHARACTERS else None,
-        )
-
-
-def _find_unopened(texts: list[_Text], all_are: bool) -> None:
-    texts = [text for text in texts if text.count is not None]
-    if len({text.name for text in texts}) == len(texts) and not all(text.name.isdecimal() for text in texts):
-        texts.sort(key=lambda text: re.sub(r"\d+", lambda number: number[0].zfill(20), text.name))  # doc9, then doc10
-    counts = [text.count or 0 for text in texts]
-    found = {at: "told" for at, count in enumerate(counts) if not count} if all_are else {}
-    sample = {at: text.document for at, text in enumerate(texts) if text.document}
-    for at, why in (found or unopened(counts, [text.size for text in texts], sample)).items():
-        texts[at].why_unopened, texts[at].statements = why, ()
-
-
 def _find_annotators(works: dict[Place, list[_Text]]) -> None:
-    """Two places are annotators' if they share a text and its name, or half of the smaller one's texts."""
+    """Two places are annotators' if they have a text under the same id, or if one has all of the other's texts."""
     copies: dict[tuple[int, int], dict[Place, _Text]] = defaultdict(dict)
     for place, texts in works.items():
         seen: Counter[int] = Counter()
@@ -153,7 +111,7 @@ def _find_annotators(works: dict[Place, list[_Text]]) -> None:
             shared[first, other] += len(works[other]) if holders[first].name == holders[other].name != "" else 1
     names: dict[Place, str] = {}
     for (one, other), count in sorted(shared.items()):
-        if 2 * count >= min(len(works[one]), len(works[other])):
+        if count >= min(len(works[one]), len(works[other])):
             names.setdefault(one, _telling_part(one, other))
             names.setdefault(other, _telling_part(other, one))
     are_people = sum(any(not said.source.is_guess for text in works[p] for said in text.statements) for p in names) > 1

@@ -30,14 +30,22 @@ class Sentence(NamedTuple):
 
 
 def tagged(
-    documents: Iterable[Document], file: OutputFile, scheme: str = "iob2", whole: bool = False, layers: bool = False
+    documents: Iterable[Document],
+    file: OutputFile,
+    scheme: str = "iob2",
+    whole: bool = False,
+    layers: bool = False,
+    space: str = " ",
 ) -> Iterator[tuple[Document, list[Sentence]]]:
-    """Each document, split, with its sentences: with `whole`, only those that are fully labelled."""
+    """Each document, split, with its sentences: with `whole`, only those that are fully labelled.
+
+    `space` stands for the spaces in a label.
+    """
     count, labels = 0, set[str]()
     for batch in batches(with_common_labels(documents, file.notes)):
         corpus = Corpus.from_documents(batch, Splitter(), file.notes, nested=layers)
         labels.update(corpus.spans.names)
-        columns = [_tags(corpus, spans, file, scheme) for spans in _layers(corpus.spans)]
+        columns = [_tags(corpus, spans, file, scheme, space) for spans in _layers(corpus.spans)]
         tags = columns[0] if len(columns) == 1 else list(map("\t".join, zip(*columns, strict=True)))
         words = np.array(corpus.vocabulary, object)[corpus.words].tolist()
         sentences = list(map(Sentence, *map(corpus.by_sentence, (words, tags, corpus.guessed.tolist()))))
@@ -51,8 +59,22 @@ def tagged(
             note_disputes(document, file.notes)
             yield document, [sentences[at] for at in range(first, last) if kept[at]]
     _check_names(labels, file, scheme)
+    _check_spaces(labels, space, file)
     if not count:
         raise file.empty()
+
+
+def _check_spaces(labels: Iterable[str], space: str, file: OutputFile) -> None:
+    """Tell of the labels that are written with `space` for their spaces, and refuse two that would become one."""
+    written: dict[str, str] = {}
+    for label in sorted(labels):
+        name = space.join(label.split())
+        if written.setdefault(name, label) != label:
+            raise AlframeError(
+                f"{file.path}: in this format the labels {written[name]!r} and {label!r} would both be written as "
+                f"{name}. Rename one, or choose another format."
+            )
+        file.notes.add("labels written with _ in place of a space", " " in label and space == "_")
 
 
 def _check_names(labels: set[str], file: OutputFile, scheme: str) -> None:
@@ -82,9 +104,9 @@ def _layers(spans: Spans) -> list[Spans]:
     return [spans[np.equal(numbers, number)] for number in range(len(reach))]
 
 
-def _tags(corpus: Corpus, spans: Spans, file: OutputFile, scheme: str) -> list[str]:
+def _tags(corpus: Corpus, spans: Spans, file: OutputFile, scheme: str, space: str) -> list[str]:
     lengths = spans.ends - spans.starts
-    names = [" ".join(name.split()) for name in spans.names]
+    names = [space.join(name.split()) for name in spans.names]
     tags = np.where(corpus.labelled & file.task.spans, "O", "_").astype(object)
     inside = ranges(spans.starts, spans.ends)
     if not file.task.spans:

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import Corpus, Scheme, Spans, widened
+from alframe.jobs import suited_task
 from alframe.tags.chances import LEAST, SHARPNESS, weigh
-from alframe.tags.nesting import clear_of_earlier, hidden_by_flattening, split_layers
+from alframe.tags.nesting import clear_of_earlier, split_layers
 
 spans_lists = st.lists(st.tuples(st.integers(0, 9), st.integers(1, 5), st.sampled_from("ab")), max_size=9).map(
     lambda rows: sorted({(start, start + length, label) for start, length, label in rows})
@@ -94,9 +95,8 @@ def test_touching_and_widening_with_overlaps(triples, start, length):
     assert widened(start, end, triples) == (max(e for e in uncut if e <= start), min(e for e in uncut if e >= end))
 
 
-def test_a_stray_overlap_is_no_reason_to_nest():
-    flat = [(3 * i, 3 * i + 2, "a") for i in range(300)]
-    inner = [(3 * i, 3 * i + 1, "b") for i in range(300)]
-    assert hidden_by_flattening(Spans.of(flat + inner[:2])) == 0
-    assert hidden_by_flattening(Spans.of(flat + inner[:30])) == 30
-    assert hidden_by_flattening(Spans.of(flat[:2] + inner[:2])) == 2
+@pytest.mark.parametrize("count", [1, 300])
+def test_one_span_inside_another_makes_the_task_nested_however_many_do_not(count):
+    flat = [(3 * i, 3 * i + 2, "a") for i in range(count)]
+    others = [[], [(1, 3, "b")], [(0, 1, "b")], [(1, 2, "b")], [(0, 2, "b")]]
+    assert [suited_task(Spans.of(flat + more)) for more in others] == ["ner", "ner", "nested", "nested", "nested"]

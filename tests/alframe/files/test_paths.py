@@ -141,11 +141,21 @@ def test_the_next_write_clears_a_killed_ones_draft_but_not_a_live_ones(tmp_path)
 
 def test_files_that_share_no_label_tell_only_of_their_own(tmp_path, caplog):
     for label in ("Disease", "Drug"):
-        (tmp_path / f"{label}.conll").write_text(f"word B-{label}\nother O\n\n" * 100)
+        (tmp_path / f"{label}.conll").write_text(f"word B-{label}\nother O\n")
     assert all(document.is_labelled for document in alframe.read_documents(tmp_path))
     assert "no label in common" in caplog.text
     documents = list(alframe.read_documents(tmp_path, own_labels=True))
     assert [document.only(["Drug"]).is_labelled for document in documents] == [False, True]
+
+
+def test_files_are_of_one_job_if_another_shares_a_label_with_each_and_so_is_a_brat_folder(tmp_path):
+    for name, tags in {"a": ["X", "X"], "b": ["Y", "Y"], "c": ["X", "Y"]}.items():
+        (tmp_path / f"{name}.conll").write_text("".join(f"{name} B-{tag}\nand O\n" for tag in tags))
+        (tmp_path / "brat").mkdir(exist_ok=True)
+        (tmp_path / "brat" / f"{name}.txt").write_text(name)
+        (tmp_path / "brat" / f"{name}.ann").write_text(f"T1\t{name.upper()} 0 1\t{name}\n")
+    for paths in sorted(tmp_path.glob("*.conll")), tmp_path / "brat":
+        assert [one.only(["X"]).is_labelled for one in alframe.read_documents(paths, own_labels=True)] == [True] * 3
 
 
 def test_a_folders_files_come_in_the_order_of_their_numbers(tmp_path):

@@ -147,3 +147,10 @@ def test_a_library_that_does_not_work_is_named_and_a_good_model_is_not_blamed(to
     with pytest.raises(AlframeError, match=r"libraries that are installed.*tokenizers") as error:
         alframe.load(folder.parent / "model")
     assert not isinstance(error.value, alframe.OfflineError)
+
+
+def test_an_erased_texts_vectors_go(toy, settings, vectors, folder):
+    taught(pool := toy(20), settings)
+    assert list(vectors.iterdir())
+    Registry().create("features", "encoder").forget(pool.corpus.documents[:1], folder)
+    assert not list(vectors.iterdir())

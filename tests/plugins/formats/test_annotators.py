@@ -159,26 +159,22 @@ def labelled(documents):
     return [document.is_labelled for document in documents]
 
 
-def test_truly_empty_sentences_are_kept(read, sentences, caplog):
-    assert all(labelled(read("a.jsonl", lines(sentences))))
-    assert "read as having no entities (to overrule: --empty unlabelled)" in caplog.text
-    told = read("a.jsonl", lines(sentences), empty="unlabelled")
-    assert labelled(told) == [bool(record["label"]) for record in sentences]
+@pytest.mark.parametrize("order", [None, len, lambda spans: -len(spans)], ids=["mixed", "empty first", "empty last"])
+def test_the_format_and_the_user_say_what_an_empty_text_means_whatever_the_order(read, sentences, caplog, order):
+    records = sorted(sentences, key=lambda record: order(record["label"])) if order else sentences
+    have_spans = [bool(record["label"]) for record in records]
+    assert labelled(read("doccano.jsonl", lines(records))) == have_spans
+    assert f"--empty no-entities): {have_spans.count(False)}" in caplog.text
+    assert all(labelled(read("doccano.jsonl", lines(records), empty="no-entities")))
+
+    published = lines({"text": record["text"], "entities": record["label"]} for record in records)
+    assert all(labelled(read("published.jsonl", published)))
+    assert f"--empty unlabelled): {have_spans.count(False)}" in caplog.text
+    assert labelled(read("published.jsonl", published, empty="unlabelled")) == have_spans
 
 
-def test_the_last_records_were_never_opened(read, sentences, caplog):
-    done = sentences[: next(at for at in range(20, 60) if sentences[at - 1]["label"])]
-    content = lines([*done, *(record | {"label": []} for record in sentences[len(done) : 60])])
-    assert labelled(read("a.jsonl", content)) == [at < len(done) for at in range(60)]
-    assert "never opened, since they come in a long run (to overrule: --empty no-entities)" in caplog.text
-    assert all(labelled(read("a.jsonl", content, empty="no-entities")))
-
-
-def test_scattered_records_were_never_opened(read, sentences, caplog):
-    rng = random.Random(0)
-    records = [record | {"label": []} if rng.random() < 0.3 else record for record in sentences]
-    assert labelled(read("a.jsonl", lines(records))) == [bool(record["label"]) for record in records]
-    assert "words that the other texts always label" in caplog.text
+def test_a_file_with_no_span_at_all_is_unlabelled(read):
+    assert labelled(read("a.json", json.dumps([[TEXT, {"entities": []}]]))) == [False]
 
 
 def test_a_brat_folder_with_few_texts_done(tmp_path):
@@ -222,3 +218,11 @@ def test_zips_within_a_zip_share_one_limit(read):
         archive.writestr("a.txt", b"a" * 2**24)
     with pytest.raises(AlframeError, match="limit"):
         read("outer.zip", zipped({f"{number}.zip": inner.getvalue() for number in range(9)}))
+
+
+def test_files_that_share_only_some_texts_are_peoples_if_those_have_the_same_ids(tmp_path):
+    for has_ids, expected in (False, 6), (True, 4):
+        for name, numbers in ("ann", (1, 2, 3)), ("bob", (2, 3, 4)):
+            records = [{"text": f"{TEXT} {n}", "label": SPANS[name]} | ({"id": n} if has_ids else {}) for n in numbers]
+            (tmp_path / f"{name}.jsonl").write_text(lines(records))
+        assert len(list(alframe.read_documents(tmp_path))) == expected

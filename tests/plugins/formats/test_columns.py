@@ -171,3 +171,13 @@ def test_a_long_running_text_comes_in_parts_and_goes_out_whole(read, tmp_path, m
     assert [document.meta for document in documents] == [{"part": 1}, {"part": 2}, {"part": 3}]
     alframe.write(documents, tmp_path / "out.conll")
     assert (tmp_path / "out.conll").read_text() == content
+
+
+def test_a_labels_spaces_are_written_as_underscores_unless_that_joins_two(tmp_path, caplog):
+    spans = [alframe.Mention(0, 3, "daily dose"), alframe.Mention(4, 7, "daily_dose")]
+    alframe.write([alframe.Document("one two", spans[:1], [(0, 7)])], tmp_path / "a.conll")
+    assert (tmp_path / "a.conll").read_text().split() == ["one", "B-daily_dose", "two", "O"]
+    assert "_ in place of a space: 1" in caplog.text
+    with pytest.raises(alframe.AlframeError, match="would both be written as daily_dose"):
+        alframe.write([alframe.Document("one two", spans, [(0, 7)])], tmp_path / "b.conll")
+    assert not (tmp_path / "b.conll").exists()

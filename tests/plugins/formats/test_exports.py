@@ -39,12 +39,6 @@ def test_doccano_offsets_that_look_like_code_points_are_reported(read, caplog):
     assert "--from doccano-code-points: 1" in caplog.text
 
 
-def test_a_long_run_of_empty_doccano_records_was_never_opened(read):
-    done, empty = {"text": "Mira", "label": [[0, 4, "PER"]]}, {"text": "Ode", "label": []}
-    documents = read("a.jsonl", lines(empty, done, *[empty] * 60))
-    assert [document.is_labelled for document in documents] == [True, True] + [False] * 60
-
-
 def test_a_zip_as_doccano_exports_it(read, quoted, samples):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("all.jsonl", samples["doccano.jsonl"][0])

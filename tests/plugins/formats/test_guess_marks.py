@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -130,12 +131,27 @@ def test_edited_columns_are_all_guesses_but_other_line_ends_are_no_edit(tmp_path
     assert "--checked" in caplog.text
 
 
-def test_guesses_that_a_person_corrected_in_doccano_are_answers(read, tmp_path):
-    alframe.write([Document(TEXT).saying([GUESS])] * 2, tmp_path / "out.jsonl", "doccano")
-    untouched, edited = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
-    edited["label"].append([10, 15, "LOC"])
-    documents = read("back.jsonl", f"{json.dumps(untouched)}\n{json.dumps(edited)}")
-    assert [len(document.answered().spans) for document in documents] == [0, 4]
+@pytest.mark.parametrize("format", [format for format in WITH_MARKS if format != "spacy"])
+@pytest.mark.parametrize("statements", [[GUESS], [ANSWER, GUESS]], ids=["predicted", "filled"])
+def test_guesses_stay_guesses_when_a_label_is_renamed(tmp_path, registry, quoted, format, statements):
+    suffix = alframe.usual_suffix(format, registry).removesuffix(".zip")
+    alframe.write([Document(TEXT).saying(statements)], path := tmp_path / f"out{suffix}", format, registry=registry)
+    for file in filter(Path.is_file, tmp_path.rglob("*")):
+        file.write_bytes(file.read_bytes().replace(b"LOC", b"TOWN"))
+    documents = list(alframe.read_documents(path, registry=registry))
+    assert ("Riga", "TOWN") in quoted(documents)
+    answers = {words for words, _ in quoted(document.answered() for document in documents)}
+    assert answers <= ({"Mira", "Tartu"} if ANSWER in statements else set())
+    checked = alframe.read_documents(path, registry=registry, checked=True)
+    assert ("Riga", "TOWN") in quoted(document.answered() for document in checked)
+
+
+def test_guesses_stay_guesses_when_spans_or_the_text_are_edited(read, tmp_path):
+    alframe.write([Document(TEXT).saying([GUESS])], tmp_path / "out.jsonl", "doccano")
+    record = json.loads((tmp_path / "out.jsonl").read_text())
+    for edit in {"label": []}, {"label": [[10, 15, "LOC"]]}, {"text": f"{TEXT} Lena woke."}:
+        (document,) = read("back.jsonl", json.dumps(record | edit))
+        assert (document.is_labelled, document.answered().labelled) == (True, [])
 
 
 @pytest.mark.parametrize(

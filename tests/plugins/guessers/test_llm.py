@@ -267,3 +267,11 @@ def test_the_command_shows_its_budget_first_and_keeps_guesses_but_no_key(server,
     assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     with Project.open(tmp_path / "p") as project:
         assert len(project.guesses()["tiny"].spans) == 10
+
+
+def test_an_erased_text_leaves_no_trace_and_the_other_answers_stay(server, ask, tmp_path):
+    server.faults = [None, f"As with town 3: {answers('abcd')}"]
+    assert ask(12) == 12
+    LanguageModel.forget([alframe.Document("Listen. Mira rode to town 3.")], tmp_path)
+    assert not any(b"town 3" in path.read_bytes() for path in tmp_path.iterdir())
+    assert (ask(12), server.asked[12:]) == (12, ["Mira rode to town 3."])

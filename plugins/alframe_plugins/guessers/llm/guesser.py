@@ -1,6 +1,7 @@
 """The guesser that asks an LLM."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from alframe import AlframeError, Corpus, Document, Guesses, Notes, Span, excerp
 from alframe.arrays import Bools
 from alframe.progress import reporting
 from alframe_plugins.guessers.llm.prompt import locate, messages
-from alframe_plugins.guessers.llm.replies import Refused, Replies, Reply
+from alframe_plugins.guessers.llm.replies import FILE, Refused, Replies, Reply, erase
 
 SENTENCES_A_REQUEST, CHARACTERS_A_REQUEST = 8, 1_200  # they share the cost of the instructions and examples
 LONGEST_SENTENCE = 5_000  # characters; a longer one is not asked about
@@ -54,6 +55,12 @@ class LanguageModel:
         self._faults: dict[str, str] = {}  # by sentence: why it has no answer, if it has none
         self._replied = 0
         self.notes = Notes()
+
+    @staticmethod
+    def forget(documents: Sequence[Document], folder: Path) -> None:
+        """Take these texts out of the replies that are kept in a project's folder."""
+        if (folder / FILE).is_file():
+            erase(folder / FILE, [document.text for document in documents])
 
     def paid_for(self, corpus: Corpus) -> Bools:
         """For each sentence, whether an answer is stored."""

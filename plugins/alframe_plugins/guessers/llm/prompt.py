@@ -34,10 +34,15 @@ def messages(labels: Mapping[str, str], task: str, examples: Sequence[Document],
     rules = INSTRUCTIONS.format(task=TASKS.get(task, ANY_TASK), labels=listed, label=_json(next(iter(labels))))
     turns = [("system", rules)]
     if examples:
-        quoted = [[{"text": _line(own.text[a:b]), "label": label} for a, b, label in own.spans] for own in examples]
-        answers = "\n".join(_json({"sentence": number, "spans": spans}) for number, spans in enumerate(quoted, 1))
+        answers = written_reply([[(_line(one.text[a:b]), label) for a, b, label in one.spans] for one in examples])
         turns += [("user", _numbered([example.text for example in examples])), ("assistant", answers)]
     return [{"role": role, "content": content} for role, content in [*turns, ("user", _numbered(texts))]]
+
+
+def written_reply(answers: Sequence[Sequence[Quote]]) -> str:
+    """The reply that gives these quotes from each sentence."""
+    listed = ([{"text": words, "label": label} for words, label in quotes] for quotes in answers)
+    return "\n".join(_json({"sentence": number, "spans": spans}) for number, spans in enumerate(listed, 1))
 
 
 def read_reply(reply: str, count: int) -> list[list[Quote] | None]:

@@ -4,12 +4,15 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 from attrs import frozen
 
 from alframe import AlframeError
-from alframe_plugins.guessers.llm.prompt import Quote, read_reply
+from alframe_plugins.guessers.llm.prompt import Quote, read_reply, written_reply
 
+FILE = "replies.db"  # as a project names it
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS replies (
     question TEXT NOT NULL,  -- a hash of the model's name, the task, and the labels with their definitions
@@ -40,8 +43,7 @@ class Replies:
             self._database.execute(SCHEMA)
             query = "SELECT sentences, reply FROM replies WHERE question = ? ORDER BY rowid"
             for sentences, reply in self._database.execute(query, [self._question]):
-                if isinstance(text := json.loads(reply), str):  # release 0.2.0 stored whatever it was sent
-                    self.answers |= _answers(json.loads(sentences), text)
+                self.answers |= _answers(json.loads(sentences), json.loads(reply))
         except (sqlite3.Error, ValueError) as error:
             raise AlframeError(f"{path}: the stored replies cannot be read ({error}). Move the file away.") from None
 
@@ -53,6 +55,32 @@ class Replies:
             self.answers |= answers
 
 
-def _answers(sentences: Sequence[str], reply: str) -> dict[str, list[Quote]]:
+def erase(path: Path, texts: Sequence[str]) -> None:
+    """Drop the sentences of these texts. Any reply may echo them, so each keeps only what it quotes from its own."""
+    erased = "\0".join(map(_letters, texts))
+    try:
+        with closing(sqlite3.connect(path, 30)) as database:
+            database.execute("PRAGMA secure_delete = ON")
+            with database:
+                for row, sentences, reply in database.execute("SELECT rowid, sentences, reply FROM replies").fetchall():
+                    kept = {
+                        sentence: [quote for quote in quotes if _letters(quote[0]) in _letters(sentence)]
+                        for sentence, quotes in _answers(json.loads(sentences), json.loads(reply)).items()
+                        if _letters(sentence) not in erased
+                    }
+                    values = json.dumps(list(kept)), json.dumps(written_reply(list(kept.values()))), row
+                    database.execute("UPDATE replies SET sentences = ?, reply = ? WHERE rowid = ?", values)
+            database.execute("VACUUM")
+    except (sqlite3.Error, ValueError) as error:
+        raise AlframeError(f"{path}: the stored replies cannot be erased ({error}). Delete the file.") from None
+
+
+def _answers(sentences: Sequence[str], reply: object) -> dict[str, list[Quote]]:
+    if not isinstance(reply, str):  # release 0.2.0 stored whatever it was sent
+        return {}
     quoted = zip(sentences, read_reply(reply, len(sentences)), strict=True)
     return {sentence: quotes for sentence, quotes in quoted if quotes is not None}
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split()).casefold()
