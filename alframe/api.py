@@ -31,6 +31,7 @@ from alframe.integrations.frames import mentions
 from alframe.jobs import convert, predict, train
 from alframe.learning.loop import Loop
 from alframe.learning.polishing import Polished
+from alframe.models.comparison import Comparison, compare
 from alframe.models.evaluation import Evaluation, evaluate
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
@@ -60,6 +61,7 @@ __all__ = [
     "Block",
     "Candidates",
     "Combiner",
+    "Comparison",
     "Context",
     "Corpus",
     "Cost",
@@ -112,6 +114,7 @@ __all__ = [
     "batches",
     "bridge_spaces",
     "choices",
+    "compare",
     "compile_pattern",
     "convert",
     "decode",

@@ -19,7 +19,10 @@ EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("examples.py").write_text("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), "utf-8")
+    code = "\n".join(EXAMPLE.findall(page.read_text("utf-8")))
+    if "import spacy" in code:
+        pytest.importorskip("spacy")
+    Path("examples.py").write_text(code, "utf-8")
     runpy.run_path("examples.py")
 
 

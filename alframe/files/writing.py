@@ -99,7 +99,7 @@ def _other_kind(file: InputFile, kind: str, registry: Registry) -> str | None:
         return None
     if file.magic.startswith(b"SQLite format 3"):
         return "a database, such as a project's"
-    if file.magic.startswith(b"PK") and file.magic[30:40] == b"model.json":  # the name of a zip's first member
+    if _holds_model(file):
         return None if kind == MODEL else "a model"
     if kind == MODEL:
         return None if file.suffix in MODEL_SUFFIXES else "not a model"
@@ -133,3 +133,13 @@ def suited_format(path: str | os.PathLike[str], format: str | None, registry: Re
             f"{path}: its name does not tell the format. Name one with --to. {choices('', suited or formats)}"
         )
     return suited[0]
+
+
+def is_model(path: Path) -> bool:
+    """Whether this names a model, by its suffix or its first bytes."""
+    file = InputFile(path, "")
+    return file.suffix in MODEL_SUFFIXES or (path.is_file() and _holds_model(file))
+
+
+def _holds_model(file: InputFile) -> bool:
+    return file.magic.startswith(b"PK") and file.magic[30:40] == b"model.json"  # the name of a zip's first member

@@ -1,11 +1,11 @@
 """How well a tagger does on labelled text, and where it goes wrong."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from attrs import Factory, asdict, define, frozen
+from attrs import Factory, asdict, define, evolve, frozen
 
 from alframe.errors import AlframeError
 from alframe.models.tagger import Tagger
@@ -15,11 +15,13 @@ from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
 from alframe.text.ranges import merge_ranges
-from alframe.text.statements import Mention
+from alframe.text.spans import Spans
+from alframe.text.statements import Mention, Statement
 
 CONTEXT = 30  # characters on each side of an example
 EXAMPLES = 2  # kept of each confusion
 NOTHING = Score(0, 0, 0)
+Judged = tuple[Document, list[Mention]]  # the truth, and those of a tagger's spans that it can judge
 
 
 @frozen
@@ -93,54 +95,120 @@ class Evaluation:
 
 
 def evaluate(
-    tagger: Tagger, gold: Corpus | Iterable[Document], labels: Sequence[str] | None = None, nested: bool | None = None
+    tagger: Tagger,
+    gold: Corpus | Iterable[Document],
+    labels: Sequence[str] | None = None,
+    nested: bool | None = None,
+    mapping: Mapping[str, str] | None = None,
 ) -> Evaluation:
     """Score all labels, or only these. Unknown text is skipped, and so are guesses.
 
     Of overlapping true spans only the longest counts, unless `nested`, which by default is as in the tagger's task.
+    `mapping` first renames labels, the tagger's and the text's alike.
     """
-    if isinstance(gold, Corpus):
-        gold = gold.source or gold.to_documents(gold.spans, gold.labelled)
-    result, notes = Evaluation(tagger.task.metric), Notes()
-    any_labelled = any_guessed = False
-    for batch in batches(document.only(labels) if labels else document for document in gold):
-        any_guessed |= any(document.guessed for document in batch)
+    scoring = Scoring([tagger], labels, nested, mapping)
+    deque(scoring.judged(gold), maxlen=0)
+    return scoring.finished()[0]
+
+
+class Scoring:
+    """Evaluates some taggers in one pass over a text."""
+
+    def __init__(
+        self,
+        taggers: Sequence[Tagger],
+        labels: Sequence[str] | None,
+        nested: bool | None,
+        mapping: Mapping[str, str] | None,
+    ) -> None:
+        self._taggers, self._mapping = taggers, mapping or {}
+        self._labels = self._renamed(labels or ())
+        self._nested = any(tagger.task.nested for tagger in taggers) if nested is None else nested
+        self._results = [Evaluation(tagger.task.metric) for tagger in taggers]
+        self._notes, self._met = Notes(), {label for tagger in taggers for label in tagger.labels}
+        self._any_labelled = self._any_guessed = False
+
+    def judged(self, gold: Corpus | Iterable[Document]) -> Iterator[tuple[Judged, ...]]:
+        """For each document, what each tagger made of it."""
+        if isinstance(gold, Corpus):
+            gold = gold.source or gold.to_documents(gold.spans, gold.labelled)
+        for batch in batches(map(self._prepared, gold)):
+            self._any_guessed |= any(document.guessed for document in batch)
+            yield from zip(*(self._scored(batch, side) for side in range(len(self._taggers))), strict=True)
+
+    def finished(self) -> list[Evaluation]:
+        if self._any_guessed and not self._any_labelled:
+            raise AlframeError(
+                "The text's labels are all a model's guesses, not the truth. Give a file that people labelled."
+            )
+        if not self._any_labelled:
+            task = self._taggers[0].task_name
+            raise AlframeError(f"The text has no labels for the task {task!r}. Give a labelled file.")
+        check_known(self._mapping, self._met)
+        check_known(self._labels, self._renamed(self._met))
+        names = ["the model"] if len(self._taggers) == 1 else ["the first model", "the second model"]
+        for name, tagger, result in zip(names, self._taggers, self._results, strict=True):
+            result.labels = dict(sorted(result.labels.items()))
+            unknown = sorted(result.labels.keys() - self._renamed(tagger.labels))
+            self._notes.add(
+                f"spans scored as misses, since {name} has no label {', '.join(unknown[:5])} (see --labels and --map)",
+                sum(result.labels[label].gold for label in unknown),
+            )
+        self._notes.report()
+        return self._results
+
+    def _scored(self, batch: list[Document], side: int) -> list[Judged]:
+        tagger, result, notes = self._taggers[side], self._results[side], Notes() if side else self._notes
         answers = [document.answered() for document in batch]
-        corpus = Corpus.from_documents(
-            answers, tagger.splitter, notes, tagger.task.nested if nested is None else nested
-        )
-        notes.add(f"{'guessed or ' * any_guessed}unlabelled words not scored", (~corpus.labelled).sum())
-        any_labelled |= bool(corpus.labelled.any())
+        corpus = Corpus.from_documents(answers, tagger.splitter, notes, self._nested)
+        notes.add(f"{'guessed or ' * self._any_guessed}unlabelled words not scored", (~corpus.labelled).sum())
+        self._any_labelled |= bool(corpus.labelled.any())
         truths, text = corpus.to_documents(corpus.spans, corpus.labelled), tagger.split(batch)
-        for truth, tagged in zip(truths, text.to_documents(tagger.best(text)), strict=True):
-            result.add(truth, _judged(tagged, truth, labels))
-        if tagger.calibration:
-            for truth, tagged in zip(truths, text.to_documents(tagger.predict(text, BARS[0])), strict=True):
-                result.add_rated(truth, _judged(tagged, truth, labels))
-    if any_guessed and not any_labelled:
-        raise AlframeError(
-            "The text's labels are all a model's guesses, not the truth. Give a file that people labelled."
+
+        def against_truths(spans: Spans) -> list[Judged]:
+            pairs = zip(truths, text.to_documents(spans), strict=True)
+            return [(truth, _judged(self._as_scored(tagged), truth)) for truth, tagged in pairs]
+
+        for truth, found in (best := against_truths(tagger.best(text))):
+            result.add(truth, found)
+        for truth, found in against_truths(tagger.predict(text, BARS[0])) if tagger.calibration else ():
+            result.add_rated(truth, found)
+        return best
+
+    def _prepared(self, document: Document) -> Document:
+        self._met.update(span[2] for said in document.said() for span in said.spans)
+        return self._as_scored(document)
+
+    def _as_scored(self, document: Document) -> Document:
+        """With the new names of its labels, and only those that were asked for."""
+        if self._mapping and document.statements:
+            document = document.saying([self._renamed_statement(said) for said in document.statements])
+        elif self._mapping:
+            document = evolve(document, spans=self._renamed_spans(document.spans))
+        return document.only(self._labels) if self._labels else document
+
+    def _renamed(self, labels: Iterable[str]) -> set[str]:
+        return {self._mapping.get(label, label) for label in labels}
+
+    def _renamed_spans(self, spans: Iterable[Mention]) -> list[Mention]:
+        named = (
+            Mention(span[0], span[1], self._mapping.get(span[2], span[2]), getattr(span, "confidence", None))
+            for span in spans
         )
-    if not any_labelled:
-        raise AlframeError(f"The text has no labels for the task {tagger.task_name!r}. Give a labelled file.")
-    result.labels = dict(sorted(result.labels.items()))
-    check_known(labels or (), {*tagger.labels, *result.labels})
-    unknown = sorted(result.labels.keys() - set(tagger.labels))
-    notes.add(
-        f"spans scored as misses, since the model has no label {', '.join(unknown[:5])} (see --labels)",
-        sum(result.labels[label].gold for label in unknown),
-    )
-    notes.report()
-    return result
+        return sorted(set(named))
+
+    def _renamed_statement(self, said: Statement) -> Statement:
+        sought = None if said.labels is None else frozenset(self._renamed(said.labels))
+        return evolve(said, spans=self._renamed_spans(said.spans), labels=sought)
 
 
 def _figures(score: Score) -> dict[str, float]:
     return {"precision": score.precision, "recall": score.recall, "f1": score.f1, **asdict(score)}
 
 
-def _judged(tagged: Document, truth: Document, labels: Sequence[str] | None) -> list[Mention]:
+def _judged(tagged: Document, truth: Document) -> list[Mention]:
     """The model's spans that can be marked right or wrong: those within labelled text, or overlapping a true span."""
-    spans = (tagged.only(labels) if labels else tagged).spans
+    spans = tagged.spans
     if truth.is_labelled:
         return list(spans)
     starts, ends = [start for start, _ in truth.labelled], [end for _, end in truth.labelled]
@@ -168,7 +236,7 @@ def _paired(missed: list[Mention], spurious: list[Mention]) -> Iterator[tuple[Me
     yield from ((None, span) for span in spurious[at:])
 
 
-def _context(text: str, start: int, end: int) -> str:
+def context_of(text: str, start: int, end: int) -> str:
     """The range and the text around it, on one line, without the words that the edges would cut."""
     before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
     before = before.split(" ", 1)[-1] if start > CONTEXT else before
@@ -184,6 +252,6 @@ def _record(result: Evaluation, gold: Mention | None, guess: Mention | None, doc
     if len(examples := result.examples.setdefault(kind, [])) < EXAMPLES:
         text, spans = document.text, [span for span in (gold, guess) if span]
         start, end = min(span.start for span in spans), max(span.end for span in spans)
-        context = _context(text, start, end)
+        context = context_of(text, start, end)
         gold_text, guess_text = (text[span.start : span.end] if span else None for span in (gold, guess))
         examples.append(Example(document.meta.get("id", number), gold, guess, gold_text, guess_text, context))

@@ -1,0 +1,120 @@
+"""Whether new text is like that which a model was trained on, judged by how often it uses each letter.
+
+That is enough to tell apart subjects, registers and languages, costs little, and keeps nothing of the text.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from attrs import asdict, frozen
+
+from alframe.arrays import Floats, Ints
+
+KINDS = 32  # of letters, by code point, which keeps apart those of most alphabets. A gap between words is of kind 0.
+PASSAGE = 2_000  # letters and gaps: about 350 words of English
+FOLDS = 10
+FURTHER = 1.5  # how many times further out than the training text's middle passage an unlike one lies
+LEAST_VARIANCE = 0.25  # that of the root of a count which varies by chance alone
+AT_ONCE = 2**18  # characters
+
+
+@frozen
+class Familiarity:
+    """What a training text's passages are like."""
+
+    means: tuple[float, ...]  # for each kind of letter, of the root of its count in a passage
+    variances: tuple[float, ...]
+    usual: float  # the median distance of a passage from the other folds
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Familiarity | None":
+        """None if there is too little text to tell how it varies."""
+        roots = _Passages().completed_by(texts)
+        if len(roots) < FOLDS:
+            return None
+        # Neighbours share their subject, so a passage is measured against distant ones, as new text will be.
+        folds = np.array_split(np.arange(len(roots)), FOLDS)
+        distances = [_distances(roots[fold], *_moments(np.delete(roots, fold, axis=0))) for fold in folds]
+        means, variances = (tuple(values.round(3).tolist()) for values in _moments(roots))
+        # Text that repeats itself varies less than chance, which no new text can.
+        return cls(means, variances, round(max(float(np.median(np.concatenate(distances))), 0.5), 3))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain data, for JSON."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, held: Mapping[str, Any]) -> "Familiarity":
+        means, variances = (tuple(map(float, held[key])) for key in ("means", "variances"))
+        if not (len(means) == len(variances) == KINDS and min(variances) > 0):
+            raise ValueError("its record of the training text has another shape")
+        return cls(means, variances, float(held["usual"]))
+
+
+class Watch:
+    """Sets the texts that go by against a model's training text: all of them, or the `last` so many passages."""
+
+    def __init__(self, familiarity: Familiarity | None, last: int | None = None) -> None:
+        self._familiarity, self._passages = familiarity, _Passages()
+        self._unlike: deque[bool] = deque(maxlen=last)
+
+    def see(self, texts: Iterable[str]) -> None:
+        if known := self._familiarity:
+            distances = _distances(self._passages.completed_by(texts), np.array(known.means), np.array(known.variances))
+            self._unlike.extend((distances > FURTHER * known.usual).tolist())
+
+    @property
+    def notice(self) -> str | None:
+        """What to tell the user, if more than half of the passages are unlike, by two standard errors."""
+        unlike, count = sum(self._unlike), len(self._unlike)
+        if unlike - count / 2 <= math.sqrt(count):
+            return None
+        return (
+            f"Most of this text ({unlike / count:.0%}) is unlike the text that the model was trained on, so its "
+            "estimate and confidences may not hold. Label some of it, and run `alframe evaluate`."
+        )
+
+
+class _Passages:
+    """Cuts a stream of texts into passages of one length, so that chance plays the same part in each."""
+
+    def __init__(self) -> None:
+        self._rest: Ints = np.empty(0, np.uint8)
+
+    def completed_by(self, texts: Iterable[str]) -> Floats:
+        """A row for each passage, with the root of each kind's count. Roots vary alike for rare and common kinds."""
+        joined, rows = " ".join([*texts, ""]), [np.empty((0, KINDS), np.int64)]
+        for start in range(0, len(joined), AT_ONCE):
+            kinds = np.concatenate([self._rest, _kinds(joined[start : start + AT_ONCE])])
+            count = len(kinds) // PASSAGE
+            whole, self._rest = kinds[: count * PASSAGE].reshape(count, PASSAGE), kinds[count * PASSAGE :]
+            cells = (whole + KINDS * np.arange(count)[:, None]).ravel()
+            rows.append(np.bincount(cells, minlength=count * KINDS).reshape(count, KINDS))
+        return np.sqrt(np.vstack(rows) + 3 / 8)
+
+
+def _kinds(text: str) -> Ints:
+    """All between two words is one gap, so that punctuation and the way of splitting make no difference."""
+    kinds = _kind_of_character().take(np.frombuffer(text.encode("utf-32-le", "replace"), "<u4"), mode="clip")
+    is_kept = kinds < KINDS
+    is_kept[1:] |= is_kept[:-1].copy()
+    return kinds[is_kept] % KINDS
+
+
+@cache
+def _kind_of_character() -> Ints:
+    """KINDS for all but letters. The last entry stands for the rare characters past it too."""
+    characters = map(chr, range(2**16))
+    return np.array([ord(one.lower()[0]) % KINDS if one.isalpha() else KINDS for one in characters], np.uint8)
+
+
+def _moments(roots: Floats) -> tuple[Floats, Floats]:
+    return roots.mean(axis=0), np.maximum(roots.var(axis=0), LEAST_VARIANCE)
+
+
+def _distances(roots: Floats, means: Floats, variances: Floats) -> Floats:
+    return ((roots - means) ** 2 / variances).mean(axis=1)

@@ -1,0 +1,51 @@
+import codecs
+import json
+import re
+
+import pytest
+
+import alframe
+from alframe.models.familiarity import Familiarity, Watch
+from alframe.simulation.demo import SAMPLE
+
+
+@pytest.fixture(scope="module")
+def pool():
+    return [document.text for document in alframe.read_documents(SAMPLE / "pool.conll")]
+
+
+def notice(known, *parts, last=None):
+    watch = Watch(known, last)
+    for texts in parts:
+        watch.see(texts)
+    return watch.notice
+
+
+def foreign(texts):
+    return [codecs.encode(text, "rot13") for text in texts]
+
+
+def test_only_unlike_text_is_noticed_and_only_when_there_is_enough(pool):
+    known = Familiarity.from_dict(json.loads(json.dumps(Familiarity.of(pool).as_dict())))
+    more = [document.text for document in alframe.read_documents(SAMPLE / "test.conll")]
+    assert notice(known, more * 2) is None
+    assert "(100%) is unlike" in notice(known, foreign(more * 2))
+    assert notice(known, foreign(more[:1])) is None
+    assert notice(known, foreign(pool), pool, last=10) is None
+    assert notice(known, pool, foreign(pool), last=10)
+
+
+def test_case_punctuation_and_the_way_of_giving_the_text_change_nothing(pool):
+    raw = [re.sub(r" ([.,])", r"\1", text).replace('"', "“").upper() for text in pool]
+    assert Familiarity.of(raw) == Familiarity.of([" ".join(pool)]) == Familiarity.of(pool)
+    assert notice(Familiarity.of(pool), *([word] for word in " ".join(foreign(pool)).split()))
+
+
+def test_the_record_is_the_same_size_for_any_text_and_has_only_numbers(pool):
+    held = Familiarity.of([*pool, "Zebulon Quix \ud800 🚲 東京"]).as_dict()
+    assert [type(value) for value in (*held["means"], *held["variances"], held["usual"])] == [float] * 65
+
+
+def test_too_little_training_text_gives_no_record_and_no_notice(pool):
+    assert Familiarity.of(pool[:1]) is None
+    assert notice(None, foreign(pool)) is None
