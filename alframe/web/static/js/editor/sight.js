@@ -11,7 +11,7 @@ function freeBand() {
     [...document.querySelectorAll(selector)].filter((bar) => getComputedStyle(bar).position === "sticky");
   const tops = stuck(innerWidth > NARROW ? ".banners" : ".banners, .palette").map((bar) => bar.offsetHeight);
   const bottoms = stuck(".actions").map((bar) => bar.getBoundingClientRect().top);
-  return { top: Math.max(0, ...tops), bottom: Math.min(innerHeight, ...bottoms) };
+  return { top: tops.reduce((sum, height) => sum + height), bottom: Math.min(innerHeight, ...bottoms) };
 }
 
 // Scrolls as little as it takes to show an element, or its start if it is too tall.
@@ -19,7 +19,7 @@ export function reveal(element) {
   if (!element) return;
   const [box, band] = [element.getBoundingClientRect(), freeBand()];
   const [toTop, toBottom] = [box.top - band.top - MARGIN, box.bottom - band.bottom + MARGIN];
-  if (toTop < 0 || toBottom > 0) scrollBy(0, Math.min(toTop, toBottom));
+  scrollBy(0, Math.min(toTop, Math.max(toBottom, 0)));
 }
 
 // What is selected, or else the caret.

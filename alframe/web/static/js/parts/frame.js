@@ -40,7 +40,9 @@ function Dialog({ Content }) {
 export function Frame({ children }) {
   const { project, person, dialog, route } = state;
   useKeys((key) => key === "?" && (() => showDialog(Help)));
+  const banners = useRef();
   useLayoutEffect(() => {
+    document.body.style.setProperty("--banners", `${banners.current.offsetHeight}px`); // the labels stay below them
     if (project) document.title = `${project.name} · alframe`;
   });
   return html`
@@ -57,7 +59,9 @@ export function Frame({ children }) {
         <button class="quiet" onClick=${() => showDialog(Help)}>Help <kbd>?</kbd></button>
       </span>
     </header>
-    <section class="banners" aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}><${Messages} /></section>
+    <section class="banners" ref=${banners} aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}>
+      <${Messages} />
+    </section>
     ${project?.model.problem && html`<aside class="banner fault" id="model-problem" aria-label="The model">
       <span dir="auto">${project.model.problem}</span>
     </aside>`}
