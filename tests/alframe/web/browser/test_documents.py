@@ -67,9 +67,14 @@ def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look)
 
 def test_the_place_in_a_long_document_is_kept(site, look):
     screen = look(site(["\n\n".join(f"Paragraph p{number} has some words." for number in range(400))]))
-    screen.go("document", id=0)
-    screen.page.locator(".sheet p").nth(300).scroll_into_view_if_needed()
-    screen.mark("p300", "1")
+    screen.go("search", q="p100")
+    screen.click("Document 1", "link")
+    screen.page.locator(".sheet p").nth(200).scroll_into_view_if_needed()
+    screen.mark("p200", "1")
+    screen.reload()
+    expect(screen.word("p200")).to_be_in_viewport()
+    screen.page.locator(".sheet p").nth(300).evaluate("paragraph => paragraph.scrollIntoView({block: 'center'})")
+    expect(screen.word("p300")).to_be_in_viewport()
     screen.visit("Documents")
     screen.click("Document 1", "link")
     expect(screen.word("p300")).to_be_in_viewport()
@@ -164,6 +169,14 @@ def test_a_list_keeps_its_place_and_recovers_from_an_outage(site, look):
     screen.poll()
     expect(screen.rows).to_have_count(2)
     screen.hides("The server does not answer")
+
+
+def test_a_long_answer_in_a_list_does_not_look_as_if_it_ended_early(site, look):
+    screen = look(site([" ".join(f"word{number}" for number in range(203))]), size=(1280, 2000))
+    screen.press("w Enter")
+    screen.visit("History")
+    expect(screen.rows).to_contain_text("more characters")
+    expect(screen.page.locator(".rows .range")).to_have_css("border-right-width", "0px")
 
 
 def test_an_empty_project_says_what_it_lacks(site, look):

@@ -17,15 +17,14 @@ function Notice({ text, isFault, action }) {
   <//>`;
 }
 
-const isOnShow = ({ id, at }) => at === location.hash || id === state.question?.id;
+const isOnShow = ({ id, at, kept }) => (kept ? id === state.question?.id : at === location.hash);
 
 // Changes that are alike, and are unsaved for the same reason.
 function Unsaved(changes) {
   const [{ id, what, at, stage, fault, objection }] = changes;
   const drop = () => {
-    const isShown = changes.some((change) => change.id === state.question?.id);
     for (const change of changes) discard(change.id);
-    if (isShown) follow();
+    if (state.route.view === "label") follow();
   };
   const more = changes.length > 1 ? `, and ${changes.length - 1} more` : "";
   const text = stage === "refused" ? `Not saved: ${what}${more}. ${fault}` : `Not saved yet: ${what}${more}.`;

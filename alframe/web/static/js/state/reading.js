@@ -172,9 +172,11 @@ export function takeBack() {
 // `shows` them. Newer suggestions come in below what has been on screen. So nothing moves while it is being read.
 export async function catchUp({ shows = false } = {}) {
   await flush();
-  const { sheet, editedAt } = state.reading ?? {};
-  const fresh = sheet && !waiting().length && (await get("screen/document", { document: sheet.document }).catch(() => null));
-  if (!fresh || !state.reading?.draft) return;
+  const { sheet, series, editedAt } = state.reading ?? {};
+  if (!sheet || waiting().length) return;
+  const fresh = await get("screen/document", { document: sheet.document }).catch((error) => ({ error }));
+  if (state.reading?.series !== series) return;
+  if (fresh.error) return fresh.error.refusal && update({ reading: { fault: fresh.error.message } });
   if (state.reading.editedAt !== editedAt) return shows && catchUp({ shows });
   const { draft, shownTo, past, warning } = state.reading;
   const [marks, known] = [given(fresh.spans), fresh.known.map(rangeOf)];
