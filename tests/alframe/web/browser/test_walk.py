@@ -17,6 +17,7 @@ TEXTS = [
     for text in range(12)
 ]
 LOOK = """() => {
+  const BESIDE = {start: -3, end: 3};
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const extent = (selector) => {
     const words = all(`:is(.reading, .sheet) ${selector} .word`);
@@ -41,9 +42,14 @@ LOOK = """() => {
     range: extent('.range'),
     pen: document.querySelector('.choice[aria-pressed=true] .name')?.textContent,
     words: all('.editor .word').map((word) => [Number(word.dataset.start), Number(word.dataset.end), target(word)]),
-    edges: all('mark > .handle').map((edge) => [span(edge.parentNode), target(edge, edge.dataset.edge === 'end' ? 3 : -3)]),
+    edges: all('mark > .handle').map((edge) => [span(edge.parentNode), target(edge, BESIDE[edge.dataset.edge])]),
   };
 }"""
+CROSS = """() => [...document.querySelectorAll('mark:hover:not(:has(mark:hover)) > .remove')].flatMap((cross) => {
+  const {x, y} = cross.getClientRects()[0];
+  const point = [-6, -11, -16].map((up) => [x + 3, y + up]).find((at) => document.elementFromPoint(...at) === cross);
+  return point ? [[cross.parentNode.dataset.span.split(',').map(Number), point]] : [];
+})"""
 
 
 class Shown(NamedTuple):
@@ -138,13 +144,7 @@ class Hands:
     def cross_out(self):
         if words := [word for word in self.shown.words if touching(self.shown.spans, word)]:
             self.screen.page.mouse.move(*self.rng.choice(words)[2])
-            cross = """() => [...document.querySelectorAll('mark:hover:not(:has(mark:hover)) > .remove')].flatMap(each => {
-              const {x, y} = each.getClientRects()[0];
-              const points = [-6, -11, -16].map(up => [x + 3, y + up]);
-              const point = points.find(at => document.elementFromPoint(...at) === each);
-              return point ? [[each.parentNode.dataset.span.split(',').map(Number), point]] : [];
-            })"""
-            for span, point in self.screen.page.evaluate(cross):
+            for span, point in self.screen.page.evaluate(CROSS):
                 count = len(self.shown.spans)
                 self.screen.page.mouse.click(*point)
                 self.changed_only(span)
