@@ -68,13 +68,17 @@ class Watch:
             self._unlike.extend((distances > FURTHER * known.usual).tolist())
 
     @property
+    def share(self) -> float:
+        """Of the passages, those that are unlike."""
+        return sum(self._unlike) / max(len(self._unlike), 1)
+
+    @property
     def notice(self) -> str | None:
         """What to tell the user, if more than half of the passages are unlike, by two standard errors."""
-        unlike, count = sum(self._unlike), len(self._unlike)
-        if unlike - count / 2 <= math.sqrt(count):
+        if (self.share - 0.5) * math.sqrt(len(self._unlike)) <= 1:
             return None
         return (
-            f"Most of this text ({unlike / count:.0%}) is unlike the text that the model was trained on, so its "
+            f"Most of this text ({self.share:.0%}) is unlike the text that the model was trained on, so its "
             "estimate and confidences may not hold. Label some of it, and run `alframe evaluate`."
         )
 
