@@ -77,7 +77,6 @@ def test_review_finds_each_slip_of_a_test_sentence(make, host, look, sample):
         row = screen.rows.filter(has=screen.page.locator(".range mark", has_text=f"{words}PER"))
         while not row.count():
             screen.shows("Checking the answers")
-            screen.page.wait_for_timeout(250)
             screen.poll()
         row.get_by_role("link", name="Check").click()
         screen.shows("The model would say")
@@ -122,6 +121,44 @@ def test_a_format_says_what_it_would_leave_out_and_offers_to_finish(site, look):
     screen.go("download", format="hf")
     screen.shows("It holds all 3 marks")
     assert len(download(screen, "Download the labels").path().read_text(encoding="utf-8").splitlines()) == 2
+
+
+def test_the_counts_of_a_download_follow_the_answers(site, look):
+    ann = look(site(["Mira left Tartu", "Jaan left Riga"]))
+    ann.visit("Download")
+    ann.shows("Nothing is marked yet")
+    look(ann.site, "bob").press("w Home 3 End 1 Enter")
+    ann.poll()
+    ann.shows("It holds all 2 marks")
+
+    ann.page.get_by_label("Spreadsheets keep").select_option("0.9")
+    ann.page.route("**/download/*", lambda route: route.fulfill(status=400, json={"error": route.request.url}), times=1)
+    ann.click("Fill the rest")
+    expect(refusal := ann.page.locator(".banner.fault")).to_contain_text("fill=1")
+    expect(refusal).not_to_contain_text("min_confidence")
+
+
+@pytest.mark.slow
+def test_the_screen_says_why_the_encoder_failed_and_claims_no_model_before_there_is_one(make, host, look, tmp_path):
+    (folder := tmp_path / "network").mkdir()
+    recipe = f'extends = "encoder"\n[options]\n"encoder.model" = {json.dumps(str(folder))}\n'
+    (tmp_path / "broken.toml").write_text(recipe, encoding="utf-8")
+    texts = [f"{name} left Tartu on day {day}." for day in range(20) for name in ("Mira", "Jaan")]
+    screen = look(host(make(texts, recipe=tmp_path / "broken.toml")))
+    expect(screen.page.locator("#model-problem")).to_contain_text("has no config.json", timeout=120_000)
+    screen.read()
+    screen.press("s")
+    expect(screen.page.locator(".stage")).to_have_attribute("data-how", "model")
+    screen.hides("expects to learn")
+    screen.press("w Home 3 Enter")
+    expect(screen.page.locator("#answers")).to_have_text("1 answer")
+    while not screen.site.labelling.report.trained:
+        screen.poll()
+    screen.read()
+    screen.press("s")
+    screen.shows("expects to learn")
+    screen.visit("Documents")
+    screen.shows(str(folder))
 
 
 @pytest.mark.slow

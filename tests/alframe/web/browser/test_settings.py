@@ -21,6 +21,31 @@ def test_a_recipe_that_cannot_run_says_why_and_cannot_be_chosen(site, look):
     expect(words).not_to_have_css("color", usable.evaluate("option => getComputedStyle(option).color"))
 
 
+def test_a_label_that_is_there_already_is_not_added_unasked(site, look):
+    screen = look(site(["Mira left Tartu"], ["drug"]))
+    screen.visit("Settings")
+    for name, words in (("drug", "already"), ("Drug", "Add Drug beside drug?")):
+        screen.page.get_by_label("New label").fill(name)
+        screen.press("Enter")
+        screen.shows(words)
+    screen.click("Cancel")
+    assert list(screen.site.labelling.project.labels.names) == ["drug"]
+
+
+def test_a_label_is_deleted_under_the_name_that_it_was_just_given(site, look):
+    screen = look(site(["Mira left Tartu"]))
+    screen.visit("Settings")
+    form = screen.page.get_by_role("group").first
+    form.get_by_label("Examples").fill("N,N-dimethyltryptamine")
+    form.get_by_label("Name").fill("drug")
+    screen.settle()
+    assert screen.site.labelling.project.labels.words("LOC") == ["N,N-dimethyltryptamine"]
+    form.get_by_role("button", name="Delete").click()
+    screen.shows("Delete drug?")
+    screen.press("Enter")
+    assert sorted(screen.site.labelling.project.labels.names) == ["ORG", "PER"]
+
+
 def test_a_source_of_guesses_is_removed(site, look):
     said = alframe.Statement(alframe.Source("llm", "guess"), [(0, 15)], [alframe.Mention(0, 4, "PER")])
     screen = look(site([alframe.Document("Mira left Tartu").saying([said])]))

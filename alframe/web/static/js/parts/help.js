@@ -6,20 +6,20 @@ import { html } from "../html.js";
 const GROUPS = {
   Mark: [
     ["Click or drag", "Mark words with the chosen label"],
-    ["{1} … {0}", "Give the selection a label"],
+    ["{1} … {0}", "Choose a label. It goes to the outlined words, if there are any."],
     ["{L}", "Find a label by name"],
     ["{Backspace}", "Remove the selected mark"],
-    ["{X}", "Remove all marks in the brackets"],
+    ["{X}", "Remove all marks in the brackets, or in the shaded sentence"],
     ["{Z}", "Undo an edit"],
     ["{P}", "Work by letters, for part of a word. Or hold Alt and drag."],
   ],
   Select: [
-    ["{←} {→}", "The next word"],
+    ["{←} {→}", "The next word or mark"],
     ["{↑} {↓}", "The next mark, outer ones first"],
-    ["{J}", "Jump to a word by typing its start"],
-    ["{Shift} {←} {→}", "Move the end of the selection or mark"],
+    ["{J}", "Jump to the next word that starts as you type"],
+    ["{Shift} {←} {→}", "Stretch the selection or mark"],
     ["{Alt} {←} {→}", "Move its start. Or drag a mark's edge."],
-    ["{Esc}", "Let go of a mark, to put another inside or around it"],
+    ["{Esc}", "Select nothing"],
     ["{/}", "Search for the selection"],
   ],
   "In a question": [

@@ -25,7 +25,7 @@ function Omissions({ format, by }) {
   return html`
     <div id="omissions" class=${warnings.length ? "caution stack tight" : "stack tight"}>
       ${warnings.map((text) => html`<p>${text}</p>`)}
-      ${!warnings.length && html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
+      ${!warnings.length && (spans ? html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>` : "Nothing is marked yet.")}
       ${Object.keys(notes).length > 0 && html`<details class="small" open=${!warnings.length}>
         <summary>Details</summary>
         ${Object.entries(notes).map(([note, times]) => html`<p>${note}: ${number(times)}</p>`)}
