@@ -1,4 +1,4 @@
-"""Prints the table of docs/evaluating.md: the share of passages that are unlike the pool, starred where that is noticed.
+"""For docs/evaluating.md: the share of passages that are unlike the pool, with a star where that is noticed.
 
 python tests/benchmarks/unlike_text.py [--dev]
 """
