@@ -1,18 +1,16 @@
 """The protocol against a real server. The model is far too small to say anything of the prompt's quality."""
 
-import json
 import socket
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-import alframe
-from alframe_plugins.guessers.llm.guesser import LanguageModel
+from alframe_plugins.guessers.llm.prompt import messages
+from alframe_plugins.guessers.llm.server import Server
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -37,13 +35,11 @@ def url():
 
 
 @pytest.mark.slow
-def test_a_real_servers_reply_is_stored_and_not_asked_for_again(url, tmp_path):
-    corpus, path = alframe.Corpus.from_tokens([["Mira", "rode", "to", "Oslo", "."]]), tmp_path / "replies.db"
-    example = alframe.Document("Lena left.", [alframe.Mention(0, 4, "PER")])
-    options = {"model": MODEL, "examples": [example], "replies": str(path), "max_tokens": 40, "timeout": 600}
-    for _ in range(2):
-        guesses = LanguageModel(url, {"PER": "A person's name."}, **options).guess(corpus)
-        assert guesses.seen.shape == (5,)
-    with closing(sqlite3.connect(path)) as database:
-        ((reply,),) = database.execute("SELECT reply FROM replies").fetchall()
-    assert json.loads(reply).strip()
+def test_a_real_server_replies_within_the_limit(url):
+    server = Server(url, None, 600)
+    asked = messages({"PER": "A person's name."}, "ner", [], ["Mira rode to Oslo."])
+    with server.connected() as portal:
+        short, longer = (portal.call(server.ask, MODEL, asked, most) for most in (2, 20))
+    assert short.is_cut_off
+    assert 0 < len(short.text) < len(longer.text)
+    assert short.tokens < longer.tokens
