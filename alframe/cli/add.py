@@ -45,13 +45,13 @@ def command(
         if not project.labels.active:
             filling = filling._replace(labels=filling.labels_for([*earlier, *documents]))
         staged = stage(project, [*earlier, *documents])
-        with project.changing():
+        with project.acting(), project.changing():
             if task:
                 project.set_task(task)
             if recipe:
                 project.set_recipe(recipe)
             lines = list(filling.change_settings(project))
-            added = add_staged(project, staged, filling.person)
+            added = add_staged(project, staged, filling.person, filling.complete)
             if split_again or splitter:
                 project.split_again(splitter)
         project.refresh()

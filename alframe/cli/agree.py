@@ -30,6 +30,7 @@ def command(
 ) -> None:
     """Show how far people agree: in a project, in a file of several people's labels, or between files."""
     from alframe.project import Project
+    from alframe.project.dealing.team import Team
     from alframe.project.views.agreement import file_agreement, project_agreement
 
     registry = alframe.Registry(plugin_files)
@@ -40,20 +41,23 @@ def command(
         with Project.open(source, registry) as project:
             return project.documents()
 
+    unfinished: list[str] = []
     with working("Comparing"):
         if len(sources) == 1 and Project.is_project(sources[0]):
             with Project.open(sources[0], registry) as project:
-                figures = project_agreement(project)
+                figures, unfinished = project_agreement(project), Team(project).unfinished()
         else:
             names = [f"{path} ({n + 1})" if sources.count(path) > 1 else str(path) for n, path in enumerate(sources)]
             figures = file_agreement(dict(zip(names, map(documents, sources), strict=True)))
+    if unfinished and not figures["pairs"]:
+        raise alframe.AlframeError(" ".join(["There is nothing to compare yet.", *unfinished]))
     if not figures["pairs"]:
         raise alframe.AlframeError(
             NOBODY
             if len(sources) == 1
             else "The files have no labelled text in common. Give labels for the same texts."
         )
-    click.echo(json.dumps(figures, indent=2) if as_json else "\n".join(_lines(figures)))
+    click.echo(json.dumps(figures, indent=2) if as_json else "\n".join([*_lines(figures), *unfinished]))
 
 
 def _lines(figures: dict[str, Any]) -> Iterator[str]:

@@ -31,6 +31,7 @@ _OPTIONS = (
     ),
     guess_options,
     click.option("--by", "person", metavar="NAME", help="The person who gave the files' labels."),
+    click.option("--complete", is_flag=True, help="The files were checked for every label, even those they never use."),
     click.option(
         "--overlap",
         type=click.FloatRange(0, 1),
@@ -54,6 +55,7 @@ class Filling(NamedTuple):
     definitions: list[tuple[str, str]]
     guesses: GivenGuesses
     person: str | None
+    complete: bool
     team: dict[str, Any]
     strategy: str | None
     reading: dict[str, Any]
@@ -84,9 +86,9 @@ class Filling(NamedTuple):
             for label, text in self.definitions:
                 project.edit_label(label, definition=text)
             for label, entries in words.items():
-                project.edit_label(label, words=[*project.labels.named(label).words, *entries])
+                project.edit_label(label, words=[*project.labels.words(label), *entries])
             for label, patterns in self.guesses.patterns.items():
-                project.edit_label(label, patterns=[*project.labels.named(label).patterns, *patterns])
+                project.edit_label(label, patterns=[*project.labels.patterns(label), *patterns])
             if self.strategy:
                 project.set_strategy(self.strategy)
             project.set_team(**self.team)
@@ -121,6 +123,7 @@ def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
         definitions: list[tuple[str, str]],
         given: GivenGuesses,
         person: str | None,
+        complete: bool,
         strategy: str | None,
         **options: Any,
     ) -> Any:
@@ -128,7 +131,8 @@ def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
         team = {name: value for name, value in team.items() if value is not None}
         reading = {name: options.pop(name) for name in set(options) - own}
         return command(
-            filling=Filling(files, labels or [], definitions, given, person, team, strategy, reading), **options
+            filling=Filling(files, labels or [], definitions, given, person, complete, team, strategy, reading),
+            **options,
         )
 
     for option in reversed(_OPTIONS):
@@ -145,12 +149,12 @@ def team_line(settings: dict[str, Any]) -> str:
 
 def added_lines(project: "Project", added: "Added") -> Iterator[str]:
     yield f"Texts added: {added.documents:,}, with {added.words:,} words"
-    if added.restored:
-        yield f"Removed texts that are back, with their labels: {added.restored:,}"
+    if added.removed:
+        yield f"Removed texts, left out: {added.removed:,}. `alframe remove --restore` brings them back."
     if added.repeated:
         yield f"Repeated texts, kept once: {added.repeated:,}"
     if added.revised:
-        yield f"Earlier texts with much the same sentences, which take the new labels there: {added.revised:,}"
+        yield f"Earlier texts with passages in common, which take the new labels there: {added.revised:,}"
     for theirs, ours in added.renamed.items():
         yield f"The files' {theirs} is taken as {ours}."
     if added.labelled_words and (added.spans or not added.unknown):
@@ -160,6 +164,7 @@ def added_lines(project: "Project", added: "Added") -> Iterator[str]:
             yield f"Those words hold no {', '.join(absent)}, and the model will take that as true."
     if added.unsought:
         yield f"The files have no {', '.join(added.unsought)} at all, so they count as not labelled for it."
+        yield "If they were checked for every label, add them again with --complete."
     if added.people:
         yield "Spans by each person: " + ", ".join(f"{name} {count:,}" for name, count in sorted(added.people.items()))
         if disputes := project.standing.dispute_count:

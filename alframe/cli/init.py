@@ -36,6 +36,7 @@ def command(
     """
     from alframe.jobs import suited_task
     from alframe.project import Project
+    from alframe.project.intake.importing import add_documents
     from alframe.project.recipes import best_recipe
 
     registry, is_empty = alframe.Registry(plugin_files), not (filling.files or filling.guesses.files)
@@ -50,7 +51,7 @@ def command(
         documents = filling.with_guesses(documents, labels, project.task_name, registry)
         lines = list(filling._replace(labels=labels or filling.labels_for(documents)).change_settings(project))
         if documents:
-            lines += added_lines(project, project.add(documents, filling.person))
+            lines += added_lines(project, add_documents(project, documents, filling.person, filling.complete))
         if not task:
             project.set_task(suited_task(project.standing.flat_spans(project.standing.spans)))
         if not recipe:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @project_argument
 @click.option("--rename", multiple=True, metavar="OLD=NEW", callback=pairs, help="Give a label another name.")
 @click.option("--merge", multiple=True, metavar="LABEL=INTO", callback=pairs, help="Give its spans to another label.")
+@click.option("--recheck", is_flag=True, help="With --merge: words checked for only one of the two become unknown.")
 @click.option("--unmerge", multiple=True, metavar="LABEL", help="Bring back a merged label, with its spans.")
 @click.option("--delete", multiple=True, metavar="LABEL", help="Hide a label and its spans.")
 @click.option("--restore", multiple=True, metavar="LABEL", help="Bring back a deleted label, with its spans.")
@@ -28,6 +29,7 @@ def command(
     folder: Path,
     rename: list[tuple[str, str]],
     merge: list[tuple[str, str]],
+    recheck: bool,
     unmerge: tuple[str, ...],
     delete: tuple[str, ...],
     restore: tuple[str, ...],
@@ -49,7 +51,7 @@ def command(
                 for label, name in rename:
                     project.edit_label(label, name=name)
                 for label, into in merge:
-                    project.merge_labels(label, into.strip())
+                    project.merge_labels(label, into.strip(), recheck)
                 for label in delete:
                     project.delete_label(label)
         rows = list(_rows(project))
@@ -63,6 +65,7 @@ def _rows(project: "Project") -> Iterator[tuple[str, str]]:
         count = project.standing.counts[label.name]
         yield label.name, f"{count:,} span{'s' * (count != 1)}  {' '.join(label.definition.split())}".rstrip()
     for label in labels.merged:
-        yield label.name, f"merged into {labels.rows[label.merged_into or 0].name}; --unmerge brings it back"
+        if (into := labels.rows[label.merged_into or 0].name) != label.name:
+            yield label.name, f"merged into {into}; --unmerge brings it back"
     for label in labels.deleted:
         yield label.name, "deleted; --restore brings it back"

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     "--name", "names", multiple=True, metavar="NAME", help="A text's id, or its name on the screen. May be repeated."
 )
 @click.option("--restore", is_flag=True, help="Bring them back instead. With no file or name, bring back all.")
+@click.option("--erase", is_flag=True, help="Take them out of the folder for good, with their labels and all caches.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before erasing.")
 @reading_options
 @plugin_option
 def command(
@@ -29,20 +31,26 @@ def command(
     files: tuple[Path, ...],
     names: tuple[str, ...],
     restore: bool,
+    erase: bool,
+    yes: bool,
     plugin_files: tuple[Path, ...],
     **reading: Any,
 ) -> None:
     """Take texts out of a project: those of the files that were added by mistake, or some by name.
 
-    They are no longer asked about, learned from or exported. Nothing is erased: they can come back with their labels.
+    They are no longer asked about, learned from or exported. Without --erase, they can come back with their labels.
     """
     from alframe.project import Project
+    from alframe.project.intake.importing import add_erased
+    from alframe.project.intake.removing import check_removable
 
     if not (files or names or restore):
         raise click.UsageError("Give the files whose texts should go, or --name.")
+    if erase and restore:
+        raise click.UsageError("Give --erase or --restore, not both.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        texts = {document.text for document in read_texts(project, files, project.task_name, reading)}
-        found = list(map(project.number_of, texts))
+        documents = read_texts(project, files, project.task_name, reading)
+        found = list(map(project.number_of, {document.text for document in documents}))
         numbers = {number for number in found if number is not None} | _named(project, names)
         if files and not numbers:
             raise alframe.AlframeError(
@@ -50,7 +58,12 @@ def command(
             )
         answers = project.log.answers
         if restore:
-            click.echo(f"Texts brought back: {project.restore(numbers or None):,}")
+            click.echo(f"Texts brought back: {project.restore(numbers or None) + add_erased(project, documents):,}")
+        elif erase:
+            check_removable(project, numbers)
+            if not yes:
+                _confirm(len(numbers))
+            click.echo(f"Texts erased: {project.remove(numbers, erase=True):,}. Your own files are left as they are.")
         else:
             click.echo(f"Texts removed: {project.remove(numbers):,}. To bring them back, run this with --restore.")
         if moved := abs(project.log.answers - answers):
@@ -58,6 +71,14 @@ def command(
         if missing := found.count(None):
             click.echo(f"Texts of the files that the project does not have: {missing:,}")
         click.echo(f"Texts in the project: {len(project.texts.numbers):,}, with {project.layout.size[1]:,} words")
+
+
+def _confirm(count: int) -> None:
+    question = f"Erase {count:,} text{'s' * (count != 1)}, with all labels there? This cannot be taken back."
+    try:
+        click.confirm(question, abort=True, err=True)
+    except click.Abort:
+        raise alframe.AlframeError("Nothing was erased. To erase without being asked, give --yes.") from None
 
 
 def _named(project: "Project", names: tuple[str, ...]) -> set[int]:

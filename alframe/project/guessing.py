@@ -1,6 +1,7 @@
 """What `alframe guess` does: runs a guesser over a project's texts, and keeps what it finds."""
 
 import importlib.metadata
+import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -97,7 +98,7 @@ class Guessing:
     def run(self) -> Guessed:
         """Guess, and keep the guesses as they come. They replace what this source guessed before in the same places."""
         notes, found, waiting = getattr(self._guesser, "notes", Notes()), Counter[str](), defaultdict(list)
-        sentences = done = 0
+        sentences, done, batch = 0, 0, uuid.uuid4().hex
         names: dict[str, str] = {}
         try:
             with reporting("Guessing", sum(map(_words, chain(*self._parts))), "words") as report:
@@ -109,7 +110,7 @@ class Guessing:
                     for owner, said in self._statements(part, corpus, guesses.renamed(names)):
                         waiting[owner].append(said)
                     if names:  # until then, it may yet turn out that no label fits
-                        self._project.add_guesses(waiting)
+                        self._project.add_guesses(waiting, batch)
                         waiting.clear()
                     sentences += len(np.unique(corpus.sentence_of[guesses.seen]))
                     report(done := done + len(corpus.words))

@@ -6,15 +6,16 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from attrs import evolve
 
-from alframe.arrays import Bools
 from alframe.learning.validation import Slip
 from alframe.models.tagger import MODEL
 from alframe.project.dealing.documents import Documents
 from alframe.project.dealing.questions import Ask, Questions
 from alframe.project.dealing.suggesting import in_characters, uncontradicted
 from alframe.project.intake.answering import DEALT, Answer
+from alframe.project.intake.removing import clear_cache
 from alframe.project.log.entries import Entry
 from alframe.project.project import Project
+from alframe.project.resolver.sight import MODEL_VIEWER
 from alframe.project.training.report import Report
 from alframe.project.training.rounds import SLIPS
 from alframe.project.training.trainer import Trainer
@@ -31,10 +32,12 @@ class Labelling:
 
     def __init__(self, project: Project, clock: Callable[[], float] = time.monotonic) -> None:
         self.project, self._clock = project, clock
-        self.model = Trainer(project)
+        with project.seen_by(MODEL_VIEWER):
+            self.model = Trainer(project)
         self._reader = ThreadPoolExecutor(1)
         self._reading: Future[Project] | None = None
         self._search: Search | None = None
+        self._erasures = project.settings["erasures"]
         self._start_dealing()
 
     def close(self) -> None:
@@ -63,6 +66,10 @@ class Labelling:
         project.refresh(texts=False)
         if self._splits != project.settings["splits"]:
             self._start_dealing()
+        if self._erasures != project.settings["erasures"]:  # the model's process may have written since
+            self._erasures = project.settings["erasures"]
+            self.model.close()
+            clear_cache(project)
         self.model.follow()
 
     def next(self, person: str, run: str | None = None) -> Ask | None:
@@ -73,7 +80,8 @@ class Labelling:
         if not (ask := self._questions.next(person, self.report, run)):
             return None
         place = ask.document, ask.start, ask.end
-        known = self.project.standing.at(*place, person=person if ask.blind else None)
+        with self.project.seen_by(person):
+            known = self.project.standing.at(*place)
         start, end = widened(ask.start, ask.end, [*known.spans, *self.suggestions(person, *place)])
         return evolve(ask, start=start, end=end)
 
@@ -91,24 +99,14 @@ class Labelling:
     def release(self, person: str) -> None:
         self._questions.holds.release(person)
 
-    @property
-    def blind(self) -> Bools:
-        """For each sentence of the pool, whether people may see only their own labels there."""
-        return self._questions.team.blind()
-
-    def is_blind(self, person: str, document: int, start: int, end: int) -> bool:
-        """Whether the person may see only their own labels there."""
-        sentences, team = self.project.layout.touching(document, start, end), self._questions.team
-        return any(map(team.is_blind, sentences[:1] if self.project.settings["whole_documents"] else sentences))
-
     def suggestions(self, person: str, document: int, start: int, end: int) -> list[Mention]:
         """The guessed spans of the sentences that a range touches, but for those that go against an answer.
 
         People lean towards what they are shown. So there are none in a blind sentence, nor in one of the audit.
         """
-        project, team, predicted = self.project, self._questions.team, self.report.predicted
+        project, predicted = self.project, self.report.predicted
         sentences, layout = project.layout.touching(document, start, end), project.layout
-        shown = [own for own in sentences if not (project.audit.held_out[own] or team.is_blind(own))]
+        shown = [each for each in sentences if not (project.audit.held_out[each] or project.blind[each])]
         if not shown:
             return []
         offered = {MODEL: [] if predicted is None else list(in_characters(layout, predicted, shown))}
@@ -136,28 +134,28 @@ class Labelling:
     def undo(self, person: str, key: str, number: int | None = None) -> list[Entry]:
         """A question that is undone is the person's next."""
         undone = self.project.undo(person, key, number)
-        if len(undone) == 1 and undone[0].origin in DEALT and undone[0].kind != "withdraw":
+        if len(undone) == 1 and undone[0].origin in DEALT and undone[0].kind in ("answer", "skip"):
             self._questions.ask_again(undone[0])
         self.model.follow()
         return undone
 
-    def withdraw(self, person: str, number: int, key: str) -> Entry:
-        entry = self.project.withdraw(person, number, key)
-        self.model.follow()
-        return entry
-
     def slips(self) -> list[Slip]:
-        """The answers that are likeliest to be wrong, but for those that someone has looked at again."""
+        """The answers that are likeliest to be wrong, but for those that someone has checked since."""
         layout, standing, report = self.project.layout, self.project.standing, self.report
 
         def is_open(slip: Slip) -> bool:
-            if slip.sentence >= layout.size[0] or self._questions.team.is_blind(slip.sentence):
+            if slip.sentence >= layout.size[0] or self.project.blind[slip.sentence]:
                 return False
             place, entries = layout.characters(*slip[:3]), standing.entries_at(slip.sentence)
             there = [entry for entry in entries if overlap((entry.start, entry.end), place)]
-            return bool(there) and not any(
-                entry.origin == "review" or entry.id > report.studied[SLIPS] for entry in there
-            )
+            if not there or there[-1].id > report.studied[SLIPS]:
+                return False
+            for entry in reversed(there):
+                if entry.origin == "review" and entry.replaces is None:
+                    return False
+                if any(overlap(span, place) for span in (*entry.statement.spans, *(entry.statement.removed or ()))):
+                    break
+            return True
 
         return list(filter(is_open, report.slips))
 

@@ -9,15 +9,14 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
-from alframe.arrays import Ints
 from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.files.writing import check_output, suited_format, write
 from alframe.framework.registry import Registry
 from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
-from alframe.project.intake import answering, importing, mirroring, removing
-from alframe.project.log import finishers, label_edits
+from alframe.notes import logger
+from alframe.project.intake import answering, importing, mirroring, relabelling, removing, undoing
 from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
 from alframe.project.recipes import stored_recipe, stored_strategy
@@ -30,6 +29,7 @@ from alframe.text.statements import Statement
 
 Folder = str | os.PathLike[str]
 MOST_READERS = 100
+UNSOUGHT = "The documents have no %s, so they count as not labelled for it. If they were, give complete=True."
 
 
 class Project(State):
@@ -64,12 +64,13 @@ class Project(State):
         recipe: Folder = "default",
         registry: Registry | None = None,
         allow_empty: bool = False,
+        complete: bool = False,
     ) -> Self:
         """Make a project in `folder`, and open it. With `allow_empty`, its texts and labels may come later."""
         with cls.creating(folder, task, registry, allow_empty) as project:
             project.set_recipe(recipe)
             project.add_labels(labels)
-            project.add(documents)
+            project.add(documents, complete=complete)
         return cls.open(folder, project.registry)
 
     @classmethod
@@ -102,22 +103,35 @@ class Project(State):
 
     # Texts, and what files, guesses and other tools say about them.
 
-    def add(self, documents: Iterable[Document] | Corpus, person: str | None = None) -> importing.Added:
-        """Add the texts that are new, and what is said about each. Labels that name no source are `person`'s."""
-        return importing.add_documents(self, documents, person)
+    def add(
+        self, documents: Iterable[Document] | Corpus, person: str | None = None, complete: bool = False
+    ) -> importing.Added:
+        """Add the texts that are new, and what is said about each. Labels that name no source are `person`'s.
 
-    def remove(self, documents: Iterable[int]) -> int:
-        """Take the documents with these numbers out, and say how many were not out already. Nothing is erased."""
-        return removing.remove_documents(self, documents)
+        The documents say nothing about a label that none of them uses, unless they are `complete`: checked for all.
+        """
+        added = importing.add_documents(self, documents, person, complete)
+        if added.unsought:
+            logger.warning(UNSOUGHT, ", ".join(added.unsought))
+        return added
+
+    def remove(self, documents: Iterable[int], erase: bool = False) -> int:
+        """Take the documents with these numbers out, and say how many were not out already.
+
+        To `erase` them is for good: they go from the database, the caches and an LLM's stored replies too.
+        """
+        return (removing.erase_documents if erase else removing.remove_documents)(self, documents)
 
     def restore(self, documents: Iterable[int] | None = None) -> int:
-        """Bring back these removed documents, or all, with what was said about them. Adding one again does the same."""
-        with self.writing():
-            return removing.restore_documents(self, self.texts.removed if documents is None else documents)
+        """Bring back these removed documents, or all, with what was said about them."""
+        return removing.restore_documents(self, documents)
 
-    def add_guesses(self, by_document: Mapping[int, Sequence[Statement]]) -> None:
-        """Store guesses about the documents with these numbers. A source's newer guess replaces its older one."""
-        importing.add_guesses(self, by_document)
+    def add_guesses(self, by_document: Mapping[int, Sequence[Statement]], batch: str | None = None) -> None:
+        """Store guesses about the documents with these numbers. A source's newer guess replaces its older one.
+
+        Calls that name the same `batch` are one action.
+        """
+        importing.add_guesses(self, by_document, batch)
 
     def remove_guesses(self, source: str) -> int:
         """Withdraw all the statements of a source of guesses, and say how many they were."""
@@ -148,34 +162,28 @@ class Project(State):
         return answering.record(self, answers)
 
     def withdraw(self, person: str, number: int, key: str) -> Entry:
-        """Make an answer say nothing. What it had corrected does not come back."""
-        return answering.withdraw(self, person, number, key)
+        """Take back anyone's action, named by one of its entries, as if it had never been done. History keeps it."""
+        return undoing.take_back(self, person, number, key)
+
+    def bring_back(self, person: str, number: int, key: str) -> None:
+        """Make an action that was withdrawn count again."""
+        undoing.bring_back(self, person, number, key)
 
     def undo(self, person: str, key: str, number: int | None = None) -> list[Entry]:
-        """Take back an entry of the person's own, by default the last, as if it had never been made."""
-        return answering.undo(self, person, key, number)
+        """Take back an answer of the person's own, by default the last, and drop it from the history."""
+        return undoing.undo(self, person, key, number)
 
     def set_finished(self, person: str, document: int, is_finished: bool = True) -> None:
         """Mark a document as done by this person, or reopen it."""
-        if not 0 <= document < self.store.count_documents():
-            raise AlframeError(f"The project has no document {document}. They are numbered from 0.")
-        with self.writing():
-            people = self.finishers(document) - {person} | ({person} if is_finished else set())
-            self.set_note(finishers.KIND, str(document), sorted(people))
+        answering.set_finished(self, person, document, is_finished)
 
     def finishers(self, document: int) -> set[str]:
         """The people who have marked this document as done."""
-        return set(self.note(finishers.KIND, str(document)) or ())
+        return self.log.finishers.get(document, set())
 
     def finished(self) -> Mapping[int, set[str]]:
         """The documents that are done, each with the people who did it."""
-        self._finishers.catch_up(self.store)
-        return self._finishers.people
-
-    def finisher_counts(self) -> Ints:
-        """For each document, how many people have marked it as done."""
-        self._finishers.catch_up(self.store)
-        return self._finishers.counts[: len(self.texts.documents)]
+        return self.log.finishers
 
     def notes(self, kind: str) -> dict[str, Any]:
         """Small things that no model reads, such as guidelines and flags."""
@@ -191,47 +199,41 @@ class Project(State):
 
     # Labels and settings.
 
-    def add_labels(self, names: Iterable[str]) -> None:
-        """Add those that are new. Earlier answers say nothing about them."""
-        with self.changing():
-            self.store.save_labels(label_edits.added(self.labels, names))
+    def add_labels(self, names: Iterable[str]) -> list[str]:
+        """Add those that are new, and give their names. Earlier answers say nothing about them."""
+        return relabelling.add_labels(self, names)
 
     def edit_label(
         self,
-        label: str,
+        label: str | int,
         name: str | None = None,
         definition: str | None = None,
         words: Iterable[str] | None = None,
         patterns: Iterable[str] | None = None,
     ) -> None:
         """Rename a label, or replace its definition, its word list or its regular expressions."""
-        with self.changing():
-            edited = label_edits.edited(self.labels, label, name, definition, words, patterns)
-            self.store.save_labels([edited])
-            if edited.name != label:  # files that are added later may still use the old name
-                self.store.set(former_names=self.settings["former_names"] | {label: edited.id})
-            if (words, patterns) != (None, None):
-                self.count_change("lists")
+        relabelling.edit_label(self, label, name, definition, words, patterns)
 
-    def merge_labels(self, label: str, into: str) -> None:
-        """Make every span of `label` one of `into`."""
-        with self.changing():
-            self.store.save_labels(label_edits.merged(self.labels, label, into, self.standing.counts))
+    def merge_labels(self, label: str | int, into: str | int, recheck: bool = False) -> None:
+        """Make every span of `label` one of `into`.
 
-    def unmerge_label(self, name: str) -> None:
+        Words that were checked for only one of the two count as checked for both. With `recheck`, they become unknown.
+        """
+        relabelling.merge_labels(self, label, into, recheck)
+
+    def unmerge_label(self, name: str | int) -> None:
         """Bring back a label that was merged, with the spans that it had."""
-        with self.changing():
-            self.store.save_labels(label_edits.unmerged(self.labels, name))
+        with self.writing():
+            undoing.undo_label_change(self, "merge", self.labels.named(name, self.labels.merged, "merged label"))
 
-    def delete_label(self, name: str) -> None:
+    def delete_label(self, name: str | int) -> None:
         """Hide a label and its spans. `restore_label` brings them back."""
-        with self.changing():
-            self.store.save_labels(label_edits.deleted(self.labels, name))
+        relabelling.delete_label(self, name)
 
-    def restore_label(self, name: str) -> None:
+    def restore_label(self, name: str | int) -> None:
         """Bring back a label that was deleted, with its spans. A newer label of the same name is merged into it."""
-        with self.changing():
-            self.store.save_labels(label_edits.restored(self.labels, name))
+        with self.writing():
+            undoing.undo_label_change(self, "delete", self.labels.named(name, self.labels.deleted, "deleted label"))
 
     def set_recipe(self, recipe: Folder, optional: bool = False) -> None:
         """A name, or a TOML file, whose contents are copied into the project.

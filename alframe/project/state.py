@@ -1,5 +1,6 @@
 """A project's database, and what it adds up to in memory."""
 
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -9,26 +10,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from alframe.arrays import Ints
+from alframe.arrays import Bools, Ints
 from alframe.framework.interfaces import Task
 from alframe.framework.recipes import load_recipe
-from alframe.framework.registry import Registry
+from alframe.framework.registry import Registry, Spec
 from alframe.framework.splitters import load_splitter
 from alframe.project.layout import Layout
-from alframe.project.log.entries import Entry, Log
-from alframe.project.log.finishers import Finishers
+from alframe.project.log.entries import NOWHERE, Entry, LabelChange, Log, TextChange
 from alframe.project.log.labels import LabelSet
 from alframe.project.log.migration import bring_up_to_date
 from alframe.project.log.rows import to_entries, to_rows
 from alframe.project.log.store import Store, digest_of
+from alframe.project.resolver.sight import Sight, is_shared
 from alframe.project.resolver.standing import Standing
 from alframe.project.views.audit import Audit
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.guesses import Guesses
 from alframe.text.splitting import DEFAULT, Splitter
+from alframe.text.statements import Source, Statement
 
 DATABASE = "project.db"
+FLAG = "flag"  # a kind of note
+TEAM = ("overlap", "readers", "whole_documents")
+MOST_SIGHTS = 30  # that are kept up to date. Any other is worked out afresh.
 
 
 class Texts:
@@ -57,12 +62,20 @@ class Texts:
         return Corpus.from_documents(self.documents, self.splitter)
 
     @cached_property
+    def folded_names(self) -> list[str]:
+        """To search in."""
+        return [_name(document).casefold() for document in self.documents]
+
+    @cached_property
     def audit(self) -> Audit:
         return Audit(self.pool, self._seed, self._lots)
 
 
 class State:
-    """Several processes may have one project open. `refresh` reads what the others wrote."""
+    """Several processes may have one project open. `refresh` reads what the others wrote.
+
+    With a `viewer`, `standing` and `log` have only what that person may see, and so has all that is made of them.
+    """
 
     texts: Texts
     labels: LabelSet
@@ -71,8 +84,12 @@ class State:
     def __init__(self, store: Store, registry: Registry) -> None:
         self.folder, self.registry, self.store = store.path.parent, registry, store
         self.settings: dict[str, Any] = {}
-        self.log = Log()
-        self._finishers = Finishers()
+        self.viewer: str | None = None
+        self._log = Log()
+        self._sights: dict[str, Sight] = {}
+        self._blind: tuple[object, Bools] = None, np.zeros(0, bool)
+        self._lists: tuple[object, Any] = None, None
+        self._action: tuple[str, str] | None = None  # the person and the key of the one under way
         self._meaning: list[Any] = []
         self._standing: Standing | None = None
         try:
@@ -105,10 +122,37 @@ class State:
         return self.texts.audit
 
     @property
+    def log(self) -> Log:
+        return sight.log if (sight := self._sight()) else self._log
+
+    @property
     def standing(self) -> Standing:
-        if self._standing is None:
-            self._standing = Standing(self.layout, self.log, self.labels.names, self.task)
-        return self._standing
+        return self._sight() or self._whole()
+
+    @property
+    def blind(self) -> Bools:
+        """For each sentence, whether it is shared and still lacks a reader."""
+        settings = self.settings
+        if self._blind[0] != (version := (settings, self.texts, settings["overlap"] and self._log.last)):
+            if not settings["overlap"]:
+                blind = np.zeros(self.layout.size[0], bool)
+            elif settings["whole_documents"]:
+                blind = np.repeat(self.blind_documents(), np.diff(self.pool.document_offsets))
+            else:
+                blind = is_shared(settings, self.audit.lots) & (self._whole().reader_counts < settings["readers"])
+            self._blind = version, blind
+        return self._blind[1]
+
+    def blind_documents(self) -> Bools:
+        """Where whole documents are dealt: the shared ones that still lack a reader."""
+        counts = self.finisher_counts()
+        return is_shared(self.settings, np.arange(len(counts))) & (counts < self.settings["readers"])
+
+    def finisher_counts(self) -> Ints:
+        """For each document, how many people have marked it as done."""
+        counts, finishers = np.zeros(self.store.count_documents(), np.int64), self._log.finishers
+        counts[list(finishers)] = list(map(len, finishers.values()))
+        return counts[: len(self.texts.documents)]
 
     @property
     def task_name(self) -> str:
@@ -131,25 +175,26 @@ class State:
     @property
     def basis(self) -> list[Any]:
         """While this stays the same, a model's labels and positions keep their meaning, whatever texts are added."""
-        return [*self._meaning, self.settings["recipe"], self.settings["strategy"]]
+        return [*self._meaning, *(self.settings[name] for name in ("recipe", "strategy", *TEAM))]
 
     @property
     def version(self) -> tuple[int, int, int]:
         """It changes whenever the settings, the labels, the texts or the log do."""
-        return self.settings["revision"], len(self.texts.documents), self.log.last
+        return self.settings["revision"], len(self.texts.documents), self._log.last
 
     def refresh(self, texts: bool = True) -> None:
         """Read what has changed. Without `texts`, those that were added wait for a later call."""
         with self.store.transaction(write=False):
             if (settings := self.store.settings()) != self.settings:
                 self._settle(settings)
-            new = to_entries(self.store.rows(after=self.log.last), self.labels, self.task.spans)
-            changed = self.log.extend(new)
+            new = to_entries(self.store.rows(after=self._log.last), self.labels, self.task.spans)
+            changed = self._log.extend(new)
             if self._standing:
                 self._standing.follow(new, changed)
             if texts and self.unread_texts:
                 documents = self.texts.documents + self.store.documents(len(self.texts.documents))
                 self.texts = Texts(documents, self.texts.removed, settings, self.store.lots(), self.registry)
+                self._sights = {}
                 if self._standing:
                     self._standing.grow(self.layout)
 
@@ -159,14 +204,22 @@ class State:
 
     def take_over(self, other: "State") -> None:
         """Go on from what another opening of this project has read, such as one in a background thread."""
-        vars(self).update(vars(other), store=self.store)
+        vars(self).update(vars(other), store=self.store, viewer=self.viewer)
 
-    def split_as(self, documents: list[Document]) -> Self:
+    def split_as(self, documents: list[Document], lots: Ints) -> Self:
         """The same log over another split of the texts, to read only."""
         other = copy(self)
-        other.texts = Texts(documents, self.texts.removed, self.settings, np.empty(0, np.int64), self.registry)
-        other._standing = None
+        other.texts = Texts(documents, self.texts.removed, self.settings, lots, self.registry)
+        other._standing, other._sights = None, {}
         return other
+
+    @contextmanager
+    def seen_by(self, viewer: str) -> Iterator[None]:
+        outer, self.viewer = self.viewer, viewer
+        try:
+            yield
+        finally:
+            self.viewer = outer
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -180,7 +233,6 @@ class State:
         except BaseException:
             if before not in (None, self.version):  # what was read since is no longer there
                 self.settings, self._meaning = {}, []
-            self._finishers = Finishers()
             raise
         finally:
             self.refresh(texts=False)
@@ -192,27 +244,67 @@ class State:
             yield
             self.count_change("revision")
 
+    @contextmanager
+    def acting(self, person: str = "", key: str | None = None) -> Iterator[None]:
+        """All that is logged within is one action, or part of an outer one. Its first entry gets the key."""
+        outer = self._action
+        self._action = outer or (person, key or uuid.uuid4().hex)
+        try:
+            with self.writing():
+                yield
+        finally:
+            self._action = outer
+
+    @property
+    def actor(self) -> str:
+        """Who is `acting`. A command has no name."""
+        return self._action[0] if self._action else ""
+
     def count_change(self, counter: str) -> None:
         self.store.set(**{counter: self.store.settings()[counter] + 1})
 
     def append(self, entries: Iterable[Entry]) -> None:
         """Only while `writing`."""
-        self.store.append(to_rows(entries, self.labels))
+        action = self._action and self._action[1]
+        rows = to_rows(entries, self.labels, action)
+        if rows and action and not self._log.with_key(action):
+            rows[0] = rows[0]._replace(key=action)
+        self.store.append(rows)
+        self.refresh(texts=False)
+
+    def log_change(self, kind: TextChange | LabelChange, **details: object) -> None:
+        """Only while `writing`."""
+        said = Statement(Source(self.actor, "person"), ())
+        self.append([Entry(kind, NOWHERE, said, uuid.uuid4().hex, details=details)])
 
     def present(self) -> Iterator[tuple[int, Document]]:
         """Each document that has not been removed, with its number."""
         return ((number, self.texts.documents[number]) for number in self.texts.numbers.tolist())
+
+    def spoken_of(self) -> Iterator[int]:
+        """The numbers of the documents that the log may have something about."""
+        return filter(self._log.of_document, self.texts.numbers.tolist())
 
     def number_of(self, text: str) -> int | None:
         """The number of the document with this text."""
         return next(iter(self.store.numbers_of([digest_of(text)]).values()), None)
 
     def document_name(self, number: int) -> str:
-        meta = self.texts.documents[number].meta
-        return str(next((meta[key] for key in ("title", "id") if meta.get(key) not in (None, "")), ""))[:200]
+        return _name(self.texts.documents[number])
 
     def shown_name(self, number: int) -> str:
         return self.document_name(number) or f"Document {number + 1}"
+
+    def flags(self) -> list[dict[str, Any]]:
+        """The questions that people have left about places, but for other people's in blind text."""
+
+        def is_shown(flag: dict[str, Any]) -> bool:
+            if flag["document"] in self.texts.removed or flag["document"] >= len(self.texts.documents):
+                return False
+            sentences = self.layout.touching(flag["document"], flag["start"], flag["end"])
+            return self.viewer in (None, flag["person"]) or not self.blind[sentences].any()
+
+        return list(filter(is_shown, self.store.notes(FLAG).values()))
 
     def guesses(self) -> dict[str, Guesses]:
         """What each source in the log guesses about the pool."""
@@ -227,6 +319,28 @@ class State:
         lists = {"words": self.labels.words, "patterns": self.labels.patterns}
         return {kind: {name: own for name in self.labels.names if (own := of(name))} for kind, of in lists.items()}
 
+    def lists_with_identifiers(self) -> Any:
+        """A guesser of the word lists' entries that have identifiers, if there are any."""
+        if self._lists[0] != (version := (self.settings["lists"], self._meaning)):
+            lists = {name: [word for word in self.labels.words(name) if "\t" in word] for name in self.labels.names}
+            spec = Spec("words", {"entries": lists})
+            self._lists = version, self.registry.create("guesser", spec) if any(lists.values()) else None
+        return self._lists[1]
+
+    def _whole(self) -> Standing:
+        if self._standing is None:
+            self._standing = Standing(self.layout, self._log, self.labels.names, self.task)
+        return self._standing
+
+    def _sight(self) -> Sight | None:
+        if self.viewer is None or not self.settings["overlap"]:
+            return None
+        sight = self._sights.pop(self.viewer, None)
+        self._sights = dict(list(self._sights.items())[-MOST_SIGHTS:])
+        self._sights[self.viewer] = sight or Sight(self._whole(), self.viewer, not self.settings["whole_documents"])
+        self._sights[self.viewer].catch_up(self.blind)
+        return self._sights[self.viewer]
+
     def _settle(self, settings: dict[str, Any]) -> None:
         self.labels = LabelSet(self.store.labels(), settings["former_names"])
         self.task = self.registry.create("task", settings["task"])
@@ -234,5 +348,11 @@ class State:
         if meaning[:2] != self._meaning[:2]:
             self.texts = Texts(self.store.documents(), self.store.removed(), settings, self.store.lots(), self.registry)
         if meaning != self._meaning:
-            self.log, self._standing = Log(self.texts.removed), None
-        self.settings, self._meaning = settings, meaning
+            self._log, self._standing = Log(self.texts.removed), None
+        self.settings, self._meaning, self._sights = settings, meaning, {}
+
+
+def _name(document: Document) -> str:
+    return str(next((document.meta[key] for key in ("title", "id") if document.meta.get(key) not in (None, "")), ""))[
+        :200
+    ]

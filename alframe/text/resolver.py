@@ -6,7 +6,7 @@ overruling the other, make a dispute. Guesses take no part: they only fill what 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Literal, NamedTuple
@@ -63,22 +63,31 @@ def difference(ones: Collection[Mention], others: Collection[Mention]) -> Differ
     return "boundary" if own and theirs else "span"
 
 
-def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = ()) -> Resolution:
-    """The oldest comes first. One whose number is `withdrawn` says nothing, but what it corrected stays gone."""
+def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = (), flat: bool = False) -> Resolution:
+    """The oldest comes first. One whose number is `withdrawn` says nothing, but what it corrected stays gone.
+
+    Where spans are `flat`, an edit's span leaves no room for an older one of any label.
+    """
     claims = [_Claim(said) for said in statements if not said.source.is_guess]
     peers = []
-    for older, newer in _neighbours(claims):
-        old, new = older.said, newer.said
-        if old.source == new.source or (new.seen is not None and old.number <= new.seen):
-            older.give_way(newer)
-        elif old.number in withdrawn or new.number in withdrawn:
-            continue
-        elif old.source.kind == "file":
-            older.give_way(newer)
-        elif new.source.kind == "file":
-            newer.give_way(older)
-        else:
-            peers.append((older, newer))
+    for place, earlier in enumerate(_earlier_neighbours(claims)):
+        newer, olders = claims[place], [claims[number] for number in earlier]
+        is_edit = newer.said.removed is not None
+        if is_edit and (olders or newer.said.kept):
+            newer = claims[place] = newer.applied_to(list(filter(newer.follows, olders)), withdrawn, flat)
+        for older in olders:
+            old, new = older.said, newer.said
+            if newer.follows(older):
+                if not is_edit:
+                    older.give_way(newer)
+            elif old.number in withdrawn or new.number in withdrawn:
+                continue
+            elif old.source.kind == "file":
+                older.give_way(newer)
+            elif new.source.kind == "file":
+                newer.give_way(older)
+            else:
+                peers.append((older, newer))
     left = {claim: claim.remainder() for claim in claims if claim.said.number not in withdrawn}
     contested = _contested(peers, left) if peers else set()
     answers = [claim.said for claim in left.values()]
@@ -123,7 +132,7 @@ class _Claim:
 
     def __init__(self, said: Statement) -> None:
         self.said = said
-        self._lost: set[Mention] = set()
+        self._lost: dict[Mention, list[_Claim]] = {}  # with those that overruled each
         self._holes: list[Mention] = []
 
     @cached_property
@@ -135,6 +144,11 @@ class _Claim:
 
     def speaks_of(self, start: int, end: int) -> bool:
         return bool(self._ranges.touching(start, end) or self.spans_at(start, end))
+
+    def follows(self, other: "_Claim") -> bool:
+        """Whether its author had made or seen this older one."""
+        said = self.said
+        return said.source == other.said.source or (said.seen is not None and other.said.number <= said.seen)
 
     def denied_by(self, other: "_Claim", holders: Mapping[Mention, set[Source]] | None = None) -> list[Mention]:
         """Its spans that the other would have found: it read all of that text, or has another span across it.
@@ -149,9 +163,29 @@ class _Claim:
         return [span for span in own if other._ranges.holds(*span[:2]) or has_rival(span)]
 
     def give_way(self, other: "_Claim") -> None:
-        lost = self.denied_by(other)
-        self._lost.update(lost)
-        self._holes += [*lost, *other._lacked_by(self)]
+        self._lose(self.denied_by(other), other)
+
+    def applied_to(self, olders: Sequence["_Claim"], withdrawn: Collection[int], flat: bool) -> "_Claim":
+        """Makes an edit's changes to the claims that it follows, and gives the whole that its author then says."""
+        said, kept, removed = self.said, set(self.said.kept), set(self.said.removed or ())
+        standing: dict[bool, set[Mention]] = {True: set(), False: set()}  # by whether they are its author's
+        for older in olders:
+            lost = []
+            for span in older.spans_at(*self.extent):
+                if span in (across := self.spans_at(*span[:2])):
+                    continue
+                if span not in kept and (span in removed or (across and (flat or self._would_find(span)))):
+                    lost.append(span)
+                elif older.said.number not in withdrawn and not any(map(self.follows, older._lost.get(span, ()))):
+                    standing[older.said.source == said.source].add(span)
+            older._lose(lost, self)
+        spans, unjudged = (
+            [span for span in group if self._would_find(span) and self._ranges.holds(*span[:2])]
+            for group in (standing[True], (standing[False] | kept) - standing[True])
+        )
+        if not (spans or unjudged):
+            return self
+        return _Claim(evolve(said, ranges=subtract_ranges(said.ranges, unjudged), spans=[*said.spans, *spans]))
 
     def remainder(self) -> "_Claim":
         if not self._holes:
@@ -159,19 +193,24 @@ class _Claim:
         spans = [span for span in self.said.spans if span not in self._lost]
         return _Claim(evolve(self.said, ranges=subtract_ranges(self.said.ranges, self._holes), spans=spans))
 
+    def _lose(self, spans: Sequence[Mention], other: "_Claim") -> None:
+        for span in spans:
+            self._lost.setdefault(span, []).append(other)
+        self._holes += [*spans, *other._lacked_by(self)]
+
     def _lacked_by(self, other: "_Claim") -> list[Mention]:
         """Its spans, where the other speaks, that the other lacks although it looked for their label."""
         return [
             span
             for span in self.spans_at(*other.extent)
-            if other._would_find(span[2], self) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
+            if other._would_find(span) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
         ]
 
-    def _would_find(self, label: str, other: "_Claim") -> bool:
-        """A merge takes back no correction: a label that was sought in part still counts against older spans."""
-        if label in self.said.partly:
-            return label in other.said.partly or other.said.number < self.said.number
-        return self.said.looks_for(label)
+    def _would_find(self, span: Mention) -> bool:
+        """It goes by the labels as they were given, so that a merge neither makes nor undoes a correction."""
+        if self.said.label_ids is not None and span.label_id is not None:
+            return span.label_id in self.said.label_ids
+        return self.said.looks_for(span[2])
 
     @cached_property
     def _ranges(self) -> RangeIndex[Range]:
@@ -182,15 +221,16 @@ class _Claim:
         return RangeIndex(self.said.spans)
 
 
-def _neighbours(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
-    """Each pair whose extents overlap, the older first."""
-    if len(claims) < 2:
-        return
-    under_way: list[tuple[int, int, int]] = []
-    for start, end, number in sorted((*claim.extent, number) for number, claim in enumerate(claims)):
-        under_way = [other for other in under_way if other[1] > start]
-        yield from ((claims[min(other, number)], claims[max(other, number)]) for _, _, other in under_way)
-        under_way.append((start, end, number))
+def _earlier_neighbours(claims: Sequence[_Claim]) -> list[list[int]]:
+    """For each claim, the places of the older ones whose extents overlap its own."""
+    found: list[list[int]] = [[] for _ in claims]
+    under_way: list[tuple[int, int]] = []
+    for start, end, number in sorted((*claim.extent, n) for n, claim in enumerate(claims)) if len(claims) > 1 else ():
+        under_way = [other for other in under_way if other[0] > start]
+        for _, other in under_way:
+            found[max(other, number)].append(min(other, number))
+        under_way.append((end, number))
+    return found
 
 
 def _contested(peers: Sequence[tuple[_Claim, _Claim]], left: Mapping[_Claim, _Claim]) -> set[Mention]:
@@ -241,4 +281,4 @@ def _signed(span: Mention, source: Source) -> Mention:
         span = Mention(*span)
     if source in (span.source, Source()):
         return span
-    return Mention(span.start, span.end, span.label, span.confidence, source, span.identifier)
+    return Mention(span.start, span.end, span.label, span.confidence, source, span.identifier, span.label_id)

@@ -29,6 +29,7 @@ class Mention(_Triple):
     confidence: float | None = None  # the chance that it is exactly right
     source: Source | None = None
     identifier: str | None = None  # from a word list
+    label_id: int | None = None  # in a project, the label that it was given, whatever that has been merged into
 
     def __new__(
         cls,
@@ -38,10 +39,12 @@ class Mention(_Triple):
         confidence: float | None = None,
         source: Source | None = None,
         identifier: str | None = None,
+        label_id: int | None = None,
     ) -> Self:
         mention = tuple.__new__(cls, (start, end, label))
-        if not (confidence is None and source is None and identifier is None):
-            mention.confidence, mention.source, mention.identifier = confidence, source, identifier
+        if not (confidence is None and source is None and identifier is None and label_id is None):
+            mention.confidence, mention.source = confidence, source
+            mention.identifier, mention.label_id = identifier, label_id
         return mention
 
     def moved(self, start: int, end: int) -> "Mention":
@@ -55,7 +58,11 @@ class Mention(_Triple):
 
 @frozen
 class Statement:
-    """A source looked at these ranges, for these labels, and found these spans, which may overlap."""
+    """A source looked at these ranges, for these labels, and found these spans, which may overlap.
+
+    An edit is a statement that has `removed`. Of the spans that its author had seen, it overrules only those, and it
+    does not repeat the author's own. So it keeps its meaning when an earlier statement is taken back.
+    """
 
     source: Source
     ranges: Sequence[tuple[int, int]]
@@ -65,7 +72,9 @@ class Statement:
     seconds: float = 0
     number: int = 0  # its place in a log
     seen: int | None = None  # its author had before them the earlier statements up to this number, and overrules them
-    partly: Collection[str] = ()  # labels that were looked for, but have since been merged with one that was not
+    label_ids: Collection[int] | None = None  # in a project, what was looked for before any later merge
+    removed: Sequence[Mention] | None = None
+    kept: Sequence[Mention] = ()  # spans that an edit left as they were. If one goes, its words are unknown.
 
     @property
     def extent(self) -> tuple[int, int]:

@@ -1,7 +1,6 @@
 """The HTTP interface. docs/http.md lists the calls that programs can rely on; those under screen/ are the page's."""
 
 import threading
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -30,9 +29,11 @@ def create_app(labelling: Labelling, token: str | None = None) -> Flask:
         if request.headers.get("Alframe-Project", project_id) != project_id:
             raise ConflictError(OTHER_PROJECT, other_project=True)
         given = {"given": read_request(call.given)} if call.given else {}
-        with lock if call.is_locked else nullcontext():
-            if call.is_locked:
-                labelling.refresh()
+        if not call.is_locked:
+            return call.view(screen, **given, **parts)
+        # Every call is answered as its person may see the project. One that names nobody sees no blind answer.
+        with lock, labelling.project.seen_by(_person(given.get("given"))):
+            labelling.refresh()
             return call.view(screen, **given, **parts)
 
     for call in CALLS:
@@ -53,3 +54,7 @@ def create_app(labelling: Labelling, token: str | None = None) -> Flask:
         return {"error": str(error)}, 507
 
     return app
+
+
+def _person(given: object) -> str:
+    return str(getattr(given, "person", None) or request.args.get("person", "")).strip()

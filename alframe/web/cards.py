@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.project.log.entries import Entry
-from alframe.text.ranges import Range, overlap, subtract_ranges
+from alframe.project.views.history import changed_by
+from alframe.text.ranges import Range, overlap
 from alframe.text.spans import Span, widened
 from alframe.text.statements import Mention, Source
 from alframe.web.passages import Place, drawn, passage, sentence_of, sentences_around
 from alframe.web.routing import Json
-from alframe.web.screen import FLAG
-from alframe.web.visibility import blind_ranges, is_withheld, visible
+from alframe.web.visibility import blind_ranges
 
 CONTEXT = 700  # characters on each side of the sentence
 UNSUGGESTED = ("audit", "review", "dispute")  # people lean towards what they are shown
@@ -33,10 +33,8 @@ def card(
     project, sentences = labelling.project, sentences_around(labelling.project, place)
     shown = passage(project, Place(place.document, max(sentences.start - CONTEXT, 0), sentences.end + CONTEXT))
     around = Place(place.document, shown["offset"], shown["offset"] + len(shown["text"]))
-    hidden = [around.bounds] if only_own else blind_ranges(labelling, around)
-    if how == "dispute":  # its versions are shown, even while a third reader is still to come
-        hidden = subtract_ranges(hidden, [sentences.bounds])
-    stands = visible(labelling, person, around, hidden)
+    hidden = [around.bounds] if only_own else blind_ranges(project, around)
+    stands = project.standing.at(*around, person=person if only_own else None)
     known = [span for span in stands.spans if around.holds(span) or overlap(span, place.bounds)]
     guesses = labelling.suggestions(person, *place) if suggests and how not in UNSUGGESTED else []
     spans = [*known, *(_with_label(project, place, label, known, guesses) if label else guesses)]
@@ -49,15 +47,15 @@ def card(
         "end": end,
         "focus": focus or place.bounds,
         "spans": drawn(project, spans),
-        "disputed": [part for part in stands.disputed if how != "dispute" or not overlap(part, place.bounds)],
+        "disputed": [part[:2] for part in stands.disputes if how != "dispute" or not overlap(part, place.bounds)],
         "labels": project.labels.ids,
         "seen": project.log.last,
-        "blind": any(overlap(part, place.bounds) for part in stands.hidden),
-        "hidden": stands.hidden,
+        "blind": any(overlap(part, place.bounds) for part in hidden),
+        "hidden": hidden,
         "is_test": bool(project.audit.held_out[sentence]),
         "replaces": None,
         "holder": other_holder(labelling, person, sentence),
-        "flags": flags_at(labelling, person, sentences),
+        "flags": flags_at(project, sentences),
         "given": project.log.answers_by[person],
     }
 
@@ -65,40 +63,25 @@ def card(
 def card_of_answer(labelling: Labelling, person: str, entry: Entry) -> Json:
     """An earlier answer's place as it stands now, so that a change to it overrules only what is shown."""
     project, place = labelling.project, Place.of(entry)
-    is_own, is_skip = entry.person == person, entry.kind == "skip"
+    is_own = entry.person == person
     # Where people differ, nothing stands. The author then changes their own version, and the other's is left alone.
     is_disputed = any(overlap(dispute, place.bounds) for dispute in project.standing.at(*place).disputes)
     how = entry.origin if is_own else "history"
-    found = card(labelling, person, place, how, focus=entry.focus, only_own=is_own and is_disputed, suggests=is_skip)
-    changers = [] if found["blind"] else changed_by(project, entry)
-    return found | {"replaces": entry.id, "stands": not is_skip, "author": entry.person, "changed_by": changers}
+    found = card(labelling, person, place, how, focus=entry.focus, only_own=is_own and is_disputed, suggests=False)
+    changers = [] if found["blind"] else [name for name in changed_by(project.log, entry) if name != entry.person]
+    about = {"replaces": entry.id, "stands": True, "skipped": entry.kind == "skip"}
+    return found | about | {"author": entry.person, "changed_by": changers}
 
 
 def other_holder(labelling: Labelling, person: str, sentence: int) -> str | None:
     """Who else has the sentence open, where that would be double work."""
     holder = labelling.holder(sentence)
-    return None if holder == person or labelling.blind[sentence] else holder
+    return None if holder == person or labelling.project.blind[sentence] else holder
 
 
-def changed_by(project: Project, entry: Entry) -> list[str]:
-    """The other people who saw an answer, and gave something else."""
-    people = set()
-    for other in project.log.of_document(entry.document):
-        if other.id > entry.id <= (other.statement.seen or 0) and other.person != entry.person:
-            both = max(entry.start, other.start), min(entry.end, other.end)
-            differing = {*entry.statement.spans} ^ {*other.statement.spans}
-            if both[0] < both[1] and project.log.stands(other.id) and any(overlap(span, both) for span in differing):
-                people.add(other.person)
-    return sorted(people)
-
-
-def flags_at(labelling: Labelling, person: str, place: Place) -> list[Json]:
-    return [
-        flag
-        for flag in labelling.project.notes(FLAG).values()
-        if flag["document"] == place.document and overlap(place_of(flag).bounds, place.bounds)
-        if not (flag["closed_by"] or is_withheld(labelling, person, flag["person"], place_of(flag)))
-    ]
+def flags_at(project: Project, place: Place) -> list[Json]:
+    flags = (flag for flag in project.flags() if flag["document"] == place.document and not flag["closed_by"])
+    return [flag for flag in flags if overlap(place_of(flag).bounds, place.bounds)]
 
 
 def place_of(flag: Json) -> Place:

@@ -53,6 +53,7 @@ TITLES = {
 
 class Wanted(BaseModel):
     format: Phrase = "jsonl"
+    person: Phrase | None = None  # who asks, and gets no other person's blind answers
     by: Phrase | None = None  # one person's own version
     fill: bool = False
     min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -121,11 +122,13 @@ def _with_project(inbox: Inbox, folder: Path, registry: Registry, make: Callable
 
 
 def _omissions(wanted: Wanted, project: Project) -> Json:
+    project.viewer = wanted.person
     found = project.preview(wanted.format, wanted.by)
     return asdict(found) | {"unfinished": len(found.unfinished)}
 
 
 def _file(wanted: Wanted, what: str, project: Project) -> tuple[str, bytes]:
+    project.viewer = wanted.person
     with tempfile.TemporaryDirectory() as scratch:
         if what in MODELS:
             path = Path(scratch, f"{what}.alframe")

@@ -27,6 +27,13 @@ class ByPerson(BaseModel):
     person: Person
 
 
+class Keyed(BaseModel):
+    """A change that is stored once, however often it is sent with this key. A program may leave both out."""
+
+    person: Person = ""
+    key: Key | None = None
+
+
 class Paged(ByPerson):
     page: Number = 0
 

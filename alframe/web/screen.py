@@ -1,37 +1,23 @@
 """What the calls share while the screen runs."""
 
+from collections.abc import Callable
 from typing import Any
 
 from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.project.views.progress import model_state, stop_reason
 from alframe.web.polishing import Polishing
-from alframe.web.routing import Json
-
-FLAG = "flag"
+from alframe.web.routing import Json, Keyed
 
 
 class Screen:
     def __init__(self, labelling: Labelling) -> None:
         self.labelling, self.polishing = labelling, Polishing()
         self._changes = 0
-        self._names: list[str] = []
 
     @property
     def project(self) -> Project:
         return self.labelling.project
-
-    @property
-    def folded_names(self) -> list[str]:
-        """The documents' names, to search in."""
-        new = range(len(self._names), len(self.project.layout.documents))
-        self._names += [self.project.document_name(number).casefold() for number in new]
-        return self._names
-
-    @property
-    def flags(self) -> list[Json]:
-        removed = self.project.texts.removed
-        return [flag for flag in self.project.notes(FLAG).values() if flag["document"] not in removed]
 
     def state(self) -> Json:
         """What the page shows at all times."""
@@ -51,11 +37,18 @@ class Screen:
             "documents": len(project.texts.numbers),
             "answers": project.log.answers,
             "disputes": project.standing.dispute_count,
-            "flags": sum(not flag["closed_by"] for flag in self.flags),
+            "flags": sum(not flag["closed_by"] for flag in project.flags()),
+            "has_blind": bool(project.settings["overlap"] and project.blind.any()),
             "f1": report.estimate and report.estimate["f1"],
             "stop_reason": stop_reason(project, report),
             "model": model_state(project, report),
         }
+
+    def once(self, given: Keyed, act: Callable[[], object]) -> None:
+        """Does something as one action of the person's, unless a request with that key has done it."""
+        with self.project.acting(given.person, given.key):
+            if not (given.key and self.project.log.with_key(given.key)):
+                act()
 
     def changed(self, **reply: Any) -> Json:
         """The reply to a call that changed the project."""

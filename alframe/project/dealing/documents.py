@@ -35,7 +35,7 @@ class Documents:
 
         is_started = project.finisher_counts() > 0
         is_started[list(taken)] = True
-        shared = map(int, np.flatnonzero(has_words & is_started & team.blind_documents()))
+        shared = map(int, np.flatnonzero(has_words & is_started & project.blind_documents()))
         document = next(filter(is_open, chain(held, begun, shared, unlabelled)), None)
         self.holds.release(person)
         if document is not None:

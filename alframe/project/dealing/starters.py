@@ -43,7 +43,7 @@ class Starters:
         if not is_open.any():
             return None
         tokens = self._likely_names(is_open)
-        return int(np.random.default_rng([project.settings["seed"], project.log.last]).choice(tokens))
+        return int(np.random.default_rng([project.settings["seed"], len(project.log.current)]).choice(tokens))
 
     def _likely_names(self, is_open: Bools) -> Ints:
         pool = self._project.pool

@@ -1,19 +1,21 @@
-"""The sentences or documents that several people label, each blind to the others."""
+"""Who is still to read the sentences or documents that several people label."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from alframe.arrays import Bools, Ints, mix
-from alframe.project.project import Project
+from alframe.arrays import Ints
+from alframe.project.resolver.sight import is_shared
+from alframe.project.state import State
 
-SALT = 1  # so that the draw is not the audit's
+NAMED = 3  # documents
 
 
 class Team:
-    """It keeps nothing of its own: all follows from the settings, the answers and who has finished what."""
+    """It keeps nothing: all follows from the settings, the answers and who has finished what."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: State) -> None:
         self._project = project
 
     @property
@@ -21,35 +23,15 @@ class Team:
         return int(self._project.settings["readers"])
 
     def shares_document(self, document: int) -> bool:
-        return bool(self._project.settings["whole_documents"] and self._drawn(document)[0])
+        settings = self._project.settings
+        return bool(settings["whole_documents"] and is_shared(settings, document)[0])
 
     def is_blind(self, sentence: int) -> bool:
-        """Whether nobody may yet see what the others, or the model, make of it."""
-        project = self._project
-        if not project.settings["overlap"]:
-            return False
-        if project.settings["whole_documents"]:
-            document = project.layout.document_of(sentence)
-            return self.shares_document(document) and len(project.finishers(document)) < self.readers
-        return bool(self._drawn(int(project.audit.lots[sentence]))[0]) and self.places_left(sentence) > 0
-
-    def blind(self) -> Bools:
-        """`is_blind` for every sentence of the pool."""
-        project = self._project
-        if not project.settings["overlap"]:
-            return np.zeros(project.layout.size[0], bool)
-        if project.settings["whole_documents"]:
-            return np.repeat(self.blind_documents(), np.diff(project.pool.document_offsets))
-        return self._drawn(project.audit.lots) & (project.standing.reader_counts < self.readers)
-
-    def blind_documents(self) -> Bools:
-        """Where whole documents are dealt: the shared ones that still lack a reader."""
-        counts = self._project.finisher_counts()
-        return self._drawn(np.arange(len(counts))) & (counts < self.readers)
+        return bool(self._project.blind[sentence])
 
     def waiting(self) -> Ints:
         """The shared sentences that someone has labelled, and that lack a reader."""
-        return np.flatnonzero(self.blind() & (self._project.standing.reader_counts > 0))
+        return np.flatnonzero(self._project.blind & (self._project.standing.reader_counts > 0))
 
     def waiting_for(self, person: str) -> Iterator[int]:
         readers = self._project.standing.readers
@@ -67,6 +49,25 @@ class Team:
     def places_left(self, sentence: int) -> int:
         return self.readers - int(self._project.standing.reader_counts[sentence])
 
-    def _drawn(self, lots: int | Ints) -> Bools:
-        settings = self._project.settings
-        return np.asarray(mix(settings["seed"], SALT, lots, SALT) / 2**63 < settings["overlap"])
+    def unfinished(self) -> list[str]:
+        """In words, who has finished the shared text that lacks a reader, and who has yet to."""
+        project = self._project
+        if project.settings["whole_documents"]:
+            unit, readers = "document", project.log.finishers
+            blind = np.flatnonzero(project.blind_documents() & (np.diff(project.pool.document_offsets) > 0))
+        else:
+            unit, readers, blind = "sentence", project.standing.readers, np.flatnonzero(project.blind)
+        groups = defaultdict(list)
+        for number in blind.tolist():
+            groups[tuple(sorted(readers.get(number, ())))].append(number)
+        lines = []
+        for done, numbers in sorted(groups.items(), reverse=True):
+            what = f"{len(numbers):,} shared {unit}{'s' * (len(numbers) != 1)}"
+            if done and unit == "document":
+                names = [*map(project.shown_name, numbers[:NAMED]), *["…"] * (len(numbers) > NAMED)]
+                what += f" ({', '.join(names)})"
+            others, left = sorted(project.log.people.difference(done)), self.readers - len(done)
+            who = " and ".join(others) if len(others) == left else f"{left} more reader{'s' * (left > 1)}"
+            finished = f"{' and '.join(done)} finished {what}; waiting for {who}."
+            lines.append(finished if done else f"Nobody has finished {what}.")
+        return lines

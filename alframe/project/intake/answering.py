@@ -1,14 +1,16 @@
-"""People's answers, withdrawals and undos. The log cannot be mended, so each is checked before it goes in."""
+"""People's answers. The log cannot be mended, so each is checked, and it keeps what was changed or confirmed."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from operator import index
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from alframe.errors import AlframeError
+from alframe.project.intake.identifying import identified
 from alframe.project.intake.removing import check_present
-from alframe.project.log.entries import Entry, Kind
+from alframe.project.log.entries import Entry
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
 from alframe.tags.schemes import check_known
@@ -39,59 +41,59 @@ class Answer:
     seconds: float = 0
     replaces: int | None = None  # the entry that it changes
     kind: Literal["answer", "skip"] = "answer"
-    batch: str | None = None  # answers that share it are undone together
+    batch: str | None = None  # answers that share it are one action
+    finishes: bool = False  # the document is then done
+    unseen: Collection[int] = ()  # the person's own entries that were not shown, as when they were made in another tab
 
 
 def record(project: State, answers: Sequence[Answer]) -> list[Entry]:
     if any(answer.document >= len(project.texts.documents) for answer in answers):
         project.refresh()  # another process may have added it
     with project.writing():
-        project.append([_entry(project, answer) for answer in answers if not project.log.with_key(answer.key)])
-        project.refresh(texts=False)
+        for group in _in_groups(project, [answer for answer in answers if not project.log.with_key(answer.key)]):
+            project.append([entry for answer in group for entry in _entries(project, answer)])
         entries = [_stored(project, answer.key) for answer in answers]
         for answer, entry in zip(answers, entries, strict=True):
             if not _could_be(project, answer, entry):
-                raise _key_in_use(answer.key)
+                raise key_in_use(answer.key)
     return entries
 
 
-def withdraw(project: State, person: str, number: int, key: str) -> Entry:
-    with project.writing():
-        if not project.log.with_key(key):
-            if not project.log.stands(number):
-                raise AlframeError("That answer was changed or withdrawn meanwhile. Reload the history.")
-            project.append([taking_back("withdraw", project.log.entry(number), _source(person), key)])
-    entry = _stored(project, key)
-    if (entry.kind, entry.replaces) != ("withdraw", number):
-        raise _key_in_use(key)
-    return entry
+def set_finished(project: State, person: str, document: int, is_finished: bool) -> None:
+    if not 0 <= document < project.store.count_documents():
+        raise AlframeError(f"The project has no document {document}. They are numbered from 0.")
+    with project.acting():
+        check_present(project, document)
+        source = person_source(person)
+        if (source.name in project.log.finishers.get(document, ())) != is_finished:
+            project.append(
+                [Entry("finish" if is_finished else "reopen", document, Statement(source, ()), "", "document")]
+            )
 
 
-def undo(project: State, person: str, key: str, number: int | None) -> list[Entry]:
-    with project.writing():
-        log, person = project.log, _source(person).name
-        if repeated := log.with_key(key):
-            if (repeated.kind, repeated.person) != ("undo", person):
-                raise _key_in_use(key)
-            undos = [entry for entry in log.by(person) if entry.kind == "undo" and entry.batch == repeated.batch]
-            return [log.entry(entry.replaces or 0) for entry in undos]
-        last = next(log.own(person), None) if number is None else log.entry(number)
-        if last and not (last.is_given and last.person == person and last.kind != "undo"):
-            raise AlframeError("That is not an answer of yours, so you cannot undo it. Change it in the history.")
-        if not last or log.is_undone(last.id):
-            return []
-        undone = [entry for entry in log.own(person) if entry.batch == last.batch] if last.batch else [last]
-        project.append(
-            taking_back("undo", entry, _source(person), f"{key}/{place}" if place else key, batch=key)
-            for place, entry in enumerate(undone)
-        )
-    return undone
+def person_source(person: str) -> Source:
+    return Source(checked_name(person, "a person"), "person")
 
 
-def taking_back(kind: Kind, target: Entry, source: Source, key: str, batch: str | None = None) -> Entry:
-    statement = Statement(source, [target.statement.extent])
-    origin = target.origin if source == target.statement.source else "history"
-    return Entry(kind, target.document, statement, key, origin, target.focus, target.id, batch)
+def key_in_use(key: str) -> AlframeError:
+    return AlframeError(f"The key {key!r:.40} belongs to another answer. Give each its own key.")
+
+
+def _in_groups(project: State, answers: Sequence[Answer]) -> Iterator[list[Answer]]:
+    """An answer is compared with what stands, so one about the same words as another waits for that to be stored."""
+    group: list[Answer] = []
+    taken = defaultdict[int, list[Range]](list)  # by sentence
+    for answer in answers:
+        _check_place(project, answer)
+        places = [(sentence, at) for at in answer.ranges for sentence in project.layout.touching(answer.document, *at)]
+        if any(overlap(place, other) for sentence, place in places for other in taken[sentence]):
+            yield group
+            group = []
+            taken.clear()
+        group.append(answer)
+        for sentence, place in places:
+            taken[sentence].append(place)
+    yield group
 
 
 def _stored(project: State, key: str) -> Entry:
@@ -104,46 +106,80 @@ def _could_be(project: State, answer: Answer, entry: Entry) -> bool:
     """Whether the answer may be a repeat of this one. If not, storing its key once would lose it."""
     said, names = entry.statement, project.labels.current_names()  # a label may have changed between two tries
     spans = {(start, end, names[label]) for start, end, label in answer.spans if label in names}
+    is_same = set(said.spans) <= spans and (entry.origin == "document" or spans <= {*said.spans, *said.kept})
     return (
-        (entry.kind, said.source, entry.document) == (answer.kind, _source(answer.person), answer.document)
+        (entry.kind, said.source, entry.document) == (answer.kind, person_source(answer.person), answer.document)
         and (not said.ranges or any(overlap(place, said.extent) for place in answer.ranges))
-        and (answer.kind == "skip" or spans == set(said.spans))
+        and (answer.kind == "skip" or is_same)
     )
 
 
-def _key_in_use(key: str) -> AlframeError:
-    return AlframeError(f"The key {key!r:.40} belongs to another answer. Give each its own key.")
-
-
-def _source(person: str) -> Source:
-    return Source(checked_name(person, "a person"), "person")
-
-
-def _entry(project: State, answer: Answer) -> Entry:
+def _check_place(project: State, answer: Answer) -> None:
     if not 0 <= answer.document < len(project.texts.documents):
         raise AlframeError(f"The project has no document {answer.document}. Reload the page.")
     check_present(project, answer.document)
+    size = len(project.texts.documents[answer.document].text)
+    if not len(answer.ranges) or any(not 0 <= start < end <= size for start, end in answer.ranges):
+        raise AlframeError("The answer is about a range that the document does not have. Correct it.")
+
+
+def _entries(project: State, answer: Answer) -> Iterator[Entry]:
     ranges = merge_ranges((index(start), index(end)) for start, end in answer.ranges)
-    spans = sorted({Mention(*span) for span in answer.spans}) if answer.kind == "answer" else []
+    given = {Mention(*span, identifier=getattr(span, "identifier", None)) for span in answer.spans}
+    spans = sorted(given) if answer.kind == "answer" else []
     check_known([*(answer.labels or ()), *(span.label for span in spans)], project.labels.names)
     for fault in _faults(project, answer, ranges, spans):
         raise AlframeError(f"The answer {fault}. Correct it, or reload the page.")
     longest = max(LONGEST_ANSWER_SECONDS, SECONDS_A_CHARACTER * sum(end - start for start, end in ranges))
-    source, seen = _source(answer.person), answer.seen
+    source, seen = person_source(answer.person), answer.seen
     if answer.replaces is not None and project.log.entry(answer.replaces).statement.source != source:
         seen = max(seen or 0, answer.replaces)
     suggested = [Mention(*span) for span in answer.suggested if span[2] in project.labels.id_of]
     seconds = min(answer.seconds, longest) if answer.seconds > 0 else 0
-    statement = Statement(source, ranges, spans, answer.labels, suggested, seconds, seen=seen)
-    about = answer.key, answer.origin, answer.focus, answer.replaces, answer.batch
-    return Entry(answer.kind, answer.document, statement, *about)
+    said = Statement(source, ranges, spans, answer.labels, suggested, seconds, seen=seen)
+    if answer.kind == "answer":
+        said = _as_edit(project, answer, said)
+    batch = answer.batch and f"{source.name}/{answer.batch}"
+    entry = Entry(answer.kind, answer.document, said, answer.key, answer.origin, answer.focus, answer.replaces, batch)
+    yield entry
+    if answer.finishes:
+        yield Entry(
+            "finish", answer.document, Statement(source, ()), f"{answer.key}/done", "document", batch=entry.action
+        )
+
+
+def _as_edit(project: State, answer: Answer, said: Statement) -> Statement:
+    """Compares an answer with what its author was shown."""
+
+    def was_shown(entry: Entry) -> bool:
+        is_theirs = entry.statement.source == said.source and entry.id not in answer.unseen
+        return is_theirs or entry.id <= (said.seen or 0) or (said.seen is None and entry.kind != "answer")
+
+    shown = project.standing.at(answer.document, *said.extent, heard=was_shown)
+    read, given, undisputed = RangeIndex(said.ranges), RangeIndex(said.spans), set(shown.spans)
+    there = [(span, other.source) for other in shown.statements for span in other.spans if read.touching(*span[:2])]
+    # The author's own spans were stored when they were made. To leave someone else's is to confirm it.
+    made = {span for span, source in there if source == said.source and span in undisputed}
+    earlier = {span: span for span, _ in there}  # with its identifier, and the label that it had before any merge
+    new = identified(project, answer.document, [span for span in said.spans if span not in earlier])
+    spans = sorted([*new, *(earlier[span] for span in said.spans if span in earlier and span not in made)])
+
+    def is_removed(span: Mention) -> bool:
+        across = given.touching(*span[:2])
+        return said.looks_for(span.label) and span not in across and (read.holds(*span[:2]) or bool(across))
+
+    removed = list({(span, span.label_id): span for span, _ in there if is_removed(span)}.values())
+    kept = sorted(map(earlier.__getitem__, earlier.keys() - {*spans, *removed}))
+    # A sentence or a document that is confirmed has nothing but the person's marks, whichever those come to be.
+    if answer.origin == "document" and project.task.spans:
+        changed = RangeIndex([*spans, *removed])
+        kept = [span for span in kept if changed.touching(*span[:2])]
+    return evolve(said, spans=spans, removed=removed, kept=kept)
 
 
 def _faults(project: State, answer: Answer, ranges: list[Range], spans: list[Mention]) -> Iterator[str]:
     """What is wrong with an answer. Each check may rely on those before it."""
     text, read = project.texts.documents[answer.document].text, RangeIndex(ranges)
-    if not ranges or any(not 0 <= start < end <= len(text) for start, end in answer.ranges):
-        yield "is about a range that the document does not have"
     if answer.kind not in ("answer", "skip"):
         yield "is neither an answer nor a skip"
     if answer.origin not in ORIGINS:

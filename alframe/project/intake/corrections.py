@@ -1,7 +1,8 @@
 """What a file that is added means for the labels that a project has."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import evolve
@@ -13,9 +14,6 @@ from alframe.text.documents import Document
 from alframe.text.ranges import Range, RangeIndex, merge_ranges, subtract_ranges
 from alframe.text.statements import Mention, Statement
 
-TELLING_SPANS = 100  # files with this many spans were not labelled for a label that they never use
-MOST_SLIPS = 9  # the spans that a correction may drop along with their label
-
 
 class _Copy(NamedTuple):
     """A sentence of a new text, and how much further on it lies in an earlier one."""
@@ -25,60 +23,47 @@ class _Copy(NamedTuple):
     shift: int
 
 
-def unsought_labels(
-    project: State, said: Iterable[tuple[int, Statement]], used: Counter[str], others: Collection[str]
-) -> list[str]:
-    """The labels that some files say nothing about. The files may correct earlier ones, or be for other labels.
+def relabelled(project: State, document: int, said: Statement) -> list[Statement]:
+    """Where spans are flat, a file's span takes the place of an earlier file's on just the same words.
 
-    They make the statements `said` about numbered documents. They have so many spans of the labels `used`, and some
-    of `others`, which the project lacks.
+    That holds even if the file says nothing about the earlier label, as when it mends a mistyped one.
     """
-    if not (unused := [name for name in project.labels.names if name not in used]):
+    if said.labels is None or said.source.is_guess or project.task.nested:
         return []
-    marked = defaultdict[int, set[Range]](set)
-    for number, statement in said:
-        marked[number].update(span[:2] for span in statement.spans if span[2] not in others)
-    dropped, corrected = set[tuple[int, Mention]](), set[str]()
-    for number, places in marked.items():
-        earlier = [entry.statement for entry in _imported(project, number)]
-        for statement in project.standing.resolved(earlier).statements if earlier else ():
-            for span in (span for span in statement.spans if span.label not in used):
-                if span[:2] not in places:
-                    dropped.add((number, span))
-                if span[:2] in places or (used and all(map(statement.looks_for, used))):
-                    corrected.add(span.label)
-    is_telling = used.total() >= TELLING_SPANS or bool(others)
-    if len(dropped) > MOST_SLIPS:
-        return unused if is_telling else sorted({span.label for _, span in dropped})
-    return [name for name in unused if is_telling and name not in corrected]
+    earlier = [entry.statement for entry in _imported(project, document)]
+    stood = project.standing.resolved(earlier).spans if earlier else []
+    old = {span[:2]: span.label for span in stood if not said.looks_for(span.label)}
+    if not (spans := [span for span in said.spans if span[:2] in old]):
+        return []
+    labels = frozenset(label for span in spans for label in (span.label, old[span[:2]]))
+    return [Statement(said.source, merge_ranges(spans), spans, labels, seen=said.seen)]
 
 
 def for_earlier_versions(
     project: State, given: Sequence[Document], split: Sequence[Document]
 ) -> dict[int, list[Statement]]:
-    """What new texts say of the sentences that they share with labelled ones, by the numbers of those.
+    """What new texts say of the passages that they share with labelled ones, by the numbers of those.
 
     A corrected file that gained or lost a word is a new text. Without this, its mistakes would stay in the old one.
+    A sentence is shared if the one before or after it is too, since alone it may mean something else.
     """
     texts, documents = {document.text for document in given}, project.texts.documents
     earlier = [n for n, document in enumerate(documents) if _imported(project, n) and document.text not in texts]
     if not earlier:
         return {}
-    layout, sentences = Layout(split), dict[str, tuple[int, Range]]()
+    layout, pairs = Layout(split), dict[tuple[str, ...], tuple[int, Sequence[Range]]]()
     for number, document in enumerate(given):
         if _answers(document):
-            sentences |= {words: (number, place) for words, place in _sentences(layout, number)}
+            pairs |= {words: (number, places) for words, places in _neighbours(layout, number)}
     statements = defaultdict[int, list[Statement]](list)
-    for old in earlier if sentences else ():
-        copies = defaultdict(list)
-        for words, place in _sentences(project.layout, old):
-            if words in sentences:
-                new, (start, end) = sentences[words]
-                copies[new].append(_Copy(start, end, place[0] - start))
-        for new, own in copies.items():
-            # A sentence or two in common, such as a heading, do not make it a version.
-            if 2 * sum(end - start for start, end, _ in own) > min(len(documents[old].text), len(given[new].text)):
-                statements[old] += [_copied(said, own) for said in _answers(given[new])]
+    for old in earlier if pairs else ():
+        copies = defaultdict[int, dict[Range, _Copy]](dict)
+        for words, places in _neighbours(project.layout, old):
+            new, theirs = pairs.get(words, (0, ()))
+            for place, (start, end) in zip(places, theirs, strict=False):
+                copies[new][place] = _Copy(start, end, place[0] - start)
+        for new, shared in copies.items():
+            statements[old] += [_copied(said, shared.values()) for said in _answers(given[new])]
     return statements
 
 
@@ -107,9 +92,11 @@ def _answers(document: Document) -> list[Statement]:
     return [said for said in document.said() if not said.source.is_guess]
 
 
-def _sentences(layout: Layout, document: int) -> Iterator[tuple[str, Range]]:
+def _neighbours(layout: Layout, document: int) -> Iterator[tuple[tuple[str, ...], Sequence[Range]]]:
+    """The words and the places of each two sentences that follow each other."""
     text = layout.documents[document].text
-    return ((text[slice(*place)], place) for place in map(layout.extent, layout.sentences(document)))
+    for places in pairwise(map(layout.extent, layout.sentences(document))):
+        yield tuple(text[start:end] for start, end in places), places
 
 
 def _copied(said: Statement, copies: Collection[_Copy]) -> Statement:

@@ -11,12 +11,12 @@ from attrs import Factory, define, evolve, frozen
 from alframe.errors import AlframeError
 from alframe.limits import MAX_GUESS_SOURCES
 from alframe.notes import Notes
-from alframe.project.intake.answering import taking_back
-from alframe.project.intake.corrections import beyond_own_answers, for_earlier_versions, unsought_labels
-from alframe.project.intake.removing import restore_documents
+from alframe.project.intake.corrections import beyond_own_answers, for_earlier_versions, relabelled
+from alframe.project.intake.removing import follow_additions
+from alframe.project.intake.undoing import withdrawal
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
-from alframe.project.log.store import digest_of
+from alframe.project.log.store import Out, digest_of
 from alframe.project.state import State
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
@@ -32,7 +32,7 @@ class Added:
     documents: int = 0
     words: int = 0
     repeated: int = 0  # texts that the project had already
-    restored: int = 0  # texts that had been removed
+    removed: int = 0  # texts that were left out, since they have been removed
     revised: int = 0  # earlier texts of which these are new versions
     labelled_words: int = 0
     spans: Counter[str] = Factory(Counter)  # taught, by label
@@ -52,14 +52,24 @@ class Staged:
     corrections: Mapping[int, Sequence[Statement]]  # of earlier texts
 
 
-def add_documents(project: State, documents: Iterable[Document] | Corpus, person: str | None = None) -> Added:
+def add_documents(project: State, documents: Iterable[Document] | Corpus, person: str | None, complete: bool) -> Added:
     given = documents.documents if isinstance(documents, Corpus) else documents
     if isinstance(given, str | Path | Document):
         raise AlframeError("Give a list of Documents. To get those of a file, use alframe.read_documents(path).")
     project.refresh()
-    added = add_staged(project, stage(project, list(given)), person)
+    added = add_staged(project, stage(project, list(given)), person, complete)
     project.refresh()
     return added
+
+
+def add_erased(project: State, documents: Sequence[Document]) -> int:
+    """Add afresh those of these texts that were erased, and say how many they are."""
+    erased = project.store.removed(Out.ERASED)
+    numbers = {document: number for document in documents if (number := project.number_of(document.text)) in erased}
+    with project.acting():
+        for number in set(numbers.values()):
+            project.store.forget_digest(number or 0)
+        return add_documents(project, numbers, None, False).documents if numbers else 0
 
 
 def stage(project: State, documents: Sequence[Document]) -> Staged:
@@ -67,31 +77,41 @@ def stage(project: State, documents: Sequence[Document]) -> Staged:
     return Staged(documents, corpus, for_earlier_versions(project, documents, corpus.documents))
 
 
-def add_staged(project: State, staged: Staged, person: str | None) -> Added:
-    """The quick part of adding texts. It can share a transaction with other changes."""
-    given, added = staged.given, Added(revised=len(staged.corrections))
-    found = Counter(span[2] for document in given for span in _answered_spans(document))
-    guessed = {span[2] for document in given for said in document.statements for span in said.spans}
-    with project.writing():
+def add_staged(project: State, staged: Staged, person: str | None, complete: bool) -> Added:
+    """The quick part of adding texts. It can be one action with other changes.
+
+    Unless they are `complete`, the documents say nothing about a label that none of them uses.
+    """
+    added = Added(revised=len(staged.corrections))
+    with project.acting():
+        first, out = project.store.count_documents(), project.store.removed(~Out.NOT_ADDED)
+        numbers, unadded = join_texts(project, staged.given), project.texts.removed - out
+        given = [
+            (number, document) for number, document in zip(numbers, staged.given, strict=True) if number not in out
+        ]
+        found = Counter(span[2] for _, document in given for span in _answered_spans(document))
+        guessed = {span[2] for _, document in given for said in document.statements for span in said.spans}
         names = project.labels.current_names(guessed | found.keys())
         _count_labels(added, found, names)
-        first, removed = project.store.count_documents(), project.texts.removed
-        numbers = join_texts(project, given)
-        about = [(number, said) for number, document in zip(numbers, given, strict=True) for said in _said(document)]
-        about += [(number, said) for number, own in staged.corrections.items() for said in own]
-        if project.task.spans:
-            answers = [(number, said) for number, said in about if not said.source.is_guess]
-            added.unsought = unsought_labels(project, answers, added.spans, added.unknown)
+        about = [(number, said) for number, document in given for said in _said(document)]
+        about += [(number, said) for number, statements in staged.corrections.items() for said in statements]
+        if project.task.spans and not complete and any(s.labels is None and not s.source.is_guess for _, s in about):
+            added.unsought = [name for name in project.labels.names if name not in added.spans]
         by_document = defaultdict[int, list[Statement]](list)
         for number, said in about:
             ours = in_our_terms(_signed(said, person), names, added.unsought)
             by_document[number].append(beyond_own_answers(project, number, ours))
-        add_statements(project, by_document)
+        entries = _entries(project, by_document)
+        new = {number for number, _ in given if number >= first or number in unadded}
+        if first and (new or entries):  # the first texts are part of making the project
+            texts = new | {number for number, document in given if not document.statements or _answered_spans(document)}
+            project.log_change("add", texts=sorted(texts), new=sorted(new))
+            follow_additions(project)
+        _append(project, entries)
     splits = zip(numbers, staged.corpus.documents, strict=True)
-    words = {number: len(np.asarray(split.tokens)) for number, split in splits if number >= first}
-    added.documents, added.words = len(words), sum(words.values())
-    added.restored = len(removed.intersection(numbers))
-    added.repeated, added.labelled_words = len(given) - len(words) - added.restored, int(staged.corpus.labelled.sum())
+    words = {number: len(np.asarray(split.tokens)) for number, split in splits if number in new}
+    added.documents, added.words, added.removed = len(words), sum(words.values()), len(out.intersection(numbers))
+    added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled.sum())
     _count_sources(added, (said for number in by_document.keys() - staged.corrections for said in by_document[number]))
     return added
 
@@ -134,21 +154,26 @@ def join_texts(project: State, documents: Sequence[Document]) -> list[int]:
     """Make the staged texts part of the project, and give each one's number. Only while `writing`."""
     digests = [digest_of(document.text) for document in documents]
     numbers = project.store.numbers_of(digests)
-    restore_documents(project, numbers.values())
     new = dict.fromkeys(digest for digest in digests if digest not in numbers)
     numbers |= {digest: number for number, digest in enumerate(new, project.store.count_documents())}
     project.store.add_documents(new)
     return [numbers[digest] for digest in digests]
 
 
-def add_statements(project: State, by_document: Mapping[int, Sequence[Statement]]) -> None:
-    """Log them, unless they repeat what their source said last about that document. Only while `writing`."""
-    entries: list[Entry] = []
-    for number, statements in by_document.items():
-        for said in _news(project, number, statements):
-            # A curator's version overrules all that came before it.
-            seen = None if said.seen is None else project.log.last + len(entries)
-            entries.append(Entry("answer", number, evolve(said, seen=seen), uuid.uuid4().hex, IMPORT))
+def _entries(project: State, by_document: Mapping[int, Sequence[Statement]], batch: str | None = None) -> list[Entry]:
+    """But for statements that repeat what their source said last about that document."""
+    return [
+        Entry("answer", number, part, uuid.uuid4().hex, IMPORT, batch=batch)
+        for number, statements in by_document.items()
+        for news in [_news(project, number, statements)]
+        for part in (*(mended for said in news for mended in relabelled(project, number, said)), *news)
+    ]
+
+
+def _append(project: State, entries: list[Entry]) -> None:
+    for place, entry in enumerate(entries):
+        if entry.statement.seen is not None:  # a curator's version overrules all that came before it
+            entries[place] = evolve(entry, statement=evolve(entry.statement, seen=project.log.last + place))
     if guessers := {entry.statement.source for entry in entries if entry.statement.source.is_guess}:
         guessers.update(entry.statement.source for entry in _standing_guesses(project))
         if len(guessers) > MAX_GUESS_SOURCES:
@@ -156,22 +181,23 @@ def add_statements(project: State, by_document: Mapping[int, Sequence[Statement]
     project.append(entries)
 
 
-def add_guesses(project: State, by_document: Mapping[int, Sequence[Statement]]) -> None:
-    with project.writing():
+def add_guesses(project: State, by_document: Mapping[int, Sequence[Statement]], batch: str | None) -> None:
+    with project.acting():
         names, documents = project.labels.current_names(), project.texts.documents
         for number, statements in by_document.items():
             size = len(documents[number].text) if 0 <= number < len(documents) else -1
             for said in statements:
                 if not (said.source.is_guess and 0 <= said.extent[0] <= said.extent[1] <= size):
                     raise AlframeError(f"A statement about document {number} is not a guess, or lies outside its text.")
-        add_statements(project, {n: [in_our_terms(said, names) for said in own] for n, own in by_document.items()})
+        ours = {number: [in_our_terms(said, names) for said in given] for number, given in by_document.items()}
+        _append(project, _entries(project, ours, batch))
 
 
 def remove_guesses(project: State, name: str) -> int:
-    with project.writing():
-        own = [entry for entry in _standing_guesses(project) if entry.person == name]
-        project.append(taking_back("withdraw", entry, entry.statement.source, uuid.uuid4().hex) for entry in own)
-    return len(own)
+    with project.acting():
+        guesses = [entry for entry in _standing_guesses(project) if entry.person == name]
+        project.append(map(withdrawal, guesses))
+    return len(guesses)
 
 
 def _standing_guesses(project: State) -> Iterator[Entry]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from alframe.project.intake.answering import taking_back
 from alframe.project.intake.importing import gist, in_our_terms, join_texts, stage_texts
+from alframe.project.intake.undoing import withdrawal
 from alframe.project.log import label_edits
 from alframe.project.log.entries import Entry
 from alframe.project.state import State
@@ -44,6 +44,8 @@ def mirror(
         # Curators come last, so that they overrule what arrives with them.
         for name in sorted(answers, key=lambda name: name in given and given[name].settles):
             old, entry = project.log.mirrored.get(name), None
+            if numbers.get(name) in project.texts.removed:
+                continue
             if answer := answers[name]:
                 seen = project.log.last + len(entries) if answer.settles else None
                 said = evolve(in_our_terms(answer.statement, names), seen=seen)
@@ -70,7 +72,7 @@ def _changes(project: State, old: Entry | None, new: Entry | None) -> list[Entry
         return [new] if new else []
     if new and (new.document, new.statement.source) == (old.document, old.statement.source):
         return [evolve(new, replaces=old.id)]
-    return [taking_back("withdraw", old, old.statement.source, uuid.uuid4().hex), *filter(None, [new])]
+    return [withdrawal(old), *filter(None, [new])]
 
 
 def _is_same(project: State, old: Statement, new: Statement) -> bool:

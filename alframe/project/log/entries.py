@@ -1,20 +1,23 @@
-"""The entries of the log, and which of them still stand."""
+"""The entries of the log, the actions that they make up, and which of them still stand."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from operator import attrgetter
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
+from typing import Any, Literal
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
 from alframe.errors import AlframeError
-from alframe.text.ranges import Range
-from alframe.text.statements import Statement
+from alframe.text.ranges import Range, RangeIndex, intersect_ranges
+from alframe.text.statements import Source, Statement
 
-Kind = Literal["answer", "skip", "withdraw", "undo"]
+TextChange = Literal["add", "remove", "restore", "erase"]
+LabelChange = Literal["label", "rename", "merge", "delete"]
+# An "undo" takes a whole action back. To "withdraw" an answer leaves gone what it had corrected.
+Kind = Literal["answer", "skip", "finish", "reopen", "withdraw", "undo", TextChange, LabelChange]
 IMPORT = "import"  # the origin of what came in a file
-_ID = attrgetter("id")
+HISTORY = "history"  # the origin of what was done from the history
+NOWHERE = -1  # the document of an entry that is about none
 
 
 @frozen
@@ -28,13 +31,18 @@ class Entry:
     origin: str = ""  # how the question came up
     focus: Range | None = None  # what the question was about
     replaces: int | None = None  # the entry that this changes, withdraws or undoes
-    batch: str | None = None  # entries that share it are undone together
+    batch: str | None = None  # entries that share it are one action
     mirrors: str | None = None  # the name of another tool's annotation, of which this is a copy
     time: str = ""
+    details: Mapping[str, Any] = Factory(dict)  # of a change to the labels or the texts
 
     @property
     def id(self) -> int:
         return self.statement.number
+
+    @property
+    def action(self) -> str:
+        return self.batch or self.key
 
     @property
     def person(self) -> str:
@@ -50,47 +58,36 @@ class Entry:
 
     @property
     def is_given(self) -> bool:
-        """Whether a person gave it to this project, as opposed to a file or a guess."""
-        return self.statement.source.kind == "person" and self.origin != IMPORT
+        """Whether a person said it here about a text, as opposed to a file or a guess."""
+        return self.statement.source.kind == "person" and self.origin != IMPORT and self.document != NOWHERE
 
 
-class History:
-    """Some of people's entries, kept in order so that a page of them needs no pass over the log."""
-
-    def __init__(self) -> None:
-        self._by_person: dict[str, list[Entry]] = defaultdict(list)
-
-    def newest_first(self, person: str = "") -> list[Entry]:
-        """One person's, or by default everyone's."""
-        return self._by_person.get(person, [])[::-1]
-
-    def update(self, entry: Entry, belongs: bool) -> None:
-        for own in (self._by_person[name] for name in {"", entry.person}):
-            place = bisect_left(own, entry.id, key=_ID) if own and entry.id <= own[-1].id else len(own)
-            is_there = place < len(own) and own[place] is entry
-            own[place : place + is_there] = [entry] if belongs else []
+Heard = Callable[[Entry], bool] | None  # which entries count; by default, all
+_BLANK = Entry("undo", NOWHERE, Statement(Source(), ()), "")
 
 
 class Log:
-    """The entries about `removed` documents keep their ids and keys, and count for nothing else."""
+    """The entries about `removed` documents keep their ids, keys and actions, and count for nothing else."""
 
     def __init__(self, removed: frozenset[int] = frozenset()) -> None:
         self._removed = removed
         self.entries: list[Entry] = []
         self.current: dict[int, Entry] = {}  # the answers and skips that people gave, and that stand
         self.skips: dict[int, Entry] = {}  # of those
-        self.current_history = History()  # the same as `current`
-        self.history = History()  # people's answers and skips from anywhere, changed ones too, unless they were undone
         self.answers_by: Counter[str] = Counter()  # how many of those are each person's answers
         self.seconds_by: dict[str, float] = defaultdict(float)
+        self.finishers: dict[int, set[str]] = {}  # the documents that are done, and by whom
         self.mirrored: dict[str, Entry] = {}  # the newest copy of each outside annotation
+        self.changes: list[Entry] = []  # to the labels and the texts
         self.people: set[str] = set()  # all who have answered: here, in a file or in another tool
-        self.last_guess = 0  # the id of the newest entry that gave or withdrew a guess
+        self.last_guess = 0  # the id of the newest entry that changed the guesses
+        self.hidden: Collection[int] = ()
+        self._actions: dict[str, list[Entry]] = {}
         self._by_key: dict[str, Entry] = {}
         self._by_document: dict[int, list[Entry]] = defaultdict(list)
         self._by_person: dict[str, list[Entry]] = defaultdict(list)
-        self._undone: dict[int, Entry] = {}
-        self._retired: dict[int, list[Entry]] = defaultdict(list)
+        self._undos: dict[str, list[Entry]] = defaultdict(list)  # of each action
+        self._successors: dict[int, list[Entry]] = defaultdict(list)  # that changed or withdrew each entry
 
     @property
     def last(self) -> int:
@@ -102,35 +99,93 @@ class Log:
         return len(self.current) - len(self.skips)
 
     def entry(self, number: int) -> Entry:
-        if not 0 < number <= self.last:
+        if not 0 < number <= self.last or number in self.hidden:
             raise AlframeError(f"There is no answer {number}. Choose one from the history.")
         return self.entries[number - 1]
 
     def with_key(self, key: str) -> Entry | None:
-        return self._by_key.get(key)
+        entry = self._by_key.get(key)
+        return None if entry and entry.id in self.hidden else entry
 
     def of_document(self, document: int) -> list[Entry]:
-        return self._by_document.get(document, [])
+        return self._shown(self._by_document.get(document, []))
+
+    def action_of(self, entry: Entry) -> list[Entry]:
+        """The entries that were one action with this one, oldest first."""
+        return self._shown(self._actions[entry.action])
+
+    def is_all_shown(self, entry: Entry) -> bool:
+        """Whether no part of its action is hidden."""
+        return len(self.action_of(entry)) == len(self._actions[entry.action])
+
+    def actions(self) -> Iterator[list[Entry]]:
+        """The newest first, without their entries about removed documents."""
+        for entries in reversed(self._actions.values()):
+            if self._removed:
+                entries = [entry for entry in entries if entry.document not in self._removed]
+            if entries := self._shown(entries):
+                yield entries
 
     def by(self, person: str) -> list[Entry]:
-        """All that the person did in this project, oldest first."""
+        """All that the person said about texts here, and took back, oldest first."""
         return self._by_person.get(person, [])
 
     def own(self, person: str) -> Iterator[Entry]:
         """What the person could undo, newest first."""
-        return (entry for entry in reversed(self.by(person)) if entry.kind != "undo" and not self.is_undone(entry.id))
+        undoable = (entry for entry in reversed(self.by(person)) if entry.kind != "undo" or entry.origin == HISTORY)
+        return (entry for entry in undoable if entry.id not in self.hidden and not self.undo_of(entry))
+
+    def undo_of(self, entry: Entry, heard: Heard = None) -> Entry | None:
+        """The entry that took its action back, unless that was taken back in turn."""
+        return self._in_force(undos, heard) if (undos := self._undos.get(entry.action)) else None
 
     def is_undone(self, number: int) -> bool:
-        return number in self._undone
+        return bool(self.undo_of(self.entry(number)))
 
     def fate(self, number: int) -> Entry | None:
-        """The entry that undid, withdrew or replaced this one."""
-        later = (entry for entry in reversed(self._retired.get(number, ())) if not self.is_undone(entry.id))
-        return self._undone.get(number) or next(later, None)
+        """The entry that undid, withdrew or changed this one."""
+        later = self._successors.get(number)
+        return self.undo_of(self.entry(number)) or (self._in_force(later) if later else None)
 
     def stands(self, number: int) -> bool:
         entry = self.entry(number)
         return entry.kind in ("answer", "skip") and entry.document not in self._removed and self.fate(number) is None
+
+    def effect(self, statements: Iterable[Statement], heard: Heard = None) -> tuple[list[Statement], set[int]]:
+        """What is left of these statements, or parts of them, and which of those are withdrawn."""
+        left, withdrawn = [], set()
+        for said in statements:
+            entry = self.entries[said.number - 1]
+            if entry.kind != "answer" or (heard and not heard(entry)) or self.undo_of(entry, heard):
+                continue
+            while later := self._in_force(self._successors.get(entry.id, ()), heard):
+                if later.statement.removed is None:
+                    withdrawn.add(said.number)
+                    break
+                said, entry = _within(said, later.statement), later  # an edit builds on it, but may narrow it
+            left.append(said)
+        return left, withdrawn
+
+    def affected_by(self, entry: Entry) -> list[Entry]:
+        """The earlier entries whose fate it bears on."""
+        if entry.replaces is None:
+            return []
+        target = self.entries[entry.replaces - 1]
+        if entry.kind != "undo":
+            return [target]
+        return [each for undone in self._actions[target.action] for each in (undone, *self.affected_by(undone))]
+
+    def without(self, hidden: Collection[int]) -> "Log":
+        """The log as it is now, as if these answers and skips were not in it."""
+        log = copy(self)
+        log.hidden, log.entries, log.seconds_by = hidden, self.entries.copy(), copy(self.seconds_by)
+        log.current, log.skips, log.answers_by = self.current.copy(), self.skips.copy(), self.answers_by.copy()
+        for entry in (self.entries[number - 1] for number in hidden):
+            log.entries[entry.id - 1] = _BLANK
+            log._uncount(entry)
+            if entry.is_given:
+                log.seconds_by[entry.person] = abs(log.seconds_by[entry.person] - entry.statement.seconds)
+        return log
 
     def extend(self, entries: Iterable[Entry]) -> list[Entry]:
         """Returns the earlier entries whose fate this may have changed."""
@@ -138,46 +193,78 @@ class Log:
         for entry in entries:
             self.entries.append(entry)
             self._by_key[entry.key] = entry
-            if entry.document in self._removed:
-                continue
-            self._by_document[entry.document].append(entry)
-            if entry.mirrors is not None:
-                self.mirrored[entry.mirrors] = entry
-            if entry.statement.source.is_guess:
-                self.last_guess = entry.id
-            elif entry.statement.source.kind == "person":
-                self.people.add(entry.person)
-            if entry.is_given:
-                self._by_person[entry.person].append(entry)
-                self.seconds_by[entry.person] += entry.statement.seconds
-            earlier = self._apply(entry)
+            self._actions.setdefault(entry.action, []).append(entry)
+            earlier = self.affected_by(entry) if self._link(entry) else []
+            if entry.document not in self._removed:
+                self._index(entry)
             for changed in (*earlier, entry):
-                self._count(changed)
+                if changed.statement.source.is_guess:
+                    self.last_guess = entry.id
+                elif changed.is_given and changed.document not in self._removed:
+                    self._count(changed)
             touched += earlier
         return touched
 
-    def _apply(self, entry: Entry) -> list[Entry]:
+    def _shown(self, entries: list[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry.id not in self.hidden] if self.hidden else entries
+
+    def _in_force(self, entries: Collection[Entry], heard: Heard = None) -> Entry | None:
+        for entry in reversed(list(entries)):
+            if (not heard or heard(entry)) and not self.undo_of(entry, heard):
+                return entry
+        return None
+
+    def _link(self, entry: Entry) -> bool:
+        """Notes it with the entry that it is about, and says whether that is news."""
         if entry.replaces is None:
-            return []
+            return False
         target = self.entry(entry.replaces)
         if entry.kind == "undo":
-            self._undone[target.id] = entry
-            return [target] if target.replaces is None else [target, self.entry(target.replaces)]
+            undos = self._undos[target.action]
+            if undos and undos[-1].action == entry.action:  # format 2 undid an action entry by entry
+                return False
+            undos.append(entry)
         # Someone else's answer is overruled by a change, and stays in its author's own version.
-        if entry.kind != "answer" or target.kind == "skip" or entry.statement.source == target.statement.source:
-            self._retired[target.id].append(entry)
-        return [target]
+        elif entry.kind != "answer" or target.kind == "skip" or entry.statement.source == target.statement.source:
+            self._successors[target.id].append(entry)
+        return True
+
+    def _index(self, entry: Entry) -> None:
+        if entry.details:
+            self.changes.append(entry)
+        if entry.document == NOWHERE:
+            return
+        self._by_document[entry.document].append(entry)
+        if entry.mirrors is not None:
+            self.mirrored[entry.mirrors] = entry
+        if entry.statement.source.kind == "person":
+            self.people.add(entry.person)
+        if entry.is_given:
+            self._by_person[entry.person].append(entry)
+            self.seconds_by[entry.person] += entry.statement.seconds
 
     def _count(self, entry: Entry) -> None:
-        if entry.statement.source.kind != "person" or entry.kind not in ("answer", "skip"):
+        if entry.kind in ("finish", "reopen"):
+            steps = (step for step in self._by_document[entry.document] if step.kind in ("finish", "reopen"))
+            last = {step.person: step.kind for step in steps if not self.undo_of(step)}
+            self.finishers.pop(entry.document, None)
+            if people := {person for person, kind in last.items() if kind == "finish"}:
+                self.finishers[entry.document] = people
             return
-        if self.current.pop(entry.id, None) and not self.skips.pop(entry.id, None):
-            self.answers_by[entry.person] -= 1
-        if entry.is_given and self.stands(entry.id):
+        self._uncount(entry)
+        if self.stands(entry.id):
             self.current[entry.id] = entry
             if entry.kind == "skip":
                 self.skips[entry.id] = entry
             else:
                 self.answers_by[entry.person] += 1
-        self.current_history.update(entry, entry.id in self.current)
-        self.history.update(entry, not self.is_undone(entry.id))
+
+    def _uncount(self, entry: Entry) -> None:
+        if self.current.pop(entry.id, None) and not self.skips.pop(entry.id, None):
+            self.answers_by[entry.person] -= 1
+
+
+def _within(said: Statement, change: Statement) -> Statement:
+    read = RangeIndex(change.ranges)
+    spans = [span for span in said.spans if read.holds(*span[:2])]
+    return evolve(said, ranges=intersect_ranges(said.ranges, change.ranges), spans=spans)

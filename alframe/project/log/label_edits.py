@@ -1,10 +1,11 @@
-"""Changes to the labels. Each gives the rows to store; none touches the log, so each can be taken back."""
+"""Changes to the labels. Each gives the rows to store; none rewrites an answer, so each can be taken back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import Any
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_DEFINITION_CHARS, MAX_LABELS, MAX_LISTED_WORDS
-from alframe.project.log.labels import Label, LabelSet, are_synonyms, checked_name
+from alframe.project.log.labels import Label, LabelSet, Merged, checked_name
 from alframe.text.patterns import compile_pattern
 
 
@@ -17,56 +18,68 @@ def added(labels: LabelSet, names: Iterable[str]) -> list[Label]:
 
 def edited(
     labels: LabelSet,
-    label: str,
-    name: str | None,
-    definition: str | None,
-    words: Iterable[str] | None,
-    patterns: Iterable[str] | None,
-) -> Label:
-    old = labels.named(label)
-    new = old._replace(
+    old: Label,
+    name: str | None = None,
+    definition: str | None = None,
+    words: Iterable[str] | None = None,
+    patterns: Iterable[str] | None = None,
+) -> list[Label]:
+    """The label, and then those that were merged into it, whose words and patterns are edited with its own."""
+    family = labels.family(old)
+    family[0] = new = old._replace(
         name=old.name if name is None else _label_name(name),
         definition=old.definition if definition is None else definition.strip(),
-        words=old.words if words is None else list(dict.fromkeys(filter(None, map(str.strip, _listed(words))))),
-        patterns=old.patterns if patterns is None else list(dict.fromkeys(_listed(patterns))),
     )
-    if new.name != old.name and new.name in labels.id_of:
+    if new.name != old.name and new.name in labels.id_of and old in labels.active:
         raise AlframeError(f"There is a label {new.name!r} already. Merge the two, or choose another name.")
     if len(new.definition) > MAX_DEFINITION_CHARS:
         raise AlframeError(f"The definition is over the limit of {MAX_DEFINITION_CHARS:,} characters. Cut it.")
-    if len(new.words) > MAX_LISTED_WORDS:
-        raise AlframeError(f"The word list is over the limit of {MAX_LISTED_WORDS:,} entries. Cut it.")
-    for pattern in new.patterns:
-        compile_pattern(pattern)
-    return new
+    if words is not None:
+        family = _with_entries(family, "words", filter(None, map(str.strip, _listed(words))))
+        if len(family[0].words) > MAX_LISTED_WORDS:
+            raise AlframeError(f"The word list is over the limit of {MAX_LISTED_WORDS:,} entries. Cut it.")
+    if patterns is not None:
+        family = _with_entries(family, "patterns", _listed(patterns))
+        for pattern in family[0].patterns:
+            compile_pattern(pattern)
+    return family
 
 
-def merged(labels: LabelSet, label: str, into: str, counts: Mapping[str, int]) -> list[Label]:
-    source, target = labels.named(label), labels.named(into)
-    if source == target:
-        raise AlframeError(f"Cannot merge {label!r} into itself. Choose another label.")
-    return [source._replace(merged_into=target.id, synonym=are_synonyms((label, into), (counts[label], counts[into])))]
+def merged(labels: LabelSet, label: Label, into: Label, recheck: bool) -> list[Label]:
+    if into in labels.family(label):
+        raise AlframeError(f"Cannot merge {label.name!r} into itself. Choose another label.")
+    return [label._replace(merged_into=into.id, merged=Merged.UNKNOWN if recheck else Merged.CHECKED)]
 
 
-def deleted(labels: LabelSet, name: str) -> list[Label]:
-    label = labels.named(name)
-    if len(labels.active) == 1:
-        raise AlframeError(f"{name!r} is the only label. Rename it, or add another first.")
+def deleted(labels: LabelSet, label: Label) -> list[Label]:
+    if labels.active == [label]:
+        raise AlframeError(f"{label.name!r} is the only label. Rename it, or add another first.")
     return [label._replace(deleted=True)]
 
 
-def unmerged(labels: LabelSet, name: str) -> list[Label]:
-    label = labels.named(name, labels.merged, "merged label")
-    if name in labels.id_of:
-        raise AlframeError(f"Another label is now called {name!r}. Rename that one first.")
-    return [label._replace(merged_into=None, synonym=False)]
+def unmerged(labels: LabelSet, label: Label) -> list[Label]:
+    return _brought_back(labels, label._replace(merged_into=None, merged=Merged.UNKNOWN))
 
 
-def restored(labels: LabelSet, name: str) -> list[Label]:
+def restored(labels: LabelSet, label: Label) -> list[Label]:
+    return _brought_back(labels, label._replace(deleted=False))
+
+
+def _brought_back(labels: LabelSet, label: Label) -> list[Label]:
     """If someone has added the name again meanwhile, the two become one label."""
-    label = labels.named(name, labels.deleted, "deleted label")
-    namesakes = [own._replace(merged_into=label.id, synonym=True) for own in labels.active if own.name == name]
-    return [label._replace(deleted=False), *namesakes]
+    is_in_use = label.merged_into is None and not label.deleted
+    namesakes = [other for other in labels.active if is_in_use and other.name == label.name and other.id != label.id]
+    return [label, *(other._replace(merged_into=label.id, merged=Merged.CHECKED) for other in namesakes)]
+
+
+def _with_entries(family: list[Label], field: str, entries: Iterable[str]) -> list[Label]:
+    """An entry stays with the label that had it, and a new one goes to the first."""
+    wanted = dict.fromkeys(entries)
+    others = {entry for part in family[1:] for entry in getattr(part, field)}.difference(getattr(family[0], field))
+    lists = [[entry for entry in wanted if entry not in others]]
+    lists += [[entry for entry in getattr(part, field) if entry in wanted] for part in family[1:]]
+    changes: list[dict[str, Any]] = [{field: kept} for kept in lists]
+    return [part._replace(**change) for part, change in zip(family, changes, strict=True)]
 
 
 def _listed(texts: Iterable[str]) -> Iterable[str]:

@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
+from enum import IntEnum
 from typing import NamedTuple
 
 from alframe.errors import AlframeError, choices
 from alframe.limits import MAX_NAME_CHARS
 
-ALIKE = 0.75  # of two names' letters: a slip in typing, or a plural
-MINOR_SHARE = 0.1
+
+class Merged(IntEnum):
+    """What a merge says of words that were checked for only one of the two labels."""
+
+    UNKNOWN = 0
+    CHECKED = 2
+    OVERRULING = 1  # checked, and the other label's spans there gave way. Only earlier releases merged like this.
 
 
 class Label(NamedTuple):
@@ -19,7 +24,7 @@ class Label(NamedTuple):
     words: Sequence[str] = ()
     patterns: Sequence[str] = ()
     merged_into: int | None = None
-    synonym: bool = False  # it was only another name for `merged_into`, so whoever looked for one looked for both
+    merged: Merged = Merged.UNKNOWN
     deleted: bool = False
 
 
@@ -30,7 +35,7 @@ class LabelSet:
         self._former_names = former_names or {}
         self.rows = {label.id: label for label in rows}
         self.active = [label for label in rows if label.merged_into is None and not label.deleted]
-        self.merged = [label for label in rows if label.merged_into is not None]
+        self.merged = [label for label in rows if label.merged_into is not None and not label.deleted]
         self.deleted = [label for label in rows if label.deleted]
         self.ids = [label.id for label in self.active]
         self.names = [label.name for label in self.active]
@@ -39,26 +44,28 @@ class LabelSet:
         self._parts: dict[int | None, list[Label]] = defaultdict(list)
         for label in self.merged:
             self._parts[label.merged_into].append(label)
-        self.name_of = {part.id: label.name for label in self.active for part in self._family(label)}
+        self.name_of = {part.id: label.name for label in self.active for part in self.family(label)}
 
     @property
     def meaning(self) -> list[list[object]]:
         """All that decides what the log's ids stand for."""
-        return [[row.id, row.name, row.merged_into, row.synonym, row.deleted] for row in self.rows.values()]
+        return [[row.id, row.name, row.merged_into, row.merged, row.deleted] for row in self.rows.values()]
 
-    def named(self, name: str, among: Sequence[Label] | None = None, what: str = "label") -> Label:
-        """A label in use, or the newest of that name `among` others."""
-        labels = {label.name: label for label in (self.active if among is None else among)}
-        if name not in labels:
-            raise AlframeError(f"There is no {what} {name!r}. {choices(name, labels)}")
-        return labels[name]
+    def named(self, name: str | int, among: Sequence[Label] | None = None, what: str = "label") -> Label:
+        """The label in use with this name or id, or the newest such one `among` others."""
+        among = self.active if among is None else among
+        if found := [label for label in among if name in (label.name, label.id)]:
+            return found[-1]
+        if isinstance(name, int):
+            raise AlframeError(f"That {what} has been changed meanwhile. Look at the labels as they are now.")
+        raise AlframeError(f"There is no {what} {name!r}. {choices(name, [label.name for label in among])}")
 
     def words(self, name: str) -> list[str]:
         """A label's word list, with those of the labels that were merged into it."""
-        return list(dict.fromkeys(word for part in self._family(self.named(name)) for word in part.words))
+        return list(dict.fromkeys(word for part in self.family(self.named(name)) for word in part.words))
 
     def patterns(self, name: str) -> list[str]:
-        return list(dict.fromkeys(pattern for part in self._family(self.named(name)) for pattern in part.patterns))
+        return list(dict.fromkeys(pattern for part in self.family(self.named(name)) for pattern in part.patterns))
 
     def ids_for(self, names: Iterable[str] | None) -> list[int]:
         """The ids that looking for these labels covers; by default, for all."""
@@ -70,10 +77,11 @@ class LabelSet:
         names = frozenset(label.name for label in self.active if self._is_covered(label, ids))
         return None if len(names) == len(self.active) else names
 
-    def partly_for(self, ids: Collection[int]) -> frozenset[str]:
-        """The merged labels of which these ids cover only a part."""
-        whole = self.names_for(ids)
-        return frozenset(() if whole is None else {self.name_of[part] for part in ids if part in self.name_of} - whole)
+    def judged_by(self, ids: frozenset[int]) -> frozenset[int]:
+        """The ids whose spans can be overruled by someone who looked for these."""
+        joined = {self.name_of.get(label.id) for label in self.merged if label.merged is Merged.OVERRULING}
+        covered = {label.name for label in self.active if label.name in joined and self._is_covered(label, ids)}
+        return ids.union(part for part, name in self.name_of.items() if name in covered)
 
     def up_to(self, newest: int) -> frozenset[str] | None:
         """The labels that were looked for by someone who knew of none later than this id."""
@@ -90,7 +98,8 @@ class LabelSet:
         by_case = {name.casefold(): name for name in self.names if name not in theirs}
         return {name: by_case[name.casefold()] for name in theirs if name.casefold() in by_case} | names
 
-    def _family(self, label: Label) -> list[Label]:
+    def family(self, label: Label) -> list[Label]:
+        """A label, and all that were merged into it."""
         family = [label]
         for member in family:
             family += self._parts.get(member.id, ())
@@ -98,14 +107,8 @@ class LabelSet:
 
     def _is_covered(self, label: Label, ids: Collection[int]) -> bool:
         parts = self._parts.get(label.id, ())
-        named = label.id in ids or any(self._is_covered(part, ids) for part in parts if part.synonym)
-        return named and all(self._is_covered(part, ids) for part in parts if not part.synonym)
-
-
-def are_synonyms(names: tuple[str, str], counts: tuple[int, int]) -> bool:
-    """Whether two labels, with these numbers of spans, were one thing: spelled alike, or one hardly used."""
-    is_minor = min(counts) <= MINOR_SHARE * sum(counts)
-    return is_minor or SequenceMatcher(None, names[0].casefold(), names[1].casefold()).ratio() > ALIKE
+        named = label.id in ids or any(self._is_covered(part, ids) for part in parts if part.merged)
+        return named and all(self._is_covered(part, ids) for part in parts if not part.merged)
 
 
 def checked_name(name: str, what: str) -> str:

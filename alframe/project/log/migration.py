@@ -1,165 +1,33 @@
-"""Brings a project from format 1 to format 2, in one transaction: a kill leaves the one or the other."""
+"""Brings a project to the current format, in one transaction: a kill leaves the old one or the new."""
 
-import json
-import uuid
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 
 from alframe.disk import replacing
 from alframe.framework.registry import Registry
-from alframe.project.layout import Layout
-from alframe.project.log.entries import IMPORT, Entry, Kind, Log
-from alframe.project.log.format1 import Answer, read_answers, replay
-from alframe.project.log.labels import Label, LabelSet, are_synonyms
-from alframe.project.log.rows import Row, compact, to_entries, to_rows
+from alframe.project.log import format1, format2
 from alframe.project.log.store import VERSION, StorageError, Store
-from alframe.text.ranges import clusters, intersect_ranges, overlap
-from alframe.text.resolver import resolve
-from alframe.text.statements import Mention, Source, Statement
 
-COPY = "project-format-1.db"
-KINDS: dict[str, Kind] = {"label": "answer", "skip": "skip", "undo": "undo"}
-OUTCOME = "earlier answers"  # the name under which the last word of format 1 is kept
+COPY = "project-format-{}.db"
+CONVERTERS = {1: format1.convert, 2: format2.convert}
 
 
 def bring_up_to_date(store: Store, registry: Registry) -> None:
     """Where the disk cannot be written, the project is converted in memory, for reading only."""
-    copy = store.path.with_name(COPY)
     if store.version < VERSION:
         try:
             with store.transaction():
-                if store.version < VERSION:  # another process may have been quicker
+                if (version := store.version) < VERSION:  # another process may have been quicker
+                    copy = store.path.with_name(COPY.format(version))
                     with closing(Store(store.path)) as reader, replacing(copy) as draft:
                         reader.copy_to(draft)
-                    _convert(store, registry)
+                    CONVERTERS[version](store, registry)
         except (StorageError, OSError) as error:
             if isinstance(error, StorageError) and not error.is_unwritable:
                 raise
             store.move_to_memory()
             with store.transaction():
-                _convert(store, registry)
+                CONVERTERS[store.version](store, registry)
             store.run("PRAGMA query_only = ON")
-    with suppress(OSError):
-        copy.unlink()
-
-
-def _convert(store: Store, registry: Registry) -> None:
-    settings, answers = store.settings(), read_answers(store)
-    labels = _labels(store, answers)
-    store.run("PRAGMA defer_foreign_keys = ON")
-    store.run("CREATE INDEX replaced ON answers (replaces)")  # or dropping the table would take quadratic time
-    for table in ("answers", "labels", "settings"):
-        store.run(f"DROP TABLE {table}")
-    store.run("ALTER TABLE documents RENAME TO old")
-    store.make_tables()
-    store.set(**settings)
-    store.save_labels(labels.rows.values())
-    store.run("INSERT INTO texts SELECT digest, text, tokens, sentences, meta, columns FROM old")
-    store.run("INSERT INTO documents (number, digest) SELECT id - 1, digest FROM old")
-    store.run("DROP TABLE old")
-
-    layout, log = Layout(store.documents()), Log()
-    has_outside = registry.create("task", settings["task"]).spans
-    store.append(_row(answer, layout) for answer in answers)
-    log.extend(to_entries(store.rows(), labels, has_outside))
-    store.append(to_rows(_withdrawals(answers, log), labels))
-    log.extend(to_entries(store.rows(after=log.last), labels, has_outside))
-    by_sentence = defaultdict(list)
-    for answer in answers:
-        by_sentence[answer.sentence].append(answer)
-    outcomes: list[Entry] = []
-    for own in (own for own in by_sentence.values() if len(own) > 1):
-        document = layout.document_of(own[0].sentence)
-        for said, is_withdrawn in _outcomes(own, log, layout, labels):
-            outcomes.append(Entry("answer", document, said, uuid.uuid4().hex, IMPORT))
-            if is_withdrawn:
-                outcomes.append(
-                    Entry("withdraw", document, said, uuid.uuid4().hex, IMPORT, replaces=log.last + len(outcomes))
-                )
-    store.append(to_rows(outcomes, labels))
-
-
-def _labels(store: Store, answers: Sequence[Answer]) -> LabelSet:
-    rows = store.run("SELECT id, name, definition, words, merged_into FROM labels ORDER BY id")
-    names, counts = {row[0]: row[1] for row in rows}, Counter(span[2] for a in answers for span in a.spans)
-    labels = []
-    for number, name, definition, words, into in rows:
-        synonym = into is not None and are_synonyms((name, names[into]), (counts[number], counts[into]))
-        # A merge had copied its words to the other label.
-        labels.append(Label(number, name, definition, json.loads(words) if into is None else [], (), into, synonym))
-    return LabelSet(labels)
-
-
-def _row(answer: Answer, layout: Layout) -> Row:
-    def place(start: int, end: int) -> tuple[int, int]:
-        return layout.characters(answer.sentence, start, end)
-
-    is_file = answer.source == IMPORT
-    spans = [(*place(start, end), label) for start, end, label in answer.spans]
-    return Row(
-        id=answer.id,
-        time=answer.time,
-        key=answer.key,
-        kind=KINDS[answer.kind],
-        document=layout.document_of(answer.sentence),
-        origin=answer.source,
-        replaces=answer.replaces,
-        batch=None,
-        mirrors=None,
-        source=answer.person,
-        source_kind="file" if is_file else "person",
-        seen=None if is_file else max(answer.seen, answer.replaces or 0),
-        seconds=answer.seconds,
-        labels=compact(list(range(1, answer.newest_label + 1))),
-        places=compact([[place(answer.start, answer.end)], spans, [], place(answer.focus_start, answer.focus_end)]),
-    )
-
-
-def _withdrawals(answers: Sequence[Answer], log: Log) -> Iterator[Entry]:
-    """In format 1 a change took the place of someone else's answer, so withdrawing the change withdrew both."""
-    withdrawn_by: dict[int, Source] = {}
-    for answer in reversed(answers):
-        if answer.replaces is None or answer.kind == "undo" or log.is_undone(answer.id):
-            continue
-        source = Source(answer.person, "person") if answer.kind == "skip" else withdrawn_by.get(answer.id)
-        if source:
-            withdrawn_by[answer.replaces] = source
-    for number, source in withdrawn_by.items():
-        if log.stands(number):
-            entry = log.entry(number)
-            said = Statement(source, entry.statement.ranges)
-            yield Entry("withdraw", entry.document, said, uuid.uuid4().hex, IMPORT, replaces=number)
-
-
-def _outcomes(
-    answers: Sequence[Answer], log: Log, layout: Layout, labels: LabelSet
-) -> Iterator[tuple[Statement, bool]]:
-    """Format 1 let the last word win. Where the same answers now add up to something else, say what stood then.
-
-    A statement that is withdrawn at once removes spans, and leaves their words unknown.
-    """
-    sentence, tokens = answers[0].sentence, layout.tokens(answers[0].sentence)
-    marked, newest = replay(answers, len(tokens))
-    stood = [Mention(*layout.characters(sentence, start, end), labels.name_of[label]) for start, end, label in marked]
-    said = [log.entry(a.id).statement for a in answers if a.kind == "label" and not log.is_undone(a.id)]
-    now = resolve(said, {statement.number for statement in said if not log.stands(statement.number)})
-    read = [(*token, label) for token, label in zip(tokens, newest, strict=True) if label]
-    lost = [token for token in read if not any(overlap(token, part) for part in (*now.known, *stood))]
-    differing = [*set(stood).symmetric_difference(now.spans), *now.disputes, *lost]
-    for start, end, places in clusters(place[:2] for place in (*differing, *stood)):
-        if not any(place[:2] in places for place in differing):
-            continue
-        own = [token for token in read if overlap(token, (start, end))]
-        spans = [span for span in stood if overlap(span, (start, end))]
-        sought = labels.up_to(min((label for _, _, label in own), default=0))
-        if sought is not None:
-            sought |= {span.label for s in said for span in s.spans if overlap(span, (start, end))}
-        unread = [token for token, label in zip(tokens, newest, strict=True) if not label]
-        ranges = [(start, end)] if not intersect_ranges([(start, end)], unread) else [place[:2] for place in own]
-        is_personal = any(s.source.kind == "person" and overlap(s.extent, (start, end)) for s in said)
-        source = Source(OUTCOME, "person" if is_personal else "file")
-        if ranges != [(start, end)]:
-            yield Statement(source, [(start, end)], spans, seen=log.last), True
-        if ranges:
-            yield Statement(source, ranges, spans, sought, seen=log.last if is_personal else None), False
+    for version in CONVERTERS:
+        with suppress(OSError):
+            store.path.with_name(COPY.format(version)).unlink()

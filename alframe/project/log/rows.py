@@ -6,9 +6,12 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple
 
-from alframe.project.log.entries import Entry, Kind
+from alframe.project.log.entries import NOWHERE, Entry, Kind
 from alframe.project.log.labels import LabelSet
 from alframe.text.statements import Mention, Source, Statement
+
+SPAN_LISTS = ("spans", "suggested", "kept")
+SPAN_FIELDS = ("confidence", "identifier")
 
 
 class Row(NamedTuple):
@@ -16,7 +19,7 @@ class Row(NamedTuple):
     time: str
     key: str
     kind: Kind
-    document: int
+    document: int | None
     origin: str
     replaces: int | None
     batch: str | None
@@ -26,22 +29,28 @@ class Row(NamedTuple):
     seen: int | None
     seconds: float
     labels: str
-    places: str
+    said: str
 
 
-def to_rows(entries: Iterable[Entry], labels: LabelSet) -> list[Row]:
+def to_rows(entries: Iterable[Entry], labels: LabelSet, batch: str | None = None) -> list[Row]:
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     sought = cache(lambda names: compact(labels.ids_for(names)))
 
     def stored(span: Mention) -> list[Any]:
-        label, more = labels.id_of.get(span.label) or labels.named(span.label).id, [span.confidence, span.identifier]
-        return [span.start, span.end, label, *(() if more == [None, None] else more)]
+        label = span.label_id or labels.id_of.get(span.label) or labels.named(span.label).id
+        fields = {name: value for name in SPAN_FIELDS if (value := getattr(span, name)) is not None}
+        return [span.start, span.end, label, *([fields] if fields else ())]
 
     def row(entry: Entry, said: Statement) -> Row:
-        names = None if said.labels is None else frozenset(said.labels)
-        places = compact([said.ranges, list(map(stored, said.spans)), list(map(stored, said.suggested)), entry.focus])
-        about = entry.key, entry.kind, entry.document, entry.origin, entry.replaces, entry.batch, entry.mirrors
-        return Row(None, now, *about, *said.source, said.seen, said.seconds, sought(names), places)
+        parts: dict[str, Any] = {"ranges": said.ranges, "focus": entry.focus, "details": entry.details}
+        parts |= {name: list(map(stored, getattr(said, name))) for name in SPAN_LISTS}
+        parts = {name: part for name, part in parts.items() if part}
+        if said.removed is not None:
+            parts["removed"] = list(map(stored, said.removed))
+        document = None if entry.document == NOWHERE else entry.document
+        about = entry.key, entry.kind, document, entry.origin, entry.replaces, entry.batch or batch, entry.mirrors
+        ids = sought(None if said.labels is None else frozenset(said.labels))
+        return Row(None, now, *about, *said.source, said.seen, said.seconds, ids, compact(parts))
 
     return [row(entry, entry.statement) for entry in entries]
 
@@ -51,29 +60,31 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
     names = labels.name_of
 
     @cache
-    def sought(ids: str) -> tuple[frozenset[str] | None, frozenset[str]]:
-        known = set(json.loads(ids))
-        return (labels.names_for(known), labels.partly_for(known)) if has_outside else (None, frozenset())
+    def sought(ids: str) -> tuple[frozenset[str] | None, frozenset[int] | None]:
+        known = frozenset(json.loads(ids))
+        return (labels.names_for(known), labels.judged_by(known)) if has_outside else (None, None)
 
-    def named(stored: list[list[Any]], source: Source | None) -> list[Mention]:
+    def named(stored: Iterable[list[Any]], source: Source | None) -> list[Mention]:
         mentions = []
         for start, end, label, *more in stored:
             if label in names:
-                confidence, identifier = more or (None, None)
-                mentions.append(Mention(start, end, names[label], confidence, source, identifier))
+                confidence, identifier = map(more[0].get, SPAN_FIELDS) if more else (None, None)
+                mentions.append(Mention(start, end, names[label], confidence, source, identifier, label))
         return mentions
 
     def entry(row: Row) -> Entry:
-        source = Source(row.source, row.source_kind)
-        places, stored, suggested, focus = json.loads(row.places)
-        spans, ranges = named(stored, source), list(map(tuple, places))
+        source, parts = Source(row.source, row.source_kind), json.loads(row.said)
+        spans, ranges = named(parts.get("spans", ()), source), list(map(tuple, parts.get("ranges", ())))
+        offered, kept = (named(parts[name], None) if name in parts else [] for name in ("suggested", "kept"))
+        removed = named(parts["removed"], None) if "removed" in parts else None
         # Where every word has a tag, a word with none was not judged, unless a tag that it had was removed.
         if row.kind == "answer" and not (has_outside or row.seen):
-            ranges = [span[:2] for span in spans]
-        (whole, partly), offered = sought(row.labels), named(suggested, None)
-        said = Statement(source, ranges, spans, whole, offered, row.seconds, row.id or 0, row.seen, partly)
+            ranges = [span[:2] for span in (*spans, *kept, *(removed or ()))]
+        (whole, ids), focus = sought(row.labels), parts.get("focus")
+        said = Statement(source, ranges, spans, whole, offered, row.seconds, row.id or 0, row.seen, ids, removed, kept)
         about = row.key, row.origin, focus and tuple(focus), row.replaces, row.batch, row.mirrors, row.time
-        return Entry(row.kind, row.document, said, *about)
+        document = NOWHERE if row.document is None else row.document
+        return Entry(row.kind, document, said, *about, parts.get("details", {}))
 
     return list(map(entry, rows))
 

@@ -2,23 +2,25 @@
 
 import hashlib
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from enum import IntFlag
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
-from alframe.project.log.labels import Label
+from alframe.project.log.labels import Label, Merged
 from alframe.project.log.rows import Row, compact
 from alframe.text.documents import Document
 
 APPLICATION_ID = int.from_bytes(b"alfr")
-VERSION = 2
+VERSION = 3
 SETTINGS: dict[str, Any] = {
     "recipe": "default",
     "recipe_is_optional": False,  # nobody asked for it, so with no network its stand-in may be saved
@@ -30,15 +32,25 @@ SETTINGS: dict[str, Any] = {
     "readers": 2,
     "whole_documents": False,
     "former_names": {},  # of the labels that were renamed, with their ids
-    # Each of these counts changes: of any setting or label, of the word lists and patterns, and of the pool's
-    # tokens, when texts are split again or removed.
+    # Each of these counts changes: of any setting or label, of the word lists and patterns, of the pool's
+    # tokens, when texts are split again or removed, and of the texts that are erased.
     "revision": 0,
     "lists": 0,
     "splits": 0,
+    "erasures": 0,
 }
 WAIT_SECONDS = 60  # for another process's write
 MOST_VALUES = 999  # in one query, for older SQLite
 UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
+
+
+class Out(IntFlag):
+    """Why a text is out of the project."""
+
+    REMOVED = 1
+    NOT_ADDED = 2  # its adding was taken back
+    ERASED = 4
+    ANY = 7
 
 
 class StorageError(AlframeError):
@@ -137,11 +149,6 @@ class Store:
         rows = self.run("SELECT key, value FROM notes WHERE kind = ? ORDER BY rowid", kind)
         return {key: json.loads(value) for key, value in rows}
 
-    def notes_since(self, kind: str, place: int) -> list[tuple[int, str, Any]]:
-        """The place, key and value of those that were written after the note at this place, oldest first."""
-        query = "SELECT rowid, key, value FROM notes NOT INDEXED WHERE rowid > ? AND kind = ? ORDER BY rowid"
-        return [(own, key, json.loads(value)) for own, key, value in self.run(query, place, kind)]
-
     def note(self, kind: str, key: str) -> Any:
         rows = self.run("SELECT value FROM notes WHERE kind = ? AND key = ?", kind, key)
         return json.loads(rows[0][0]) if rows else None
@@ -155,8 +162,8 @@ class Store:
     def labels(self) -> list[Label]:
         rows = self.run("SELECT * FROM labels ORDER BY id")
         return [
-            Label(number, name, definition, json.loads(words), json.loads(patterns), into, bool(synonym), bool(deleted))
-            for number, name, definition, words, patterns, into, synonym, deleted in rows
+            Label(number, name, definition, json.loads(words), json.loads(patterns), into, Merged(how), bool(deleted))
+            for number, name, definition, words, patterns, into, how, deleted in rows
         ]
 
     def save_labels(self, labels: Iterable[Label]) -> None:
@@ -171,11 +178,40 @@ class Store:
         query = "SELECT text, tokens, sentences, meta, columns, removed FROM documents JOIN texts USING (digest)"
         return [_document(*row) for row in self.run(f"{query} WHERE number >= ? ORDER BY number", first)]
 
-    def removed(self) -> frozenset[int]:
-        return frozenset(number for (number,) in self.run("SELECT number FROM documents WHERE removed"))
+    def texts_of(self, numbers: Iterable[int]) -> list[Document]:
+        """These documents in full, even if they are removed."""
+        query = "SELECT text, tokens, sentences, meta, columns, 0 FROM documents JOIN texts USING (digest)"
+        return [_document(*row) for number in numbers for row in self.run(f"{query} WHERE number = ?", number)]
 
-    def mark_removed(self, numbers: Iterable[int], removed: bool) -> None:
-        self.run_each("UPDATE documents SET removed = ? WHERE number = ?", ((removed, number) for number in numbers))
+    def removed(self, why: Out = Out.ANY) -> frozenset[int]:
+        return frozenset(number for (number,) in self.run("SELECT number FROM documents WHERE removed & ?", int(why)))
+
+    def mark_removed(self, numbers: Iterable[int], why: Out, is_out: bool) -> None:
+        rows = ((int(why), int(why) * is_out, number) for number in numbers)
+        self.run_each("UPDATE documents SET removed = removed & ~? | ? WHERE number = ?", rows)
+
+    def blank(self, numbers: Iterable[int]) -> None:
+        """Keep nothing of these erased texts but their digests, by which they stay out."""
+        chosen = "(SELECT value FROM json_each(?))", json.dumps(sorted(numbers))
+        emptied = "text = x'', tokens = x'', sentences = x'00000000', meta = '{}', columns = '{}'"
+        digests = f"(SELECT digest FROM documents WHERE number IN {chosen[0]})"
+        self.run(f"UPDATE texts SET {emptied} WHERE digest IN {digests}", chosen[1])
+        self.run(f"UPDATE documents SET lots = NULL WHERE number IN {chosen[0]}", chosen[1])
+        self.run(f"UPDATE log SET said = '{{}}', mirrors = NULL WHERE document IN {chosen[0]}", chosen[1])
+        self.run("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM documents)")  # left by a failed `add`
+
+    def forget_digest(self, number: int) -> None:
+        """An erased text can then be added as a new one."""
+        [(digest,)], other = self.run("SELECT digest FROM documents WHERE number = ?", number), b"erased %d" % number
+        self.run("PRAGMA defer_foreign_keys = ON")
+        for table in ("texts", "documents"):
+            self.run(f"UPDATE {table} SET digest = ? WHERE digest = ?", other, digest)
+
+    def scrub(self) -> None:
+        """Write the file afresh and empty its journal, so that neither holds what was deleted."""
+        self.run("VACUUM")
+        if self.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+            raise StorageError(f"Another program is reading {self.path}. Stop it, and erase the text again.")
 
     def numbers_of(self, digests: Sequence[bytes]) -> dict[bytes, int]:
         """The numbers of those that are documents of the project."""
@@ -227,7 +263,7 @@ class Store:
 
     def _connect(self, options: str) -> None:
         with _reporting(self.path):
-            address = f"{self.path.resolve().as_uri()}?{options}"
+            address = f"{sqlite_address(self.path.resolve())}?{options}"
             self.connection = sqlite3.connect(
                 address, WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
             )
@@ -243,6 +279,11 @@ class Store:
         except AlframeError:
             self.close()
             raise
+
+
+def sqlite_address(path: PurePath) -> str:
+    """SQLite refuses a server's name as a URI's authority, but takes it as the start of the path."""
+    return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
 
 
 def digest_of(text: str) -> bytes:
@@ -285,5 +326,5 @@ def _reporting(path: Path) -> Iterator[None]:
             cause = "its disk is full or read-only, or you may not write there"
             raise StorageError(f"{place} can only be read: {cause}. Free some space, or work on a copy.") from error
         damaged = _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        remedy = "Restore it from a backup." if damaged else "Check the disk's free space and your permissions."
+        remedy = "Restore it from a backup." if damaged else "Check that its disk is there, and that you may write."
         raise StorageError(f"{place}: {error}. {remedy}") from error

@@ -1,7 +1,7 @@
 """The log's entries cut up by sentence, so that a new one has only its own sentences resolved again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from attrs import evolve
@@ -49,13 +49,18 @@ class Passages:
                     last += 1
                 yield range(first, last)
 
-    def statements(self, sentences: Iterable[int]) -> list[Statement]:
-        """What each entry says of these sentences, oldest first."""
-        by_entry: dict[int, list[Statement]] = defaultdict(list)
-        for sentence in sentences:
-            for piece in self._pieces.get(sentence, ()):
-                by_entry[piece.number].append(piece)
-        return [_whole(by_entry[number]) for number in sorted(by_entry)]
+    def pieces(self, sentence: int) -> Sequence[Statement]:
+        """What each entry says of one sentence, oldest first."""
+        return self._pieces.get(sentence, ())
+
+
+def joined(sentences: Iterable[int], pieces: Callable[[int], Iterable[Statement]]) -> list[Statement]:
+    """What each entry says of these sentences, oldest first."""
+    by_entry: dict[int, list[Statement]] = defaultdict(list)
+    for sentence in sentences:
+        for piece in pieces(sentence):
+            by_entry[piece.number].append(piece)
+    return [_whole(by_entry[number]) for number in sorted(by_entry)]
 
 
 def _whole(pieces: list[Statement]) -> Statement:

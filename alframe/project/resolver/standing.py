@@ -9,14 +9,15 @@ import numpy as np
 from alframe.arrays import Ints
 from alframe.framework.interfaces import Task
 from alframe.project.layout import Layout
-from alframe.project.log.entries import Entry, Kind, Log
-from alframe.project.resolver.passages import Passages
+from alframe.project.log.entries import Entry, Heard, Kind, Log
+from alframe.project.resolver.passages import Passages, joined
 from alframe.text.ranges import clusters
 from alframe.text.resolver import Dispute, Resolution, resolve
 from alframe.text.spans import Span, Spans
 from alframe.text.statements import Source, Statement
 
 UNKNOWN, SETTLED = 0, 1  # the first two codes
+BY_TOKEN = ("codes", "answered", "settled", "skipped", "disputed")
 
 
 class Standing:
@@ -47,7 +48,7 @@ class Standing:
         """Take in the documents that were added."""
         added = range(len(self._layout.documents), len(layout.documents))
         self._layout, (sentences, tokens) = layout, layout.size
-        for name in ("codes", "answered", "settled", "skipped", "disputed"):
+        for name in BY_TOKEN:
             setattr(self, name, np.pad(getattr(self, name), (0, tokens - len(getattr(self, name)))))
         added_sentences = 0, sentences - len(self.revisions)
         self.revisions = np.pad(self.revisions, added_sentences)
@@ -64,33 +65,33 @@ class Standing:
         for passage in self._passages.around(sentences):
             self._update(passage)
 
-    def at(self, document: int, start: int = 0, end: int | None = None, person: str | None = None) -> Resolution:
+    def at(
+        self, document: int, start: int = 0, end: int | None = None, person: str | None = None, heard: Heard = None
+    ) -> Resolution:
         """What stands in a document, or in the sentences that a range of it touches; or one person's own version."""
         if end is None and not start:
-            said = [entry.statement for entry in self._log.of_document(document)]
+            said = self._of_document(document)
         else:
             end = len(self._layout.documents[document].text) if end is None else end
             passages = self._passages.around(self._layout.touching(document, start, end))
-            said = self._passages.statements(chain.from_iterable(passages))
+            said = joined(chain.from_iterable(passages), self._pieces)
         if person is not None:  # settling a dispute speaks for the team, and leaves one's own version as it was
-            own = Source(person, "person")
-            said = [s for s in said if s.source == own and self._log.entry(s.number).origin != "dispute"]
-        return self.resolved(said)
+            source = Source(person, "person")
+            said = [s for s in said if s.source == source and self._log.entry(s.number).origin != "dispute"]
+        return self.resolved(said, heard)
 
-    def resolved(self, statements: Iterable[Statement]) -> Resolution:
+    def resolved(self, statements: Iterable[Statement], heard: Heard = None) -> Resolution:
         """What these statements of the log add up to, each as it now stands."""
-        log = self._log
-        said = [s for s in statements if log.entry(s.number).kind == "answer" and not log.is_undone(s.number)]
-        return resolve(said, {statement.number for statement in said if log.fate(statement.number)})
+        return resolve(*self._log.effect(statements, heard), flat=not self._task.nested)
 
     def entries_at(self, sentence: int, kind: Kind = "answer") -> list[Entry]:
         """The answers or skips about a sentence that were not undone, withdrawn or replaced."""
-        entries = [self._log.entry(said.number) for said in self._passages.statements([sentence])]
+        entries = [self._log.entry(said.number) for said in self._pieces(sentence)]
         return [entry for entry in entries if entry.kind == kind and self._log.stands(entry.id)]
 
-    def shared_entries(self) -> list[Entry]:
-        """The answers and skips about the sentences that several people have spoken of, oldest first."""
-        return [self._log.entry(said.number) for said in self._passages.statements(self._shared)]
+    def shared(self) -> list[tuple[Entry, Statement]]:
+        """What each entry says of the sentences that several people have spoken of, oldest first."""
+        return [(self._log.entry(said.number), said) for said in joined(sorted(self._shared), self._pieces)]
 
     def flat_spans(self, sentences: Iterable[int]) -> Spans:
         """The spans of these sentences, as positions in the pool."""
@@ -107,16 +108,24 @@ class Standing:
                 by_source[entry.statement.source].append(entry.statement)
         return by_source
 
+    def _pieces(self, sentence: int) -> Sequence[Statement]:
+        return self._passages.pieces(sentence)
+
+    def _of_document(self, document: int) -> list[Statement]:
+        return [entry.statement for entry in self._log.of_document(document)]
+
     def _concerns(self, entry: Entry) -> bool:
         documents = self._layout.documents
         has_text = entry.document < len(documents) and bool(documents[entry.document].text)
         return has_text and entry.kind in ("answer", "skip") and not entry.statement.source.is_guess
 
     def _update(self, passage: range) -> None:
-        said = self._passages.statements(passage)
+        said = joined(passage, self._pieces)
         found = self.resolved(said)
         if len({statement.source for statement in said if statement.source.kind == "person"}) > 1:
             self._shared.update(passage)
+        else:
+            self._shared.difference_update(passage)
         for sentence in passage:
             first, last = self._layout.share(sentence)
             names = [span.label for span in found.spans if first <= span.start < last]

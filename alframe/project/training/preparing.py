@@ -104,6 +104,7 @@ class Preparing:
         failure = None
         try:
             with Project.open(self._project.folder, self._project.registry) as project, watching(self._inbox.put):
+                project.viewer = self._project.viewer
                 if project.basis == self._basis:
                     self._inbox.put(self._loop(project, None, part))
         except Exception as error:  # the work goes on with what it has

@@ -11,6 +11,7 @@ from alframe.errors import AlframeError
 from alframe.framework.registry import Registry
 from alframe.notes import logger
 from alframe.project.project import Project
+from alframe.project.resolver.sight import MODEL_VIEWER
 from alframe.project.training.report import Report, saved_report
 from alframe.project.training.rounds import rounds
 from alframe.project.training.worker import Inbox, Worker
@@ -24,6 +25,7 @@ class Trainer:
 
     def __init__(self, project: Project, job: Job = rounds, hear: Callable[[Report], object] = id) -> None:
         self._project, self._job, self._hear = project, job, hear
+        self._viewer = project.viewer and MODEL_VIEWER  # a screen's job hears no blind answer
         self._news = threading.Condition()
         self._worker: Worker | None = None
         self._basis: list[Any] = []
@@ -81,7 +83,8 @@ class Trainer:
             self.close()
             self._basis, self._asked, self.report = project.basis, {}, saved_report(project)
             if project.labels.active and project.layout.size[1]:
-                self._worker = Worker(_run, project.folder.resolve(), project.registry, self._basis, self._job)
+                given = project.folder.resolve(), project.registry, self._viewer, self._basis, self._job
+                self._worker = Worker(_run, *given)
                 threading.Thread(target=self._listen, args=(self._worker,), daemon=True).start()
 
     def _listen(self, worker: Worker) -> None:
@@ -105,7 +108,10 @@ class Trainer:
                 self._news.notify_all()
 
 
-def _run(inbox: Inbox, folder: Path, registry: Registry, basis: list[Any], job: Job) -> Iterator[Report]:
+def _run(
+    inbox: Inbox, folder: Path, registry: Registry, viewer: str | None, basis: list[Any], job: Job
+) -> Iterator[Report]:
     with Project.open(folder, registry) as project:
+        project.viewer = viewer
         if project.basis == basis:
             yield from job(project, inbox)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -31,17 +32,16 @@ def project_agreement(project: State) -> Json:
     """Only independent answers count: not those whose author had been shown someone else's."""
     versions: dict[str, dict[int, Resolution]] = defaultdict(dict)
     log, by_document = project.log, defaultdict(list)
-    for entry in project.standing.shared_entries():
-        if entry.kind == "answer" and entry.statement.source.kind == "person" and not log.is_undone(entry.id):
-            by_document[entry.document].append(entry)
-    for document, entries in by_document.items():
+    for entry, said in project.standing.shared():
+        if entry.kind == "answer" and said.source.kind == "person" and not log.undo_of(entry):
+            by_document[entry.document].append(said)
+    for document, statements in by_document.items():
         by_person = defaultdict(list)
-        for entry in _independent(entries):
-            by_person[entry.person].append(entry)
-        for person, own in by_person.items() if len(by_person) > 1 else ():
-            gone = {entry.id for entry in own if (fate := log.fate(entry.id)) and fate.kind == "withdraw"}
-            gone.update(entry.replaces for entry in own if entry.replaces)
-            versions[person][document] = resolve([entry.statement for entry in own], gone)
+        for said in _independent(statements):
+            by_person[said.source.name].append(said)
+        for person, given in by_person.items() if len(by_person) > 1 else ():
+            heard = partial(_is_heard, {said.number for said in given})
+            versions[person][document] = project.standing.resolved(given, heard)
     return agreement(project.pool, versions)
 
 
@@ -75,12 +75,16 @@ def agreement(pool: Corpus, versions: Versions) -> Json:
     return {name: _mean([pair[name] for pair in pairs]) for name in ("f1", "kappa")} | {"pairs": pairs}
 
 
-def _independent(entries: Sequence[Entry]) -> Iterator[Entry]:
-    places = RangeIndex((entry.start, entry.end, entry) for entry in entries)
-    for entry in entries:
-        near = (other for _, _, other in places.touching(entry.start, entry.end) if other.person != entry.person)
-        if not any(other.id <= (entry.statement.seen or 0) for other in near):
-            yield entry
+def _independent(statements: Sequence[Statement]) -> Iterator[Statement]:
+    places = RangeIndex((*said.extent, said) for said in statements)
+    for said in statements:
+        near = (other for _, _, other in places.touching(*said.extent) if other.source != said.source)
+        if not any(other.number <= (said.seen or 0) for other in near):
+            yield said
+
+
+def _is_heard(independent: set[int], entry: Entry) -> bool:
+    return entry.id in independent or entry.kind in ("undo", "withdraw")
 
 
 def _compared(

@@ -35,9 +35,9 @@ def labelled_documents(project: State, person: str | None, labels: Collection[st
     check_known(labels or (), project.labels.names)
     if person is not None and person not in (known := sorted(project.log.people)):
         raise AlframeError(f"Nobody called {person!r} has labelled in this project. {choices(person, known)}")
-    documents = []
+    documents, spoken_of = [], set(project.spoken_of())
     for number, document in project.present():
-        if project.log.of_document(number):
+        if number in spoken_of:
             statements = _gathered(project.standing.at(number, person=person), document.text)
             if not project.task.spans:
                 statements = [_tagged_only(said, document.text) for said in statements]

@@ -1,13 +1,23 @@
-"""Finding words and phrases. Case and spaces are ignored, so a phrase matches however the text was split."""
+"""Finding words and phrases. A phrase matches however the text was split, but "ASA" is not "as a"."""
+
+import re
 
 import numpy as np
 
 from alframe.arrays import Ints
 from alframe.text.corpus import Corpus
 
+_LETTER = r"[^\W_\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff]"  # or digit, of a script that puts spaces between words
+_IDLE_SPACE = re.compile(rf"(?<!{_LETTER}) | (?!{_LETTER})")
+
 
 def folded(text: str) -> str:
     return "".join(text.casefold().split())
+
+
+def _spelled(text: str) -> str:
+    """With only the spaces that divide two words."""
+    return _IDLE_SPACE.sub("", " ".join(text.split()))
 
 
 class Search:
@@ -17,8 +27,27 @@ class Search:
         numbers = [self._forms.setdefault(folded(word), len(self._forms)) for word in pool.vocabulary]
         self.words: Ints = np.array(numbers, np.int32)[pool.words]  # the same number for each casing of a word
 
-    def find(self, query: str) -> tuple[Ints, Ints]:
-        """The starts and ends of a phrase in the flat token array. With a final *, its last word may go on."""
+    def find(self, query: str, exact: bool = False) -> tuple[Ints, Ints]:
+        """The starts and ends of a phrase in the flat token array. With a final *, its last word may go on.
+
+        Case is ignored, unless it must be `exact`.
+        """
+        starts, ends = self._letters(query)
+        wanted, kept = _spelled(query.strip().removesuffix("*")), np.ones(len(starts), bool)
+        cased = str if exact else str.casefold
+        for hit in np.flatnonzero((ends - starts > 1) | (exact or " " in wanted)).tolist():
+            kept[hit] = cased(_spelled(self._text(starts[hit], ends[hit]))).startswith(cased(wanted))
+        return starts[kept], ends[kept]
+
+    def _text(self, start: int, end: int) -> str:
+        pool = self.pool
+        number = int(pool.document_offsets.searchsorted(pool.sentence_of[start], "right")) - 1
+        document, origin = pool.documents[number], pool.sentence_offsets[pool.document_offsets[number]]
+        tokens = np.asarray(document.tokens)
+        return document.text[tokens[start - origin, 0] : tokens[end - 1 - origin, 1]]
+
+    def _letters(self, query: str) -> tuple[Ints, Ints]:
+        """The runs of tokens with the query's letters, whatever their case and spaces."""
         phrase = folded(query).removesuffix("*")
         is_open = phrase != folded(query)
         found = [np.empty((2, 0), np.int64)]

@@ -1,5 +1,6 @@
 """Other splits of the same texts. The log counts characters, so no answer moves."""
 
+import numpy as np
 from attrs import evolve
 
 from alframe.arrays import Ints
@@ -20,7 +21,9 @@ def cut_at_spans(project: State) -> State:
     cut = Corpus.from_documents(marked, project.pool.splitter, Notes(), nested=True)
     if (len(cut), len(cut.words)) == project.layout.size:
         return project
-    return project.split_as(_bare(cut))
+    documents, is_blind = _bare(cut), project.viewer is not None and project.settings["overlap"]
+    lots = [_lots(project, number, documents[number]) for number, _ in project.present()] if is_blind else []
+    return project.split_as(documents, np.concatenate([np.empty(0, np.int64), *lots]))
 
 
 def split_again(project: State, splitter: str | None) -> None:
@@ -42,7 +45,7 @@ def split_again(project: State, splitter: str | None) -> None:
 
 def _marked(project: State) -> list[Document]:
     documents = list(project.texts.documents)
-    for number in filter(project.log.of_document, range(len(documents))):
+    for number in project.spoken_of():
         found = project.standing.at(number)
         documents[number] = evolve(documents[number], spans=found.spans, labelled=merge_ranges(found.known))
     return documents

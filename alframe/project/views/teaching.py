@@ -12,10 +12,10 @@ from alframe.tags.nesting import split_layers
 from alframe.text.ranges import Range
 from alframe.text.spans import Span, Spans
 
-Lesson = tuple[int, int, list[Span], frozenset[str] | None]  # the arguments of `Loop.teach` after the sentence
+Taught = tuple[int, int, list[Span], frozenset[str] | None]  # the arguments of `Loop.teach` after the sentence
 
 
-def lessons(standing: Standing, sentence: int, tokens: slice, task: Task) -> Iterator[Lesson]:
+def lessons(standing: Standing, sentence: int, tokens: slice, task: Task) -> Iterator[Taught]:
     """Each run of a sentence's tokens that is known for the same labels. Disputed places are not known."""
     codes, spans = standing.codes[tokens], learnable(standing.spans.get(sentence, ()), task)
     for start, end in runs(codes):

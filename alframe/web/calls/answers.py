@@ -1,8 +1,9 @@
-"""Answers from the page, and taking them back.
+"""Answers, from the page and from programs.
 
 A `series` is one question, or one opening of a document. Its requests are numbered, and each is stored once.
 """
 
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Literal
 
@@ -11,12 +12,14 @@ from attrs import evolve
 from alframe.project import Answer, Project
 from alframe.project.log.entries import Entry
 from alframe.text.ranges import Range, RangeIndex, intersect_ranges, overlap, subtract_ranges
+from alframe.text.resolver import resolve
+from alframe.text.statements import Mention, Source, Statement
 from alframe.web.calls.questions import Address, question
 from alframe.web.cards import card_of_answer
-from alframe.web.passages import Place, check_place, named
-from alframe.web.routing import ByPerson, ConflictError, Json, Key, Marks, Number, Seconds, call
+from alframe.web.passages import Place, check_place, named, sentences_around
+from alframe.web.routing import ByPerson, ConflictError, Json, Key, Keyed, Marks, Number, Seconds, call
 from alframe.web.screen import Screen
-from alframe.web.visibility import with_spans
+from alframe.web.visibility import blind_ranges, with_spans
 
 
 class Step(ByPerson):
@@ -46,16 +49,10 @@ class Answered(Step):
     then: Address | None = None  # the next question goes with the reply, which saves a round trip
 
 
-class Withdrawal(Step):
-    answer: Number
-
-
 @call("POST", "screen/answer")
 def answer(screen: Screen, given: Answered) -> Json:
     if not screen.project.log.with_key(given.key):
-        _store(screen, given)
-    if given.finishes:
-        screen.project.set_finished(given.person, given.document, True)
+        _store_step(screen, given)
     return screen.changed(**question(screen.labelling, given.person, given.then) if given.then else {})
 
 
@@ -66,51 +63,89 @@ def undo(screen: Screen, given: Step) -> Json:
     return screen.changed()
 
 
-@call("POST", "screen/withdraw")
-def withdraw(screen: Screen, given: Withdrawal) -> Json:
-    screen.labelling.withdraw(given.person, given.answer, given.key)
-    return screen.changed()
+def store(screen: Screen, answer: Answer, hidden: Sequence[Range]) -> None:
+    """Where other people's labels were `hidden`, or still are, the answer overrules none of them."""
+    place = Place(answer.document, answer.ranges[0][0], answer.ranges[-1][1])
+    screen.labelling.answer(*_blind_apart(answer, [*hidden, *blind_ranges(screen.project, place)]))
 
 
-def _store(screen: Screen, given: Answered) -> None:
+def sought(project: Project, ids: Iterable[int]) -> frozenset[str] | None:
+    """The labels that these ids stand for now; None if that is all of them."""
+    names = frozenset(project.labels.name_of[number] for number in ids if number in project.labels.name_of)
+    return None if len(names) == len(project.labels.names) else names
+
+
+def _store_step(screen: Screen, given: Answered) -> None:
     project = screen.project
     place = check_place(project, Place.of(given))
-    earlier_tries = []  # at the same question, whose replies were lost
-    for entry in _own_since(project, given):
-        series, _, number = entry.key.rpartition(":")
-        is_here = entry.document == place.document and overlap(entry.statement.extent, place.bounds)
-        if series != given.series and entry.kind == "answer" and is_here:
-            shown = card_of_answer(screen.labelling, given.person, entry)
-            raise ConflictError("You answered this in another tab meanwhile. Check it as it is now.", card=shown)
-        if series == given.series and given.how != "document":
-            if int(number) > given.number:
-                return
-            earlier_tries.append(entry.id)
-    labels, spans = project.labels.names_for(given.labels), named(project, given.spans)
-    if labels is not None:  # a label that was merged while the page was open is still looked for where it was given
-        labels |= {span[2] for span in spans}
-    if not (ranges := _undisputed(project, given, place)):
-        return
+    newer = list(takewhile(lambda entry: entry.id > given.seen, reversed(project.log.by(given.person))))
+    elsewhere = [entry for entry in newer if not entry.key.startswith(f"{given.series}:")]
     answer = Answer(
         given.person,
         given.key,
         given.document,
-        ranges,
-        spans,
-        labels,
+        ranges := _undisputed(project, given, place),
+        named(project, given.spans),
+        sought(project, given.labels),
         seen=given.seen,
         origin=given.how,
         focus=given.focus if ranges == [place.bounds] else None,
         suggested=named(project, [mark for mark in given.suggested if mark[2] in project.labels.name_of]),
         seconds=given.seconds,
-        replaces=min(earlier_tries, default=given.replaces),
+        replaces=given.replaces,
         kind=given.kind,
+        finishes=given.finishes,
+        unseen={entry.id for entry in elsewhere},
     )
-    screen.labelling.answer(*_blind_apart(answer, given.hidden))
+    if given.how == "document":
+        _refuse_if_stale(project, given, answer)
+    else:
+        _refuse_if_answered(screen, given, elsewhere)
+        for entry in (entry for entry in newer if entry.id not in answer.unseen and project.log.stands(entry.id)):
+            if int(entry.key.rpartition(":")[2]) > given.number:  # a later try has overtaken this one
+                return
+            project.undo(given.person, f"{entry.key}:undo", entry.id)  # an earlier one, whose reply was lost
+    if ranges:
+        store(screen, answer, given.hidden)
+    elif given.finishes:
+        screen.once(
+            Keyed(person=given.person, key=given.key), lambda: project.set_finished(given.person, place.document)
+        )
+
+
+def _refuse_if_answered(screen: Screen, given: Answered, elsewhere: Iterable[Entry]) -> None:
+    for entry in elsewhere:
+        is_here = entry.document == given.document and overlap(entry.statement.extent, (given.start, given.end))
+        is_question = entry.kind == "answer" and entry.origin != "document" and not entry.batch
+        if is_here and is_question and screen.project.log.stands(entry.id):
+            shown = card_of_answer(screen.labelling, given.person, entry)
+            raise ConflictError("You answered this in another tab meanwhile. Check it as it is now.", card=shown)
+
+
+def _refuse_if_stale(project: Project, given: Answered, answer: Answer) -> None:
+    """To confirm a sentence or a document would contradict what someone else has said there meanwhile, unseen."""
+    place, log = Place.of(given), project.log
+    whole = sentences_around(project, place)
+    if not (given.finishes or (place.start <= whole.start and whole.end <= place.end)):
+        return
+    newer = takewhile(lambda entry: entry.id > given.seen, reversed(log.of_document(given.document)))
+    others = [entry for entry in newer if entry.is_given and entry.person != given.person and log.stands(entry.id)]
+    if not others:
+        return
+    read = RangeIndex(subtract_ranges(answer.ranges, given.hidden))
+    said = Statement(
+        Source(given.person, "person"), read.items, [Mention(*span) for span in answer.spans], answer.labels
+    )
+    for other in project.standing.at(*place).statements:
+        if other.number in {entry.id for entry in others} and any(
+            read.touching(*dispute[:2]) for dispute in resolve([other, said]).disputes
+        ):
+            name = other.source.name
+            raise ConflictError(f"{name} has labelled this document meanwhile. Check it as it is now.", stale=True)
 
 
 def _blind_apart(answer: Answer, hidden: list[Range]) -> list[Answer]:
-    """An answer overrules nobody where their labels were hidden. A whole document may be blind only in part."""
+    """A whole document may be blind only in part."""
     blind = intersect_ranges(answer.ranges, with_spans(hidden, answer.spans))
     if not blind:
         return [answer]
@@ -123,13 +158,7 @@ def _blind_apart(answer: Answer, hidden: list[Range]) -> list[Answer]:
         suggested = [span for span in answer.suggested if index.holds(*span[:2])]
         return evolve(answer, ranges=ranges, spans=spans, suggested=suggested, batch=answer.key)
 
-    return [part(shown), evolve(part(blind), key=f"{answer.key}-blind", seen=None, seconds=0)]
-
-
-def _own_since(project: Project, given: Answered) -> list[Entry]:
-    """What the person has said since the page was drawn, and that stands."""
-    newer = takewhile(lambda entry: entry.id > given.seen, project.log.own(given.person))
-    return [entry for entry in newer if project.log.stands(entry.id)]
+    return [part(shown), evolve(part(blind), key=f"{answer.key}-blind", seen=None, seconds=0, finishes=False)]
 
 
 def _undisputed(project: Project, given: Answered, place: Place) -> list[Range]:

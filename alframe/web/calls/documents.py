@@ -8,15 +8,15 @@ import numpy as np
 
 from alframe.errors import AlframeError
 from alframe.project import Project
-from alframe.project.intake.removing import check_present
+from alframe.project.intake.removing import check_present, check_removable, erase_documents
 from alframe.project.views.progress import document_shares
 from alframe.text.ranges import bridge_spaces
 from alframe.web.cards import flags_at
 from alframe.web.passages import Place, drawn, listing, passage
-from alframe.web.routing import ByPerson, Json, Number, Paged, Phrase, call
+from alframe.web.routing import ByPerson, Json, Keyed, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
-from alframe.web.visibility import unaided, visible
+from alframe.web.visibility import blind_ranges, unaided
 
 PLACE = "place"
 OPENING = 160  # characters
@@ -29,6 +29,11 @@ class Listed(Paged):
 
 class Chosen(ByPerson):
     document: Number
+
+
+class Changed(Keyed):
+    document: Number
+    erase: bool = False
 
 
 class Position(Chosen):
@@ -47,7 +52,7 @@ def documents(screen: Screen, given: Listed) -> Json:
     documents_hit = project.pool.document_offsets.searchsorted(hits.sentences, "right") - 1
     if given.q:
         wanted = given.q.casefold()
-        found = np.array([wanted in name for name in screen.folded_names], bool)
+        found = np.array([wanted in name for name in project.texts.folded_names], bool)
         found[documents_hit] = True
         kept &= found
 
@@ -71,31 +76,32 @@ def documents(screen: Screen, given: Listed) -> Json:
 
 @call("GET", "screen/document")
 def document(screen: Screen, given: Chosen) -> Json:
-    project, labelling, person, whole = screen.project, screen.labelling, given.person, _whole(screen.project, given)
-    stands, sentences = visible(labelling, person, whole), project.layout.sentences(whole.document)
-    is_unaided, numbers = unaided(labelling)[sentences], project.texts.numbers
+    return passage(screen.project, _whole(screen.project, given)) | sheet(screen, given)
+
+
+@call("GET", "screen/sheet")
+def sheet(screen: Screen, given: Chosen) -> Json:
+    """All about a document but its text."""
+    project, person, whole = screen.project, given.person, _whole(screen.project, given)
+    stands, sentences = project.standing.at(whole.document), project.layout.sentences(whole.document)
+    is_unaided, numbers = unaided(project)[sentences], project.texts.numbers
     rank = int(numbers.searchsorted(whole.document))
-    return passage(project, whole) | {
-        "spans": drawn(project, [*stands.spans, *labelling.suggestions(person, *whole)]),
-        "known": bridge_spaces(stands.known, project.layout.documents[whole.document].text),
-        "disputed": stands.disputed,
-        "hidden": stands.hidden,
+    return {
+        "document": whole.document,
+        "spans": drawn(project, [*stands.spans, *screen.labelling.suggestions(person, *whole)]),
+        "known": bridge_spaces(stands.known_for(project.labels.names), project.layout.documents[whole.document].text),
+        "disputed": [dispute[:2] for dispute in stands.disputes],
+        "hidden": blind_ranges(project, whole),
         "unaided": [project.layout.extent(sentence) for sentence in compress(sentences, is_unaided)],
         "labels": project.labels.ids,
         "seen": project.log.last,
-        "flags": flags_at(labelling, person, whole),
+        "flags": flags_at(project, whole),
         "done": person in project.finishers(whole.document),
         "place": project.note(PLACE, _key(given)) or 0,
         "rank": rank,
         "before": int(numbers[rank - 1]) if rank else None,
         "after": int(numbers[rank + 1]) if rank + 1 < len(numbers) else None,
     }
-
-
-@call("GET", "screen/suggestions")
-def suggestions(screen: Screen, given: Chosen) -> Json:
-    spans = screen.labelling.suggestions(given.person, *_whole(screen.project, given))
-    return {"spans": drawn(screen.project, spans)}
 
 
 @call("POST", "screen/place")
@@ -106,8 +112,21 @@ def keep_place(screen: Screen, given: Position) -> Json:
 
 
 @call("POST", "screen/reopen")
-def reopen(screen: Screen, given: Chosen) -> Json:
-    screen.project.set_finished(given.person, _whole(screen.project, given).document, False)
+def reopen(screen: Screen, given: Changed) -> Json:
+    screen.once(given, lambda: screen.project.set_finished(given.person, given.document, False))
+    return screen.changed()
+
+
+@call("POST", "screen/remove")
+def remove(screen: Screen, given: Changed) -> Json:
+    project = screen.project
+    if not given.erase:
+        screen.once(given, lambda: project.remove([given.document]))
+        return screen.changed()
+    check_removable(project, [given.document])
+    screen.polishing.close()  # neither process may write anything of the text afterwards
+    screen.labelling.model.close()
+    erase_documents(project, [given.document], given.person)
     return screen.changed()
 
 

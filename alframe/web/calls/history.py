@@ -1,15 +1,14 @@
-"""Looking back at answers: all of them, and the likely slips."""
+"""Looking back: at every action, which can be taken back from there, and at the likely slips."""
 
-from itertools import filterfalse
-
-from alframe.project.log.entries import Entry
+from alframe.errors import AlframeError
+from alframe.project import Project
+from alframe.project.log.entries import IMPORT, Entry
+from alframe.project.views.history import Action, changed_by, in_words, listed_actions
 from alframe.text.ranges import overlap
 from alframe.web import runs
-from alframe.web.cards import changed_by
 from alframe.web.passages import COMPARED_CONTEXT, Place, drawn, listing, row
-from alframe.web.routing import Json, Paged, Phrase, call
+from alframe.web.routing import ByPerson, Json, Key, Paged, Phrase, call
 from alframe.web.screen import Screen
-from alframe.web.visibility import is_withheld
 
 
 class Filtered(Paged):
@@ -17,35 +16,46 @@ class Filtered(Paged):
     q: Phrase = ""
 
 
+class Named(ByPerson):
+    action: str  # the key of one of its entries
+    key: Key
+
+
 @call("GET", "screen/history")
 def history(screen: Screen, given: Filtered) -> Json:
-    project, log, wanted = screen.project, screen.project.log, given.q.casefold()
-    entries, documents = log.history.newest_first(given.by), project.layout.documents
+    project, wanted, documents = screen.project, given.q.casefold(), screen.project.layout.documents
 
-    def is_hidden(entry: Entry) -> bool:
-        return is_withheld(screen.labelling, given.person, entry.person, Place.of(entry))
+    def has_words(entry: Entry) -> bool:
+        return entry.kind in ("answer", "skip") and entry.document < len(documents) and entry.start < entry.end
 
-    if wanted:
-        found = (own for own in entries if wanted in documents[own.document].text[own.start : own.end].casefold())
-        entries = list(filterfalse(is_hidden, found))
-
-    def draw(entry: Entry) -> Json:
-        place, fate = Place.of(entry), log.fate(entry.id)
-        author = {"id": entry.id, "person": entry.person, "time": entry.time}
-        if is_hidden(entry):
-            return author | {"hidden": True}
-        return (
-            row(project, place, entry.statement.spans)
-            | author
-            | {
-                "kind": entry.kind,
-                "how": entry.origin,
-                "fate": fate and {"kind": fate.kind, "person": fate.person},
-                "changed_by": changed_by(project, entry),
-            }
+    def is_wanted(entry: Entry) -> bool:
+        return given.by in ("", entry.person) and (
+            not wanted
+            or (has_words(entry) and wanted in documents[entry.document].text[entry.start : entry.end].casefold())
         )
 
-    return listing(entries, given.page, draw)
+    def draw(action: Action) -> Json:
+        shown = next((entry for entry in action if has_words(entry) and is_wanted(entry)), None)
+        return _row(project, action, shown)
+
+    actions = [
+        action for action in listed_actions(project.log) if not (given.by or wanted) or any(map(is_wanted, action))
+    ]
+    return listing(actions, given.page, draw) | {
+        "answers": project.log.answers_by[given.by] if given.by else project.log.answers
+    }
+
+
+@call("POST", "screen/take-back")
+def take_back(screen: Screen, given: Named) -> Json:
+    screen.project.withdraw(given.person, _entry(screen.project, given).id, given.key)
+    return screen.changed()
+
+
+@call("POST", "screen/bring-back")
+def bring_back(screen: Screen, given: Named) -> Json:
+    screen.project.bring_back(given.person, _entry(screen.project, given).id, given.key)
+    return screen.changed()
 
 
 @call("GET", "screen/review")
@@ -59,3 +69,34 @@ def review(screen: Screen, given: Paged) -> Json:
         return answered | {"model": drawn(project, slip.model), "chance": slip.chance}
 
     return listing(runs.slips(labelling), given.page, draw) | {"working": labelling.model.is_working_on("slips")}
+
+
+def _entry(project: Project, given: Named) -> Entry:
+    if not (entry := project.log.with_key(given.action)):
+        raise AlframeError("That is not in the history. Reload it.")
+    return entry
+
+
+def _row(project: Project, action: Action, shown: Entry | None) -> Json:
+    """An action, with the words and marks of the entry that is `shown`."""
+    log, first = project.log, action[0]
+    fate = log.undo_of(first) or (log.fate(first.id) if not first.batch else None)
+    is_single = shown and not (first.origin == IMPORT or first.details or (first.origin == "search" and first.batch))
+    found = {
+        "action": first.key,
+        "words": in_words(project, action),
+        "person": first.person if first.origin != IMPORT else "",
+        "time": first.time,
+        "taken_back_by": fate.person if fate and fate.kind in ("undo", "withdraw") else None,
+        "changed_by": changed_by(log, shown) if shown and is_single else [],
+        "is_final": first.kind == "erase",
+        "texts": sum(len(entry.details["new"]) for entry in action if entry.kind == "add"),
+        "answer": first.id if is_single and first.origin != "document" else None,
+    }
+    if not shown:
+        is_placed = 0 <= first.document < len(project.layout.documents)
+        return found | ({"document": first.document, "name": project.shown_name(first.document)} if is_placed else {})
+    said, place = shown.statement, Place.of(shown)
+    then = project.standing.at(*place, heard=lambda entry: entry.id <= shown.id).statements
+    marks = [span for other in then if other.number == shown.id for span in other.spans]  # with those that it kept
+    return found | row(project, place, marks or said.spans)

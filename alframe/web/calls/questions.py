@@ -12,8 +12,8 @@ from alframe.project.log.entries import Entry, Log
 from alframe.project.training.rounds import SLIPS
 from alframe.text.ranges import overlap
 from alframe.web import runs
-from alframe.web.cards import card, card_of_answer, other_holder
-from alframe.web.passages import Place, check_place, drawn, sentence_of, versions
+from alframe.web.cards import card, card_of_answer, flags_at, other_holder
+from alframe.web.passages import Place, check_place, drawn, sentence_of, versions, whole_sentence
 from alframe.web.routing import ByPerson, Json, Number, Phrase, call
 from alframe.web.screen import Screen
 
@@ -50,8 +50,10 @@ def open_card(screen: Screen, given: Wanted) -> Json:
 @call("POST", "screen/hold")
 def hold(screen: Screen, given: Holding) -> Json:
     """A page says which sentence it shows, since a server that was restarted does not know."""
-    is_known = given.sentence < screen.project.layout.size[0]
-    return {"holder": _take_hold(screen.labelling, given.person, given.sentence) if is_known else None}
+    if given.sentence >= screen.project.layout.size[0]:
+        return {"holder": None, "flags": []}
+    flags = flags_at(screen.project, whole_sentence(screen.project, given.sentence))
+    return {"holder": _take_hold(screen.labelling, given.person, given.sentence), "flags": flags}
 
 
 def question(labelling: Labelling, person: str, address: Address) -> Json:
@@ -61,7 +63,7 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
         return {"card": card_of_answer(labelling, person, earlier[-1]) | {"back": len(earlier)}}
     if address.answer is not None:
         if not (entry := _as_it_stands(project.log, project.log.entry(address.answer))):
-            raise AlframeError("That answer has been withdrawn.")
+            raise AlframeError("That answer has been taken back.")
         return {"card": card_of_answer(labelling, person, entry)}
     if address.document is not None:
         place = check_place(project, Place.of(address))
@@ -74,15 +76,18 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
     if project.settings["whole_documents"] and not address.run:
         document = labelling.next_document(person)
         return {"card": None} if document is None else {"document": document}
-    if not (ask := labelling.next(person, address.run)):
-        return {"card": None}
-    place = Place.of(ask)
-    return {"card": card(labelling, person, place, ask.origin, focus=ask.focus)}
+    return {"card": dealt_card(labelling, person, address.run)}
+
+
+def dealt_card(labelling: Labelling, person: str, run: str | None) -> Json | None:
+    if not (ask := labelling.next(person, run)):
+        return None
+    return card(labelling, person, Place.of(ask), ask.origin, focus=ask.focus) | {"scores": ask.scores}
 
 
 def _take_hold(labelling: Labelling, person: str, sentence: int) -> str | None:
     """Keeps others from a sentence, or says who has it already. A blind one is meant for several people."""
-    if not (labelling.holder(sentence) or labelling.blind[sentence]):
+    if not (labelling.holder(sentence) or labelling.project.blind[sentence]):
         labelling.hold(person, sentence)
     return other_holder(labelling, person, sentence)
 
@@ -92,15 +97,15 @@ def _earlier(log: Log, person: str, most: int) -> list[Entry]:
     firsts = (
         entry
         for entry in log.own(person)
-        if entry.kind != "withdraw" and entry.origin != "document" and not entry.batch
-        if entry.replaces is None or log.entry(entry.replaces).person != person
+        if entry.kind in ("answer", "skip") and entry.origin != "document" and not entry.batch
+        if entry.replaces is None or log.entries[entry.replaces - 1].person != person
     )
     standing = (_as_it_stands(log, entry) for entry in firsts)
     return list(islice((entry for entry in standing if entry and entry.person == person), most))
 
 
 def _as_it_stands(log: Log, entry: Entry) -> Entry | None:
-    while later := log.fate(entry.id):
+    while (later := log.fate(entry.id)) and later.kind in ("answer", "skip"):
         entry = later
     return entry if log.stands(entry.id) else None
 
@@ -109,10 +114,10 @@ def _next_of_run(labelling: Labelling, person: str, address: Address) -> Json | 
     places: Iterable[Place]
     if address.run == "search":
         hits = runs.Hits(labelling, address.q, address.exact)
-        is_open = hits.open_to(person)
+        is_open = hits.are_open()
         places, total = hits.places(is_open), int(is_open.sum())
     else:
-        listed = runs.slips(labelling) if address.run == "review" else runs.disputes(labelling, person)
+        listed = runs.slips(labelling) if address.run == "review" else runs.disputes(labelling)
         places, total = (item[0] for item in listed), len(listed)
     free = (place for place in places if not other_holder(labelling, person, sentence_of(labelling.project, place)))
     if not (place := next(islice(free, address.skip, None), None)):

@@ -16,7 +16,7 @@ from alframe.web.passages import Place, label_name, listing, passage, whole_sent
 from alframe.web.routing import Json, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
-from alframe.web.visibility import row_as_it_stands, unaided, visible
+from alframe.web.visibility import row_as_it_stands, unaided
 
 
 class Sought(Paged):
@@ -40,7 +40,7 @@ class Everywhere(Step):
 def search(screen: Screen, given: Sought) -> Json:
     """The open places come first. A place goes by its first token: `offered` and `partial` cover every page."""
     labelling, hits = screen.labelling, Hits(screen.labelling, given.q, given.exact)
-    is_open = hits.open_to(given.person)
+    is_open = hits.are_open()
     offered = np.flatnonzero(is_open)[:MAX_PLACES_AT_ONCE]
 
     def draw(index: int) -> Json:
@@ -61,41 +61,36 @@ def marks(screen: Screen, given: Marked) -> Json:
     def draw(sentence: int) -> Json:
         return row_as_it_stands(screen.labelling, given.person, whole_sentence(screen.project, int(sentence)))
 
-    return listing(sentences_with(screen.labelling, given.person, given.label), given.page, draw)
+    return listing(sentences_with(screen.labelling, given.label), given.page, draw)
 
 
 @call("POST", "screen/occurrences")
 def label_everywhere(screen: Screen, given: Everywhere) -> Json:
     """It says that these places have this label, and nothing of other labels or of the words around them."""
     project, labelling, label = screen.project, screen.labelling, label_name(screen.project, given.label)
+    if repeated := project.log.with_key(given.key):
+        return screen.changed(stored=len(project.log.action_of(repeated)))
     hits = Hits(labelling, given.q, given.exact)
     answers: list[Answer] = []
     last = Place(-1, 0, 0)
-    for place in hits.places(hits.open_to(given.person) & np.isin(hits.starts, given.places)):
+    for place in hits.places(hits.are_open() & np.isin(hits.starts, given.places)):
         if place.document == last.document and overlap(place.bounds, last.bounds):  # as "a a" does in "a a a"
             continue
         last = place
         words = [place.bounds] if project.task.spans else passage(project, place)["tokens"]
-        seen = None if labelling.is_blind(given.person, *place) else given.seen
-        key, spans = f"{given.series}:{len(answers)}", [(start, end, label) for start, end in words]
+        seen = None if project.blind[project.layout.touching(*place)].any() else given.seen
+        key, spans = f"{given.series}:{given.number + len(answers)}", [(start, end, label) for start, end in words]
         said = place.document, [place.bounds], spans, [label], seen
         answers.append(Answer(given.person, key, *said, origin="search", batch=given.series))
     labelling.answer(*answers)
     return screen.changed(stored=len(answers))
 
 
-def sentences_with(labelling: Labelling, person: str, label: int) -> Ints:
-    """The sentences in which the person would see a label, from people or from the model."""
-    project, blind = labelling.project, labelling.blind
-    name, standing = project.labels.name_of.get(label), project.standing
-
-    def has_it(sentence: int) -> bool:
-        spans = standing.spans[sentence]
-        if blind[sentence]:
-            spans = [*visible(labelling, person, whole_sentence(project, sentence)).spans]
-        return any(span[2] == name for span in spans)
-
-    given = np.array(sorted(filter(has_it, standing.spans)), np.int64)
+def sentences_with(labelling: Labelling, label: int) -> Ints:
+    """The sentences that have a label, from people or from the model."""
+    project, name = labelling.project, labelling.project.labels.name_of.get(label)
+    marked = (sentence for sentence, spans in project.standing.spans.items() if any(span[2] == name for span in spans))
+    given = np.array(sorted(marked), np.int64)
     return np.union1d(given, project.pool.sentence_of[_suggested(labelling).only([name or ""]).starts])
 
 
@@ -103,7 +98,7 @@ def _suggested(labelling: Labelling) -> Spans:
     """The model's spans that people are shown."""
     project, predicted = labelling.project, labelling.report.predicted or Spans.of([])
     is_answered = reduce_ranges(np.logical_or, project.standing.settled, predicted.starts, predicted.ends)
-    return predicted[~is_answered & ~unaided(labelling)[project.pool.sentence_of[predicted.starts]]]
+    return predicted[~is_answered & ~unaided(project)[project.pool.sentence_of[predicted.starts]]]
 
 
 def _is_partial(labelling: Labelling, hits: Hits) -> Bools:

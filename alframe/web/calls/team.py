@@ -7,14 +7,15 @@ from pydantic import Field
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_DEFINITION_CHARS
+from alframe.project.dealing.team import Team
+from alframe.project.state import FLAG
 from alframe.project.views.agreement import project_agreement
 from alframe.text.resolver import Dispute
 from alframe.web import runs
 from alframe.web.cards import place_of
 from alframe.web.passages import COMPARED_CONTEXT, Place, check_place, listing, row, versions
 from alframe.web.routing import ByPerson, Json, Key, Number, Paged, call
-from alframe.web.screen import FLAG, Screen
-from alframe.web.visibility import is_withheld, visible
+from alframe.web.screen import Screen
 
 GUIDELINES = ("page", "guidelines")
 
@@ -34,7 +35,7 @@ class Closed(ByPerson):
 
 @call("GET", "screen/agreement")
 def agreement(screen: Screen) -> Json:
-    return project_agreement(screen.project)
+    return project_agreement(screen.project) | {"unfinished": Team(screen.project).unfinished()}
 
 
 @call("GET", "screen/disputes")
@@ -46,7 +47,7 @@ def disputes(screen: Screen, given: Paged) -> Json:
             "versions": versions(screen.project, dispute),
         }
 
-    return listing(runs.disputes(screen.labelling, given.person), given.page, draw)
+    return listing(runs.disputes(screen.labelling), given.page, draw)
 
 
 @call("GET", "screen/guidelines")
@@ -59,24 +60,25 @@ def flags(screen: Screen, given: Paged) -> Json:
     """The open ones first, and of those the newest."""
 
     def draw(flag: Json) -> Json:
-        if is_withheld(screen.labelling, given.person, flag["person"], place := place_of(flag)):
-            return {"key": flag["key"], "person": flag["person"], "hidden": True}
-        return row(screen.project, place, visible(screen.labelling, given.person, place).spans) | flag
+        return row(screen.project, place_of(flag), screen.project.standing.at(*place_of(flag)).spans) | flag
 
-    ordered = sorted(screen.flags, key=lambda flag: (bool(flag["closed_by"]), -flag["time"]))
+    ordered = sorted(screen.project.flags(), key=lambda flag: (bool(flag["closed_by"]), -flag["time"]))
     return listing(ordered, given.page, draw)
 
 
 @call("POST", "screen/flag")
 def flag(screen: Screen, given: Flagged) -> Json:
     check_place(screen.project, Place.of(given))
-    screen.project.set_note(FLAG, given.key, given.model_dump() | {"time": time.time(), "closed_by": None})
-    return screen.changed()
+    if not (comment := given.comment.strip()):
+        raise AlframeError("The flag has no comment. Write what you want to ask.")
+    found = given.model_dump() | {"comment": comment, "time": time.time(), "closed_by": None}
+    screen.project.set_note(FLAG, given.key, found)
+    return screen.changed(flag=found)
 
 
 @call("POST", "screen/close-flag")
 def close_flag(screen: Screen, given: Closed) -> Json:
-    if not (found := screen.project.note(FLAG, given.key)):
+    if not (found := next((flag for flag in screen.project.flags() if flag["key"] == given.key), None)):
         raise AlframeError("There is no such flag. Reload the page.")
     screen.project.set_note(FLAG, given.key, found | {"closed_by": given.person if given.closed else None})
     return screen.changed()

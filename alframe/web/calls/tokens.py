@@ -1,6 +1,6 @@
-"""The calls for programs that count in the tokens of one sentence. A span is [start, end, label id]."""
+"""The page's calls for programs, counted in the tokens of one sentence. A span is [start, end, label id]."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Literal
 
@@ -13,13 +13,14 @@ from alframe.project.intake.removing import check_present
 from alframe.project.log.entries import Entry
 from alframe.text.ranges import overlap
 from alframe.text.spans import widened
+from alframe.web.calls.answers import sought, store
+from alframe.web.calls.questions import dealt_card
 from alframe.web.calls.search import sentences_with
-from alframe.web.cards import card
+from alframe.web.cards import card, card_of_answer
 from alframe.web.passages import Place, drawn, in_characters, listing, named, sentence_of, whole_sentence
 from alframe.web.routing import ByPerson, Json, Key, Marks, Number, Phrase, Seconds, call
 from alframe.web.runs import Hits
 from alframe.web.screen import Screen
-from alframe.web.visibility import visible
 
 PADDING = 3  # tokens on each side of a place that is opened
 LONGEST_RUN = 500
@@ -44,6 +45,7 @@ class Answered(Next, Keyed):
     seen: Number
     newest_label: Number
     numbering: Number | None = None  # of the sentences and their tokens
+    hidden: Sequence[tuple[Number, Number]] = ()  # the characters in which other people's labels were not shown
     replaces: Number | None = None
     seconds: Seconds | None = None
     next: bool | None = None
@@ -69,11 +71,8 @@ class Listed(BaseModel):
 
 @call("POST", "next")
 def next_question(screen: Screen, given: Next) -> Json:
-    if not (ask := screen.labelling.next(given.person, "audit" if given.audit else None)):
-        return screen.changed(card=None)
-    place = Place.of(ask)
-    shown = card(screen.labelling, given.person, place, ask.origin, focus=ask.focus)
-    return screen.changed(card=_in_tokens(screen.project, shown) | {"scores": ask.scores})
+    shown = dealt_card(screen.labelling, given.person, "audit" if given.audit else None)
+    return screen.changed(card=shown and _in_tokens(screen.project, shown))
 
 
 @call("POST", "answer")
@@ -90,30 +89,34 @@ def answer(screen: Screen, given: Answered) -> Json:
         place.document,
         [place.bounds],
         [(*_place(project, sentence, a, b).bounds, label) for a, b, label in named(project, given.spans or [])],
-        project.labels.up_to(given.newest_label),
-        seen=None if screen.labelling.is_blind(given.person, *place) else given.seen,
+        sought(project, range(given.newest_label + 1)),
+        seen=given.seen,
         origin=given.source,
         focus=_place(project, sentence, *given.focus).bounds if given.focus else place.bounds,
         seconds=given.seconds or 0,
         replaces=given.replaces,
         kind="skip" if given.kind == "skip" else "answer",
     )
-    screen.labelling.answer(said)
+    store(screen, said, given.hidden)
     return screen.changed(card=None) if given.next is False else next_question(screen, given)
 
 
 @call("POST", "undo")
 def undo(screen: Screen, given: Keyed) -> Json:
     """Takes back the person's last answer, and asks it again as they had filled it in."""
-    if not (undone := screen.labelling.undo(given.person, given.key)):
+    undone = screen.labelling.undo(given.person, given.key)
+    if not (undone and (last := undone[0]).kind in ("answer", "skip")):
         return screen.changed(card=None)
-    last = undone[0]
-    shown: Json = _asked_again(screen, given.person, last, last.origin) | {"replaces": last.replaces}
+    shown = card(screen.labelling, given.person, Place.of(last), last.origin, focus=last.focus)
     if last.kind == "answer":
-        kept = [span for span in shown["spans"] if not overlap((span["start"], span["end"]), last.statement.extent)]
-        own = [span | {"guess": last.person} for span in drawn(screen.project, last.statement.spans)]
-        shown |= {"spans": kept + own, "start": last.start, "end": last.end}
-    return screen.changed(card=_in_tokens(screen.project, shown))
+        around = [span for span in shown["spans"] if not overlap((span["start"], span["end"]), last.statement.extent)]
+        marks = drawn(screen.project, [*last.statement.spans, *last.statement.kept])
+        shown |= {
+            "spans": around + [span | {"guess": last.person} for span in marks],
+            "start": last.start,
+            "end": last.end,
+        }
+    return screen.changed(card=_in_tokens(screen.project, shown | {"replaces": last.replaces}))
 
 
 @call("POST", "open")
@@ -121,13 +124,16 @@ def open_place(screen: Screen, given: Opened) -> Json:
     project = screen.project
     if given.answer:
         check_present(project, (entry := project.log.entry(given.answer)).document)
-        shown = _asked_again(screen, given.person, entry, "history")
-        return screen.changed(card=_in_tokens(project, shown | {"replaces": given.answer}))
+        if entry.kind not in ("answer", "skip"):
+            raise AlframeError(f"There is no answer {given.answer}. Choose one from the history.")
+        shown = card_of_answer(screen.labelling, given.person, entry)
+        return screen.changed(card=_in_tokens(project, shown | {"how": "history"}))
     place, label = _place(project, given.sentence, given.start, given.end), project.labels.name_of.get(given.label or 0)
-    found = _in_tokens(project, card(screen.labelling, given.person, place, given.source, label=label))
-    padded = max(given.start - PADDING, 0), min(given.end + PADDING, len(found["tokens"]))
-    start, end = widened(*padded, found["spans"])
-    return screen.changed(card=found | {"start": start, "end": end})
+    shown = card(screen.labelling, given.person, place, given.source, label=label)
+    length = len(project.layout.tokens(given.sentence))
+    padded = in_characters(project, given.sentence, max(given.start - PADDING, 0), min(given.end + PADDING, length))
+    start, end = widened(*padded.bounds, [(span["start"], span["end"], "") for span in shown["spans"]])
+    return screen.changed(card=_in_tokens(project, shown | {"start": start, "end": end}))
 
 
 @call("GET", "history")
@@ -138,13 +144,17 @@ def history(screen: Screen, given: Listed) -> Json:
         about = {"id": entry.id, "person": entry.person, "time": entry.time, "kind": kind, "source": entry.origin}
         return _row(screen, sentence, *screen.project.layout.within(sentence, entry.start, entry.end), False) | about
 
-    return listing(screen.project.log.current_history.newest_first(given.person), given.page, draw)
+    current = screen.project.log.current
+    entries = [current[number] for number in sorted(current, reverse=True)]
+    return listing(
+        [entry for entry in entries if entry.person == given.person] if given.person else entries, given.page, draw
+    )
 
 
 @call("GET", "search")
 def search(screen: Screen, given: Listed) -> Json:
     hits = Hits(screen.labelling, given.q)
-    is_open = hits.open_to(given.person)
+    is_open = hits.are_open()
     run = [hits.tokens(index) for index in np.flatnonzero(is_open)[:LONGEST_RUN].tolist()]
     found = listing(range(len(hits)), given.page, lambda index: _row(screen, *hits.tokens(index), True))
     return found | {"open": int(is_open.sum()), "run": run}
@@ -169,7 +179,7 @@ def review(screen: Screen, given: Listed) -> Json:
 @call("GET", "browse")
 def browse(screen: Screen, given: Listed) -> Json:
     lengths = np.diff(screen.project.pool.sentence_offsets)
-    sentences = np.flatnonzero(lengths) if given.label is None else sentences_with(screen.labelling, "", given.label)
+    sentences = np.flatnonzero(lengths) if given.label is None else sentences_with(screen.labelling, given.label)
     return listing(sentences, given.page, lambda sentence: _row(screen, int(sentence), 0, int(lengths[sentence]), True))
 
 
@@ -179,13 +189,9 @@ def _place(project: Project, sentence: int, start: int, end: int) -> Place:
     return in_characters(project, sentence, start, end)
 
 
-def _asked_again(screen: Screen, person: str, entry: Entry, how: str) -> Json:
-    return card(screen.labelling, person, Place.of(entry), how, focus=entry.focus)
-
-
 def _row(screen: Screen, sentence: int, start: int, end: int, suggests: bool) -> Json:
     labelling, whole = screen.labelling, whole_sentence(screen.project, sentence)
-    spans = [*visible(labelling, "", whole).spans, *(labelling.suggestions("", *whole) if suggests else ())]
+    spans = [*screen.project.standing.at(*whole).spans, *(labelling.suggestions("", *whole) if suggests else ())]
     return _sentence(screen.project, sentence, drawn(screen.project, spans)) | {"start": start, "end": end}
 
 
@@ -200,6 +206,9 @@ def _sentence(project: Project, sentence: int, spans: list[Json]) -> Json:
 
     return {
         "sentence": sentence,
+        "text": text[words[0][0] : words[-1][1]],
+        "offset": words[0][0],
+        "offsets": words,
         "tokens": [text[start:end] for start, end in words],
         "gaps": [text[end:start] for (_, end), (start, _) in pairwise(words)],
         "spans": marks(spans),
@@ -220,7 +229,8 @@ def _in_tokens(project: Project, shown: Json) -> Json:
         "end": end,
         "focus": layout.within(sentence, *shown["focus"]),
         "source": shown["how"],
-        "scores": None,
+        "scores": shown.get("scores"),
+        "hidden": shown["hidden"],
         "replaces": shown["replaces"],
         "seen": shown["seen"],
         "newest_label": project.labels.newest,

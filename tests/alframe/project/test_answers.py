@@ -93,15 +93,16 @@ def test_an_answer_from_before_a_label_was_added_keeps_its_spans(make, say):
     assert mentions(project) == [("Mira Kask", "PER"), ("Riga", "LOC")]
 
 
-def test_a_merged_label_is_ruled_out_only_by_answers_that_knew_all_its_parts(make, say):
+@pytest.mark.parametrize("recheck", [False, True])
+def test_words_that_were_checked_for_one_of_two_merged_labels_stay_checked_unless_asked(make, say, recheck):
     project = make(TEXT, labels=["PER", "LOC"])
     say(project, 0, 0, 6, [(0, 2, "PER"), (4, 6, "LOC")])
     project.add_labels(["CITY"])
     say(project, 0, 6, 9, [(7, 8, "CITY")])
-    project.merge_labels("CITY", into="LOC")
+    project.merge_labels("CITY", into="LOC", recheck=recheck)
     project.edit_label("PER", name="WHO")
     assert mentions(project) == [("Mira Kask", "WHO"), ("New Tartu", "LOC"), ("Riga", "LOC")]
-    assert (open_tags(project, 2), open_tags(project, 8)) == ({"O", "LOC"}, {"O"})
+    assert (open_tags(project, 2), open_tags(project, 8)) == ({"O", "LOC"} if recheck else {"O"}, {"O"})
 
 
 @pytest.mark.parametrize("import_first", [True, False])
@@ -153,20 +154,6 @@ def test_in_a_flat_task_an_answer_may_keep_an_overlap_but_not_make_one(make, say
         say(project, 0, 0, 9, [(4, 6, "LOC"), (4, 5, "LOC")])
 
 
-def test_the_histories_stay_in_order_through_changes_and_undos(make, say):
-    project = make("Mira left Tartu today")
-    first, second = say(project, 0, 0, 1), say(project, 0, 1, 2, person="bo")
-    change = say(project, 0, 0, 1, [(0, 1, "PER")], replaces=first)
-
-    def listed(person=""):
-        histories = project.log.history, project.log.current_history
-        return [[entry.id for entry in history.newest_first(person)] for history in histories]
-
-    assert listed() == [[change, second, first], [change, second]]
-    project.undo("ann", "undo")
-    assert (listed(), listed("ann"), listed("cy")) == ([[second, first]] * 2, [[first]] * 2, [[], []])
-
-
 @pytest.mark.parametrize("other", [{"person": "bo"}, {"ranges": [(5, 9)]}, {"document": 1}])
 def test_a_key_that_is_used_for_another_answer_is_refused(make, other):
     project, first = make("Mira left", "Jaan left"), Answer("ann", "1", 0, [(0, 4)])
@@ -188,7 +175,7 @@ def test_a_correction_an_undo_or_a_withdrawal_with_a_used_key_is_refused_and_not
         with pytest.raises(AlframeError, match="belongs to another answer"):
             again()
     project.edit_label("PER", name="person")
-    assert [entry.id for entry in project.answer(first)] == [project.log.last] == [1]
+    assert [entry.id for entry in project.answer(first)] == [1]
 
 
 def test_numpys_numbers_are_stored_as_numbers(make, say):

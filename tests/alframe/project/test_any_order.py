@@ -1,4 +1,7 @@
-"""Several people, files and guesses, in any order, against a naive model that knows one word at a time."""
+"""Several people, files and guesses, in any order, against a naive model that knows one word at a time.
+
+In that model each answer is a copy of all that was on the screen. While nothing is taken back, edits mean the same.
+"""
 
 import shutil
 import tempfile
@@ -34,12 +37,15 @@ class Said(NamedTuple):
     sought: frozenset  # labels go by the name that they were first given
     seen: int
 
+    def is_edit_of(self, other):
+        return self.who != FILE and self.number > other.number and (self.who == other.who or other.number <= self.seen)
+
 
 class Naive:
     """For each word and label, every source's yes or no."""
 
     def __init__(self):
-        self.said, self.acts, self.undone = [], [], set()  # an act is (number, person, the number that it retires)
+        self.said = []
         self.labels, self.into, self.deleted = ["kind0", "kind1"], {}, set()
 
     @property
@@ -54,26 +60,23 @@ class Naive:
     def now(self, label):
         return self.now(self.into[label]) if label in self.into else None if label in self.deleted else label
 
-    @property
-    def retired(self):
-        return {target for number, _, target in self.acts if number not in self.undone}
-
     def votes(self, word, label):
         """Whoever is overruled on a word says no more about it."""
-        live, retired = [s for s in self.said if s.number not in self.undone and word in s.tags], self.retired
+        live = [said for said in self.said if word in said.tags]
 
         def overrules(one, other):
             if one.number > other.number and (one.who == other.who or other.number <= one.seen):
                 return True
-            return other.who == FILE != one.who and one.number not in retired
+            return other.who == FILE != one.who
 
         def denies(one, other):
-            tag = self.now(other.tags[word])
-            return tag is not None and tag != self.now(one.tags[word]) and tag in map(self.now, one.sought)
+            tag, given = self.now(other.tags[word]), self.now(one.tags[word])
+            is_crowded_out = one.is_edit_of(other) and given is not None and other.tags[word] not in one.sought
+            return tag not in (None, given) and (other.tags[word] in one.sought or is_crowded_out)
 
         for said in live:
             above = [other for other in live if overrules(other, said)]
-            if said.number in retired or any(denies(other, said) for other in above):
+            if any(denies(other, said) for other in above):
                 continue
             if self.now(said.tags[word]) == label:
                 yield True
@@ -118,17 +121,12 @@ class Labellers(RuleBasedStateMachine):
         spans = [Mention(*WORDS[word], label) for word, label in tags.items() if label]
         return Statement(source, [(WORDS[words[0]][0], WORDS[words[-1]][1])], spans)
 
-    def give(self, person, words, tagging, blind, replaces=None):
+    def give(self, person, words, tagging, blind):
         tags, seen = self.tags(words, tagging), None if blind else self.project.log.last
         said = self.statement(None, words, tags)
-        answer = Answer(person, next(self.keys), 0, said.ranges, said.spans, seen=seen, replaces=replaces)
+        answer = Answer(person, next(self.keys), 0, said.ranges, said.spans, seen=seen)
         number = self.project.answer(answer, answer)[0].id  # a repeated request
         self.naive.said.append(Said(number, person, tags, self.naive.sought, seen or 0))
-        self.naive.acts.append((number, person, replaces))
-
-    def standing(self, person=None):
-        gone = self.naive.undone | self.naive.retired
-        return [s.number for s in self.naive.said if s.number not in gone and s.who != FILE and person in (None, s.who)]
 
     def exported(self, person=None):
         return meaning(self.project.documents(person=person)[0], self.naive.active)
@@ -137,41 +135,19 @@ class Labellers(RuleBasedStateMachine):
     def answer(self, person, words, tagging, blind):
         self.give(person, words, tagging, blind)
 
-    @rule(person=people, which=choices, words=places, tagging=taggings)
-    def change(self, person, which, words, tagging):
-        if own := self.standing(person):
-            self.give(person, words, tagging, False, own[which % len(own)])
-
-    @rule(person=people, which=choices)
-    def withdraw(self, person, which):
-        if numbers := self.standing():
-            target = numbers[which % len(numbers)]
-            self.naive.acts.append((self.project.withdraw(person, target, next(self.keys)).id, person, target))
-
-    @rule(person=people)
-    def undo(self, person):
-        own = [act for act in self.naive.acts if act[1] == person and act[0] not in self.naive.undone]
-        others = [said for said in self.naive.said if said.who != person and (not own or said.number != own[-1][2])]
-        before = [(self.project.log.entry(said.number), self.project.log.stands(said.number)) for said in others]
-        assert [entry.id for entry in self.project.undo(person, next(self.keys))] == [act[0] for act in own[-1:]]
-        self.naive.undone.update(act[0] for act in own[-1:])
-        assert [
-            (self.project.log.entry(said.number), self.project.log.stands(said.number)) for said in others
-        ] == before
-
     @rule(person=people, words=places, tagging=taggings, blind=st.booleans())
     def answer_and_undo(self, person, words, tagging, blind):
         before = self.exported()
         self.give(person, words, tagging, blind)
-        self.undo(person)
+        assert [entry.id for entry in self.project.undo(person, next(self.keys))] == [self.naive.said.pop().number]
         assert self.exported() == before
 
     @rule(words=places, tagging=taggings)
     def add_a_file(self, words, tagging):
         tags, last = self.tags(words, tagging), self.project.log.last
-        self.project.add([Document(TEXT).saying([self.statement(Source(), words, tags)])])
+        self.project.add([Document(TEXT).saying([self.statement(Source(), words, tags)])], complete=True)
         if self.project.log.last > last:  # a repeat of the last file is not stored
-            self.naive.said.append(Said(last + 1, FILE, tags, self.naive.sought, 0))
+            self.naive.said.append(Said(self.project.log.last, FILE, tags, self.naive.sought, 0))
 
     @rule(name=st.sampled_from(["llm", "tagger"]), words=places, tagging=taggings)
     def add_guesses(self, name, words, tagging):
@@ -184,7 +160,7 @@ class Labellers(RuleBasedStateMachine):
     @precondition(lambda self: len(self.naive.labels) < 5)
     @rule()
     def add_label(self):
-        self.naive.labels.append(f"kind{len(self.naive.labels)}")  # so alike that a merge takes them for synonyms
+        self.naive.labels.append(f"kind{len(self.naive.labels)}")
         self.project.add_labels(self.naive.labels[-1:])
 
     @precondition(lambda self: len(self.naive.active) > 1)
@@ -239,7 +215,7 @@ class Labellers(RuleBasedStateMachine):
     def check_export_and_import(self):
         self.project.export(self.folder / "out.jsonl")
         documents = alframe.read_documents(self.folder / "out.jsonl", registry=REGISTRY)
-        with Project.create(self.folder / "q", documents, self.naive.active, registry=REGISTRY) as copy:
+        with Project.create(self.folder / "q", documents, self.naive.active, registry=REGISTRY, complete=True) as copy:
             assert meaning(copy.documents()[0], self.naive.active) == self.exported()
 
 

@@ -71,7 +71,7 @@ def test_the_interval_holds_the_true_score(size, error_rate):
 
 def test_sentences_of_wholly_labelled_documents_count_out_of_turn(make):
     texts = [Document(text, [], [(0, len(text))] if number % 2 else []) for number, text in enumerate(TEXTS)]
-    project = make(*texts)
+    project = make(*texts, complete=True)
     assert project.audit.sample(project.standing).tolist() == [own for own in project.audit.order.tolist() if own % 2]
 
 

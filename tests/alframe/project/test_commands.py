@@ -142,7 +142,7 @@ def test_a_recipe_file_is_copied_and_a_plugin_file_is_never_run_unasked(run):
 
 def test_foreign_damaged_and_newer_databases_are_refused(run):
     run("init p a.jsonl --recipe default")
-    for change, message in [("user_version = 3", "Upgrade alframe"), ("application_id = 0", "not a project's")]:
+    for change, message in [("user_version = 4", "Upgrade alframe"), ("application_id = 0", "not a project's")]:
         with closing(sqlite3.connect("p/project.db")) as connection:
             connection.execute(f"PRAGMA {change}")
         assert message in run("status p", code=1)

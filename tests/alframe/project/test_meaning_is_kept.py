@@ -52,7 +52,8 @@ def test_files_of_guesses_lists_and_patterns_are_kept_and_can_be_given_later(run
         assert "Guesses by llm: 24 spans" in run("add p --guesses llm.conll --map LOC=place")
     assert "llm (24 spans), patterns for PER" in run("status p")
     with Project.open("p") as project:
-        assert (len(project.texts.documents), project.log.last, project.standing.answered.any()) == (1, 1, False)
+        assert (len(project.texts.documents), len(list(project.log.actions()))) == (1, 1)
+        assert not project.standing.answered.any()
         assert {name: len(own.spans) for name, own in ProjectLoop(project).loop.guesses.items()} == {
             "llm": 24,
             "patterns": 2,
@@ -159,7 +160,7 @@ def test_the_version_of_a_file_that_was_added_last_stands(run):
     write_columns("v3.conll", 2, town="O")
     run("init p v1.conll --recipe default")
     for version in ("v2", "v3", "v2", "v2"):
-        run(f"add p {version}.conll")
+        run(f"add p {version}.conll" + " --complete" * (version == "v3"))  # which has no LOC at all
         run("export p -o out.conll")
         assert spans_in("out.conll") == spans_in(f"{version}.conll")
 
@@ -167,7 +168,7 @@ def test_the_version_of_a_file_that_was_added_last_stands(run):
 def test_a_full_disk_makes_no_project_and_still_lets_one_be_read(run, on_full_disk):
     write_columns("gold.conll", 2000)
     refused = on_full_disk(150_000, "init", "p", "gold.conll", "--recipe", "default")
-    assert (refused.returncode, "free space" in refused.stderr, Path("p").exists()) == (1, True, False)
+    assert (refused.returncode, "Check that its disk" in refused.stderr, Path("p").exists()) == (1, True, False)
     write_columns("gold.conll", 5)
     run("init p gold.conll --recipe default")
     assert "LOC 5, PER 5" in on_full_disk(0, "status", "p").stdout
@@ -210,8 +211,9 @@ def test_a_heading_in_common_does_not_make_a_text_a_correction(make):
     assert [own.spans for own in project.documents()] == [[(0, 5, "LOC")], [(0, 5, "PER")]]
 
 
-def test_a_large_correction_removes_the_last_span_of_a_mistyped_label(run):
-    write_columns("v2.conll", 60)
+@pytest.mark.parametrize("count", [2, 60])
+def test_a_correction_removes_the_last_span_of_a_mistyped_label(run, count):
+    write_columns("v2.conll", count)
     Path("v1.conll").write_text(Path("v2.conll").read_text("utf-8").replace("B-PER", "B-PRE", 1), "utf-8")
     run("init p v1.conll --recipe default")
     run("add p v2.conll")
@@ -267,9 +269,46 @@ def test_an_export_says_that_it_leaves_the_guesses_out(run):
 
 
 def test_a_project_that_stays_open_exports_and_learns_what_others_have_added(make):
-    project = make("Mira left Riga.")
+    project = make("Mira left Riga.", labels=["PER"])
     with Project.open(project.folder) as other:
         other.add([Document("Jaan left.", [Mention(0, 4, "PER")], [(0, 10)])])
         assert project.tagger()("Jaan left.") == [(0, 4, "PER")]
         other.add([Document("Eha left.", [Mention(0, 3, "PER")], [(0, 9)])])
     assert [list(own.spans) for own in project.documents()] == [[], [(0, 4, "PER")], [(0, 3, "PER")]]
+
+
+@pytest.mark.parametrize("count", [1, 9, 10, 60])
+def test_a_file_says_nothing_of_a_label_that_it_never_uses_until_it_is_called_complete(run, count):
+    write_columns("both.conll", count)
+    write_columns("names.conll", count, town="O")
+    assert "--complete" in run("init p names.conll --labels PER,LOC --recipe default")
+    run("init q both.conll --recipe default")
+    for option, is_settled, places in (("", False, count), ("--complete", True, 0)):
+        for name in "pq":
+            run(f"add {name} names.conll {option}")
+        with Project.open("p") as lacking, Project.open("q") as corrected:
+            assert (lacking.standing.settled.all(), corrected.standing.counts["LOC"]) == (is_settled, places)
+
+
+@pytest.mark.parametrize("marks", [3, 12])
+def test_a_late_label_can_be_merged_into_an_old_one_whatever_its_size(run, say, marks):
+    write_columns("gold.conll", 20)
+    run("init p gold.conll --recipe default")
+    with Project.open("p") as project:
+        project.add_labels(["DAY"])
+        for sentence in range(marks):
+            say(project, sentence, 4, 5, [(4, 5, "DAY")])
+    run("labels p --merge DAY=LOC")
+    run("export p -o out.conll")
+    assert [label for _, label in spans_in("out.conll")].count("LOC") == 20 + marks
+
+
+@pytest.mark.parametrize("recheck", ["", "--recheck"])
+def test_a_merge_loses_no_span_of_files_that_were_labelled_for_one_label_each(run, recheck):
+    Path("a.conll").write_text("p53 B-gene\nmakes O\nP53 O\n", "utf-8")
+    Path("b.conll").write_text("p53 O\nmakes O\nP53 B-protein\n", "utf-8")
+    for line in ("init p a.conll --recipe default", "add p b.conll --labels protein"):
+        run(line)
+    run(f"labels p --merge gene=protein {recheck}")
+    run("export p -o out.jsonl")
+    assert spans_in("out.jsonl") == [("p53", "protein"), ("P53", "protein")]

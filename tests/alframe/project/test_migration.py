@@ -52,7 +52,7 @@ def assert_as_it_was_exported(project):
 def test_a_team_project_opens_with_the_same_export_and_goes_on(team, say):
     with Project.open(team) as project:
         assert_as_it_was_exported(project)
-        assert (project.store.version, project.standing.disputes) == (2, {})
+        assert (project.store.version, project.standing.disputes) == (3, {})
         assert [entry.person for entry in project.log.skips.values()] == ["bo", "bo"]
         assert [entry.key for entry in project.undo("ann", "undo")] == ["k12"]
         project.unmerge_label("TOWN")

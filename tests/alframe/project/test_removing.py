@@ -6,18 +6,29 @@ import pytest
 
 from alframe import AlframeError, Document, Mention, Source, Statement
 from alframe.project import Answer, Outside, Project
-from alframe.project.dealing.team import Team
 from alframe.project.training.report import Report
 from alframe.project.views.progress import progress
 
 TEXTS = [f"Mira left Tartu on day {day}. It rained {day} times." for day in range(40)]
 WRONG = [3, 4, 17, 39]
+FORGETFUL = """
+import alframe
+
+class Keeper:
+    @staticmethod
+    def forget(documents, folder):
+        (folder.parent / "forgotten").write_text(documents[0].text)
+
+@alframe.hookimpl
+def alframe_register(register):
+    register("guesser", "keeper", Keeper)
+"""
 
 
 def fill(project, texts):
     """Labels from a file, a guess, an answer and a dispute, on every text."""
     guess = Statement(Source("llm", "guess"), [(0, 15)], [Mention(10, 15, "LOC")])
-    project.add([Document(text).saying([Statement(Source(), [(5, 9)]), guess]) for text in texts])
+    project.add([Document(text).saying([Statement(Source(), [(5, 9)]), guess]) for text in texts], complete=True)
     for text in texts:
         number = project.number_of(text)
         project.answer(Answer("ann", f"a{text}", number, [(0, 15)], [(0, 4, "PER"), (10, 15, "LOC")], seconds=2))
@@ -36,7 +47,7 @@ def told(project):
 def drawn(project):
     """The audit's sentences in order, and those that go to several people."""
     project.set_team(overlap=0.5, readers=3)
-    shared = Team(project).blind().nonzero()[0]
+    shared = project.blind.nonzero()[0]
     return [[" ".join(project.pool.tokens(number)) for number in own] for own in (project.audit.order, shared)]
 
 
@@ -50,7 +61,7 @@ def test_it_is_as_if_they_had_never_been_added_and_then_as_if_they_had_never_gon
     assert project.tagger()("Mira left Tartu.")[0] == (0, 4, "PER")
     assert project.restore(WRONG[:1]) == 1
     added = project.add([Document(TEXTS[4]), Document(TEXTS[5])])
-    assert (added.documents, added.restored, added.repeated, project.restore()) == (0, 1, 1, 2)
+    assert (added.documents, added.removed, added.repeated, project.restore()) == (0, 1, 1, 3)
     assert told(project) == before
 
 
@@ -76,17 +87,17 @@ def test_refusals_change_nothing(make):
     project.remove([1])
     with pytest.raises(AlframeError, match="has been removed"):
         project.answer(Answer("ann", "late", 1, [(0, 4)]))
-    assert [document.text for document in project.documents()] == ["Mira left.", " "] and not project.log.last
+    assert [document.text for document in project.documents()] == ["Mira left.", " "] and not project.log.answers
 
 
-def test_a_text_comes_back_when_another_tool_sends_it_again(make):
+def test_a_text_stays_out_when_another_tool_sends_it_again(make):
     project = make("Jaan left.")
     said = Outside(Document("Mira left."), Statement(Source("ann", "person"), [(0, 10)], [Mention(0, 4, "PER")]))
     project.mirror({"tool/1": said})
     project.remove([1])
     assert not project.mirrored()
     project.mirror({"tool/1": said})
-    assert (project.documents()[1].spans, project.log.last) == ([(0, 4, "PER")], 1)
+    assert (len(project.documents()), project.restore(), project.documents()[1].spans) == (1, 1, [(0, 4, "PER")])
 
 
 def test_the_command_takes_files_and_names_and_can_be_taken_back(run):
@@ -101,7 +112,48 @@ def test_the_command_takes_files_and_names_and_can_be_taken_back(run):
     assert "no text called 'three'" in run("remove p --name three", 1)
     assert "in the project: 1," in run("remove p --name two")
     assert "no text" in run("remove p good.txt", 1) and "--name" in run("remove p", 2)
-    assert "Texts added: 1," in run("init clean p --labels PER --recipe default")
-    assert b"drafts" not in Path("clean/project.db").read_bytes()
-    assert "are back, with their labels: 1" in run("add p drafts/one.txt")
-    assert "brought back: 1" in run("remove p --restore")
+    Path("old.jsonl").write_text('{"text": "Mira read drafts/one.", "spans": [{"start": 0, "end": 4, "label": "PER"}]}')
+    for again in ("drafts/one.txt", "--guesses old.jsonl"):
+        assert "Removed texts, left out: 1" in run(f"add p {again}")
+    assert "drafts" not in run("export p -o - --to jsonl")
+    assert "brought back: 2" in run("remove p --restore")
+
+
+def traces(folder):
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    return [path.name for path in files if b"zebedee" in path.read_bytes().lower()]
+
+
+@pytest.mark.parametrize("was_removed", [False, True])
+def test_erasing_leaves_no_trace_and_the_rest_as_it_is(run, was_removed):
+    private = "Mira left Zebedee. " * 2000  # over several pages of the database
+    Path("zebedee.txt").write_text(private)
+    Path("forgetful.py").write_text(FORGETFUL)
+    projects = []
+    for name, texts in (("p", [private]), ("never", [])):
+        projects.append(project := Project.create(name, map(Document, TEXTS[:3]), ["PER", "LOC", "unused"]))
+        project.add([Document(text, meta={"id": "zebedee.txt"}) for text in texts])
+        project.edit_label("LOC", definition="A place.", words=["Tartu"], patterns=["Ri.a"])
+        project.set_team(overlap=0.25)
+        fill(project, TEXTS[:3])
+    project, never = projects
+    project.answer(Answer("ann", "k", 3, [(0, 17)], [Mention(10, 17, "LOC", identifier="zebedee-1")]))
+    project.set_note("flag", "f", {"document": 3, "start": 0, "end": 4, "comment": "Is Zebedee a place?"})
+    project.cache.mkdir()
+    (project.cache / "polished.alframe").write_text("zebedee")
+    if was_removed:
+        run("remove p zebedee.txt")
+    assert "give --yes" in run("remove p zebedee.txt --erase", 1) and len(traces("p")) > 1
+
+    assert "Texts erased: 1" in run("remove p zebedee.txt --erase --yes --plugin forgetful.py")  # while it is open here
+    assert traces("p") == [] and Path("forgotten").read_text() == private
+    project.refresh()
+    assert (told(project), project.rules(), project.labels.active) == (told(never), never.rules(), never.labels.active)
+    assert project.settings["overlap"] == 0.25
+    run("add p zebedee.txt")
+    run("remove p --restore")
+    assert traces("p") == []
+    assert "brought back: 1" in run("remove p zebedee.txt --restore")
+    assert (project.documents()[3].text, project.documents()[3].spans) == (private, ())
+    for project in projects:
+        project.close()

@@ -52,7 +52,6 @@ def test_the_chosen_share_goes_to_two_people_with_nothing_suggested(make, labell
             offered = room.suggestions(person, ask.document, ask.start, ask.end)
             is_hidden = ask.blind or project.audit.held_out[ask.sentence] or ask.sentence in readers
             assert bool(offered) != is_hidden
-            assert room.blind.tolist() == [room.is_blind(person, document, 0, 4) for document in range(len(TEXTS))]
             readers.setdefault(ask.sentence, []).extend([person] * ask.blind)
             work(room, person, version((0, 9, "PER")))
         elif not any(map(room.next, ["ann", "bo", "cy"])):
@@ -67,14 +66,15 @@ def test_whole_documents_go_out_in_turn_and_shared_ones_twice(make, labelling):
     room = labelling(project)
     assert [room.next_document(person) for person in ("ann", "bo", "cy", "ann")] == [0, 0, 1, 0]
     project.set_finished("ann", 0)
-    assert (room.next_document("ann"), room.is_blind("bo", 0, 0, 4)) == (1, True)
+    assert (room.next_document("ann"), project.blind[0]) == (1, True)
     project.set_finished("bo", 0)
-    assert (room.next_document("bo"), room.is_blind("bo", 0, 0, 4)) == (2, False)
-    assert room.blind.tolist() == [False, True, True]
+    assert (room.next_document("bo"), project.blind[0]) == (2, False)
+    assert project.blind.tolist() == [False, True, True]
     with Project.open(project.folder) as other:
         for person, finished in (("bo", {0: {"ann"}}), ("ann", {})):
             other.set_finished(person, 0, False)
-            assert project.finished() == finished and room.blind.all()
+            project.refresh()
+            assert project.finished() == finished and project.blind.all()
 
 
 def test_a_project_is_not_finished_while_a_shared_sentence_lacks_a_reader(make, say):
@@ -164,3 +164,15 @@ def test_three_people_in_a_project_agree_as_their_files_do_and_can_be_adjudicate
         for document, (start, end, _) in places:
             ours, truth = ([s for s in own[document].spans if s[0] < end and start < s[1]] for own in (exported, clean))
             assert ours == truth
+
+
+def test_agree_says_who_has_yet_to_finish_what(run):
+    with Project.create(
+        "p", [Document(text, meta={"id": f"t{n}"}) for n, text in enumerate(TEXTS[:3])], ["PER"]
+    ) as project:
+        project.set_team(overlap=1, whole_documents=True)
+        project.answer(Answer("ann", "a", 0, [(0, 9)], finishes=True), Answer("bo", "b", 1, [(0, 4)]))
+    said = run("agree p", code=1)
+    assert (
+        "ann finished 1 shared document (t0); waiting for bo. Nobody has finished 2" in said and "--overlap" not in said
+    )

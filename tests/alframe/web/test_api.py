@@ -275,4 +275,11 @@ def test_a_card_whose_sentence_may_have_another_number_now_is_refused(make, api,
     assert "since this question" in site.post("answer", 400, **card)["error"]
     site.post("open", 400 if site.project.texts.removed else 200, answer=1)
     site.answer(site.post("next")["card"])
-    assert site.project.log.last == 2
+    assert site.project.log.answers == 2 - len(site.project.texts.removed)
+
+
+def test_a_card_gives_its_text_and_where_its_tokens_lie(make, api, no_model):
+    text = "First one. 😀  Mira left\tTartu."
+    card = api(make([text])).post("open", sentence=1, start=0, end=1)["card"]
+    assert [text[start:end] for start, end in card["offsets"]] == card["tokens"]
+    assert card["text"] == text[card["offset"] :] == "😀  Mira left\tTartu."

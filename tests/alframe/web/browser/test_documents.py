@@ -1,5 +1,7 @@
 """Documents, and the lists."""
 
+import re
+
 from playwright.sync_api import expect
 
 import alframe
@@ -19,7 +21,7 @@ def test_a_text_that_is_removed_meanwhile_leaves_every_list_and_takes_no_answer(
     screen.accept()
     screen.shows("That text has been removed")
     screen.visit("History")
-    expect(screen.rows).to_have_count(0)
+    expect(screen.rows).to_have_text([re.compile("Removed 1 text")])
     screen.visit("Documents")
     expect(screen.rows).to_have_count(2)
     screen.go("document", id=0)
@@ -167,7 +169,7 @@ def test_a_list_keeps_its_place_and_recovers_from_an_outage(site, look):
     screen.shows("The server does not answer")
     screen.site.start()
     screen.poll()
-    expect(screen.rows).to_have_count(2)
+    expect(screen.rows).to_have_count(3)  # with the import
     screen.hides("The server does not answer")
 
 

@@ -39,10 +39,10 @@ def test_history_has_each_answer_as_its_author_gave_it(pair):
     bob.page.get_by_label("Words in an answer").fill("MIGR")
     bob.press("Enter")
     expect(bob.rows).to_have_count(1)
-    bob.click("Withdraw")
-    expect(bob.rows).to_contain_text("Withdrawn by bob")
+    bob.click("Take back")
+    expect(bob.rows).to_contain_text("Taken back by bob")
     assert ann.site.mentions() == [("Aspirin", "drug")]
-    bob.click("Undo")
+    bob.click("Bring back")
     assert len(ann.site.mentions()) == 2
 
 
@@ -58,21 +58,21 @@ def test_going_back_never_touches_what_another_said(pair):
 
     say(ann, "migraine", "1")
     ann.visit("History")
-    ann.rows.first.get_by_role("button", name="Withdraw").click()
+    ann.rows.first.get_by_role("button", name="Take back").click()
     bob.press("u")
     bob.accept()
     assert ann.site.mentions() == [("Aspirin", "drug")]
 
 
-def test_withdrawing_a_correction_does_not_bring_the_slip_back(pair):
+def test_taking_a_correction_back_leaves_the_answer_as_it_was(pair):
     ann, _ = pair
     say(ann, "Aspirin", "1")
     ann.go("label", document=0, start=0, end=7, how="review")
     ann.press("Home 2 Enter")
     ann.visit("History")
-    ann.rows.first.get_by_role("button", name="Withdraw").click()
-    ann.shows("Withdrawn by ann")
-    assert ann.site.mentions() == []
+    ann.rows.first.get_by_role("button", name="Take back").click()
+    ann.shows("Taken back by ann")
+    assert ann.site.mentions() == [("Aspirin", "disease")]
 
 
 def test_two_people_in_one_run_get_different_places_or_a_sign(site, look):
@@ -105,11 +105,11 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
     bob.shows("Nobody sees another")
     assert bob.marks(".reading") == []
     for view, params, words in (
-        ("history", {}, "An answer by ann is hidden"),
-        ("history", {"q": "Aspirin"}, "0 answers"),
+        ("history", {}, "listed once all its readers have finished"),
+        ("history", {"q": "Aspirin"}, "Nothing matches"),
         ("search", {"marked": 2}, "Nothing has this label"),
         ("search", {"q": "Aspirin"}, "1 not answered"),
-        ("team", {"tab": "flags"}, "A flag by ann is hidden"),
+        ("team", {"tab": "flags"}, "Nothing is flagged"),
         ("document", {"id": 0}, "only your own marks"),
     ):
         bob.go(view, **params)
@@ -138,7 +138,7 @@ def test_a_document_hides_only_its_blind_sentences(site, look):
     ann = look(site([" ".join(f"Town{number} is far." for number in range(12))]))
     project = ann.site.labelling.project
     project.set_team(overlap=0.5)
-    blind = ann.site.labelling.blind.tolist()
+    blind = project.blind.tolist()
     assert 0 < sum(blind) < 12
     towns = [(*project.layout.tokens(sentence)[0], "LOC") for sentence in range(12)]
     project.answer(Answer("bob", "all", 0, [(0, project.layout.extent(11)[1])], towns))

@@ -45,11 +45,6 @@ export function Excerpt({ row, spans = row.spans, place = "range" }) {
 export const DocumentLink = ({ row }) =>
   html`<a class="source" href=${link("document", { id: row.document, at: row.start })}><bdi>${row.name}</bdi></a>`;
 
-export const Withheld = ({ what, person }) =>
-  html`<li>
-    <p class="muted small">${what} by <bdi>${person}</bdi> is hidden until all its readers have labelled that text.</p>
-  </li>`;
-
 // The address of a question about a row's place, which leads back to this list.
 export const questionAt = ({ document, start, end }, how, more = {}) =>
   link("label", { document, start, end, how, from: location.hash, ...more });

@@ -1,47 +1,45 @@
-// Every answer as its author gave it, and what became of it.
+// Every action in words. Each can be taken back, and brought back again.
 
 import { classes, html } from "../html.js";
-import { DocumentLink, Excerpt, Filter, Heading, Rows, SearchBox, Withheld } from "../parts/lists.js";
+import { confirm, DocumentLink, Excerpt, Filter, Heading, Rows, SearchBox } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { link } from "../state/route.js";
 import { save } from "../state/saving.js";
-import { newKey } from "../state/server.js";
-import { notify, state } from "../state/store.js";
+import { state } from "../state/store.js";
 import { count, listed, moment } from "../words.js";
 
-const FATES = { answer: "Changed", skip: "Changed", withdraw: "Withdrawn", undo: "Undone" };
+const send = (path, { action, words }, what) => save(`${what} “${words}”`, path, { action }, { id: action });
 
-async function withdraw({ id }) {
-  const series = newKey();
-  const act = () => save("the undoing of a withdrawal", "screen/undo", { series, number: 0 });
-  if (await save("the withdrawal of an answer", "screen/withdraw", { answer: id, series }))
-    notify("The answer is withdrawn.", { name: "Undo", act });
+function takeBack(row) {
+  const act = () => send("screen/take-back", row, "the taking back of");
+  if (!row.texts) return act();
+  confirm(
+    `Take ${count(row.texts, "text")} out of the project?`,
+    "All answers there go too. You can bring them back from here.",
+    { "Take back": act },
+  );
 }
 
 function Row(row) {
-  const { id, person, time, kind, fate, changed_by: changedBy } = row;
-  if (row.hidden) return html`<${Withheld} key=${id} person=${person} what="An answer" />`;
-  const badge = fate
-    ? `${FATES[fate.kind]} by ${fate.person}`
-    : kind === "skip"
-      ? "Skipped"
-      : changedBy.length > 0 && `Changed by ${listed(changedBy)}`;
-  const address =
-    ["document", "import"].includes(row.how) && row.cut[1]
-      ? link("document", { id: row.document, at: row.start })
-      : link("label", { answer: id, from: location.hash });
-  return html`<li key=${id} class=${classes(fate && "gone")}>
+  const { action, words, person, time, answer, taken_back_by: takenBy, changed_by: changedBy } = row;
+  const isGone = takenBy !== null;
+  const badge = isGone ? `Taken back${takenBy && ` by ${takenBy}`}` : changedBy.length > 0 && `Changed by ${listed(changedBy)}`;
+  const address = answer ? link("label", { answer, from: location.hash }) : link("document", { id: row.document, at: row.start });
+  return html`<li key=${action} class=${classes(isGone && "gone")}>
     <div class="text">
-      <${Excerpt} row=${row} />
+      <span class="action" dir="auto">${words}</span>
+      ${row.tokens && html`<${Excerpt} row=${row} />`}
       <span class="small muted">
-        <b><bdi class="author">${person}</bdi></b> · ${moment(time)} · <${DocumentLink} row=${row} />
+        ${person && html`<b><bdi class="author">${person}</bdi></b> · `}${moment(time)}
+        ${row.name && html` · <${DocumentLink} row=${row} />`}
       </span>
     </div>
     <div class="aside">
       ${badge && html`<bdi class="badge">${badge}</bdi>`}
-      ${!fate && html`
-        <a class="button slim" href=${address}>Change</a>
-        <button class="slim" onClick=${() => withdraw(row)}>Withdraw</button>`}
+      ${!isGone && row.tokens && html`<a class="button slim" href=${address}>Change</a>`}
+      ${isGone
+        ? html`<button class="slim" onClick=${() => send("screen/bring-back", row, "the return of")}>Bring back</button>`
+        : !row.is_final && html`<button class="slim" onClick=${() => takeBack(row)}>Take back</button>`}
     </div>
   </li>`;
 }
@@ -49,11 +47,17 @@ function Row(row) {
 export function History() {
   const list = useLoaded("screen/history", state.route.params);
   const people = [["", "Everyone"], ...state.project.people.map((name) => [name, name])];
+  const { q, by } = state.route.params;
   return html`<div class="stack">
-    <${Heading} title="History">Each answer as its author gave it, the newest first.<//>
+    <${Heading} title="History">
+      All that was done, the newest first. Take something back, and it is as if it had never been done.
+    <//>
     <${SearchBox} name="Words in an answer"><${Filter} name="Person" param="by" options=${people} /><//>
     <${Loaded} from=${list}>${(data) => html`
-      <p class="muted small">${count(data.total, "answer")}</p>
-      <${Rows} list=${data} empty="No answers here yet.">${Row}<//>`}<//>
+      <p class="muted small">${q ? `${count(data.total, "row")} found` : count(data.answers, "answer")}</p>
+      <${Rows} list=${data} empty=${q || by ? "Nothing matches." : "Nothing has been done yet."}>${Row}<//>`}<//>
+    ${state.project.has_blind && html`<p class="muted small">
+      Other people's answers on shared text are listed once all its readers have finished.
+    </p>`}
   </div>`;
 }

@@ -5,11 +5,13 @@ import { Field } from "../parts/field.js";
 import { confirm, Panel, Swatch, WORDS } from "../parts/lists.js";
 import { colourOf, labelOf } from "../state/labels.js";
 import { flush, save } from "../state/saving.js";
+import { get } from "../state/server.js";
 import { notify, state } from "../state/store.js";
 import { count, number } from "../words.js";
 
 const changeLabel = (what, body, options) => save(what, "labels", body, options);
-const bringBack = (name, isMerged) => changeLabel(`the return of ${name}`, { [isMerged ? "unmerge" : "restore"]: name });
+const bringBack = ({ id, name }, isMerged) =>
+  changeLabel(`the return of ${name}`, { [isMerged ? "unmerge" : "restore"]: id });
 const lines = (entries) => entries.join("\n");
 
 // In a new line, a comma with a space after it divides entries, unless it is in quotes.
@@ -32,20 +34,22 @@ function LabelForm({ label }) {
     const other = Number(event.target.value);
     event.target.value = "";
     const [name, into] = [await savedName(), labelOf(other).name];
-    const act = async () =>
-      (await changeLabel(`the merge of ${name} into ${into}`, { label: name, merge_into: into })) &&
-      notify(`${name} is merged into ${into}.`, { name: "Undo", act: () => bringBack(name, true) });
+    const act = (recheck) => async () =>
+      (await changeLabel(`the merge of ${name} into ${into}`, { label: id, merge_into: other, recheck })) &&
+      notify(`${name} is merged into ${into}.`, { name: "Undo", act: () => bringBack({ id, name }, true) });
+    const { half_checked: words } = await get("screen/merge", { label: id, into: other }).catch(() => ({}));
+    const checked = `Text that was checked for only one of the two (${count(words ?? 0, "word")}) will count as checked for both, unless you have it asked about again.`;
     confirm(
       `Merge ${name} into ${into}?`,
-      `Its ${count(marks, "mark")} will be ${into}. You can undo this at any time.`,
-      { Merge: act },
+      `Its ${count(marks, "mark")} and its examples will be ${into}. ${words ? checked : ""} You can undo this at any time.`,
+      { Merge: act(false), ...(words && { "Merge, and ask again": act(true) }) },
     );
   };
   const remove = async () => {
     const name = await savedName();
     const act = async () =>
-      (await changeLabel(`the deletion of ${name}`, { label: name, delete: true })) &&
-      notify(`${name} is deleted.`, { name: "Undo", act: () => bringBack(name, false) });
+      (await changeLabel(`the deletion of ${name}`, { label: id, delete: true })) &&
+      notify(`${name} is deleted.`, { name: "Undo", act: () => bringBack({ id, name }, false) });
     confirm(
       `Delete ${name}?`,
       `Its ${count(marks, "mark")} will be left out of the model and of downloads. You can restore it at any time.`,
@@ -118,7 +122,7 @@ const Retired = ({ retired }) =>
     ({ id, name, merged_into: into }) => html`<div class="controls small" key=${id}>
   <${Swatch} label=${{ id, name }} />
   <span class="muted">${into ? `merged into ${into}` : "deleted"}</span>
-  <button class="slim" onClick=${() => bringBack(name, into)}>
+  <button class="slim" onClick=${() => bringBack({ id, name }, into)}>
     ${into ? "Undo the merge" : "Restore"}
   </button>
 </div>`,

@@ -2,7 +2,7 @@
 
 import { html } from "../html.js";
 import { Field } from "../parts/field.js";
-import { DocumentLink, Excerpt, Heading, Panel, questionAt, Rows, Swatch, Table, Withheld } from "../parts/lists.js";
+import { DocumentLink, Excerpt, Heading, Panel, questionAt, Rows, Swatch, Table } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Flags, Prose } from "../parts/notes.js";
 import { link } from "../state/route.js";
@@ -48,18 +48,25 @@ function Pair(pair) {
   <//>`;
 }
 
-const Agreement = ({ pairs }) =>
-  pairs.length
-    ? html`<p class="muted">
+const Waiting = ({ unfinished }) =>
+  unfinished.length > 0 &&
+  html`<${Panel} title="Still being read">
+    ${unfinished.map((line) => html`<p dir="auto">${line}</p>`)}
+    <p class="small muted">Shared text is compared once all its readers have finished it.</p>
+  <//>`;
+
+const Agreement = ({ pairs, unfinished }) => html`
+  ${pairs.length > 0 && html`<p class="muted">
       At 100, two people made exactly the same marks. Kappa is their agreement word by word, beyond chance; 1 is full.
       Brackets give 95% intervals.
     </p>
     ${pairs.length > 1 && Overview(pairs)}
-    <div class="columns">${pairs.map(Pair)}</div>`
-    : html`<div class="empty">
+    <div class="columns">${pairs.map(Pair)}</div>`}
+  <${Waiting} unfinished=${unfinished} />
+  ${!pairs.length && !unfinished.length && html`<div class="empty">
     <p>No two people have labelled the same text yet.</p>
     <a class="button" href="#settings">Give a share of the text to two people</a>
-  </div>`;
+  </div>`}`;
 
 const Dispute = (row) => html`<li key=${[row.document, row.start].join()}>
   <div class="text">
@@ -81,15 +88,12 @@ const Disputes = (data) => html`
   </div>`}
   <${Rows}
     list=${data}
-    empty=${state.project.disputes ? "The differences are hidden until all their readers have labelled that text." : "There is nothing to settle."}
+    empty=${`There is nothing to settle.${state.project.has_blind ? " Shared text comes here once all its readers have finished it." : ""}`}
   >
     ${Dispute}
   <//>`;
 
-const Flag = (row) =>
-  row.hidden
-    ? html`<${Withheld} key=${row.key} person=${row.person} what="A flag" />`
-    : html`<li key=${row.key}>
+const Flag = (row) => html`<li key=${row.key}>
   <div class="text"><${Excerpt} row=${row} /><${Flags} flags=${[row]} /><${DocumentLink} row=${row} /></div>
   <div class="aside">
     ${row.closed_by && html`<bdi class="badge">Closed by ${row.closed_by}</bdi>`}

@@ -1,0 +1,29 @@
+"""The identifiers that word lists give to people's spans."""
+
+from collections.abc import Sequence
+
+from alframe.project.state import State
+from alframe.text.corpus import Corpus
+from alframe.text.spans import Spans
+from alframe.text.statements import Mention
+
+
+def identified(project: State, document: int, spans: Sequence[Mention]) -> Sequence[Mention]:
+    """Each span that has no identifier takes that of the entry with its words and its label."""
+    if not (spans and (lists := project.lists_with_identifiers())):
+        return spans
+    layout, text = project.layout, project.texts.documents[document].text
+    phrases = [
+        [
+            text[max(start, span.start) : min(end, span.end)]
+            for sentence in layout.touching(document, *span[:2])
+            for start, end in layout.tokens(sentence)[slice(*layout.within(sentence, *span[:2]))]
+        ]
+        or [text[span.start : span.end]]
+        for span in spans
+    ]
+    corpus = Corpus.from_tokens(phrases)
+    offsets = corpus.sentence_offsets.tolist()
+    places = Spans.of([(offsets[place], offsets[place + 1], span.label) for place, span in enumerate(spans)])
+    found = lists.identifiers(corpus, places) or [None] * len(spans)
+    return [Mention(*span, identifier=span.identifier or name) for span, name in zip(spans, found, strict=True)]

@@ -1,0 +1,124 @@
+"""What people have done, an action at a time and in words."""
+
+from collections.abc import Iterator, Sequence
+
+from alframe.project.log.entries import HISTORY, IMPORT, Entry, Log
+from alframe.project.state import State
+from alframe.text.ranges import RangeIndex
+from alframe.text.statements import Mention
+
+QUOTED = 40  # characters
+NAMED = 3  # marks or texts
+Action = Sequence[Entry]
+
+
+def listed_actions(log: Log) -> Iterator[Action]:
+    """The newest first. Taking back is told with what was taken back, and what its author undid at once is left out."""
+    for action in log.actions():
+        first = action[0]
+        is_taking_back = first.kind == "undo" or (first.kind == "withdraw" and not first.statement.source.is_guess)
+        if not is_taking_back and (not (undo := log.undo_of(first)) or undo.origin == HISTORY):
+            yield action
+
+
+def changed_by(log: Log, entry: Entry) -> list[str]:
+    """The people who saw an answer, or gave it, and then gave something else there."""
+    said, people = entry.statement, set()
+    read, marks = RangeIndex(said.ranges), {*said.spans, *said.kept}
+    for other in reversed(log.of_document(entry.document)):
+        if other.id <= entry.id:
+            break
+        later = other.statement
+        if other.is_given and (later.source == said.source or entry.id <= (later.seen or 0)) and log.stands(other.id):
+            gone = marks.difference(later.spans) if later.removed is None else later.removed
+            there = RangeIndex(later.ranges)
+            differing = (span for span in (*gone, *(set(later.spans) - marks)) if said.looks_for(span.label))
+            if other.kind == "answer" and any(read.touching(*at[:2]) and there.touching(*at[:2]) for at in differing):
+                people.add(other.person)
+    return sorted(people)
+
+
+def in_words(project: State, action: Action) -> str:
+    first, kinds = action[0], {entry.kind for entry in action}
+    if "add" in kinds or any(entry.origin == IMPORT for entry in action):
+        return _import(project, action)
+    if first.details:
+        return "; ".join(_change(project, entry) for entry in action if entry.details)
+    if kinds & {"finish", "reopen"}:
+        return "Finished the document" if "finish" in kinds else "Reopened the document"
+    if first.kind == "skip":
+        return "Skipped a question"
+    if first.origin == "search" and first.batch:
+        labels = " and ".join(sorted({span.label for entry in action for span in entry.statement.spans}))
+        phrase = _quoted(project, first.document, first.start, first.end)
+        return f"Labelled {_count(len(action), 'place')} of {phrase} as {labels or 'a deleted label'}"
+    if first.origin == "document":
+        return "Confirmed a sentence" if is_whole_sentences(project, action) else _edit(project, first)
+    if first.replaces is not None and first.origin != "dispute":
+        return "Changed an answer"
+    words = {
+        "dispute": "Settled a difference",
+        "review": "Checked a likely slip",
+        "outside": "Answered in another tool",
+    }
+    return words.get(first.origin, "Answered a question")
+
+
+def is_whole_sentences(project: State, action: Action) -> bool:
+    start, end = min(entry.start for entry in action), max(entry.end for entry in action)
+    layout, sentences = project.layout, project.layout.touching(action[0].document, start, end)
+    return bool(sentences) and start <= layout.extent(sentences[0])[0] and layout.extent(sentences[-1])[1] <= end
+
+
+def _edit(project: State, entry: Entry) -> str:
+    def named(spans: Sequence[Mention], link: str) -> str:
+        shown = (f"{_quoted(project, entry.document, *span[:2])} {link} {span.label}" for span in spans[:NAMED])
+        return ", ".join(shown) + (f" and {len(spans) - NAMED:,} more" if len(spans) > NAMED else "")
+
+    spans, removed = entry.statement.spans, sorted(set(entry.statement.removed or ()))
+    if spans and removed:
+        return f"Changed {named(removed, 'as')} to {named(spans, 'as')}"
+    if spans or removed:
+        return f"Marked {named(spans, 'as')}" if spans else f"Unmarked {named(removed, 'as')}"
+    return f"Left {_quoted(project, entry.document, entry.start, entry.end)} unmarked"
+
+
+def _import(project: State, action: Action) -> str:
+    if action[0].kind == "withdraw":
+        return f"Removed the guesses of {action[0].person}"
+    parts = [f"the label {project.labels.rows[e.details['label']].name}" for e in action if e.kind == "label"]
+    parts += [_texts(project, e.details["new"]) for e in action if e.kind == "add" and e.details["new"]]
+    for is_guess, what in ((False, "mark"), (True, "guessed mark")):
+        if answers := [e for e in action if e.kind == "answer" and e.statement.source.is_guess == is_guess]:
+            marks = {(entry.document, span) for entry in answers for span in entry.statement.spans}
+            names = sorted({entry.person for entry in answers if entry.statement.source.kind != "file"} - {""})
+            where = f" in {_count(len({entry.document for entry in answers}), 'text')}"
+            parts.append(_count(len(marks), what) + f" by {', '.join(names)}" * bool(names) + where)
+    return f"Added {' and '.join(parts) or 'texts that have been removed since'}"
+
+
+def _change(project: State, entry: Entry) -> str:
+    details, rows = entry.details, project.labels.rows
+    if "texts" in details:
+        verb = {"remove": "Removed", "restore": "Brought back", "erase": "Erased"}[entry.kind]
+        return f"{verb} {_texts(project, details['texts'])}"
+    name = rows[details["label"]].name
+    if entry.kind == "rename":
+        return f"Renamed {details['old']} to {details['new']}"
+    if entry.kind == "merge":
+        return f"Merged {name} into {rows[details['into']].name}"
+    return f"{'Added' if entry.kind == 'label' else 'Deleted'} the label {name}"
+
+
+def _texts(project: State, numbers: Sequence[int]) -> str:
+    names = [project.shown_name(number) for number in numbers[:NAMED] if number < len(project.texts.documents)]
+    return f"{_count(len(numbers), 'text')} ({', '.join([*names, *['…'] * (len(numbers) > len(names))])})"
+
+
+def _quoted(project: State, document: int, start: int, end: int) -> str:
+    words = " ".join(project.texts.documents[document].text[start:end].split())
+    return f"“{words[:QUOTED]}{'…' * (len(words) > QUOTED)}”"
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
