@@ -8,9 +8,6 @@ export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjuncti
 export const quoted = (text) => `“${text.replace(/^(.{40}).{2,}/su, "$1…")}”`;
 export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-export const untaggedText = (words) =>
-  words > 1 ? `${number(words)} words have no tag yet. The first is selected.` : "The selected word has no tag yet.";
-
 export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   if (seconds < 60) return `${Math.round(seconds)} s`;

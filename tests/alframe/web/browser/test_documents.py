@@ -30,6 +30,34 @@ def test_a_text_that_is_removed_meanwhile_leaves_every_list_and_takes_no_answer(
     screen.shows("Jaan left Riga.")
 
 
+def test_a_text_is_removed_for_now_or_erased_for_good(site, look):
+    screen = look(site(["Mira left Tartu.", "Zanzibar is secret.", "Jaan left Riga."]))
+    screen.ask("Zanzibar", document=1)
+    screen.press("Home 1")
+    screen.visit("Documents")
+    screen.click("Remove Document 3")
+    screen.press("Enter")
+    expect(screen.rows).to_have_count(2)
+    screen.visit("History")
+    screen.rows.first.get_by_role("button", name="Take back").click()
+    screen.visit("Documents")
+    expect(screen.rows).to_have_count(3)
+
+    def is_kept():
+        files = [path.read_bytes() for path in screen.site.folder.rglob("*") if path.is_file()]
+        in_browser = "Zanzibar" in screen.page.evaluate("JSON.stringify(localStorage)")
+        return in_browser, any(b"Zanzibar" in content for content in files)
+
+    screen.go("document", id=1)
+    for is_meant in (False, True):
+        assert is_kept() == (True, True)
+        screen.click("Remove")
+        screen.click("Erase for good")
+        screen.click("Erase") if is_meant else screen.press("Enter")
+    expect(screen.rows).to_have_count(2)
+    assert is_kept() == (False, False)
+
+
 def test_a_document_is_labelled_in_place_and_says_only_what_was_done(site, look):
     screen = look(site([alframe.Document(STORY, meta={"title": "The journey"}), "Another text."]))
     screen.visit("Documents")
@@ -130,6 +158,11 @@ def test_all_occurrences_are_labelled_but_for_the_exceptions(site, look):
     screen.click("Label the 35 ticked")
     assert screen.site.mentions() == [("Paris", "LOC")] * 35 and set(screen.site.labelled()) <= {"Paris"}
     screen.click("Undo")
+    assert screen.site.mentions() == []
+    screen.page.get_by_role("button", name="Label the 35 ticked").dblclick()
+    screen.visit("History")
+    screen.reload()
+    screen.click("Take back")
     assert screen.site.mentions() == []
 
 

@@ -37,7 +37,7 @@ def test_a_question_a_document_and_every_tab(site, firefox):
     firefox.refresh()
     find("Discard")
     act().send_keys(keys.ENTER).perform()
-    find("Withdraw")
+    find("Take back")
     assert served.mentions() == [("Mira Kask", "PER"), ("Tartu", "LOC")]
 
     firefox.get(f"{served.url}#document?id=1")

@@ -120,6 +120,15 @@ def test_a_reader_is_warned_of_a_colleagues_marks_and_sees_them_before_finishing
     assert bob.marks() == [("Mira", "PER")]
     bob.hides("was changed")
 
+    bob.press("d")
+    ann.mark("Riga", "1")  # too late for a warning
+    bob.click("Mark as done")
+    bob.shows("Not saved. ann has labelled this document meanwhile")
+    assert bob.marks() == bob.site.mentions() == [("Mira", "PER"), ("Riga", "LOC")]
+    bob.press("d Enter")
+    bob.hides("Not saved")
+    assert len(bob.site.mentions()) == 2 and bob.site.labelled() == ["Mira left Tartu. Jaan left Riga."]
+
 
 def test_a_flag_shows_at_once_beside_its_words(site, look):
     screen = look(site(["Mira left Tartu. Jaan left Riga. It rained."]))

@@ -43,10 +43,10 @@ function drawWords(text, within, caret) {
     return endsLine ? html`<span class="break">${gap}</span>` : gap;
   };
   for (const word of text.wordsIn(within)) {
-    const hasCaret = caret && word[caret.side] === caret.at;
+    const looks = classes("word", caret && word[caret.side] === caret.at && `caret ${caret.side}`);
     nodes.push(
       gapTo(word.start),
-      html`<span class=${classes("word", hasCaret && `caret ${caret.side}`)} data-start=${word.start} data-end=${word.end}>${text.slice(word)}</span>`,
+      html`<span class=${looks} data-start=${word.start} data-end=${word.end}>${text.slice(word)}</span>`,
     );
     at = word.end;
   }

@@ -27,38 +27,38 @@ function spanOf(target, draft) {
   return draft.spans.find((span) => isSameSpan(span, { start, end, label }));
 }
 
-// `reach` gives the bounds for the unit under the pointer. `finish` is given the draft, and the last bounds if it moved.
-function drag(bounds, reach, { draft, edit }, finish) {
+// Selects what the pointer reaches, which is at first `bounds`. `finish` is given the draft and, if it moved, where to.
+function drag({ draft, edit }, { bounds, reach, finish }) {
   const events = new AbortController();
   const on = (type, act) => addEventListener(type, act, { signal: events.signal });
-  // Another question may have come meanwhile.
-  const editThis = (step) => edit((now) => (now.text === draft.text ? step(now) : now));
+  const editThis = (step) => edit((now) => (now.text === draft.text ? step(now) : now)); // if it is still shown
   let moved = null;
-  const end = (step) => () => {
-    events.abort();
-    editThis(step);
-  };
   on("pointermove", (event) => {
     const unit = unitAt(event, draft.text);
     const reached = unit && reach(unit);
-    if (reached?.start < reached?.end && !coincide(reached, moved ?? bounds)) editThis((now) => now.select((moved = reached)));
+    if (!reached || reached.start >= reached.end || coincide(reached, moved ?? bounds)) return;
+    moved = reached;
+    editThis((now) => now.select(moved));
   });
-  on("pointerup", end((now) => finish(now, moved)));
-  on("pointercancel", end((now) => now.letGo()));
+  on("pointerup", () => editThis((now) => finish(now, moved)));
+  on("pointercancel", () => editThis((now) => now.letGo()));
+  for (const type of ["pointerup", "pointercancel"]) on(type, () => events.abort());
 }
 
-const dragEdge = ({ start, end }, edge, editor, finish) =>
-  drag({ start, end }, (unit) => ({ start, end, [edge]: unit[edge] }), editor, finish);
+function dragEdge(editor, { start, end }, edge, finish) {
+  drag(editor, { bounds: { start, end }, reach: (unit) => ({ start, end, [edge]: unit[edge] }), finish });
+}
 
 // A click on a span selects it. Where spans nest, a second click labels the word inside it.
-function dragWords(first, clicked, editor) {
+function dragWords(editor, first, clicked) {
   const { task, chosen } = editor.draft;
   const goesInside = state.tools.byLetter || (task.nested && clicked === chosen);
   const selects = clicked && (!goesInside || coincide(clicked, first));
-  drag(first, (unit) => hull([first, unit]), editor, (now, moved) => {
+  const finish = (now, moved) => {
     if (!task.spans) return moved ? now : now.selectAt(first);
     return selects && !moved ? now.select(clicked) : now.select(moved ?? first).label(pen());
-  });
+  };
+  drag(editor, { bounds: first, reach: (unit) => hull([first, unit]), finish });
 }
 
 // `editor` has the `draft` and `edit`, and with brackets the `least` that the range must hold.
@@ -72,9 +72,9 @@ export function press(event, editor) {
   const bracket = (now, moved) => now.withRange(moved ? hull([moved, least]) : now.range).letGo();
   setTools({ jump: null, digits: "" });
   if (event.target.matches(".remove")) edit((now) => now.remove([span]));
-  else if (of === "span") dragEdge(span, edge, editor, resize);
-  else if (of === "range") dragEdge(draft.range, edge, editor, bracket);
+  else if (of === "span") dragEdge(editor, span, edge, resize);
+  else if (of === "range") dragEdge(editor, draft.range, edge, bracket);
   else if (unit && event.shiftKey && draft.hasSelection) edit((now) => now.resize(hull([now.selection, unit])));
-  else if (unit) dragWords(unit, span, editor);
+  else if (unit) dragWords(editor, unit, span);
   else edit((now) => (span ? now.select(span) : now.letGo()));
 }

@@ -61,7 +61,9 @@ export function Field({ setting, value, name, note, lines, format = String, pars
     <div class="controls small" onMouseDown=${(event) => event.preventDefault()}>
       <span role="status" class=${classes("saving", change ? change.fault && "bad" : "good")}>${words}</span>
       ${change?.stage === "editing" && html`<button class="slim" onClick=${onBlur}>Save</button>`}
-      ${theirs !== undefined && html`<button class="slim" onClick=${() => rebase(theirs)}>Replace theirs with mine</button>`}
+      ${theirs !== undefined && html`<button class="slim" onClick=${() => rebase(theirs)}>
+        Replace theirs with mine
+      </button>`}
       ${change && !isSaving && html`<button class="slim quiet" onClick=${() => (discard(id), setReply(null))}>
         ${theirs === undefined ? "Discard" : "Keep theirs"}
       </button>`}

@@ -42,7 +42,10 @@ export function Frame({ children }) {
   useKeys((key) => key === "?" && (() => showDialog(Help)));
   const banners = useRef();
   useLayoutEffect(() => {
-    document.body.style.setProperty("--banners", `${banners.current.offsetHeight}px`); // the labels stay below them
+    const measure = () => document.documentElement.style.setProperty("--banners", `${banners.current.offsetHeight}px`);
+    new ResizeObserver(measure).observe(banners.current);
+  }, []);
+  useLayoutEffect(() => {
     if (project) document.title = `${project.name} · alframe`;
   });
   return html`

@@ -100,20 +100,22 @@ export function Filter({ name, param, options }) {
 }
 
 // Asks before acting. `choices` maps each button's words to what it does, the main one first.
-export function confirm(title, text, choices) {
-  const choose = (act) => () => {
+// What `isFinal` cannot be undone, so there Enter cancels.
+export function confirm(title, text, choices, { isFinal = false } = {}) {
+  const choose = (act) => (event) => {
+    if (event.detail > 1) return; // the rest of the double click that asked
     showDialog(null);
     act();
   };
   const button = ([name, act], index) =>
-    html`<button class=${!index && "primary"} onClick=${choose(act)}>${name}</button>`;
+    html`<button class=${classes(!index && "primary", isFinal && "final")} onClick=${choose(act)}>${name}</button>`;
   showDialog(
     ({ close }) => html`<div class="stack narrow">
     <h2 id="dialog-title" dir="auto">${title}</h2>
     <p>${text}</p>
     <div class="controls">
       ${Object.entries(choices).map(button)}
-      <button class="quiet" onClick=${close}>Cancel</button>
+      <button class="quiet" autofocus=${isFinal} onClick=${close}>Cancel</button>
     </div>
   </div>`,
   );

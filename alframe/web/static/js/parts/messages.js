@@ -17,7 +17,11 @@ function Notice({ text, isFault, action }) {
   <//>`;
 }
 
-const isOnShow = ({ id, at, kept }) => (kept ? id === state.question?.id : at === location.hash);
+// A first question that is still loading may turn out to be this one.
+function isOnShow({ id, at, kept }) {
+  const { id: shown, isLoading } = state.question ?? {};
+  return kept ? id === shown || (!shown && isLoading) : at === location.hash;
+}
 
 // Changes that are alike, and are unsaved for the same reason.
 function Unsaved(changes) {
@@ -26,13 +30,12 @@ function Unsaved(changes) {
     for (const change of changes) discard(change.id);
     if (state.route.view === "label") follow();
   };
+  const retry = () => changes.forEach((change) => send(change.id));
   const more = changes.length > 1 ? `, and ${changes.length - 1} more` : "";
   const text = stage === "refused" ? `Not saved: ${what}${more}. ${fault}` : `Not saved yet: ${what}${more}.`;
   return html`<${Line} key=${id} kind=${stage === "refused" ? "fault" : "unsaved"} text=${text}>
     ${!isOnShow(changes[0]) && html`<a href=${at || "#label"}>Open it</a>`}
-    ${stage === "refused" && !objection && html`<button class="quiet" onClick=${() => changes.forEach(({ id }) => send(id))}>
-      Try again
-    </button>`}
+    ${stage === "refused" && !objection && html`<button class="quiet" onClick=${retry}>Try again</button>`}
     <button class="quiet" onClick=${drop}>Discard</button>
   <//>`;
 }
@@ -41,12 +44,14 @@ function Changes() {
   const changes = allUnsaved();
   const stuck = changes.find(({ stage, fault }) => stage === "waiting" && fault);
   const waiting = changes.filter(({ what, stage }) => what && stage === "waiting");
-  const left = changes.filter((each) => each.stage === "refused" || (each.stage === "editing" && each.what && !isOnShow(each)));
+  const isLeft = (change) => change.stage === "editing" && change.what && !isOnShow(change);
+  const told = [...changes.filter(({ stage }) => stage === "refused"), ...changes.filter(isLeft)];
   const reasonOf = ({ what, fault, id }) => (fault ? what + fault : id);
-  const until = stuck?.isOutage ? "will be saved when the server is back." : `will be saved when it can be. ${stuck?.fault}`;
+  const when = stuck?.isOutage ? "the server is back." : `it can be. ${stuck?.fault}`;
+  const text = stuck && waiting.length > 0 && `${count(waiting.length, "change")} will be saved when ${when}`;
   return html`
-    ${stuck && waiting.length > 0 && html`<${Line} kind="unsaved" text="${count(waiting.length, "change")} ${until}" />`}
-    ${[...new Set(left.map(reasonOf))].map((reason) => Unsaved(left.filter((each) => reasonOf(each) === reason)))}`;
+    ${text && html`<${Line} kind="unsaved" text=${text} />`}
+    ${[...new Set(told.map(reasonOf))].map((reason) => Unsaved(told.filter((each) => reasonOf(each) === reason)))}`;
 }
 
 export function Messages() {

@@ -2,7 +2,6 @@
 
 import { html } from "../html.js";
 import { save } from "../state/saving.js";
-import { newKey } from "../state/server.js";
 import { showDialog, state } from "../state/store.js";
 import { quoted } from "../words.js";
 import { Swatch, WORDS } from "./lists.js";
@@ -40,21 +39,22 @@ function Guidelines({ close }) {
 
 export const showGuidelines = () => showDialog(Guidelines);
 
-// `then` is given the flag once it is saved.
-export function flag(document, text, { start, end }, then) {
-  const words = quoted(text.slice({ start, end }));
+// Flags the selection, or else the range. `then` is given the flag once it is saved.
+export function flag(document, draft, then) {
+  const { start, end } = draft.hasSelection ? draft.selection : draft.range;
+  const words = quoted(draft.text.slice({ start, end }));
   showDialog(({ close }) => {
     const onSubmit = async (event) => {
       event.preventDefault();
-      const comment = event.target.elements.comment.value.trim();
-      const made = { document, start, end, comment, key: newKey(), person: state.person };
+      const comment = event.target.elements.comment.value;
       close();
-      if (await save(`your flag on ${words}`, "screen/flag", made, { document })) then(made);
+      const reply = await save(`your flag on ${words}`, "screen/flag", { document, start, end, comment }, { document });
+      if (reply) then(reply.flag);
     };
     return html`<form class="stack narrow" onSubmit=${onSubmit}>
       <h2 id="dialog-title">Flag for the team</h2>
       <p class="muted" dir="auto">${words}</p>
-      <input name="comment" aria-label="Comment" placeholder="What is unclear?" title="Say what is unclear." ...${WORDS} maxlength="2000" />
+      <input name="comment" aria-label="Comment" placeholder="What is unclear?" ...${WORDS} maxlength="2000" />
       <div class="controls">
         <button class="primary">Flag</button>
         <button type="button" class="quiet" onClick=${close}>Cancel</button>
@@ -64,4 +64,6 @@ export function flag(document, text, { start, end }, then) {
 }
 
 export const Flags = ({ flags }) =>
-  flags.map(({ person, comment }) => html`<span class="flag" dir="auto">⚑ <b><bdi>${person}</bdi></b> ${comment}</span>`);
+  flags.map(({ person, comment }) => html`<span class="flag" dir="auto">
+    ⚑ <b><bdi>${person}</bdi></b> ${comment}
+  </span>`);

@@ -22,7 +22,7 @@ import { notify, state, update } from "./store.js";
 export const READING_MS = 300;
 
 const HOLD_MS = 14 * 60_000; // a little less than the server keeps a question for one person
-const AS_IT_STANDS = ["seen", "hidden", "disputed", "flags", "versions", "replaces", "stands", "skipped", "author"];
+const AS_IT_STANDS = ["seen", "hidden", "disputed", "flags", "versions", "replaces", "skipped", "author"];
 
 const idOf = (card) => [card.document, ...card.focus, card.replaces].join("-");
 const change = (changes) => update({ question: { ...state.question, ...changes } });
@@ -94,7 +94,8 @@ export async function openQuestion(id = state.route.params.draft) {
     await flush();
     const { kept, refusal } = (id && unsaved(id)) || {};
     if (id && !kept) return state.route === route && go(here({ draft: null }), { replace: true });
-    const reply = await post("screen/card", { address: kept ? addressOfCard(refusal?.card ?? kept.card) : addressOf(route) });
+    const address = kept ? addressOfCard(refusal?.card ?? kept.card) : addressOf(route);
+    const reply = await post("screen/card", { address });
     if (state.route !== route) return;
     if (!kept) return showReply(reply);
     show(reply.card, refusal ? { ...kept, tries: 0, series: newKey() } : kept);
@@ -110,7 +111,7 @@ const addressOfCard = ({ replaces, document, start, end, versions }) =>
 export const isChanged = ({ card, draft } = state.question) =>
   !coincide(draft.range, card) || differing(draft.inRange, touching(card.spans, card)).length > 0;
 
-export const isSaving = () => unsaved(state.question.id)?.stage === "waiting";
+const isSaving = () => unsaved(state.question.id)?.stage === "waiting";
 
 function keep(question, request) {
   const { id, card, draft, brackets, past, series, tries } = question;
@@ -142,7 +143,8 @@ export function edit(step) {
 
 export function takeBack() {
   const { draft, past } = state.question;
-  if (past.length) remake(draft.with({ spans: past.at(-1).spans }).moveTo(past.at(-1).position), past.at(-1), past.slice(0, -1));
+  const last = past.at(-1);
+  if (last) remake(draft.with({ spans: last.spans }).moveTo(last.position), last, past.slice(0, -1));
 }
 
 // This is an edit too, so it can be taken back.

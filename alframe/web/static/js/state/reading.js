@@ -20,7 +20,7 @@ import { Text } from "../text/text.js";
 import { labelOf, taskOf } from "./labels.js";
 import { READING_MS } from "./question.js";
 import { here, link } from "./route.js";
-import { flush, hold, onAnswer, save, waiting } from "./saving.js";
+import { discard, flush, hold, onAnswer, save, unsaved, waiting } from "./saving.js";
 import { get, newKey } from "./server.js";
 import { state, update } from "./store.js";
 
@@ -64,16 +64,22 @@ function saveHere(path, body) {
   return save(`an edit of ${name}`, path, { document, ...body }, { at, document });
 }
 
-// What was refused must not stay on the screen as if it were saved.
-onAnswer(({ document }, reply) => {
-  if (!reply && state.reading?.draft && document === state.reading.sheet.document) catchUp({ shows: true });
+// What was refused must not stay on the screen as if it were saved. A confirmation that came too late is not kept.
+onAnswer(({ id, document }, reply) => {
+  if (reply || !state.reading?.draft || document !== state.reading.sheet.document) return;
+  const { refusal, fault } = unsaved(id) ?? {};
+  if (refusal?.stale) {
+    discard(id);
+    warn(`Not saved. ${fault}`);
+  }
+  catchUp({ shows: true });
 });
 
 function say(draft, { range, labels = state.reading.sheet.labels, known = state.reading.known, finishes = false }) {
   const { sheet, series, edits, past, editedAt, draft: old } = state.reading;
   const isAsked = (span) => overlaps(span, range) && labels.includes(span.label) && labelOf(span.label);
   const position = finishes ? old.range.start : range.start;
-  const before = { spans: old.spans, known: state.reading.known, done: sheet.done, position, number: edits + 1 };
+  const before = { spans: old.spans, known: state.reading.known, finishes, position, number: edits + 1 };
   const saved = saveHere("screen/answer", {
     ...range,
     how: "document",
@@ -160,12 +166,17 @@ export function reopen() {
 }
 
 export function takeBack() {
-  const { series, past, draft } = state.reading;
+  const { sheet, series, past, draft } = state.reading;
   if (!past.length) return;
-  const { spans, known, done, position, number } = past.at(-1);
-  if (state.reading.sheet.done && !done) reopen();
+  const { spans, known, finishes, position, number } = past.at(-1);
   saveHere("screen/undo", { series, number });
-  change({ draft: movedTo(draft.with({ spans }), position), known, past: past.slice(0, -1), editedAt: performance.now() });
+  change({
+    sheet: { ...sheet, done: sheet.done && !finishes },
+    draft: movedTo(draft.with({ spans }), position),
+    known,
+    past: past.slice(0, -1),
+    editedAt: performance.now(),
+  });
 }
 
 // Asks how the document stands. Labels that were changed elsewhere are only announced, in `changedBy`, until the page
@@ -174,13 +185,15 @@ export async function catchUp({ shows = false } = {}) {
   await flush();
   const { sheet, series, editedAt } = state.reading ?? {};
   if (!sheet || waiting().length) return;
-  const fresh = await get("screen/document", { document: sheet.document }).catch((error) => ({ error }));
+  const fresh = await get("screen/sheet", { document: sheet.document }).catch((error) => ({ error }));
   if (state.reading?.series !== series) return;
   if (fresh.error) return fresh.error.refusal && update({ reading: { fault: fresh.error.message } });
   if (state.reading.editedAt !== editedAt) return shows && catchUp({ shows });
   const { draft, shownTo, past, warning } = state.reading;
   const [marks, known] = [given(fresh.spans), fresh.known.map(rangeOf)];
-  const shown = given(draft.spans).flatMap((span) => (labelOf(span.label) ? { ...span, label: labelOf(span.label).id } : []));
+  const shown = given(draft.spans).flatMap((span) =>
+    labelOf(span.label) ? { ...span, label: labelOf(span.label).id } : [],
+  );
   const news = differing(marks, shown);
   const differs = news.length > 0 || draft.text.sentences.some((each) => holds(known, each) !== isConfirmed(each));
   if (differs && !shows) {

@@ -73,17 +73,23 @@ export function sendHeld() {
 export const flush = () => (sending = sending.then(sendInTurn));
 
 async function sendInTurn() {
-  for (let change; ([change] = waiting()).length; ) {
+  for (let change; ([change] = waiting()).length;) {
     const { reply, error } = await post(change.path, change.body, WAIT_MS).then(
       (reply) => ({ reply }),
       (error) => ({ error }),
     );
     const isLatest = unsaved(change.id)?.turn === change.turn;
     if (error && !error.refusal) return isLatest && put({ ...change, fault: error.message, isOutage: error.isOutage });
-    if (isLatest && error && change.what) put({ ...change, stage: "refused", fault: error.message, refusal: error.refusal });
+    if (isLatest && error && change.what)
+      put({ ...change, stage: "refused", fault: error.message, refusal: error.refusal });
     else if (isLatest) discard(change.id);
     for (const listener of listeners) listener(change, reply ?? null);
   }
 }
+
+// An unsaved answer holds a copy of its text, which must not outlive an erasing.
+onAnswer(({ body }, reply) => {
+  if (reply && body.erase) shelf.purge(({ document }) => document === body.document);
+});
 
 addEventListener("pagehide", sendHeld);

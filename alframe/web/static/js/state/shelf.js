@@ -33,6 +33,13 @@ export class Shelf {
     localStorage.removeItem(this.#prefix + key);
   }
 
+  // Deletes the items that pass a test, whichever person's they are.
+  purge(test) {
+    const [start, end] = [JSON.stringify(["alframe", state.project.id]).slice(0, -1), `${JSON.stringify(this.name)}]:`];
+    for (const [name, item] of Object.entries(localStorage))
+      if (name.startsWith(start) && name.includes(end) && test(JSON.parse(item))) localStorage.removeItem(name);
+  }
+
   all() {
     const [names, prefix] = [new Set([...Object.keys(localStorage), ...this.#unstored.keys()]), this.#prefix];
     return [...names].flatMap((name) => (name.startsWith(prefix) && this.get(name.slice(prefix.length))) || []);

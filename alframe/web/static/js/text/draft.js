@@ -78,7 +78,7 @@ export class Draft {
     );
   }
 
-  // To the next word that begins so, in the range if it has one. From such a word, to the one after it, wherever that is.
+  // To the next word that begins so, in the range if it has one. From such a word, to the next anywhere.
   seek(letters) {
     const { text, selection, range } = this;
     const begins = (word) => text.slice(word).toLowerCase().startsWith(letters.toLowerCase());
@@ -94,7 +94,8 @@ export class Draft {
   // Adds spans, in place of `old` and of those that cannot stand beside them.
   #put(added, old) {
     const clashes = (span) => added.some((other) => (this.task.nested ? isSameSpan : overlaps)(span, other));
-    return this.with({ spans: [...this.spans.filter((span) => span !== old && !clashes(span)), ...added].sort(outerFirst) });
+    const kept = this.spans.filter((span) => span !== old && !clashes(span));
+    return this.with({ spans: [...kept, ...added].sort(outerFirst) });
   }
 
   label(label) {
@@ -112,8 +113,8 @@ export class Draft {
     return coincide(span, this.chosen) ? this : this.#put([span], this.chosen).select({ ...bounds, ...span });
   }
 
-  // Moves the selection's free edge by a word or a letter, or else its start. As in a text editor, the end is free until
-  // the selection is stretched backwards from its first word.
+  // Moves the selection's free edge by a word or a letter, or else its start. As in a text editor, the end is free
+  // until the selection is stretched backwards from its first word.
   stretch(direction, byLetter, atStart) {
     if (!this.hasSelection) return this.step(direction, byLetter);
     const { start, end, isBackward } = this.selection;
@@ -127,7 +128,8 @@ export class Draft {
   }
 
   remove(gone = this.chosen ? [this.chosen] : this.spans.filter((span) => this.#isUnderSelection(span))) {
-    return gone.length ? this.with({ spans: this.spans.filter((span) => !gone.includes(span)) }).moveTo(gone[0].start) : this;
+    if (!gone.length) return this;
+    return this.with({ spans: this.spans.filter((span) => !gone.includes(span)) }).moveTo(gone[0].start);
   }
 
   #isUnderSelection(span) {

@@ -1,20 +1,19 @@
 // One document, labelled in place.
 
-import { ifInSight, useEditorKeys } from "../editor/keys.js";
-import { Palette } from "../editor/palette.js";
+import { Editor, hasGaps } from "../editor/editor.js";
+import { ifInSight } from "../editor/keys.js";
 import { Sheet, usePlace } from "../editor/sheet.js";
-import { cursor, useRangeInSight, useSelectionInSight } from "../editor/sight.js";
+import { cursor, useRangeInSight } from "../editor/sight.js";
 import { classes, html, useEffect, useLayoutEffect } from "../html.js";
-import { keepFocus } from "../parts/frame.js";
 import { confirm, Meter, questionAt } from "../parts/lists.js";
 import { flag, showGuidelines } from "../parts/notes.js";
-import { Status } from "../parts/status.js";
+import { Remove } from "../parts/removal.js";
 import * as reading from "../state/reading.js";
 import { follow, go, link } from "../state/route.js";
 import { waiting } from "../state/saving.js";
 import { state } from "../state/store.js";
 import { rangeOf, touching } from "../text/ranges.js";
-import { count, listed, number, percent, untaggedText } from "../words.js";
+import { count, listed, number, percent } from "../words.js";
 
 const NEWS_MS = 1000;
 
@@ -100,7 +99,6 @@ function Open({ sheet, draft, known, past, series, changedBy, warning }) {
     () => (selection.start > text.words[0].start ? cursor()?.scrollIntoView({ block: "center" }) : scrollTo(0, 0)),
     [series],
   );
-  useSelectionInSight(draft);
   usePlace(draft);
   useEffect(() => {
     const timer = setTimeout(reading.catchUp, NEWS_MS);
@@ -111,66 +109,48 @@ function Open({ sheet, draft, known, past, series, changedBy, warning }) {
   const showChanges = () => reading.catchUp({ shows: true });
   const markDone = changedBy ? showChanges : finish;
   const confirmShown = (event) => {
-    const gaps = draft.untagged(draft.range);
-    if (changedBy) return showChanges();
-    if (event.detail > 1 || !reading.isRead() || !wasSeen()) return;
-    if (!gaps.length) return reading.confirmSentence();
-    reading.edit((now) => now.select(gaps[0]));
-    reading.warn(untaggedText(gaps.length));
+    if (changedBy) showChanges();
+    else if (event.detail < 2 && reading.isRead() && wasSeen() && !hasGaps(draft, reading)) reading.confirmSentence();
   };
-  const flagIt = () => flag(sheet.document, text, draft.hasSelection ? selection : draft.range, () => reading.catchUp());
-  const editor = { draft, edit: reading.edit };
-  useEditorKeys(editor, {
-    Enter: confirmShown,
-    a: () => ifInSight(editor, reading.keepSuggestion),
-    z: reading.takeBack,
-    u: reading.takeBack,
-    d: markDone,
-    f: flagIt,
-    g: showGuidelines,
-  });
-  const share = text.sentences.filter((sentence) => reading.isConfirmed(sentence)).length / text.sentences.length;
+  const keep = () => ifInSight({ draft, edit: reading.edit }, reading.keepSuggestion);
+  const flagIt = () => flag(sheet.document, draft, () => reading.catchUp());
+  const keys = { Enter: confirmShown, a: keep, u: reading.takeBack, d: markDone, f: flagIt };
+  const share = text.sentences.filter(reading.isConfirmed).length / text.sentences.length;
   const isSaving = waiting().some(({ what }) => what);
-  return html`<div class="editor" onMouseDown=${keepFocus}>
-    <section class="stage">
-      <div class="prompt">
-        <div class="heading">
-          <h1><bdi>${sheet.name}</bdi>${sheet.done && html`<span class="badge">Done</span>`}</h1>
-          <span class="gap" />
-          ${!state.route.params.turn && html`<${Turning} sheet=${sheet} />`}
-          <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
-        </div>
-        <p class="small">
-          Marks are saved as you make them. Grey text is not confirmed yet. <${Suggestions} sheet=${sheet} />
-        </p>
-        <${Differences} sheet=${sheet} />
-      </div>
-      <${Sheet} ...${{ sheet, draft, known }} />
-      <div class="actions">
-        ${warning && html`<p class="bad" role="alert">${warning}</p>`}
-        ${changedBy && html`<p class="caution controls" role="alert">
-          <span>This document was changed ${changedBy.length ? html`by <bdi>${listed(changedBy)}</bdi>` : "elsewhere"}.</span>
-          <button class="slim" onClick=${showChanges}>Show the changes</button>
-        </p>`}
-        ${sheet.done ? html`
-          <a class="button primary" href=${nextAfter(sheet) ?? "#documents"}>
-            ${nextAfter(sheet) ? "Next document" : "All documents"}
-          </a>
-          <button onClick=${reading.reopen}>Reopen</button>` : html`
-          <button class="primary" onClick=${confirmShown}>Confirm sentence <kbd>Enter</kbd></button>
-          <button onClick=${markDone}>Done <kbd>D</kbd></button>`}
-        <span class="share small muted"><${Meter} share=${share} name="Sentences confirmed" /> ${percent(share)}%</span>
-        <span class=${classes("small muted", isSaving && "late")} id="saved">
-          ${isSaving ? "Saving…" : past.length > 0 && "Saved"}
-        </span>
+  const buttons = html`
+    ${changedBy && html`<p class="caution controls" role="alert">
+      <span>This document was changed ${changedBy.length ? `by ${listed(changedBy)}` : "elsewhere"}.</span>
+      <button class="slim" onClick=${showChanges}>Show the changes</button>
+    </p>`}
+    ${sheet.done ? html`
+      <a class="button primary" href=${nextAfter(sheet) ?? "#documents"}>
+        ${nextAfter(sheet) ? "Next document" : "All documents"}
+      </a>
+      <button onClick=${reading.reopen}>Reopen</button>` : html`
+      <button class="primary" onClick=${confirmShown}>Confirm sentence <kbd>Enter</kbd></button>
+      <button onClick=${markDone}>Done <kbd>D</kbd></button>`}
+    <span class="share small muted"><${Meter} share=${share} name="Sentences confirmed" /> ${percent(share)}%</span>
+    <span class=${classes("small muted", isSaving && "late")} id="saved">
+      ${isSaving ? "Saving…" : past.length > 0 && "Saved"}
+    </span>
+    <span class="gap" />
+    <button class="quiet" onClick=${flagIt}>Flag <kbd>F</kbd></button>`;
+  return html`<${Editor} ...${{ model: reading, draft, past, warning, keys, buttons }}>
+    <div class="prompt">
+      <div class="heading">
+        <h1><bdi>${sheet.name}</bdi>${sheet.done && html`<span class="badge">Done</span>`}</h1>
         <span class="gap" />
-        <button class="quiet" onClick=${flagIt}>Flag <kbd>F</kbd></button>
-        <button class="quiet" disabled=${!past.length} onClick=${reading.takeBack}>Undo <kbd>Z</kbd></button>
+        ${!state.route.params.turn && html`<${Turning} sheet=${sheet} />`}
+        <${Remove} text=${sheet} />
+        <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
       </div>
-    </section>
-    <${Palette} draft=${draft} edit=${reading.edit} />
-    <${Status} />
-  </div>`;
+      <p class="small">
+        Marks are saved as you make them. Grey text is not confirmed yet. <${Suggestions} sheet=${sheet} />
+      </p>
+      <${Differences} sheet=${sheet} />
+    </div>
+    <${Sheet} ...${{ sheet, draft, known }} />
+  <//>`;
 }
 
 export function Document() {

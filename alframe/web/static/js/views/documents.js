@@ -3,6 +3,7 @@
 import { html } from "../html.js";
 import { Filter, Heading, Meter, Rows, SearchBox } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
+import { Remove } from "../parts/removal.js";
 import { link } from "../state/route.js";
 import { state } from "../state/store.js";
 import { count, listed, percent } from "../words.js";
@@ -23,6 +24,7 @@ const Row = ({ document, name, opening, words, share, done_by: doneBy, at }) => 
     ${doneBy.length > 0 && html`<span class="badge">Done by <bdi>${listed(doneBy)}</bdi></span>`}
     <span>${count(words, "word")}</span>
     <span class="share"><${Meter} share=${share} name="Labelled" /> ${percent(share)}%</span>
+    <${Remove} text=${{ document, name }} />
   </div>
 </li>`;
 

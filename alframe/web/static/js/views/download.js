@@ -25,7 +25,8 @@ function Omissions({ format, by }) {
   return html`
     <div id="omissions" class=${warnings.length ? "caution stack tight" : "stack tight"}>
       ${warnings.map((text) => html`<p>${text}</p>`)}
-      ${!warnings.length && (spans ? html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>` : "Nothing is marked yet.")}
+      ${!warnings.length && spans > 0 && html`<p class="good">✓ It holds all ${count(spans, "mark")}.</p>`}
+      ${!warnings.length && !spans && html`<p>Nothing is marked yet.</p>`}
       ${Object.keys(notes).length > 0 && html`<details class="small" open=${!warnings.length}>
         <summary>Details</summary>
         ${Object.entries(notes).map(([note, times]) => html`<p>${note}: ${number(times)}</p>`)}
@@ -92,6 +93,10 @@ export function Download() {
   const offers = useLoaded("screen/downloads");
   return html`<div class="stack">
     <${Heading} title="Download">Each file is made from the answers so far.<//>
+    ${state.project.has_blind && html`<p class="caution">
+      Other people's labels on shared text are left out until all its readers have finished.
+      ${" "}<code>alframe export</code> has them all.
+    </p>`}
     <${Loaded} from=${offers}>${Offers}<//>
   </div>`;
 }

@@ -36,8 +36,8 @@ const REASONS = {
 
 function task({ card, draft }) {
   if (card.versions) return "People differ here. Which is right?";
-  if (card.skipped || (card.replaces && !card.stands)) return "You skipped this. It stays skipped unless you answer it.";
-  if (card.stands)
+  if (card.skipped) return "You skipped this. It stays skipped unless you answer it.";
+  if (card.replaces)
     return card.author === state.person
       ? "Your earlier answer. Keep it, or change it."
       : `The answer by ${card.author}. Keep it, or change it.`;
@@ -50,7 +50,8 @@ function task({ card, draft }) {
 export function Prompt({ card, draft, isTrained, isCaughtUp }) {
   const reason = card.how === "model" ? isTrained && "The model expects to learn most here." : REASONS[card.how];
   const notes = [
-    isCaughtUp ? "The marks here were changed since you began. They are shown with your edits." : !card.replaces && reason,
+    !card.replaces && reason,
+    isCaughtUp && "The marks here were changed since you began, and are shown with your edits.",
     card.is_test &&
       ["search", "browse", "finish"].includes(card.how) &&
       "This sentence tests the model, so the model suggests nothing.",

@@ -1,23 +1,20 @@
 // The Label view: one question at a time.
 
-import { isReversed, useEditorKeys } from "../editor/keys.js";
-import { Palette } from "../editor/palette.js";
+import { Editor, hasGaps } from "../editor/editor.js";
+import { isReversed } from "../editor/keys.js";
 import { Passage, shadesOf } from "../editor/passage.js";
 import { press } from "../editor/pointer.js";
-import { reveal, useRangeInSight, useSelectionInSight } from "../editor/sight.js";
+import { reveal, useRangeInSight } from "../editor/sight.js";
 import { classes, html, useLayoutEffect } from "../html.js";
-import { keepFocus } from "../parts/frame.js";
 import { DocumentLink } from "../parts/lists.js";
 import { flag, Flags, showGuidelines } from "../parts/notes.js";
-import { Status } from "../parts/status.js";
 import * as question from "../state/question.js";
 import { unsaved } from "../state/saving.js";
 import { state } from "../state/store.js";
 import { hull, rangeOf, touching } from "../text/ranges.js";
-import { untaggedText } from "../words.js";
 import { Lesson, Over, Prompt, RunBar, Versions, VERSION_KEYS } from "./label-words.js";
 
-const { edit, goBack, isChanged, takeBack, warn } = question;
+const { edit, goBack, isChanged, warn } = question;
 
 const sentencesOf = ({ text, range }) => hull([range, ...touching(text.sentences, range)]);
 
@@ -59,22 +56,17 @@ function Reading({ card, draft }) {
 
 function Question({ id, card, draft, past, tries, warning, isLoading, shownAt }) {
   const wasSeen = useRangeInSight(`${id} ${shownAt}`, draft.range);
-  useSelectionInSight(draft);
   useLayoutEffect(() => {
     scrollTo(0, 0);
     for (const part of [".versions", ".area .range", ".prompt"]) reveal(document.querySelector(part));
   }, [shownAt]);
 
-  const [isAsItWas, change] = [question.isAsItWas(), unsaved(id)];
+  const [isAsItWas, stage] = [question.isAsItWas(), unsaved(id)?.stage];
   const isUnchosen = Boolean(card.versions) && !past.length && !isChanged();
   // The second click of a double click was meant for the question before.
   const once = (act) => (event) => event.detail < 2 && question.isReady() && act();
   const answerShown = () => {
-    const gaps = draft.untagged(draft.range);
-    if (gaps.length) {
-      edit((now) => now.select(gaps[0]));
-      return warn(untaggedText(gaps.length));
-    }
+    if (hasGaps(draft, question)) return;
     if (isUnchosen) return warn("Choose a version by its letter, or mark the place yourself.");
     return wasSeen() ? question.answer() : warn("There is more between the brackets. Read on, then accept.");
   };
@@ -85,59 +77,45 @@ function Question({ id, card, draft, past, tries, warning, isLoading, shownAt })
       question.answer();
     });
   const versionKeys = (card.versions ?? []).map(({ spans }, index) => [VERSION_KEYS[index], choose(spans)]);
-  const flagIt = () => flag(card.document, draft.text, draft.hasSelection ? draft.selection : draft.range, question.showFlag);
-  const isSkip = isAsItWas && (card.skipped || !card.stands);
-  useEditorKeys(
-    { draft, edit },
-    {
-      Enter: accept,
-      " ": accept,
-      s: once(question.skip),
-      u: goBack,
-      z: takeBack,
-      a: isSkip && once(answerShown),
-      f: flagIt,
-      g: showGuidelines,
-      w: () => edit((now) => now.withRange(sentencesOf(now))),
-      "[": () => widen(isReversed(draft) ? 1 : -1),
-      "]": () => widen(isReversed(draft) ? -1 : 1),
-      ...Object.fromEntries(versionKeys),
-    },
-  );
-
-  const isSaving = change?.stage === "waiting";
-  const fault = warning || (tries > 0 && change?.stage === "editing" && "You changed this after accepting it. Accept it again.");
-  return html`<div class="editor" onMouseDown=${keepFocus}>
-    <section class="stage" data-how=${card.how} aria-busy=${Boolean(isSaving || isLoading)}>
-      <${RunBar} card=${card} />
-      <${Prompt} ...${state.question} />
-      <${Lesson} card=${card} />
-      <${Reading} card=${card} draft=${draft} />
-      <${Versions} card=${card} draft=${draft} choose=${choose} />
-      <div class="origin">
-        <${DocumentLink} row=${card} />
-        <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
-        <button class="slim quiet" onClick=${flagIt}>Flag <kbd>F</kbd></button>
-      </div>
-      <${Flags} flags=${card.flags} />
-      <div class="actions">
-        ${fault && html`<p class="bad" role="alert">${fault}</p>`}
-        <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${accept}>
-          ${isSkip ? "Leave it skipped" : isAsItWas ? "Keep" : "Accept"} <kbd>Enter</kbd>
-        </button>
-        ${isSkip
-          ? html`<button onClick=${once(answerShown)}>Accept <kbd>A</kbd></button>`
-          : html`<button onClick=${once(question.skip)}>Skip <kbd>S</kbd></button>`}
-        ${isSaving && html`<span class="muted late" role="status">Saving…</span>`}
-        <span class="gap" />
-        ${isChanged() && html`<button class="quiet" onClick=${question.startAgain}>Discard</button>`}
-        <button class="quiet" disabled=${!past.length} onClick=${takeBack}>Undo <kbd>Z</kbd></button>
-        <button class="quiet" onClick=${goBack}>Back <kbd>U</kbd></button>
-      </div>
-    </section>
-    <${Palette} draft=${draft} edit=${edit} />
-    <${Status} />
-  </div>`;
+  const isSkip = isAsItWas && card.skipped;
+  const keys = {
+    Enter: accept,
+    " ": accept,
+    a: isSkip && once(answerShown),
+    f: () => flag(card.document, draft, question.showFlag),
+    s: once(question.skip),
+    u: goBack,
+    w: () => edit((now) => now.withRange(sentencesOf(now))),
+    "[": () => widen(isReversed(draft) ? 1 : -1),
+    "]": () => widen(isReversed(draft) ? -1 : 1),
+    ...Object.fromEntries(versionKeys),
+  };
+  const buttons = html`
+    <button class=${classes(!isUnchosen && "primary")} id="accept" onClick=${accept}>
+      ${isSkip ? "Leave it skipped" : isAsItWas ? "Keep" : "Accept"} <kbd>Enter</kbd>
+    </button>
+    <button onClick=${isSkip ? keys.a : keys.s}>${isSkip ? "Accept" : "Skip"} <kbd>${isSkip ? "A" : "S"}</kbd></button>
+    ${stage === "waiting" && html`<span class="muted late" role="status">Saving…</span>`}
+    <span class="gap" />
+    ${isChanged() && html`<button class="quiet" onClick=${question.startAgain}>Discard</button>`}
+    <button class="quiet" onClick=${goBack}>Back <kbd>U</kbd></button>`;
+  return html`<${Editor}
+    ...${{ model: question, draft, past, keys, buttons }}
+    warning=${warning || (tries > 0 && stage === "editing" && "You changed this after accepting it. Accept it again.")}
+    stage=${{ "data-how": card.how, "aria-busy": Boolean(stage === "waiting" || isLoading) }}
+  >
+    <${RunBar} card=${card} />
+    <${Prompt} ...${state.question} />
+    <${Lesson} card=${card} />
+    <${Reading} card=${card} draft=${draft} />
+    <${Versions} card=${card} draft=${draft} choose=${choose} />
+    <div class="origin">
+      <${DocumentLink} row=${card} />
+      <button class="slim quiet" onClick=${showGuidelines}>Guidelines <kbd>G</kbd></button>
+      <button class="slim quiet" onClick=${keys.f}>Flag <kbd>F</kbd></button>
+    </div>
+    <${Flags} flags=${card.flags} />
+  <//>`;
 }
 
 export function Label() {

@@ -42,8 +42,8 @@ function Hits({ data, isStale }) {
     const body = { q, exact: Boolean(exact), places: ticked, series, label: label.id, seen: data.seen };
     const reply = await save(`the label ${what}`, "screen/occurrences", body, { id: shelfKey });
     const act = () => save(`the undoing of ${what}`, "screen/undo", { series, number: 0 });
-    if (reply?.stored)
-      notify(`${count(reply.stored, "place")} labelled as ${label.name}. You can also undo this later, in History.`, { name: "Undo", act });
+    const text = reply?.stored && `${count(reply.stored, "place")} labelled as ${label.name}.`;
+    if (text) notify(`${text} You can also take that back later, in History.`, { name: "Undo", act });
   };
   const options = state.project.labels.map(({ id, name }) => [id, name]);
   const onChange = (event) => go(here({ label: event.target.value }), { replace: true });

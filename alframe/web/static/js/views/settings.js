@@ -33,7 +33,8 @@ const instead = (act) => (event) => {
 };
 
 const Switch = ({ name, value, children }) => html`<label class="option">
-  <input type="checkbox" checked=${value} onClick=${instead(() => set(name, !value, children))} /><span>${children}</span>
+  <input type="checkbox" checked=${value} onClick=${instead(() => set(name, !value, children))} />
+  <span>${children}</span>
 </label>`;
 
 function Recipes({ recipe: current, recipes }) {
@@ -72,7 +73,8 @@ function Recipes({ recipe: current, recipes }) {
 
 function Source({ name, marks }) {
   const act = async () =>
-    (await save(`the removal of ${name}`, "screen/remove-source", { name })) && notify(`The guesses of ${name} are removed.`);
+    (await save(`the removal of ${name}`, "screen/remove-source", { name })) &&
+    notify(`The guesses of ${name} are removed.`);
   const warning =
     "No answer changes. To have them back, you would have to add their file or run “alframe guess” again.";
   return html`<div class="controls" key=${name}>
