@@ -40,7 +40,7 @@ def command(
     if not (filling or task or recipe or split_again or splitter):
         raise click.UsageError("Give files, or an option such as --labels, --words or --guesses.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        given = read_texts(project, filling.files, task or project.task_name, filling.reading)
+        given = read_texts(project, filling.files, task or project.task_name, filling.reading, filling.complete)
         earlier, documents = _with_guesses(project, filling, given)
         if not project.labels.active:
             filling = filling._replace(labels=filling.labels_for([*earlier, *documents]))

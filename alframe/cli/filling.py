@@ -99,12 +99,14 @@ class Filling(NamedTuple):
             yield team_line(project.settings)
 
 
-def read_texts(project: "Project", paths: Sequence[Path], task: str, reading: dict[str, Any]) -> list["Document"]:
+def read_texts(
+    project: "Project", paths: Sequence[Path], task: str, reading: dict[str, Any], complete: bool = False
+) -> list["Document"]:
     """The texts of the files, and then of any other projects that are named among them."""
     others = [path for path in paths if project.is_project(path) and not path.samefile(project.folder)]
     documents: list[Document] = []
     if files := [path for path in paths if path not in others]:
-        found = alframe.read_documents(files, task, registry=project.registry, own_labels=True, **reading)
+        found = alframe.read_documents(files, task, registry=project.registry, own_labels=not complete, **reading)
         documents += counted(found, "Reading")
     for path in others:
         with project.open(path, project.registry) as other:

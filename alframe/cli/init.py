@@ -44,7 +44,7 @@ def command(
         project.set_recipe(recipe or "default")
         if splitter:
             project.split_again(splitter)
-        documents = read_texts(project, filling.files, project.task_name, filling.reading)
+        documents = read_texts(project, filling.files, project.task_name, filling.reading, filling.complete)
         # Where people have labelled the files, a file of guesses brings no labels of its own.
         answers = [document.answered() for document in documents]
         labels = filling.labels_for(answers) if any(own.spans or own.disputes for own in answers) else filling.labels

@@ -57,4 +57,7 @@ def create_app(labelling: Labelling, token: str | None = None) -> Flask:
 
 
 def _person(given: object) -> str:
-    return str(getattr(given, "person", None) or request.args.get("person", "")).strip()
+    if person := getattr(given, "person", None):
+        return str(person)
+    sent = request.get_json(silent=True) if given and request.method == "POST" else request.args
+    return str((sent or {}).get("person", "")).strip()

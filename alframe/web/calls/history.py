@@ -99,4 +99,7 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
     said, place = shown.statement, Place.of(shown)
     then = project.standing.at(*place, heard=lambda entry: entry.id <= shown.id).statements
     marks = [span for other in then if other.number == shown.id for span in other.spans]  # with those that it kept
+    if found["taken_back_by"] is not None:
+        still = (span for span in project.standing.at(*place).spans if span in said.spans)
+        found["confirmed_by"] = sorted({span.source.name for span in still if span.source} - {""})
     return found | row(project, place, marks or said.spans)

@@ -65,6 +65,14 @@ def test_a_mark_is_stored_once_and_so_is_its_removal(pair):
     assert len(ann.mentions()) == 2 and ann.get("document", document=0)["done"]
 
 
+def test_a_mark_that_someone_else_confirmed_stays_and_history_says_why(pair):
+    ann, bob = pair(TEXTS)
+    mark = ann.mark(0, "Water", "drug")
+    bob.finish(0)
+    ann.take_back(mark)
+    assert (ann.mentions(), ann.get("history")["rows"][1]["confirmed_by"]) == ([("Water", "drug")], ["bob"])
+
+
 def test_a_question_does_not_say_that_a_mark_which_it_passed_over_is_nothing(pair):
     ann, _ = pair(TEXTS)
     first = ann.answer(0, "Aspirin", {"Aspirin": "drug"})

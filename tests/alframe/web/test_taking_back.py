@@ -79,7 +79,7 @@ def draw(rng, project, step):
     deeds += deeds[:4]
     if len(names) > 2:
         deeds += [Deed("merge", labels(label=label, merge_into=other), labels=both)]
-        deeds += [Deed("delete", labels(label=label, delete=True), labels=named)]
+        deeds += [Deed("delete", labels(label=label, delete=True), marked_with(project, label), named)]
     if not project.texts.removed.intersection(range(3)):
         deeds += [Deed("remove", lambda p: [p[who].post("screen/remove", document=document)], whole)]
     for at, disputes in project.standing.disputes.items():
@@ -90,14 +90,24 @@ def draw(rng, project, step):
     return rng.choice(deeds)
 
 
+def marked_with(project, label):
+    marks = ((e.document, span) for e in project.log.entries for span in e.statement.spans if span.label == label)
+    return frozenset((document, int(span.start > len(sentence(document, 0)))) for document, span in marks)
+
+
 def given(card):
     return card | {"spans": [span for span in card["spans"] if "guess" not in span]}
 
 
 def is_related(earlier, later):
     """Whether the later one would have been another deed without the earlier. One person's edits never are."""
-    if not earlier.places:
-        return bool(earlier.labels & later.labels)
+    if earlier.kind in (
+        "label",
+        "rename",
+        "merge",
+        "delete",
+    ):  # which places are open to a search depends on the labels
+        return bool(earlier.labels & later.labels or earlier.places & later.places) or later.kind == "places"
     return bool(earlier.places & later.places) and (earlier.editor is None or earlier.editor != later.editor)
 
 
@@ -112,7 +122,7 @@ def export(project, with_known):
 def walk(pair, seed, steps):
     """Gives the kinds of deed that were taken back after others."""
     rng, people, done, kinds = random.Random(seed), pair(TEXTS, LABELS), [], []
-    project, with_known = people[0].project, True
+    project = people[0].project
     for step in range(steps):
         deed = draw(rng, project, step)
         done.append((deed, [key for key in deed.do(people) if project.log.with_key(key)]))
@@ -131,9 +141,11 @@ def walk(pair, seed, steps):
         never = pair(TEXTS, LABELS)
         for other, _ in done:
             other.do(never)
-        with_known &= deed.kind != "delete"  # nobody looked for the label meanwhile, so it is unknown there
+        with_known = deed.kind != "delete"  # nobody looked for that label meanwhile, so it is unknown there
         assert export(project, with_known) == export(never[0].project, with_known), (seed, deed.kind)
         kinds.append(deed.kind)
+        if not with_known:  # and later questions would differ
+            break
     return kinds
 
 

@@ -29,6 +29,8 @@ function Row(row) {
     <div class="text">
       <span class="action" dir="auto">${words}</span>
       ${row.tokens && html`<${Excerpt} row=${row} />`}
+      ${row.confirmed_by?.length > 0 &&
+        html`<span class="small">Some of these marks stay, since ${listed(row.confirmed_by)} gave or confirmed them too.</span>`}
       <span class="small muted">
         ${person && html`<b><bdi class="author">${person}</bdi></b> · `}${moment(time)}
         ${row.name && html` · <${DocumentLink} row=${row} />`}
