@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from alframe.arrays import Bools, Ints
+from alframe.arrays import Bools, Floats, Ints
 from alframe.framework.interfaces import Task
 from alframe.framework.recipes import load_recipe
 from alframe.framework.registry import Registry, Spec
@@ -21,7 +21,7 @@ from alframe.project.log.labels import LabelSet
 from alframe.project.log.migration import bring_up_to_date
 from alframe.project.log.rows import to_entries, to_rows
 from alframe.project.log.store import Store, digest_of
-from alframe.project.resolver.sight import Sight, is_shared
+from alframe.project.resolver.sight import Sight, draws
 from alframe.project.resolver.standing import Standing
 from alframe.project.views.audit import Audit
 from alframe.text.corpus import Corpus
@@ -60,6 +60,10 @@ class Texts:
     @cached_property
     def pool(self) -> Corpus:
         return Corpus.from_documents(self.documents, self.splitter)
+
+    @cached_property
+    def sentence_draws(self) -> Floats:
+        return draws(self._seed, self.audit.lots)
 
     @cached_property
     def folded_names(self) -> list[str]:
@@ -139,14 +143,16 @@ class State:
             elif settings["whole_documents"]:
                 blind = np.repeat(self.blind_documents(), np.diff(self.pool.document_offsets))
             else:
-                blind = is_shared(settings, self.audit.lots) & (self._whole().reader_counts < settings["readers"])
+                is_shared = self.texts.sentence_draws < settings["overlap"]
+                blind = is_shared & (self._whole().reader_counts < settings["readers"])
             self._blind = version, blind
         return self._blind[1]
 
     def blind_documents(self) -> Bools:
         """Where whole documents are dealt: the shared ones that still lack a reader."""
         counts = self.finisher_counts()
-        return is_shared(self.settings, np.arange(len(counts))) & (counts < self.settings["readers"])
+        is_shared = draws(self.settings["seed"], np.arange(len(counts))) < self.settings["overlap"]
+        return is_shared & (counts < self.settings["readers"])
 
     def finisher_counts(self) -> Ints:
         """For each document, how many people have marked it as done."""
@@ -335,11 +341,11 @@ class State:
     def _sight(self) -> Sight | None:
         if self.viewer is None or not self.settings["overlap"]:
             return None
-        sight = self._sights.pop(self.viewer, None)
-        self._sights = dict(list(self._sights.items())[-MOST_SIGHTS:])
-        self._sights[self.viewer] = sight or Sight(self._whole(), self.viewer, not self.settings["whole_documents"])
-        self._sights[self.viewer].catch_up(self.blind)
-        return self._sights[self.viewer]
+        if not (sight := self._sights.get(self.viewer)):
+            sight = Sight(self._whole(), self.viewer, not self.settings["whole_documents"])
+            self._sights = dict([*self._sights.items(), (self.viewer, sight)][-MOST_SIGHTS:])
+        sight.catch_up(self.blind)
+        return sight
 
     def _settle(self, settings: dict[str, Any]) -> None:
         self.labels = LabelSet(self.store.labels(), settings["former_names"])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from alframe.arrays import Ints
-from alframe.project.resolver.sight import is_shared
+from alframe.project.resolver.sight import draws
 from alframe.project.state import State
 
 NAMED = 3  # documents
@@ -24,7 +24,7 @@ class Team:
 
     def shares_document(self, document: int) -> bool:
         settings = self._project.settings
-        return bool(settings["whole_documents"] and is_shared(settings, document)[0])
+        return bool(settings["whole_documents"] and draws(settings["seed"], document)[0] < settings["overlap"])
 
     def is_blind(self, sentence: int) -> bool:
         return bool(self._project.blind[sentence])

@@ -156,6 +156,8 @@ def _as_edit(project: State, answer: Answer, said: Statement) -> Statement:
         return is_theirs or entry.id <= (said.seen or 0) or (said.seen is None and entry.kind != "answer")
 
     shown = project.standing.at(answer.document, *said.extent, heard=was_shown)
+    if not shown.statements:
+        return evolve(said, spans=identified(project, answer.document, said.spans), removed=[])
     read, given, undisputed = RangeIndex(said.ranges), RangeIndex(said.spans), set(shown.spans)
     there = [(span, other.source) for other in shown.statements for span in other.spans if read.touching(*span[:2])]
     # The author's own spans were stored when they were made. To leave someone else's is to confirm it.

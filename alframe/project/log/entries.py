@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from copy import copy
 from typing import Any, Literal
 
 from attrs import Factory, evolve, frozen
 
 from alframe.errors import AlframeError
 from alframe.text.ranges import Range, RangeIndex, intersect_ranges
-from alframe.text.statements import Source, Statement
+from alframe.text.statements import Statement
 
 TextChange = Literal["add", "remove", "restore", "erase"]
 LabelChange = Literal["label", "rename", "merge", "delete"]
@@ -63,7 +62,6 @@ class Entry:
 
 
 Heard = Callable[[Entry], bool] | None  # which entries count; by default, all
-_BLANK = Entry("undo", NOWHERE, Statement(Source(), ()), "")
 
 
 class Log:
@@ -75,13 +73,13 @@ class Log:
         self.current: dict[int, Entry] = {}  # the answers and skips that people gave, and that stand
         self.skips: dict[int, Entry] = {}  # of those
         self.answers_by: Counter[str] = Counter()  # how many of those are each person's answers
-        self.seconds_by: dict[str, float] = defaultdict(float)
         self.finishers: dict[int, set[str]] = {}  # the documents that are done, and by whom
         self.mirrored: dict[str, Entry] = {}  # the newest copy of each outside annotation
         self.changes: list[Entry] = []  # to the labels and the texts
         self.people: set[str] = set()  # all who have answered: here, in a file or in another tool
         self.last_guess = 0  # the id of the newest entry that changed the guesses
         self.hidden: Collection[int] = ()
+        self._seconds_by: dict[str, float] = defaultdict(float)
         self._actions: dict[str, list[Entry]] = {}
         self._by_key: dict[str, Entry] = {}
         self._by_document: dict[int, list[Entry]] = defaultdict(list)
@@ -97,6 +95,10 @@ class Log:
     @property
     def answers(self) -> int:
         return len(self.current) - len(self.skips)
+
+    @property
+    def seconds_by(self) -> Mapping[str, float]:
+        return self._seconds_by
 
     def entry(self, number: int) -> Entry:
         if not 0 < number <= self.last or number in self.hidden:
@@ -175,18 +177,6 @@ class Log:
             return [target]
         return [each for undone in self._actions[target.action] for each in (undone, *self.affected_by(undone))]
 
-    def without(self, hidden: Collection[int]) -> "Log":
-        """The log as it is now, as if these answers and skips were not in it."""
-        log = copy(self)
-        log.hidden, log.entries, log.seconds_by = hidden, self.entries.copy(), copy(self.seconds_by)
-        log.current, log.skips, log.answers_by = self.current.copy(), self.skips.copy(), self.answers_by.copy()
-        for entry in (self.entries[number - 1] for number in hidden):
-            log.entries[entry.id - 1] = _BLANK
-            log._uncount(entry)
-            if entry.is_given:
-                log.seconds_by[entry.person] = abs(log.seconds_by[entry.person] - entry.statement.seconds)
-        return log
-
     def extend(self, entries: Iterable[Entry]) -> list[Entry]:
         """Returns the earlier entries whose fate this may have changed."""
         touched = []
@@ -241,7 +231,7 @@ class Log:
             self.people.add(entry.person)
         if entry.is_given:
             self._by_person[entry.person].append(entry)
-            self.seconds_by[entry.person] += entry.statement.seconds
+            self._seconds_by[entry.person] += entry.statement.seconds
 
     def _count(self, entry: Entry) -> None:
         if entry.kind in ("finish", "reopen"):
@@ -251,17 +241,17 @@ class Log:
             if people := {person for person, kind in last.items() if kind == "finish"}:
                 self.finishers[entry.document] = people
             return
-        self._uncount(entry)
-        if self.stands(entry.id):
-            self.current[entry.id] = entry
-            if entry.kind == "skip":
-                self.skips[entry.id] = entry
-            else:
-                self.answers_by[entry.person] += 1
+        self._set_current(entry, self.stands(entry.id))
 
-    def _uncount(self, entry: Entry) -> None:
-        if self.current.pop(entry.id, None) and not self.skips.pop(entry.id, None):
-            self.answers_by[entry.person] -= 1
+    def _set_current(self, entry: Entry, is_current: bool) -> None:
+        if is_current != (entry.id in self.current):
+            for listed in (self.current, self.skips) if entry.kind == "skip" else (self.current,):
+                if is_current:
+                    listed[entry.id] = entry
+                else:
+                    del listed[entry.id]
+            if entry.kind == "answer":
+                self.answers_by[entry.person] += 1 if is_current else -1
 
 
 def _within(said: Statement, change: Statement) -> Statement:

@@ -68,6 +68,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._settings: tuple[object, dict[str, Any]] = None, {}
         try:
             self._connect("mode=rw")
         except StorageError as error:
@@ -138,8 +139,9 @@ class Store:
             self.connection.rollback()
 
     def settings(self) -> dict[str, Any]:
-        stored = self.run("SELECT name, value FROM settings")
-        return SETTINGS | {name: json.loads(value) for name, value in stored}
+        if (stored := self.run("SELECT name, value FROM settings")) != self._settings[0]:  # each request reads them
+            self._settings = stored, SETTINGS | {name: json.loads(value) for name, value in stored}
+        return self._settings[1]
 
     def set(self, **settings: object) -> None:
         rows = [(name, json.dumps(value)) for name, value in settings.items()]

@@ -1,25 +1,54 @@
 """Blindness. Shared text is hidden here, below every view, so that none of them can show or count it."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from alframe.arrays import Bools, Ints, mix
+from alframe.arrays import Bools, Floats, Ints, mix
+from alframe.project.log.entries import NOWHERE, Entry, Log
 from alframe.project.resolver.passages import joined
 from alframe.project.resolver.standing import Standing
 from alframe.text.statements import Source, Statement
 
 SALT = 1  # so that the draw is not the audit's
 MODEL_VIEWER = ""  # is no person: what the screen's model learns reaches everyone
-SHARED_WITH_WHOLE = ("_layout", "_log", "_task", "_passages")
+BLANK = Entry("undo", NOWHERE, Statement(Source(), ()), "")
 
 
-def is_shared(settings: Mapping[str, Any], lots: int | Ints) -> Bools:
-    """Whether the documents or sentences with these lots go to several people."""
-    return np.asarray(mix(settings["seed"], SALT, lots, SALT) / 2**63 < settings["overlap"])
+def draws(seed: int, lots: int | Ints) -> Floats:
+    """From 0 to 1, for documents or sentences. Those below the project's overlap go to several people."""
+    return np.asarray(mix(seed, SALT, lots, SALT) / 2**63)
+
+
+class SeenLog(Log):
+    """The log as if the `hidden` answers and skips were not in it. It shares the whole one's indexes."""
+
+    def __init__(self, whole: Log) -> None:
+        vars(self).update(vars(whole))
+        for name in ("entries", "current", "skips", "answers_by"):
+            setattr(self, name, copy(getattr(whole, name)))
+        self._whole = whole
+        self.hidden: Counter[int] = Counter()  # in how many sentences each is
+
+    @property
+    def seconds_by(self) -> Mapping[str, float]:
+        def seconds(person: str) -> float:
+            return sum(entry.statement.seconds for entry in self._shown(self.by(person)))
+
+        return {person: seconds(person) for person in self._seconds_by}
+
+    def follow(self, changed: Iterable[int]) -> None:
+        """Takes in the new entries, and those whose fate or hiding may have changed."""
+        whole = self._whole
+        self.entries += whole.entries[self.last :]
+        self.last_guess = whole.last_guess
+        for entry in map(whole.entry, sorted(changed)):
+            if not self.hidden[entry.id]:
+                del self.hidden[entry.id]
+            self.entries[entry.id - 1] = BLANK if entry.id in self.hidden else entry
+            self._set_current(entry, entry.id in whole.current and entry.id not in self.hidden)
 
 
 class Sight(Standing):
@@ -29,13 +58,12 @@ class Sight(Standing):
     """
 
     def __init__(self, whole: Standing, viewer: str, deals_sentences: bool) -> None:
-        vars(self).update(
-            {name: part if name in SHARED_WITH_WHOLE else copy(part) for name, part in vars(whole).items()}
-        )
+        vars(self).update({name: copy(part) for name, part in vars(whole).items()})
+        self._layout, self._log, self._passages = whole._layout, whole._log, whole._passages
         self._whole, self._viewer, self._deals_sentences = whole, Source(viewer, "person"), deals_sentences
         self._blind: Bools = np.zeros(len(self.revisions), bool)
-        self._hidden: dict[int, list[int]] = {}  # the ids of the entries that are hidden in each sentence
-        self._followed, self.log = self._log.last, self._log
+        self._hidden: dict[int, set[int]] = {}  # the ids of the entries that are hidden in each sentence
+        self._followed, self.log = self._log.last, SeenLog(self._log)
 
     def catch_up(self, blind: Bools) -> None:
         if self._followed == self._log.last and blind is self._blind:
@@ -43,9 +71,16 @@ class Sight(Standing):
         revisions = self._whole.revisions
         changed = (revisions > self._followed) | ((blind != self._blind) & (revisions > 0))
         self._blind, self._followed = blind, self._log.last
+        numbers: set[int] = set()
         for passage in self._passages.around(np.flatnonzero(changed).tolist()):
+            for sentence in passage:
+                pieces = self._passages.pieces(sentence)
+                numbers.update(said.number for said in pieces)
+                self.log.hidden.subtract(self._hidden.pop(sentence, ()))
+                self._hidden[sentence] = {said.number for said in pieces if self._is_hidden(sentence, said)}
+                self.log.hidden.update(self._hidden[sentence])
             self._update(passage)
-        self.log = self._log.without(set(chain.from_iterable(self._hidden.values())))
+        self.log.follow(numbers)
 
     def _is_hidden(self, sentence: int, said: Statement) -> bool:
         if said.source == self._viewer or (said.source.kind == "file" and self._viewer.name == MODEL_VIEWER):
@@ -54,16 +89,13 @@ class Sight(Standing):
         return bool(self._blind[sentence : max(reached.stop, sentence + 1)].any())
 
     def _pieces(self, sentence: int) -> Sequence[Statement]:
-        return [said for said in super()._pieces(sentence) if not self._is_hidden(sentence, said)]
+        pieces, hidden = self._passages.pieces(sentence), self._hidden.get(sentence)
+        return [said for said in pieces if said.number not in hidden] if hidden else pieces
 
     def _of_document(self, document: int) -> list[Statement]:
         return joined(self._layout.sentences(document), self._pieces)
 
     def _note_readers(self, sentence: int, said: Sequence[Statement]) -> None:
-        pieces = super()._pieces(sentence)
-        self._hidden.pop(sentence, None)
-        if hidden := [piece.number for piece in pieces if self._is_hidden(sentence, piece)]:
-            self._hidden[sentence] = hidden
-        super()._note_readers(sentence, pieces if self._deals_sentences else said)
+        super()._note_readers(sentence, self._passages.pieces(sentence) if self._deals_sentences else said)
         if self._blind[sentence] and (readers := self.readers.get(sentence)) and self._viewer.name not in readers:
             self.skipped[self._layout.positions(sentence)] = True

@@ -82,7 +82,8 @@ class Standing:
 
     def resolved(self, statements: Iterable[Statement], heard: Heard = None) -> Resolution:
         """What these statements of the log add up to, each as it now stands."""
-        return resolve(*self._log.effect(statements, heard), flat=not self._task.nested)
+        left, withdrawn = self._log.effect(statements, heard)
+        return resolve(left, withdrawn, flat=not self._task.nested) if left else Resolution([], [], [], [])
 
     def entries_at(self, sentence: int, kind: Kind = "answer") -> list[Entry]:
         """The answers or skips about a sentence that were not undone, withdrawn or replaced."""

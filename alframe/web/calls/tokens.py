@@ -145,10 +145,8 @@ def history(screen: Screen, given: Listed) -> Json:
         return _row(screen, sentence, *screen.project.layout.within(sentence, entry.start, entry.end), False) | about
 
     current = screen.project.log.current
-    entries = [current[number] for number in sorted(current, reverse=True)]
-    return listing(
-        [entry for entry in entries if entry.person == given.person] if given.person else entries, given.page, draw
-    )
+    numbers = [number for number, entry in current.items() if entry.person == given.person] if given.person else current
+    return listing(sorted(numbers, reverse=True), given.page, lambda number: draw(current[number]))
 
 
 @call("GET", "search")
