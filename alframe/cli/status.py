@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None:
     """Show how far a project has come, and how good its model is."""
     from alframe.project import Project
-    from alframe.project.training.report import saved_report
+    from alframe.project.training.rounds import current_report
     from alframe.project.views.progress import progress
 
-    with working("Opening the project"), Project.open(folder, alframe.Registry(plugin_files)) as project:
-        status = progress(project, saved_report(project))
+    with working("Testing the model"), Project.open(folder, alframe.Registry(plugin_files)) as project:
+        status = progress(project, current_report(project))
         rows = [] if as_json else list(_rows(status, _sources(project)))
     click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{name:<13}{text}" for name, text in rows))
 
@@ -51,26 +51,47 @@ def _rows(status: dict[str, Any], sources: list[str]) -> Iterator[tuple[str, str
     if status["disputes"]:
         yield "Disputes", f"{status['disputes']:,} places where people differ. Settle them on the screen."
     yield "Labels", ", ".join(f"{label['name']} {label['count']:,}" for label in status["labels"])
-    if estimate := status["estimate"]:
-        names = {"precision": "Precision", "recall": "Recall", "f1": "F1"} if status["metric"] == "F1" else {}
-        for key, name in ((names or {"f1": "Accuracy"}) | {"pool_f1": "On the pool"}).items():
-            value, low, high = (100 * estimate[key][part] for part in ("value", "low", "high"))
-            yield name, f"{value:.1f} (95% interval {low:.1f} to {high:.1f})"
-        behind = status["model"]["behind"]
-        yield "Audit", f"{estimate['sentences']:,} sentences" + (f", as of {behind:,} answers ago" if behind else "")
-    else:
-        yield "Quality", "No estimate yet. `alframe annotate` makes one from its audit sentences."
+    yield from _quality(status)
     if sources:
         yield "Guesses", ", ".join(sources)
     for source in (source for source in status["sources"] if source["f1"] is not None):
-        precision, recall = (100 * source[name] for name in ("precision", "recall"))
-        yield "", f"{source['name']}, on the audit: precision {precision:.0f}, recall {recall:.0f}"
-    if status["stop_reason"] or status["model"]["behind"] is not None:
-        yield "Stop?", status["stop_reason"] or f"Not yet. {status['advice'] or _outlook(status['forecast'])}"
+        figures = (f"{name} {100 * source[name]:.0f}" for name in ("precision", "recall") if source[name] is not None)
+        yield "", f"{source['name']}, on the test sentences: {', '.join(figures)}"
+    if problem := status["model"]["problem"]:
+        yield "Problem", problem
+    elif status["labelled_words"]:
+        yield "Stop?", f"{status['verdict']}. {status['verdict_reason']}"
 
 
-def _outlook(forecast: dict[str, Any] | None) -> str:
-    if not forecast:
-        return "More answers should still help."
-    low, high = (100 * forecast["gain"][part] for part in ("low", "high"))
-    return f"Another {forecast['minutes']} minutes is likely to add {low:.1f} to {high:.1f} points."
+def _quality(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    estimate, metric = status["estimate"], "F1" if status["metric"] == "F1" else "Accuracy"
+    if not estimate:
+        yield "Quality", f"No estimate yet. {status['no_estimate']}"
+        if status["audit"]["waiting"]:
+            yield "", "In `alframe annotate`, go to Progress, and choose Label test sentences now."
+        if known := status["partial_estimate"]:
+            yield "So far", f"{metric} {_figure(known['f1'])} for {status['estimate_is_for']}"
+        return
+    stand_in = "" if estimate["recipe"] == status["recipe"] else f", with the stand-in recipe {estimate['recipe']}"
+    yield "Quality", f"For {status['estimate_is_for']}{stand_in}"
+    for name in ("precision", "recall") if metric == "F1" else ():
+        yield name.capitalize(), _figure(estimate[name])
+    yield metric, _figure(estimate["f1"])
+    for label in status["labels"]:
+        own = label["estimate"]
+        yield (
+            "",
+            f"{label['name']}: "
+            + (f"{_figure(own['f1'])}, on {own['mentions']:,} spans" if own else "too few to tell"),
+        )
+    yield "On the pool", f"{_figure(estimate['pool_f1'])}, for these texts as exported with --fill"
+    yield (
+        "Audit",
+        "{sentences:,} test sentences from {documents:,} of the texts, with {mentions:,} spans".format(**estimate),
+    )
+
+
+def _figure(score: dict[str, Any]) -> str:
+    if score["value"] is None:
+        return "none, as the model marked nothing"
+    return f"{100 * score['value']:.1f} (95% interval {100 * score['low']:.1f} to {100 * score['high']:.1f})"

@@ -23,7 +23,7 @@ from alframe.project.log.rows import to_entries, to_rows
 from alframe.project.log.store import Store, digest_of
 from alframe.project.resolver.sight import Sight, draws
 from alframe.project.resolver.standing import Standing
-from alframe.project.views.audit import Audit
+from alframe.project.views.audit import BATCH, Audit
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.guesses import Guesses
@@ -45,11 +45,12 @@ class Texts:
         removed: frozenset[int],
         settings: dict[str, Any],
         lots: Ints,
+        batches: dict[str, list[int]],
         registry: Registry,
     ) -> None:
         self.documents, self.removed, self.layout = documents, removed, Layout(documents)
         self.numbers: Ints = np.delete(np.arange(len(documents)), list(removed))  # of the others
-        self._seed, self._lots = settings["seed"], lots
+        self._seed, self._lots, self._batches = settings["seed"], lots, batches
         self._splitter, self._registry = settings["splitter"], registry
 
     @cached_property
@@ -72,7 +73,7 @@ class Texts:
 
     @cached_property
     def audit(self) -> Audit:
-        return Audit(self.pool, self._seed, self._lots)
+        return Audit(self.pool, self._seed, self._lots, self._batches)
 
 
 class State:
@@ -199,7 +200,7 @@ class State:
                 self._standing.follow(new, changed)
             if texts and self.unread_texts:
                 documents = self.texts.documents + self.store.documents(len(self.texts.documents))
-                self.texts = Texts(documents, self.texts.removed, settings, self.store.lots(), self.registry)
+                self.texts = self._texts(documents, self.texts.removed, settings)
                 self._sights = {}
                 if self._standing:
                     self._standing.grow(self.layout)
@@ -215,7 +216,7 @@ class State:
     def split_as(self, documents: list[Document], lots: Ints) -> Self:
         """The same log over another split of the texts, to read only."""
         other = copy(self)
-        other.texts = Texts(documents, self.texts.removed, self.settings, lots, self.registry)
+        other.texts = Texts(documents, self.texts.removed, self.settings, lots, {}, self.registry)
         other._standing, other._sights = None, {}
         return other
 
@@ -347,12 +348,15 @@ class State:
         sight.catch_up(self.blind)
         return sight
 
+    def _texts(self, documents: list[Document], removed: frozenset[int], settings: dict[str, Any]) -> Texts:
+        return Texts(documents, removed, settings, self.store.lots(), self.store.notes(BATCH), self.registry)
+
     def _settle(self, settings: dict[str, Any]) -> None:
         self.labels = LabelSet(self.store.labels(), settings["former_names"])
         self.task = self.registry.create("task", settings["task"])
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:
-            self.texts = Texts(self.store.documents(), self.store.removed(), settings, self.store.lots(), self.registry)
+            self.texts = self._texts(self.store.documents(), self.store.removed(), settings)
         if meaning != self._meaning:
             self._log, self._standing = Log(self.texts.removed), None
         self.settings, self._meaning, self._sights = settings, meaning, {}

@@ -5,7 +5,7 @@ from typing import Any
 
 from alframe.project import Project
 from alframe.project.labelling import Labelling
-from alframe.project.views.progress import model_state, stop_reason
+from alframe.project.views.progress import headline, model_state, stop_reason
 from alframe.web.polishing import Polishing
 from alframe.web.routing import Json, Keyed
 
@@ -39,7 +39,7 @@ class Screen:
             "disputes": project.standing.dispute_count,
             "flags": sum(not flag["closed_by"] for flag in project.flags()),
             "has_blind": bool(project.settings["overlap"] and project.blind.any()),
-            "f1": report.estimate and report.estimate["f1"],
+            "f1": headline(project, report),
             "stop_reason": stop_reason(project, report),
             "model": model_state(project, report),
         }

@@ -18,6 +18,7 @@ from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
 from alframe.project.log.store import Out, digest_of
 from alframe.project.state import State
+from alframe.project.views.audit import note_batch
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
 from alframe.text.ranges import merge_ranges
@@ -103,6 +104,7 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
             by_document[number].append(beyond_own_answers(project, number, ours))
         entries = _entries(project, by_document)
         new = {number for number, _ in given if number >= first or number in unadded}
+        note_batch(project.store, {number: document for number, document in given if number >= first})
         if first and (new or entries):  # the first texts are part of making the project
             texts = new | {number for number, document in given if not document.statements or _answered_spans(document)}
             project.log_change("add", texts=sorted(texts), new=sorted(new))

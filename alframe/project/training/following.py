@@ -16,6 +16,7 @@ from alframe.project.intake.answering import DEALT
 from alframe.project.recipes import strategy_for
 from alframe.project.state import State
 from alframe.project.views.teaching import lessons, runs
+from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Spans
 
@@ -38,6 +39,7 @@ class ProjectLoop:
         self._local = np.full(len(pool), -1)
         self._local[self.sentences] = np.arange(len(self.sentences))
         self.learned = -1  # the last entry of the log that it has heard
+        self.recipe_name = str(recipe or project.recipe_name)
         recipe, task, registry = recipe or project.settings["recipe"], project.task_name, project.registry
         self.loop = Loop(
             pool if self.is_whole else pool.select(self.sentences),
@@ -77,7 +79,7 @@ class ProjectLoop:
 
     @contextmanager
     def with_audit(self, project: State) -> Iterator[None]:
-        """Inside the block it has the answers of the held-out sentences too. Do not fit it there."""
+        """Inside the block it has the answers of the held-out sentences too. Do not ask it there."""
         taught = self._teach(project, self.held_out)
         try:
             yield
@@ -99,19 +101,19 @@ class ProjectLoop:
 
     def ask(self, size: int, among: Ints | None = None) -> list[Question]:
         """Questions about the sentences `among` or all, but for those held out, skipped or disputed."""
-        batch = self.loop.query(size, sentences=None if among is None else self._local[among])
+        batch = self.loop.query(size, sentences=None if among is None else self.within(among))
         if not self.can_predict:
             batch = [evolve(question, suggestion=[], scores={}) for question in batch]
         return [evolve(question, sentence=int(self.sentences[question.sentence])) for question in batch]
 
     def predict(self) -> Spans:
         """The spans that it was taught, and the model's elsewhere."""
-        return self.placed(self.loop.predict(), self.sentences)
+        return placed(self._pool, self.loop.predict(), self.sentences)
 
-    def placed(self, spans: Spans, sentences: Ints) -> Spans:
-        """Spans that count within these sentences alone, as positions in the pool."""
-        starts = self._pool.positions(sentences)[spans.starts]
-        return evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts)
+    def within(self, sentences: Ints) -> Ints:
+        """The loop's own numbers for those of the sentences that it has."""
+        local = self._local[sentences]
+        return local[local >= 0]
 
     def _guesses(self, project: State) -> dict[str, Guesses]:
         guesses = project.guesses()
@@ -138,6 +140,12 @@ class ProjectLoop:
 
     def _length(self, sentence: int) -> int:
         return int(self._pool.sentence_offsets[sentence + 1] - self._pool.sentence_offsets[sentence])
+
+
+def placed(pool: Corpus, spans: Spans, sentences: Ints) -> Spans:
+    """Spans that count within these sentences alone, as positions in the pool."""
+    starts = pool.positions(sentences)[spans.starts]
+    return evolve(spans, starts=starts, ends=starts + spans.ends - spans.starts)
 
 
 def _sources_version(project: State) -> tuple[int, int]:

@@ -16,16 +16,8 @@ from alframe.text.spans import Spans
 
 FILE = "last.report"  # JSON, under a name that `alframe add` does not take for texts
 SAVED = (
-    "learned",
-    "trained",
-    "stop_reason",
-    "advice",
-    "recipe",
-    "ready",
-    "estimate",
-    "forecast",
-    "sources",
-    "tradeoff",
+    *("learned", "trained", "recipe", "ready", "sources", "tradeoff"),
+    *("stop_reason", "stop_basis", "advice", "estimate", "measured"),
 )
 Json = dict[str, Any]
 
@@ -36,6 +28,7 @@ class Report:
     learned: int | None = None  # the last entry of the log that the model has heard
     questions: Mapping[str, list[Question]] = Factory(dict)  # for each of the latest people, the most recent first
     stop_reason: str | None = None
+    stop_basis: list[int] | None = None  # the revision, documents and labelled words when that reason last held
     advice: str | None = None
     recipe: str | None = None  # the one in use, which is the stand-in until a slow recipe is ready
     trained: bool = False  # whether it has had anything to learn from
@@ -44,12 +37,16 @@ class Report:
     problem: str | None = None
     predicted: Spans | None = None
     estimate: Json | None = None
-    forecast: Json | None = None  # what more minutes are likely to add to it
+    measured: Json | None = None  # the `version`, number of `documents` and `recipe` that the estimate is of
     sources: list[Json] = Factory(list)  # each source of guesses, with its scores on the audit
     slips: list[Slip] = Factory(list)
     tradeoff: list[Json] | None = None
     studied: Mapping[str, int] = Factory(dict)  # `learned` when the "slips" and the "outlook" were last worked out
     served: Any = None  # what `serve` makes a new model of
+
+    def is_measured(self, project: State) -> bool:
+        """Whether the estimate, or the lack of one, is of the project as it now is."""
+        return bool(self.measured and self.measured["version"] == [*project.version])
 
     def questions_for(self, person: str) -> list[Question]:
         return self.questions.get(person) or next(iter(self.questions.values()), [])

@@ -1,84 +1,150 @@
-"""The screen's job: it follows the log, and reports after each refit."""
+"""After each change to a project: fresh questions first, then its tagged pool and its estimate."""
 
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from attrs import evolve
-from threadpoolctl import threadpool_limits
 
+from alframe.arrays import Ints
+from alframe.errors import AlframeError
+from alframe.learning.loop import NOTHING_LEFT, SPENT
 from alframe.learning.outlook import search_advice
-from alframe.project.project import Project
+from alframe.project.resolver.sight import MODEL_VIEWER
+from alframe.project.state import State
 from alframe.project.training import measuring
-from alframe.project.training.preparing import Preparing
-from alframe.project.training.report import Report, save_report
-from alframe.project.training.worker import Inbox
+from alframe.project.training.estimating import estimating
+from alframe.project.training.final import usable_loop
+from alframe.project.training.following import ProjectLoop
+from alframe.project.training.report import Report, save_report, saved_report
 
 SLIPS, OUTLOOK = "slips", "outlook"  # what the screen may ask for
 QUESTIONS = 60  # enough for several people until the next round
 PACED_PEOPLE, LATEST_ENTRIES = 3, 30  # so many of the authors of so many entries get questions for their own pace
-# Tagging the whole pool follows every round while it is quick. After that, it gets this share of the time.
-QUICK_SECONDS, TAGGING_SHARE = 1, 0.25
+# Tagging the whole pool, and estimating, follow every round while quick. After that, each gets a share of the time.
+QUICK_SECONDS, TIME_SHARE = 1, 0.25
+STEADY = 0.1  # advice to stop stands until the labelled words have changed by this share since it last held
 
 
-def rounds(project: Project, inbox: Inbox) -> Iterator[Report]:
-    threadpool_limits(1, "blas")
-    for report in _Rounds(project, inbox).reports():
-        save_report(project, report)  # first, so that `status` never lags behind what a screen has shown
-        yield report
+def current_report(project: State) -> Report:
+    """The saved report if its estimate is of the project as it now is, and else a new one. That can take a while."""
+    report = saved_report(project)
+    if report.measured == _measured(project, project.recipe_name):
+        return report
+    with project.seen_by(MODEL_VIEWER):
+        if project.audit.test(project.standing) is None:
+            return report if report.is_measured(project) else Report()
+        try:
+            work = Rounds(project, usable_loop(project, project.audit.held_out))
+        except AlframeError as error:
+            return Report(problem=str(error))
+        work.ask(None)
+        while work.measure():
+            pass
+    report = evolve(work.report, recipe=work.model.recipe_name, ready=1, tradeoff=None)
+    save_report(project, report)
+    return report
 
 
-class _Rounds:
-    def __init__(self, project: Project, inbox: Inbox) -> None:
-        self._project, self._preparing = project, Preparing(project, inbox, questions=True)
-        self._model, self._report = self._preparing.model, Report()
-        self._is_tagged, self._tag_after = False, 0.0
+class _Chore:
+    """Work that follows the rounds, but leaves them most of the time."""
 
-    def reports(self) -> Iterator[Report]:
-        preparing = self._preparing
-        for orders in preparing.turns():
-            if self._model is not preparing.model or self._report.version != self._project.version:
-                self._model = preparing.model
-                self._ask()
-            if not self._is_tagged and time.monotonic() >= self._tag_after:
-                self._tag()
-            yield preparing.told(self._report)
-            for study in (SLIPS, OUTLOOK):
-                if study in orders:
-                    self._study(study)
-                    yield preparing.told(self._report)
-            preparing.patience = None if self._is_tagged else max(self._tag_after - time.monotonic(), 0)
+    def __init__(self) -> None:
+        self.is_due, self.after, self.seconds = True, 0.0, 0.0
 
-    def _ask(self) -> None:
-        project, model, questions = self._project, self._model, {}
+    @property
+    def may_run(self) -> bool:
+        return self.is_due and time.monotonic() >= self.after
+
+    def rest(self) -> None:
+        self.after = time.monotonic() + self.seconds * (1 / TIME_SHARE - 1) * (self.seconds > QUICK_SECONDS)
+        self.seconds = 0
+
+
+class Rounds:
+    def __init__(self, project: State, model: ProjectLoop) -> None:
+        self._project, self.model, self.report = project, model, saved_report(project)
+        self._tagging, self._measuring = _Chore(), _Chore()
+        self._estimating: Iterator[Any] | None = None
+        self._measured: dict[str, Any] = {}
+        self._may_measure = True
+
+    @property
+    def patience(self) -> float | None:
+        """How long it may wait for news."""
+        chores = (self._tagging, self._measuring) if self._may_measure else (self._tagging,)
+        return min((max(chore.after - time.monotonic(), 0) for chore in chores if chore.is_due), default=None)
+
+    def turn(self, model: ProjectLoop, among: Ints | None, orders: list[object], is_saved_kind: bool) -> Iterator[None]:
+        """Stops whenever there is something to report. Only a model of the kind that `train` saves is measured."""
+        project = self._project
+        if model is not self.model or not model.is_current(project):
+            self._estimating, self._measuring.after, self._tagging.after = None, 0, 0
+        if model is not self.model or self.report.version != project.version:
+            self.model = model
+            self.ask(among)
+        if self._tagging.may_run:
+            self._tag()
+        yield
+        if SLIPS in orders:
+            self._study(SLIPS, slips=measuring.likely_slips(project, model))
+            yield
+        self._may_measure = is_saved_kind and model.is_current(project)
+        if OUTLOOK in orders:
+            self._measuring.after = 0
+            self._study(OUTLOOK, tradeoff=measuring.confidence_tradeoff(project, model) if self._may_measure else None)
+            yield
+        if self._may_measure and self._measuring.may_run and not self.measure():
+            yield
+
+    def ask(self, among: Ints | None) -> None:
+        project, model, questions = self._project, self.model, {}
         model.catch_up(project)
         latest = dict.fromkeys(entry.person for entry in project.log.entries[:-LATEST_ENTRIES:-1] if entry.is_given)
         for person in list(latest)[:PACED_PEOPLE] or [""]:
             model.set_pace(project, person)
-            questions[person] = model.ask(QUESTIONS, self._preparing.first_part) or model.ask(QUESTIONS)
+            questions[person] = model.ask(QUESTIONS, among) or model.ask(QUESTIONS)
+        self._change(version=project.version, learned=model.learned, trained=model.can_predict, questions=questions)
+        self._change(advice=search_advice(model.loop.labels), sources=measuring.source_estimates(project, model))
+        self._advise()
+        self._tagging.is_due = self._measuring.is_due = True
+
+    def measure(self) -> bool:
+        """One fit further. Says whether there are more to come."""
+        project, began = self._project, time.monotonic()
+        if self._estimating is None:
+            self._estimating = estimating(project, self.model)
+            self._measured = _measured(project, self.model.recipe_name)
+        estimate = next(self._estimating, False)
+        self._measuring.seconds += time.monotonic() - began
+        if estimate is None:
+            return True
+        self._change(estimate=estimate or None, measured=self._measured)
+        self._estimating, self._measuring.is_due = None, not self.report.is_measured(project)
+        self._measuring.rest()
+        return False
+
+    def _advise(self) -> None:
+        project, model, earlier = self._project, self.model, self.report.stop_basis
+        *basis, words = now = [*project.version[:2], int(project.standing.answered.sum())]
         # What it has not read yet may hold more to learn.
         reason = model.loop.stop_reason if model.is_whole and model.is_current(project) else None
-        advice = search_advice(model.loop.labels)
-        self._change(learned=model.learned, questions=questions, stop_reason=reason, advice=advice)
-        self._change(version=project.version, trained=model.can_predict)
-        self._is_tagged = False
+        if reason or not (earlier and earlier[:2] == basis and abs(words - earlier[2]) <= STEADY * earlier[2]):
+            is_advice = reason not in (None, SPENT, NOTHING_LEFT)
+            self._change(stop_reason=reason, stop_basis=now if is_advice else None)
 
     def _tag(self) -> None:
-        project, model, began = self._project, self._model, time.monotonic()
-        predicted = model.predict() if model.can_predict else None
-        estimate = None if predicted is None else measuring.model_estimate(project, model, predicted)
-        forecast = estimate and measuring.forecast(project, estimate["f1"]["value"])
-        sources = measuring.source_estimates(project, model)
-        self._change(predicted=predicted, estimate=estimate, forecast=forecast, sources=sources)
-        seconds = time.monotonic() - began
-        self._is_tagged, self._tag_after = True, began + seconds / TAGGING_SHARE if seconds > QUICK_SECONDS else 0
+        began = time.monotonic()
+        self._change(predicted=self.model.predict() if self.model.can_predict else None)
+        self._tagging.is_due, self._tagging.seconds = False, time.monotonic() - began
+        self._tagging.rest()
 
-    def _study(self, study: str) -> None:
-        if study == SLIPS:
-            self._change(slips=measuring.likely_slips(self._project, self._model))
-        else:
-            self._change(tradeoff=measuring.confidence_tradeoff(self._project, self._model))
-        self._change(studied={**self._report.studied, study: self._model.learned})
+    def _study(self, study: str, **found: Any) -> None:
+        self._change(studied={**self.report.studied, study: self.model.learned}, **found)
 
     def _change(self, **changes: Any) -> None:
-        self._report = evolve(self._report, **changes)
+        self.report = evolve(self.report, **changes)
+
+
+def _measured(project: State, recipe: str) -> dict[str, Any]:
+    return {"version": [*project.version], "documents": len(project.texts.documents), "recipe": recipe}

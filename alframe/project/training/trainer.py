@@ -6,18 +6,33 @@ from pathlib import Path
 from typing import Any
 
 from attrs import evolve
+from threadpoolctl import threadpool_limits
 
-from alframe.errors import AlframeError
+from alframe.errors import AlframeError, OfflineError
 from alframe.framework.registry import Registry
 from alframe.notes import logger
 from alframe.project.project import Project
 from alframe.project.resolver.sight import MODEL_VIEWER
-from alframe.project.training.report import Report, saved_report
-from alframe.project.training.rounds import rounds
+from alframe.project.training.preparing import Preparing
+from alframe.project.training.report import Report, save_report, saved_report
+from alframe.project.training.rounds import Rounds
 from alframe.project.training.worker import Inbox, Worker
 
 Job = Callable[[Project, Inbox], Iterator[Report]]
 CHANGED = "changed"
+
+
+def rounds(project: Project, inbox: Inbox) -> Iterator[Report]:
+    """The screen's job."""
+    threadpool_limits(1, "blas")
+    preparing = Preparing(project, inbox, questions=True)
+    work = Rounds(project, preparing.model)
+    for orders in preparing.turns():
+        is_offline = isinstance(preparing.error, OfflineError) and project.settings["recipe_is_optional"]
+        for _ in work.turn(preparing.model, preparing.first_part, orders, is_offline or not preparing.is_standing_in):
+            save_report(project, report := preparing.told(work.report))  # first, so that `status` never lags behind
+            yield report
+        preparing.patience = work.patience
 
 
 class Trainer:

@@ -1,47 +1,86 @@
-"""How good the model is, from a random sample of whole sentences that it is never taught."""
+"""Which sentences the model is tested on: a random sample of each part of the texts."""
 
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
+from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Floats, Ints, hash_runs, mix, offsets_of
+from alframe.arrays import Bools, Floats, Ints, hash_runs, mix, offsets_of, owners
+from alframe.project.log.store import Store
 from alframe.project.resolver.standing import Standing
-from alframe.tags.metrics import matches
 from alframe.text.corpus import Corpus
-from alframe.text.spans import Spans
+from alframe.text.documents import Document
 
+BATCH = "batch"  # the kind of note that `note_batch` writes
 MOST_TEXTS = 500
 POOL_SHARE = 0.2  # of a small pool's distinct sentences
-FEWEST_SENTENCES = 10  # for an estimate
-DRAWS = 2000
-UNANSWERED = 10  # sentences that may be open on people's screens while later ones count
-SOUGHT = ("search", "browse")
+FEWEST_SENTENCES, LONG = 10, 20  # for an estimate. One of so many words takes as long as two, and counts as two.
+REAL_PART = 0.05  # of the words
+UNANSWERED = 3  # sentences that may be open on people's screens while later ones count
+ENOUGH_GROUPS = 40
+ONE_TEXT = 2 / 3  # of the words. Without such a document there is too little left to learn from.
+PICKED = ("model", "starter", "word-list", "audit", "search", "browse")  # the origins of answers about a chosen place
+
+
+def note_batch(store: Store, documents: Mapping[int, Document]) -> None:
+    """Remember that these new documents came together, and which of them came with their labels."""
+
+    def is_labelled(document: Document) -> bool:
+        ranges = [place for said in document.said() if not said.source.is_guess for place in said.ranges]
+        return evolve(document, labelled=ranges).is_labelled
+
+    if documents:
+        store.set_note(BATCH, str(min(documents)), [number for number, own in documents.items() if is_labelled(own)])
+
+
+@frozen(eq=False)
+class Sample:
+    """Labelled sentences that stand for "all" the texts, for the "tested" part of them, or for labelled "files"."""
+
+    stands_for: Literal["all", "tested", "files"]
+    sentences: Ints  # one that was drawn several times is here as often
+    weights: Floats  # for how many sentences each stands
+    unlabelled: Floats  # the share of the words of those sentences that nobody has labelled
+    skipped: int
+    untested: float  # the share of the texts' words that it says nothing of
+
+
+class _Part(NamedTuple):
+    sentences: Bools
+    sample: Ints
+    skipped: int = 0
 
 
 class Audit:
-    """The sample is drawn before any question is chosen, so it holds hard and easy sentences as the pool does.
+    """The sample is drawn before any question is chosen, so it holds hard and easy sentences as the texts do.
 
-    Each sentence draws a lot from its number. So when texts are added, they mix into the order at random.
+    It is of the texts that came without labels, or of all if there are no others. Each batch has a draw of its own.
     """
 
-    def __init__(self, pool: Corpus, seed: int, lots: Ints) -> None:
+    def __init__(self, pool: Corpus, seed: int, lots: Ints, batches: Mapping[str, Sequence[int]]) -> None:
         """`lots` are the numbers that the first sentences had before the texts were split again."""
-        self._pool = pool
+        self._pool, self._seed, self._lengths = pool, seed, np.diff(pool.sentence_offsets)
+        self._documents = owners(pool.document_offsets)
         self.lots: Ints = np.concatenate([lots, lots.max(initial=-1) + 1 + np.arange(len(pool) - len(lots))])
         _, firsts, texts = np.unique(hash_runs(pool.words, pool.sentence_offsets), True, True)
         self.original: Ints = firsts[texts]  # for each sentence, the first with the same words
-        sentences = np.flatnonzero(np.diff(pool.sentence_offsets))
-        drawn = self.original[sentences[np.argsort(mix(seed, self.lots[sentences], seed), kind="stable")]]
-        first_draws = np.sort(np.unique(drawn, return_index=True)[1])
-        size = min(MOST_TEXTS, int(POOL_SHARE * len(first_draws)))
-        # A text with copies may be drawn several times. It is asked once, and counts each time.
-        self.order: Ints = drawn[: first_draws[size]] if len(drawn) else drawn
+        has_words = self._lengths > 0
+        from_files = np.isin(self._documents, [number for own in batches.values() for number in own])
+        self._wanted = has_words & ~from_files if (has_words & ~from_files).any() else has_words
+        self._files = has_words & ~self._wanted
+        self._parts = self._batched(sorted(map(int, batches)))
+        self._drawn = self._draw()
+        self.order: Ints = self.original[self._drawn]  # a text with copies is asked once, and counts for each draw
         self.held_out: Bools = np.isin(self.original, self.order)
         self._tokens = pool.positions(self.order)
-        self._starts = offsets_of(np.diff(pool.sentence_offsets)[self.order])[:-1]  # of each sentence, in `_tokens`
+        self._starts = offsets_of(self._lengths[self.order])[:-1]  # of each sentence, in `_tokens`
+        self.is_one_text: Bools = self._in_one_text(self._wanted) | self._in_one_text(self._files)
+        self.groups: Ints = self._grouped()
 
     def waiting(self, standing: Standing) -> Ints:
-        """The sentences still to ask, in order."""
+        """The sentences still to ask, in order: first those of the part that has the fewest for its size."""
         labelled, skipped = self._states(standing)
         return self.order[~labelled & ~skipped]
 
@@ -51,23 +90,107 @@ class Audit:
         return int(np.count_nonzero(self._throughout(standing.answered) & ~labelled & ~skipped))
 
     def sample(self, standing: Standing) -> Ints:
-        """The labelled start of the order, then the sentences of documents that are labelled from top to bottom.
+        """The labelled sentences that count, so far."""
+        return np.concatenate([np.empty(0, np.int64), *(part.sample for part in self._sampled(standing))])
 
-        Any others that happen to be labelled were sought out, and are not random.
+    def worth(self, sentences: Ints) -> int:
+        """As how many they count towards FEWEST_SENTENCES."""
+        return len(sentences) + int(np.count_nonzero(self._lengths[sentences] >= LONG))
+
+    def untested(self, standing: Standing) -> float:
+        """The share of the words that lie in parts with too few labelled sentences for their size."""
+        return 1 - sum(map(self._share, self._tested(standing)))
+
+    def test(self, standing: Standing) -> Sample | None:
+        """What a score can rest on, if anything."""
+        parts, untested = self._tested(standing), self.untested(standing)
+        stands_for: Literal["all", "tested", "files"] = "all" if untested < REAL_PART else "tested"
+        if sum(self.worth(part.sample) for part in parts) < FEWEST_SENTENCES:
+            parts, stands_for, untested = [self._census(self._files & self._labelled(standing))], "files", 1
+            if self.worth(parts[0].sample) < FEWEST_SENTENCES:
+                return None
+        sizes = [len(part.sample) for part in parts]
+        weights = np.repeat([part.sentences.sum() / len(part.sample) for part in parts], sizes)
+        left = [1 - standing.settled[part.sentences[self._pool.sentence_of]].mean() for part in parts]
+        sentences, skipped = np.concatenate([part.sample for part in parts]), sum(part.skipped for part in parts)
+        return Sample(stands_for, sentences, weights, np.repeat(left, sizes), skipped, untested)
+
+    def _batched(self, firsts: Sequence[int]) -> Ints:
+        """For each sentence, its part: a batch that is a real share of the words, or a run of smaller ones."""
+        batches = np.searchsorted(firsts, self._documents, "right")
+        words = np.bincount(batches, self._lengths * self._wanted)
+        is_real = words >= REAL_PART * words.sum()
+        return np.cumsum(is_real | np.roll(is_real, 1))[batches]
+
+    def _draw(self) -> Ints:
+        """Each sentence draws a lot from its number, so a part keeps its order whatever is added."""
+        sentences = np.flatnonzero(self._wanted)
+        sentences = sentences[np.argsort(mix(self._seed, self.lots[sentences], self._seed), kind="stable")]
+        drawn, turns = [sentences[:0]], [np.empty(0)]
+        for part in np.unique(self._parts[sentences]):
+            own = sentences[self._parts[sentences] == part]
+            first_draws = np.sort(np.unique(self.original[own], return_index=True)[1])
+            share = self._lengths[own].sum() / self._lengths[sentences].sum()
+            drawn.append(own[: first_draws[min(math.ceil(MOST_TEXTS * share), int(POOL_SHARE * len(first_draws)))]])
+            turns.append(np.arange(len(drawn[-1])) / share)
+        return np.concatenate(drawn)[np.argsort(np.concatenate(turns), kind="stable")]
+
+    def _in_one_text(self, sentences: Bools) -> Bools:
+        words = np.bincount(self._documents, self._lengths * sentences)
+        return (words > ONE_TEXT * words.sum())[self._documents]
+
+    def _grouped(self) -> Ints:
+        """For each sentence, its group: those that share names and a subject, and so are withheld together.
+
+        That is its document. Where there is one text, or a document for each sentence, it is a stretch of them.
         """
-        labelled, skipped = self._states(standing)
-        gaps = np.flatnonzero(~labelled & ~skipped)
-        end = gaps[0] if len(gaps) else len(labelled)
-        for gap, following in zip(gaps[:UNANSWERED], [*gaps[1:], len(labelled)], strict=False):
-            later = self.order[gap + 1 : following].tolist()
-            if any(entry.origin == "audit" for sentence in later for entry in standing.entries_at(sentence)):
-                end = following
-        rest = self.order[end:][labelled[end:]]
-        if len(rest):
-            documents = self._pool.document_offsets.searchsorted(rest, "right") - 1
-            rest = rest[settled_shares(self._pool, standing)[documents] == 1]
-        fair = [own for own in rest.tolist() if all(entry.origin not in SOUGHT for entry in standing.entries_at(own))]
-        return np.concatenate([self.order[:end][labelled[:end]], np.array(fair, np.int64)])
+        opens = np.diff(self._documents, prepend=-1) > 0
+        is_alone = opens & np.append(opens[1:], True)
+        is_stretch = self.is_one_text | (is_alone & np.roll(is_alone, 1))
+        opens_stretch = np.arange(len(opens)) % max(int(is_stretch.sum()) // ENOUGH_GROUPS, 1) == 0
+        return np.cumsum((opens & ~(is_alone & is_stretch)) | (is_stretch & opens_stretch))
+
+    def _tested(self, standing: Standing) -> list[_Part]:
+        parts = self._sampled(standing)
+        return [part for part in parts if self.worth(part.sample) >= max(FEWEST_SENTENCES * self._share(part), 1)]
+
+    def _sampled(self, standing: Standing) -> list[_Part]:
+        """Documents that were labelled from top to bottom are no random choice, so they stand only for themselves."""
+        whole, (labelled, skipped) = self._wanted & self._labelled(standing), self._states(standing)
+        parts = [self._census(whole)]
+        for number in np.unique(self._parts[self._drawn]):
+            sentences = self._wanted & ~whole & (self._parts == number)
+            own = np.flatnonzero(sentences[self._drawn])
+            own = own[: self._reached(standing, self.order[own], labelled[own] | skipped[own])]
+            skips = sum(bool(standing.entries_at(at, "skip")) for at in self.order[own[~labelled[own]]].tolist())
+            parts.append(_Part(sentences, self.order[own[labelled[own]]], skips))
+        return parts
+
+    def _reached(self, standing: Standing, order: Ints, is_done: Bools) -> int:
+        """How far the order has been asked. Later ones that happen to be labelled were sought out."""
+        gaps = [*np.flatnonzero(~is_done)[: UNANSWERED + 1].tolist(), len(order)][: UNANSWERED + 1]
+        later = range(gaps[0], gaps[-1])
+        asked = [at for at in later if any(entry.origin == "audit" for entry in standing.entries_at(int(order[at])))]
+        return next(gap for gap in gaps if gap >= max(asked, default=0))
+
+    def _labelled(self, standing: Standing) -> Bools:
+        """The sentences of the documents that were labelled as a whole, and not a question at a time."""
+        firsts = self._pool.document_offsets
+        is_whole = settled_shares(self._pool, standing) == 1
+        is_whole &= np.bincount(self._documents, ~self.held_out, len(is_whole)) > 0
+        for number in np.flatnonzero(is_whole).tolist():
+            is_whole[number] = not all(entry.origin in PICKED for entry in standing.entries_at(int(firsts[number])))
+        return is_whole[self._documents] & (self._lengths > 0)
+
+    def _census(self, sentences: Bools) -> _Part:
+        """All of these labelled sentences or, of many, those of enough random groups."""
+        groups, sizes = np.unique(self.groups[sentences], return_counts=True)
+        order = np.argsort(mix(self._seed, groups))
+        enough = max(ENOUGH_GROUPS, int(np.cumsum(sizes[order]).searchsorted(MOST_TEXTS)) + 1)
+        return _Part(sentences, np.flatnonzero(sentences & np.isin(self.groups, groups[order[:enough]])))
+
+    def _share(self, part: _Part) -> float:
+        return float(self._lengths[part.sentences].sum() / max(self._lengths[self._wanted].sum(), 1))
 
     def _states(self, standing: Standing) -> tuple[Bools, Bools]:
         """For each sentence of the order, whether it is labelled, and whether some of it is skipped or disputed."""
@@ -82,46 +205,3 @@ def settled_shares(pool: Corpus, standing: Standing) -> Floats:
     """For each document, the share of its words that are labelled."""
     offsets = pool.sentence_offsets[pool.document_offsets]
     return np.diff(np.flatnonzero(standing.settled).searchsorted(offsets)) / np.maximum(np.diff(offsets), 1)
-
-
-def estimate(pool: Corpus, sample: Ints, gold: Spans, predicted: Spans) -> dict[str, Any] | None:
-    """Scores with 95% intervals, over all labels and for each of `gold.names`. None while the sample is too small."""
-    sentences, rows = np.unique(sample, return_inverse=True)
-    if len(sentences) < FEWEST_SENTENCES:
-        return None
-    predicted = predicted.only(gold.names)
-    predicted = predicted[np.isin(pool.sentence_of[predicted.starts], sentences)]
-    gold = gold[np.isin(pool.sentence_of[gold.starts], sentences)]
-    counts = np.zeros((len(sentences), len(gold.names), 3))
-    for column, spans in enumerate((predicted[matches(predicted, gold)], predicted, gold)):
-        cells = sentences.searchsorted(pool.sentence_of[spans.starts]) * len(gold.names) + spans.types
-        counts[..., column] = np.bincount(cells, minlength=counts.size // 3).reshape(counts.shape[:2])
-    # A Bayesian bootstrap over sentences, since the errors in one sentence go together.
-    rng = np.random.default_rng(0)
-    copies = np.bincount(rows)
-    weights, doubt = rng.gamma(copies, size=(DRAWS, len(sentences))), rng.exponential(size=(DRAWS, 1))
-
-    def scores(table: np.ndarray[Any, Any]) -> dict[str, Any]:
-        total, drawn = copies @ table, weights @ table
-        # One imagined miss for the lower bound and one hit for the upper, as in the Clopper-Pearson interval.
-        low = np.quantile(_ratios(drawn + doubt * (0, 1, 1)), 0.025, axis=1)
-        high = np.quantile(_ratios(drawn + doubt), 0.975, axis=1)
-        figures = zip(("precision", "recall", "f1"), _ratios(total), low, high, strict=True)
-        return {"mentions": int(total[2])} | {
-            name: {"value": float(value), "low": float(low), "high": float(high)} for name, value, low, high in figures
-        }
-
-    by_label = {name: scores(counts[:, number]) for number, name in enumerate(gold.names) if counts[:, number].any()}
-    overall = scores(counts.sum(axis=1))
-    return {"sentences": len(sample), **overall, "labels": by_label} if by_label else None
-
-
-def on_the_pool(f1: dict[str, float], given: int, guessed: int) -> dict[str, float]:
-    """The score of the pool itself, in which the spans that were `given` count as right."""
-    sure = given / max(given + guessed, 1)
-    return {part: sure + (1 - sure) * value for part, value in f1.items()}
-
-
-def _ratios(counts: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    hits, predicted, gold = counts.T
-    return hits / np.maximum([predicted, gold, (predicted + gold) / 2], 1e-12)

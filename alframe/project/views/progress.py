@@ -8,17 +8,20 @@ from alframe.project.dealing.team import Team
 from alframe.project.project import Project
 from alframe.project.state import State
 from alframe.project.training.report import Json, Report
-from alframe.project.views.audit import settled_shares
+from alframe.project.views.audit import FEWEST_SENTENCES, REAL_PART, settled_shares
+from alframe.project.views.outlook import outlook
 
 
 def progress(project: Project, report: Report) -> Json:
     """What `alframe status --json` prints, and the progress view shows."""
     pool, log, standing, audit = project.pool, project.log, project.standing, project.audit
-    estimate = dict(report.estimate or {})
-    by_label = estimate.pop("labels", {})
-    if estimate and is_finished(project):
-        estimate["pool_f1"] = dict.fromkeys(estimate["pool_f1"], 1.0)
+    found, untested = dict(latest_estimate(project, report) or {}), audit.untested(standing)
+    by_label, waiting = found.pop("labels", {}), len(audit.waiting(standing))
+    estimate = found if found.get("stands_for") == "all" and untested < REAL_PART else None
+    if found:
+        found |= {"recipe": (report.measured or {})["recipe"], "is_current": report.is_measured(project)}
     reason = stop_reason(project, report)
+    advice = None if reason else report.advice
     return {
         "task": project.task_name,
         "metric": project.task.metric,
@@ -37,22 +40,73 @@ def progress(project: Project, report: Report) -> Json:
         ],
         "disputes": standing.dispute_count,
         "labels": [
-            {"id": number, "name": name, "count": standing.counts[name], "estimate": by_label.get(name)}
+            {"id": number, "name": name, "count": standing.counts[name], "estimate": estimate and by_label.get(name)}
             for name, number in project.labels.id_of.items()
         ],
         "audit": {
             "sentences": len(audit.sample(standing)),
-            "waiting": len(audit.waiting(standing)),
+            "waiting": waiting,
             "reopened": audit.reopened(standing),
+            "untested": round(untested, 3),
         },
-        "estimate": estimate or None,
+        "estimate": estimate,
+        "no_estimate": None if estimate else _obstacle(project, report),
+        "partial_estimate": None if estimate or not found else found,
+        "estimate_is_for": _meaning(found) if found else None,
         "sources": report.sources,
         "tradeoff": report.tradeoff,
-        "forecast": None if reason else report.forecast,
         "stop_reason": reason,
-        "advice": None if reason else report.advice,
+        "advice": advice,
+        **outlook(project, estimate, reason, advice),
         "model": model_state(project, report),
     }
+
+
+def latest_estimate(project: State, report: Report) -> Json | None:
+    """One from before texts were added is about the earlier ones alone."""
+    if not (report.estimate and report.measured):
+        return None
+    is_outgrown = (
+        report.measured["documents"] != len(project.texts.documents) and report.estimate["stands_for"] == "all"
+    )
+    if is_outgrown and project.audit.untested(project.standing) >= REAL_PART:
+        return report.estimate | {"stands_for": "tested", "pool_f1": None}
+    return report.estimate
+
+
+def headline(project: State, report: Report) -> Json | None:
+    """F1 on new documents, if that can be told."""
+    found = latest_estimate(project, report)
+    return found["f1"] if found and found["stands_for"] == "all" else None
+
+
+def _meaning(found: Json) -> str:
+    if found["stands_for"] == "files":
+        return "documents like those that came with their labels, which may be unlike your other texts"
+    like = "your texts" if found["stands_for"] == "all" else "the part of your texts that is tested"
+    if found["is_one_text"]:
+        return f"more of the same text as {like}: one document cannot tell how the model does on others"
+    return f"new documents like {like}"
+
+
+def _obstacle(project: State, report: Report) -> str:
+    """Why there is no estimate."""
+    audit, standing = project.audit, project.standing
+    done, waiting, untested = (
+        *map(audit.worth, (audit.sample(standing), audit.waiting(standing))),
+        audit.untested(standing),
+    )
+    if done + waiting < FEWEST_SENTENCES or (untested >= REAL_PART and not waiting):
+        return "There are too few sentences to test the model on. Add more texts."
+    if (reopened := audit.reopened(standing)) and len(project.labels.names) > 1 and untested >= REAL_PART:
+        return f"A label was added, so {reopened:,} test sentences must be looked at again."
+    if done >= FEWEST_SENTENCES and untested >= REAL_PART:
+        return f"{untested:.0%} of the texts are not tested yet. Their test sentences are asked first."
+    if done < FEWEST_SENTENCES:
+        return f"It takes up to {FEWEST_SENTENCES - done} more test sentences: random ones that you label."
+    if report.is_measured(project):
+        return "The test sentences have too little to find so far. Label more of them."
+    return "The model has yet to be tested on the latest answers."
 
 
 def is_finished(project: Project) -> bool:
@@ -64,7 +118,9 @@ def is_finished(project: Project) -> bool:
 def stop_reason(project: Project, report: Report) -> str | None:
     if is_finished(project):
         return SPENT
-    return None if report.stop_reason == SPENT else report.stop_reason
+    # A model may have no doubts about texts of a new kind, and be wrong.
+    found = latest_estimate(project, report)
+    return None if report.stop_reason == SPENT or (found and found["stands_for"] != "all") else report.stop_reason
 
 
 def model_state(project: State, report: Report) -> Json:

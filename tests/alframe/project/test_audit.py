@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from alframe import Corpus, Document, Spans, score
+from alframe import Corpus, Spans, score
 from alframe.project.training.following import ProjectLoop
-from alframe.project.views.audit import Audit, estimate, on_the_pool
+from alframe.project.views.audit import Audit
+from alframe.project.views.intervals import scores, tally
 
 TEXTS = [f"Person{i} rode to Tartu." for i in range(100)]
 
@@ -45,35 +46,47 @@ def test_a_new_label_reopens_the_audit(make, say):
 
 
 def test_added_texts_get_their_share_of_the_audit():
-    pool = Corpus.from_tokens([[f"w{i}"] for i in range(20_000)])
-    before, after = (Audit(own, 0, np.empty(0, int)).order for own in (pool.select(range(10_000)), pool))
-    kept = after[after < 10_000]
-    assert kept.tolist() == before[: len(kept)].tolist()
-    assert 200 < len(kept) < 300
+    pool = Corpus.from_tokens([[f"w{i}"] for i in range(20_000)], range(20_000))
+    before = Audit(pool.select(range(5_000)), 0, np.empty(0, int), {}).order
+    after = Audit(pool, 0, np.empty(0, int), {"0": [], "5000": []}).order
+    assert after[after < 5_000].tolist() == before[:125].tolist()
+    assert (len(after), np.count_nonzero(after[:40] < 5_000)) == (500, 10)
 
 
-@pytest.mark.parametrize(("size", "error_rate"), [(15, 0.03), (40, 0.3), (200, 0.15)])
-def test_the_interval_holds_the_true_score(size, error_rate):
+@pytest.mark.parametrize(
+    ("documents", "sentences", "error_rate"), [(15, 1, 0.03), (40, 1, 0.3), (200, 1, 0.15), (6, 30, 0.3), (30, 10, 0.2)]
+)
+def test_the_interval_holds_the_true_score(documents, sentences, error_rate):
     rng = np.random.default_rng(0)
-    pool = Corpus.from_tokens([["w"] * 4] * 3000)
-    starts = np.flatnonzero(rng.random(12_000) < 0.3)
-    wrong = (rng.random(3000) < error_rate)[starts // 4]  # errors come by the sentence
+    pool = Corpus.from_tokens([["w"] * 4] * 9000)
+    starts = np.flatnonzero(rng.random(36_000) < 0.3)
+    rates = rng.beta(error_rate * 4, (1 - error_rate) * 4, 300).repeat(30)  # errors come by the document and sentence
+    wrong = (rng.random(9000) < rates)[starts // 4]
     gold = Spans(starts, starts + 1, np.zeros(len(starts), int), ("A", "B"))
     predicted = Spans(starts, starts + 1, wrong.astype(int), gold.names)[rng.random(len(starts)) > error_rate / 2]
-    truth = score(gold, predicted)
-    estimates = [estimate(pool, rng.choice(3000, size, replace=False), gold, predicted) for _ in range(60)]
+    truth, counts, estimates = score(gold, predicted), tally(pool, np.arange(9000), gold, predicted).sum(axis=1), []
+    for _ in range(60):
+        chosen = (30 * rng.choice(300, (documents, 1), replace=False) + rng.permutation(30)[:sentences]).ravel()
+        estimates.append(scores(counts[chosen], np.ones(len(chosen)), chosen // 30))
     for name in ("precision", "recall", "f1"):
         value = getattr(truth, name)
         assert np.mean([e[name]["low"] <= value <= e[name]["high"] for e in estimates]) >= 0.9
         assert np.mean([e[name]["value"] for e in estimates]) == pytest.approx(value, abs=0.03)
-        assert np.mean([e[name]["high"] - e[name]["low"] for e in estimates]) < 2.5 / np.sqrt(size)
+        assert np.mean([e[name]["high"] - e[name]["low"] for e in estimates]) < 2.5 / np.sqrt(documents)
 
 
-def test_sentences_of_wholly_labelled_documents_count_out_of_turn(make):
-    texts = [Document(text, [], [(0, len(text))] if number % 2 else []) for number, text in enumerate(TEXTS)]
-    project = make(*texts, complete=True)
-    assert project.audit.sample(project.standing).tolist() == [own for own in project.audit.order.tolist() if own % 2]
+def test_nothing_marked_is_no_precision_and_a_skip_lowers_the_bound():
+    ones, groups = np.ones(20), np.arange(20)
+    assert scores(np.tile([0, 0, 1], (20, 1)), ones, groups)["precision"]["value"] is None
+    fair, skipping = (scores(np.ones((20, 3)), ones, groups, skipped)["f1"] for skipped in (0, 8))
+    assert fair["value"] == skipping["value"] and skipping["low"] < fair["low"] - 0.2
 
 
-def test_on_the_pool_itself_answers_count_as_right():
-    assert on_the_pool({"value": 0.5, "low": 0.3}, given=20, guessed=20) == {"value": 30 / 40, "low": 26 / 40}
+def test_documents_that_were_labelled_from_top_to_bottom_stand_only_for_themselves(make, say):
+    project = make(*(" ".join(TEXTS[first : first + 10]) for first in range(0, 100, 10)))
+    label(project, say, np.arange(30), origin="document")
+    sample = project.audit.test(project.standing)
+    assert (sample.stands_for, sample.sentences.tolist()) == ("tested", list(range(30)))
+    label(project, say, project.audit.waiting(project.standing)[:7])
+    sample = project.audit.test(project.standing)
+    assert (sample.stands_for, sample.weights.tolist()) == ("all", [1] * 30 + [10] * 7)

@@ -11,8 +11,6 @@ import alframe
 from alframe import Document, Mention
 from alframe.project import Project
 from alframe.project.training.following import ProjectLoop
-from alframe.project.training.report import Report
-from alframe.project.views.progress import progress
 
 NAMES = ["Mira", "Jaan", "Liis", "Ott", "Eha", "Uku"]
 TOWNS = ["Riga", "Tartu", "Oslo", "Narva", "Turku"]
@@ -178,9 +176,9 @@ def test_a_project_with_every_word_labelled_is_finished(run):
     write_columns("gold.conll", 5)
     run("init p gold.conll --recipe default")
     assert "Every word of the pool is labelled" in run("status p")
-    with Project.open("p") as project:
-        estimate = {"f1": {"value": 0.9}, "pool_f1": {"value": 0.96, "low": 0.9, "high": 0.99}}
-        assert set(progress(project, Report(estimate=estimate))["estimate"]["pool_f1"].values()) == {1}
+    write_columns("more.conll", 30)
+    run("init q more.conll --recipe default")
+    assert set(json.loads(run("status q --json"))["estimate"]["pool_f1"].values()) == {1}
 
 
 def test_the_stopping_rule_does_not_wait_for_the_audits_sentences(make, say):

@@ -75,8 +75,10 @@ def test_the_other_sentences_keep_their_draws_through_later_changes(make):
     gone = {sentence for number in WRONG[:3] for sentence in project.layout.sentences(number)}
     texts = {" ".join(project.pool.tokens(number)) for number in gone}
     later_audit, later_shared = ([text for text in own if text not in texts] for own in drawn(project))
+    first_batch = {" ".join(project.pool.tokens(number)) for number in range(project.layout.sentences(30).start)}
+    audit, later_audit = ([text for text in order if text in first_batch] for order in (audit, later_audit))
     common = min(len(audit), len(later_audit))
-    assert common > 10 and (later_audit[:common], later_shared) == (audit[:common], shared)
+    assert common > 7 and (later_audit[:common], later_shared) == (audit[:common], shared)
 
 
 def test_refusals_change_nothing(make):

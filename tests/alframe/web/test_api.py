@@ -2,7 +2,6 @@ import csv
 import io
 import json
 
-import numpy as np
 import pytest
 from attrs import evolve
 
@@ -61,16 +60,13 @@ def test_an_oracle_gets_a_good_model_and_a_fair_estimate(api, make, sample, text
             screen.wait_for()
     assert (sources.count("audit"), sources.count("model")) == (25, 135)
 
+    screen.wait_for(lambda _: (screen.get("progress")["estimate"] or {}).get("is_current"))
     status = screen.get("progress")
-    audited = screen.project.audit.sample(screen.project.standing)
-    gold, guessed = sample.spans, screen.labelling.report.predicted
-    gold, guessed = (spans[np.isin(sample.sentence_of[spans.starts], audited)] for spans in (gold, guessed))
-    assert status["estimate"]["f1"]["value"] == pytest.approx(alframe.score(gold, guessed).f1)
     truth = alframe.score(sample.spans, screen.project.tagger().predict(sample)).f1
-    assert truth > 0.7
+    assert truth > 0.7 and status["estimate"]["pool_f1"]["low"] < truth
     assert (status["answers"], status["seconds"], status["estimate"]["sentences"]) == (160, 320, 25)
     with Project.open(screen.project.folder) as other:  # as `alframe status` does, beside the server
-        assert progress(other, saved_report(other))["estimate"]["f1"]["value"] > 0
+        assert progress(other, saved_report(other))["estimate"] == status["estimate"]
 
     rows = screen.get("browse", label=3)["rows"]
     assert all(any(span[2] == 3 for span in row["spans"]) for row in rows)

@@ -38,8 +38,9 @@ def audit_answers(project, sample):
 @pytest.fixture
 def taught(make, host, sample):
     """The sample, with most of its first document open. Ann has made a slip, and differs from Bob in one place."""
-    documents = [evolve(sample.documents[0], spans=(), labelled=()), *sample.documents[1:]]
+    documents = [evolve(document, spans=(), labelled=()) for document in sample.documents]
     with Project.open(folder := make(documents)) as project:
+        project.add(sample.documents[1:])
         project.answer(*audit_answers(project, sample))
         project.edit_label("LOC", words=["Kelsworth"])
         slip = documents[1].text.index(" the ") + 1

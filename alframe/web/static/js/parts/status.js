@@ -14,7 +14,7 @@ export function workText({ doing, done, total, unit, seconds_left: left }) {
 }
 
 export function modelText({ behind, problem, ready, recipe, work }) {
-  if (problem) return problem;
+  if (problem) return "The model has a problem";
   if (behind === null || !recipe) return "The model is reading the texts";
   const learning = behind ? "The model is learning" : "The model is up to date";
   if (work) return `${learning} · ${workText(work)}`;
@@ -25,7 +25,7 @@ export function Status() {
   const { answers, f1, model, stop_reason: stopReason } = state.project;
   return html`<div class="status">
     <span id="answers">${count(answers, "answer")}</span>
-    ${f1 && html`<a href="#progress">The model scores about ${percent(f1.value)} out of 100</a>`}
+    ${f1 && html`<a href="#progress">The model scores about ${percent(f1.value)} out of 100 (${percent(f1.low)} to ${percent(f1.high)})</a>`}
     ${stopReason && html`<a class="good" href="#progress">✓ You could stop here</a>`}
     <span class="model" data-state=${model.problem ? "problem" : model.behind === 0 ? "ready" : "busy"}>
       ${modelText(model)}

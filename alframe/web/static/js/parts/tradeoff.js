@@ -13,7 +13,7 @@ const y = (share) => TOP + (1 - share) * (HEIGHT - TOP - BOTTOM);
 export function Threshold({ points }) {
   const onChange = (event) => setThreshold(event.target.value ? Number(event.target.value) : null);
   const figures = ({ precision, recall }) =>
-    precision === undefined ? "" : `: precision ${percent(precision)}, recall ${percent(recall)}`;
+    precision === undefined ? "" : precision === null ? ": nothing is marked" : `: precision ${percent(precision)}, recall ${percent(recall)}`;
   return html`<label class="controls">Spreadsheets keep
     <select value=${threshold() ?? ""} onChange=${onChange}>
       <option value="">the model's best marks</option>
@@ -29,12 +29,13 @@ export function Tradeoff({ points }) {
   const line = (name) =>
     html`<polyline
       class=${name}
-      points=${points.map((point) => `${x(point.min_confidence)},${y(point[name])}`).join(" ")}
+      points=${points.filter((point) => point[name] !== null).map((point) => `${x(point.min_confidence)},${y(point[name])}`).join(" ")}
     />`;
   const ticks = [0, 0.25, 0.5, 0.75, 1];
   return html`<${Panel} title="Find more, or be surer?" id="tradeoff">
     <p class="muted small">
       The model says how sure it is of each mark. Keeping only the surer ones gives fewer mistakes, and misses more.
+      These figures are for your own texts.
     </p>
     <svg class="chart" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Precision and recall at each level of confidence. The list below gives the figures.">
       ${ticks.map((tick) => html`

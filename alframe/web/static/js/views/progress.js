@@ -16,85 +16,60 @@ const MEASURES = {
   recall: ["Recall", "How much of what is there it finds"],
 };
 const SOURCES = { words: "Your examples and word lists", patterns: "Your patterns" };
-const MINUTES_AHEAD = 15;
-const FEWEST_TESTS = 10;
 
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 const tile = (value, name) => html`<div class="tile"><b>${value}</b><span class="muted small">${name}</span></div>`;
 
 const gauge = ([name, meaning], score) => html`<div class="measure">
   <div><b>${name}</b><div class="muted small">${meaning}</div></div>
-  <div class="gauge" style=${{ "--low": score.low, "--value": score.value, "--high": score.high }}>
-    <i class="band" /><i class="point" />
-  </div>
-  <div class="figure"><b>${percent(score.value)}</b><div class="muted small">${interval(score)}</div></div>
+  ${score.value === null ? html`<div class="muted">It marked nothing in the test sentences.</div>` : html`
+    <div class="gauge" style=${{ "--low": score.low, "--value": score.value, "--high": score.high }}>
+      <i class="band" /><i class="point" />
+    </div>
+    <div class="figure"><b>${percent(score.value)}</b><div class="muted small">${interval(score)}</div></div>`}
 </div>`;
 
 function inWords({ precision, recall }) {
   const tenths = ({ value }) => Math.round(10 * value);
+  if (precision.value === null) return "It finds nothing yet.";
   return `About ${tenths(precision)} in 10 of its marks are right, and it finds about ${tenths(recall)} in 10 of what is there.`;
 }
 
-const isTooSmall = (audit) => audit.sentences + audit.waiting < FEWEST_TESTS;
-
-function noEstimate({ audit, labels }) {
-  if (isTooSmall(audit))
-    return "These texts are too few to set test sentences aside and score the model. Add more with “alframe add”.";
-  const isReopened = audit.reopened > 0 && labels.length > 1;
-  const why = isReopened
-    ? ` ${count(audit.reopened, "earlier one")} must be looked at again, because a label was added since.`
-    : "";
-  const how = "The model is scored on test sentences: random ones that you label, and that it is not taught.";
-  const needed = `It takes at least ${FEWEST_TESTS}, with something to find in them.`;
-  return `${how} ${needed} You have labelled ${audit.sentences || "none yet"}.${why}`;
-}
-
-function Quality(progress) {
-  const { estimate, audit } = progress;
+function Quality({ estimate, audit, recipe, no_estimate: obstacle, partial_estimate: known, estimate_is_for: meaning }) {
   const hasSpans = state.project.has_spans;
   const measures = hasSpans ? MEASURES : { f1: ["Accuracy", "How many words get the right tag"] };
   return html`<${Panel} title="How good is the model?" id="quality">
     ${estimate ? html`
       ${hasSpans && html`<p class="verdict">${inWords(estimate)}</p>`}
+      <p>This is for ${meaning}.${estimate.recipe !== recipe && " It is the score of the weaker model that stands in."}</p>
       ${Object.entries(measures).map(([key, words]) => gauge(words, estimate[key]))}
-      ${gauge(["On your own texts", "Counting your answers as right"], estimate.pool_f1)}
+      ${gauge(["On these texts", "As downloaded, with your answers counted as right"], estimate.pool_f1)}
       <p class="muted small">
-        Out of 100, with 95% intervals, on ${count(estimate.sentences, "test sentence")}: random ones that the model is never taught.
-        ${" "}More of them narrow the intervals.
-      </p>` : html`<p class="muted">${noEstimate(progress)}</p>`}
-    ${audit.waiting > 0 && !isTooSmall(audit) && html`<a class="button" href="#label?run=audit">Label test sentences now</a>`}
+        Out of 100, with 95% intervals, on ${count(estimate.sentences, "test sentence")} from ${count(estimate.documents, "document")}.
+        ${" "}Each is tagged by a model that has learned nothing from its document. More of them narrow the intervals.
+      </p>` : html`
+      <p>There is no score yet. ${obstacle}</p>
+      ${known && gauge(["So far", `Only for ${meaning}`], known.f1)}`}
+    ${(estimate ?? known)?.is_current === false && html`<p class="muted small" role="status">Testing the latest changes…</p>`}
+    ${audit.waiting > 0 && html`<a class="button" href="#label?run=audit">Label test sentences now</a>`}
   <//>`;
 }
 
-function Stopping({ stop_reason: reason, advice, model, forecast }) {
-  const verdict = reason
-    ? "✓ You could stop here"
-    : model.behind === null
-      ? "Too soon to say"
-      : "More answers should still help";
-  const points = forecast && percent(forecast.gain.value);
-  const gain = points >= 1 ? `about ${count(points, "point")}` : "less than a point";
-  return html`<${Panel} title="Is it time to stop?">
-    <p class="verdict">${verdict}</p>
-    <p id="forecast" hidden=${Boolean(reason)}>${
-      forecast
-        ? `Another ${forecast.minutes} minutes is likely to add ${gain} to the score.`
-        : `After some more answers, this says what another ${MINUTES_AHEAD} minutes would add.`
-    }</p>
-    <p class="muted small">
-      ${reason ?? advice ?? "The verdict changes when the model has few doubts left about the texts."}
-    </p>
+const Stopping = ({ stop_reason: canStop, verdict, verdict_reason: reason }) =>
+  html`<${Panel} title="Is it time to stop?">
+    <p class="verdict">${canStop && "✓ "}${verdict}</p>
+    <p id="forecast">${reason}</p>
   <//>`;
-}
 
-function ByLabel({ labels }) {
+function ByLabel({ labels, estimate: overall }) {
   const most = Math.max(1, ...labels.map((label) => label.count));
   const bar = (label) =>
     html`<div class="bar" style=${{ ...colourOf(label.id), "--share": label.count / most }}>
       <i />${number(label.count)}
     </div>`;
+  const unknown = overall ? html`<span class="muted">too few to tell</span>` : "–";
   const score = ({ estimate }) =>
-    estimate ? html`${percent(estimate.f1.value)} <span class="muted">(${interval(estimate.f1)})</span>` : "–";
+    estimate ? html`${percent(estimate.f1.value)} <span class="muted">(${interval(estimate.f1)})</span>` : unknown;
   const rows = labels.map((label) => [html`<${Swatch} label=${label} />`, bar(label), score(label)]);
   return html`<${Panel} title="Labels"><${Table} columns=${["Label", "Marked", "Score"]} rows=${rows} /><//>`;
 }
@@ -133,7 +108,7 @@ function Figures(progress) {
   const { answers, seconds, labelled_words: labelled, words, documents } = progress;
   return html`
     <${Heading} title="Progress">
-      ${count(documents, "document")}, ${count(words, "word")}. ${modelText(state.project.model).replace(/\.$/, "")}.
+      ${count(documents, "document")}, ${count(words, "word")}. ${modelText(state.project.model)}.
     <//>
     <div class="tiles">
       ${tile(number(answers), answers === 1 ? "answer" : "answers")}
