@@ -203,8 +203,13 @@ class _Claim:
         return [
             span
             for span in self.spans_at(*other.extent)
-            if other._would_find(span) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
+            if other._judges(span, self) and other.speaks_of(*span[:2]) and span not in other.spans_at(*span[:2])
         ]
+
+    def _judges(self, span: Mention, holder: "_Claim") -> bool:
+        if span[2] in self.said.partly:
+            return span[2] in holder.said.partly or holder.said.number < self.said.number
+        return self._would_find(span)
 
     def _would_find(self, span: Mention) -> bool:
         """It goes by the labels as they were given, so that a merge neither makes nor undoes a correction."""

@@ -72,6 +72,7 @@ class Statement:
     seconds: float = 0
     number: int = 0  # its place in a log
     seen: int | None = None  # its author had before them the earlier statements up to this number, and overrules them
+    partly: Collection[str] = ()  # labels that it looked for, but that an old project merged with one that it did not
     label_ids: Collection[int] | None = None  # in a project, what was looked for before any later merge
     removed: Sequence[Mention] | None = None
     kept: Sequence[Mention] = ()  # spans that an edit left as they were. If one goes, its words are unknown.

@@ -12,9 +12,15 @@ from alframe.limits import MAX_NAME_CHARS
 class Merged(IntEnum):
     """What a merge says of words that were checked for only one of the two labels."""
 
-    UNKNOWN = 0
     CHECKED = 2
-    OVERRULING = 1  # checked, and the other label's spans there gave way. Only earlier releases merged like this.
+    UNKNOWN = 3
+    # The merges of formats 1 and 2 also let an answer about the one label overrule the other's spans.
+    OLD_CHECKED = 1
+    OLD_UNKNOWN = 0
+
+    @property
+    def is_checked(self) -> bool:
+        return self in (Merged.CHECKED, Merged.OLD_CHECKED)
 
 
 class Label(NamedTuple):
@@ -77,11 +83,12 @@ class LabelSet:
         names = frozenset(label.name for label in self.active if self._is_covered(label, ids))
         return None if len(names) == len(self.active) else names
 
-    def judged_by(self, ids: frozenset[int]) -> frozenset[int]:
-        """The ids whose spans can be overruled by someone who looked for these."""
-        joined = {self.name_of.get(label.id) for label in self.merged if label.merged is Merged.OVERRULING}
-        covered = {label.name for label in self.active if label.name in joined and self._is_covered(label, ids)}
-        return ids.union(part for part, name in self.name_of.items() if name in covered)
+    def judged_by(self, ids: frozenset[int]) -> tuple[frozenset[int], frozenset[str]]:
+        """A statement's `label_ids` and `partly`, if it looked for these ids."""
+        old = {self.name_of.get(label.id) for label in self.merged if label.merged < Merged.CHECKED}
+        touched = {self.name_of[part] for part in ids if part in self.name_of}.intersection(old)
+        partly = frozenset(name for name in touched if not self._is_covered(self.named(name), ids))
+        return ids.union(part for part, name in self.name_of.items() if name in touched), partly
 
     def up_to(self, newest: int) -> frozenset[str] | None:
         """The labels that were looked for by someone who knew of none later than this id."""
@@ -107,8 +114,8 @@ class LabelSet:
 
     def _is_covered(self, label: Label, ids: Collection[int]) -> bool:
         parts = self._parts.get(label.id, ())
-        named = label.id in ids or any(self._is_covered(part, ids) for part in parts if part.merged)
-        return named and all(self._is_covered(part, ids) for part in parts if not part.merged)
+        named = label.id in ids or any(self._is_covered(part, ids) for part in parts if part.merged.is_checked)
+        return named and all(self._is_covered(part, ids) for part in parts if not part.merged.is_checked)
 
 
 def checked_name(name: str, what: str) -> str:

@@ -60,9 +60,9 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
     names = labels.name_of
 
     @cache
-    def sought(ids: str) -> tuple[frozenset[str] | None, frozenset[int] | None]:
+    def sought(ids: str) -> tuple[frozenset[str] | None, frozenset[int] | None, frozenset[str]]:
         known = frozenset(json.loads(ids))
-        return (labels.names_for(known), labels.judged_by(known)) if has_outside else (None, None)
+        return (labels.names_for(known), *labels.judged_by(known)) if has_outside else (None, None, frozenset())
 
     def named(stored: Iterable[list[Any]], source: Source | None) -> list[Mention]:
         mentions = []
@@ -80,8 +80,9 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
         # Where every word has a tag, a word with none was not judged, unless a tag that it had was removed.
         if row.kind == "answer" and not (has_outside or row.seen):
             ranges = [span[:2] for span in (*spans, *kept, *(removed or ()))]
-        (whole, ids), focus = sought(row.labels), parts.get("focus")
-        said = Statement(source, ranges, spans, whole, offered, row.seconds, row.id or 0, row.seen, ids, removed, kept)
+        (whole, ids, partly), focus = sought(row.labels), parts.get("focus")
+        logged = row.id or 0, row.seen, partly, ids, removed, kept
+        said = Statement(source, ranges, spans, whole, offered, row.seconds, *logged)
         about = row.key, row.origin, focus and tuple(focus), row.replaces, row.batch, row.mirrors, row.time
         document = NOWHERE if row.document is None else row.document
         return Entry(row.kind, document, said, *about, parts.get("details", {}))
