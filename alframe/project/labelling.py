@@ -12,7 +12,6 @@ from alframe.project.dealing.documents import Documents
 from alframe.project.dealing.questions import Ask, Questions
 from alframe.project.dealing.suggesting import in_characters, uncontradicted
 from alframe.project.intake.answering import DEALT, Answer
-from alframe.project.intake.removing import clear_cache
 from alframe.project.log.entries import Entry
 from alframe.project.project import Project
 from alframe.project.resolver.sight import MODEL_VIEWER
@@ -37,7 +36,6 @@ class Labelling:
         self._reader = ThreadPoolExecutor(1)
         self._reading: Future[Project] | None = None
         self._search: Search | None = None
-        self._erasures = project.settings["erasures"]
         self._start_dealing()
 
     def close(self) -> None:
@@ -66,10 +64,6 @@ class Labelling:
         project.refresh(texts=False)
         if self._splits != project.settings["splits"]:
             self._start_dealing()
-        if self._erasures != project.settings["erasures"]:  # the model's process may have written since
-            self._erasures = project.settings["erasures"]
-            self.model.close()
-            clear_cache(project)
         self.model.follow()
 
     def next(self, person: str, run: str | None = None) -> Ask | None:

@@ -1,7 +1,7 @@
 """A project's database, and what it adds up to in memory."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from functools import cached_property
@@ -150,16 +150,13 @@ class State:
         return self._blind[1]
 
     def blind_documents(self) -> Bools:
-        """Where whole documents are dealt: the shared ones that still lack a reader."""
-        counts = self.finisher_counts()
-        is_shared = draws(self.settings["seed"], np.arange(len(counts))) < self.settings["overlap"]
-        return is_shared & (counts < self.settings["readers"])
+        """Where whole documents are dealt: the shared ones that all their readers have not yet finished."""
+        is_shared = draws(self.settings["seed"], np.arange(len(self.texts.documents))) < self.settings["overlap"]
+        return is_shared & (self._by_document(self._log.most_finishers) < self.settings["readers"])
 
     def finisher_counts(self) -> Ints:
         """For each document, how many people have marked it as done."""
-        counts, finishers = np.zeros(self.store.count_documents(), np.int64), self._log.finishers
-        counts[list(finishers)] = list(map(len, finishers.values()))
-        return counts[: len(self.texts.documents)]
+        return self._by_document({number: len(people) for number, people in self._log.finishers.items()})
 
     @property
     def task_name(self) -> str:
@@ -333,6 +330,11 @@ class State:
             spec = Spec("words", {"entries": lists})
             self._lists = version, self.registry.create("guesser", spec) if any(lists.values()) else None
         return self._lists[1]
+
+    def _by_document(self, counts: Mapping[int, int]) -> Ints:
+        found = np.zeros(self.store.count_documents(), np.int64)
+        found[list(counts)] = list(counts.values())
+        return found[: len(self.texts.documents)]
 
     def _whole(self) -> Standing:
         if self._standing is None:

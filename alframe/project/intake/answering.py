@@ -1,5 +1,6 @@
 """People's answers. The log cannot be mended, so each is checked, and it keeps what was changed or confirmed."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from operator import index
@@ -10,7 +11,7 @@ from attrs import evolve, field, frozen
 from alframe.errors import AlframeError
 from alframe.project.intake.identifying import identified
 from alframe.project.intake.removing import check_present
-from alframe.project.log.entries import Entry
+from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
 from alframe.tags.schemes import check_known
@@ -66,9 +67,8 @@ def set_finished(project: State, person: str, document: int, is_finished: bool) 
         check_present(project, document)
         source = person_source(person)
         if (source.name in project.log.finishers.get(document, ())) != is_finished:
-            project.append(
-                [Entry("finish" if is_finished else "reopen", document, Statement(source, ()), "", "document")]
-            )
+            kind: Kind = "finish" if is_finished else "reopen"
+            project.append([Entry(kind, document, Statement(source, ()), uuid.uuid4().hex, "document")])
 
 
 def person_source(person: str) -> Source:
@@ -152,8 +152,11 @@ def _as_edit(project: State, answer: Answer, said: Statement) -> Statement:
     """Compares an answer with what its author was shown."""
 
     def was_shown(entry: Entry) -> bool:
-        is_theirs = entry.statement.source == said.source and entry.id not in answer.unseen
-        return is_theirs or entry.id <= (said.seen or 0) or (said.seen is None and entry.kind != "answer")
+        if entry.id in answer.unseen:
+            return False
+        if said.seen is None:
+            return entry.statement.source == said.source or entry.kind != "answer"
+        return entry.statement.source == said.source or entry.id <= said.seen
 
     shown = project.standing.at(answer.document, *said.extent, heard=was_shown)
     if not shown.statements:

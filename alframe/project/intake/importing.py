@@ -113,7 +113,9 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
     splits = zip(numbers, staged.corpus.documents, strict=True)
     words = {number: len(np.asarray(split.tokens)) for number, split in splits if number in new}
     added.documents, added.words, added.removed = len(words), sum(words.values()), len(out.intersection(numbers))
-    added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled.sum())
+    sizes = np.diff(staged.corpus.sentence_offsets[staged.corpus.document_offsets])
+    is_taken = np.repeat(np.array([number not in out for number in numbers], bool), sizes)
+    added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled[is_taken].sum())
     _count_sources(added, (said for number in by_document.keys() - staged.corrections for said in by_document[number]))
     return added
 

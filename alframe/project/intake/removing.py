@@ -33,7 +33,7 @@ def erase_documents(project: State, numbers: Iterable[int], person: str = "") ->
     """What needs the text goes first, so that after a kill the same command can finish the work."""
     store, chosen = project.store, check_removable(project, numbers)
     new = chosen - store.removed(Out.ERASED)
-    forget(project, store.texts_of(new))
+    _forget(project, store.texts_of(new))
     with project.acting(person):
         if new:
             project.log_change("erase", texts=sorted(new))
@@ -44,19 +44,14 @@ def erase_documents(project: State, numbers: Iterable[int], person: str = "") ->
                     store.set_note(FLAG, key, None)
             for counter in ("splits", "erasures"):
                 project.count_change(counter)
-    clear_cache(project)
+    clear_caches(project)
     store.scrub()
     return len(new)
 
 
-def forget(project: State, documents: Collection[Document]) -> None:
-    """Have the plugins delete what they keep of these texts, such as vectors and an LLM's replies."""
-    for entry in (entry for kind in FORGETFUL for entry in project.registry.entries(kind)) if documents else ():
-        if hasattr(entry.factory, "forget"):
-            entry.factory.forget(documents, project.folder)
-
-
-def clear_cache(project: State) -> None:
+def clear_caches(project: State) -> None:
+    """After an erasure. A model's process that was at work then does it again, since it may have written more."""
+    _forget(project, [])
     if project.cache.exists():
         shutil.rmtree(project.cache)
 
@@ -98,3 +93,10 @@ def check_removable(project: State, numbers: Iterable[int]) -> set[int]:
     if chosen and not any(document.text.strip() for number, document in project.present() if number not in chosen):
         raise AlframeError("That would leave the project with no text. Add the right texts first.")
     return chosen
+
+
+def _forget(project: State, documents: Collection[Document]) -> None:
+    """Have the plugins delete what they keep of these texts, such as vectors and an LLM's replies."""
+    for entry in (entry for kind in FORGETFUL for entry in project.registry.entries(kind)):
+        if hasattr(entry.factory, "forget"):
+            entry.factory.forget(documents, project.folder)

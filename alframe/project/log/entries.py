@@ -74,6 +74,7 @@ class Log:
         self.skips: dict[int, Entry] = {}  # of those
         self.answers_by: Counter[str] = Counter()  # how many of those are each person's answers
         self.finishers: dict[int, set[str]] = {}  # the documents that are done, and by whom
+        self.most_finishers: dict[int, int] = {}  # at any one time, however many have reopened it since
         self.mirrored: dict[str, Entry] = {}  # the newest copy of each outside annotation
         self.changes: list[Entry] = []  # to the labels and the texts
         self.people: set[str] = set()  # all who have answered: here, in a file or in another tool
@@ -234,14 +235,17 @@ class Log:
             self._seconds_by[entry.person] += entry.statement.seconds
 
     def _count(self, entry: Entry) -> None:
-        if entry.kind in ("finish", "reopen"):
-            steps = (step for step in self._by_document[entry.document] if step.kind in ("finish", "reopen"))
-            last = {step.person: step.kind for step in steps if not self.undo_of(step)}
-            self.finishers.pop(entry.document, None)
-            if people := {person for person, kind in last.items() if kind == "finish"}:
-                self.finishers[entry.document] = people
+        if entry.kind not in ("finish", "reopen"):
+            self._set_current(entry, self.stands(entry.id))
             return
-        self._set_current(entry, self.stands(entry.id))
+        people, most = set[str](), 0
+        for step in self._by_document[entry.document]:
+            if step.kind in ("finish", "reopen") and not self.undo_of(step):
+                (people.add if step.kind == "finish" else people.discard)(step.person)
+                most = max(most, len(people))
+        self.finishers[entry.document], self.most_finishers[entry.document] = people, most
+        if not people:
+            del self.finishers[entry.document]
 
     def _set_current(self, entry: Entry, is_current: bool) -> None:
         if is_current != (entry.id in self.current):

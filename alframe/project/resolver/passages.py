@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from typing import Any
 
 from attrs import evolve
 
 from alframe.project.layout import Layout
 from alframe.project.log.entries import Entry
-from alframe.text.ranges import Range
-from alframe.text.statements import Mention, Statement
+from alframe.text.statements import Statement
 
 
 class Passages:
@@ -25,17 +24,18 @@ class Passages:
         if len(sentences) == 1:
             self._pieces[sentences[0]].append(said)
             return
-        parts: dict[int, tuple[list[Range], list[Mention]]] = defaultdict(lambda: ([], []))
+        parts: dict[int, dict[str, Any]] = defaultdict(lambda: {name: [] for name in _lists(said)})
         for start, end in said.ranges:
             for sentence in layout.touching(entry.document, start, end):
                 first, last = layout.share(sentence)
-                parts[sentence][0].append((max(start, first), min(end, last)))
-        for span in said.spans:
-            if crossed := layout.touching(entry.document, span.start, span.end):
-                parts[crossed[0]][1].append(span)
-                self._joined.update(crossed[1:])
-        for sentence, (ranges, spans) in parts.items():
-            self._pieces[sentence].append(evolve(said, ranges=ranges, spans=spans))
+                parts[sentence]["ranges"].append((max(start, first), min(end, last)))
+        for name in _lists(said)[1:]:
+            for span in getattr(said, name):
+                if crossed := layout.touching(entry.document, span.start, span.end):
+                    parts[max(crossed[0], sentences[0])][name].append(span)
+                    self._joined.update(crossed[1:])
+        for sentence, lists in parts.items():
+            self._pieces[sentence].append(evolve(said, **lists))
 
     def around(self, sentences: Iterable[int]) -> Iterator[range]:
         """The passages that have these sentences, in order."""
@@ -66,5 +66,12 @@ def joined(sentences: Iterable[int], pieces: Callable[[int], Iterable[Statement]
 def _whole(pieces: list[Statement]) -> Statement:
     if len(pieces) == 1:
         return pieces[0]
-    ranges, spans = (list(chain.from_iterable(getattr(p, name) for p in pieces)) for name in ("ranges", "spans"))
-    return evolve(pieces[0], ranges=ranges, spans=spans)
+    lists: dict[str, Any] = {
+        name: [part for piece in pieces for part in getattr(piece, name)] for name in _lists(pieces[0])
+    }
+    return evolve(pieces[0], **lists)
+
+
+def _lists(said: Statement) -> tuple[str, ...]:
+    """The fields that are cut up."""
+    return ("ranges", "spans") if said.removed is None else ("ranges", "spans", "removed", "kept")

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from alframe.errors import AlframeError, OfflineError
 from alframe.framework.registry import Registry
 from alframe.notes import logger
+from alframe.project.intake.removing import clear_caches
 from alframe.project.project import Project
 from alframe.project.resolver.sight import MODEL_VIEWER
 from alframe.project.training.preparing import Preparing
@@ -41,6 +42,7 @@ class Trainer:
     def __init__(self, project: Project, job: Job = rounds, hear: Callable[[Report], object] = id) -> None:
         self._project, self._job, self._hear = project, job, hear
         self._viewer = project.viewer and MODEL_VIEWER  # a screen's job hears no blind answer
+        self._erasures = project.settings["erasures"]
         self._news = threading.Condition()
         self._worker: Worker | None = None
         self._basis: list[Any] = []
@@ -96,6 +98,9 @@ class Trainer:
         project = self._project
         with self._news:  # so that nobody who waits takes the gap for the job's end
             self.close()
+            if self._erasures != project.settings["erasures"]:
+                self._erasures = project.settings["erasures"]
+                clear_caches(project)
             self._basis, self._asked, self.report = project.basis, {}, saved_report(project)
             if project.labels.active and project.layout.size[1]:
                 given = project.folder.resolve(), project.registry, self._viewer, self._basis, self._job
@@ -129,4 +134,7 @@ def _run(
     with Project.open(folder, registry) as project:
         project.viewer = viewer
         if project.basis == basis:
+            erasures = project.settings["erasures"]
             yield from job(project, inbox)
+            if project.store.settings()["erasures"] != erasures:
+                clear_caches(project)

@@ -6,7 +6,7 @@ from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.views.history import Action, changed_by, in_words, listed_actions
 from alframe.text.ranges import overlap
 from alframe.web import runs
-from alframe.web.passages import COMPARED_CONTEXT, Place, drawn, listing, row
+from alframe.web.passages import COMPARED_CONTEXT, ROW_CONTEXT, ROW_LENGTH, Place, drawn, listing, row
 from alframe.web.routing import ByPerson, Json, Key, Paged, Phrase, call
 from alframe.web.screen import Screen
 
@@ -97,9 +97,10 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
         is_placed = 0 <= first.document < len(project.layout.documents)
         return found | ({"document": first.document, "name": project.shown_name(first.document)} if is_placed else {})
     said, place = shown.statement, Place.of(shown)
-    then = project.standing.at(*place, heard=lambda entry: entry.id <= shown.id).statements
+    opening = place._replace(end=min(place.end, place.start + ROW_LENGTH + ROW_CONTEXT))
+    then = project.standing.at(*opening, heard=lambda entry: entry.id <= shown.id or entry.kind == "undo").statements
     marks = [span for other in then if other.number == shown.id for span in other.spans]  # with those that it kept
     if found["taken_back_by"] is not None:
-        still = (span for span in project.standing.at(*place).spans if span in said.spans)
+        still = (span for span in project.standing.at(*opening).spans if span in said.spans)
         found["confirmed_by"] = sorted({span.source.name for span in still if span.source} - {""})
     return found | row(project, place, marks or said.spans)

@@ -3,7 +3,7 @@ import re
 import sqlite3
 from contextlib import closing
 from datetime import date
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ import pytest
 import alframe
 from alframe.project import Project, recipes
 from alframe.project.log import store
-from alframe.project.log.store import StorageError
+from alframe.project.log.store import StorageError, sqlite_address
 
 RECORDS = [
     {"text": "🚲 Mira rode\r\nto Tartu.", "spans": [{"start": 2, "end": 6, "label": "PER"}], "labelled": [[0, 11]]},
@@ -203,3 +203,8 @@ def test_offline_a_tagger_comes_from_the_quick_recipe_unless_the_encoder_was_ask
     assert "weaker recipe 'default'" in run("train p -o m.alf")
     run("add p --recipe encoder")
     assert "could not be downloaded" in run("train p -o m.alf", code=1)
+
+
+def test_a_path_on_a_server_is_given_to_sqlite_as_it_takes_it():
+    assert sqlite_address(PureWindowsPath(r"\\server\share\a b")) == "file:////server/share/a%20b"
+    assert sqlite_address(PureWindowsPath(r"C:\x")) == "file:///C:/x"

@@ -1,11 +1,13 @@
 """Taking texts out of a project. The truth is a project that never had them, or the same one before."""
 
+import queue
 from pathlib import Path
 
 import pytest
 
 from alframe import AlframeError, Document, Mention, Source, Statement
 from alframe.project import Answer, Outside, Project
+from alframe.project.training import trainer
 from alframe.project.training.report import Report
 from alframe.project.views.progress import progress
 
@@ -17,7 +19,8 @@ import alframe
 class Keeper:
     @staticmethod
     def forget(documents, folder):
-        (folder.parent / "forgotten").write_text(documents[0].text)
+        with open(folder.parent / "forgotten", "a") as file:
+            file.writelines(document.text for document in documents)
 
 @alframe.hookimpl
 def alframe_register(register):
@@ -159,3 +162,20 @@ def test_erasing_leaves_no_trace_and_the_rest_as_it_is(run, was_removed):
     assert (project.documents()[3].text, project.documents()[3].spans) == (private, ())
     for project in projects:
         project.close()
+
+
+def write_late(project, inbox):
+    yield Report(ready=0)
+    inbox.get()
+    project.cache.mkdir(exist_ok=True)
+    (project.cache / "model").write_text(project.texts.documents[0].text)
+
+
+def test_what_a_running_job_writes_of_an_erased_text_goes_too(make):
+    project = make("Zebedee left.", "Mira left.")
+    inbox = queue.SimpleQueue()
+    job = trainer._run(inbox, project.folder, project.registry, None, project.basis, write_late)
+    next(job)
+    project.remove([0], erase=True)
+    inbox.put("go on")
+    assert (list(job), traces(project.folder)) == ([], [])

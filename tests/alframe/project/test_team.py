@@ -74,7 +74,7 @@ def test_whole_documents_go_out_in_turn_and_shared_ones_twice(make, labelling):
         for person, finished in (("bo", {0: {"ann"}}), ("ann", {})):
             other.set_finished(person, 0, False)
             project.refresh()
-            assert project.finished() == finished and project.blind.all()
+            assert project.finished() == finished and not project.blind[0]  # they have seen each other's
 
 
 def test_a_project_is_not_finished_while_a_shared_sentence_lacks_a_reader(make, say):

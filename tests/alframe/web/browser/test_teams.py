@@ -205,3 +205,20 @@ def test_annotators_from_a_file_have_a_history_and_differences(site, look):
     screen.read()
     screen.press("c")
     assert (screen.site.mentions(), screen.site.labelled()) == ([], TEXTS[:1])
+
+
+def test_a_merge_says_what_it_will_do_and_is_taken_back_from_history(pair):
+    ann, _ = pair
+    ann.ask("eases migraine")
+    ann.press("End 1 Enter")
+    ann.site.labelling.project.add_labels(["symptom"])
+    ann.visit("Settings")
+    ann.page.get_by_label("Merge into").first.select_option(label="symptom")
+    ann.shows("only one of the two (1 word) will count as checked for both")
+    ann.click("Merge, and ask again")
+    ann.visit("History")
+    expect(ann.rows.first).to_contain_text("Merged disease into symptom")
+    assert (ann.site.mentions(), ann.site.labelled()) == ([("migraine", "symptom")], [])
+    ann.rows.first.get_by_role("button", name="Take back").click()
+    ann.shows("Taken back by ann")
+    assert ann.site.mentions() == [("migraine", "disease")]

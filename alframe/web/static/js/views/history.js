@@ -27,10 +27,10 @@ function Row(row) {
   const address = answer ? link("label", { answer, from: location.hash }) : link("document", { id: row.document, at: row.start });
   return html`<li key=${action} class=${classes(isGone && "gone")}>
     <div class="text">
-      <span class="action" dir="auto">${words}</span>
+      <p class="action" dir="auto">${words}</p>
       ${row.tokens && html`<${Excerpt} row=${row} />`}
       ${row.confirmed_by?.length > 0 &&
-        html`<span class="small">Some of these marks stay, since ${listed(row.confirmed_by)} gave or confirmed them too.</span>`}
+        html`<p class="small">Some of these marks stay, since ${listed(row.confirmed_by)} gave or confirmed them too.</p>`}
       <span class="small muted">
         ${person && html`<b><bdi class="author">${person}</bdi></b> · `}${moment(time)}
         ${row.name && html` · <${DocumentLink} row=${row} />`}
