@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, Literal
 
 from attrs import Factory, evolve, frozen
@@ -47,13 +48,18 @@ class Entry:
     def person(self) -> str:
         return self.statement.source.name
 
+    @cached_property
+    def extent(self) -> Range:
+        """Kept, since it is asked for at each sentence of an answer that may have thousands."""
+        return self.statement.extent
+
     @property
     def start(self) -> int:
-        return self.statement.extent[0]
+        return self.extent[0]
 
     @property
     def end(self) -> int:
-        return self.statement.extent[1]
+        return self.extent[1]
 
     @property
     def is_given(self) -> bool:

@@ -20,7 +20,7 @@ class Passages:
 
     def add(self, entry: Entry, layout: Layout) -> None:
         said = entry.statement
-        sentences = layout.touching(entry.document, *said.extent)
+        sentences = layout.touching(entry.document, *entry.extent)
         if len(sentences) == 1:
             self._pieces[sentences[0]].append(said)
             return

@@ -61,7 +61,7 @@ class Standing:
             self._passages.add(entry, self._layout)
         sentences: set[int] = set()
         for entry in filter(self._concerns, chain(new, changed)):
-            sentences.update(self._layout.touching(entry.document, *entry.statement.extent))
+            sentences.update(self._layout.touching(entry.document, *entry.extent))
         for passage in self._passages.around(sentences):
             self._update(passage)
 

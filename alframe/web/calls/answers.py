@@ -129,18 +129,15 @@ def _refuse_if_stale(project: Project, given: Answered, answer: Answer) -> None:
     if not (given.finishes or (place.start <= whole.start and whole.end <= place.end)):
         return
     newer = takewhile(lambda entry: entry.id > given.seen, reversed(log.of_document(given.document)))
-    others = [entry for entry in newer if entry.is_given and entry.person != given.person and log.stands(entry.id)]
-    if not others:
+    unseen = {entry.id for entry in newer if entry.is_given and entry.person != given.person}
+    if not unseen:
         return
-    read = RangeIndex(subtract_ranges(answer.ranges, given.hidden))
-    said = Statement(
-        Source(given.person, "person"), read.items, [Mention(*span) for span in answer.spans], answer.labels
-    )
-    for other in project.standing.at(*place).statements:
-        if other.number in {entry.id for entry in others} and any(
-            read.touching(*dispute[:2]) for dispute in resolve([other, said]).disputes
-        ):
-            name = other.source.name
+    theirs = [said for said in project.standing.at(*place).statements if said.number in unseen]
+    source, read = Source(given.person, "person"), RangeIndex(subtract_ranges(answer.ranges, given.hidden))
+    spans = [Mention(*span) for span in answer.spans]
+    for dispute in resolve([*theirs, Statement(source, read.items, spans, answer.labels)]).disputes:
+        if read.touching(dispute.start, dispute.end):
+            name = min(other.name for other in dispute.versions if other != source)
             raise ConflictError(f"{name} has labelled this document meanwhile. Check it as it is now.", stale=True)
 
 
