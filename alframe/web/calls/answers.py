@@ -17,7 +17,7 @@ from alframe.text.statements import Mention, Source, Statement
 from alframe.web.calls.questions import Address, question
 from alframe.web.cards import card_of_answer
 from alframe.web.passages import Place, check_place, named, sentences_around
-from alframe.web.routing import ByPerson, ConflictError, Json, Key, Keyed, Marks, Number, Seconds, call
+from alframe.web.routing import ByPerson, ConflictError, Json, Key, Marks, Number, Seconds, call
 from alframe.web.screen import Screen
 from alframe.web.visibility import blind_ranges, with_spans
 
@@ -80,13 +80,14 @@ def _store_step(screen: Screen, given: Answered) -> None:
     place = check_place(project, Place.of(given))
     newer = list(takewhile(lambda entry: entry.id > given.seen, reversed(project.log.by(given.person))))
     elsewhere = [entry for entry in newer if not entry.key.startswith(f"{given.series}:")]
+    ranges, spans = _undisputed(project, given, place), named(project, given.spans)
     answer = Answer(
         given.person,
         given.key,
         given.document,
-        ranges := _undisputed(project, given, place),
-        named(project, given.spans),
-        sought(project, given.labels),
+        ranges,
+        spans,
+        sought(project, [*given.labels, *(mark[2] for mark in given.spans)]),  # one may be newer than the question
         seen=given.seen,
         origin=given.how,
         focus=given.focus if ranges == [place.bounds] else None,
@@ -108,9 +109,8 @@ def _store_step(screen: Screen, given: Answered) -> None:
     if ranges:
         store(screen, answer, given.hidden)
     elif given.finishes:
-        screen.once(
-            Keyed(person=given.person, key=given.key), lambda: project.set_finished(given.person, place.document)
-        )
+        with project.acting(given.person, given.key):
+            project.set_finished(given.person, place.document)
 
 
 def _refuse_if_answered(screen: Screen, given: Answered, elsewhere: Iterable[Entry]) -> None:

@@ -48,7 +48,8 @@ def history(screen: Screen, given: Filtered) -> Json:
 
 @call("POST", "screen/take-back")
 def take_back(screen: Screen, given: Named) -> Json:
-    screen.project.withdraw(given.person, _entry(screen.project, given).id, given.key)
+    if not screen.project.log.undo_of(entry := _entry(screen.project, given)):  # someone may have been quicker
+        screen.project.withdraw(given.person, entry.id, given.key)
     return screen.changed()
 
 

@@ -201,6 +201,14 @@ def test_a_mark_in_the_document_is_no_conflict_with_an_open_question(pair):
     ann.accept(card, status=409)
 
 
+def test_a_label_that_is_newer_than_the_question_can_be_given(pair):
+    ann, bob = pair(TEXTS)
+    card = ann.card(0, FIRST)
+    bob.post("labels", name="symptom")
+    ann.accept(card, {"migraine": "symptom"})
+    assert ann.mentions() == [("migraine", "symptom")]
+
+
 def test_a_stale_tab_brings_back_no_mark(pair):
     ann, _ = pair(TEXTS)
     mark = ann.mark(0, "Water", "drug")
