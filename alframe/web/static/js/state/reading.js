@@ -195,7 +195,7 @@ export async function catchUp({ shows = false } = {}) {
     labelOf(span.label) ? { ...span, label: labelOf(span.label).id } : [],
   );
   const news = differing(marks, shown);
-  const differs = news.length > 0 || draft.text.sentences.some((each) => holds(known, each) !== isConfirmed(each));
+  const differs = news.length > 0 || draft.spans.some((span) => span.guess && holds(known, span));
   if (differs && !shows) {
     const changedBy = [...new Set(news.map(({ by }) => by))].filter((name) => name && name !== state.person);
     return change({ changedBy, warning });
