@@ -60,6 +60,18 @@ def test_all_that_is_done_in_an_outage_is_saved_after_it_and_its_messages_go(sit
     assert screen.range != answered and screen.site.mentions() == [(answered.split()[0], "PER")]
 
 
+def test_changes_that_waited_are_sent_in_the_order_in_which_they_were_made(site, look):
+    screen = look(site(TRIPS))
+    screen.press("w Home 3")  # it waits too, but is not sent
+    screen.go("document", id=0)
+    screen.site.stop()
+    screen.press("Home 1 z " * 12 + "End 2")
+    screen.site.start()
+    screen.poll()
+    expect(screen.page.locator("#saved")).to_have_text("Saved")
+    assert screen.site.mentions() == [("Tartu", "ORG")]
+
+
 def test_an_answer_about_a_removed_text_can_be_discarded_and_hides_no_other(site, look):
     screen = look(site(TRIPS))
     screen.press("w Home 3")

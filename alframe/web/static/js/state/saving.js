@@ -2,6 +2,7 @@
 // and all that the page says about saving is drawn from that list. So no message outlasts its cause.
 //
 //   what   words for it. One with none is nothing to tell the person about.
+//   turn   its place in the order of sending
 //   at     the address where it was made
 //   stage  "editing"  the person is still at it. If it has a `path`, it is sent when they leave.
 //          "waiting"  for its turn. With a `fault`, it was tried, and is tried again until the server answers.
@@ -18,6 +19,8 @@ const heldHere = new Set(); // another tab's person may still be typing
 const listeners = new Set();
 let lastTurn = 0;
 let sending = Promise.resolve();
+
+const nextTurn = () => (lastTurn = Math.max(Date.now(), lastTurn + 1));
 
 export const unsaved = (id) => shelf.get(id);
 export const allUnsaved = () => shelf.all().sort((one, other) => one.turn - other.turn);
@@ -42,14 +45,13 @@ export function discard(id) {
 // Keeps a change that the person is still making. One with an `objection` is refused without asking the server.
 export function hold(id, { body, ...change }) {
   heldHere.add(id);
-  put({ at: location.hash, ...change, id, stage: "editing", body: { key: newKey(), ...body } });
+  put({ at: location.hash, ...change, id, turn: nextTurn(), stage: "editing", body: { key: newKey(), ...body } });
 }
 
 export function send(id) {
   const change = unsaved(id);
   if (!change?.path || change.stage === "waiting") return;
-  lastTurn = Math.max(Date.now(), lastTurn + 1);
-  put({ ...change, turn: lastTurn, stage: change.objection ? "refused" : "waiting", fault: change.objection });
+  put({ ...change, turn: nextTurn(), stage: change.objection ? "refused" : "waiting", fault: change.objection });
   flush();
 }
 
