@@ -62,10 +62,13 @@ def test_all_that_is_done_in_an_outage_is_saved_after_it_and_its_messages_go(sit
 
 def test_changes_that_waited_are_sent_in_the_order_in_which_they_were_made(site, look):
     screen = look(site(TRIPS))
-    screen.press("w Home 3")  # it waits too, but is not sent
+    for number, text in enumerate(TRIPS):  # these are kept among them, and are not sent
+        for word in text.split()[:2]:
+            screen.ask(word, number)
+            screen.press("Home 3")
     screen.go("document", id=0)
     screen.site.stop()
-    screen.press("Home 1 z " * 12 + "End 2")
+    screen.press("Home 1 z " * 8 + "End 2")
     screen.site.start()
     screen.poll()
     expect(screen.page.locator("#saved")).to_have_text("Saved")
