@@ -140,9 +140,17 @@ def test_a_reader_is_warned_of_a_colleagues_marks_and_sees_them_before_finishing
     bob.click("Mark as done")
     bob.shows("Not saved. ann has labelled this document meanwhile")
     assert bob.marks() == bob.site.mentions() == [("Mira", "PER"), ("Riga", "LOC")]
+    bob.press("d")
+    ann.mark("Jaan", "3")
+    bob.site.stop()
+    bob.click("Mark as done")
+    bob.go("documents")
+    bob.site.start()
+    bob.poll()
+    bob.click("Open it", "link")
     bob.press("d Enter")
     bob.hides("Not saved")
-    assert len(bob.site.mentions()) == 2 and bob.site.labelled() == ["Mira left Tartu. Jaan left Riga."]
+    assert len(bob.site.mentions()) == 3 and bob.site.labelled() == ["Mira left Tartu. Jaan left Riga."]
 
 
 def test_a_flag_shows_at_once_beside_its_words(site, look):

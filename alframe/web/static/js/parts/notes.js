@@ -54,7 +54,8 @@ export function flag(document, draft, then) {
     return html`<form class="stack narrow" onSubmit=${onSubmit}>
       <h2 id="dialog-title">Flag for the team</h2>
       <p class="muted" dir="auto">${words}</p>
-      <input name="comment" aria-label="Comment" placeholder="What is unclear?" ...${WORDS} maxlength="2000" />
+      <input name="comment" aria-label="Comment" placeholder="What is unclear?" title="Write a few words."
+        ...${WORDS} maxlength="2000" />
       <div class="controls">
         <button class="primary">Flag</button>
         <button type="button" class="quiet" onClick=${close}>Cancel</button>

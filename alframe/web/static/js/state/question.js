@@ -9,7 +9,18 @@
 // An edited question is held as an unsaved change, and comes back whenever that question does.
 
 import { Draft } from "../text/draft.js";
-import { coincide, differing, given, hull, outerFirst, rangeOf, touching, triple, widened, without } from "../text/ranges.js";
+import {
+  coincide,
+  differing,
+  given,
+  hull,
+  outerFirst,
+  rangeOf,
+  touching,
+  triple,
+  widened,
+  without,
+} from "../text/ranges.js";
 import { Text } from "../text/text.js";
 import { quoted } from "../words.js";
 import { labelOf, taskOf } from "./labels.js";

@@ -20,7 +20,7 @@ import { Text } from "../text/text.js";
 import { labelOf, taskOf } from "./labels.js";
 import { READING_MS } from "./question.js";
 import { here, link } from "./route.js";
-import { discard, flush, hold, onAnswer, save, unsaved, waiting } from "./saving.js";
+import { allUnsaved, discard, flush, hold, onAnswer, save, waiting } from "./saving.js";
 import { get, newKey } from "./server.js";
 import { state, update } from "./store.js";
 
@@ -47,6 +47,7 @@ export async function openDocument() {
     update({
       reading: { sheet, draft, known, series: newKey(), edits: 0, past: [], shownTo: 0, editedAt: performance.now() },
     });
+    dropStale();
   } catch (error) {
     if (state.route === route) update({ reading: { fault: error.message } });
   }
@@ -64,14 +65,19 @@ function saveHere(path, body) {
   return save(`an edit of ${name}`, path, { document, ...body }, { at, document });
 }
 
-// What was refused must not stay on the screen as if it were saved. A confirmation that came too late is not kept.
-onAnswer(({ id, document }, reply) => {
-  if (reply || !state.reading?.draft || document !== state.reading.sheet.document) return;
-  const { refusal, fault } = unsaved(id) ?? {};
-  if (refusal?.stale) {
+// A confirmation that came too late is not kept: the person is shown the document as it is, and confirms again.
+function dropStale() {
+  for (const { id, document, refusal, fault } of allUnsaved()) {
+    if (!refusal?.stale || document !== state.reading.sheet.document) continue;
     discard(id);
     warn(`Not saved. ${fault}`);
   }
+}
+
+// What was refused must not stay on the screen as if it were saved.
+onAnswer(({ document }, reply) => {
+  if (reply || !state.reading?.draft || document !== state.reading.sheet.document) return;
+  dropStale();
   catchUp({ shows: true });
 });
 

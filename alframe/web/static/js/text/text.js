@@ -6,7 +6,7 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10ff
 const LONGEST_BLOCK = 1500; // characters of a paragraph that are drawn together
 const graphemes = new Intl.Segmenter();
 
-export const lengthOf = (string) => [...string].length;
+const lengthOf = (string) => [...string].length;
 
 export class Text {
   constructor({ text, offset, tokens = [], sentences = [] }) {
