@@ -21,7 +21,7 @@ def test_choosing_a_label_for_the_next_word_changes_nothing(site, look, view):
     screen.ask(TRIP) if view == "question" else screen.go("document", id=0)
     steps = [
         (lambda: None, []),
-        (lambda: screen.mark("Mira", "3"), [("Mira", "PER")]),
+        (lambda: screen.press("3") or screen.word("Mira").dblclick(), [("Mira", "PER")]),
         (lambda: screen.drag_edge("mark", "end", "Kask"), [("Mira Kask", "PER")]),
         (lambda: screen.click("Undo"), [("Mira", "PER")]),
         (lambda: cross_out(screen, "Mira"), []),
@@ -61,6 +61,14 @@ def test_the_brackets_hold_only_what_is_changed(make, host, no_model, look):
     cross_out(screen, "Yesterday")  # an answer, so that its removal must be saved
     screen.press("Enter")
     assert (screen.site.labelled(), screen.site.mentions()) == (["Yesterday Mira Kask"], [])
+
+
+def test_a_double_click_in_a_mark_puts_another_inside_it(site, look):
+    screen = look(site(["The Bank of Tartu closed"], task="nested"))
+    screen.ask("Bank of Tartu")
+    screen.drag(screen.word("Bank"), screen.word("Tartu"))
+    screen.word("Tartu").dblclick()
+    assert (screen.marks(), screen.selected) == ([("Bank of Tartu", "LOC"), ("Tartu", "LOC")], "")
 
 
 def test_the_keys_reach_everything(site, look):

@@ -119,7 +119,7 @@ class Hands:
     def click(self):
         *word, point = self.rng.choice(self.shown.words)
         is_marked = touching(self.shown.spans, word)
-        self.screen.page.mouse.click(*point)
+        self.screen.page.mouse.click(*point, click_count=self.rng.choice([1, 1, 2]))
         self.changed_only(word if self.is_nested or not is_marked else None, lets_go=not is_marked)
         assert (*word, self.shown.pen) in self.shown.marks or (is_marked and self.shown.selected)
 
@@ -157,7 +157,7 @@ class Hands:
 
     def move(self):
         keys = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End", "Escape", "j t Enter", "j r Enter"]
-        self.screen.press(self.rng.choice(keys))
+        self.screen.press(self.rng.choice([*keys, "w", "[", "]"]))
         self.changed_only(lets_go=False)
 
     def stretch(self):

@@ -28,7 +28,7 @@ function spanOf(target, draft) {
 }
 
 // Selects what the pointer reaches, which is at first `bounds`. `finish` is given the draft and, if it moved, where to.
-function drag({ draft, edit }, { bounds, reach, finish }) {
+function drag({ draft, edit }, { bounds, reach, finish, repeats }) {
   const events = new AbortController();
   const on = (type, act) => addEventListener(type, act, { signal: events.signal });
   const editThis = (step) => edit((now) => (now.text === draft.text ? step(now) : now)); // if it is still shown
@@ -40,6 +40,7 @@ function drag({ draft, edit }, { bounds, reach, finish }) {
     moved = reached;
     editThis((now) => now.select(moved));
   });
+  on("mousedown", ({ detail }) => detail > 1 && !repeats && events.abort()); // a double click counts once
   on("pointerup", () => editThis((now) => finish(now, moved)));
   on("pointercancel", () => editThis((now) => now.letGo()));
   for (const type of ["pointerup", "pointercancel"]) on(type, () => events.abort());
@@ -52,13 +53,14 @@ function dragEdge(editor, { start, end }, edge, finish) {
 // A click on a span selects it. Where spans nest, a second click labels the word inside it.
 function dragWords(editor, first, clicked) {
   const { task, chosen } = editor.draft;
-  const goesInside = state.tools.byLetter || (task.nested && clicked === chosen);
+  const isAgain = task.nested && clicked && clicked === chosen;
+  const goesInside = state.tools.byLetter || isAgain;
   const selects = clicked && (!goesInside || coincide(clicked, first));
   const finish = (now, moved) => {
     if (!task.spans) return moved ? now : now.selectAt(first);
     return selects && !moved ? now.select(clicked) : now.select(moved ?? first).label(pen());
   };
-  drag(editor, { bounds: first, reach: (unit) => hull([first, unit]), finish });
+  drag(editor, { bounds: first, reach: (unit) => hull([first, unit]), finish, repeats: isAgain });
 }
 
 // `editor` has the `draft` and `edit`, and with brackets the `least` that the range must hold.
