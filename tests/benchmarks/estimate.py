@@ -1,8 +1,8 @@
 """Does the estimate tell the truth? Simulated projects, each scored on documents that it never had.
 
 python estimate.py --dev --seeds 2        the corpora's dev halves: use these while changing anything
-python estimate.py --seeds 6
-python estimate.py --recipe encoder --kinds plain few --seeds 1
+python estimate.py --seeds 7
+python estimate.py --recipe encoder --quick --corpora conll2003 jnlpba clean llm --seeds 1
 
 A corpus is split into the project's documents and the new ones at random. The person is the judge's skimmer.
 """
@@ -16,12 +16,13 @@ from collections import defaultdict
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
+from unittest import mock
 
 import harness  # noqa: F401 (puts the judge on the path)
 import numpy as np
 from attrs import evolve
 from clock import READERS
-from corpora import CORPORA, EXTRA, read, word_lists
+from corpora import CORPORA, EXTRA, POOL_WORDS, read, word_lists
 from threadpoolctl import threadpool_limits
 
 import alframe
@@ -63,7 +64,7 @@ def documents_of(*paths):
     """Labelled documents. A file with no marks between its texts gives stretches of many."""
     documents = []
     for path in paths:
-        split = read(path, "nested" if path.parent.name == NOVELS else "ner", None, "utf-8", None)
+        split = read(path, "nested" if path.parent.name == NOVELS else "ner", None, "utf-8", POOL_WORDS)
         split.spans = [[span for span in row if is_outermost(span, row)] for row in split.spans]
         numbers = split.documents if any(split.documents) else np.arange(len(split.tokens)) // STRETCH
         for _, rows in groupby(zip(numbers, split.tokens, split.spans, strict=True), lambda row: row[0]):
@@ -159,24 +160,29 @@ class Trial:
     def row(self):
         self.follow()
         project, began = self.project, time.process_time()
-        [*_, found] = [None, *estimating(project, self.model)]
+        with mock.patch("alframe.project.training.estimating.tally", wraps=tally) as tallying:
+            [*_, found] = [None, *estimating(project, self.model)]
         row = {"minutes": round(self.seconds / 60), "seconds": time.process_time() - began}
         if not (found and found["stands_for"] == "all"):
             return row | {"known": bool(found)}
-        tagger = project.tagger() if self.args.saved else self.quick_tagger()
         new = alframe.Corpus.from_documents(self.new)
+        with self.model.with_audit(project):
+            tagger = self.model.loop.quick_tagger(new) if self.args.quick else project.tagger()
         row |= {"truth": alframe.score(new.spans.only(tagger.labels), tagger.best(new)).f1, **found["f1"]}
-        own = alframe.Corpus.from_documents([self.truth[text.text] for text in project.texts.documents])
+        texts = alframe.Corpus.from_documents([self.truth[text.text] for text in project.texts.documents])
+        gold = evolve(texts.spans, characters=None).only(tagger.labels)
         given = project.standing.flat_spans(project.standing.spans).only(tagger.labels)
-        filled = alframe.Spans.union([given, tagger.best(own).within(~project.standing.settled)])
-        exported = alframe.score(evolve(own.spans, characters=None).only(tagger.labels), filled).f1
-        return row | {"pool": found["pool_f1"] | {"truth": exported}, "before": self.width_before()}
+        filled = alframe.Spans.union([given, tagger.best(texts).within(~project.standing.settled)])
+        row |= {"pool": found["pool_f1"] | {"truth": alframe.score(gold, filled).f1}, "before": self.width_before()}
+        return row | {"in_full": self.in_full(gold, tallying.call_args_list[0].args[3])}
 
-    def quick_tagger(self):
-        from alframe.project.training.quick import quick_tagger
-
-        with self.model.with_audit(self.project):
-            return quick_tagger(self.model.loop, alframe.Corpus.from_documents(self.new), without=np.empty(0, int))
+    def in_full(self, gold, predicted):
+        """The estimate if every sentence of the withheld documents were labelled. It has the bias, and less noise."""
+        project = self.project
+        sample, groups = project.audit.test(project.standing), project.audit.groups
+        weights = np.bincount(groups[sample.sentences], sample.weights, groups.max() + 1)[groups]
+        counts = tally(project.pool, np.arange(len(groups)), gold, predicted).sum(axis=1)
+        return ratios(weights / np.bincount(groups)[groups] @ counts)[2]
 
     def width_before(self):
         """Of release 0.2.0's interval: the rounds' own tags for the test sentences, resampled by sentence."""
@@ -243,20 +249,24 @@ def summary(name, rows):
         table = 100 * np.array([[own[key] for key in ("low", "value", "high", "truth")] for own in figures])
         low, value, high, truth = table.reshape(-1, 4).T
         holds = (low - 0.05 <= truth) & (truth <= high + 0.05)
-        cells += [f"{holds.mean():.0%}", f"{np.mean(value - truth):+.1f}", f"{np.mean(high - low):.0f}"]
+        cells += [f"{holds.mean():.0%}", f"{np.mean(high - low):.0f}", mean(value - truth)]
+        if figures is shown:
+            cells.append(mean([100 * row["in_full"] for row in shown] - truth))
     return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def mean(errors):
+    return f"{errors.mean():+.1f} ± {errors.std() / np.sqrt(len(errors)):.1f}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--corpora", nargs="+", help="only these")
-    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--seeds", type=int, default=7)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--recipe", default="default")
-    parser.add_argument(
-        "--saved", action="store_true", help="score Project.tagger(), not a quick tagger that tags alike"
-    )
+    parser.add_argument("--quick", action="store_true", help="score a quick tagger, which has no network, as the truth")
     parser.add_argument("--rows", type=Path, help="a file of JSON Lines to add the rows to")
     args, rows = parser.parse_args(), []
     threadpool_limits(1)
@@ -280,9 +290,8 @@ def main():
 
 
 def report(rows):
-    print(
-        "| Kind | Projects | Figures | Covered | Error | Width | Pool: covered | Error | Width |\n" + "|---" * 9 + "|"
-    )
+    print("| Kind | Projects | Figures | Covered | Width | Error | In full | Pool: covered | Width | Error |")
+    print("|---" * 10 + "|")
     for kind in dict.fromkeys(row["kind"] for row in rows):
         print(summary(kind, [row for row in rows if row["kind"] == kind]))
     print(summary("all", rows))

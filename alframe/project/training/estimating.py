@@ -24,7 +24,7 @@ from alframe.text.spans import Spans
 
 # A model that lacks some answers is a little worse. So each lacks about this share, but there are at most so many.
 WITHHELD, MOST_MODELS = 0.1, 6
-FEWEST_MENTIONS, FEWEST_OF_A_LABEL = 3, 5
+FEWEST_MENTIONS, FEWEST_OF_A_LABEL = 3, 10
 DOUBTED_WORDS = 50_000  # of the pool, in whose documents the model's doubt is summed
 UNSUSPECTED = 0.05  # the chance that a span is wrong although the model has no doubt
 

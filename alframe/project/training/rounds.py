@@ -32,8 +32,9 @@ def current_report(project: State) -> Report:
     if report.measured == _measured(project, project.recipe_name):
         return report
     with project.seen_by(MODEL_VIEWER):
-        if project.audit.test(project.standing) is None:
-            return report if report.is_measured(project) else Report()
+        # With nothing to measure, advice alone is not worth a slow recipe's time.
+        if not project.audit.test(project.standing) and (project.stand_in or not project.standing.answered.any()):
+            return report if report.is_measured(project) else Report(learned=report.learned)
         try:
             work = Rounds(project, usable_loop(project, project.audit.held_out))
         except AlframeError as error:
@@ -62,6 +63,8 @@ class _Chore:
 
 
 class Rounds:
+    """It estimates one fit at a time, so that an answer that comes meanwhile soon gives fresh questions."""
+
     def __init__(self, project: State, model: ProjectLoop) -> None:
         self._project, self.model, self.report = project, model, saved_report(project)
         self._tagging, self._measuring = _Chore(), _Chore()

@@ -78,6 +78,7 @@ class Audit:
         self._starts = offsets_of(self._lengths[self.order])[:-1]  # of each sentence, in `_tokens`
         self.is_one_text: Bools = self._in_one_text(self._wanted) | self._in_one_text(self._files)
         self.groups: Ints = self._grouped()
+        self._latest: tuple[object, list[_Part]] = None, []
 
     def waiting(self, standing: Standing) -> Ints:
         """The sentences still to ask, in order: first those of the part that has the fewest for its size."""
@@ -155,6 +156,11 @@ class Audit:
         return [part for part in parts if self.worth(part.sample) >= max(FEWEST_SENTENCES * self._share(part), 1)]
 
     def _sampled(self, standing: Standing) -> list[_Part]:
+        if self._latest[0] != (state := (standing, standing.revisions.max(initial=0))):
+            self._latest = state, self._parts_now(standing)
+        return self._latest[1]
+
+    def _parts_now(self, standing: Standing) -> list[_Part]:
         """Documents that were labelled from top to bottom are no random choice, so they stand only for themselves."""
         whole, (labelled, skipped) = self._wanted & self._labelled(standing), self._states(standing)
         parts = [self._census(whole)]

@@ -66,10 +66,8 @@ def latest_estimate(project: State, report: Report) -> Json | None:
     """One from before texts were added is about the earlier ones alone."""
     if not (report.estimate and report.measured):
         return None
-    is_outgrown = (
-        report.measured["documents"] != len(project.texts.documents) and report.estimate["stands_for"] == "all"
-    )
-    if is_outgrown and project.audit.untested(project.standing) >= REAL_PART:
+    has_grown = report.measured["documents"] != len(project.texts.documents)
+    if has_grown and report.estimate["stands_for"] == "all" and project.audit.untested(project.standing) >= REAL_PART:
         return report.estimate | {"stands_for": "tested", "pool_f1": None}
     return report.estimate
 
@@ -92,10 +90,8 @@ def _meaning(found: Json) -> str:
 def _obstacle(project: State, report: Report) -> str:
     """Why there is no estimate."""
     audit, standing = project.audit, project.standing
-    done, waiting, untested = (
-        *map(audit.worth, (audit.sample(standing), audit.waiting(standing))),
-        audit.untested(standing),
-    )
+    done, waiting = audit.worth(audit.sample(standing)), audit.worth(audit.waiting(standing))
+    untested = audit.untested(standing)
     if done + waiting < FEWEST_SENTENCES or (untested >= REAL_PART and not waiting):
         return "There are too few sentences to test the model on. Add more texts."
     if (reopened := audit.reopened(standing)) and len(project.labels.names) > 1 and untested >= REAL_PART:
