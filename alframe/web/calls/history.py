@@ -3,6 +3,7 @@
 from alframe.errors import AlframeError
 from alframe.project import Project
 from alframe.project.log.entries import IMPORT, Entry
+from alframe.project.log.store import Out
 from alframe.project.views.history import Action, changed_by, in_words, listed_actions
 from alframe.text.ranges import overlap
 from alframe.web import runs
@@ -94,6 +95,9 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
         "texts": sum(len(entry.details["new"]) for entry in action if entry.kind == "add"),
         "answer": first.id if is_single and first.origin != "document" else None,
     }
+    if first.kind == "remove" and len(texts := first.details["texts"]) == 1:
+        is_erasable = texts[0] in project.texts.removed - project.store.removed(Out.ERASED)
+        found["erasable"] = is_erasable and {"document": texts[0], "name": project.shown_name(texts[0])}
     if not shown:
         is_placed = 0 <= first.document < len(project.layout.documents)
         return found | ({"document": first.document, "name": project.shown_name(first.document)} if is_placed else {})

@@ -35,9 +35,12 @@ def acting(people, act):
     return [entry.key for entry in project.log.entries[last : last + 1]]
 
 
-def draw(rng, project, step):
+def draw(rng, project, step, last):
     who, document, number = rng.randrange(2), rng.choice([n for n in project.texts.numbers if n < 3]), rng.randrange(2)
     document, names = int(document), project.labels.names
+    stays = last and last.editor is not None and rng.random() < 0.6
+    if stays:  # in the same sentence
+        who, (document, number) = last.editor, min(last.places)
     word, text, (label, other) = rng.choice(WORDS[document, number]), sentence(document, number), rng.sample(names, 2)
     here, whole = frozenset([(document, number)]), frozenset([(document, 0), (document, 1)])
     named, both, every = frozenset([label]), frozenset([label, other]), frozenset(project.labels.current_names())
@@ -76,7 +79,9 @@ def draw(rng, project, step):
         Deed("label", labels(name=f"new{step}"), labels=frozenset([f"new{step}"])),
         Deed("rename", labels(label=label, name=f"{label}{step}"), labels=frozenset([label, f"{label}{step}"])),
     ]
-    deeds += deeds[:4]
+    if stays:
+        return rng.choice(deeds[:4])
+    deeds += deeds[:1] * 4
     if len(names) > 2:
         deeds += [Deed("merge", labels(label=label, merge_into=other), labels=both)]
         deeds += [Deed("delete", labels(label=label, delete=True), marked_with(project, label), named)]
@@ -124,7 +129,7 @@ def walk(pair, seed, steps):
     rng, people, done, kinds = random.Random(seed), pair(TEXTS, LABELS), [], []
     project = people[0].project
     for step in range(steps):
-        deed = draw(rng, project, step)
+        deed = draw(rng, project, step, done[-1][0] if done else None)
         done.append((deed, [key for key in deed.do(people) if project.log.with_key(key)]))
         free = [
             n
@@ -150,10 +155,10 @@ def walk(pair, seed, steps):
 
 
 def test_taking_back_gives_what_never_doing_it_gives(pair):
-    kinds = {kind for seed in range(12) for kind in walk(pair, seed, 12)}
+    kinds = {kind for seed in range(16) for kind in walk(pair, seed, 12)}
     assert len(kinds) >= 10
 
 
 @pytest.mark.slow
 def test_so_it_does_for_every_kind_of_action_in_long_walks(pair):
-    assert len({kind for seed in range(100, 160) for kind in walk(pair, seed, 24)}) == 18
+    assert len({kind for seed in range(100, 200) for kind in walk(pair, seed, 24)}) == 18

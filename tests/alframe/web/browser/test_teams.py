@@ -222,3 +222,13 @@ def test_a_merge_says_what_it_will_do_and_is_taken_back_from_history(pair):
     ann.rows.first.get_by_role("button", name="Take back").click()
     ann.shows("Taken back by ann")
     assert ann.site.mentions() == [("migraine", "disease")]
+
+
+def test_a_removed_text_can_be_erased_from_its_row_in_history(pair):
+    ann, _ = pair
+    ann.site.labelling.project.remove([1])
+    ann.visit("History")
+    ann.click("Erase")
+    ann.page.get_by_role("dialog").get_by_role("button", name="Erase").click()
+    ann.shows("Erased 1 text")
+    assert not [path for path in ann.site.folder.iterdir() if b"Heparin" in path.read_bytes()]

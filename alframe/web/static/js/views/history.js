@@ -3,6 +3,7 @@
 import { classes, html } from "../html.js";
 import { confirm, DocumentLink, Excerpt, Filter, Heading, Rows, SearchBox } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
+import { askToErase } from "../parts/removal.js";
 import { link } from "../state/route.js";
 import { save } from "../state/saving.js";
 import { state } from "../state/store.js";
@@ -39,6 +40,7 @@ function Row(row) {
     <div class="aside">
       ${badge && html`<bdi class="badge">${badge}</bdi>`}
       ${!isGone && row.tokens && html`<a class="button slim" href=${address}>Change</a>`}
+      ${row.erasable && html`<button class="slim" onClick=${() => askToErase(row.erasable)}>Erase</button>`}
       ${isGone
         ? html`<button class="slim" onClick=${() => send("screen/bring-back", row, "the return of")}>Bring back</button>`
         : !row.is_final && html`<button class="slim" onClick=${() => takeBack(row)}>Take back</button>`}
