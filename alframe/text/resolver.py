@@ -66,7 +66,7 @@ def difference(ones: Collection[Mention], others: Collection[Mention]) -> Differ
 def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = (), flat: bool = False) -> Resolution:
     """The oldest comes first. One whose number is `withdrawn` says nothing, but what it corrected stays gone.
 
-    Where spans are `flat`, an edit's span leaves no room for an older one of any label.
+    Where spans are `flat`, an edit overrules the spans of any label where it adds or removes one.
     """
     claims = [_Claim(said) for said in statements if not said.source.is_guess]
     peers = []
@@ -82,10 +82,9 @@ def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = (), fl
                     older.give_way(newer)
             elif old.number in withdrawn or new.number in withdrawn:
                 continue
-            elif old.source.kind == "file":
-                older.give_way(newer)
-            elif new.source.kind == "file":
-                newer.give_way(older)
+            elif "file" in (old.source.kind, new.source.kind):
+                file, other = (older, newer) if old.source.kind == "file" else (newer, older)
+                file.give_way(other, flat and other.said.removed is not None)
             else:
                 peers.append((older, newer))
     left = {claim: claim.remainder() for claim in claims if claim.said.number not in withdrawn}
@@ -162,19 +161,24 @@ class _Claim:
 
         return [span for span in own if other._ranges.holds(*span[:2]) or has_rival(span)]
 
-    def give_way(self, other: "_Claim") -> None:
-        self._lose(self.denied_by(other), other)
+    def give_way(self, other: "_Claim", to_any_label: bool = False) -> None:
+        lost = self.denied_by(other)
+        for span in self.spans_at(*other.extent) if to_any_label else ():
+            if (across := other.spans_at(*span[:2])) and span not in across:
+                lost.append(span)
+        self._lose(lost, other)
 
     def applied_to(self, olders: Sequence["_Claim"], withdrawn: Collection[int], flat: bool) -> "_Claim":
         """Makes an edit's changes to the claims that it follows, and gives the whole that its author then says."""
-        said, kept, removed = self.said, set(self.said.kept), set(self.said.removed or ())
+        said, kept = self.said, set(self.said.kept)
+        changed = RangeIndex([*said.spans, *(said.removed or ())])
         standing: dict[bool, set[Mention]] = {True: set(), False: set()}  # by whether they are its author's
         for older in olders:
             lost = []
             for span in older.spans_at(*self.extent):
-                if span in (across := self.spans_at(*span[:2])):
+                if span in self.spans_at(*span[:2]):
                     continue
-                if span not in kept and (span in removed or (across and (flat or self._would_find(span)))):
+                if span not in kept and changed.touching(*span[:2]) and (flat or self._would_find(span)):
                     lost.append(span)
                 elif older.said.number not in withdrawn and not any(map(self.follows, older._lost.get(span, ()))):
                     standing[older.said.source == said.source].add(span)

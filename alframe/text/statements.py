@@ -60,8 +60,8 @@ class Mention(_Triple):
 class Statement:
     """A source looked at these ranges, for these labels, and found these spans, which may overlap.
 
-    An edit is a statement that has `removed`. Of the spans that its author had seen, it overrules only those, and it
-    does not repeat the author's own. So it keeps its meaning when an earlier statement is taken back.
+    An edit is a statement that has `removed`. It overrules what its author had seen only where it adds or removes a
+    span, and does not repeat the author's own. So it keeps its meaning when an earlier statement is taken back.
     """
 
     source: Source

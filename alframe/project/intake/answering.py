@@ -169,9 +169,12 @@ def _as_edit(project: State, answer: Answer, said: Statement) -> Statement:
     new = identified(project, answer.document, [span for span in said.spans if span not in earlier])
     spans = sorted([*new, *(earlier[span] for span in said.spans if span in earlier and span not in made)])
 
+    crowding = RangeIndex(() if project.task.nested else set(spans) - undisputed)
+
     def is_removed(span: Mention) -> bool:
         across = given.touching(*span[:2])
-        return said.looks_for(span.label) and span not in across and (read.holds(*span[:2]) or bool(across))
+        is_judged = said.looks_for(span.label) and (read.holds(*span[:2]) or across)
+        return span not in across and bool(is_judged or crowding.touching(*span[:2]))
 
     removed = list({(span, span.label_id): span for span, _ in there if is_removed(span)}.values())
     kept = sorted(map(earlier.__getitem__, earlier.keys() - {*spans, *removed}))

@@ -84,7 +84,7 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
     log, first = project.log, action[0]
     fate = log.undo_of(first) or (log.fate(first.id) if not first.batch else None)
     is_single = shown and not (first.origin == IMPORT or first.details or (first.origin == "search" and first.batch))
-    found = {
+    found: Json = {
         "action": first.key,
         "words": in_words(project, action),
         "person": first.person if first.origin != IMPORT else "",

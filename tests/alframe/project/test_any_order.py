@@ -37,9 +37,6 @@ class Said(NamedTuple):
     sought: frozenset  # labels go by the name that they were first given
     seen: int
 
-    def is_edit_of(self, other):
-        return self.who != FILE and self.number > other.number and (self.who == other.who or other.number <= self.seen)
-
 
 class Naive:
     """For each word and label, every source's yes or no."""
@@ -71,7 +68,7 @@ class Naive:
 
         def denies(one, other):
             tag, given = self.now(other.tags[word]), self.now(one.tags[word])
-            is_crowded_out = one.is_edit_of(other) and given is not None and other.tags[word] not in one.sought
+            is_crowded_out = one.who != FILE and given is not None and other.tags[word] not in one.sought
             return tag not in (None, given) and (other.tags[word] in one.sought or is_crowded_out)
 
         for said in live:

@@ -209,6 +209,14 @@ def test_a_label_that_is_newer_than_the_question_can_be_given(pair):
     assert ann.mentions() == [("migraine", "symptom")]
 
 
+def test_a_mark_leaves_no_room_for_a_later_files_or_for_a_dispute(pair):
+    ann, bob = pair(TEXTS, ["disease", "drug", "brand"])
+    disputed(ann, bob)
+    ann.mark(0, "Aspirin", "brand")
+    ann.project.add([Document(TEXTS[0], [Mention(0, 7, "drug")], [(0, 7)])])
+    assert (ann.reply["state"]["disputes"], ann.mentions()) == (0, [("Aspirin", "brand"), ("migraine", "disease")])
+
+
 def test_a_stale_tab_brings_back_no_mark(pair):
     ann, _ = pair(TEXTS)
     mark = ann.mark(0, "Water", "drug")

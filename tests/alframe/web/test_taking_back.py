@@ -42,6 +42,9 @@ def draw(rng, project, step, last):
     if stays:  # in the same sentence
         who, (document, number) = last.editor, min(last.places)
     word, text, (label, other) = rng.choice(WORDS[document, number]), sentence(document, number), rng.sample(names, 2)
+    there = {span.label for span in project.standing.at(document).spans if span.start == TEXTS[document].index(word)}
+    if label in there:  # the page sends only changes
+        label, other = other, label
     here, whole = frozenset([(document, number)]), frozenset([(document, 0), (document, 1)])
     named, both, every = frozenset([label]), frozenset([label, other]), frozenset(project.labels.current_names())
     span = Mention(TEXTS[document].index(word), TEXTS[document].index(word) + len(word), label)
@@ -65,7 +68,6 @@ def draw(rng, project, step, last):
     guess = Statement(Source(f"llm{step}", "guess"), [span[:2]], [span])
     deeds = [
         Deed("mark", lambda p: [p[who].mark(document, word, label)], here, named, who),
-        Deed("unmark", lambda p: [p[who].mark(document, word, None)], here, every, who),
         Deed("sentence", lambda p: [p[who].confirm(document, text)], here, editor=who),
         Deed("finish", lambda p: [p[who].finish(document)], whole, editor=who),
         Deed("answer", lambda p: [p[who].accept(given(p[who].card(document, text)), {word: label})], here, named),
@@ -79,9 +81,10 @@ def draw(rng, project, step, last):
         Deed("label", labels(name=f"new{step}"), labels=frozenset([f"new{step}"])),
         Deed("rename", labels(label=label, name=f"{label}{step}"), labels=frozenset([label, f"{label}{step}"])),
     ]
+    unmarks = [Deed("unmark", lambda p: [p[who].mark(document, word, None)], here, every, who)] * 3 * bool(there)
     if stays:
-        return rng.choice(deeds[:4])
-    deeds += deeds[:1] * 4
+        return rng.choice(deeds[:3] + unmarks)
+    deeds += deeds[:1] * 4 + unmarks
     if len(names) > 2:
         deeds += [Deed("merge", labels(label=label, merge_into=other), labels=both)]
         deeds += [Deed("delete", labels(label=label, delete=True), marked_with(project, label), named)]
