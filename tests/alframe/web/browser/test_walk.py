@@ -246,8 +246,9 @@ class Walk:
         screen.hides("was changed")
         after = self.stored()
         assert after[number][0] == Shown.on(screen).marks == marks
-        # What is read never cuts a mark, so it gives way to one that reaches out of it.
-        assert read - {at for start, end, _ in marks for at in range(start, end)} <= after[number][1] <= read
+        # Where a mark reaches out of what was read, its words may become unknown again. No others do.
+        marked = {at for start, end, _ in marks | before[number][0] for at in range(start, end)}
+        assert read - marked <= after[number][1] <= read
         assert after[:number] + after[number + 1 :] == before[:number] + before[number + 1 :]
 
     def through(self, trouble, screen, act):

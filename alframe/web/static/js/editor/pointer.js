@@ -65,18 +65,19 @@ function dragWords(editor, first, clicked) {
 
 // `editor` has the `draft` and `edit`, and with brackets the `least` that the range must hold.
 export function press(event, editor) {
-  const { draft, edit, least } = editor;
+  const { draft, least } = editor;
   if (event.button) return;
   const span = spanOf(event.target, draft);
   const { of, edge } = event.target.dataset;
   const unit = unitAt(event, draft.text);
+  const click = (finish) => drag(editor, { reach: () => null, finish });
   const resize = (now, moved) => (moved ? now.select(span).resize(moved).letGo() : now.select(span));
   const bracket = (now, moved) => now.withRange(moved ? hull([moved, least]) : now.range).letGo();
   setTools({ jump: null, digits: "" });
-  if (event.target.matches(".remove")) edit((now) => now.remove([span]));
+  if (event.target.matches(".remove")) click((now) => now.remove([span]));
   else if (of === "span") dragEdge(editor, span, edge, resize);
   else if (of === "range") dragEdge(editor, draft.range, edge, bracket);
-  else if (unit && event.shiftKey && draft.hasSelection) edit((now) => now.resize(hull([now.selection, unit])));
+  else if (unit && event.shiftKey && draft.hasSelection) click((now) => now.resize(hull([now.selection, unit])));
   else if (unit) dragWords(editor, unit, span);
-  else edit((now) => (span ? now.select(span) : now.letGo()));
+  else click((now) => (span ? now.select(span) : now.letGo()));
 }
