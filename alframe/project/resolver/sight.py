@@ -39,6 +39,9 @@ class SeenLog(Log):
 
         return {person: seconds(person) for person in self._seconds_by}
 
+    def affected_by(self, entry: Entry) -> list[Entry]:
+        return self._shown(self._whole.affected_by(entry))
+
     def follow(self, changed: Iterable[int]) -> None:
         """Takes in the new entries, and those whose fate or hiding may have changed."""
         whole = self._whole

@@ -144,6 +144,18 @@ def test_nothing_can_be_settled_until_all_have_finished(pair):
     assert (ann.reply["state"]["disputes"], ann.get("agreement")["f1"]) == (0, 0)
 
 
+@pytest.mark.parametrize("whole_documents", [True, False])
+def test_taking_a_readers_answer_back_makes_the_text_blind_again(pair, whole_documents):
+    ann, bob = pair(TEXTS)
+    ann.project.set_team(overlap=1, whole_documents=whole_documents)
+    ann.confirm(1, marks={"Aspirin": "drug"}, finishes=True)
+    taking_back = ann.take_back(bob.confirm(1, marks={"Aspirin": "disease"}, finishes=True))
+    assert (ann.reply["state"]["disputes"], bob.get("history")["rows"][0]["taken_back_by"]) == (0, "ann")
+    assert [span["label"] for span in bob.get("document", document=1)["spans"]] == []
+    ann.take_back(taking_back)
+    assert ann.reply["state"]["disputes"] == 1
+
+
 def test_the_screens_model_hears_a_blind_answer_only_when_all_have_read_it(api, make):
     folder = make(["Mira left Tartu.", "Then Mira left Oslo."])
     site = api(folder)

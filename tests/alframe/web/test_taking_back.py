@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from alframe import Document, Mention, Source, Statement
+from alframe.project import Project
 
 WORDS = {(d, s): [f"{word}{'xyz'[d]}{'pq'[s]}" for word in ("Aa", "bb", "cc")] for d in range(3) for s in range(2)}
 TEXTS = [
@@ -165,3 +166,28 @@ def test_taking_back_gives_what_never_doing_it_gives(pair):
 @pytest.mark.slow
 def test_so_it_does_for_every_kind_of_action_in_long_walks(pair):
     assert len({kind for seed in range(100, 200) for kind in walk(pair, seed, 24)}) == 18
+
+
+def test_in_a_team_no_order_of_taking_back_fails_or_parts_a_view_from_a_fresh_one(pair):
+    for seed in range(6):
+        rng, people = random.Random(seed), pair(TEXTS, LABELS)
+        project = people[0].project
+        project.set_team(overlap=0.7, whole_documents=seed % 2 == 1)
+        for _ in range(25):
+            person, document = rng.choice(people), rng.randrange(2)
+            if (rows := person.get("history")["rows"]) and rng.random() < 0.4:
+                row = rng.choice(rows)
+                path = "take-back" if row["taken_back_by"] is None else "bring-back"
+                body = {"person": person.name, "key": str(rng.random()), "action": row["action"]}
+                reply = person.api.client.post(f"/api/screen/{path}", json=body)
+                assert reply.status_code == 200 or "hidden from you" in reply.json["error"]
+            elif rng.random() < 0.5:
+                person.finish(document)
+            else:
+                person.mark(document, rng.choice(WORDS[document, 0]), rng.choice(LABELS))
+            person.post("screen/card", address={"back": 1})
+        with Project.open(project.folder, project.registry) as fresh:
+            for viewer in ("ann", "bob", ""):
+                with project.seen_by(viewer), fresh.seen_by(viewer):
+                    assert export(project, True) == export(fresh, True)
+                    assert project.log.current.keys() == fresh.log.current.keys()

@@ -6,13 +6,21 @@ import { Loaded, useLoaded } from "../parts/loading.js";
 import { askToErase } from "../parts/removal.js";
 import { link } from "../state/route.js";
 import { save } from "../state/saving.js";
-import { state } from "../state/store.js";
+import { newKey } from "../state/server.js";
+import { notify, state } from "../state/store.js";
 import { count, listed, moment } from "../words.js";
 
-const send = (path, { action, words }, what) => save(`${what} “${words}”`, path, { action }, { id: action });
+const send = (path, { action, words }, what, more) =>
+  save(`${what} “${words}”`, path, { action, ...more }, { id: action });
 
 function takeBack(row) {
-  const act = () => send("screen/take-back", row, "the taking back of");
+  // Shared text that loses a reader is blind again, and a colleague's row then leaves the list.
+  const act = async () => {
+    const key = newKey();
+    const undo = () => send("screen/take-back", { ...row, action: key }, "the return of");
+    if ((await send("screen/take-back", row, "the taking back of", { key })) && state.project.has_blind)
+      notify("It is taken back.", { name: "Undo", act: undo });
+  };
   if (!row.texts) return act();
   confirm(
     `Take ${count(row.texts, "text")} out of the project?`,
