@@ -60,12 +60,14 @@ def command(
 
 
 def _rows(project: "Project") -> Iterator[tuple[str, str]]:
+    from alframe.project.intake.relabelling import retired
+
     labels = project.labels
     for label in labels.active:
         count = project.standing.counts[label.name]
         yield label.name, f"{count:,} span{'s' * (count != 1)}  {' '.join(label.definition.split())}".rstrip()
-    for label in labels.merged:
-        if (into := labels.rows[label.merged_into or 0].name) != label.name:
-            yield label.name, f"merged into {into}; --unmerge brings it back"
-    for label in labels.deleted:
-        yield label.name, "deleted; --restore brings it back"
+    for label in retired(project):
+        if label.deleted:
+            yield label.name, "deleted; --restore brings it back"
+        else:
+            yield label.name, f"merged into {labels.rows[label.merged_into or 0].name}; --unmerge brings it back"

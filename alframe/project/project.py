@@ -233,7 +233,8 @@ class Project(State):
     def restore_label(self, name: str | int) -> None:
         """Bring back a label that was deleted, with its spans. A newer label of the same name is merged into it."""
         with self.writing():
-            undoing.undo_label_change(self, "delete", self.labels.named(name, self.labels.deleted, "deleted label"))
+            deleted = [label for label in relabelling.retired(self) if label.deleted]
+            undoing.undo_label_change(self, "delete", self.labels.named(name, deleted, "deleted label"))
 
     def set_recipe(self, recipe: Folder, optional: bool = False) -> None:
         """A name, or a TOML file, whose contents are copied into the project.

@@ -7,9 +7,10 @@ from alframe.project.labelling import Labelling
 from alframe.project.log.entries import Entry
 from alframe.project.views.history import changed_by
 from alframe.text.ranges import Range, overlap
+from alframe.text.resolver import Dispute
 from alframe.text.spans import Span, widened
 from alframe.text.statements import Mention, Source
-from alframe.web.passages import Place, drawn, passage, sentence_of, sentences_around
+from alframe.web.passages import Place, drawn, passage, sentence_of, sentences_around, versions
 from alframe.web.routing import Json
 from alframe.web.visibility import blind_ranges
 
@@ -68,9 +69,20 @@ def card_of_answer(labelling: Labelling, person: str, entry: Entry) -> Json:
     is_disputed = any(overlap(dispute, place.bounds) for dispute in project.standing.at(*place).disputes)
     how = entry.origin if is_own else "history"
     found = card(labelling, person, place, how, focus=entry.focus, only_own=is_own and is_disputed, suggests=False)
+    if entry.origin == "dispute":
+        before = project.standing.at(*place, heard=lambda other: other.origin != "dispute" and other.id < entry.id)
+        if settled := [dispute for dispute in before.disputes if overlap(dispute, entry.focus or place.bounds)]:
+            found["versions"] = choices(project, settled[0])
     changers = [] if found["blind"] else [name for name in changed_by(project.log, entry) if name != entry.person]
     about = {"replaces": entry.id, "stands": True, "skipped": entry.kind == "skip"}
     return found | about | {"author": entry.person, "changed_by": changers}
+
+
+def choices(project: Project, dispute: Dispute) -> list[Json]:
+    """People's versions, and "nothing" if that is nobody's."""
+    offered = versions(project, dispute)
+    has_nothing = not project.task.spans or not all(version["spans"] for version in offered)
+    return offered if has_nothing else [*offered, {"people": [], "spans": []}]
 
 
 def other_holder(labelling: Labelling, person: str, sentence: int) -> str | None:

@@ -55,6 +55,19 @@ def standing_changes(project: State, kind: LabelChange, label: int) -> list[Entr
     return [entry for entry in changes if not project.log.undo_of(entry)]
 
 
+def is_unadded(project: State, label: Label) -> bool:
+    """Whether its adding was taken back."""
+    additions = (entry for entry in project.log.changes if entry.kind == "label" and entry.details["label"] == label.id)
+    return any(map(project.log.undo_of, additions))
+
+
+def retired(project: State) -> list[Label]:
+    """The merged and the deleted labels that can be brought back as such. Two of one name have become one."""
+    labels = project.labels
+    merged = [label for label in labels.merged if label.name != labels.rows[label.merged_into or 0].name]
+    return merged + [label for label in labels.deleted if not is_unadded(project, label)]
+
+
 def follow(project: State, change: Entry) -> None:
     """Brings the labels in line with a change that was taken back, or brought back. Only while `writing`."""
     labels, label = project.labels, project.labels.rows[change.details["label"]]
@@ -68,7 +81,7 @@ def follow(project: State, change: Entry) -> None:
         _save(project, label_edits.merged(labels, label, into, recheck))
     elif change.kind == "merge":
         unmerge(project, label)
-    elif standing_changes(project, "delete", label.id) or (change.kind == "label" and project.log.undo_of(change)):
+    elif standing_changes(project, "delete", label.id) or is_unadded(project, label):
         _save(project, label_edits.deleted(labels, label))
     else:
         restore(project, label)

@@ -35,6 +35,7 @@ class Entry:
     mirrors: str | None = None  # the name of another tool's annotation, of which this is a copy
     time: str = ""
     details: Mapping[str, Any] = Factory(dict)  # of a change to the labels or the texts
+    deleted_labels: Collection[str] = ()  # whose spans it added or removed, and that its statement now lacks
 
     @property
     def id(self) -> int:

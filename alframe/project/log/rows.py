@@ -85,7 +85,9 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
         said = Statement(source, ranges, spans, whole, offered, row.seconds, *logged)
         about = row.key, row.origin, focus and tuple(focus), row.replaces, row.batch, row.mirrors, row.time
         document = NOWHERE if row.document is None else row.document
-        return Entry(row.kind, document, said, *about, parts.get("details", {}))
+        changed = (*parts.get("spans", ()), *parts.get("removed", ())) if labels.deleted else ()
+        deleted = sorted({labels.rows[span[2]].name for span in changed if span[2] not in names}) if changed else ()
+        return Entry(row.kind, document, said, *about, parts.get("details", {}), deleted)
 
     return list(map(entry, rows))
 

@@ -39,6 +39,11 @@ def changed_by(log: Log, entry: Entry) -> list[str]:
 
 
 def in_words(project: State, action: Action) -> str:
+    deleted = sorted({name for entry in action for name in entry.deleted_labels})
+    return _deed(project, action) + (f" (with the deleted label {', '.join(deleted)})" if deleted else "")
+
+
+def _deed(project: State, action: Action) -> str:
     first, kinds = action[0], {entry.kind for entry in action}
     if "add" in kinds or any(entry.origin == IMPORT for entry in action):
         return _import(project, action)
@@ -51,9 +56,9 @@ def in_words(project: State, action: Action) -> str:
     if first.origin == "search" and first.batch:
         labels = " and ".join(sorted({span.label for entry in action for span in entry.statement.spans}))
         phrase = _quoted(project, first.document, first.start, first.end)
-        return f"Labelled {_count(len(action), 'place')} of {phrase} as {labels or 'a deleted label'}"
+        return f"Labelled {_count(len(action), 'place')} of {phrase}" + f" as {labels}" * bool(labels)
     if first.origin == "document":
-        return "Confirmed a sentence" if is_whole_sentences(project, action) else _edit(project, first)
+        return "Confirmed a sentence" if _is_whole_sentences(project, action) else _edit(project, first)
     if first.replaces is not None and first.origin != "dispute":
         return "Changed an answer"
     words = {
@@ -64,7 +69,7 @@ def in_words(project: State, action: Action) -> str:
     return words.get(first.origin, "Answered a question")
 
 
-def is_whole_sentences(project: State, action: Action) -> bool:
+def _is_whole_sentences(project: State, action: Action) -> bool:
     start, end = min(entry.start for entry in action), max(entry.end for entry in action)
     layout, sentences = project.layout, project.layout.touching(action[0].document, start, end)
     return bool(sentences) and start <= layout.extent(sentences[0])[0] and layout.extent(sentences[-1])[1] <= end
@@ -80,7 +85,8 @@ def _edit(project: State, entry: Entry) -> str:
         return f"Changed {named(removed, 'as')} to {named(spans, 'as')}"
     if spans or removed:
         return f"Marked {named(spans, 'as')}" if spans else f"Unmarked {named(removed, 'as')}"
-    return f"Left {_quoted(project, entry.document, entry.start, entry.end)} unmarked"
+    words = _quoted(project, entry.document, entry.start, entry.end)
+    return f"Edited {words}" if entry.deleted_labels else f"Left {words} unmarked"
 
 
 def _import(project: State, action: Action) -> str:

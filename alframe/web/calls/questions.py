@@ -12,8 +12,8 @@ from alframe.project.log.entries import Entry, Log
 from alframe.project.training.rounds import SLIPS
 from alframe.text.ranges import overlap
 from alframe.web import runs
-from alframe.web.cards import card, card_of_answer, flags_at, other_holder
-from alframe.web.passages import Place, check_place, drawn, sentence_of, versions, whole_sentence
+from alframe.web.cards import card, card_of_answer, choices, flags_at, other_holder
+from alframe.web.passages import Place, check_place, drawn, sentence_of, whole_sentence
 from alframe.web.routing import ByPerson, Json, Number, Phrase, call
 from alframe.web.screen import Screen
 
@@ -133,10 +133,7 @@ def _card_at(labelling: Labelling, person: str, place: Place, how: str, label: i
         dispute = next((found for found in project.standing.at(*place).disputes if overlap(found, place.bounds)), None)
         if dispute:
             place = Place(place.document, dispute.start, dispute.end)
-            offered = versions(project, dispute)
-            if project.task.spans and all(version["spans"] for version in offered):
-                offered.append({"people": [], "spans": []})
-            return card(labelling, person, place, how) | {"versions": offered}
+            return card(labelling, person, place, how) | {"versions": choices(project, dispute)}
         how = "browse"  # it was settled meanwhile
     found = card(labelling, person, place, how, label=project.labels.name_of.get(label or 0))
     if how == "review" and (slip := next((slip for slip in runs.slips(labelling) if slip.place == place), None)):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, RootModel
 from alframe.errors import AlframeError
 from alframe.limits import MAX_GUIDELINES_CHARS
 from alframe.project import Project
+from alframe.project.intake import relabelling
 from alframe.project.log.labels import Label
 from alframe.project.recipes import stored_recipe
 from alframe.web.calls.team import GUIDELINES
@@ -99,8 +100,7 @@ def settings_to_show(screen: Screen) -> Json:
     recipes = [recipe | {"obstacle": _obstacle(project, recipe["name"])} for recipe in settings(screen)["recipes"]]
     retired = [
         {"id": row.id, "name": row.name, "merged_into": None if row.deleted else labels.rows[row.merged_into or 0].name}
-        for row in (*labels.merged, *labels.deleted)
-        if row.deleted or row.name != labels.rows[row.merged_into or 0].name  # two of one name have become one
+        for row in relabelling.retired(project)
     ]
     return {name: setting.read() for name, setting in _of_project(project).items() if name != "guidelines"} | {
         "labels": [_label_to_show(project, _with_family(project, label)) for label in labels.active],

@@ -165,6 +165,19 @@ def test_of_two_deleted_labels_with_one_name_the_chosen_one_comes_back(pair):
     assert not ann.reply["added"]
 
 
+def test_a_label_whose_adding_is_taken_back_stays_gone(pair):
+    ann, _ = pair(TEXTS)
+    adding = ann.post("labels", name="symptom")
+    ann.mark(0, "thirst", "symptom")
+    deleting = ann.post("labels", label="symptom", delete=True)
+    assert ann.history()[1] == "Edited “thirst” (with the deleted label symptom)"
+    for action in (adding, deleting):
+        ann.take_back(action)
+    assert (ann.mentions(), ann.get("settings")["retired"]) == ([], [])
+    ann.post("screen/bring-back", action=adding)
+    assert ann.mentions() == [("thirst", "symptom")]
+
+
 def test_the_merge_dialog_is_told_how_much_was_checked_for_only_one(pair):
     ann, _ = pair(TEXTS)
     ann.answer(0, FIRST, BOTH)

@@ -128,6 +128,10 @@ def test_shared_text_is_blind_and_one_key_settles_a_difference(site, look):
     assert bob.marks(".versions") == [("migraine", "disease"), ("migraine", "drug")]
     bob.accept()
     bob.shows("Choose a version")
+    bob.press("b")
+    bob.shows("No differences are left")
+    bob.press("u")
+    bob.read()
     bob.press("a")
     bob.shows("No differences are left")
     assert ann.site.mentions() == ann.site.mentions("ann") == [("Aspirin", "drug"), ("migraine", "disease")]
