@@ -23,7 +23,6 @@ from alframe.framework.interfaces import (
     Task,
     Unit,
 )
-from alframe.framework.polishers import Lesson, Polisher
 from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.framework.registry import Register, Registry, Spec, hookimpl
 from alframe.framework.splitters import load_splitter
@@ -31,15 +30,24 @@ from alframe.integrations.frames import mentions
 from alframe.jobs import convert, predict, train
 from alframe.learning.loop import Loop
 from alframe.learning.polishing import Polished
+from alframe.learning.training import Guide, Step, Training
+from alframe.models.calibration import Calibration
 from alframe.models.comparison import Comparison, compare
 from alframe.models.evaluation import Evaluation, evaluate
+from alframe.models.examples import Examples
 from alframe.models.loading import load
+from alframe.models.parts import Route, Stage
+from alframe.models.rules import Hints
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes
+from alframe.tags.chances import Chances, weigh
 from alframe.tags.decoding import Prediction, decode
 from alframe.tags.labels import Labels
 from alframe.tags.metrics import Score, matches, score, score_by_label
+from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
+from alframe.text.case import caseless_sentences, relies_on_case
+from alframe.text.consistency import consistency
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
 from alframe.text.excerpts import excerpts
@@ -50,6 +58,8 @@ from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, mer
 from alframe.text.spans import Span, Spans, widened
 from alframe.text.splitting import Splits, Splitter
 from alframe.text.statements import Mention, Source, Statement
+from alframe.text.survey import silent_tokens
+from alframe.text.words import unspaced_pieces
 
 # Public too, as in `from alframe.arrays import Ints`. Plugins may use the first kind; the second is built on this file.
 TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "waiting")
@@ -59,7 +69,9 @@ __all__ = [
     "AlframeError",
     "Batcher",
     "Block",
+    "Calibration",
     "Candidates",
+    "Chances",
     "Combiner",
     "Comparison",
     "Context",
@@ -67,16 +79,18 @@ __all__ = [
     "Cost",
     "Document",
     "Evaluation",
+    "Examples",
     "FeatureMatrix",
     "Features",
     "Format",
     "Guesser",
     "Guesses",
+    "Guide",
+    "Hints",
     "InputFile",
     "KeyIndex",
     "Labels",
     "Learner",
-    "Lesson",
     "Loop",
     "Mention",
     "Notes",
@@ -84,7 +98,6 @@ __all__ = [
     "OutputFile",
     "PluginError",
     "Polished",
-    "Polisher",
     "Prediction",
     "Preview",
     "Question",
@@ -92,6 +105,7 @@ __all__ = [
     "Recipe",
     "Register",
     "Registry",
+    "Route",
     "Rows",
     "Scheme",
     "Score",
@@ -103,19 +117,24 @@ __all__ = [
     "Spec",
     "Splits",
     "Splitter",
+    "Stage",
     "Statement",
+    "Step",
     "StoppingRule",
     "Stored",
     "Strategy",
     "Tagger",
     "Task",
+    "Training",
     "Unit",
     "Work",
     "batches",
     "bridge_spaces",
+    "caseless_sentences",
     "choices",
     "compare",
     "compile_pattern",
+    "consistency",
     "convert",
     "decode",
     "evaluate",
@@ -138,12 +157,17 @@ __all__ = [
     "read",
     "read_documents",
     "read_words",
+    "relies_on_case",
     "score",
     "score_by_label",
+    "silent_tokens",
+    "split_layers",
     "subtract_ranges",
     "toml_file",
     "train",
+    "unspaced_pieces",
     "usual_suffix",
+    "weigh",
     "widened",
     "write",
 ]

@@ -20,7 +20,7 @@ from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.framework.splitters import load_splitter
 from alframe.learning.loop import Loop
-from alframe.learning.polishing import MINUTES, check_polisher
+from alframe.learning.polishing import MINUTES, check_polishing
 from alframe.learning.sources import Patterns, Words
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
@@ -65,8 +65,9 @@ def train(
     raw text, as in "spacy:de".
     """
     files, registry = listed(files), registry or Registry()
+    minutes = MINUTES if polish is True else polish
     if polish:
-        check_polisher(registry, load_recipe(registry, recipe))
+        check_polishing(load_recipe(registry, recipe), minutes)
     chosen = load_splitter(splitter, registry) if splitter else None
     documents = list(counted(read_documents(files, task or "ner", registry=registry, **reading), "Reading"))
     ruled = [*(words or ()), *(patterns or ())]
@@ -94,8 +95,8 @@ def train(
     loop = Loop(pool, labels, task, recipe, seed=seed, words=words, patterns=patterns, registry=registry)
     loop.teach_pool()
     if not polish:
-        return loop.tagger(fast)
-    done = loop.polish(MINUTES if polish is True else polish, fast)
+        return loop.finish(fast)
+    done = loop.polish(minutes, fast)
     logger.warning(done.summary)
     return done.tagger
 

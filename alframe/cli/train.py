@@ -25,14 +25,14 @@ from alframe.waiting import working
     help="The model file to write.",
 )
 @click.option("--fast", is_flag=True, help="With an encoder recipe, save its student, which needs no encoder.")
-@click.option("--polish", is_flag=True, help="With an encoder recipe, spend some minutes on a better model.")
+@click.option("--polish", is_flag=True, help="With an encoder recipe, polish the model for longer.")
 @click.option(
     "--minutes",
     type=click.FloatRange(0, MAX_POLISH_MINUTES, min_open=True),
     default=10,
     show_default=True,
     metavar="N",
-    help="How long --polish may train.",
+    help="How long to polish at most. It implies --polish.",
 )
 @labels_option
 @found_task_option
@@ -58,8 +58,7 @@ def command(
     from alframe.project import Project
 
     stated = {name for name in context.params if context.get_parameter_source(name) != ParameterSource.DEFAULT}
-    if "minutes" in stated and not polish:
-        raise click.UsageError("--minutes is the time for --polish. Give that too.")
+    polish = polish or "minutes" in stated
     registry = alframe.Registry(plugin_files)
     if any(map(Project.is_project, sources)):
         if given:
@@ -81,6 +80,5 @@ def command(
             options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
             words = given.words(options["encoding"])
             tagger = alframe.train(sources, words=words, polish=polish and minutes, registry=registry, **options)
-    with working("Finishing"):  # confidences and the tagger for text with no case are made when first needed
-        tagger.save(output)
+    tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)

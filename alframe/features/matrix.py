@@ -57,6 +57,7 @@ class FeatureMatrix:
 
     blocks: Sequence[Block]
     sentence_offsets: Ints
+    head_starts: Floats | None = None  # what guesses give each token and tag. The loop adds a learner's scores to them.
 
     def __attrs_post_init__(self) -> None:
         if any(len(block.index) != len(self) for block in self.blocks):
@@ -74,7 +75,12 @@ class FeatureMatrix:
         """These sentences alone."""
         starts, ends = self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1]
         tokens = ranges(starts, ends)
-        return FeatureMatrix([block.select(tokens) for block in self.blocks], offsets_of(ends - starts))
+        head_starts = None if self.head_starts is None else self.head_starts[tokens]
+        return FeatureMatrix([block.select(tokens) for block in self.blocks], offsets_of(ends - starts), head_starts)
+
+    def started(self, scores: Floats) -> Floats:
+        """A learner's scores, with any head starts added."""
+        return scores if self.head_starts is None else scores + self.head_starts
 
     def own_features(self) -> "FeatureMatrix":
         """Each word's description of itself, without its neighbours."""

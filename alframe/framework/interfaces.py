@@ -24,17 +24,16 @@ class Learner(Protocol):
     - `sentence_log_probabilities(features, tags)`: that of each sentence's tagging;
     - `vectors(features, tokens)`: a dense row for each of these tokens;
     - `fresh()`: an unfitted learner with the same options;
-    - `refined(features, labels, rng)`: a copy that goes on from the last fit, for a tagger, so rounds can be rough;
-    - `primed(features, guesses, rng)`: an unfitted learner that starts, as its `fresh()` ones do, from what each
-      source's guessed Labels teach;
-    - `leaning(features, tokens, scores)`: a primed learner whose start gives these tokens so much more;
     - `support_vectors()`: the positions of the tokens that hold the model up;
     - `kernel_function(dots, squares, other_squares)`: its kernel, which word similarity then uses;
     - `save()` and `restore(arrays)`, as in `Stored`.
     """
 
     def fit(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> None:
-        """Learn from the labels, of which there may be none. Each call gets the same features, so start warm."""
+        """Learn from the labels, of which there may be none. Each call gets the same features, so start warm.
+
+        It learns more from guesses and unlabelled text if it heeds `labels.weights_of` and `features.head_starts`.
+        """
 
     def scores(self, features: FeatureMatrix) -> Floats:
         """A finite score for each token (row) and tag (column) of any corpus; higher is likelier."""

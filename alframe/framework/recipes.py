@@ -10,11 +10,13 @@ from attrs import asdict, evolve, frozen
 
 from alframe.errors import AlframeError, choices
 from alframe.framework.registry import Registry, Spec
+from alframe.framework.released import upgraded_recipe
 
 Source = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
 STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost")
-RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "polisher", "round_words")
-PLUGIN_KEYS = ("features", "learner", "stopping", "polisher", *STRATEGY_KEYS)
+RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "guide", "finish", "round_words")
+PLUGIN_KEYS = ("features", "learner", "stopping", "guide", "finish", *STRATEGY_KEYS)
+USUAL_STEPS = ["self-train", "student", "footnotes", "caseless", "characters", "boundaries", "calibrate"]
 
 
 @frozen
@@ -40,7 +42,13 @@ class Recipe:
     strategy: Strategy
     student: str | None  # the recipe that `tagger(fast=True)` trains
     round_words: int | None  # in a pool with more words, each round scores a sample of this many
-    polisher: Spec | None = None  # what `Loop.polish` trains
+    guide: Spec  # how guesses help the learner
+    finish: tuple[Spec, ...]  # the steps from a learner of the answers to a finished tagger
+    polishing: frozenset[str]  # the names of those that run only when the model is saved or polished
+
+    @property
+    def can_polish(self) -> bool:
+        return bool(self.polishing)
 
     def specs(self) -> Iterator[tuple[str, Spec]]:
         """Every plugin that the recipe names, with its kind."""
@@ -50,12 +58,12 @@ class Recipe:
         yield from (("scorer", spec) for spec in strategy.scorers)
         yield from (("combiner", strategy.combiner), ("batcher", strategy.batcher), ("similarity", strategy.similarity))
         yield "cost", strategy.cost
-        if self.polisher:
-            yield "polisher", self.polisher
+        yield "guide", self.guide
+        yield from (("step", spec) for spec in self.finish)
 
     def table(self) -> dict[str, Any]:
         """The recipe as plain data, which `load_recipe` reads back."""
-        return _plain(self)
+        return {key: value for key, value in _plain(self).items() if key in RECIPE_KEYS}
 
 
 def load_recipe(
@@ -67,8 +75,11 @@ def load_recipe(
     options: Mapping[str, Any] | None = None,
 ) -> Recipe:
     """The recipe for a task. `options` overrides plugins' options: "svm.C", or "C" where only one plugin has it."""
-    table = _Table(registry, "recipe", source, task, RECIPE_KEYS)
-    own_learner = table.spec("learner", "svm")
+    if isinstance(source, Mapping) and "extends" not in source:
+        source = upgraded_recipe(source, USUAL_STEPS)
+    table = _Table(registry, "recipe", source, task, RECIPE_KEYS, {"guide": "imitation", "finish": USUAL_STEPS})
+    own_learner, steps = table.spec("learner", "svm"), table.specs("finish", may_be_none=True)
+    slow = {entry.name for entry in registry.entries("step") if getattr(entry.factory, "polishes", False)}
     recipe = Recipe(
         features=table.specs("features"),
         learner=own_learner if learner in (None, own_learner.name) else Spec(str(learner)),
@@ -77,7 +88,9 @@ def load_recipe(
         strategy=_load_strategy(registry, strategy or table.get("strategy", str | os.PathLike | dict, "default"), task),
         student=table.get("student", str | None, None),
         round_words=table.count("round_words"),
-        polisher=table.spec("polisher", None) if table.get("polisher", object, None) else None,
+        guide=table.spec("guide", None),
+        finish=steps,
+        polishing=frozenset(slow & {spec.name for spec in steps}),
     )
     for key, value in (options or {}).items():
         recipe = _with_option(registry, recipe, key, value)
@@ -95,7 +108,7 @@ def toml_file(path: str | os.PathLike[str]) -> Callable[[], dict[str, Any]]:
 
 
 def _load_strategy(registry: Registry, source: Source, task: str) -> Strategy:
-    table = _Table(registry, "strategy", source, task, STRATEGY_KEYS)
+    table = _Table(registry, "strategy", source, task, STRATEGY_KEYS, {})
     scorers = table.specs("scorers")
     if len({spec.name for spec in scorers}) < len(scorers):
         raise AlframeError(f"{table.name} lists a scorer twice. List each once.")
@@ -158,11 +171,13 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
 class _Table:
     """A recipe's or strategy's keys: those of the one that it `extends`, then its own, then its `tasks.<task>`."""
 
-    def __init__(self, registry: Registry, kind: str, source: Source, task: str, keys: tuple[str, ...]) -> None:
+    def __init__(
+        self, registry: Registry, kind: str, source: Source, task: str, keys: tuple[str, ...], usual: dict[str, Any]
+    ) -> None:
         if not isinstance(source, str | os.PathLike | Mapping):
             raise AlframeError(f"{source!r} is not a {kind}. Give a name, a TOML file or a table.")
         self.name = f"The {kind}" if isinstance(source, Mapping) else f"The {kind} {os.fspath(source)!r}"
-        self._values: dict[str, Any] = {}
+        self._values = dict(usual)
         for level in reversed(self._levels(registry, kind, source, task, keys)):
             self._values |= level
             for name, options in self._grouped(self._values.pop("options", {})).items():
@@ -245,9 +260,9 @@ class _Table:
     def spec(self, key: str, default: str | None) -> Spec:
         return self._spec(key, self.get(key, str | dict, default))
 
-    def specs(self, key: str) -> tuple[Spec, ...]:
+    def specs(self, key: str, may_be_none: bool = False) -> tuple[Spec, ...]:
         items = self.get(key, str | dict | list, None)
-        if not items:
+        if not (items or may_be_none):
             raise AlframeError(f"{self.name} has no {key}. Name at least one.")
         return tuple(self._spec(key, item) for item in (items if isinstance(items, list) else [items]))
 

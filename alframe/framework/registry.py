@@ -21,7 +21,8 @@ from alframe.framework.signatures import Option, options_of
 
 KINDS = (
     *("learner", "unit", "scorer", "combiner", "batcher"),
-    *("features", "similarity", "stopping", "cost", "splitter", "guesser", "polisher"),
+    *("features", "similarity", "stopping", "cost", "splitter", "guesser"),
+    *("guide", "step", "stage", "route"),
     *("task", "format", "adapter", "strategy", "recipe"),
 )
 THIS_PROGRAM = "this program"  # the distribution of what `Registry.register` is given

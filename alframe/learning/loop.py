@@ -1,5 +1,6 @@
 """The active-learning loop: ask, be taught, refit."""
 
+import copy
 import os
 import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -8,23 +9,25 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Floats, Ints
+from alframe.arrays import Bools, Ints
 from alframe.errors import AlframeError, PluginError, blame
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
-from alframe.framework.interfaces import Similarity, StoppingRule, Task
+from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
 from alframe.framework.recipes import Source, load_recipe
 from alframe.framework.registry import Registry
 from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
-from alframe.learning.layers import LearnerMaker, with_answers
-from alframe.learning.polishing import MINUTES, Budget, Polished, polished
-from alframe.learning.pool_model import PoolModel
+from alframe.learning.layers import Layers
+from alframe.learning.polishing import MINUTES, Polished, polished
+from alframe.learning.rounds import Rounds
 from alframe.learning.selection import Selector, in_copies, text_numbers
+from alframe.learning.slips import Slip, likely_slips
 from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
-from alframe.learning.validation import CHOSEN_WEIGHT, Slip
+from alframe.learning.training import Training
+from alframe.models.featuring import FeatureSet
 from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
-from alframe.tags.schemes import check_known, checked_labels
+from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
@@ -34,6 +37,7 @@ GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the label
 SMALLEST_BATCH = 10
 SPENT = "Every word of the pool is labelled."
 NOTHING_LEFT = "Nothing is left to ask about."
+Sentences = Sequence[int] | Ints
 
 
 @frozen(eq=False)
@@ -85,39 +89,59 @@ class Loop:
         self.registry = registry = registry or Registry()
         named, labels = learner if isinstance(learner, str) else None, checked_labels(labels)
         self.recipe = load_recipe(registry, recipe, task, strategy, named, options)
-        maker = LearnerMaker.of(self.recipe.learner if learner is named else learner, registry)
+        self.task: Task = registry.create("task", task)
+        scheme = Scheme.named(self.recipe.scheme if self.task.spans else "plain", labels)
+        if self.task.spans and not scheme.has_outside:
+            raise AlframeError(f"The scheme 'plain' cannot mark the spans of the task {task!r}. Use 'bioes' or 'io'.")
+        spec = self.recipe.learner if learner is named else None
+        first = registry.create("learner", spec) if spec else _adapted(learner, registry)
         self._selector = Selector(registry, self.recipe.strategy)
         self._similarity: Similarity = registry.create("similarity", self.recipe.strategy.similarity)
         self._stopping: StoppingRule = registry.create("stopping", self.recipe.stopping)
         self.cost: Cost = registry.create("cost", self.recipe.strategy.cost)  # replace it to ask for another person
-        self._check_needs(maker)
+        self._check_plugins(first, spec.name if spec else type(first).__name__)
         sources = Sources.gather(pool, labels, registry, guesses, words, patterns)
-        self._model = PoolModel(pool, labels, task, self.recipe, maker, sources, seed, cache)
-        self.task: Task = self._model.task
+        text, features = pool.unlabelled(), FeatureSet(registry, self.recipe.features)
+        with one_thread():
+            features.fit(text, cache)
+            features.transform(text)
+        self._layers = Layers(scheme, len(pool.words), self.task.nested)
+        self._setup = Training(
+            pool=pool,
+            text=text,
+            audited=np.zeros(len(pool), bool),
+            sources=sources,
+            usable=np.ones(len(pool), bool),
+            blank=Tagger(task_name=task, task=self.task, scheme=scheme, features=features, learner_spec=spec),
+            recipe=self.recipe,
+            registry=registry,
+            seed=seed,
+            given_learner=None if spec else copy.deepcopy(first),
+        )
+        self._fitting_rng, self._rng = np.random.default_rng(seed).spawn(2)
+        self._rounds = Rounds(self._setup, first, self._fitting_rng)
         self._texts = text_numbers(pool)
-        self._fairness = np.full(len(pool), CHOSEN_WEIGHT)  # how much each sentence counts in calibrating
-        self._rng = np.random.default_rng(seed).spawn(2)[1]  # the model has the first
         self._aside = np.zeros(len(pool.words), bool)
         self._answers = 0
-        self._judged = False
+        self._is_fitted = self._judged = False
         self._round: _Round | None = None
         self._stop_reason: str | None = None
 
     @property
     def labels(self) -> Labels:
         """What is known of each token. In the task "nested", that is of the outermost spans."""
-        return self._model.layers[0].labels
+        return self._layers.outermost
 
     @property
     def guesses(self) -> Mapping[str, Guesses]:
         """What each source guesses about the pool. The word lists are "words", and the patterns "patterns"."""
-        return self._model.sources.guesses
+        return self._setup.sources.guesses
 
     def query(
         self,
         size: int | None = None,
         exclude: Iterable[tuple[int, int, int]] = (),
-        sentences: Sequence[int] | Ints | None = None,
+        sentences: Sentences | None = None,
     ) -> list[Question]:
         """The next questions, best first; none once the pool is spent. It refits if it was taught since the last fit.
 
@@ -134,7 +158,7 @@ class Loop:
             excluded |= ~wanted[self.pool.sentence_of]
         with one_thread():
             batch = self._select(self._scored(sentences), size, excluded)
-            if len(batch) < size and sentences is None and self._model.view.is_sampled:
+            if len(batch) < size and sentences is None and self._rounds.is_sampled:
                 return self._select(self._scored(np.arange(len(self.pool))), size, excluded)
         return batch
 
@@ -149,30 +173,35 @@ class Loop:
         first, last = flat_range(self.pool, sentence, start, end)
         checked = flat_spans(spans, start, end, first - start, self.labels.scheme, self.task.nested)
         check_known(among or (), self.labels.scheme.labels)
-        self._model.layers.forget(first, last)
-        self._model.layers.answer(slice(first, last), checked, among)
+        self._layers.forget(first, last)
+        self._layers.answer(slice(first, last), checked, among)
         self._answers += 1
         self._changed()
 
     def teach_pool(self) -> None:
         """Teach the labels that came with the pool, in place of all earlier answers. Other types count as outside."""
-        pool = self.pool
-        self._model.replace_labels(pool.labelled & ~pool.guessed, pool.spans[~pool.guessed[pool.spans.starts]])
+        pool, scheme = self.pool, self.labels.scheme
+        spans = pool.spans[~pool.guessed[pool.spans.starts]].only(scheme.labels)
+        if len(scheme.learnable(spans)) < len(spans):
+            raise AlframeError(f"The pool has spans of several tokens, unlike the task {self.task_name!r}. Use 'ner'.")
+        self._layers.forget(0, len(pool.words))
+        self._layers.answer(pool.labelled & ~pool.guessed, spans)
+        self._setup = evolve(self._setup, audited=np.bincount(pool.sentence_of, self.labels.known, len(pool)) > 0)
         self._answers = 0
         self._changed()
-        self._fairness = np.where(np.bincount(pool.sentence_of, self.labels.known, len(pool)) > 0, 1, CHOSEN_WEIGHT)
 
     def forget(self, sentence: int, start: int, end: int) -> None:
         """Make a range unknown again, with the rest of any span that it cuts."""
-        self._model.layers.forget(*flat_range(self.pool, sentence, start, end))
+        self._layers.forget(*flat_range(self.pool, sentence, start, end))
         self._changed()
 
     def set_guesses(
         self, guesses: GivenGuesses | None = None, words: Words | None = None, patterns: Patterns | None = None
     ) -> None:
         """Take these sources, as `Loop` does, in place of all that it was given before. The answers stay."""
-        labels = self.labels.scheme.labels
-        self._model.replace_sources(Sources.gather(self.pool, labels, self.registry, guesses, words, patterns))
+        sources = Sources.gather(self.pool, self.labels.scheme.labels, self.registry, guesses, words, patterns)
+        self._setup = evolve(self._setup, sources=sources)
+        self._rounds = Rounds(self._setup, None, self._fitting_rng)
         self._changed()
 
     def set_aside(self, places: Iterable[tuple[int, int, int]]) -> None:
@@ -198,56 +227,69 @@ class Loop:
         with one_thread():
             if self._round and self._round.sentences is None and not self.task.nested:
                 return self._round.context.prediction.spans
-            self._model.fit()
-            return self._model.view.spans()
+            return self._fitted().spans()
 
-    def tagger(self, fast: bool = False, *, audit: Sequence[int] | Ints = (), polish: bool = False) -> Tagger:
+    def tagger(self, fast: bool = False, *, audit: Sentences = (), polish: bool = False) -> Tagger:
         """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead.
 
         `audit` names taught sentences that were drawn at random. They count most in calibrating its confidences.
         `polish` is short for `self.polish().tagger`.
         """
-        if polish:
-            return self.polish(fast=fast, audit=audit).tagger
-        student = self.recipe.student if fast else None
-        model = self._model.student(student, self.predict()) if student else self._model
-        return model.tagger(self._weights(audit))
+        return self.polish(fast=fast, audit=audit).tagger if polish else self._training(audit, fast=fast).finish()
+
+    def finish(self, fast: bool = False, *, audit: Sentences = ()) -> Tagger:
+        """What `alframe train` saves: `tagger`, with a short run of any polishing step that the recipe has."""
+        return self._training(audit, fast=fast, polish_until=0).finish()
+
+    def quick_tagger(self, text: Corpus | None = None, *, without: Sentences = ()) -> Tagger:
+        """One whose best spans in `text` are those of `tagger`, for a curve or an estimate. It skips the other steps.
+
+        It learns nothing from the pool's sentences `without`, which are the `text` if none is given. With neither, it
+        is for ordinary text, and its confidences are rough.
+        """
+        hidden = sentence_numbers(self.pool, without)
+        training = self._training(only_for=self._setup.text.select(hidden) if text is None else text)
+        return (training.without(hidden) if len(hidden) else training).finish()
 
     def polish(
         self,
         minutes: float = MINUTES,
         fast: bool = False,
         *,
-        audit: Sequence[int] | Ints = (),
+        audit: Sentences = (),
         stop: threading.Event | None = None,
     ) -> Polished:
-        """Spend these minutes of the computer's time on a better tagger, and say what they gave.
+        """Spend up to these minutes of the computer's time on a better tagger than `finish`, and say what they gave.
 
         Setting `stop`, or Ctrl-C, ends the training early and keeps what it has learned. The rest is as in `tagger`.
         """
-        budget, weights = Budget(minutes, stop), self._weights(audit)
-        done = polished(self._model, weights, budget)
-        if not (fast and self.recipe.student):
-            return done
-        text = self._model.view.text
-        spans = with_answers(done.tagger.best(text), self._model.layers.labels, text.sentence_offsets)
-        return evolve(done, tagger=self._model.student(self.recipe.student, spans).tagger(weights))
+        return polished(self._training(audit, fast=fast, stop=stop or threading.Event()), minutes)
 
     def slips(self, most: int = 200) -> list[Slip]:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
-        return self._model.validation().slips(most)
+        with one_thread():
+            return likely_slips(self._training(), most)
 
-    def _weights(self, audit: Sequence[int] | Ints) -> Floats:
-        fairness = self._fairness.copy()
-        fairness[sentence_numbers(self.pool, audit)] = 1
-        return fairness[self.pool.sentence_of] * self.labels.known
+    def _training(self, audit: Sentences = (), **wishes: Any) -> Training:
+        audited = self._setup.audited.copy()
+        audited[sentence_numbers(self.pool, audit)] = True
+        return evolve(self._setup, answers=self._layers.labels, audited=audited, **wishes)
 
-    def _check_needs(self, maker: LearnerMaker) -> None:
+    def _fitted(self) -> Rounds:
+        if not self._is_fitted:
+            self._rounds.fit(self._training())
+            self._is_fitted = True
+        return self._rounds
+
+    def _check_plugins(self, learner: Learner, learner_name: str) -> None:
+        """A wrong name or option is found now, and not after an hour of labelling."""
+        for kind, spec in [("guide", self.recipe.guide), *(("step", spec) for spec in self.recipe.finish)]:
+            self.registry.create(kind, spec)
         for kind, name, plugin in [*self._selector.plugins(), ("stopping", self.recipe.stopping.name, self._stopping)]:
             for need in getattr(plugin, "needs", ()):
-                if not hasattr(maker.first, need):
+                if not hasattr(learner, need):
                     raise PluginError(
-                        f"The {kind} {name!r} needs `{need}`, which the learner {maker.name!r} does not "
+                        f"The {kind} {name!r} needs `{need}`, which the learner {learner_name!r} does not "
                         f"offer. Choose another learner or {kind}."
                     )
 
@@ -258,8 +300,8 @@ class Loop:
         return marked
 
     def _changed(self) -> None:
-        self._model.changed()
-        self._judged, self._round = False, None
+        self._is_fitted = self._judged = False
+        self._round = None
 
     def _own_size(self) -> int:
         """Small batches while each answer still moves the model, and larger ones as it settles."""
@@ -272,16 +314,15 @@ class Loop:
         if sentences is None and self._round:
             return self._round
         usual = sentences is None
-        if usual and self._model.view.is_sampled:
-            sentences = self._model.view.sample(self._rng)
+        if usual and self._rounds.is_sampled:
+            sentences = self._rounds.sample(self._rng)
         if sentences is not None:
             sentences = np.union1d(sentences, self.pool.sentence_of[self.labels.taught()])
             if len(sentences) == len(self.pool):
                 sentences = None
         if sentences is None and self._round and self._round.sentences is None:
             return self._round
-        self._model.fit()
-        context = self._model.view.context(sentences, self._aside, self._similarity, self.cost, self._rng)
+        context = self._fitted().context(sentences, self._aside, self._similarity, self.cost, self._rng)
         copies = in_copies(context, self._texts if sentences is None else self._texts[sentences])
         scored = _Round(sentences, context, copies)
         if usual or sentences is None:
@@ -301,4 +342,14 @@ class Loop:
             excluded = excluded[self.pool.positions(sentences)]
             batch = self._selector.select(context, size, excluded, scored.copies)
             batch = [evolve(question, sentence=int(sentences[question.sentence])) for question in batch]
-        return self._model.view.with_inner_spans(batch) if self.task.nested and batch else batch
+        return self._rounds.with_inner_spans(batch) if self.task.nested and batch else batch
+
+
+def _adapted(given: object, registry: Registry) -> Learner:
+    """The object if it is a learner, or else what an adapter makes of it."""
+    if isinstance(given, Learner):
+        return given
+    for entry in registry.entries("adapter"):
+        if (adapted := entry.factory(given)) is not None:
+            return adapted
+    raise PluginError(f"{type(given).__name__} is not a learner. Give it `fit` and `scores`, or name a plugin.")

@@ -1,62 +1,74 @@
-"""What the fitted model makes of the pool, or of a sample of it."""
+"""The model of the rounds: its learners start each fit from the last, and see the pool's guesses."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from alframe.arrays import Bools, Ints, ranges
-from alframe.features.matrix import FeatureMatrix
+from alframe.errors import blame
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
-from alframe.framework.interfaces import Similarity
-from alframe.learning.layers import Layers, with_answers
+from alframe.framework.interfaces import Learner, Similarity
+from alframe.learning.marks import with_background
+from alframe.learning.training import MOST_SCORES, Training
+from alframe.models.examples import Examples
+from alframe.models.rules import Rules
 from alframe.tags.chances import best_of_layers
 from alframe.tags.decoding import best_spans, decode
-from alframe.text.corpus import Corpus
 from alframe.text.passages import PASSAGE
 from alframe.text.spans import Spans, widened
 
-ROUND_SCORES = 20_000_000  # with many tags a sample has fewer words, so that it has at most this many scores
 
+class Rounds:
+    """For one set of sources. `sentences`, wherever it is given, is a sorted part of the pool, or None for all."""
 
-@frozen(eq=False)
-class PoolView:
-    """`sentences`, wherever it is given, is a sorted part of the pool, or None for all of it."""
-
-    text: Corpus  # with no trace of any labels that came with it, so that no plugin can read a simulation's answers
-    features: FeatureMatrix
-    layers: Layers
-    round_words: int | None
+    def __init__(self, training: Training, first: Learner | None, rng: np.random.Generator) -> None:
+        self._learners, self._rng = [first] if first else [], rng
+        self._text, self._tagger = training.text, evolve(training.blank, learned=training.blank.labels)
+        self._examples = training.examples(self._tagger)
+        most = training.recipe.round_words
+        self._most_words = min(most, MOST_SCORES // len(self._tagger.scheme)) if most else len(self._text.words)
 
     @property
     def is_sampled(self) -> bool:
-        return len(self.text.words) > self._most_words
+        return len(self._text.words) > self._most_words
+
+    def fit(self, training: Training) -> None:
+        count = len(training.answers)
+        if len(self._examples.labels) != count:  # otherwise they have the answers, which change in place
+            self._examples = training.guided()
+        examples = self._examples
+        self._learners += [training.new_learner(self._tagger) for _ in range(count - len(self._learners))]
+        rules = Rules(training.sources.rules).judged(examples.hints, examples.labels[0])
+        self._tagger = evolve(self._tagger, learners=tuple(self._learners[:count]), rules=rules)
+        with blame("learner", self._tagger.learner_name):
+            for layer, learner in enumerate(self._tagger.learners):
+                learner.fit(examples.seen_by(layer), with_background(examples, layer), self._rng)
 
     def sample(self, rng: np.random.Generator) -> Ints:
         """Runs of neighbouring sentences, so that words keep most of their document around them."""
-        runs = -(-len(self.text) // PASSAGE)
-        count = max(1, runs * self._most_words // len(self.text.words))
+        runs = -(-len(self._text) // PASSAGE)
+        count = max(1, runs * self._most_words // len(self._text.words))
         starts = rng.choice(runs, count, replace=False) * PASSAGE
-        return ranges(starts, np.minimum(starts + PASSAGE, len(self.text)))
+        return ranges(starts, np.minimum(starts + PASSAGE, len(self._text)))
 
     def context(
         self, sentences: Ints | None, aside: Bools, similarity: Similarity, cost: Cost, rng: np.random.Generator
     ) -> Context:
         """A strategy sees the outermost layer. A word is as doubtful as it is there or in the innermost one."""
-        corpus, features, labels = self.text, self.features, self.layers.labels[:2]
+        examples = self._examples
         if sentences is not None:
-            tokens = corpus.positions(sentences)
-            labels, aside = [own.select(tokens) for own in labels], aside[tokens]
-            corpus, features = corpus.select(sentences), features.select(sentences)
-        scores = self.layers.scores(features, len(labels))
-        outer, *inner = (decode(table, corpus.sentence_offsets, own) for table, own in zip(scores, labels, strict=True))
+            examples, aside = examples.select(sentences), aside[self._text.positions(sentences)]
+        text, labels = examples.text, examples.labels
+        scores = evolve(self._tagger, learners=self._tagger.learners[:2]).scores(examples)
+        outer, *inner = (decode(table, text.sentence_offsets, labels[layer]) for layer, table in enumerate(scores))
         return Context(
-            corpus=corpus,
-            features=features,
+            corpus=text,
+            features=examples.seen_by(0),
             labels=labels[0],
-            learner=self.layers[0].learner,
+            learner=self._tagger.learner,
             scores=scores[0],
             prediction=evolve(outer, margins=np.minimum(outer.margins, inner[0].margins)) if inner else outer,
             similarity=similarity,
@@ -67,40 +79,28 @@ class PoolView:
 
     def spans(self) -> Spans:
         """Those taught, and the model's elsewhere."""
-        if not self.is_sampled:
-            return self._spans(self.features, None)
-        offsets = self.text.sentence_offsets
-        firsts = np.unique(offsets[:-1] // self._most_words, return_index=True)[1]
-        parts = [np.arange(first, last) for first, last in pairwise([*firsts.tolist(), len(self.text)])]
-        return Spans.joined([(int(offsets[part[0]]), self._spans(self.features.select(part), part)) for part in parts])
+        offsets = self._text.sentence_offsets
+        firsts = np.unique(offsets[:-1] // (self._most_words + 1), return_index=True)[1]
+        parts = [np.arange(first, last) for first, last in pairwise([*firsts.tolist(), len(self._text)])]
+        return Spans.joined([(int(offsets[part[0]]), self._spans(self._examples.select(part))) for part in parts])
 
     def with_inner_spans(self, questions: Sequence[Question]) -> list[Question]:
         """The questions, suggesting the spans of all layers and not only the outermost."""
-        sentences = np.unique(np.array([question.sentence for question in questions], np.int64))
-        features = self.features.select(sentences)
-        spans, known = self._spans(features, sentences), self.layers[0].labels.known[self.text.positions(sentences)]
-        completed = []
+        examples = self._examples.select(np.unique(np.array([question.sentence for question in questions], np.int64)))
+        spans, known, completed = self._spans(examples), examples.labels[0].known, []
         for question in questions:
-            place = sentences.searchsorted(question.sentence)
-            origin, limit = features.sentence_offsets[place : place + 2].tolist()
+            place = examples.sentences.searchsorted(question.sentence)
+            origin, limit = examples.text.sentence_offsets[place : place + 2].tolist()
             found = spans.touching(origin, limit).triples(origin)
             start, end = widened(question.start, question.end, [span for span in found if known[origin + span[0]]])
             suggestion = [span for span in found if start <= span[0] and span[1] <= end]
             completed.append(evolve(question, start=start, end=end, suggestion=suggestion))
         return completed
 
-    @property
-    def _most_words(self) -> int:
-        if not self.round_words:
-            return len(self.text.words)
-        return max(1, min(self.round_words, ROUND_SCORES // len(self.layers.scheme)))
-
-    def _spans(self, features: FeatureMatrix, sentences: Ints | None) -> Spans:
-        labels, offsets, scores = self.layers.labels, features.sentence_offsets, self.layers.scores(features)
-        if sentences is not None:
-            labels = [own.select(self.text.positions(sentences)) for own in labels]
+    def _spans(self, examples: Examples) -> Spans:
+        labels, scores = examples.labels, self._tagger.scores(examples)
         if len(labels) == 1:
-            return best_spans(scores[0], offsets, labels[0])
-        scores = [own.clamped(table) for table, own in zip(scores, labels, strict=True)]
-        text = self.text if sentences is None else self.text.select(sentences)
-        return with_answers(best_of_layers(scores, text, self.layers.scheme), labels, offsets)
+            return best_spans(scores[0], examples.text.sentence_offsets, labels[0])
+        scores = [layer.clamped(table) for table, layer in zip(scores, labels, strict=True)]
+        found = best_of_layers(scores, examples.text, self._tagger.scheme)
+        return Spans.union([examples.spans(), found.within(~labels[0].known)])

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import Factory, frozen
 
 from alframe.arrays import Bools, offsets_of
 from alframe.errors import AlframeError
 from alframe.framework.guessers import Guesser, fits, guesses_of
 from alframe.framework.registry import Registry, Spec
-from alframe.learning.consistency import consistency
 from alframe.limits import MAX_GUESS_SOURCES
 from alframe.notes import Notes, logger
 from alframe.tags.metrics import Score, score, score_by_label
 from alframe.tags.schemes import check_known
+from alframe.text.consistency import consistency
 from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
@@ -27,13 +27,13 @@ NOISE = (
     "Check that their positions fit these texts."
 )
 ALL_LABELS = ""
-WORDS = "words"  # the source that is the word lists
 
 
 @frozen(eq=False)
 class Sources:
     guesses: dict[str, Guesses]  # of every source, with those of the rules last
     rules: list[tuple[Spec, Any]]  # the guessers that can go on to new text
+    kept: dict[object, Any] = Factory(dict)  # what has been worked out from them, which no answer changes
 
     @classmethod
     def gather(
@@ -53,13 +53,14 @@ class Sources:
         check_known([*(words or ()), *(patterns or ())], labels)
         found = Guesses.by_source(pool)
         found |= {name: _checked(given, name, pool, labels) for name, given in (guesses or {}).items()}
+        found = dict(sorted(found.items()))  # so that their order changes nothing
         if len(found) > MAX_GUESS_SOURCES:
             raise AlframeError(f"There are {len(found)} sources of guesses, over the limit of {MAX_GUESS_SOURCES}.")
         for name in [name for name, own in found.items() if consistency(pool, own).is_noise]:
             logger.warning(NOISE, name)
             del found[name]
         rules = []
-        for name, option, given in ((WORDS, "entries", words), ("patterns", "patterns", patterns)):
+        for name, option, given in (("words", "entries", words), ("patterns", "patterns", patterns)):
             if given and any(own is None or own for own in given.values()):
                 rule = registry.create("guesser", Spec(name, {option: given}))
                 if hasattr(rule, "fit"):
@@ -70,8 +71,10 @@ class Sources:
                 rules.append((Spec(name), rule))
         return cls(found, rules)
 
-    def rules_alone(self) -> "Sources":
-        return Sources({spec.name: self.guesses[spec.name] for spec, _ in self.rules}, self.rules)
+    def without(self, hidden: Bools) -> "Sources":
+        """The same, as if no source had seen these tokens."""
+        rest = {name: Guesses(part.spans.within(~hidden), part.seen & ~hidden) for name, part in self.guesses.items()}
+        return Sources(rest, self.rules)
 
 
 def source_scores(guesses: Mapping[str, Guesses], gold: Spans, judged: Bools) -> dict[str, dict[str, Score]]:

@@ -15,7 +15,7 @@ from alframe.errors import AlframeError, blame
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Features, Stored
 from alframe.framework.registry import Registry, Spec
-from alframe.models.model_file import read_model, write_model
+from alframe.models.model_file import VERSION, read_model, write_model
 from alframe.text.corpus import Corpus
 from alframe.text.plain import PlainForm
 
@@ -46,13 +46,9 @@ class FeatureSet:
                 else:
                     _fit_once(part, pool, Path(cache) / f"{_fingerprint(spec, pool)}{KEPT_SUFFIX}")
 
-    def plain(self, corpus: Corpus) -> Corpus:
-        """The text as the features read it."""
-        return self.plain_form(corpus) if self.plain_form else corpus
-
     def transform(self, corpus: Corpus) -> FeatureMatrix:
         if corpus not in self._matrices:
-            blocks, plain = [], self.plain(corpus)
+            blocks, plain = [], self.plain_form(corpus) if self.plain_form else corpus
             for spec, part in self.parts:
                 with blame("features", spec.name):
                     blocks += list(part.transform(plain))
@@ -63,7 +59,7 @@ class FeatureSet:
 def _fingerprint(spec: Spec, pool: Corpus) -> str:
     """A hash of all that a fit depends on. An option that names a file stands for that file as it is now."""
     files = named_files(spec.options.values())
-    about = (alframe.__version__, spec, [path.stat().st_mtime_ns for path in files], pool.columns)
+    about = (alframe.__version__, VERSION, spec, [path.stat().st_mtime_ns for path in files], pool.columns)
     digest = hashlib.sha256(ascii(about).encode())
     for array in (pack_strings(pool.vocabulary), pool.words, pool.sentence_offsets, pool.document_offsets):
         digest.update(array.tobytes())

@@ -15,7 +15,7 @@ from alframe.errors import AlframeError
 from alframe.files.streams import OutputFile, unpack
 from alframe.limits import MAX_MODEL_BYTES
 
-KIND, VERSION = "alframe model", 2
+KIND, VERSION = "alframe model", 3
 DESCRIPTION = "model.json"
 NUMBERS = "biuf"
 Place = str | os.PathLike[str] | IO[bytes]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,38 +25,44 @@ def described(tagger: "Tagger") -> tuple[dict[str, Any], dict[str, Arrays]]:
             f"The learner {type(tagger.learner).__name__!r} was given as an object, so a model file cannot name it. "
             "Register it as a plugin, and give its name."
         )
-    parts = {f"features-{i}": _arrays("features", *part) for i, part in enumerate(tagger.features.parts)}
     description: dict[str, Any] = {
+        "card": tagger.card,
         "task": {"name": tagger.task_name, **asdict(tagger.task)},
         "scheme": tagger.scheme.name,
         "labels": tagger.labels,
+        "learned": tagger.learned,
         "splitter": tagger.splitter.name,
-        "skips_marks": tagger.skips_marks,
         "features": [asdict(spec) for spec, _ in tagger.features.parts],
         "learner": asdict(tagger.learner_spec),
         "layers": len(tagger.learners),
+        "stages": [name for name, _ in tagger.stages],
+        "rules": [asdict(spec) for spec, _ in tagger.rules.parts],
+        "routes": [],
     }
-    parts |= {layer_part(i): _arrays("learner", tagger.learner_spec, own) for i, own in enumerate(tagger.learners)}
-    parts["splitter"] = tagger.splitter.save()
+    parts = {part: _arrays(kind, spec, plugin) for part, kind, spec, plugin in stored_plugins(tagger)}
+    parts |= {"splitter": tagger.splitter.save()}
+    parts |= {"rules": {"limits": tagger.rules.limits, "rejected": tagger.rules.rejected}}
     if tagger.features.plain_form:
         parts["plain"] = tagger.features.plain_form.save()
-    for name, companion in tagger.companions.items():
-        own, own_parts = described(companion())
-        description.setdefault("companions", {})[name] = own
-        parts |= {f"{name}.{part}": arrays for part, arrays in own_parts.items()}
     if tagger.calibration:
         parts["calibration"] = {"weights": tagger.calibration.weights}
-    if tagger.rules:
-        description["rules"] = [asdict(spec) for spec, _ in tagger.rules.parts]
-        parts |= {f"rule-{i}": _arrays("guesser", *part) for i, part in enumerate(tagger.rules.parts)}
-        parts["rules"] = {"followed": tagger.rules.followed}
-    if tagger.polisher:
-        description["polisher"], parts["polisher"] = asdict(tagger.polisher[0]), _arrays("polisher", *tagger.polisher)
+    for number, (name, _, other) in enumerate(tagger.routes):
+        inner, inner_parts = described(other) if other else (None, {})
+        description["routes"].append({"name": name, "tagger": inner})
+        parts |= {f"route-{number}.{part}": arrays for part, arrays in inner_parts.items()}
     return description, parts
 
 
-def layer_part(number: int) -> str:
-    return f"learner-{number}" if number else "learner"
+def stored_plugins(tagger: "Tagger") -> Iterator[tuple[str, str, Spec, Any]]:
+    """Each plugin that has arrays: their name in the file, its kind, its spec and itself."""
+    for number, (spec, features) in enumerate(tagger.features.parts):
+        yield f"features-{number}", "features", spec, features
+    for number, learner in enumerate(tagger.learners):
+        yield f"learner-{number}" if number else "learner", "learner", tagger.learner_spec or Spec(""), learner
+    for number, (name, stage) in enumerate(tagger.stages):
+        yield f"stage-{number}", "stage", Spec(name), stage
+    for number, (spec, guesser) in enumerate(tagger.rules.parts):
+        yield f"rule-{number}", "guesser", spec, guesser
 
 
 def _arrays(kind: str, spec: Spec, part: object) -> Arrays:

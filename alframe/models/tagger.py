@@ -4,25 +4,24 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise, repeat
 from numbers import Real
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 from attrs import Factory, evolve, frozen
 
 from alframe._native.words import name_spans
-from alframe.arrays import Floats, Ints, ranges
+from alframe.arrays import Bools, Floats, Ints, ranges
 from alframe.errors import AlframeError, blame, require
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
-from alframe.framework.polishers import Polisher
 from alframe.framework.registry import Spec
-from alframe.late import Late
 from alframe.models.calibration import Calibration
-from alframe.models.companions import TAKES
+from alframe.models.examples import Examples
 from alframe.models.featuring import FeatureSet
 from alframe.models.model_file import Place, write_model
-from alframe.models.rules import Rules, follow, with_hints
-from alframe.models.saving import described
+from alframe.models.parts import Route, Stage
+from alframe.models.rules import Rules
+from alframe.models.saving import described, stored_plugins
 from alframe.notes import Notes
 from alframe.tags.chances import best_of_layers, weigh
 from alframe.tags.nesting import split_layers
@@ -32,43 +31,36 @@ from alframe.text.documents import Document, batches
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
 from alframe.text.statements import Mention, Source
-from alframe.text.survey import silent_tokens
 from alframe.threads import one_thread
 
 # A larger corpus is tagged in pieces, so that memory does not grow with it.
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
-STRAY_SHARE = 0.02  # of a text's words
+RULED_OUT = 10  # how far behind every other tag those of a label with no example are
 MODEL = Source("alframe", "guess")
 Find = Callable[[list[Floats], Corpus, Scheme], Spans]  # from each layer's scores for a text
 
 
-def token_scores(learner: Learner, name: str, features: FeatureMatrix, scheme: Scheme) -> Floats:
-    """The learner's scores, held to its contract."""
-    with blame("learner", name):
-        scores = np.asarray(learner.scores(features), np.float32)
-    shape = (len(features), len(scheme))
-    require(scores.shape == shape, "learner", name, f"gave scores of shape {scores.shape}, not {shape}")
-    require(np.isfinite(scores).all(), "learner", name, "gave NaN or an infinite score")
-    return scores
-
-
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, kw_only=True)
 class Tagger:
-    """Made by `Loop.tagger` or `alframe.load`. Teaching the loop more does not change it."""
+    """Made by `Loop.tagger` or `alframe.load`. Teaching the loop more does not change it.
+
+    Its `routes` take their part of a text. The rest is scored by its `learners`, then its `stages`, then its `rules`.
+    """
 
     task_name: str
     task: Task
     scheme: Scheme
     features: FeatureSet
-    learners: tuple[Learner, ...]  # one for each layer of spans
     learner_spec: Spec | None  # None for a learner that was given as an object
-    _splitter: Splitter | Late[Splitter] = Factory(Splitter)
-    _calibration: Calibration | Late[Calibration] | None = None
-    rules: Rules | None = None  # word lists and patterns
-    polisher: tuple[Spec, Polisher] | None = None  # a second model, whose scores count as much as the learners'
-    companions: Mapping[str, Late["Tagger"]] = Factory(dict)  # for text with no case, and for raw Chinese
-    skips_marks: bool = False  # whether it reads text as if its footnote marks were not there
+    learners: tuple[Learner, ...] = ()  # one for each layer of spans
+    learned: tuple[str, ...] = ()  # the labels that they know of
+    stages: tuple[tuple[str, Stage], ...] = ()
+    rules: Rules = Factory(Rules)  # word lists and patterns
+    routes: tuple[tuple[str, Route, "Tagger | None"], ...] = ()
+    splitter: Splitter = Factory(Splitter)  # for raw text
+    calibration: Calibration | None = Factory(Calibration)  # a model of release 0.1.0 has none, and no confidences
+    card: Mapping[str, Any] = Factory(dict)  # what it was taught and how good it is, as JSON's types
 
     def __repr__(self) -> str:
         return f"<Tagger for {self.task_name}: {', '.join(self.labels)}>"
@@ -78,18 +70,33 @@ class Tagger:
         return self.scheme.labels
 
     @property
-    def splitter(self) -> Splitter:
-        """What splits raw text for it."""
-        return self._splitter() if isinstance(self._splitter, Late) else self._splitter
-
-    @property
-    def calibration(self) -> Calibration | None:
-        """What gives its confidences. A model of release 0.1.0 has none."""
-        return self._calibration() if isinstance(self._calibration, Late) else self._calibration
-
-    @property
     def learner(self) -> Learner:
         return self.learners[0]
+
+    @property
+    def learner_name(self) -> str:
+        return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
+
+    def with_stage(self, name: str, stage: Stage) -> "Tagger":
+        """The tagger with a further stage, which is registered under `name`."""
+        return evolve(self, stages=(*self.stages, (name, stage)))
+
+    def with_route(self, name: str, route: Route, tagger: "Tagger | None") -> "Tagger":
+        """The tagger with a further route, which is registered under `name`, and leads to `tagger` or to none."""
+        return evolve(self, routes=(*self.routes, (name, route, tagger)))
+
+    def with_card(self, **entries: Any) -> "Tagger":
+        """The tagger with these entries in its `card`."""
+        return evolve(self, card={**self.card, **entries})
+
+    def scores(self, examples: Examples) -> list[Floats]:
+        """For each layer of spans, a score for each token and tag."""
+        scores = [self._learner_scores(learner, examples.seen_by(i)) for i, learner in enumerate(self.learners)]
+        for name, stage in self.stages:
+            with blame("stage", name):
+                changed = stage.scores(examples, scores)
+                scores = list(_checked(changed, (len(scores), *scores[0].shape), "stage", name))
+        return [self.rules.follow(scores[0], examples.hints), *scores[1:]]
 
     def __call__(self, text: str, min_confidence: float | None = None) -> list[Mention]:
         """The spans of a text, as offsets into it."""
@@ -110,8 +117,7 @@ class Tagger:
             if fill:
                 spans = spans.within(~corpus.labelled)
             placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)
-            if self.rules:
-                self.rules.identify(chain.from_iterable(document.spans for document in placed), corpus, spans)
+            self.rules.identify(chain.from_iterable(document.spans for document in placed), corpus, spans)
             for given, tagged in zip(texts, placed, strict=True):
                 result = given if self.task.spans else _with_own_words(tagged)
                 found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
@@ -127,7 +133,7 @@ class Tagger:
         `min_confidence` drops those below it, and adds any that reach it although the best tagging left them out.
         """
         self.check_bar(min_confidence)
-        if self._calibration is None:
+        if self.calibration is None:
             return self.best(corpus)
         return self._shared_out(corpus, lambda tagger: partial(tagger._rated, min_confidence))
 
@@ -144,17 +150,10 @@ class Tagger:
         found = list(
             map(Mention, (spans.starts - origins).tolist(), (spans.ends - origins).tolist(), labels, confidences)
         )
-        if self.rules:
-            self.rules.identify(found, corpus, spans)
+        self.rules.identify(found, corpus, spans)
         return [
             found[first:last] for first, last in pairwise(spans.starts.searchsorted(corpus.sentence_offsets).tolist())
         ]
-
-    def trimmed_for(self, corpus: Corpus) -> "Tagger":
-        """Without a companion that hardly any of this text needs, so that a learning curve does not train it."""
-        lengths, least = np.diff(corpus.sentence_offsets), STRAY_SHARE * len(corpus.words)
-        needed = {name: own for name, own in self.companions.items() if lengths[TAKES[name](corpus)].sum() > least}
-        return evolve(self, companions=needed)
 
     def check_bar(self, min_confidence: float | None) -> None:
         """Refuse a `min_confidence` that this tagger cannot use."""
@@ -162,7 +161,7 @@ class Tagger:
             return
         if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise AlframeError(f"{min_confidence!r} is not a confidence. Give a number from 0 to 1, such as 0.8.")
-        if self._calibration is None:
+        if self.calibration is None:
             raise AlframeError(
                 "This model is from alframe 0.1.0, and gives no confidences. Train it again to get them."
             )
@@ -189,12 +188,16 @@ class Tagger:
 
     @property
     def can_save(self) -> bool:
-        parts = [self.learner, *(part for _, part in self.features.parts)]
-        return self.learner_spec is not None and all(isinstance(part, Stored) for part in parts)
+        return self.learner_spec is not None and all(isinstance(part[-1], Stored) for part in stored_plugins(self))
 
-    @property
-    def _learner_name(self) -> str:
-        return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
+    def _learner_scores(self, learner: Learner, features: FeatureMatrix) -> Floats:
+        tags = self.scheme.tags_of(self.learned)
+        with blame("learner", self.learner_name):
+            scores = _checked(learner.scores(features), (len(features), len(tags)), "learner", self.learner_name)
+        if len(tags) < len(self.scheme):
+            known, scores = scores, np.repeat(scores.min(axis=1, keepdims=True) - RULED_OUT, len(self.scheme), axis=1)
+            scores[:, tags] = known
+        return features.started(scores)
 
     def _rated(self, bar: float | None, scores: list[Floats], text: Corpus, scheme: Scheme) -> Spans:
         assert self.calibration
@@ -202,16 +205,17 @@ class Tagger:
         chances = chances[chances.best] if bar is None else chances
         return chances.above(self.calibration.confidences(chances), bar)
 
-    def _shared_out(self, corpus: Corpus, finder: Callable[["Tagger"], Find]) -> Spans:
-        """The spans that its companions find in their sentences, and that it finds in the rest."""
+    def _shared_out(self, corpus: Corpus, finder: Callable[["Tagger"], Find], left: Bools | None = None) -> Spans:
+        """The spans that its routes' taggers find in their tokens, and that it finds in the rest of those `left`."""
         if not isinstance(corpus, Corpus):
             raise AlframeError("That is not a Corpus. Use Corpus.from_tokens, or call the tagger on a string.")
-        left, found = ~silent_tokens(corpus) if self.skips_marks else np.ones(len(corpus.words), bool), []
-        for name, companion in self.companions.items():
-            taken = corpus.positions(np.flatnonzero(TAKES[name](corpus)))
-            if len(tokens := taken[left[taken]]):
-                found.append(companion()._find(corpus, tokens, finder(companion())).only(self.labels))
-                left[tokens] = False
+        left, found = np.ones(len(corpus.words), bool) if left is None else left, []
+        for name, route, other in self.routes:
+            with blame("route", name):
+                taken = left & route.takes(corpus, other)
+            if other and taken.any():
+                found.append(other._shared_out(corpus, finder, taken).only(self.labels))
+            left = left & ~taken
         if left.any():
             found.append(self._find(corpus, np.flatnonzero(left), finder(self)))
         return found[0] if len(found) == 1 else Spans.union(found) if found else Spans.of([]).only(self.labels)
@@ -219,39 +223,24 @@ class Tagger:
     def _find(self, corpus: Corpus, tokens: Ints, find: Find) -> Spans:
         """What it finds by itself in the tokens at these positions, read as if there were no others."""
         size = min(TOKENS_AT_ONCE, SCORES_AT_ONCE // (len(self.scheme) * len(self.learners)))
-        found, hints = [], self.rules.hints(corpus, self.scheme) if self.rules else []
-        for own in [tokens] if len(tokens) <= size else np.split(tokens, tokens.searchsorted(_breaks(corpus, size))):
-            if not len(own):
+        found, hints = [], self.rules.hints(corpus, self.scheme)
+        for part in [tokens] if len(tokens) <= size else np.split(tokens, tokens.searchsorted(_breaks(corpus, size))):
+            if not len(part):
                 continue
-            piece = corpus if len(own) == len(corpus.words) else corpus.only_tokens(own)
+            piece = corpus if len(part) == len(corpus.words) else corpus.only_tokens(part)
             with one_thread():
-                features = self.features.transform(piece)
-                hinted = with_hints(features, [whole[own] for whole in hints], self.scheme)
-                scores = layer_scores(self, hinted, polisher_scores(self, piece, features))
+                scores = self.scores(Examples(piece, self.features.transform(piece), [whole[part] for whole in hints]))
             spans = find(scores, piece, self.scheme)
-            found.append((0, evolve(spans, starts=own[spans.starts], ends=own[spans.ends - 1] + 1)))
+            found.append((0, evolve(spans, starts=part[spans.starts], ends=part[spans.ends - 1] + 1)))
         return Spans.joined(found)
 
 
-def polisher_scores(tagger: Tagger, corpus: Corpus, features: FeatureMatrix) -> list[Floats]:
-    """A table for each layer, or none if the tagger is not polished."""
-    if not tagger.polisher:
-        return []
-    spec, polisher = tagger.polisher
-    with blame("polisher", spec.name):
-        scores = np.asarray(polisher.scores(tagger.features.plain(corpus), features), np.float32)
-    shape = (len(tagger.learners), len(corpus.words), len(tagger.scheme))
-    require(scores.shape == shape, "polisher", spec.name, f"gave scores of shape {scores.shape}, not {shape}")
-    require(np.isfinite(scores).all(), "polisher", spec.name, "gave NaN or an infinite score")
-    return list(scores)
-
-
-def layer_scores(tagger: Tagger, features: FeatureMatrix, polished: Sequence[Floats] = ()) -> list[Floats]:
-    """A table for each layer, from the tagger's learners, the polisher's scores if there are any, and its rules."""
-    scores = [token_scores(learner, tagger._learner_name, features, tagger.scheme) for learner in tagger.learners]
-    if polished:
-        scores = [(one + other) / 2 for one, other in zip(scores, polished, strict=True)]
-    return list(map(follow, scores, repeat(features), tagger.rules.followed)) if tagger.rules else scores
+def _checked(given: Floats | Sequence[Floats], shape: tuple[int, ...], kind: str, name: str) -> Floats:
+    """A plugin's scores, held to its contract."""
+    scores = np.asarray(given, np.float32)
+    require(scores.shape == shape, kind, name, f"gave scores of shape {scores.shape}, not {shape}")
+    require(np.isfinite(scores).all(), kind, name, "gave NaN or an infinite score")
+    return scores
 
 
 def _with_own_words(tagged: Document) -> Document:

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from attrs import evolve
 
-from alframe.learning.validation import Slip
+from alframe.learning.slips import Slip
 from alframe.models.tagger import MODEL
 from alframe.project.dealing.documents import Documents
 from alframe.project.dealing.questions import Ask, Questions

@@ -316,7 +316,7 @@ class Project(State):
         if polish:
             return self.polish(recipe=recipe, fast=fast).tagger
         loop, audit = final_loop(self, recipe)
-        return loop.tagger(fast, audit=audit)
+        return loop.finish(fast, audit=audit)
 
     def polish(
         self, minutes: float = 10, stop: Event | None = None, *, recipe: Folder | None = None, fast: bool = False

@@ -10,7 +10,6 @@ from alframe.project import Project
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.preparing import Preparing
-from alframe.project.training.quick import quick_tagger
 from alframe.project.training.report import Report
 from alframe.project.training.worker import Inbox
 from alframe.project.views.splitting import cut_at_spans
@@ -51,7 +50,7 @@ def _trained(project: Project, preparing: Preparing, is_quick: bool) -> Served:
     model.catch_up(exact)
     if not model.can_predict:
         return NO_MODEL
-    (quick_tagger(model.loop) if is_quick else model.loop.tagger()).save(file := io.BytesIO())
+    (model.loop.quick_tagger() if is_quick else model.loop.tagger()).save(file := io.BytesIO())
     return file.getvalue(), _order(exact, model)
 
 

@@ -51,7 +51,7 @@ def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
         seconds += time.perf_counter() - began
 
         if not curve or not batch or stop_words == oracle.words or oracle.words >= GROWTH * curve[-1].words:
-            found = loop.tagger().trimmed_for(test_text).best(test_text)
+            found = loop.quick_tagger(test_text).best(test_text)
             costs = round_, oracle.words, oracle.questions, oracle.corrections
             curve.append(Point(*costs, *_scores(dataset.test.spans, found), round(oracle.minutes, 4)))
         tell((plan.file_name, spent()))
@@ -81,10 +81,10 @@ def _teach_everything(plan: Run, dataset: Dataset, registry: Registry) -> Run:
     loop = start_loop(plan, pool, registry, dataset.hints)
     began = time.perf_counter()
     loop.teach_pool()
-    tagger = loop.tagger()
-    seconds = round(time.perf_counter() - began, 3)
     gold, text = dataset.test.spans, dataset.test.unlabelled()
-    found = tagger.trimmed_for(text).best(text)
+    tagger = loop.quick_tagger(text)
+    seconds = round(time.perf_counter() - began, 3)
+    found = tagger.best(text)
     point = Point(0, len(pool.words), len(pool), len(pool.spans), *_scores(gold, found))
     return replace(plan, curve=[point], label_scores=_label_scores(gold, found), seconds=seconds)
 

@@ -80,9 +80,9 @@ class Method:
 
     @property
     def model_key(self) -> str:
-        kinds = ("core", "guesses", *MODEL_KEYS)
+        kinds = ("core", "guesses", "guide", "step", *MODEL_KEYS)
         code = {name: value for name, value in self.code.items() if name.split()[0] in kinds}
-        return fingerprint([self.table[key] for key in MODEL_KEYS], code)
+        return fingerprint([self.table.get(key) for key in (*MODEL_KEYS, "guide", "finish")], code)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What is known about each token: the set of tags that it may have."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from attrs import define, evolve
@@ -20,6 +20,7 @@ class Labels:
     codes: Ints  # for each token, a row of `sets`, or UNKNOWN. The first rows are the single tags, in order.
     sets: Bools
     continues: Bools  # whether a token is in the same span as the one before it
+    weights: Floats | None = None  # how much each token counts, where an answer counts 1. None is 1 for all.
 
     @classmethod
     def unknown(cls, scheme: Scheme, size: int) -> "Labels":
@@ -39,6 +40,10 @@ class Labels:
         """For each of these tokens (row), whether it may have each tag (column)."""
         codes = self.codes[tokens]
         return self.sets[codes] | (codes == UNKNOWN)[:, None]
+
+    def weights_of(self, tokens: Ints) -> Floats:
+        """How much each of these tokens counts. A guess may count for less than an answer's 1."""
+        return np.ones(len(tokens), np.float32) if self.weights is None else self.weights[tokens]
 
     def span_counts(self) -> Ints:
         """How many spans of each label have been taught."""
@@ -61,7 +66,19 @@ class Labels:
 
     def select(self, tokens: Ints) -> "Labels":
         """The labels of these tokens alone."""
-        return evolve(self, codes=self.codes[tokens], continues=self.continues[tokens])
+        weights = None if self.weights is None else self.weights[tokens]
+        return evolve(self, codes=self.codes[tokens], continues=self.continues[tokens], weights=weights)
+
+    def narrowed(self, labels: Sequence[str]) -> "Labels":
+        """The same in a scheme of these labels alone. No token may have another for certain."""
+        if len(labels) == len(self.scheme.labels):
+            return self
+        scheme, kept = Scheme.named(self.scheme.name, labels), self.sets[:, self.scheme.tags_of(labels)]
+        several = np.unique(kept[(kept.sum(axis=1) > 1) & ~kept.all(axis=1)], axis=0)
+        sets = np.vstack([np.eye(len(scheme), dtype=bool), several])
+        numbers = {row.tobytes(): number for number, row in enumerate(sets)}
+        codes = np.array([*(numbers.get(row.tobytes(), UNKNOWN) for row in kept), UNKNOWN], np.int32)
+        return evolve(self, scheme=scheme, codes=codes[self.codes], sets=sets)
 
     def only(self, tokens: Bools) -> "Labels":
         """These labels with every other token unknown. Give whole spans."""

@@ -56,6 +56,15 @@ class Scheme:
         """Whether a token may be in no span."""
         return self.name != "plain"
 
+    def tags_of(self, labels: Collection[str]) -> Ints:
+        """The tags of these labels and "outside", which are those of a scheme with no other labels."""
+        return np.flatnonzero(np.array([*(label in labels for label in self.labels), True])[self.types])
+
+    def learnable(self, spans: Spans) -> Spans:
+        """Those that it has tags for."""
+        spans = spans.only(self.labels)
+        return spans if self.has_outside else spans[spans.ends - spans.starts == 1]
+
     def encode(self, spans: Spans) -> tuple[Ints, Ints]:
         """The tokens inside these spans, whose types must be numbered as `labels`, and their tags."""
         lengths = spans.ends - spans.starts

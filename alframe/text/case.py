@@ -12,6 +12,7 @@ from alframe.text.corpus import Corpus
 from alframe.text.survey import survey
 
 NEARLY_ALL = 0.95
+FEWEST_READABLE_USES = 5  # of a word, for a model file to hold it. A rarer one may be private.
 LONGEST_ACRONYM = 3  # a longer new word in a headline is more likely a name
 
 
@@ -33,13 +34,13 @@ def relies_on_case(corpus: Corpus) -> bool:
 
 
 def usual_forms(corpus: Corpus) -> list[str]:
-    """Each word as it is most often written, where its case was the writer's choice."""
+    """Each common word as it is most often written, where its case was the writer's choice. They are sorted."""
     mixed = np.flatnonzero(survey(corpus).cases == MIXED)
     tokens = ranges(corpus.sentence_offsets[mixed] + 1, corpus.sentence_offsets[mixed + 1])
     forms, numbers, _ = number_words([survey(corpus).vocabulary])
     counts = np.bincount(numbers[corpus.words[tokens]], minlength=len(forms))
-    rising = (forms[word] for word in counts.argsort(kind="stable")[(counts == 0).sum() :].tolist())
-    return list({form.lower(): form for form in rising if form.lower() != form.upper()}.values())
+    rising = (forms[word] for word in counts.argsort(kind="stable")[(counts < FEWEST_READABLE_USES).sum() :].tolist())
+    return sorted({form.lower(): form for form in rising if form.lower() != form.upper()}.values())
 
 
 class UsualForms:

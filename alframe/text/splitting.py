@@ -1,6 +1,7 @@
 """Splits raw text into words and sentences, as offsets into the untouched text."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -23,6 +24,7 @@ from alframe.text.words import BROKEN_LINE, JOINS, USUAL_JOINS, joins_of, token_
 DEFAULT = "default"
 MOST_WORDS = 50_000  # that are remembered, to tell a broken word from a compound
 BROKEN = re.compile(BROKEN_LINE)
+STRINGS = "joins", "cuts", "false_ends"
 
 
 class Splits(Protocol):
@@ -41,7 +43,7 @@ class Splitter:
     plugin: Splits | None = field(default=None, eq=False)
     cuts: frozenset[str] = frozenset()  # keys of places where a word is cut
     false_ends: frozenset[str] = frozenset()  # keys of places where a sentence goes on
-    words: frozenset[str] = frozenset()
+    words: frozenset[int] = frozenset()  # the keys of the words that it has met, which cannot be read back
 
     @joins.validator
     def _check(self, _: object, joins: frozenset[str]) -> None:
@@ -77,7 +79,7 @@ class Splitter:
         """One that has also learned from these texts to give each of their spans whole tokens, in one sentence."""
         documents = list(documents)
         counts = Counter(chain.from_iterable(document.text.lower().split() for document in documents))
-        words = [word for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
+        words = [_key(word) for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
         bare = evolve(self, cuts=frozenset(), false_ends=frozenset(), words=self.words or frozenset(words))
         lesson = _Lesson.of([document for document in documents if document.spans], bare)
         cuts = boundaries.learn(lesson.cuts(), lesson.places_in_words())
@@ -86,12 +88,15 @@ class Splitter:
 
     def save(self) -> Arrays:
         """What it has learned."""
-        return {name: pack_strings(sorted(getattr(self, name))) for name in ("joins", "cuts", "false_ends", "words")}
+        return {name: pack_strings(sorted(getattr(self, name))) for name in STRINGS} | {
+            "keys": np.array(sorted(self.words), np.uint32)
+        }
 
     def restored(self, arrays: Arrays) -> "Splitter":
         """The same, with what `save` gave."""
-        learned: dict[str, Any] = {name: frozenset(unpack_strings(arrays[name])) for name in self.save()}
-        return evolve(self, **learned)
+        learned: dict[str, Any] = {name: frozenset(unpack_strings(arrays[name])) for name in STRINGS}
+        keys = arrays["keys"].tolist() if "keys" in arrays else map(_key, unpack_strings(arrays["words"]))  # format 2
+        return evolve(self, words=frozenset(keys), **learned)
 
     @cached_property
     def _known_chunks(self) -> dict[str, tuple[int, ...]]:
@@ -118,9 +123,9 @@ class Splitter:
         """Whether a hyphen at the end of a line would be there anyway, as in Tartu-based, unlike Switzer-land."""
         first, second = (re.findall(r"\w*", part)[0].lower() for part in (head[::-1], tail))
         first = first[::-1]
-        if first + second in self.words:
+        if _key(first + second) in self.words:
             return False
-        return (tail[0].isupper() and head[-1].islower()) or (first in self.words and second in self.words)
+        return (tail[0].isupper() and head[-1].islower()) or {_key(first), _key(second)} <= self.words
 
     def _split_by_plugin(self, plugin: Splits, text: str) -> tuple[Ints, Ints]:
         with blame("splitter", self.name):
@@ -151,6 +156,10 @@ def laid_out(tables: Sequence[Ints | Sequence[Sequence[Any]]], origins: Ints) ->
     else:
         rows = np.array([place[:2] for table in tables for place in table], np.int64).reshape(-1, 2)
     return rows + np.repeat(origins[:-1], sizes)[:, None], offsets_of(sizes)
+
+
+def _key(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace"))
 
 
 def _holders(tokens: Ints, edges: Ints) -> Ints:

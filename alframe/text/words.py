@@ -82,3 +82,18 @@ def find_tokens(pattern: Any, text: str) -> Ints:
     """The start and end of each token."""
     parts = pattern.split(text)
     return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
+
+
+def unspaced_pieces(word: str) -> list[str]:
+    """The tokens that raw text would give a word in a script without spaces, such as Chinese; for any other, none."""
+    if word.isascii():
+        return []
+    has_any, pieces = _unspaced_patterns()
+    return pieces.findall(word) if has_any.search(word) else []
+
+
+@cache
+def _unspaced_patterns() -> tuple[Any, Any]:
+    import regex
+
+    return regex.compile(f"[{UNSPACED}]"), regex.compile(rf"(?=[{UNSPACED}])(?:{SYMBOL})|[^{UNSPACED}]+")

@@ -32,7 +32,7 @@ class Polishing:
         recipe = load_recipe(project.registry, project.settings["recipe"], project.task_name)
         report = self._trainer.report if self._trainer else Report()
         return {
-            "obstacle": None if recipe.polisher else NO_POLISHER,
+            "obstacle": None if recipe.can_polish else NO_POLISHER,
             "running": bool(self._trainer and self._trainer.is_running),
             "work": report.work and report.work._asdict(),
             "problem": report.problem,

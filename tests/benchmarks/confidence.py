@@ -79,8 +79,9 @@ def slips():
     show("Review", [slip[:3] for slip in loop.slips(ROWS)])
 
     odds = np.zeros((len(pool.words), len(loop.labels.scheme)))
-    for fold in loop._model.validation()._folds(np.ones(len(pool), bool)):
-        odds[pool.positions(fold.sentences)] = np.exp(SHARPNESS * fold.scores[0])
+    training = loop._training()
+    for held, tagger in training.folds(training.blank, training.guided()):
+        odds[pool.positions(held.sentences)] = np.exp(SHARPNESS * tagger.scores(held)[0])
     chances = np.split(odds / odds.sum(axis=1, keepdims=True), pool.sentence_offsets[1:-1])
     issues = find_label_issues(pool.by_sentence(loop.labels.codes.tolist()), chances, n_jobs=1)
     show("cleanlab", [(sentence, token, token + 1) for sentence, token in issues[:ROWS]])

@@ -12,7 +12,6 @@ from alframe.arrays import Floats, Ints, owners
 from alframe.models.tagger import Tagger
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop, placed
-from alframe.project.training.quick import quick_tagger
 from alframe.project.training.report import Json
 from alframe.project.views.audit import Sample
 from alframe.project.views.intervals import MEASURES, scores, tally
@@ -38,7 +37,7 @@ def estimating(project: State, model: ProjectLoop) -> Iterator[Json | None]:
     for fold in _folds(project, groups):
         without = np.flatnonzero(np.isin(audit.groups, fold))
         with model.with_audit(project):
-            tagger = quick_tagger(model.loop, pool.select(without), without=model.within(without))
+            tagger = model.loop.quick_tagger(pool.select(without), without=model.within(without))
         spans = tagged(pool, tagger, without)
         found.append(spans[np.isin(pool.sentence_of[spans.starts], without)])
         yield None
@@ -98,7 +97,7 @@ def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans
     sentences, weights = sample.sentences[rows], (sample.weights * sample.unlabelled)[rows]
     some = np.intersect1d(model.sentences, even_sample(pool, DOUBTED_WORDS / len(pool.words)))
     seen = _documents(pool, np.union1d(some, sentences))
-    tagger = quick_tagger(model.loop, pool.select(sentences))
+    tagger = model.loop.quick_tagger(pool.select(sentences))
     found = tagged(pool, tagger, seen, BARS[0])
     assert found.confidences is not None
     is_seen = np.isin(pool.sentence_of, seen)

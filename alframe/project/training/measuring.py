@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from alframe.learning.slips import Slip
 from alframe.learning.sources import ALL_LABELS, source_scores
-from alframe.learning.validation import Slip
 from alframe.project.state import State
 from alframe.project.training.estimating import tagged, true_spans
 from alframe.project.training.following import ProjectLoop

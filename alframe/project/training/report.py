@@ -9,7 +9,7 @@ from attrs import Factory, astuple, frozen
 
 from alframe.disk import replacing
 from alframe.framework.context import Question
-from alframe.learning.validation import Slip
+from alframe.learning.slips import Slip
 from alframe.progress import Progress
 from alframe.project.state import State
 from alframe.text.spans import Spans

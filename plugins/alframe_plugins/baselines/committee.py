@@ -38,7 +38,7 @@ class Committee:
         for number, learner in enumerate(self._learners):
             kept = (mix(self._salt, number, texts) / 2.0**63 < self.share)[corpus.sentence_of]
             learner.fit(features, labels.only(kept), context.rng)
-            votes.append(decode(learner.scores(features), corpus.sentence_offsets, labels).tags)
+            votes.append(decode(features.started(learner.scores(features)), corpus.sentence_offsets, labels).tags)
         return np.array(votes)
 
 

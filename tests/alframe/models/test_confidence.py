@@ -12,10 +12,11 @@ from sklearn.linear_model import LogisticRegression
 import alframe
 from alframe import AlframeError, Corpus, Loop
 from alframe.cli import main
-from alframe.models.calibration import SPREAD, USUAL, Calibration
 from alframe.tags.metrics import tradeoff
+from alframe_plugins.steps.calibrating import SPREAD, fitted
 
 RELEASED = Path(__file__).with_name("released") / "0.1.0.alf.gz"
+USUAL = alframe.Calibration().weights
 SHARES = {"Mira": 1, "Oskar": 1, "Jordan": 0.7, "Paris": 0.3, "nobody": 0}  # how often each is a person
 
 
@@ -52,7 +53,7 @@ def test_the_fit_is_that_of_logistic_regression():
     rows, counts = rng.normal(size=(20_000, len(USUAL))), rng.choice([0.5, 1], 20_000)
     right = rng.random(len(rows)) < 1 / (1 + np.exp(-rows @ (USUAL + SPREAD)))
     expected = LogisticRegression(C=1e6, fit_intercept=False).fit(rows, right, counts).coef_[0]
-    assert Calibration.fit(rows, right, counts, np.zeros(len(rows))).weights == pytest.approx(expected, abs=0.02)
+    assert fitted(rows, right, counts, np.zeros(len(rows))) == pytest.approx(expected, abs=0.02)
 
 
 def test_a_lower_bar_only_adds_spans_and_finds_those_left_out(toy):

@@ -53,7 +53,7 @@ def test_the_file_is_plain_data_and_always_the_same(tagger, model_file):
     data = model_file.read_bytes()
     assert saved(alframe.load(model_file)) == saved(tagger) == data
     parts = members(data)
-    assert json.loads(parts.pop("model.json"))["version"] == 2
+    assert json.loads(parts.pop("model.json"))["version"] == 3
     assert all(np.load(io.BytesIO(part), allow_pickle=False).dtype.kind in "biuf" for part in parts.values())
 
 
@@ -103,7 +103,7 @@ def test_truncated_foreign_and_newer_files(model_file):
         (io.BytesIO(b""), "not an alframe model"),
         (io.BytesIO(pickle.dumps(description)), "not an alframe model"),
         (packed({"word/document.xml": "<a/>"}), "not an alframe model"),
-        (described(version=3), "version 3.*Upgrade"),
+        (described(version=4), "version 4.*Upgrade"),
         (described(learner={"name": "absent", "options": {}}), "no learner named 'absent'"),
     ]:
         with pytest.raises(AlframeError, match=message):

@@ -107,7 +107,7 @@ def test_parts_of_speech_are_scored_whole(tmp_path):
     (tmp_path / "gold.conll").write_text("she PRON\nran VERB\nfast ADV\n")
     scheme = alframe.Scheme.named("plain", ["PRON", "VERB", "ADV", "NOUN"])
     trained = alframe.train(tmp_path / "gold.conll", task="pos")
-    tagger = evolve(trained, scheme=scheme, learners=(Fixed(scheme, ["PRON", "NOUN", "ADV"]),))
+    tagger = evolve(trained, scheme=scheme, learned=scheme.labels, learners=(Fixed(scheme, ["PRON", "NOUN", "ADV"]),))
     result = alframe.evaluate(tagger, alframe.read(tmp_path / "gold.conll", "pos")).as_dict()
     assert (result["accuracy"], list(result["labels"])) == (2 / 3, ["ADV", "NOUN", "PRON", "VERB"])
 

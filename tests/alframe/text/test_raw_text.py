@@ -181,14 +181,15 @@ def test_a_document_is_tagged_alike_in_any_company(news):
     assert [found(news, text) for text in texts] == [["tartu"], ["London"], [], ["GERMANY"]]
 
 
-@pytest.mark.parametrize(("others", "kept"), [(5, ["caseless"]), (200, [])])
-def test_a_curve_does_without_a_companion_that_only_a_stray_text_needs(registry, others, kept):
-    tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(own)) for own in PLACES), registry)
+@pytest.mark.parametrize(("others", "is_trained"), [(5, True), (200, False)])
+def test_a_curve_does_without_a_caseless_tagger_that_only_a_stray_text_needs(registry, others, is_trained):
+    loop = alframe.Loop(Corpus.from_documents(marked(FRAMES[0].format(place)) for place in PLACES), ["X"])
+    loop.teach_pool()
     text = Corpus.from_tokens([["IN", "OSLO"], *[["In", "Oslo"]] * others], range(1 + others))
-    assert list(tagger.trimmed_for(text).companions) == kept
+    assert ("caseless" in loop.quick_tagger(text).card["steps"]) == is_trained
 
 
-def test_later_taggers_reuse_a_companions_features_but_learn_the_new_answers(registry):
+def test_later_taggers_reuse_the_caseless_features_but_learn_the_new_answers(registry):
     loop = alframe.Loop(
         Corpus.from_documents(marked(FRAMES[0].format(own)) for own in PLACES), ["X"], registry=registry
     )
@@ -199,7 +200,7 @@ def test_later_taggers_reuse_a_companions_features_but_learn_the_new_answers(reg
         loop.teach(sentence, 0, len(loop.pool.tokens(sentence)), [(1, 2, "X")])
     second = loop.tagger()
     assert [found(own, "she flew to tartu on monday.") for own in (first, second)] == [["tartu"], ["flew"]]
-    assert first.companions["caseless"]().features is second.companions["caseless"]().features
+    assert first.routes[-1][2].features is second.routes[-1][2].features
 
 
 @given(
@@ -220,7 +221,7 @@ def test_caseless_sentences_are_those_of_whole_documents_and_long_runs(documents
 
 def test_a_model_of_lower_case_reads_any_case(registry):
     tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(own).lower()) for own in PLACES), registry)
-    assert not tagger.companions
+    assert "caseless" not in tagger.card["steps"]
     assert found(tagger, "She Flew To FINLAND On Monday.") == ["FINLAND"]
 
 

@@ -20,6 +20,7 @@ from alframe_plugins.features.parts import (
 )
 from alframe_plugins.features.pool._counts import count_cases, neighbours, number_within
 from alframe_plugins.features.pool.algebra import group_means
+from alframe_plugins.features.pool.compact import compact, expanded
 from alframe_plugins.features.pool.vectors import WordVectors
 
 ABBREVIATION_REACH = 120  # sentences of a very long document, in the search for what an abbreviation stands for
@@ -35,14 +36,16 @@ class PoolFeatures:
     _words: KeyIndex = field(init=False)  # the pool's, without regard to case
     _vectors: WordVectors = field(init=False)
     _case_counts: Ints = field(init=False)
+    _saved: Arrays = field(init=False)
 
     def fit(self, pool: Corpus) -> None:
         if len(pool.words) > MOST_WORDS:
             pool = pool.select(even_sample(pool, MOST_WORDS / len(pool.words)))
-        self._words = KeyIndex()
-        words = self._words.add(parts_of(pool)[:, WORD].take(pool.words))
-        self._vectors = WordVectors.learn(pool, words)
-        self._case_counts = _count_cases(pool, words, np.zeros((2, len(self._words)), np.int32))
+        # In the order of their keys. The order in which they came would give the text away.
+        keys, words = np.unique(parts_of(pool)[:, WORD].take(pool.words), return_inverse=True)
+        words = words.astype(np.int32)
+        counts = _count_cases(pool, words, np.zeros((2, len(keys)), np.int32))
+        self.restore({**compact(WordVectors.learn(pool, words).arrays()), "words": keys, "case_counts": counts})
 
     def transform(self, corpus: Corpus) -> list[Block]:
         parts, words = parts_of(corpus), KeyIndex()
@@ -71,10 +74,10 @@ class PoolFeatures:
         return (habit + ((lower > 0) & (upper == 0))).take(groups)
 
     def save(self) -> Arrays:
-        return {**self._vectors.arrays(), "words": self._words.keys(), "case_counts": self._case_counts}
+        return self._saved
 
     def restore(self, arrays: Arrays) -> None:
-        rest = dict(arrays)
+        self._saved, rest = arrays, expanded(arrays)
         self._words, self._case_counts = KeyIndex(rest.pop("words")), rest.pop("case_counts")
         self._vectors, size = WordVectors.from_arrays(rest), len(self._words)
         if self._case_counts.shape != (2, size) or not len(self._vectors.vectors) == len(self._vectors.leads) == size:

@@ -73,7 +73,7 @@ class FirstVectors:
 
 
 def _commonest(keys: Ints, most: int | None = None) -> Ints:
-    """The commonest keys that occur at least twice. There is always one, so that no matrix is empty."""
+    """The commonest keys that occur at least twice, sorted. There is always one, so that no matrix is empty."""
     index = KeyIndex()
     counts = np.bincount(index.add(keys[keys >= 0]))
-    return index.keys()[np.argsort(-counts, kind="stable")[: np.clip((counts > 1).sum(), 1, most)]]
+    return np.sort(index.keys()[np.argsort(-counts, kind="stable")[: np.clip((counts > 1).sum(), 1, most)]])

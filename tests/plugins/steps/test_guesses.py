@@ -69,17 +69,6 @@ def test_a_complete_list_is_not_spoiled_by_what_resembles_it(shared):
     assert ours > listed - 0.015
 
 
-def test_a_short_list_is_taken_for_examples_once_an_answer_holds_a_name_that_it_lacks(shared):
-    pool = alframe.read(shared / "corpora/ncbi-disease/dev.tsv.gz")
-    loop = alframe.Loop(pool, ["Disease"], words={"Disease": ["breast cancer", "cancer", "DM", "tumors", "ataxia"]})
-    matches = loop.guesses["words"].spans
-    assert len(loop.tagger().best(pool)) < 1.1 * len(matches)
-    start, end, label = pool.spans[~np.isin(pool.spans.ends, matches.ends)].triples()[0]
-    origin = pool.sentence_offsets[sentence := pool.sentence_of[start]]
-    loop.teach(sentence, start - origin, end - origin, [(start - origin, end - origin, label)])
-    assert len(loop.tagger().best(pool)) > 1.2 * len(matches)
-
-
 def test_a_list_does_not_spread_over_a_tiny_pool():
     sentences = [["He", "has", "ALL", "."], ["We", "all", "took", "aspirin", "today", "."]]
     pool = alframe.Corpus.from_tokens(sentences)
