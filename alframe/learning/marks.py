@@ -7,7 +7,7 @@ from alframe.arrays import mix, ranges
 from alframe.models.examples import Examples
 from alframe.tags.labels import UNKNOWN, Labels
 
-OUTSIDE_WORDS = 150  # that a learner needs beside one such span. For more, it grows as the root of their number.
+OUTSIDE_WORDS = 200  # that a learner needs beside one such span. For more, it grows as the root of their number.
 
 
 def with_background(examples: Examples, layer: int) -> Labels:

@@ -126,8 +126,8 @@ def test_a_few_marks_and_no_other_answer_do_not_tag_everything(toy, learner, pla
     assert loop.labels.known.sum() == places
     for spans in (loop.predict(), loop.tagger().best(pool.corpus)):
         words = [pool.corpus.vocabulary[word] for word in pool.corpus.words[spans.starts]]
-        assert np.mean([word.istitle() for word in words]) > 0.9 and len(words) < 5 * len(marks)
-        assert words.count("Riga") > (len(marks) / 2 if places > 1 else 0)
+        assert not any(word.islower() or word in ".," for word in words) and len(words) < 3 * len(marks)
+        assert words.count("Riga") > len(marks) / 2 or places == 1
 
 
 def test_saving_only_writes_and_the_tagger_lets_go_of_the_pool(toy, monkeypatch):
