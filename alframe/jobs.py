@@ -22,6 +22,7 @@ from alframe.framework.splitters import load_splitter
 from alframe.learning.loop import Loop
 from alframe.learning.polishing import MINUTES, check_polishing
 from alframe.learning.sources import Patterns, Words
+from alframe.models.familiarity import Watch
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes, logger
@@ -144,10 +145,18 @@ def predict(
     documents = read_documents(files, tagger.task, registry=registry, **reading)
     inputs = files if isinstance(model, Tagger) else [*files, model]
     options = {"fill": fill, "min_confidence": min_confidence}
-    with closing(_tagged(tagger, batches(documents), options, scheduler, jobs, registry)) as tagged:
+    watch = Watch.from_card(tagger.card)
+
+    def watched(batch: list[Document]) -> list[Document]:
+        watch.see(document.text for document in batch)
+        return batch
+
+    with closing(_tagged(tagger, map(watched, batches(documents)), options, scheduler, jobs, registry)) as tagged:
         write(
             counted(chain.from_iterable(tagged), "Tagging"), output, to, tagger.task, inputs=inputs, registry=registry
         )
+    if watch.notice:
+        logger.warning(watch.notice)
 
 
 def convert(

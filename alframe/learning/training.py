@@ -16,6 +16,7 @@ from alframe.framework.registry import Registry
 from alframe.learning.marks import with_background
 from alframe.learning.sources import Sources
 from alframe.models.examples import Examples
+from alframe.models.familiarity import Familiarity
 from alframe.models.featuring import FeatureSet
 from alframe.models.rules import Hints, Rules
 from alframe.models.tagger import Tagger
@@ -80,7 +81,8 @@ class Training:
                     before, tagger = tagger, self.registry.create("step", spec).apply(tagger, self)
                 require(isinstance(tagger, Tagger), "step", spec.name, "did not return a tagger")
                 done += [spec.name] * (tagger is not before)
-        return tagger.with_card(taught=self._summary(), steps=done)
+        familiarity = Familiarity.of(one.text for one in self.pool.documents) if self.only_for is None else None
+        return tagger.with_card(taught=self._summary(), steps=done, letters=familiarity and familiarity.as_dict())
 
     # Examples.
 

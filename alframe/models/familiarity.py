@@ -6,13 +6,15 @@ That is enough to tell apart subjects, registers and languages, costs little, an
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
-from attrs import asdict, frozen
+from attrs import frozen
 
 from alframe.arrays import Floats, Ints
+from alframe.errors import AlframeError
 
 KINDS = 32  # of letters, by code point, which keeps apart those of most alphabets. A gap between words is of kind 0.
 PASSAGE = 2_000  # letters and gaps: about 350 words of English
@@ -45,14 +47,15 @@ class Familiarity:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, for JSON."""
-        return asdict(self)
+        return {"means": list(self.means), "variances": list(self.variances), "usual": self.usual}
 
     @classmethod
     def from_dict(cls, held: Mapping[str, Any]) -> "Familiarity":
-        means, variances = (tuple(map(float, held[key])) for key in ("means", "variances"))
-        if not (len(means) == len(variances) == KINDS and min(variances) > 0):
-            raise ValueError("its record of the training text has another shape")
-        return cls(means, variances, float(held["usual"]))
+        with suppress(LookupError, TypeError, ValueError):
+            means, variances = (tuple(map(float, held[key])) for key in ("means", "variances"))
+            if len(means) == len(variances) == KINDS and min(variances) > 0:
+                return cls(means, variances, float(held["usual"]))
+        raise AlframeError("The model's record of its training text is damaged. Copy or train the model again.")
 
 
 class Watch:
@@ -61,6 +64,11 @@ class Watch:
     def __init__(self, familiarity: Familiarity | None, last: int | None = None) -> None:
         self._familiarity, self._passages = familiarity, _Passages()
         self._unlike: deque[bool] = deque(maxlen=last)
+
+    @classmethod
+    def from_card(cls, card: Mapping[str, Any], last: int | None = None) -> "Watch":
+        """It never gives notice for a model that has no record, as those of earlier releases have none."""
+        return cls(Familiarity.from_dict(card["letters"]) if card.get("letters") else None, last)
 
     def see(self, texts: Iterable[str]) -> None:
         if known := self._familiarity:

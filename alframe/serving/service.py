@@ -6,9 +6,10 @@ import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from attrs import Factory, frozen
+from attrs import Factory, field, frozen
 
 from alframe.framework.registry import Registry
+from alframe.models.familiarity import Watch
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.notes import logger
@@ -16,6 +17,7 @@ from alframe.text.documents import Document, batches
 
 VERSION_PREFIX = "alframe-"
 TURN_CHARACTERS = 100_000
+LATEST_PASSAGES = 60  # about 20,000 words
 
 
 def fingerprint(text: str) -> bytes:
@@ -34,6 +36,11 @@ class Model:
     tagger: Tagger
     version: str
     places: Mapping[bytes, int] = Factory(dict)  # by a text's fingerprint, from 0. Other texts come after these.
+    _watch: Watch = field(init=False)
+
+    @_watch.default
+    def _new_watch(self) -> Watch:
+        return Watch.from_card(self.tagger.card, LATEST_PASSAGES)
 
     @classmethod
     def open(cls, path: Path, registry: Registry) -> "Model":
@@ -49,7 +56,16 @@ class Model:
         for batch in batches(documents, TURN_CHARACTERS):
             with _TAGGING:
                 tagged += self.tagger.annotate(batch, min_confidence=min_confidence)
+                had_notice = self.notice
+                self._watch.see(document.text for document in batch)
+                if self.notice and not had_notice:
+                    logger.warning("%s", self.notice)
         return tagged
+
+    @property
+    def notice(self) -> str | None:
+        """What to tell the user if the latest texts are unlike its training text."""
+        return self._watch.notice
 
     def score(self, tagged: Document) -> float:
         """From 0 to 1, and the lower the sooner to be labelled: by its place, or else by its least sure span."""

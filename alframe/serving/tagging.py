@@ -10,6 +10,7 @@ from werkzeug import Response
 
 import alframe
 from alframe.limits import MAX_REQUEST_BYTES, MAX_REQUEST_TEXTS
+from alframe.models.familiarity import Watch
 from alframe.serving.bodies import body
 from alframe.serving.service import Service
 from alframe.text.documents import Document
@@ -42,6 +43,7 @@ class Tagged(TypedDict):
 class Documents(TypedDict):
     documents: Annotated[list[Tagged], Field(description="One for each text, in the same order.")]
     model_version: str
+    notice: NotRequired[Annotated[str, Field(description="Only if these texts are unlike the training text.")]]
 
 
 class Health(TypedDict):
@@ -50,6 +52,7 @@ class Health(TypedDict):
     model_version: str | None
     learning: Annotated[bool, Field(description="Whether a project has answers that its model has yet to learn.")]
     problem: Annotated[str | None, Field(description="What holds a project's learning back, if anything does.")]
+    notice: Annotated[str | None, Field(description="Null unless the latest texts are unlike the training text.")]
 
 
 class Error(TypedDict):
@@ -68,6 +71,9 @@ def routes(service: Service) -> Blueprint:
             "documents": [{"spans": [_span(span, document.text) for span in document.spans]} for document in tagged],
             "model_version": model.version,
         }
+        (watch := Watch.from_card(model.tagger.card)).see(asked.texts)
+        if notice := watch.notice:
+            reply["notice"] = notice
         return Response(to_json(reply), mimetype="application/json")
 
     @calls.get("/health")
@@ -79,6 +85,7 @@ def routes(service: Service) -> Blueprint:
             "model_version": model.version if model else None,
             "learning": is_learning,
             "problem": service.problem,
+            "notice": model.notice if model else None,
         }
 
     calls.add_url_rule("/openapi.json", view_func=openapi)

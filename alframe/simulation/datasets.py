@@ -235,5 +235,5 @@ def _digest(corpus: Corpus) -> str:
     digest = hashlib.sha256(json.dumps([corpus.vocabulary, columns, spans.names], sort_keys=True).encode())
     layout = corpus.words, corpus.sentence_offsets, corpus.document_offsets
     for array in (*layout, spans.starts, spans.ends, spans.types):
-        digest.update(np.append(array, -1).astype("<i8").tobytes())
+        digest.update(np.append(array, [-1]).astype("<i8").tobytes())
     return digest.hexdigest()

@@ -122,7 +122,7 @@ def _within(tokens: Ints, places: list[Sequence[tuple[int, int]]], origins: Ints
     if not any(places):
         return np.zeros(len(tokens), bool)
     merged, _ = laid_out(list(map(merge_ranges, places)), origins)
-    return tokens[:, 1] <= np.append(merged[:, 1], -1)[merged[:, 0].searchsorted(tokens[:, 0], "right") - 1]
+    return tokens[:, 1] <= np.append(merged[:, 1], [-1])[merged[:, 0].searchsorted(tokens[:, 0], "right") - 1]
 
 
 def _split(document: Document, splitter: Splitter) -> tuple[Ints, Ints]:

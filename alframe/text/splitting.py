@@ -165,7 +165,7 @@ def _key(word: str) -> int:
 def _holders(tokens: Ints, edges: Ints) -> Ints:
     """The token that each edge falls inside, or -1."""
     holders = tokens[:, 0].searchsorted(edges) - 1
-    return np.where(edges < np.append(tokens[:, 1], 0)[holders], holders, -1)
+    return np.where(edges < np.append(tokens[:, 1], [0])[holders], holders, -1)
 
 
 def _stop_keys(text: str, tokens: Ints, firsts: Ints) -> Iterator[boundaries.Keys]:
@@ -207,7 +207,7 @@ class _Lesson:
 
     def false_ends(self) -> Iterator[boundaries.Keys]:
         spans, firsts = self.spans[self.spans[:, 0].argsort()], self.firsts
-        reach = np.append(0, np.maximum.accumulate(spans[:, 1]))
+        reach = np.append([0], np.maximum.accumulate(spans[:, 1]))
         crossed = reach[spans[:, 0].searchsorted(self.tokens[firsts - 1, 1])] > self.tokens[firsts, 0]
         return _stop_keys(self.text, self.tokens, firsts[crossed])
 

@@ -60,13 +60,14 @@ function list(spans) {
 async function tag() {
   const text = input.value;
   try {
-    const { spans } = (await call("tag", { texts: [text.toWellFormed()] })).documents[0];
+    const { documents, notice = "" } = await call("tag", { texts: [text.toWellFormed()] });
+    const { spans } = documents[0];
     if (text !== input.value) return;
     draw(text, spans);
     list(spans);
     [tagged.hidden, table.hidden] = [!text.trim(), !spans.length];
     const more = spans.length > MOST_ROWS ? ` The table has the first ${MOST_ROWS}.` : "";
-    report(text.trim() && `${spans.length || "No"} mention${spans.length === 1 ? "" : "s"}.${more}`);
+    report(text.trim() && `${spans.length || "No"} mention${spans.length === 1 ? "" : "s"}.${more} ${notice}`.trim());
   } catch (error) {
     tagged.hidden = table.hidden = true;
     report(error.message, true);

@@ -6,6 +6,8 @@ import pytest
 
 import alframe
 from alframe.models.familiarity import Familiarity, Watch
+from alframe.serving.app import create_app
+from alframe.serving.service import Model, Service
 from alframe.simulation.demo import SAMPLE
 
 
@@ -49,3 +51,19 @@ def test_the_record_is_the_same_size_for_any_text_and_has_only_numbers(pool):
 def test_too_little_training_text_gives_no_record_and_no_notice(pool):
     assert Familiarity.of(pool[:1]) is None
     assert notice(None, foreign(pool)) is None
+
+
+def test_predict_and_serve_give_notice_from_a_saved_model(pool, tmp_path, caplog):
+    alframe.train(SAMPLE / "pool.conll").save(path := tmp_path / "m.alf")
+    registry = alframe.Registry()
+    client = create_app(Service(Model.open(path, registry), registry)).test_client()
+    for texts, is_unlike in (pool, False), (foreign(pool) * 2, True):
+        caplog.clear()
+        alframe.write(map(alframe.Document, texts), tmp_path / "texts.jsonl")
+        alframe.predict(path, tmp_path / "texts.jsonl", tmp_path / "out.jsonl", jobs=1)
+        assert caplog.text.count("is unlike") == is_unlike
+        assert ("notice" in client.post("/tag", json={"texts": texts}).json) == is_unlike
+        for text in texts:
+            assert "notice" not in client.post("/tag", json={"texts": [text]}).json
+        assert bool(client.get("/health").json["notice"]) == is_unlike
+        assert caplog.text.count("is unlike") == 2 * is_unlike

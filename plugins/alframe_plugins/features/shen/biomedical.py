@@ -144,4 +144,4 @@ def _find_pairs(corpus: Corpus, pairs: list[str]) -> Ints:
     keys = [0, *(numbers[first] * size + numbers[second] for first, second in map(str.split, pairs[1:]))]
     found = np.maximum(alframe.KeyIndex(keys).find(words[:-1] * size + words[1:]), 0)
     found[corpus.sentence_of[:-1] != corpus.sentence_of[1:]] = 0
-    return np.where(np.append(found, 0) > 0, np.append(found, 0), np.append(0, found))[: len(words)]
+    return np.where(np.append(found, [0]) > 0, np.append(found, [0]), np.append([0], found))[: len(words)]
