@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import alframe
-from alframe.cli.filling import project_argument
 from alframe.cli.options import plugin_option
 from alframe.waiting import working
 
@@ -17,18 +16,24 @@ if TYPE_CHECKING:
 
 
 @click.command("status")
-@project_argument
+@click.argument("source", metavar="PROJECT|MODEL", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @plugin_option
-def command(folder: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None:
-    """Show how far a project has come, and how good its model is."""
+def command(source: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None:
+    """Show how far a project has come, and how good its model is. Of a model's file, show its card."""
     from alframe.project import Project
     from alframe.project.training.rounds import current_report
     from alframe.project.views.progress import progress
 
-    with working("Testing the model"), Project.open(folder, alframe.Registry(plugin_files)) as project:
-        status = progress(project, current_report(project))
-        rows = [] if as_json else list(_rows(status, _sources(project)))
+    registry = alframe.Registry(plugin_files)
+    if source.is_file():
+        tagger = alframe.load(source, registry)
+        status = {"task": tagger.task_name, "metric": tagger.task.metric, "labels": tagger.labels, **tagger.card}
+        rows = list(_card_rows(status))
+    else:
+        with working("Testing the model"), Project.open(source, registry) as project:
+            status = progress(project, current_report(project))
+            rows = [] if as_json else list(_rows(status, _sources(project)))
     click.echo(json.dumps(status, indent=2) if as_json else "\n".join(f"{name:<13}{text}" for name, text in rows))
 
 
@@ -74,17 +79,44 @@ def _quality(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
         return
     stand_in = "" if estimate["recipe"] == status["recipe"] else f", with the stand-in recipe {estimate['recipe']}"
     yield "Quality", f"For {status['estimate_is_for']}{stand_in}"
+    yield from _scores(estimate, metric, {label["name"]: label["estimate"] for label in status["labels"]})
+    yield "On the pool", f"{_figure(estimate['pool_f1'])}, for these texts as exported with --fill"
+
+
+def _card_rows(card: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Task", card["task"]
+    taught, definitions = card.get("taught"), card.get("definitions", {})
+    if not taught:
+        yield "Labels", ", ".join(card["labels"])
+        yield "Card", "None, as an earlier release made this model."
+        return
+    yield "Texts", "{documents:,}, with {words:,} words, of which {labelled_words:,} were labelled".format(**taught)
+    yield "Labels", ", ".join(f"{name} {count:,}" for name, count in taught["spans"].items())
+    yield from (("", f"{name}: {' '.join(text.split())}") for name, text in definitions.items())
+    if taught["sources_of_guesses"]:
+        yield "Guesses", f"Sources that it learned from: {taught['sources_of_guesses']}"
+    if not (estimate := card.get("estimate")):
+        yield "Quality", "It has no estimate. Score it on labelled files with `alframe evaluate`."
+        return
+    yield (
+        "Quality",
+        "For "
+        + ("more of the one text" if estimate["is_one_text"] else "new documents like those")
+        + " that it learned from",
+    )
+    metric = "F1" if card["metric"] == "F1" else "Accuracy"
+    yield from _scores(estimate, metric, {name: estimate["labels"].get(name) for name in card["labels"]})
+
+
+def _scores(estimate: dict[str, Any], metric: str, labels: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name in ("precision", "recall") if metric == "F1" else ():
         yield name.capitalize(), _figure(estimate[name])
     yield metric, _figure(estimate["f1"])
-    for label in status["labels"]:
-        own = label["estimate"]
+    for name, found in labels.items() if len(labels) > 1 else ():
         yield (
             "",
-            f"{label['name']}: "
-            + (f"{_figure(own['f1'])}, on {own['mentions']:,} spans" if own else "too few to tell"),
+            f"{name}: " + (f"{_figure(found['f1'])}, on {found['mentions']:,} spans" if found else "too few to tell"),
         )
-    yield "On the pool", f"{_figure(estimate['pool_f1'])}, for these texts as exported with --fill"
     yield (
         "Audit",
         "{sentences:,} test sentences from {documents:,} of the texts, with {mentions:,} spans".format(**estimate),

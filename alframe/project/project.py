@@ -9,6 +9,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
+from attrs import evolve
+
 from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.files.writing import check_output, suited_format, write
@@ -21,6 +23,7 @@ from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
 from alframe.project.recipes import stored_recipe, stored_strategy
 from alframe.project.state import DATABASE, State
+from alframe.project.training.card import with_card
 from alframe.project.training.final import final_loop
 from alframe.project.views import exports, splitting
 from alframe.text.corpus import Corpus
@@ -287,7 +290,10 @@ class Project(State):
         documents = exports.labelled_documents(self, person, None if fill else labels)
         if not fill:
             return documents
-        documents = exports.filled(documents, fill if isinstance(fill, Tagger) else self.tagger(), min_confidence)
+        if not isinstance(fill, Tagger):
+            loop, audit = final_loop(self, None)
+            fill = loop.finish(audit=audit)
+        documents = exports.filled(documents, fill, min_confidence)
         return documents if labels is None else [document.only(labels) for document in documents]
 
     def preview(self, format: str, person: str | None = None) -> exports.Omissions:
@@ -316,14 +322,15 @@ class Project(State):
         if polish:
             return self.polish(recipe=recipe, fast=fast).tagger
         loop, audit = final_loop(self, recipe)
-        return loop.finish(fast, audit=audit)
+        return with_card(self, loop.finish(fast, audit=audit), loop, bool(recipe or (fast and self.stand_in)))
 
     def polish(
         self, minutes: float = 10, stop: Event | None = None, *, recipe: Folder | None = None, fast: bool = False
     ) -> Polished:
         """What `Loop.polish` makes of every answer: its `tagger`, whether it was `kept`, and a `summary`."""
         loop, audit = final_loop(self, recipe)
-        return loop.polish(minutes=minutes, fast=fast, audit=audit, stop=stop)
+        done = loop.polish(minutes=minutes, fast=fast, audit=audit, stop=stop)
+        return evolve(done, tagger=with_card(self, done.tagger, loop, bool(recipe or fast)))
 
     def _set(self, **settings: object) -> None:
         with self.changing():

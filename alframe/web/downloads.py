@@ -135,7 +135,7 @@ def _file(wanted: Wanted, what: str, project: Project) -> tuple[str, bytes]:
             project.tagger(fast=what == "fast-model").save(path)
         else:
             path = Path(scratch, what + usual_suffix(wanted.format, project.registry))
-            fill = wanted.fill and (current_polished(project) or project.tagger())
+            fill = wanted.fill and (current_polished(project) or True)
             project.export(path, wanted.format, fill, person=wanted.by, min_confidence=wanted.min_confidence)
         if len(list(path.parent.iterdir())) > 1:  # columns keep their guesses in a second file
             return f"{what}.zip", _zipped(path.parent)

@@ -30,6 +30,7 @@ from alframe import Mention, Source, Statement
 from alframe.project import Answer, Project
 from alframe.project.dealing.questions import Questions
 from alframe.project.training.estimating import estimating, true_spans
+from alframe.project.training.final import final_loop
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Report
 from alframe.project.views.intervals import ratios, tally
@@ -167,7 +168,7 @@ class Trial:
             return row | {"known": bool(found)}
         new = alframe.Corpus.from_documents(self.new)
         with self.model.with_audit(project):
-            tagger = self.model.loop.quick_tagger(new) if self.args.quick else project.tagger()
+            tagger = self.model.loop.quick_tagger(new) if self.args.quick else final_loop(project, None)[0].finish()
         row |= {"truth": alframe.score(new.spans.only(tagger.labels), tagger.best(new)).f1, **found["f1"]}
         texts = alframe.Corpus.from_documents([self.truth[text.text] for text in project.texts.documents])
         gold = evolve(texts.spans, characters=None).only(tagger.labels)

@@ -87,7 +87,7 @@ def test_definitions_and_word_lists(run):
         ("init deep/p a.jsonl --task pos", "several words"),
         ("init b.txt a.jsonl", "is a file"),
         ("status deep", "not a project"),
-        ("status b.txt", "Name the project's folder"),
+        ("labels b.txt", "Name the project's folder"),
     ],
 )
 def test_a_refused_command_leaves_nothing(run, line, message):

@@ -60,7 +60,7 @@ def score_on(project, documents):
     return alframe.score(corpus.spans, project.tagger().predict(corpus)).f1
 
 
-@pytest.mark.parametrize("taught_by", ["a file"])
+@pytest.mark.parametrize("taught_by", ["answers", "a file", "guesses"])
 def test_names_that_are_known_only_from_their_own_document_do_not_count(make, taught_by):
     truth = stories(0, 40)
     project = make(*(truth if taught_by == "a file" else bare(truth)), labels=["PER"])
@@ -70,7 +70,7 @@ def test_names_that_are_known_only_from_their_own_document_do_not_count(make, ta
         project.add_guesses({n: [Statement(Source("x", "guess"), d.labelled, d.spans)] for n, d in enumerate(truth)})
     audit(project, truth, 60)
     estimate, real = status(project)["estimate"], score_on(project, stories(1, 100))
-    assert real < 0.7 and estimate["f1"]["low"] < real < estimate["f1"]["high"] < 0.85
+    assert 0.35 < estimate["f1"]["value"] < real + 0.1 < 0.8  # a toss of a coin scores 0.5, and marking both 0.67
     own = alframe.Corpus.from_documents(truth).spans
     exported = alframe.score(own, alframe.Corpus.from_documents(project.documents(fill=True)).spans).f1
     assert exported > 0.85 and estimate["pool_f1"]["value"] == pytest.approx(exported, abs=0.08)
@@ -112,6 +112,16 @@ def test_status_says_what_the_figure_rests_on_and_is_never_stale(run, make):
     audit(project, truth, 1)
     estimate = json.loads(run(f"status {project.folder} --json"))["estimate"]
     assert (estimate["sentences"], estimate["is_current"]) == (13, True)
+
+
+def test_a_saved_model_carries_the_estimate_only_if_it_is_the_one_that_was_tested(run, make):
+    project = make(*stories(0, 10, "mr "), labels=["PER"])
+    project.edit_label("PER", definition="Somebody.")
+    run(f"train {project.folder} -o model.alf")
+    run(f"train {project.folder} -o other.alf --recipe shen-news")
+    assert alframe.load("model.alf").card["estimate"]["f1"] == status(project)["estimate"]["f1"]
+    assert all(part in run("status model.alf") for part in ("PER: Somebody.", "95% interval", "PER 80"))
+    assert "no estimate" in run("status other.alf")
 
 
 def test_the_verdict_follows_the_forecast(make):

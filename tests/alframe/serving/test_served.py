@@ -70,17 +70,17 @@ def test_a_slow_recipe_takes_over_from_its_stand_in(served, labelled, tmp_path, 
 
 
 def test_a_quick_model_follows_each_answer_and_a_complete_one_a_break(labelled, registry, tmp_path, monkeypatch):
-    def tagger():
-        return alframe.load(io.BytesIO(next(reports).served[0]), registry)
+    def is_complete():
+        return "calibrate" in alframe.load(io.BytesIO(next(reports).served[0]), registry).card["steps"]
 
     monkeypatch.setattr(training, "BREAK_SECONDS", 0.01)
     with Project.create(tmp_path / "p", labelled[:50], ["PER", "LOC"], registry=registry) as project:
         reports = training.models(project, inbox := Inbox())
-        assert tagger().companions
+        assert is_complete()
         project.add(labelled[50:])
         inbox.put("changed")
-        assert not tagger().companions
-        assert tagger().companions
+        assert not is_complete()
+        assert is_complete()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")

@@ -164,13 +164,12 @@ def test_the_screen_says_why_the_encoder_failed_and_claims_no_model_before_there
 
 @pytest.mark.slow
 def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_path):
-    pytest.importorskip("torch", reason="needs the extra `encoder`")
     options = "".join(
         f"{json.dumps(name)} = {json.dumps(value, default=str)}\n"
         for name, value in tiny_encoder(tmp_path / "net").items()
     )
     (tmp_path / "tiny.toml").write_text(
-        f'extends = "encoder"\n[options]\n"lstm.width" = 8\n{options}', encoding="utf-8"
+        f'extends = "encoder"\n[options]\n"network.steps" = 20\n{options}', encoding="utf-8"
     )
     documents = [*sample.documents[:15], *(evolve(d, spans=(), labelled=()) for d in sample.documents[15:25])]
     screen = look(host(make(documents, recipe=tmp_path / "tiny.toml")))
@@ -183,6 +182,10 @@ def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_pat
     assert screen.site.answers() == 2
 
     screen.visit("Progress")
+    screen.click("Polish")
+    screen.click("Cancel")
+    expect(screen.page.get_by_role("button", name="Polish", exact=True)).to_be_enabled()
+    expect(screen.page.get_by_role("button", name="Download the polished model")).to_have_count(0)
     screen.click("Polish")
     expect(screen.page.get_by_role("button", name="Polish again")).to_be_visible(timeout=600_000)
     screen.site.stop()
