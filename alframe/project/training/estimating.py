@@ -56,7 +56,7 @@ def estimating(project: State, model: ProjectLoop) -> Iterator[Json | None]:
         "sentences": len(sample.sentences),
         "documents": len(np.unique(owners(pool.document_offsets)[sample.sentences])),
         "labels": labels,
-        "pool_f1": _on_the_pool(project, model, sample, gold) if sample.stands_for == "all" else None,
+        "pool_f1": _on_the_pool(project, model, sample, gold, counts) if sample.stands_for == "all" else None,
     }
 
 
@@ -85,7 +85,7 @@ def _folds(project: State, groups: Ints) -> list[Ints]:
     return [groups[first::count] for first in range(count)]
 
 
-def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans) -> Json:
+def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans, as_new: Floats) -> Json:
     """F1 of an export: the answers count as right, and the rest as a model that knows the texts does on the sample.
 
     Questions take the hardest words out of the rest, but none out of the audit's sentences. So the sample's errors are
@@ -95,6 +95,13 @@ def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans
     if not rows.any():
         return dict.fromkeys(("value", "low", "high"), 1.0)
     sentences, weights = sample.sentences[rows], (sample.weights * sample.unlabelled)[rows]
+
+    def f1(counts: Floats, weights: Floats) -> Json:
+        return dict(scores(counts, weights, sentences, sample.skipped, standing.counts.total())["f1"])
+
+    if 2 * len(model.loop.labels.taught()) < len(pool.positions(sentences)):
+        # Most answers are the audit's, so a model without them is not like the saved one.
+        return f1(as_new[rows].sum(axis=1), weights)
     some = np.intersect1d(model.sentences, even_sample(pool, DOUBTED_WORDS / len(pool.words)))
     seen = _documents(pool, np.union1d(some, sentences))
     tagger = model.loop.quick_tagger(pool.select(sentences))
@@ -111,5 +118,4 @@ def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans
     errors = share_left(np.minimum(found.confidences, 1 - found.confidences) + UNSUSPECTED * is_marked)
     counts = tally(pool, sentences, gold, tagged(pool, tagger, sentences)).sum(axis=1)
     counts += counts[:, :1] * (share_left(is_marked * found.confidences) / errors - 1)
-    f1: Json = scores(counts, weights * errors, sentences, sample.skipped, standing.counts.total())["f1"]
-    return f1
+    return f1(counts, weights * errors)

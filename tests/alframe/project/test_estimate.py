@@ -64,9 +64,10 @@ def score_on(project, documents):
 def test_names_that_are_known_only_from_their_own_document_do_not_count(make, taught_by):
     truth = stories(0, 40)
     project = make(*(truth if taught_by == "a file" else bare(truth)), labels=["PER"])
-    if taught_by == "answers":
-        answer(project, truth, np.flatnonzero(~project.audit.held_out)[::2].tolist(), "model")
-    elif taught_by == "guesses":
+    answer(
+        project, truth, np.flatnonzero(~project.audit.held_out)[:: 2 if taught_by == "answers" else 6].tolist(), "model"
+    )
+    if taught_by == "guesses":
         project.add_guesses({n: [Statement(Source("x", "guess"), d.labelled, d.spans)] for n, d in enumerate(truth)})
     audit(project, truth, 60)
     estimate, real = status(project)["estimate"], score_on(project, stories(1, 100))
@@ -90,7 +91,7 @@ def test_added_texts_are_tested_first_and_count_by_their_size(make):
     old, new = stories(0, 25, "mr "), stories(1, 75)
     project = make(*bare(old), labels=["PER"])
     audit(project, old, 40)
-    assert status(project)["estimate"]["f1"]["value"] > 0.9
+    assert min(status(project)["estimate"][figure]["value"] for figure in ("f1", "pool_f1")) > 0.9
     project.add(bare(new))
     found = status(project)
     assert found["estimate"] is None and found["no_estimate"].startswith("72% of the texts are not tested")
