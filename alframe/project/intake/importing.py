@@ -105,9 +105,9 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
         entries = _entries(project, by_document)
         new = {number for number, _ in given if number >= first or number in unadded}
         note_batch(project.store, {number: document for number, document in given if number >= first})
-        if first and (new or entries):  # the first texts are part of making the project
+        if entries or (first and new):
             texts = new | {number for number, document in given if not document.statements or _answered_spans(document)}
-            project.log_change("add", texts=sorted(texts), new=sorted(new))
+            project.log_change("add", texts=sorted(texts), new=sorted(new) if first else [])  # the first texts stay
             follow_additions(project)
         _append(project, entries)
     splits = zip(numbers, staged.corpus.documents, strict=True)

@@ -66,8 +66,6 @@ def withdrawal(target: Entry) -> Entry:
 
 
 def _undo(project: State, source: Source, target: Entry, key: str, origin: str = "") -> None:
-    if not project.log.is_all_shown(target):
-        raise AlframeError("Some of that is hidden from you until all its readers have finished. Try again then.")
     if target.kind == "erase" or (target.kind == "undo" and target.origin != HISTORY):
         raise AlframeError("That cannot be taken back.")
     # Only the taking back of something that was said about a text is what `undo` undoes next.

@@ -100,7 +100,9 @@ def _import(project: State, action: Action) -> str:
             names = sorted({entry.person for entry in answers if entry.statement.source.kind != "file"} - {""})
             where = f" in {_count(len({entry.document for entry in answers}), 'text')}"
             parts.append(_count(len(marks), what) + f" by {', '.join(names)}" * bool(names) + where)
-    return f"Added {' and '.join(parts) or 'texts that have been removed since'}"
+    if not project.log.is_all_shown(action[0]):
+        parts.append("labels on shared text, which are hidden for now")
+    return f"Added {' and '.join(parts) or 'labels to texts that have been removed since'}"
 
 
 def _change(project: State, entry: Entry) -> str:

@@ -1,10 +1,10 @@
 """What a person does is one action, which can be taken back, and nothing else moves."""
 
 import pytest
-from alframe.learning.validation import Slip
 from attrs import evolve
 
 from alframe import Document, Mention
+from alframe.learning.slips import Slip
 from alframe.project import Project
 
 FIRST, SECOND = "Aspirin eases migraine.", "Water eases thirst."

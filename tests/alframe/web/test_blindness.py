@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from alframe import Document, Mention
 from alframe.project.training.following import ProjectLoop
 from alframe.web.routing import CALLS
 
@@ -154,6 +155,18 @@ def test_taking_a_readers_answer_back_makes_the_text_blind_again(pair, whole_doc
     assert [span["label"] for span in bob.get("document", document=1)["spans"]] == []
     ann.take_back(taking_back)
     assert ann.reply["state"]["disputes"] == 1
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_file_can_be_taken_back_while_its_labels_are_hidden(pair, is_first):
+    labelled = [Document(TEXTS[1], [Mention(0, 7, "drug")], [(0, 20)])]
+    ann, _ = pair(labelled if is_first else TEXTS)
+    ann.project.set_team(overlap=1)
+    ann.project.add(labelled)
+    [row] = ann.get("history")["rows"]
+    assert (row["words"], len(ann.mentions())) == ("Added labels on shared text, which are hidden for now", 1)
+    ann.take_back(row["action"])
+    assert ann.mentions() == []
 
 
 def test_the_screens_model_hears_a_blind_answer_only_when_all_have_read_it(api, make):

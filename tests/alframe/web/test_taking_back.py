@@ -178,9 +178,7 @@ def test_in_a_team_no_order_of_taking_back_fails_or_parts_a_view_from_a_fresh_on
             if (rows := person.get("history")["rows"]) and rng.random() < 0.4:
                 row = rng.choice(rows)
                 path = "take-back" if row["taken_back_by"] is None else "bring-back"
-                body = {"person": person.name, "key": str(rng.random()), "action": row["action"]}
-                reply = person.api.client.post(f"/api/screen/{path}", json=body)
-                assert reply.status_code == 200 or "hidden from you" in reply.json["error"]
+                person.post(f"screen/{path}", action=row["action"])
             elif rng.random() < 0.5:
                 person.finish(document)
             else:
