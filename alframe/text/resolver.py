@@ -66,15 +66,15 @@ def difference(ones: Collection[Mention], others: Collection[Mention]) -> Differ
 def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = (), flat: bool = False) -> Resolution:
     """The oldest comes first. One whose number is `withdrawn` says nothing, but what it corrected stays gone.
 
-    Where spans are `flat`, an edit overrules the spans of any label where it adds or removes one.
+    Where spans are `flat`, an edit speaks of every label on the words where it adds or removes one.
     """
-    claims = [_Claim(said) for said in statements if not said.source.is_guess]
+    claims = [_Claim(said, flat and said.removed is not None) for said in statements if not said.source.is_guess]
     peers = []
     for place, earlier in enumerate(_earlier_neighbours(claims)):
         newer, olders = claims[place], [claims[number] for number in earlier]
         is_edit = newer.said.removed is not None
         if is_edit and (olders or newer.said.kept):
-            newer = claims[place] = newer.applied_to(list(filter(newer.follows, olders)), withdrawn, flat)
+            newer = claims[place] = newer.applied_to(list(filter(newer.follows, olders)), withdrawn)
         for older in olders:
             old, new = older.said, newer.said
             if newer.follows(older):
@@ -84,13 +84,16 @@ def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = (), fl
                 continue
             elif "file" in (old.source.kind, new.source.kind):
                 file, other = (older, newer) if old.source.kind == "file" else (newer, older)
-                file.give_way(other, flat and other.said.removed is not None)
+                file.give_way(other)
             else:
                 peers.append((older, newer))
     left = {claim: claim.remainder() for claim in claims if claim.said.number not in withdrawn}
     contested = _contested(peers, left) if peers else set()
     answers = [claim.said for claim in left.values()]
     disputes = _disputes(list(left.values()), contested) if contested else []
+    for claim in (claim for claim in left.values() if contested and claim.is_flat and claim.said.labels is not None):
+        if rivals := sorted(contested.intersection(claim.said.spans)):  # so that they differ in a file too
+            answers.append(Statement(claim.said.source, merge_ranges(rivals), rivals, number=claim.said.number))
     spans = {span: _signed(span, said.source) for said in answers for span in said.spans if span not in contested}
     return Resolution(sorted(spans.values()), _known(answers, disputes), disputes, answers)
 
@@ -129,8 +132,8 @@ def latest_spans(statements: Sequence[Statement]) -> Sequence[Mention]:
 class _Claim:
     """A statement, with what other statements have taken from it."""
 
-    def __init__(self, said: Statement) -> None:
-        self.said = said
+    def __init__(self, said: Statement, is_flat: bool) -> None:
+        self.said, self.is_flat = said, is_flat
         self._lost: dict[Mention, list[_Claim]] = {}  # with those that overruled each
         self._holes: list[Mention] = []
 
@@ -159,16 +162,12 @@ class _Claim:
         def has_rival(span: Mention) -> bool:
             return any(not (holders and holders[span] & holders[across]) for across in theirs.touching(*span[:2]))
 
-        return [span for span in own if other._ranges.holds(*span[:2]) or has_rival(span)]
+        return [span for span in own if other._ranges.holds(*span[:2]) or has_rival(span) or other._fills(span)]
 
-    def give_way(self, other: "_Claim", to_any_label: bool = False) -> None:
-        lost = self.denied_by(other)
-        for span in self.spans_at(*other.extent) if to_any_label else ():
-            if (across := other.spans_at(*span[:2])) and span not in across:
-                lost.append(span)
-        self._lose(lost, other)
+    def give_way(self, other: "_Claim") -> None:
+        self._lose(self.denied_by(other), other)
 
-    def applied_to(self, olders: Sequence["_Claim"], withdrawn: Collection[int], flat: bool) -> "_Claim":
+    def applied_to(self, olders: Sequence["_Claim"], withdrawn: Collection[int]) -> "_Claim":
         """Makes an edit's changes to the claims that it follows, and gives the whole that its author then says."""
         said, kept = self.said, set(self.said.kept)
         changed = RangeIndex([*said.spans, *(said.removed or ())])
@@ -178,7 +177,7 @@ class _Claim:
             for span in older.spans_at(*self.extent):
                 if span in self.spans_at(*span[:2]):
                     continue
-                if span not in kept and changed.touching(*span[:2]) and (flat or self._would_find(span)):
+                if span not in kept and changed.touching(*span[:2]) and (self.is_flat or self._would_find(span)):
                     lost.append(span)
                 elif older.said.number not in withdrawn and not any(map(self.follows, older._lost.get(span, ()))):
                     standing[older.said.source == said.source].add(span)
@@ -189,13 +188,17 @@ class _Claim:
         )
         if not (spans or unjudged):
             return self
-        return _Claim(evolve(said, ranges=subtract_ranges(said.ranges, unjudged), spans=[*said.spans, *spans]))
+        return _Claim(
+            evolve(said, ranges=subtract_ranges(said.ranges, unjudged), spans=[*said.spans, *spans]), self.is_flat
+        )
 
     def remainder(self) -> "_Claim":
         if not self._holes:
             return self
         spans = [span for span in self.said.spans if span not in self._lost]
-        return _Claim(evolve(self.said, ranges=subtract_ranges(self.said.ranges, self._holes), spans=spans))
+        return _Claim(
+            evolve(self.said, ranges=subtract_ranges(self.said.ranges, self._holes), spans=spans), self.is_flat
+        )
 
     def _lose(self, spans: Sequence[Mention], other: "_Claim") -> None:
         for span in spans:
@@ -213,7 +216,11 @@ class _Claim:
     def _judges(self, span: Mention, holder: "_Claim") -> bool:
         if span[2] in self.said.partly:
             return span[2] in holder.said.partly or holder.said.number < self.said.number
-        return self._would_find(span)
+        return self._would_find(span) or self._fills(span)
+
+    def _fills(self, span: Mention) -> bool:
+        """Whether a span of its own leaves no room for this one."""
+        return self.is_flat and bool(self.spans_at(*span[:2]))
 
     def _would_find(self, span: Mention) -> bool:
         """It goes by the labels as they were given, so that a merge neither makes nor undoes a correction."""

@@ -3,7 +3,7 @@
 import pytest
 from attrs import evolve
 
-from alframe import Document, Mention
+from alframe import Document, Mention, read_documents
 from alframe.learning.slips import Slip
 from alframe.project import Project
 
@@ -228,6 +228,21 @@ def test_a_mark_leaves_no_room_for_a_later_files_or_for_a_dispute(pair):
     ann.mark(0, "Aspirin", "brand")
     ann.project.add([Document(TEXTS[0], [Mention(0, 7, "drug")], [(0, 7)])])
     assert (ann.reply["state"]["disputes"], ann.mentions()) == (0, [("Aspirin", "brand"), ("migraine", "disease")])
+
+
+@pytest.mark.parametrize("words", ["Water", "Water eases"])
+@pytest.mark.parametrize("task", ["ner", "nested"])
+def test_two_peoples_marks_on_one_word_are_a_dispute_unless_marks_may_nest(pair, tmp_path, task, words):
+    ann, bob = pair(TEXTS, task=task)
+    sheet = bob.get("document", document=0)
+    ann.mark(0, "Water", "drug")
+    bob.confirm(0, words, {words: "disease"}, sheet, labels=[1])
+    for _ in range(2 if task == "ner" else 1):  # and after one of them has confirmed the sentence
+        ann.project.export(tmp_path / "out.jsonl")
+        exported = next(iter(read_documents(tmp_path / "out.jsonl", task)))
+        found = len(exported.spans), len(exported.disputes), ann.project.standing.dispute_count
+        assert found == ((0, 1, 1) if task == "ner" else (2, 0, 0))
+        ann.confirm(0, SECOND)
 
 
 def test_a_stale_tab_brings_back_no_mark(pair):
