@@ -151,8 +151,10 @@ def team_line(settings: dict[str, Any]) -> str:
 
 def added_lines(project: "Project", added: "Added") -> Iterator[str]:
     yield f"Texts added: {added.documents:,}, with {added.words:,} words"
-    if added.removed:
-        yield f"Removed texts, left out: {added.removed:,}. `alframe remove --restore` brings them back."
+    if removed := added.removed - added.erased:
+        yield f"Removed texts, left out: {removed:,}. `alframe remove --restore` brings them back."
+    if added.erased:
+        yield f"Erased texts, left out: {added.erased:,}. To add them afresh, give their files to `remove --restore`."
     if added.repeated:
         yield f"Repeated texts, kept once: {added.repeated:,}"
     if added.revised:

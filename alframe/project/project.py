@@ -91,7 +91,7 @@ class Project(State):
         try:
             with (
                 replacing(Path(folder, DATABASE)) as draft,
-                Store.creating(draft, id=uuid.uuid4().hex, task=task) as store,
+                Store.creating(draft, id=uuid.uuid4().hex, task=task, even_draws=True) as store,
             ):
                 project = cls(store, registry or Registry())
                 yield project

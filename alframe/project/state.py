@@ -50,7 +50,7 @@ class Texts:
     ) -> None:
         self.documents, self.removed, self.layout = documents, removed, Layout(documents)
         self.numbers: Ints = np.delete(np.arange(len(documents)), list(removed))  # of the others
-        self._seed, self._lots, self._batches = settings["seed"], lots, batches
+        self._settings, self._lots, self._batches = settings, lots, batches
         self._splitter, self._registry = settings["splitter"], registry
 
     @cached_property
@@ -64,7 +64,7 @@ class Texts:
 
     @cached_property
     def sentence_draws(self) -> Floats:
-        return draws(self._seed, self.audit.lots)
+        return draws(self._settings, self.audit.lots)
 
     @cached_property
     def folded_names(self) -> list[str]:
@@ -73,7 +73,7 @@ class Texts:
 
     @cached_property
     def audit(self) -> Audit:
-        return Audit(self.pool, self._seed, self._lots, self._batches)
+        return Audit(self.pool, self._settings["seed"], self._lots, self._batches)
 
 
 class State:
@@ -151,7 +151,7 @@ class State:
 
     def blind_documents(self) -> Bools:
         """Where whole documents are dealt: the shared ones that all their readers have not yet finished."""
-        is_shared = draws(self.settings["seed"], np.arange(len(self.texts.documents))) < self.settings["overlap"]
+        is_shared = draws(self.settings, np.arange(len(self.texts.documents))) < self.settings["overlap"]
         return is_shared & (self._by_document(self._log.most_finishers) < self.settings["readers"])
 
     def finisher_counts(self) -> Ints:

@@ -124,7 +124,7 @@ def row(project: Project, place: Place, spans: Iterable[Span] = (), context: int
     found = passage(project, shown)
     cut = [found["offset"] > whole.start, found["offset"] + len(found["text"]) < whole.end]
     near = [span for span in spans if span[0] < shown.end and shown.start < span[1]]
-    return found | {"start": place.start, "end": place.end, "cut": cut, "spans": drawn(project, near)}
+    return found | {"start": place.start, "end": min(place.end, whole.end), "cut": cut, "spans": drawn(project, near)}
 
 
 def listing(items: Sequence[T] | Ints, page: int, draw: Callable[[Any], Json]) -> Json:

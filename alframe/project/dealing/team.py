@@ -1,6 +1,6 @@
 """Who is still to read the sentences or documents that several people label."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,7 +24,7 @@ class Team:
 
     def shares_document(self, document: int) -> bool:
         settings = self._project.settings
-        return bool(settings["whole_documents"] and draws(settings["seed"], document)[0] < settings["overlap"])
+        return bool(settings["whole_documents"] and draws(settings, document)[0] < settings["overlap"])
 
     def is_blind(self, sentence: int) -> bool:
         return bool(self._project.blind[sentence])
@@ -70,4 +70,7 @@ class Team:
             who = " and ".join(others) if len(others) == left else f"{left} more reader{'s' * (left > 1)}"
             finished = f"{' and '.join(done)} finished {what}; waiting for {who}."
             lines.append(finished if done else f"Nobody has finished {what}.")
+        skips = (project.standing.entries_at(sentence, "skip") for sentence in self.waiting().tolist())
+        for person, count in Counter(entry.person for entries in skips for entry in entries).items():
+            lines.append(f"{person} skipped {count:,} of them. To be asked again, take the skip back in History.")
         return lines

@@ -34,6 +34,7 @@ class Added:
     words: int = 0
     repeated: int = 0  # texts that the project had already
     removed: int = 0  # texts that were left out, since they have been removed
+    erased: int = 0  # of those
     revised: int = 0  # earlier texts of which these are new versions
     labelled_words: int = 0
     spans: Counter[str] = Factory(Counter)  # taught, by label
@@ -113,6 +114,7 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
     splits = zip(numbers, staged.corpus.documents, strict=True)
     words = {number: len(np.asarray(split.tokens)) for number, split in splits if number in new}
     added.documents, added.words, added.removed = len(words), sum(words.values()), len(out.intersection(numbers))
+    added.erased = len(project.store.removed(Out.ERASED).intersection(numbers))
     sizes = np.diff(staged.corpus.sentence_offsets[staged.corpus.document_offsets])
     is_taken = np.repeat(np.array([number not in out for number in numbers], bool), sizes)
     added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled[is_taken].sum())

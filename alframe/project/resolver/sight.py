@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,19 @@ from alframe.project.resolver.standing import Standing
 from alframe.text.statements import Source, Statement
 
 SALT = 1  # so that the draw is not the audit's
+GOLDEN = (5**0.5 - 1) / 2
 MODEL_VIEWER = ""  # is no person: what the screen's model learns reaches everyone
 BLANK = Entry("undo", NOWHERE, Statement(Source(), ()), "")
 
 
-def draws(seed: int, lots: int | Ints) -> Floats:
-    """From 0 to 1, for documents or sentences. Those below the project's overlap go to several people."""
-    return np.asarray(mix(seed, SALT, lots, SALT) / 2**63)
+def draws(settings: Mapping[str, Any], lots: int | Ints) -> Floats:
+    """From 0 to 1, for documents or sentences. Those below the project's overlap go to several people.
+
+    Steps of the golden ratio give any run of them almost exactly that share, and each keeps its draw as more are added.
+    """
+    if not settings["even_draws"]:
+        return np.asarray(mix(settings["seed"], SALT, lots, SALT) / 2**63)
+    return np.asarray((mix(settings["seed"], SALT) / 2**63 + GOLDEN * np.asarray(lots)) % 1)
 
 
 class SeenLog(Log):

@@ -84,6 +84,8 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
     log, first = project.log, action[0]
     fate = log.undo_of(first) or (log.fate(first.id) if not first.batch else None)
     is_single = shown and not (first.origin == IMPORT or first.details or (first.origin == "search" and first.batch))
+    texts = first.details.get("texts", ())
+    erased = project.store.removed(Out.ERASED) if texts else frozenset()
     found: Json = {
         "action": first.key,
         "words": in_words(project, action),
@@ -91,12 +93,12 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
         "time": first.time,
         "taken_back_by": fate.person if fate and fate.kind in ("undo", "withdraw") else None,
         "changed_by": changed_by(log, shown) if shown and is_single else [],
-        "is_final": first.kind == "erase",
+        "is_final": first.kind != "add" and bool(texts) and erased.issuperset(texts),
         "texts": sum(len(entry.details["new"]) for entry in action if entry.kind == "add"),
         "answer": first.id if is_single and first.origin != "document" else None,
     }
-    if first.kind == "remove" and len(texts := first.details["texts"]) == 1:
-        is_erasable = texts[0] in project.texts.removed - project.store.removed(Out.ERASED)
+    if first.kind == "remove" and len(texts) == 1:
+        is_erasable = texts[0] in project.texts.removed - erased
         found["erasable"] = is_erasable and {"document": texts[0], "name": project.shown_name(texts[0])}
     if not shown:
         is_placed = 0 <= first.document < len(project.layout.documents)

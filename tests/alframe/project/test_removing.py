@@ -155,7 +155,7 @@ def test_erasing_leaves_no_trace_and_the_rest_as_it_is(run, was_removed):
     project.refresh()
     assert (told(project), project.rules(), project.labels.active) == (told(never), never.rules(), never.labels.active)
     assert project.settings["overlap"] == 0.25
-    run("add p zebedee.txt")
+    assert "Erased texts, left out: 1" in run("add p zebedee.txt")
     run("remove p --restore")
     assert traces("p") == []
     assert "brought back: 1" in run("remove p zebedee.txt --restore")

@@ -10,6 +10,7 @@ import pytest
 import alframe
 from alframe import Document, Mention
 from alframe.project import Answer, Project
+from alframe.project.dealing.team import Team
 from alframe.project.labelling import Labelling
 from alframe.project.training.report import Report
 from alframe.project.training.trainer import Trainer
@@ -176,3 +177,19 @@ def test_agree_says_who_has_yet_to_finish_what(run):
     assert (
         "ann finished 1 shared document (t0); waiting for bo. Nobody has finished 2" in said and "--overlap" not in said
     )
+
+
+@pytest.mark.parametrize("share", [0.1, 0.25, 0.5, 0.75])
+@pytest.mark.parametrize("whole_documents", [True, False])
+def test_a_small_project_shares_what_was_asked_for(make, share, whole_documents):
+    project = make(*TEXTS[:16])
+    project.set_team(overlap=share, whole_documents=whole_documents)
+    assert abs(project.blind.sum() - 16 * share) <= 1
+
+
+def test_a_shared_sentence_that_waits_because_of_a_skip_is_told_of(make, say):
+    project = make(TEXTS[0])
+    project.set_team(overlap=1)
+    say(project, 0, 0, 8, kind="skip")
+    say(project, 0, 0, 8, person="bo", seen=None)
+    assert Team(project).unfinished()[-1].startswith("ann skipped 1 of them")

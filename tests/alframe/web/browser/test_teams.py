@@ -235,4 +235,5 @@ def test_a_removed_text_can_be_erased_from_its_row_in_history(pair):
     ann.click("Erase")
     ann.page.get_by_role("dialog").get_by_role("button", name="Erase").click()
     ann.shows("Erased 1 text")
+    expect(ann.rows.get_by_role("button")).to_have_count(0)
     assert not [path for path in ann.site.folder.iterdir() if b"Heparin" in path.read_bytes()]
