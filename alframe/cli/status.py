@@ -38,11 +38,17 @@ def command(source: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None
 
 
 def _sources(project: "Project") -> list[str]:
-    rules = project.rules()
+    from alframe.project.dealing.starters import Starters
+
+    rules, matched = project.rules(), Starters(project).guesses()
+
+    def matches(kind: str, label: str) -> str:
+        return f"{len(matched[kind].spans.only([label])) if kind in matched else 0:,} matches"
+
     return [
         *(f"{name} ({len(own.spans):,} spans)" for name, own in project.guesses().items()),
-        *(f"words for {label} ({len(own):,})" for label, own in rules["words"].items()),
-        *(f"patterns for {label}" for label in rules["patterns"]),
+        *(f"words for {label} ({len(own):,}, with {matches('words', label)})" for label, own in rules["words"].items()),
+        *(f"patterns for {label} ({matches('patterns', label)})" for label in rules["patterns"]),
     ]
 
 
@@ -61,7 +67,7 @@ def _rows(status: dict[str, Any], sources: list[str]) -> Iterator[tuple[str, str
         yield "Guesses", ", ".join(sources)
     for source in (source for source in status["sources"] if source["f1"] is not None):
         figures = (f"{name} {100 * source[name]:.0f}" for name in ("precision", "recall") if source[name] is not None)
-        yield "", f"{source['name']}, on the test sentences: {', '.join(figures)}"
+        yield "", f"{source['name']}, on {source['mentions']:,} spans of the test sentences: {', '.join(figures)}"
     if problem := status["model"]["problem"]:
         yield "Problem", problem
     elif status["labelled_words"]:
@@ -71,11 +77,14 @@ def _rows(status: dict[str, Any], sources: list[str]) -> Iterator[tuple[str, str
 def _quality(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
     estimate, metric = status["estimate"], "F1" if status["metric"] == "F1" else "Accuracy"
     if not estimate:
-        yield "Quality", f"No estimate yet. {status['no_estimate']}"
+        yield (
+            "Quality",
+            f"No estimate yet for {'all ' * bool(status['partial_estimate'])}your texts. {status['no_estimate']}",
+        )
         if status["audit"]["waiting"]:
             yield "", "In `alframe annotate`, go to Progress, and choose Label test sentences now."
         if known := status["partial_estimate"]:
-            yield "So far", f"{metric} {_figure(known['f1'])} for {status['estimate_is_for']}"
+            yield "So far", f"{metric} {_figure(known['f1'])}, only for {status['estimate_is_for']}"
         return
     stand_in = "" if estimate["recipe"] == status["recipe"] else f", with the stand-in recipe {estimate['recipe']}"
     yield "Quality", f"For {status['estimate_is_for']}{stand_in}"

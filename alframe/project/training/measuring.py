@@ -8,6 +8,7 @@ from alframe.project.state import State
 from alframe.project.training.estimating import tagged, true_spans
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Json
+from alframe.project.views.audit import FEWEST_SENTENCES
 from alframe.project.views.intervals import MEASURES, ratios, tally
 from alframe.tags.metrics import BARS
 from alframe.text.spans import Spans
@@ -16,10 +17,13 @@ MOST_SLIPS = 200
 
 
 def source_estimates(project: State, model: ProjectLoop) -> list[Json]:
-    """A source's scores are None until the test sentences have a span that it found or missed."""
+    """A source's scores are None until there are enough test sentences, with a span that it found or missed."""
     if not model.loop.guesses:
         return []
-    sentences = np.intersect1d(project.audit.sample(project.standing), model.sentences)
+    sample = project.audit.sample(project.standing)
+    sentences = np.intersect1d(
+        sample[: None if project.audit.worth(sample) >= FEWEST_SENTENCES else 0], model.sentences
+    )
     places = project.pool.positions(model.sentences)
     gold, judged = true_spans(project, sentences), np.isin(places, project.pool.positions(sentences))
     starts = places.searchsorted(gold.starts)

@@ -99,7 +99,7 @@ def _obstacle(project: State, report: Report) -> str:
     if done >= FEWEST_SENTENCES and untested >= REAL_PART:
         return f"{untested:.0%} of the texts are not tested yet. Their test sentences are asked first."
     if done < FEWEST_SENTENCES:
-        return f"It takes up to {FEWEST_SENTENCES - done} more test sentences: random ones that you label."
+        return f"It needs test sentences, which are random ones that you label: {FEWEST_SENTENCES - done} more at most."
     if report.is_measured(project):
         return "The test sentences have too little to find so far. Label more of them."
     return "The model has yet to be tested on the latest answers."

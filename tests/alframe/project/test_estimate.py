@@ -110,6 +110,7 @@ def test_status_says_what_the_figure_rests_on_and_is_never_stale(run, make):
     assert all(part in printed for part in ("more of the same text", "LOC: too few to tell", "12 test sentences"))
     project.edit_label("LOC", words=FILLERS)
     project.edit_label("PER", patterns=["Day"])
+    assert "patterns for PER (200 matches)" in run(f"status {project.folder}")
     audit(project, truth, 1)
     estimate = json.loads(run(f"status {project.folder} --json"))["estimate"]
     assert (estimate["sentences"], estimate["is_current"]) == (13, True)
