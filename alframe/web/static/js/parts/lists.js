@@ -34,7 +34,7 @@ export function Table({ columns, rows }) {
 export function Excerpt({ row, spans = row.spans, place = "range" }) {
   const [text, bounds] = [new Text(row), { start: row.start, end: row.end }];
   const [range, shades] = [place === "range" && bounds, place === "hit" ? [{ ...bounds, kind: "hit" }] : []];
-  const goesOn = range && row.end > text.end;
+  const goesOn = range && row.cut[1] && row.end > text.end;
   const looks = classes("passage", goesOn && "goes-on", !state.project.has_spans && "tagged-words");
   return html`<p class=${looks} dir=${text.direction()}>
     ${row.cut[0] && "… "}<${Passage} ...${{ text, spans, range, shades }} />

@@ -62,7 +62,7 @@ function Question({ id, card, draft, past, tries, warning, isLoading, shownAt })
   }, [shownAt]);
 
   const [isAsItWas, stage] = [question.isAsItWas(), unsaved(id)?.stage];
-  const isUnchosen = Boolean(card.versions) && !card.stands && !past.length && !isChanged();
+  const isUnchosen = Boolean(card.versions) && !card.replaces && !past.length && !isChanged();
   // The second click of a double click was meant for the question before.
   const once = (act) => (event) => event.detail < 2 && question.isReady() && act();
   const answerShown = () => {
