@@ -81,7 +81,7 @@ class Training:
                     before, tagger = tagger, self.registry.create("step", spec).apply(tagger, self)
                 require(isinstance(tagger, Tagger), "step", spec.name, "did not return a tagger")
                 done += [spec.name] * (tagger is not before)
-        familiarity = Familiarity.of(one.text for one in self.pool.documents) if self.only_for is None else None
+        familiarity = Familiarity.around(self.pool, self.answers[0].taught()) if self.only_for is None else None
         return tagger.with_card(taught=self._summary(), steps=done, letters=familiarity and familiarity.as_dict())
 
     # Examples.

@@ -5,19 +5,22 @@ That is enough to tell apart subjects, registers and languages, costs little, an
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
-from alframe.arrays import Floats, Ints
+from alframe.arrays import Bools, Floats, Ints
 from alframe.errors import AlframeError
+from alframe.text.corpus import Corpus
 
 KINDS = 32  # of letters, by code point, which keeps apart those of most alphabets. A gap between words is of kind 0.
 PASSAGE = 2_000  # letters and gaps: about 350 words of English
+AROUND = 300  # words, in the stretch that an answer stands for
 FOLDS = 10
 FURTHER = 1.5  # how many times further out than the training text's middle passage an unlike one lies
 LEAST_VARIANCE = 0.25  # that of the root of a count which varies by chance alone
@@ -44,6 +47,16 @@ class Familiarity:
         means, variances = (tuple(values.round(3).tolist()) for values in _moments(roots))
         # Text that repeats itself varies less than chance, which no new text can.
         return cls(means, variances, round(max(float(np.median(np.concatenate(distances))), 0.5), 3))
+
+    @classmethod
+    def around(cls, pool: Corpus, answered: Ints) -> "Familiarity | None":
+        """Of the text around these tokens, or of the whole pool if that is too little.
+
+        Text of another kind does not become familiar by being added. The answers alone would not do, as questions
+        are chosen for being unusual.
+        """
+        is_near = np.isin(np.arange(len(pool.words)) // AROUND, answered // AROUND)
+        return cls.of(_texts(pool, is_near)) or cls.of(document.text for document in pool.documents)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, for JSON."""
@@ -107,6 +120,16 @@ class _Passages:
             cells = (whole + KINDS * np.arange(count)[:, None]).ravel()
             rows.append(np.bincount(cells, minlength=count * KINDS).reshape(count, KINDS))
         return np.sqrt(np.vstack(rows) + 3 / 8)
+
+
+def _texts(pool: Corpus, is_wanted: Bools) -> Iterator[str]:
+    """Each run of the wanted tokens, as it was written."""
+    bounds = pairwise(pool.sentence_offsets[pool.document_offsets].tolist())
+    for document, (first, last) in zip(pool.documents, bounds, strict=True):
+        if document.tokens is not None and is_wanted[first:last].any():
+            edges = np.flatnonzero(np.diff(is_wanted[first:last], prepend=False, append=False))
+            for start, end in edges.reshape(-1, 2).tolist():
+                yield document.text[document.tokens[start, 0] : document.tokens[end - 1, 1]]
 
 
 def _kinds(text: str) -> Ints:

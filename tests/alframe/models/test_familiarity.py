@@ -67,3 +67,10 @@ def test_predict_and_serve_give_notice_from_a_saved_model(pool, tmp_path, caplog
             assert "notice" not in client.post("/tag", json={"texts": [text]}).json
         assert bool(client.get("/health").json["notice"]) == is_unlike
         assert caplog.text.count("is unlike") == 2 * is_unlike
+
+
+def test_unlabelled_text_of_another_kind_does_not_make_that_kind_familiar(pool, tmp_path):
+    alframe.write(map(alframe.Document, foreign(pool)), tmp_path / "added.jsonl")
+    tagger = alframe.train([SAMPLE / "pool.conll", tmp_path / "added.jsonl"])
+    known = Familiarity.from_dict(tagger.card["letters"])
+    assert (notice(known, pool), bool(notice(known, foreign(pool)))) == (None, True)
