@@ -156,6 +156,7 @@ class Registry:
         found = self._entries.get((kind, name))
         if not found:
             remedy = choices(str(name), {entry.name for entry in self.entries(kind)})
+            remedy += " For a plugin in a file, give --plugin."
             raise PluginError(" ".join([f"There is no {kind} named {name!r}.", remedy, *self.failure_messages()]))
         if len(found) > 1:
             raise PluginError(_clash(found))

@@ -232,7 +232,7 @@ class Loop:
     def tagger(self, fast: bool = False, *, audit: Sentences = (), polish: bool = False) -> Tagger:
         """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead.
 
-        `audit` names taught sentences that were drawn at random. They count most in calibrating its confidences.
+        `audit` names taught sentences that were drawn at random. Its confidences allow for the others being hard.
         `polish` is short for `self.polish().tagger`.
         """
         return self.polish(fast=fast, audit=audit).tagger if polish else self._training(audit, fast=fast).finish()

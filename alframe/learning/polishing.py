@@ -60,6 +60,7 @@ def polished(training: Training, minutes: float) -> Polished:
     if training.stop.is_set() and not kept:
         return Polished(tagger, False, None, None, "Polishing was stopped early, so the model is not polished.")
     outcome = "Kept the polished model." if kept else "Polishing did not help here, so the model is not polished."
+    outcome = "Polishing was stopped early. " * training.stop.is_set() + outcome
     if not usual[:, 2].any():
         return Polished(tagger, kept, None, None, f"{outcome} There were too few answers to test it on.")
     before, after = (float(_f1(counts.sum(axis=0))) for counts in (usual, trial))
@@ -67,7 +68,7 @@ def polished(training: Training, minutes: float) -> Polished:
         f"On answers held out from both, in {len(held):,} sentences, its {tagger.task.metric} was "
         f"{100 * after:.1f}, and the unpolished model's {100 * before:.1f}."
     )
-    close = " That is too close to tell them apart." if kept and not _is_behind(usual, trial, rng) else ""
+    close = " Those are too few to tell the two apart." if kept and not _is_behind(usual, trial, rng) else ""
     return Polished(tagger, kept, before, after, f"{outcome} {found}{close}")
 
 

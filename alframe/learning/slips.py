@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 from alframe.arrays import Bools, Floats, Ints, reduce_ranges
 from alframe.learning.training import Training
@@ -14,6 +15,7 @@ from alframe.tags.decoding import decode
 from alframe.tags.labels import Labels
 from alframe.text.spans import Span
 
+FOLDS = 5
 SLIP_LOG_ODDS, SLIP_SLOPE = -2.8, 1.2  # from the strength of the model's case to the chance of a slip
 
 
@@ -29,9 +31,18 @@ class Slip(NamedTuple):
 
 def likely_slips(training: Training, most: int) -> list[Slip]:
     """The likeliest first."""
-    folds = training.folds(training.blank, training.guided())
-    found = [slip for held, tagger in folds for slip in _slips(held, tagger.scores(held), most)]
+    found = [slip for held, scores in held_out_scores(training) for slip in _slips(held, scores, most)]
     return sorted(found, key=lambda slip: -slip.chance)[:most]
+
+
+def held_out_scores(training: Training) -> Iterator[tuple[Examples, list[Floats]]]:
+    """Each part of the answers, as scored by a learner of the others."""
+    examples = training.guided().select(training.answered())
+    for sentences in training.parts(FOLDS):
+        is_held = np.isin(examples.sentences, sentences)
+        rest = evolve(examples, labels=[layer.only(~is_held[examples.text.sentence_of]) for layer in examples.labels])
+        held = examples.select(np.flatnonzero(is_held))
+        yield held, training.learn(training.blank, rest).scores(held)
 
 
 def _slips(held: Examples, scores: Sequence[Floats], most: int) -> Iterator[Slip]:

@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -27,7 +27,7 @@ from alframe.text.passages import even_sample
 from alframe.threads import one_thread
 
 MOST_SCORES = 20_000_000  # with many tags a sample has fewer words, so that it has at most this many scores
-FOLDS = 2, 0, 4, 1, 3  # the parts of the answers, in the order in which they are held out
+FEWEST_TO_HOLD_OUT = 5  # answered sentences
 
 
 class Step(Protocol):
@@ -118,6 +118,15 @@ class Training:
         """The sentences that have an answer."""
         return np.unique(self.text.sentence_of[self.answers[0].taught() if self.answers else slice(0)])
 
+    def parts(self, count: int) -> list[Ints]:
+        """The pool's sentences in so many runs, with equal shares of the answers, to be held out in turn.
+
+        Sentences of one document share their names, so they must not be dealt at random.
+        """
+        if len(answered := self.answered()) < max(count, FEWEST_TO_HOLD_OUT):
+            return []
+        return np.split(np.arange(len(self.text)), answered[np.arange(1, count) * len(answered) // count])
+
     def without(self, sentences: Ints) -> "Training":
         """The same, with nothing to learn from these sentences: no answer, no guess and no model's tag."""
         usable = self.usable.copy()
@@ -166,18 +175,6 @@ class Training:
         learner = chosen.learner if recipe else self.blank.learner_spec
         return evolve(tagger, features=self.feature_sets[key], learner_spec=learner, stages=())
 
-    def folds(self, like: Tagger, examples: Examples) -> Iterator[tuple[Examples, Tagger]]:
-        """Each fifth of the answers, with a tagger that has learned the others.
-
-        They are cut in the pool's order. Sentences of one document share their names, so they must stay together.
-        """
-        if len(answered := self.answered()) < len(FOLDS):
-            return
-        examples, parts = examples.select(answered), np.arange(len(answered)) * len(FOLDS) // len(answered)
-        for part in FOLDS:
-            rest = [layer.only(parts[examples.text.sentence_of] != part) for layer in examples.labels]
-            yield examples.select(np.flatnonzero(parts == part)), self.learn(like, evolve(examples, labels=rest))
-
     def new_learner(self, tagger: Tagger) -> Learner:
         """An unfitted learner of the tagger's kind."""
         if tagger.learner_spec:
@@ -189,7 +186,7 @@ class Training:
         """For the card: counts, and no text."""
         spans, labels = self.examples(self.blank).spans(), self.blank.labels
         return {
-            "documents": len(self.text.document_offsets) - 1,
+            "documents": int(np.count_nonzero(np.diff(self.text.sentence_offsets[self.text.document_offsets]))),
             "words": len(self.text.words),
             "labelled_words": len(self.answers[0].taught()),
             "spans": dict(zip(labels, np.bincount(spans.types, minlength=len(labels)).tolist(), strict=True)),

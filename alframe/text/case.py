@@ -9,10 +9,11 @@ from alframe._native.keys import KeyIndex
 from alframe._native.words import number_words
 from alframe.arrays import Bools, Ints, ranges
 from alframe.text.corpus import Corpus
+from alframe.text.passages import passages
 from alframe.text.survey import survey
 
 NEARLY_ALL = 0.95
-FEWEST_READABLE_USES = 5  # of a word, for a model file to hold it. A rarer one may be private.
+FEWEST_DOCUMENTS = 3  # that have a word, for a model file to hold it. A rarer one may be private.
 LONGEST_ACRONYM = 3  # a longer new word in a headline is more likely a name
 
 
@@ -39,7 +40,11 @@ def usual_forms(corpus: Corpus) -> list[str]:
     tokens = ranges(corpus.sentence_offsets[mixed] + 1, corpus.sentence_offsets[mixed + 1])
     forms, numbers, _ = number_words([survey(corpus).vocabulary])
     counts = np.bincount(numbers[corpus.words[tokens]], minlength=len(forms))
-    rising = (forms[word] for word in counts.argsort(kind="stable")[(counts < FEWEST_READABLE_USES).sum() :].tolist())
+    uses = np.unique(
+        passages(corpus)[corpus.sentence_of[tokens]] * np.int64(len(forms)) + numbers[corpus.words[tokens]]
+    )
+    counts[np.bincount(uses % len(forms), minlength=len(forms)) < FEWEST_DOCUMENTS] = 0
+    rising = (forms[word] for word in counts.argsort(kind="stable")[(counts == 0).sum() :].tolist())
     return sorted({form.lower(): form for form in rising if form.lower() != form.upper()}.values())
 
 

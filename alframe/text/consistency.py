@@ -22,6 +22,7 @@ class Consistency(NamedTuple):
 
 
 def consistency(text: Corpus, guesses: Guesses) -> Consistency:
+    """How often a source gives a word the same label at its other uses, beside what chance would give."""
     spans, types = guesses.spans, np.zeros(len(text.words), np.int64)  # 0 is outside
     types[ranges(spans.starts, spans.ends)] = np.repeat(spans.types + 1, spans.ends - spans.starts)
     words, types = text.words[guesses.seen], types[guesses.seen]

@@ -13,6 +13,7 @@ from corpora import guesses, spans_of  # isort: skip
 from sklearn.metrics import roc_auc_score
 
 import alframe
+from alframe.learning.slips import held_out_scores
 from alframe.tags.chances import SHARPNESS
 
 CHOSEN_WORDS, ROWS = 4_000, 100
@@ -79,9 +80,8 @@ def slips():
     show("Review", [slip[:3] for slip in loop.slips(ROWS)])
 
     odds = np.zeros((len(pool.words), len(loop.labels.scheme)))
-    training = loop._training()
-    for held, tagger in training.folds(training.blank, training.guided()):
-        odds[pool.positions(held.sentences)] = np.exp(SHARPNESS * tagger.scores(held)[0])
+    for held, scores in held_out_scores(loop._training()):
+        odds[pool.positions(held.sentences)] = np.exp(SHARPNESS * scores[0])
     chances = np.split(odds / odds.sum(axis=1, keepdims=True), pool.sentence_offsets[1:-1])
     issues = find_label_issues(pool.by_sentence(loop.labels.codes.tolist()), chances, n_jobs=1)
     show("cleanlab", [(sentence, token, token + 1) for sentence, token in issues[:ROWS]])

@@ -3,18 +3,13 @@
 python polish.py conll2003 ncbi-disease              after 30 minutes of the skimmer
 python polish.py conll2003 --words 8000 --student
 python polish.py ncbi-disease --peer 5e-5 --dev      choose the peer's rate on dev data
-
-Times are the process's own, so other work on the machine does not shorten the training.
 """
 
 import argparse
 import resource
 import time
-from types import SimpleNamespace
-from unittest import mock
 
 import numpy as np
-import torch
 from confidence import rated
 from corpus_tools import case, corpus_of, f1, new_loop, play
 
@@ -42,8 +37,10 @@ def skim(loop, name, dev, minutes):
 
 def fine_tuned_f1(loop, test, rate, minutes, seed):
     """The whole network learns the answered words of the answered sentences, each at its first piece."""
+    import torch
     import transformers
 
+    torch.set_num_threads(1)
     torch.manual_seed(seed)
     labels, pool, rng = loop.labels, loop.pool, np.random.default_rng(seed)
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL, add_prefix_space=True)
@@ -91,10 +88,13 @@ def main():
     parser.add_argument("--student", action="store_true", help="also teach a student from each model")
     parser.add_argument("--dev", action="store_true")
     args = parser.parse_args()
-    torch.set_num_threads(1)
+    strategy = "default" if args.words else "minutes"
     for name in args.corpora:
         for seed in args.seeds:
-            loop, test = new_loop(name, args.dev, recipe="encoder", seed=seed), case(name, args.dev).test
+            loop, test = (
+                new_loop(name, args.dev, recipe="encoder", strategy=strategy, seed=seed),
+                case(name, args.dev).test,
+            )
             play(loop, args.words) if args.words else skim(loop, name, args.dev, 30)
             print(f"{name}, seed {seed} (F1 | calibration error | AUROC)")
             print(f"  frozen {rated(loop.tagger(), corpus_of(test))}", flush=True)
@@ -102,8 +102,8 @@ def main():
                 print(f"  fine-tuned {fine_tuned_f1(loop, test, args.peer, args.minutes, seed):.1f}", flush=True)
                 continue
             began = time.process_time()
-            with mock.patch("alframe.learning.polishing.time", SimpleNamespace(monotonic=time.process_time)):
-                done = loop.polish(args.minutes)
+            print(f"  short run {rated(loop.finish(), corpus_of(test))}, in {time.process_time() - began:.0f} s")
+            began, done = time.process_time(), loop.polish(args.minutes)
             seconds, peak = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
             print(f"  polished {rated(done.tagger, corpus_of(test))}, in {seconds:.0f} s and {peak:.1f} GB")
             print(f"  {done.summary}", flush=True)

@@ -46,11 +46,12 @@ class Caseless:
     """Adds a tagger for text in lower case or capitals, taught `words` words of the pool as the first one tags them.
 
     It has the features of the recipe's student, if there is one, since an encoder would have to read the pool again.
+    Of the words outside spans with a margin over `near`, a `share` is enough.
     """
 
     words: int = field(default=100_000, validator=validators.gt(0))
     near: float = 1.2
-    share: float = 1.0
+    share: float = field(default=0.4, validator=[validators.ge(0), validators.le(1)])
 
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
         text = training.text

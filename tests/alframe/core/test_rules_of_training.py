@@ -143,7 +143,7 @@ def test_saving_only_writes_and_the_tagger_lets_go_of_the_pool(toy, monkeypatch)
 
 def test_no_rare_word_can_be_read_from_the_file_and_no_key_is_in_reading_order(toy):
     pool, note = toy(60), "Dear Zebulon Quarrington , your sarcoidosis password is hunterzz ."
-    documents = [alframe.join_tokens([words]) for words in [*pool.tokens, note.split()]]
+    documents = [alframe.join_tokens([words]) for words in [*pool.tokens, note.split() * 7]]
     loop = Loop(Corpus.from_documents(documents), ["PER", "LOC"])
     for sentence in range(20):
         loop.teach(sentence, 0, len(pool.tokens[sentence]) - 1, pool.spans[sentence])

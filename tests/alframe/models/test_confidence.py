@@ -50,10 +50,10 @@ def test_confidences_are_as_often_right_as_they_say(tagger):
 
 def test_the_fit_is_that_of_logistic_regression():
     rng = np.random.default_rng(0)
-    rows, counts = rng.normal(size=(20_000, len(USUAL))), rng.choice([0.5, 1], 20_000)
+    rows = rng.normal(size=(20_000, len(USUAL)))
     right = rng.random(len(rows)) < 1 / (1 + np.exp(-rows @ (USUAL + SPREAD)))
-    expected = LogisticRegression(C=1e6, fit_intercept=False).fit(rows, right, counts).coef_[0]
-    assert fitted(rows, right, counts, np.zeros(len(rows))) == pytest.approx(expected, abs=0.02)
+    expected = LogisticRegression(C=1e6, fit_intercept=False).fit(rows, right).coef_[0]
+    assert fitted(rows, right, np.zeros(len(rows))) == pytest.approx(expected, abs=0.02)
 
 
 def test_a_lower_bar_only_adds_spans_and_finds_those_left_out(toy):

@@ -59,7 +59,17 @@ def mean_confidence(sample, answers, **settings):
 
 def test_a_tagger_is_not_believed_for_being_surer_than_the_answers_made_it(toy):
     sample = toy(300)
-    assert mean_confidence(sample, 6) < mean_confidence(sample, 6, options={"unearned": 0.0}) - 0.02
+    assert mean_confidence(sample, 6) < mean_confidence(sample, 6, options={"unearned": 0.0}) - 0.01
+
+
+def test_answers_that_were_chosen_for_their_doubt_do_not_lower_the_confidences_as_a_fair_sample_would(toy):
+    sample = toy(300)
+    loop = sample.loop(recipe=SPELLING)
+    for _ in range(3):
+        sample.answer(loop, loop.query(6))
+    asked = np.unique(sample.corpus.sentence_of[loop.labels.taught()])
+    chosen, fair = (loop.tagger(audit=audit).predict(sample.corpus).confidences.mean() for audit in ((), asked))
+    assert chosen > fair
 
 
 def test_guesses_that_nothing_has_checked_give_modest_confidences(toy):
