@@ -18,7 +18,7 @@ MEANINGS = ["Someone's name, without titles", "A company, club or public body", 
 PEOPLE = ("Script A", "Script B")
 # Each one's address, what to wait for, and the window's height.
 PICTURES = {
-    "progress": ("progress", "#tradeoff", 1060),
+    "progress": ("progress", "main:has(.gauge) #tradeoff", 1060),
     "screen": ("label", ".area mark.guess", 600),
     "document": ("document?id=0", ".sheet mark.guess", 620),
     "team": ("team", "table", 520),
