@@ -29,6 +29,7 @@ def command(source: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None
     if source.is_file():
         tagger = alframe.load(source, registry)
         status = {"task": tagger.task_name, "metric": tagger.task.metric, "labels": tagger.labels, **tagger.card}
+        status["features"] = [spec.name for spec, _ in tagger.features.parts]
         rows = list(_card_rows(status))
     else:
         with working("Testing the model"), Project.open(source, registry) as project:
@@ -94,6 +95,9 @@ def _quality(status: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _card_rows(card: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Task", card["task"]
+    yield "Features", ", ".join(card["features"])
+    if card.get("steps"):
+        yield "Steps", ", ".join(card["steps"])
     taught, definitions = card.get("taught"), card.get("definitions", {})
     if not taught:
         yield "Labels", ", ".join(card["labels"])
@@ -105,7 +109,10 @@ def _card_rows(card: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if taught["sources_of_guesses"]:
         yield "Guesses", f"Sources that it learned from: {taught['sources_of_guesses']}"
     if not (estimate := card.get("estimate")):
-        yield "Quality", "It has no estimate. Score it on labelled files with `alframe evaluate`."
+        yield (
+            "Quality",
+            "It has no estimate, as only a project's tested model has one. Score it with `alframe evaluate`.",
+        )
         return
     yield (
         "Quality",

@@ -322,7 +322,7 @@ class Project(State):
         if polish:
             return self.polish(recipe=recipe, fast=fast).tagger
         loop, audit = final_loop(self, recipe)
-        return with_card(self, loop.finish(fast, audit=audit), loop, bool(recipe or (fast and self.stand_in)))
+        return with_card(self, loop.finish(fast, audit=audit), loop, recipe, fast)
 
     def polish(
         self, minutes: float = 10, stop: Event | None = None, *, recipe: Folder | None = None, fast: bool = False
@@ -330,7 +330,7 @@ class Project(State):
         """What `Loop.polish` makes of every answer: its `tagger`, whether it was `kept`, and a `summary`."""
         loop, audit = final_loop(self, recipe)
         done = loop.polish(minutes=minutes, fast=fast, audit=audit, stop=stop)
-        return evolve(done, tagger=with_card(self, done.tagger, loop, bool(recipe or fast)))
+        return evolve(done, tagger=with_card(self, done.tagger, loop, recipe, fast))
 
     def _set(self, **settings: object) -> None:
         with self.changing():

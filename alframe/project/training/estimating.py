@@ -89,7 +89,8 @@ def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans
     """F1 of an export: the answers count as right, and the rest as a model that knows the texts does on the sample.
 
     Questions take the hardest words out of the rest, but none out of the audit's sentences. So the sample's errors are
-    scaled by how much of the model's doubt is left, and its hits by how many of the model's spans are.
+    scaled by how much of the model's doubt is left, and its hits by how many of the model's spans are. A model can be
+    wrong without a doubt, so the lower bound is not scaled.
     """
     pool, standing, rows = project.pool, project.standing, sample.unlabelled > 0
     if not rows.any():
@@ -117,5 +118,7 @@ def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans
     is_marked = found.confidences >= 0.5
     errors = share_left(np.minimum(found.confidences, 1 - found.confidences) + UNSUSPECTED * is_marked)
     counts = tally(pool, sentences, gold, tagged(pool, tagger, sentences)).sum(axis=1)
+    at_worst = f1(counts, weights)["low"]
     counts += counts[:, :1] * (share_left(is_marked * found.confidences) / errors - 1)
-    return f1(counts, weights * errors)
+    likely = f1(counts, weights * errors)
+    return likely | {"low": min(likely["low"], at_worst)}

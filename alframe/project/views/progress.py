@@ -97,7 +97,7 @@ def _obstacle(project: State, report: Report) -> str:
     if (reopened := audit.reopened(standing)) and len(project.labels.names) > 1 and untested >= REAL_PART:
         return f"A label was added, so {reopened:,} test sentences must be looked at again."
     if done >= FEWEST_SENTENCES and untested >= REAL_PART:
-        return f"{untested:.0%} of the texts are not tested yet. Their test sentences are asked first."
+        return f"{untested:.0%} of the words are in untested texts. The next test sentences come from those."
     if done < FEWEST_SENTENCES:
         return f"It needs test sentences, which are random ones that you label: {FEWEST_SENTENCES - done} more at most."
     if report.is_measured(project):

@@ -94,7 +94,7 @@ def test_added_texts_are_tested_first_and_count_by_their_size(make):
     assert min(status(project)["estimate"][figure]["value"] for figure in ("f1", "pool_f1")) > 0.9
     project.add(bare(new))
     found = status(project)
-    assert found["estimate"] is None and found["no_estimate"].startswith("72% of the texts are not tested")
+    assert found["estimate"] is None and found["no_estimate"].startswith("72% of the words are in untested")
     assert found["partial_estimate"]["f1"]["value"] > 0.9 and found["partial_estimate"]["sentences"] == 40
     audit(project, new, 20)  # which knows no answer about an old text
     assert project.audit.test(project.standing).weights.tolist() == [5] * 40 + [30] * 20
