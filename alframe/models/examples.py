@@ -10,7 +10,7 @@ from alframe.arrays import Bools, Floats, Ints
 from alframe.features.matrix import FeatureMatrix
 from alframe.models.rules import Hints
 from alframe.tags.decoding import Prediction, decode
-from alframe.tags.labels import UNKNOWN, Labels
+from alframe.tags.labels import Labels
 from alframe.text.corpus import Corpus
 from alframe.text.spans import Spans
 
@@ -56,7 +56,10 @@ class Examples:
         for answers, table in zip(self.labels, scores, strict=True):
             best, tagged = decode(table, self.text.sentence_offsets, answers), answers.copy()
             tagged.answer(slice(None), best.spans)
-            labels.append(tagged.only(choose(self.text, best) | (answers.codes != UNKNOWN)) if choose else tagged)
+            if choose:
+                left = ~choose(self.text, best)
+                tagged.codes[left], tagged.continues[left] = answers.codes[left], answers.continues[left]
+            labels.append(tagged)
         return evolve(self, labels=labels)
 
     @cached_property

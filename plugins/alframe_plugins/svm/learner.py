@@ -8,6 +8,8 @@ from alframe.arrays import Arrays, Floats, Ints
 from alframe_plugins.svm.multiclass import solve_multiclass
 
 ROUGH_FROM = 14_000  # labelled words; with fewer, a fit is quick and can afford up to half the tolerance
+# A first fit to this tolerance, or a rougher one, is rounded to the grain. That costs nothing, and halves its file.
+ROUNDED_FROM, GRAIN = 0.01, 2**-8
 
 
 @define(eq=False)
@@ -62,6 +64,8 @@ class SVM:
         tolerance = tolerance if self._weights.size else min(tolerance, self.final_tolerance)
         newcomers = np.delete(np.arange(len(tokens)), now)
         solve_multiclass(rows, costs, kinship, mass, weights, tolerance, rng, newcomers, head_starts)
+        if not self._weights.size and tolerance >= ROUNDED_FROM:
+            weights = ((weights / GRAIN).round() * GRAIN).astype(np.float32)
         self._weights, self._tokens, self._costs, self._mass = weights, tokens, costs, mass
 
     def scores(self, features: FeatureMatrix) -> Floats:
@@ -80,15 +84,24 @@ class SVM:
         flags = flags[np.argsort(keys[flags])]
         weights = self._weights[np.concatenate([np.arange(dense_width), dense_width + flags])]
         used = weights != 0
-        shape = np.array(weights.shape)
-        return {"columns": keys[flags], "shape": shape, "used": np.packbits(used), "weights": weights[used]}
+        values, short = weights[used], weights[used].astype(np.float16)
+        return {
+            "flags": keys[flags].astype(np.uint32),
+            "places": np.bincount(keys[flags] >> 32),  # a key is its flag, and above that its place in the window
+            "shape": np.array(weights.shape),
+            "used": np.packbits(used),
+            "weights": short if (short == values).all() else values,
+        }
 
     def restore(self, arrays: Arrays) -> None:
-        self._columns, self._weights = KeyIndex(arrays["columns"]), arrays["weights"]
-        if "used" in arrays:  # model formats 1 and 2 hold every weight
-            used = np.unpackbits(arrays["used"]).view(bool)[: arrays["shape"].prod()].reshape(arrays["shape"])
-            self._weights = np.zeros(used.shape, np.float32)
-            self._weights[used] = arrays["weights"]
+        if "columns" in arrays:  # model formats 1 and 2
+            self._columns, self._weights = KeyIndex(arrays["columns"]), arrays["weights"]
+            return
+        flags, ends = arrays["flags"].astype(np.int64), arrays["places"].cumsum()
+        used = np.unpackbits(arrays["used"]).view(bool)[: arrays["shape"].prod()].reshape(arrays["shape"])
+        self._columns = KeyIndex(ends.searchsorted(np.arange(len(flags)), "right") << 32 | flags)
+        self._weights = np.zeros(used.shape, np.float32)
+        self._weights[used] = arrays["weights"]
 
 
 def _padded(weights: Floats, shape: tuple[int, ...]) -> Floats:

@@ -152,6 +152,8 @@ def test_no_rare_word_can_be_read_from_the_file_and_no_key_is_in_reading_order(t
     assert b"bridge" in content
     assert not [word for word in (b"zebulon", b"quarrington", b"sarcoidosis", b"hunterzz") if word in content]
     with zipfile.ZipFile(file) as archive:
-        names = [name for name in archive.namelist() if name.endswith(("1/words.npy", "columns.npy", "contexts.npy"))]
+        names = [
+            name for name in archive.namelist() if name.endswith(("1/words.npy", "/spellings.npy", "/contexts.npy"))
+        ]
         keys = [array for name in names if (array := np.load(io.BytesIO(archive.read(name)))).ndim == 1]
     assert len(keys) >= 6 and all((np.diff(array) > 0).all() for array in keys)
