@@ -278,6 +278,8 @@ def test_only_what_is_picked_changes_and_what_is_shown_is_stored(make, host, no_
         project.edit_label("PER", words=["Mira"])
     site, rng = host(folder), random.Random(seed)
     walk, screens = Walk(site, rng, task == "nested"), [look(site, "ann"), look(site, "bob")]
+    for screen in screens:  # a message that came between aiming and clicking would move the text
+        screen.page.evaluate("sessionStorage.setItem('still-clock', 'on')")
     for _ in range(turns):
         rng.choice([walk.question, walk.question, walk.document])(rng.choice(screens))
     assert sum(len(marks) for marks, _ in walk.stored()) > turns / 2

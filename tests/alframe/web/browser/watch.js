@@ -3,6 +3,7 @@
 const [send, later, cancel] = [fetch, setTimeout, clearTimeout].map((own) => own.bind(window));
 const now = performance.now.bind(performance);
 const timers = new Map();
+const isStill = () => sessionStorage.getItem("still-clock");
 let [underWay, skipped] = [0, 0];
 
 if (location.hash.startsWith("#as=")) {
@@ -41,7 +42,8 @@ window.watch = {
 performance.now = () => now() + skipped;
 window.clearTimeout = (id) => (timers.delete(id), cancel(id));
 window.setTimeout = (act, milliseconds = 0) => {
-  const id = later(() => (timers.delete(id), act()), milliseconds);
+  // With a still clock, the page asks for news only in `letPass`.
+  const id = later(() => (milliseconds >= 1000 && isStill()) || (timers.delete(id), act()), milliseconds);
   timers.set(id, { due: performance.now() + milliseconds, act });
   return id;
 };
