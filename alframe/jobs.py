@@ -16,7 +16,7 @@ from alframe.errors import AlframeError
 from alframe.files.guess_files import read_guesses
 from alframe.files.reading import Paths, listed, read_documents
 from alframe.files.writing import write
-from alframe.framework.recipes import Source, load_recipe
+from alframe.framework.recipes import Naming, load_recipe
 from alframe.framework.registry import Registry
 from alframe.framework.splitters import load_splitter
 from alframe.learning.loop import Loop
@@ -45,7 +45,7 @@ def train(
     files: Paths,
     labels: Sequence[str] | None = None,
     task: str | None = None,
-    recipe: Source = "default",
+    recipe: Naming = "default",
     fast: bool = False,
     seed: int = 0,
     *,

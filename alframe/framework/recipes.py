@@ -12,7 +12,7 @@ from alframe.errors import AlframeError, choices
 from alframe.framework.registry import Registry, Spec
 from alframe.framework.released import upgraded_recipe
 
-Source = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
+Naming = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
 STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost")
 RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "guide", "finish", "round_words")
 PLUGIN_KEYS = ("features", "learner", "stopping", "guide", "finish", *STRATEGY_KEYS)
@@ -68,9 +68,9 @@ class Recipe:
 
 def load_recipe(
     registry: Registry,
-    source: Source = "default",
+    source: Naming = "default",
     task: str = "ner",
-    strategy: Source | None = None,
+    strategy: Naming | None = None,
     learner: str | None = None,
     options: Mapping[str, Any] | None = None,
 ) -> Recipe:
@@ -107,7 +107,7 @@ def toml_file(path: str | os.PathLike[str]) -> Callable[[], dict[str, Any]]:
     return table
 
 
-def _load_strategy(registry: Registry, source: Source, task: str) -> Strategy:
+def _load_strategy(registry: Registry, source: Naming, task: str) -> Strategy:
     table = _Table(registry, "strategy", source, task, STRATEGY_KEYS, {})
     scorers = table.specs("scorers")
     if len({spec.name for spec in scorers}) < len(scorers):
@@ -172,7 +172,7 @@ class _Table:
     """A recipe's or strategy's keys: those of the one that it `extends`, then its own, then its `tasks.<task>`."""
 
     def __init__(
-        self, registry: Registry, kind: str, source: Source, task: str, keys: tuple[str, ...], usual: dict[str, Any]
+        self, registry: Registry, kind: str, source: Naming, task: str, keys: tuple[str, ...], usual: dict[str, Any]
     ) -> None:
         if not isinstance(source, str | os.PathLike | Mapping):
             raise AlframeError(f"{source!r} is not a {kind}. Give a name, a TOML file or a table.")
@@ -184,12 +184,12 @@ class _Table:
                 self._set_options(name, options)
 
     def _levels(
-        self, registry: Registry, kind: str, source: Source, task: str, keys: tuple[str, ...]
+        self, registry: Registry, kind: str, source: Naming, task: str, keys: tuple[str, ...]
     ) -> list[dict[str, Any]]:
         """The tables along the chain of `extends`, from the one that has the last word."""
-        visited: list[Source] = []
+        visited: list[Naming] = []
         levels: list[dict[str, Any]] = []
-        link: Source | None = source
+        link: Naming | None = source
         while link is not None:
             if link in visited:
                 raise AlframeError(f"{self.name} extends itself. Remove one `extends`.")

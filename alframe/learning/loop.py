@@ -14,7 +14,7 @@ from alframe.errors import AlframeError, PluginError, blame
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
 from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
-from alframe.framework.recipes import Source, load_recipe
+from alframe.framework.recipes import Naming, load_recipe
 from alframe.framework.registry import Registry
 from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
 from alframe.learning.layers import Layers
@@ -67,8 +67,8 @@ class Loop:
         pool: Corpus,
         labels: Sequence[str],
         task: str = "ner",
-        recipe: Source = "default",
-        strategy: Source | None = None,
+        recipe: Naming = "default",
+        strategy: Naming | None = None,
         learner: str | object | None = None,
         seed: int = 0,
         *,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from alframe.errors import AlframeError
-from alframe.framework.recipes import Recipe, Source, load_recipe
+from alframe.framework.recipes import Naming, Recipe, load_recipe
 from alframe.framework.registry import Registry
 from alframe.text.corpus import Corpus
 
@@ -42,7 +42,7 @@ def stored_strategy(registry: Registry, source: str | os.PathLike[str], task: st
     return source if _is_named(registry, "strategy", source) else recipe.table()["strategy"]
 
 
-def strategy_for(registry: Registry, recipe: Source, task: str) -> str | None:
+def strategy_for(registry: Registry, recipe: Naming, task: str) -> str | None:
     """People pay in minutes, so that strategy takes the default's place. A recipe that chose another keeps it."""
     own, usual = (load_recipe(registry, recipe, task, strategy).strategy for strategy in (None, "default"))
     return USUAL_STRATEGY if own == usual else None

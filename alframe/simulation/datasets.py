@@ -27,7 +27,7 @@ from alframe.simulation.hints import Hints
 from alframe.simulation.runs import CorpusFacts
 from alframe.simulation.splitting import split_at_random
 
-Source = Corpus | str | os.PathLike[str]
+CorpusOrPath = Corpus | str | os.PathLike[str]
 TEST_SHARE = 0.2
 
 
@@ -42,8 +42,8 @@ class Dataset:
 
 
 def load_dataset(
-    pool: Source,
-    test: Source | None = None,
+    pool: CorpusOrPath,
+    test: CorpusOrPath | None = None,
     labels: Sequence[str] | None = None,
     task: str | None = None,
     *,
@@ -150,7 +150,7 @@ def _checked_share(share: float | None) -> float:
     return share or TEST_SHARE
 
 
-def _read(source: Source, task: str | None, registry: Registry, reading: Mapping[str, Any]) -> Corpus:
+def _read(source: CorpusOrPath, task: str | None, registry: Registry, reading: Mapping[str, Any]) -> Corpus:
     """With all its spans, since those of other labels must not hide any."""
     if isinstance(source, Corpus):
         return source
@@ -166,14 +166,14 @@ def _by_label(given: Mapping[str, str | Iterable[str]] | None, labels: Sequence[
     return {label: [own] if isinstance(own, str) else list(own) for label, own in (given or {}).items()}
 
 
-def _public_name(pool: Source) -> str | None:
+def _public_name(pool: CorpusOrPath) -> str | None:
     """Of "jnlpba" or "jnlpba:dev". A file or folder of that name comes first."""
     if isinstance(pool, str) and (name := pool.partition(":")[0]) in PUBLIC_CORPORA and not Path(pool).exists():
         return name
     return None
 
 
-def _name_of(pool: Source) -> str:
+def _name_of(pool: CorpusOrPath) -> str:
     """The file's name, or its folder's where the file is only called "train"."""
     if isinstance(pool, Corpus):
         return "corpus"
@@ -182,7 +182,7 @@ def _name_of(pool: Source) -> str:
     return path.parent.name or stem if stem.lower() in ("train", "dev", "pool") else stem
 
 
-def _described(source: Source, role: str) -> str:
+def _described(source: CorpusOrPath, role: str) -> str:
     return role if isinstance(source, Corpus) else os.fspath(source)
 
 

@@ -81,9 +81,9 @@ class Splitter:
         counts = Counter(chain.from_iterable(document.text.lower().split() for document in documents))
         words = [_key(word) for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
         bare = evolve(self, cuts=frozenset(), false_ends=frozenset(), words=self.words or frozenset(words))
-        lesson = _Lesson.of([document for document in documents if document.spans], bare)
-        cuts = boundaries.learn(lesson.cuts(), lesson.places_in_words())
-        false_ends = boundaries.learn(lesson.false_ends(), lesson.stops())
+        marked = _Marked.of([document for document in documents if document.spans], bare)
+        cuts = boundaries.learn(marked.cuts(), marked.places_in_words())
+        false_ends = boundaries.learn(marked.false_ends(), marked.stops())
         return evolve(bare, cuts=self.cuts | cuts, false_ends=self.false_ends | false_ends)
 
     def save(self) -> Arrays:
@@ -174,7 +174,7 @@ def _stop_keys(text: str, tokens: Ints, firsts: Ints) -> Iterator[boundaries.Key
 
 
 @frozen(eq=False)
-class _Lesson:
+class _Marked:
     """Texts with spans, laid end to end, as a splitter that has learned nothing splits them."""
 
     text: str
@@ -184,7 +184,7 @@ class _Lesson:
     labelled: Ints  # ranges in order
 
     @classmethod
-    def of(cls, documents: Sequence[Document], splitter: Splitter) -> "_Lesson":
+    def of(cls, documents: Sequence[Document], splitter: Splitter) -> "_Marked":
         gap = " " * boundaries.REACH  # so that no place's keys reach into another text
         origins = offsets_of([len(document.text) + len(gap) for document in documents])
         splits = [splitter.split(document.text) for document in documents]

@@ -4,7 +4,7 @@ import numpy as np
 
 from alframe.arrays import Bools, Ints
 from alframe.errors import AlframeError, OfflineError
-from alframe.framework.recipes import Source
+from alframe.framework.recipes import Naming
 from alframe.jobs import GUESSES_ALONE
 from alframe.learning.loop import Loop
 from alframe.notes import logger
@@ -13,7 +13,7 @@ from alframe.project.training.following import ProjectLoop
 from alframe.project.views.splitting import cut_at_spans
 
 
-def final_loop(project: State, recipe: Source | None) -> tuple[Loop, Ints]:
+def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, Ints]:
     """The loop, and which of its sentences are the audit's."""
     project.refresh()
     if not project.standing.answered.any():

@@ -10,7 +10,7 @@ from attrs import evolve
 from alframe.arrays import Bools, Ints
 from alframe.framework.context import Question
 from alframe.framework.costs import Work
-from alframe.framework.recipes import Source
+from alframe.framework.recipes import Naming
 from alframe.learning.loop import Loop
 from alframe.project.intake.answering import DEALT
 from alframe.project.recipes import strategy_for
@@ -30,7 +30,7 @@ class ProjectLoop:
     """
 
     def __init__(
-        self, project: State, recipe: Source | None = None, held_out: Bools | None = None, part: Ints | None = None
+        self, project: State, recipe: Naming | None = None, held_out: Bools | None = None, part: Ints | None = None
     ) -> None:
         self._pool = pool = project.pool
         self._basis, self._sources = project.basis, _sources_version(project)
