@@ -1,4 +1,4 @@
-"""Small networks learn the pool, under noise, as the tagger tags it. Their scores then count as much as its own."""
+"""Small networks learn the pool, under noise, as a learner tags it. Their scores count as much as the tagger's."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -60,7 +60,7 @@ class _Targets:
 
 @frozen
 class TrainNetworks:
-    """Small networks over the recipe's word vectors learn the answers, and the tagger's surer tags in the pool.
+    """Small networks over the recipe's word vectors learn the answers, and a learner's surer tags in the pool.
 
     It trains `networks`, and up to `most_networks` if it is given time. Each takes `steps` steps on `words` words, as
     tagged with those before. Tags with a margin under `least_margin` are not taught, and an answer counts
@@ -87,7 +87,9 @@ class TrainNetworks:
         examples = training.examples(tagger).select(training.sample(self.words))
         if not (stretches := Stretches.of(examples)).blocks:
             raise AlframeError("The step 'network' needs features that give vectors. Add 'encoder' to the recipe.")
-        scores, rng = tagger.scores(examples), np.random.default_rng(training.seed)
+        # The teacher has learned no model's tags, so it still shows its doubts and makes mistakes of its own.
+        guided, rng = training.guided().select(examples.sentences), np.random.default_rng(training.seed)
+        scores = training.learn(training.blank, guided).scores(guided)
         tags = tagger.scheme.tags_of(tagger.learned)
         stage = Networks(tags, self.most_lead, self.handicap * tagger.scheme.has_outside)
         passes = MOST_PASSES * len(examples.text.words) // (STRETCHES_A_STEP * LENGTH)
