@@ -91,6 +91,13 @@ class Training:
         """Those of each source that has any, word lists and patterns among them."""
         return {name: guesses for name, guesses in self.sources.guesses.items() if len(guesses.spans)}
 
+    @property
+    def guessed(self) -> Bools:
+        """The tokens that one of those sources has read. A word list or pattern only matches, and does not count."""
+        rules = {spec.name for spec, _ in self.sources.rules}
+        seen = (guesses.seen for name, guesses in self.guesses.items() if name not in rules)
+        return np.any([np.zeros(len(self.text.words), bool), *seen], axis=0)
+
     def examples(self, tagger: Tagger) -> Examples:
         """The pool and its answers, as this tagger reads new text."""
         if "hints" not in (kept := self.sources.kept):

@@ -21,7 +21,7 @@ def curve(found, minutes, seed, **settings):
     from replay import answer
 
     pool, test = (corpus_of(split).unlabelled() for split in (found.pool, found.test))
-    loop, spent, answers, scores = alframe.Loop(pool, found.labels, seed=seed, **settings), 0, 0, []
+    loop, spent, answers, scores = alframe.Loop(pool, found.labels, strategy="minutes", seed=seed, **settings), 0, 0, []
     for minute in minutes:
         while spent < 60 * minute:
             for question in loop.query(max(10, answers // 20)):

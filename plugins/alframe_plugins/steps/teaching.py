@@ -1,5 +1,7 @@
 """Steps in which a new learner is taught the pool as a model tags it."""
 
+from functools import partial
+
 import numpy as np
 from attrs import field, frozen, validators
 
@@ -22,7 +24,8 @@ class SelfTrain:
 
     A name that is plain in one place also becomes known in others. Models miss more than they invent, so "outside"
     scores `boldness` less, and a word with at most `rare` uses is taught as outside only with a margin over 1. Any
-    other tag needs `least_margin`. Of the words outside spans with a margin over `near`, a `share` is enough.
+    other tag needs `least_margin`. Where a source of guesses has read the text, the model needs none of this care.
+    Of the words outside spans with a margin over `near`, a `share` is enough.
     """
 
     words: int = field(default=100_000, validator=validators.gt(0))
@@ -39,13 +42,15 @@ class SelfTrain:
             return tagger
         examples = training.guided().select(training.sample(self.words))
         scores = (training.learn(training.blank, examples) if training.guesses else tagger).scores(examples)
-        scores[0][:, 0] -= self.boldness * is_flat
-        return training.teach_pool(tagger, examples.completed(scores, self._chosen))
+        guessed = training.guessed[training.text.positions(examples.sentences)]
+        scores[0][~guessed, 0] -= self.boldness * is_flat
+        return training.teach_pool(tagger, examples.completed(scores, partial(self._chosen, guessed)))
 
-    def _chosen(self, text: Corpus, best: Prediction) -> Bools:
+    def _chosen(self, guessed: Bools, text: Corpus, best: Prediction) -> Bools:
         may_be_missed = np.bincount(text.words)[text.words] <= self.rare
         may_be_missed[ranges(best.spans.starts, best.spans.ends)] = False
-        return (best.margins > np.where(may_be_missed, 1, self.least_margin)) & telling(best, self.near, self.share)
+        is_sure = best.margins > np.where(may_be_missed, 1, self.least_margin)
+        return (guessed | is_sure) & telling(best, self.near, self.share)
 
 
 @frozen

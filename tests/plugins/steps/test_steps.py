@@ -39,7 +39,7 @@ def test_a_name_that_the_pool_uses_plainly_is_found_where_its_context_says_nothi
 def test_a_rare_word_is_not_taught_as_outside_on_a_close_call():
     text = Corpus.from_tokens([["usual"] * 5 + ["rare", "name"]])
     best = alframe.Prediction(np.zeros(7), np.zeros(7), np.full(7, 0.6), alframe.Spans.of([(6, 7, "X")]))
-    chosen = Registry().create("step", "self-train")._chosen(text, best)
+    chosen = Registry().create("step", "self-train")._chosen(np.zeros(7, bool), text, best)
     assert chosen.tolist() == [True] * 5 + [False, True]
 
 
