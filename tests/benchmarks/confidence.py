@@ -16,7 +16,7 @@ import alframe
 from alframe.learning.slips import held_out_scores
 from alframe.tags.chances import SHARPNESS
 
-CHOSEN_WORDS, ROWS = 4_000, 100
+CHOSEN_WORDS, FIRST_WORDS, ROWS = 4_000, 8_000, 100
 
 
 def fit_of(confidences, right):
@@ -58,6 +58,9 @@ def calibration(names, dev, recipe, peer):
             rows = [rated(loop.tagger(), test)]
             loop.teach_pool()
             rows.append(rated(loop.tagger(), test))
+            start = loop.pool.select(np.arange(loop.pool.sentence_offsets.searchsorted(FIRST_WORDS)))
+            (loop := alframe.Loop(start, found.labels, found.task, recipe)).teach_pool()
+            print(f"| {name} | its first {FIRST_WORDS:,} words | {rated(loop.tagger(), test)} |")
         print(f"| {name} | {CHOSEN_WORDS:,} words | {rows[0]} |\n| {name} | the pool | {rows[1]} |", flush=True)
 
 
