@@ -65,7 +65,9 @@ class SVM:
         newcomers = np.delete(np.arange(len(tokens)), now)
         solve_multiclass(rows, costs, kinship, mass, weights, tolerance, rng, newcomers, head_starts)
         if not self._weights.size and tolerance >= ROUNDED_FROM:
-            weights = ((weights / GRAIN).round() * GRAIN).astype(np.float32)
+            weights /= GRAIN  # in place, as with many labels they are large
+            weights.round(out=weights)
+            weights *= GRAIN
         self._weights, self._tokens, self._costs, self._mass = weights, tokens, costs, mass
 
     def scores(self, features: FeatureMatrix) -> Floats:
