@@ -80,8 +80,9 @@ def _trial(training: Training, held: Ints) -> list[Ints]:
     examples = training.examples(training.blank).select(sentences)
     tables: list[Ints] = []
     text, true, known = examples.text, examples.spans(), offsets_of(examples.labels[0].known)
+    rest = evolve(training.without(held), fast=False, only_for=text)  # once, so that both share what the guide finds
     for until in (None, 0):
-        tagger = evolve(training.without(held), fast=False, only_for=text, polish_until=until).finish()
+        tagger = evolve(rest, polish_until=until).finish()
         with one_thread():
             found = best_of_layers(tagger.scores(examples), text, tagger.scheme)
         found = found[known[found.starts] < known[found.ends]]  # an answer cuts no span, so it settles these

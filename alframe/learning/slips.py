@@ -42,7 +42,7 @@ def held_out_scores(training: Training) -> Iterator[tuple[Examples, list[Floats]
         is_held = np.isin(examples.sentences, sentences)
         rest = evolve(examples, labels=[layer.only(~is_held[examples.text.sentence_of]) for layer in examples.labels])
         held = examples.select(np.flatnonzero(is_held))
-        yield held, training.learn(training.blank, rest).scores(held)
+        yield held, training.learn(rest).scores(held)
 
 
 def _slips(held: Examples, scores: Sequence[Floats], most: int) -> Iterator[Slip]:

@@ -63,9 +63,7 @@ class Training:
 
     # What the caller asked for.
     fast: bool = False  # the recipe's student
-    only_for: Corpus | None = (
-        None  # nothing but the best spans of this text, so a step that cannot change them may pass
-    )
+    only_for: Corpus | None = None  # just this text's best spans, so a step that cannot change them may pass
     polish_until: float | None = None  # None leaves out the polishing steps. Past this `time.monotonic()`, do little.
     stop: threading.Event = Factory(threading.Event)  # once it is set, a long step should end with what it has
 
@@ -73,7 +71,7 @@ class Training:
         """The answers' tagger, after each of the recipe's steps."""
         done = []
         with one_thread():
-            tagger = self.learn(self.blank, self.examples(self.blank))
+            tagger = self.learn(self.examples(self.blank))
             for spec in self.recipe.finish:
                 if spec.name in self.recipe.polishing and self.polish_until is None:
                     continue
@@ -159,11 +157,11 @@ class Training:
                 learner.fit(features, labels.narrowed(learned), np.random.default_rng([self.seed, number]))
         return tagger
 
-    def learn(self, like: Tagger, examples: Examples) -> Tagger:
-        """A tagger with the features and learner of another, which knows these answers and nothing else."""
+    def learn(self, examples: Examples) -> Tagger:
+        """A tagger of the recipe's features and learner, which knows these answers and nothing else."""
         rules = Rules(self.sources.rules).judged(examples.hints, examples.labels[0])
         labels = [with_background(examples, layer) for layer in range(len(examples.labels))]
-        return self.teach(evolve(like, stages=(), routes=(), rules=rules), evolve(examples, labels=labels))
+        return self.teach(evolve(self.blank, rules=rules), evolve(examples, labels=labels))
 
     def teach_pool(self, tagger: Tagger, examples: Examples) -> Tagger:
         """`teach`, for sentences of the pool that another model has read. This one reads them in its own way."""

@@ -89,7 +89,7 @@ class TrainNetworks:
             raise AlframeError("The step 'network' needs features that give vectors. Add 'encoder' to the recipe.")
         # The teacher has learned no model's tags, so it still shows its doubts and makes mistakes of its own.
         guided, rng = training.guided().select(examples.sentences), np.random.default_rng(training.seed)
-        scores = training.learn(training.blank, guided).scores(guided)
+        scores = training.learn(guided).scores(guided)
         tags = tagger.scheme.tags_of(tagger.learned)
         stage = Networks(tags, self.most_lead, self.handicap * tagger.scheme.has_outside)
         passes = MOST_PASSES * len(examples.text.words) // (STRETCHES_A_STEP * LENGTH)

@@ -29,11 +29,11 @@ class Calibrate:
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
         if training.only_for is not None:
             return tagger
-        pool = training.examples(tagger)
-        untaught = pool.select(np.setdiff1d(training.sample(SAMPLE_WORDS), training.answered()))
+        pool, answered = training.examples(tagger), training.answered()
+        untaught = pool.select(np.setdiff1d(training.sample(SAMPLE_WORDS), answered))
         judged, words, models = [], 0, []
         for sentences in training.parts(self.parts):
-            held = pool.select(np.intersect1d(sentences, training.answered()))
+            held = pool.select(np.intersect1d(sentences, answered))
             model = evolve(training.without(sentences), only_for=held.text.select([]), polish_until=None).finish()
             models.append(_best_evidence(model, untaught))
             judged.append(self._judged(held, model, training.audited[held.sentences], models[-1]))

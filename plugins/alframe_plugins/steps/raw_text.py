@@ -1,5 +1,7 @@
 """Steps that fit a tagger for text as people write and print it."""
 
+from functools import partial
+
 from attrs import evolve, field, frozen, validators
 
 from alframe import Corpus, Route, Tagger, Training, caseless_sentences, relies_on_case, silent_tokens
@@ -57,11 +59,15 @@ class Caseless:
         text = training.text
         if not (relies_on_case(text) and is_wanted(self, training)):
             return tagger
-        folded = text.respelled([word.lower() for word in text.vocabulary], text.words)
-        blank = training.remodelled(evolve(tagger, routes=()), "caseless", training.recipe.student, lambda: folded)
+        folded = partial(_in_lower_case, text)
+        blank = training.remodelled(evolve(tagger, routes=()), "caseless", training.recipe.student, folded)
         examples = training.examples(tagger).select(training.sample(self.words))
         examples = examples.completed(tagger.scores(examples), lambda _, best: telling(best, self.near, self.share))
         return tagger.with_route("caseless", self, training.teach_pool(blank, examples))
 
     def takes(self, text: Corpus, tagger: Tagger | None) -> Bools:
         return caseless_sentences(text)[text.sentence_of]
+
+
+def _in_lower_case(text: Corpus) -> Corpus:
+    return text.respelled([word.lower() for word in text.vocabulary], text.words)

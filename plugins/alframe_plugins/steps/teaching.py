@@ -41,7 +41,7 @@ class SelfTrain:
         if answers.known.all() or not (training.guesses or (is_flat and answers.span_counts().any())):
             return tagger
         examples = training.guided().select(training.sample(self.words))
-        scores = (training.learn(training.blank, examples) if training.guesses else tagger).scores(examples)
+        scores = (training.learn(examples) if training.guesses else tagger).scores(examples)
         guessed = training.guessed[training.text.positions(examples.sentences)]
         scores[0][~guessed, 0] -= self.boldness * is_flat
         return training.teach_pool(tagger, examples.completed(scores, partial(self._chosen, guessed)))
