@@ -1,6 +1,6 @@
-"""Whether new text is like that which a model was trained on, judged by how often it uses each letter.
+"""Whether new text is like that which a model was trained on, judged by its letters and its short words.
 
-That is enough to tell apart subjects, registers and languages, costs little, and keeps nothing of the text.
+Letters tell apart subjects and languages, and words such as "I" and "of" registers. No text is kept.
 """
 
 import math
@@ -19,10 +19,11 @@ from alframe.errors import AlframeError
 from alframe.text.corpus import Corpus
 
 KINDS = 32  # of letters, by code point, which keeps apart those of most alphabets. A gap between words is of kind 0.
+SHORT = 4  # letters. A short word's kind is that of the sum of its letters.
 PASSAGE = 2_000  # letters and gaps: about 350 words of English
 AROUND = 300  # words, in the stretch that an answer stands for
 FOLDS = 10
-FURTHER = 1.5  # how many times further out than the training text's middle passage an unlike one lies
+FURTHER = 1.6  # how many times further out than the training text's middle passage an unlike one lies
 LEAST_VARIANCE = 0.25  # that of the root of a count which varies by chance alone
 AT_ONCE = 2**18  # characters
 
@@ -31,9 +32,9 @@ AT_ONCE = 2**18  # characters
 class Familiarity:
     """What a training text's passages are like."""
 
-    means: tuple[float, ...]  # for each kind of letter, of the root of its count in a passage
+    means: tuple[float, ...]  # for each kind of letter and word, of the root of its count in a passage
     variances: tuple[float, ...]
-    usual: float  # the median distance of a passage from the other folds
+    usual: tuple[float, ...]  # by letters and by words, the median distance of a passage from the other folds
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Familiarity | None":
@@ -44,9 +45,9 @@ class Familiarity:
         # Neighbours share their subject, so a passage is measured against distant ones, as new text will be.
         folds = np.array_split(np.arange(len(roots)), FOLDS)
         distances = [_distances(roots[fold], *_moments(np.delete(roots, fold, axis=0))) for fold in folds]
-        means, variances = (tuple(values.round(3).tolist()) for values in _moments(roots))
         # Text that repeats itself varies less than chance, which no new text can.
-        return cls(means, variances, round(max(float(np.median(np.concatenate(distances))), 0.5), 3))
+        usual = np.maximum(np.median(np.concatenate(distances), axis=0), 0.5)
+        return cls(*(tuple(values.round(3).tolist()) for values in (*_moments(roots), usual)))
 
     @classmethod
     def around(cls, pool: Corpus, answered: Ints) -> "Familiarity | None":
@@ -60,14 +61,14 @@ class Familiarity:
 
     def as_dict(self) -> dict[str, Any]:
         """Plain data, for JSON."""
-        return {"means": list(self.means), "variances": list(self.variances), "usual": self.usual}
+        return {"means": list(self.means), "variances": list(self.variances), "usual": list(self.usual)}
 
     @classmethod
     def from_dict(cls, held: Mapping[str, Any]) -> "Familiarity":
         with suppress(LookupError, TypeError, ValueError):
-            means, variances = (tuple(map(float, held[key])) for key in ("means", "variances"))
-            if len(means) == len(variances) == KINDS and min(variances) > 0:
-                return cls(means, variances, float(held["usual"]))
+            means, variances, usual = (tuple(map(float, held[key])) for key in ("means", "variances", "usual"))
+            if len(means) == len(variances) == 2 * KINDS and len(usual) == 2 and min(variances) > 0:
+                return cls(means, variances, usual)
         raise AlframeError("The model's record of its training text is damaged. Copy or train the model again.")
 
 
@@ -86,7 +87,7 @@ class Watch:
     def see(self, texts: Iterable[str]) -> None:
         if known := self._familiarity:
             distances = _distances(self._passages.completed_by(texts), np.array(known.means), np.array(known.variances))
-            self._unlike.extend((distances > FURTHER * known.usual).tolist())
+            self._unlike.extend((distances > FURTHER * np.array(known.usual)).any(axis=1).tolist())
 
     @property
     def share(self) -> float:
@@ -112,14 +113,19 @@ class _Passages:
 
     def completed_by(self, texts: Iterable[str]) -> Floats:
         """A row for each passage, with the root of each kind's count. Roots vary alike for rare and common kinds."""
-        joined, rows = " ".join([*texts, ""]), [np.empty((0, KINDS), np.int64)]
+        joined, rows = " ".join([*texts, ""]), [np.empty((0, 2 * KINDS), np.int64)]
         for start in range(0, len(joined), AT_ONCE):
             kinds = np.concatenate([self._rest, _kinds(joined[start : start + AT_ONCE])])
-            count = len(kinds) // PASSAGE
-            whole, self._rest = kinds[: count * PASSAGE].reshape(count, PASSAGE), kinds[count * PASSAGE :]
-            cells = (whole + KINDS * np.arange(count)[:, None]).ravel()
-            rows.append(np.bincount(cells, minlength=count * KINDS).reshape(count, KINDS))
+            whole, self._rest = np.split(kinds, [len(kinds) // PASSAGE * PASSAGE])
+            rows += map(_counts, whole.reshape(-1, PASSAGE))
         return np.sqrt(np.vstack(rows) + 3 / 8)
+
+
+def _counts(passage: Ints) -> Ints:
+    """Of each kind of letter, and then of each kind of short word."""
+    gaps = np.flatnonzero(passage == 0)
+    words = np.add.reduceat(passage, gaps)[:-1][gaps[1:] - gaps[:-1] <= SHORT + 1] % KINDS
+    return np.concatenate([np.bincount(kinds, minlength=KINDS) for kinds in (passage, words)])
 
 
 def _texts(pool: Corpus, is_wanted: Bools) -> Iterator[str]:
@@ -152,4 +158,5 @@ def _moments(roots: Floats) -> tuple[Floats, Floats]:
 
 
 def _distances(roots: Floats, means: Floats, variances: Floats) -> Floats:
-    return ((roots - means) ** 2 / variances).mean(axis=1)
+    """For each passage, by its letters and by its words."""
+    return ((roots - means) ** 2 / variances).reshape(-1, 2, KINDS).mean(axis=2)

@@ -45,7 +45,7 @@ def test_case_punctuation_and_the_way_of_giving_the_text_change_nothing(pool):
 
 def test_the_record_is_the_same_size_for_any_text_and_has_only_numbers(pool):
     held = Familiarity.of([*pool, "Zebulon Quix \ud800 🚲 東京"]).as_dict()
-    assert [type(value) for value in (*held["means"], *held["variances"], held["usual"])] == [float] * 65
+    assert [type(value) for value in (*held["means"], *held["variances"], *held["usual"])] == [float] * 130
 
 
 def test_too_little_training_text_gives_no_record_and_no_notice(pool):
