@@ -13,5 +13,4 @@ def with_card(project: State, tagger: Tagger, loop: Loop, recipe: object, fast: 
     found = current_report(project).estimate if is_measured else None
     estimate = found if found and found["stands_for"] == "all" else None
     definitions = {label.name: label.definition for label in project.labels.active if label.definition}
-    taught = tagger.card["taught"] | {"documents": len(project.texts.numbers)}  # the pool has a place for removed ones
-    return tagger.with_card(taught=taught, estimate=estimate, definitions=definitions)
+    return tagger.with_card(estimate=estimate, definitions=definitions)

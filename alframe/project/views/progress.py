@@ -17,7 +17,7 @@ def progress(project: Project, report: Report) -> Json:
     pool, log, standing, audit = project.pool, project.log, project.standing, project.audit
     found, untested = dict(latest_estimate(project, report) or {}), audit.untested(standing)
     by_label, waiting = found.pop("labels", {}), len(audit.waiting(standing))
-    estimate = found if found.get("stands_for") == "all" and untested < REAL_PART else None
+    estimate = found if headline(project, report) else None
     if found:
         found |= {"recipe": (report.measured or {})["recipe"], "is_current": report.is_measured(project)}
     reason = stop_reason(project, report)
@@ -63,11 +63,11 @@ def progress(project: Project, report: Report) -> Json:
 
 
 def latest_estimate(project: State, report: Report) -> Json | None:
-    """One from before texts were added is about the earlier ones alone."""
+    """One from before texts or labels were added may no longer stand for all the texts."""
     if not (report.estimate and report.measured):
         return None
-    has_grown = report.measured["documents"] != len(project.texts.documents)
-    if has_grown and report.estimate["stands_for"] == "all" and project.audit.untested(project.standing) >= REAL_PART:
+    is_old = report.measured["version"][:2] != [*project.version[:2]]  # answers alone are not worth the look
+    if is_old and report.estimate["stands_for"] == "all" and project.audit.untested(project.standing) >= REAL_PART:
         return report.estimate | {"stands_for": "tested", "pool_f1": None}
     return report.estimate
 
