@@ -52,6 +52,7 @@ from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
 from alframe.text.excerpts import excerpts
 from alframe.text.guesses import Guesses, label_names
+from alframe.text.names import Quotes, is_idle_mark, name_key
 from alframe.text.passages import even_sample, passages
 from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
@@ -101,6 +102,7 @@ __all__ = [
     "Prediction",
     "Preview",
     "Question",
+    "Quotes",
     "RangeIndex",
     "Recipe",
     "Register",
@@ -142,6 +144,7 @@ __all__ = [
     "excerpts",
     "hookimpl",
     "intersect_ranges",
+    "is_idle_mark",
     "join_tokens",
     "label_names",
     "load",
@@ -151,6 +154,7 @@ __all__ = [
     "mentions",
     "merge_ranges",
     "missing_extra",
+    "name_key",
     "passages",
     "predict",
     "preview",
