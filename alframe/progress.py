@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import NamedTuple, Protocol
 
 PAUSE = 0.5  # seconds between two reports to a watcher
+UNITS = (3600, "hour"), (60, "minute"), (1, "second")
 
 
 class Progress(NamedTuple):
@@ -59,3 +60,9 @@ def reporting(doing: str, total: int, unit: str) -> Iterator[Report]:
         if total:
             report(0)
         yield report
+
+
+def in_words(seconds: float) -> str:
+    """A rough length of time, as in "about 3 minutes"."""
+    count, unit = next((round(seconds / size), unit) for size, unit in UNITS if seconds >= 1.5 * size or size == 1)
+    return f"about {max(count, 1)} {unit}{'s' * (count > 1)}"
