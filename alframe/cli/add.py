@@ -1,5 +1,7 @@
 """alframe add"""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,9 +44,9 @@ def command(
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
         given = read_texts(project, filling.files, task or project.task_name, filling.reading, filling.complete)
         earlier, documents = _with_guesses(project, filling, given)
+        staged = stage(project, chain(earlier, documents))
         if not project.labels.active:
-            filling = filling._replace(labels=filling.labels_for([*earlier, *documents]))
-        staged = stage(project, [*earlier, *documents])
+            filling = filling._replace(labels=filling.labels_for(staged.given))
         with project.acting(), project.changing():
             if task:
                 project.set_task(task)
@@ -57,20 +59,21 @@ def command(
         project.refresh()
         added.repeated -= len(earlier)  # nobody gave those again
         lines += [f"{what}: {name}" for what, name in (("Task", task), ("Recipe", recipe)) if name]
-        if earlier or documents:
+        if staged.given:
             lines += added_lines(project, added)
         if split_again or splitter:
-            sentences, words = project.layout.size
+            _, sentences, words = project.size
             lines.append(f"Split again: {sentences:,} sentences and {words:,} words. Every answer is kept.")
     click.echo("\n".join(lines))
 
 
 def _with_guesses(
-    project: "Project", filling: Filling, given: list["alframe.Document"]
-) -> tuple[list["alframe.Document"], list["alframe.Document"]]:
+    project: "Project", filling: Filling, given: Iterable["alframe.Document"]
+) -> tuple[list["alframe.Document"], Iterable["alframe.Document"]]:
     """With what the files of guesses say: the project's own texts that they speak of, and the texts that were given."""
     if not filling.guesses.files:
         return [], given
+    given = list(given)
     texts = {document.text for document in given}
     own = [document for _, document in project.present() if document.text not in texts]
     labels = [*project.labels.names, *filling.labels]

@@ -1,6 +1,6 @@
 """What `init` and `add` share: their options, and putting what they are given into a project."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -63,7 +63,7 @@ class Filling(NamedTuple):
     def __bool__(self) -> bool:
         return any((self.files, self.labels, self.definitions, self.guesses, self.team, self.strategy))
 
-    def labels_for(self, documents: list["Document"]) -> list[str]:
+    def labels_for(self, documents: Iterable["Document"]) -> list[str]:
         """For a project that has none: the labels that were named, or else those of the files, lists and patterns."""
         found = {span[2] for document in documents for said in document.said() for span in said.spans}
         return self.labels or sorted({*found, *self.guesses.labels})
@@ -101,17 +101,17 @@ class Filling(NamedTuple):
 
 def read_texts(
     project: "Project", paths: Sequence[Path], task: str, reading: dict[str, Any], complete: bool = False
-) -> list["Document"]:
+) -> Iterator["Document"]:
     """The texts of the files, and then of any other projects that are named among them."""
+    from alframe.project.views.exports import labelled_documents
+
     others = [path for path in paths if project.is_project(path) and not path.samefile(project.folder)]
-    documents: list[Document] = []
     if files := [path for path in paths if path not in others]:
         found = alframe.read_documents(files, task, registry=project.registry, own_labels=not complete, **reading)
-        documents += counted(found, "Reading")
+        yield from counted(found, "Reading")
     for path in others:
         with project.open(path, project.registry) as other:
-            documents += other.documents()
-    return documents
+            yield from labelled_documents(other, None, None)
 
 
 def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:

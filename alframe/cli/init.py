@@ -1,6 +1,6 @@
 """alframe init"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +36,7 @@ def command(
     """
     from alframe.jobs import suited_task
     from alframe.project import Project
-    from alframe.project.intake.importing import add_documents
+    from alframe.project.intake.importing import add_staged, stage
     from alframe.project.recipes import best_recipe
 
     registry, is_empty = alframe.Registry(plugin_files), not (filling.files or filling.guesses.files)
@@ -45,13 +45,16 @@ def command(
         if splitter:
             project.split_again(splitter)
         documents = read_texts(project, filling.files, project.task_name, filling.reading, filling.complete)
-        # Where people have labelled the files, a file of guesses brings no labels of its own.
-        answers = [document.answered() for document in documents]
-        labels = filling.labels_for(answers) if any(own.spans or own.disputes for own in answers) else filling.labels
-        documents = filling.with_guesses(documents, labels, project.task_name, registry)
-        lines = list(filling._replace(labels=labels or filling.labels_for(documents)).change_settings(project))
-        if documents:
-            lines += added_lines(project, add_documents(project, documents, filling.person, filling.complete))
+        if filling.guesses.files:
+            given = list(documents)
+            documents = iter(filling.with_guesses(given, _own_labels(filling, given), project.task_name, registry))
+        staged = stage(project, documents)
+        labels = _own_labels(filling, staged.given) or filling.labels_for(staged.given)
+        lines = list(filling._replace(labels=labels).change_settings(project))
+        if staged.given:
+            added = add_staged(project, staged, filling.person, filling.complete)
+            project.refresh()
+            lines += added_lines(project, added)
         if not task:
             project.set_task(suited_task(project.standing.flat_spans(project.standing.spans)))
         if not recipe:
@@ -62,6 +65,12 @@ def command(
         f"Next: alframe add {place} FILE, or alframe serve {place}" if is_empty else f"Next: alframe annotate {place}"
     )
     click.echo("\n".join(lines))
+
+
+def _own_labels(filling: Filling, documents: Sequence["alframe.Document"]) -> list[str]:
+    """Where people have labelled the files, guesses bring no labels of their own."""
+    answers = [document.answered() for document in documents if document.said()]
+    return filling.labels_for(answers) if any(own.spans or own.disputes for own in answers) else filling.labels
 
 
 def _recipe_lines(project: "Project") -> Iterator[str]:

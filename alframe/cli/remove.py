@@ -43,15 +43,20 @@ def command(
     from alframe.project import Project
     from alframe.project.intake.importing import add_erased
     from alframe.project.intake.removing import check_removable
+    from alframe.project.log.store import Out, digest_of
 
     if not (files or names or restore):
         raise click.UsageError("Give the files whose texts should go, or --name.")
     if erase and restore:
         raise click.UsageError("Give --erase or --restore, not both.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        documents = read_texts(project, files, project.task_name, reading)
-        found = list(map(project.number_of, {document.text for document in documents}))
-        numbers = {number for number in found if number is not None} | _named(project, names)
+        numbers, unknown, documents, erased = _named(project, names), set(), [], project.store.removed(Out.ERASED)
+        for document in read_texts(project, files, project.task_name, reading):
+            if (number := project.number_of(document.text)) is None:
+                unknown.add(digest_of(document.text))
+            else:
+                numbers.add(number)
+                documents += [document] * (number in erased)
         if files and not numbers:
             raise alframe.AlframeError(
                 "The project has none of these texts. If a file has changed since it was added, give its --name."
@@ -68,9 +73,9 @@ def command(
             click.echo(f"Texts removed: {project.remove(numbers):,}. To bring them back, run this with --restore.")
         if moved := abs(project.log.answers - answers):
             click.echo(f"Answers that {'came back' if restore else 'went'} with them: {moved:,}")
-        if missing := found.count(None):
-            click.echo(f"Texts of the files that the project does not have: {missing:,}")
-        click.echo(f"Texts in the project: {len(project.texts.numbers):,}, with {project.layout.size[1]:,} words")
+        if unknown:
+            click.echo(f"Texts of the files that the project does not have: {len(unknown):,}")
+        click.echo(f"Texts in the project: {len(project.texts.numbers):,}, with {project.size.words:,} words")
 
 
 def _confirm(count: int) -> None:
@@ -82,10 +87,12 @@ def _confirm(count: int) -> None:
 
 
 def _named(project: "Project", names: tuple[str, ...]) -> set[int]:
+    from alframe.project.state import shown_name
+
     by_name = defaultdict[str, set[int]](set)
-    for number, document in enumerate(project.texts.documents if names else ()):
-        for name in (project.shown_name(number), document.meta.get("id")):
-            if name is not None:
+    for number, meta in project.store.fields() if names else ():
+        for name in (shown_name(number, meta), meta.get("id")):
+            if name is not None and str(name) in names:
                 by_name[str(name)].add(number)
     for name in names:
         if name not in by_name:

@@ -135,13 +135,13 @@ class Guessing:
         for (_, owner, origin), document in zip(part, corpus.to_documents(guesses.spans, guesses.seen), strict=True):
             if ranges := [(origin + start, origin + end) for start, end in document.labelled if start < end]:
                 spans = [Mention(origin + start, origin + end, label) for start, end, label in document.spans]
-                yield owner, Statement(source, ranges, spans)
+                yield int(self._project.layout.numbers[owner]), Statement(source, ranges, spans)
 
     def _chosen(self, budget: int | None) -> list[Excerpt]:
         pool = self._project.pool
         if budget is None:
             bare = (evolve(document, spans=(), labelled=(), statements=()) for document in pool.documents)
-            return [Excerpt(document, number, 0) for number, document in enumerate(bare)]
+            return [Excerpt(document, place, 0) for place, document in enumerate(bare)]
         if hasattr(self._guesser, "paid_for"):
             earlier = self._guesser.paid_for(pool)
         else:

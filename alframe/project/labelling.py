@@ -1,11 +1,14 @@
 """People at work on a project: questions out, answers in, and a model that follows."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import lru_cache
 
+import numpy as np
 from attrs import evolve
 
+from alframe.arrays import Ints
 from alframe.learning.slips import Slip
 from alframe.models.tagger import MODEL
 from alframe.project.dealing.documents import Documents
@@ -18,12 +21,13 @@ from alframe.project.resolver.sight import MODEL_VIEWER
 from alframe.project.training.report import Report
 from alframe.project.training.rounds import SLIPS
 from alframe.project.training.trainer import Trainer
-from alframe.project.views.search import Search
+from alframe.project.views.search import Search, Sieve
 from alframe.text.ranges import overlap
 from alframe.text.spans import widened
 from alframe.text.statements import Mention, Source
 
 SHORT_WAIT = 0.25  # seconds, in which a small project is read
+SEARCHES = 8  # of the reserve, whose results are kept
 
 
 class Labelling:
@@ -36,6 +40,7 @@ class Labelling:
         self._reader = ThreadPoolExecutor(1)
         self._reading: Future[Project] | None = None
         self._search: Search | None = None
+        self._sifted = lru_cache(SEARCHES)(lambda phrase, _: Sieve(phrase).among(project.places.reserve("text")))
         self._start_dealing()
 
     def close(self) -> None:
@@ -52,6 +57,18 @@ class Labelling:
             self._search = Search(self.project.pool)
         return self._search
 
+    def in_reserve(self, phrase: str) -> Ints:
+        """The documents outside the pool that have a phrase, in any case."""
+        project = self.project
+        if not (phrase and len(project.texts.reserve)):
+            return np.empty(0, np.int64)
+        found: Ints = self._sifted(phrase, (project.settings["splits"], len(project.texts.documents)))
+        return found[np.isin(found, project.layout.numbers, invert=True)]
+
+    def bring_in(self, documents: Iterable[int]) -> None:
+        self.project.bring_in(documents)
+        self.model.follow()
+
     def refresh(self) -> None:
         """Take in what has changed. Many added texts are read in the background, so that no answer waits for them."""
         project = self.project
@@ -60,7 +77,8 @@ class Labelling:
             wait([self._reading], SHORT_WAIT)
         if self._reading and self._reading.done():
             reading, self._reading = self._reading, None
-            project.take_over(reading.result())
+            if len(reading.result().layout.numbers) >= len(project.layout.numbers):  # or a request has read further
+                project.take_over(reading.result())
         project.refresh(texts=False)
         if self._splits != project.settings["splits"]:
             self._start_dealing()

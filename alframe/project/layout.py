@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alframe.arrays import Ints, offsets_of
 from alframe.text.documents import Document
@@ -20,25 +21,41 @@ class _Bounds(NamedTuple):
 
 
 class Layout:
-    """Sentences count through the whole pool. Tokens count within their sentence, unless they are called flat."""
+    """Sentences count through the whole pool. Tokens count within their sentence, unless they are called flat.
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    `documents` go by their numbers. The pool has those with these `numbers`, in this order: by default, all.
+    """
+
+    def __init__(self, documents: Sequence[Document], numbers: Ints | None = None) -> None:
         self.documents = documents
-        lengths = [np.diff(_split(document)[1]) for document in documents]
+        self.numbers: Ints = np.arange(len(documents)) if numbers is None else numbers
+        self._places = {number: place for place, number in enumerate(self.numbers.tolist())}
+        lengths = [np.diff(_split(documents[number])[1]) for number in self._places]
         self._document_offsets: list[int] = offsets_of(list(map(len, lengths))).tolist()
         self._sentence_offsets: list[int] = offsets_of(np.concatenate([np.empty(0, np.int64), *lengths])).tolist()
         self._recent: dict[int, _Bounds] = {}
+
+    def __contains__(self, document: int) -> bool:
+        return document in self._places
 
     @property
     def size(self) -> tuple[int, int]:
         """The numbers of sentences and of tokens."""
         return self._document_offsets[-1], self._sentence_offsets[-1]
 
+    def by_number(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From a value for each of the pool's documents to one for every document: 0 for the others."""
+        spread = np.zeros(len(self.documents), values.dtype)
+        spread[self.numbers] = values
+        return spread
+
     def document_of(self, sentence: int) -> int:
-        return bisect_right(self._document_offsets, sentence) - 1
+        return int(self.numbers[bisect_right(self._document_offsets, sentence) - 1])
 
     def sentences(self, document: int) -> range:
-        return range(self._document_offsets[document], self._document_offsets[document + 1])
+        """None, if it is not in the pool."""
+        place = self._places.get(document)
+        return range(0) if place is None else range(self._document_offsets[place], self._document_offsets[place + 1])
 
     def positions(self, sentence: int) -> slice:
         """A sentence's flat tokens."""
@@ -60,7 +77,7 @@ class Layout:
     def share(self, sentence: int) -> Range:
         """A sentence with the white space after it. The shares of a document's sentences make up all its text."""
         document = self.document_of(sentence)
-        cuts, place = self._bounds(document).cuts, sentence - self._document_offsets[document]
+        cuts, place = self._bounds(document).cuts, sentence - self.sentences(document).start
         return cuts[place], cuts[place + 1]
 
     def touching(self, document: int, start: int, end: int) -> range:
@@ -86,7 +103,7 @@ class Layout:
         return origin + bisect_right(bounds.ends, start), origin + bisect_left(bounds.starts, end)
 
     def _origin(self, document: int) -> int:
-        return self._sentence_offsets[self._document_offsets[document]]
+        return self._sentence_offsets[self.sentences(document).start]
 
     def _locate(self, sentence: int) -> tuple[_Bounds, int, int]:
         document = self.document_of(sentence)

@@ -287,7 +287,7 @@ class Project(State):
         With `fill`, the project's model or a given tagger labels what nobody has, and its spans are marked as guesses.
         """
         self.refresh()
-        documents = exports.labelled_documents(self, person, None if fill else labels)
+        documents = list(exports.labelled_documents(self, person, None if fill else labels))
         if not fill:
             return documents
         if not isinstance(fill, Tagger):

@@ -19,6 +19,7 @@ from alframe.project.layout import Layout
 from alframe.project.log.entries import NOWHERE, Entry, LabelChange, Log, TextChange
 from alframe.project.log.labels import LabelSet
 from alframe.project.log.migration import bring_up_to_date
+from alframe.project.log.places import Places, Size
 from alframe.project.log.rows import to_entries, to_rows
 from alframe.project.log.store import Store, digest_of
 from alframe.project.resolver.sight import Sight, draws
@@ -34,22 +35,26 @@ DATABASE = "project.db"
 FLAG = "flag"  # a kind of note
 TEAM = ("overlap", "readers", "whole_documents")
 MOST_SIGHTS = 30  # that are kept up to date. Any other is worked out afresh.
+EMPTY = Document("", tokens=np.empty((0, 2), np.int64), sentences=np.zeros(1, np.int64))
 
 
 class Texts:
-    """The documents as they were split, with no labels. Those that were `removed` are empty."""
+    """The documents as they were split, with no labels. Those that were `removed`, or are in the reserve, are empty."""
 
     def __init__(
         self,
-        documents: list[Document],
+        layout: Layout,
+        weights: Floats,
         removed: frozenset[int],
         settings: dict[str, Any],
         lots: Ints,
         batches: dict[str, list[int]],
         registry: Registry,
     ) -> None:
-        self.documents, self.removed, self.layout = documents, removed, Layout(documents)
-        self.numbers: Ints = np.delete(np.arange(len(documents)), list(removed))  # of the others
+        self.documents, self.removed, self.layout = layout.documents, removed, layout
+        self.weights = weights  # of the pool's documents: see `Places`
+        self.numbers: Ints = np.delete(np.arange(len(self.documents)), list(removed))  # of all but the removed
+        self.reserve: Ints = self.numbers[np.isin(self.numbers, layout.numbers, invert=True)]
         self._settings, self._lots, self._batches = settings, lots, batches
         self._splitter, self._registry = settings["splitter"], registry
 
@@ -60,20 +65,15 @@ class Texts:
 
     @cached_property
     def pool(self) -> Corpus:
-        return Corpus.from_documents(self.documents, self.splitter)
+        return Corpus.from_documents([self.documents[number] for number in self.layout.numbers], self.splitter)
 
     @cached_property
     def sentence_draws(self) -> Floats:
         return draws(self._settings, self.audit.lots)
 
     @cached_property
-    def folded_names(self) -> list[str]:
-        """To search in."""
-        return [_name(document).casefold() for document in self.documents]
-
-    @cached_property
     def audit(self) -> Audit:
-        return Audit(self.pool, self._settings["seed"], self._lots, self._batches)
+        return Audit(self.pool, self._settings["seed"], self._lots, self._batches, self.layout.numbers, self.weights)
 
 
 class State:
@@ -94,6 +94,7 @@ class State:
         self._sights: dict[str, Sight] = {}
         self._blind: tuple[object, Bools] = None, np.zeros(0, bool)
         self._lists: tuple[object, Any] = None, None
+        self._size: tuple[object, Size] = None, Size(0, 0, 0)
         self._action: tuple[str, str] | None = None  # the person and the key of the one under way
         self._meaning: list[Any] = []
         self._standing: Standing | None = None
@@ -115,8 +116,19 @@ class State:
 
     @property
     def pool(self) -> Corpus:
-        """All the texts, with no labels."""
+        """The texts that are held in memory, with no labels. A large project has a reserve of others."""
         return self.texts.pool
+
+    @property
+    def places(self) -> Places:
+        return Places(self.store)
+
+    @property
+    def size(self) -> Size:
+        """Of the pool and the reserve together."""
+        if self._size[0] != (version := (self.settings["splits"], len(self.texts.documents))):
+            self._size = version, self.places.size()
+        return self._size[1]
 
     @property
     def layout(self) -> Layout:
@@ -142,7 +154,7 @@ class State:
             if not settings["overlap"]:
                 blind = np.zeros(self.layout.size[0], bool)
             elif settings["whole_documents"]:
-                blind = np.repeat(self.blind_documents(), np.diff(self.pool.document_offsets))
+                blind = np.repeat(self.blind_documents()[self.layout.numbers], np.diff(self.pool.document_offsets))
             else:
                 is_shared = self.texts.sentence_draws < settings["overlap"]
                 blind = is_shared & (self._whole().reader_counts < settings["readers"])
@@ -153,6 +165,12 @@ class State:
         """Where whole documents are dealt: the shared ones that all their readers have not yet finished."""
         is_shared = draws(self.settings, np.arange(len(self.texts.documents))) < self.settings["overlap"]
         return is_shared & (self._by_document(self._log.most_finishers) < self.settings["readers"])
+
+    def have_words(self) -> Bools:
+        """For each document, whether it may have something to label."""
+        found: Bools = self.layout.by_number(np.diff(self.pool.document_offsets) > 0)
+        found[self.texts.reserve] = True
+        return found
 
     def finisher_counts(self) -> Ints:
         """For each document, how many people have marked it as done."""
@@ -187,7 +205,7 @@ class State:
         return self.settings["revision"], len(self.texts.documents), self._log.last
 
     def refresh(self, texts: bool = True) -> None:
-        """Read what has changed. Without `texts`, those that were added wait for a later call."""
+        """Read what has changed. Without `texts`, those that were added or brought in wait for a later call."""
         with self.store.transaction(write=False):
             if (settings := self.store.settings()) != self.settings:
                 self._settle(settings)
@@ -196,24 +214,31 @@ class State:
             if self._standing:
                 self._standing.follow(new, changed)
             if texts and self.unread_texts:
-                documents = self.texts.documents + self.store.documents(len(self.texts.documents))
-                self.texts = self._texts(documents, self.texts.removed, settings)
+                self.texts = self._texts(self.layout, self.texts.removed, settings)
                 self._sights = {}
                 if self._standing:
                     self._standing.grow(self.layout)
 
     @property
-    def unread_texts(self) -> int:
-        return self.store.count_documents() - len(self.texts.documents)
+    def unread_texts(self) -> bool:
+        counts = self.store.count_documents(), self.places.count()
+        return counts != (len(self.layout.documents), len(self.layout.numbers))
+
+    def bring_in(self, numbers: Iterable[int]) -> None:
+        """Have these documents in the pool, but for any that are removed or do not exist."""
+        count, removed = self.store.count_documents(), self.texts.removed
+        if missing := [own for own in numbers if 0 <= own < count and own not in self.layout and own not in removed]:
+            self.places.bring_in(missing)
+            self.refresh()
 
     def take_over(self, other: "State") -> None:
         """Go on from what another opening of this project has read, such as one in a background thread."""
         vars(self).update(vars(other), store=self.store, viewer=self.viewer)
 
     def split_as(self, documents: list[Document], lots: Ints) -> Self:
-        """The same log over another split of the texts, to read only."""
-        other = copy(self)
-        other.texts = Texts(documents, self.texts.removed, self.settings, lots, {}, self.registry)
+        """The same log over another split of the pool's texts, which go by their numbers. It is to read only."""
+        other, layout, texts = copy(self), Layout(documents, self.layout.numbers), self.texts
+        other.texts = Texts(layout, texts.weights, texts.removed, self.settings, lots, {}, self.registry)
         other._standing, other._sights = None, {}
         return other
 
@@ -232,10 +257,10 @@ class State:
         try:
             with self.store.transaction():
                 self.refresh(texts=False)
-                before = self.version
+                before = self.version, len(self.layout.numbers)
                 yield
         except BaseException:
-            if before not in (None, self.version):  # what was read since is no longer there
+            if before not in (None, (self.version, len(self.layout.numbers))):  # what was read since is no longer there
                 self.settings, self._meaning = {}, []
             raise
         finally:
@@ -283,27 +308,35 @@ class State:
 
     def present(self) -> Iterator[tuple[int, Document]]:
         """Each document that has not been removed, with its number."""
-        return ((number, self.texts.documents[number]) for number in self.texts.numbers.tolist())
+        return ((number, self.document(number)) for number in map(int, self.texts.numbers))
+
+    def pooled(self) -> list[int]:
+        """The numbers of the pool's documents that have not been removed, in its order."""
+        return [number for number in self.layout.numbers.tolist() if number not in self.texts.removed]
+
+    def document(self, number: int) -> Document:
+        """From the pool or from the reserve."""
+        return self.texts.documents[number] if number in self.layout else next(self.store.documents([number]))
 
     def spoken_of(self) -> Iterator[int]:
-        """The numbers of the documents that the log may have something about."""
-        return filter(self._log.of_document, self.texts.numbers.tolist())
+        """The numbers of the pool's documents that the log may have something about."""
+        return filter(self._log.of_document, self.pooled())
 
     def number_of(self, text: str) -> int | None:
         """The number of the document with this text."""
         return next(iter(self.store.numbers_of([digest_of(text)]).values()), None)
 
     def document_name(self, number: int) -> str:
-        return _name(self.texts.documents[number])
+        return name_in(self.document(number).meta)
 
     def shown_name(self, number: int) -> str:
-        return self.document_name(number) or f"Document {number + 1}"
+        return shown_name(number, self.document(number).meta)
 
     def flags(self) -> list[dict[str, Any]]:
         """The questions that people have left about places, but for other people's in blind text."""
 
         def is_shown(flag: dict[str, Any]) -> bool:
-            if flag["document"] in self.texts.removed or flag["document"] >= len(self.texts.documents):
+            if flag["document"] in self.texts.removed or flag["document"] not in self.layout:
                 return False
             sentences = self.layout.touching(flag["document"], flag["start"], flag["end"])
             return self.viewer in (None, flag["person"]) or not self.blind[sentences].any()
@@ -314,7 +347,7 @@ class State:
         """What each source in the log guesses about the pool."""
         if not self.log.last_guess:
             return {}
-        by_document = (self.standing.guessed(number).values() for number in range(len(self.texts.documents)))
+        by_document = (self.standing.guessed(number).values() for number in self.layout.numbers.tolist())
         statements = [[said for own in sources for said in own] for sources in by_document]
         return Guesses.by_source(self.pool, statements)
 
@@ -350,21 +383,29 @@ class State:
         sight.catch_up(self.blind)
         return sight
 
-    def _texts(self, documents: list[Document], removed: frozenset[int], settings: dict[str, Any]) -> Texts:
-        return Texts(documents, removed, settings, self.store.lots(), self.store.notes(BATCH), self.registry)
+    def _texts(self, earlier: Layout, removed: frozenset[int], settings: dict[str, Any]) -> Texts:
+        store, (numbers, weights) = self.store, self.places.pool()
+        documents = [*earlier.documents, *[EMPTY] * (store.count_documents() - len(earlier.documents))]
+        new = numbers[len(earlier.numbers) :].tolist()
+        for number, document in zip(new, store.documents(new), strict=True):
+            documents[number] = document
+        layout = Layout(documents, numbers)
+        return Texts(layout, weights, removed, settings, store.lots(), store.notes(BATCH), self.registry)
 
     def _settle(self, settings: dict[str, Any]) -> None:
         self.labels = LabelSet(self.store.labels(), settings["former_names"])
         self.task = self.registry.create("task", settings["task"])
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:
-            self.texts = self._texts(self.store.documents(), self.store.removed(), settings)
+            self.texts = self._texts(Layout([]), self.store.removed(), settings)
         if meaning != self._meaning:
             self._log, self._standing = Log(self.texts.removed), None
         self.settings, self._meaning, self._sights = settings, meaning, {}
 
 
-def _name(document: Document) -> str:
-    return str(next((document.meta[key] for key in ("title", "id") if document.meta.get(key) not in (None, "")), ""))[
-        :200
-    ]
+def name_in(meta: Mapping[str, Any]) -> str:
+    return str(next((meta[key] for key in ("title", "id") if meta.get(key) not in (None, "")), ""))[:200]
+
+
+def shown_name(number: int, meta: Mapping[str, Any]) -> str:
+    return name_in(meta) or f"Document {number + 1}"

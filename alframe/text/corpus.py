@@ -84,7 +84,7 @@ class Corpus:
         """
         own_notes, documents = Notes(), checked_documents(documents)
         if splitter is None and any(document.tokens is None for document in documents):
-            splitter = Splitter.like(*number_words([document.words() for document in documents])[:2]).taught(documents)
+            splitter = learned_splitter(documents)
         aligned = align(documents, splitter or Splitter(), own_notes if notes is None else notes, nested)
         own_notes.report()
         _check_lengths(aligned.sentence_offsets)
@@ -178,6 +178,11 @@ class Corpus:
             guessed=self.guessed[tokens],
             split_by=self.split_by,
         )
+
+
+def learned_splitter(documents: Sequence[Document]) -> Splitter:
+    """One that imitates any tokens that the documents have, and has learned from their spans."""
+    return Splitter.like(*number_words([document.words() for document in documents])[:2]).taught(documents)
 
 
 def _check_lengths(sentence_offsets: Ints) -> None:

@@ -108,7 +108,7 @@ def _apart(project: Project, make: Callable[[Project], T], needs_model: bool) ->
     """Makes something of the project, opened afresh: in a process of its own, unless starting one would take longer."""
     job = project.folder.resolve(), project.registry, make
     result: T
-    if needs_model or project.layout.size[1] > FEW_WORDS:
+    if needs_model or project.size.words > FEW_WORDS:
         with closing(Worker(_with_project, *job)) as worker:
             [result] = worker.results()
     else:

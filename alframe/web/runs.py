@@ -7,10 +7,15 @@ import numpy as np
 
 from alframe.arrays import Bools, Ints, reduce_ranges
 from alframe.project.labelling import Labelling
+from alframe.project.views.search import Search
+from alframe.text.corpus import Corpus
+from alframe.text.documents import batches
 from alframe.text.ranges import overlap
 from alframe.text.resolver import Dispute
 from alframe.text.spans import Span
 from alframe.web.passages import Place, in_characters
+
+FOUND_WORDS = 60_000  # of the documents with open places that a search has in the pool
 
 
 class Hits:
@@ -22,6 +27,19 @@ class Hits:
         self.starts: Ints = starts  # in the pool's tokens
         self.ends: Ints = ends
         self.sentences: Ints = self._project.pool.sentence_of[starts]
+
+    @classmethod
+    def everywhere(cls, labelling: Labelling, phrase: str, exact: bool = False) -> "Hits":
+        """If the pool has few open places, documents that have the phrase are brought in from the reserve first."""
+        hits, project = cls(labelling, phrase, exact), labelling.project
+        if not len(project.texts.reserve):
+            return hits
+        offsets = project.pool.sentence_offsets[project.pool.document_offsets]
+        words = np.diff(offsets)[np.unique(offsets.searchsorted(hits.starts[hits.are_open()], "right") - 1)].sum()
+        if words >= FOUND_WORDS / 2:
+            return hits
+        labelling.bring_in(_having(labelling, phrase, exact, FOUND_WORDS - words))
+        return cls(labelling, phrase, exact)
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -43,6 +61,19 @@ class Hits:
 
     def places(self, chosen: Bools) -> Iterator[Place]:
         return map(self.place, np.flatnonzero(chosen).tolist())
+
+
+def _having(labelling: Labelling, phrase: str, exact: bool, words: int) -> Iterator[int]:
+    """The first documents of the reserve that have a phrase, with about so many words."""
+    numbers = labelling.in_reserve(phrase)
+    for batch in batches(labelling.project.store.documents(numbers)):
+        corpus = Corpus.from_documents(batch)
+        offsets = corpus.sentence_offsets[corpus.document_offsets]
+        for place in np.unique(offsets.searchsorted(Search(corpus).find(phrase, exact)[0], "right") - 1).tolist():
+            yield int(numbers[place])
+            if (words := words - (offsets[place + 1] - offsets[place])) <= 0:
+                return
+        numbers = numbers[len(batch) :]
 
 
 class Doubted(NamedTuple):

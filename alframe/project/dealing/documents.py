@@ -9,11 +9,14 @@ import numpy as np
 from alframe.project.dealing.holds import Holds
 from alframe.project.dealing.team import Team
 from alframe.project.project import Project
-from alframe.project.views.progress import document_shares
+from alframe.project.views.audit import settled_shares
 
 
 class Documents:
-    """The one that they were in, then a shared one that waits for them, then the first that nobody has finished."""
+    """The one that they were in, then a shared one that waits for them, then the first that nobody has finished.
+
+    The pool's come before the reserve's.
+    """
 
     def __init__(self, project: Project, team: Team, clock: Callable[[], float]) -> None:
         self._project, self._team = project, team
@@ -25,8 +28,9 @@ class Documents:
         held = [others.pop(person)[0]] if person in others else []
         taken = Counter(document for document, _ in others.values())
         begun = (entry.document for entry in islice(project.log.own(person), 1) if entry.origin == "document")
-        has_words = np.diff(project.pool.document_offsets) > 0
-        unlabelled = map(int, np.flatnonzero(has_words & (document_shares(project) < 1)))
+        has_words, pooled = project.have_words(), project.layout.numbers
+        unlabelled = map(int, pooled[has_words[pooled] & (settled_shares(project.pool, project.standing) < 1)])
+        reserve = filter(project.places.words, map(int, project.texts.reserve))
 
         def is_open(document: int) -> bool:
             done = finished.get(document, set())
@@ -36,8 +40,9 @@ class Documents:
         is_started = project.finisher_counts() > 0
         is_started[list(taken)] = True
         shared = map(int, np.flatnonzero(has_words & is_started & project.blind_documents()))
-        document = next(filter(is_open, chain(held, begun, shared, unlabelled)), None)
+        document = next(filter(is_open, chain(held, begun, shared, unlabelled, reserve)), None)
         self.holds.release(person)
         if document is not None:
+            project.bring_in([document])
             self.holds.hold(person, document, None)
         return document

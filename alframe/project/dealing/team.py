@@ -54,7 +54,7 @@ class Team:
         project = self._project
         if project.settings["whole_documents"]:
             unit, readers = "document", project.log.finishers
-            blind = np.flatnonzero(project.blind_documents() & (np.diff(project.pool.document_offsets) > 0))
+            blind = np.flatnonzero(project.blind_documents() & project.have_words())
         else:
             unit, readers, blind = "sentence", project.standing.readers, np.flatnonzero(project.blind)
         groups = defaultdict(list)

@@ -48,8 +48,7 @@ class Answer:
 
 
 def record(project: State, answers: Sequence[Answer]) -> list[Entry]:
-    if any(answer.document >= len(project.texts.documents) for answer in answers):
-        project.refresh()  # another process may have added it
+    project.bring_in(answer.document for answer in answers)
     with project.writing():
         for group in _in_groups(project, [answer for answer in answers if not project.log.with_key(answer.key)]):
             project.append([entry for answer in group for entry in _entries(project, answer)])
@@ -63,6 +62,7 @@ def record(project: State, answers: Sequence[Answer]) -> list[Entry]:
 def set_finished(project: State, person: str, document: int, is_finished: bool) -> None:
     if not 0 <= document < project.store.count_documents():
         raise AlframeError(f"The project has no document {document}. They are numbered from 0.")
+    project.bring_in([document])
     with project.acting():
         check_present(project, document)
         source = person_source(person)

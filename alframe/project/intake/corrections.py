@@ -9,6 +9,7 @@ from attrs import evolve
 
 from alframe.project.layout import Layout
 from alframe.project.log.entries import IMPORT, Entry
+from alframe.project.log.store import digest_of
 from alframe.project.state import State
 from alframe.text.documents import Document
 from alframe.text.ranges import Range, RangeIndex, merge_ranges, subtract_ranges
@@ -40,15 +41,16 @@ def relabelled(project: State, document: int, said: Statement) -> list[Statement
 
 
 def for_earlier_versions(
-    project: State, given: Sequence[Document], split: Sequence[Document]
+    project: State, digests: Collection[bytes], given: Sequence[Document], split: Sequence[Document]
 ) -> dict[int, list[Statement]]:
     """What new texts say of the passages that they share with labelled ones, by the numbers of those.
 
     A corrected file that gained or lost a word is a new text. Without this, its mistakes would stay in the old one.
     A sentence is shared if the one before or after it is too, since alone it may mean something else.
+    `digests` are those of all the new texts, of which `given` has those with answers.
     """
-    texts, documents = {document.text for document in given}, project.texts.documents
-    earlier = [n for n, document in enumerate(documents) if _imported(project, n) and document.text not in texts]
+    documents = project.texts.documents
+    earlier = [n for n in project.spoken_of() if _imported(project, n) and digest_of(documents[n].text) not in digests]
     if not earlier:
         return {}
     layout, pairs = Layout(split), dict[tuple[str, ...], tuple[int, Sequence[Range]]]()
@@ -71,7 +73,7 @@ def beyond_own_answers(project: State, document: int, said: Statement) -> Statem
     """A person's labels in a file, less the places that they have answered here. The file may be an old export."""
     log = project.log
     own = [entry for entry in log.of_document(document) if entry.is_given and entry.statement.source == said.source]
-    if not own or document >= len(project.texts.documents):
+    if not own or document not in project.layout:
         return said
     found, holes = RangeIndex(said.spans), list[Range]()
     for entry in (entry for entry in own if entry.kind == "answer" and not log.is_undone(entry.id)):

@@ -5,25 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-from attrs import Factory, define, evolve, frozen
+from attrs import Factory, define, evolve
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_GUESS_SOURCES
-from alframe.notes import Notes
-from alframe.project.intake.corrections import beyond_own_answers, for_earlier_versions, relabelled
+from alframe.project.intake.corrections import beyond_own_answers, relabelled
 from alframe.project.intake.removing import follow_additions
+from alframe.project.intake.staging import Staged, join_texts, stage
 from alframe.project.intake.undoing import withdrawal
 from alframe.project.log.entries import IMPORT, Entry
 from alframe.project.log.labels import checked_name
-from alframe.project.log.store import Out, digest_of
+from alframe.project.log.store import Out
 from alframe.project.state import State
 from alframe.project.views.audit import note_batch
 from alframe.text.corpus import Corpus
-from alframe.text.documents import Document, batches
+from alframe.text.documents import Document
 from alframe.text.ranges import merge_ranges
 from alframe.text.statements import Mention, Source, Statement
-from alframe.waiting import counted
 
 
 @define
@@ -45,21 +43,12 @@ class Added:
     unsought: list[str] = Factory(list)  # the labels that the files say nothing about
 
 
-@frozen
-class Staged:
-    """Documents for which the slow part of adding is done."""
-
-    given: Sequence[Document]
-    corpus: Corpus
-    corrections: Mapping[int, Sequence[Statement]]  # of earlier texts
-
-
 def add_documents(project: State, documents: Iterable[Document] | Corpus, person: str | None, complete: bool) -> Added:
     given = documents.documents if isinstance(documents, Corpus) else documents
     if isinstance(given, str | Path | Document):
         raise AlframeError("Give a list of Documents. To get those of a file, use alframe.read_documents(path).")
     project.refresh()
-    added = add_staged(project, stage(project, list(given)), person, complete)
+    added = add_staged(project, stage(project, given), person, complete)
     project.refresh()
     return added
 
@@ -74,11 +63,6 @@ def add_erased(project: State, documents: Sequence[Document]) -> int:
         return add_documents(project, numbers, None, False).documents if numbers else 0
 
 
-def stage(project: State, documents: Sequence[Document]) -> Staged:
-    corpus = stage_texts(project, documents)
-    return Staged(documents, corpus, for_earlier_versions(project, documents, corpus.documents))
-
-
 def add_staged(project: State, staged: Staged, person: str | None, complete: bool) -> Added:
     """The quick part of adding texts. It can be one action with other changes.
 
@@ -87,7 +71,7 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
     added = Added(revised=len(staged.corrections))
     with project.acting():
         first, out = project.store.count_documents(), project.store.removed(~Out.NOT_ADDED)
-        numbers, unadded = join_texts(project, staged.given), project.texts.removed - out
+        numbers, unadded = join_texts(project, staged.digests, staged.answered), project.texts.removed - out
         given = [
             (number, document) for number, document in zip(numbers, staged.given, strict=True) if number not in out
         ]
@@ -110,14 +94,12 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
             texts = new | {number for number, document in given if not document.statements or _answered_spans(document)}
             project.log_change("add", texts=sorted(texts), new=sorted(new) if first else [])  # the first texts stay
             follow_additions(project)
+        project.places.bring_in(numbers[index] for index in staged.answered)
         _append(project, entries)
-    splits = zip(numbers, staged.corpus.documents, strict=True)
-    words = {number: len(np.asarray(split.tokens)) for number, split in splits if number in new}
-    added.documents, added.words, added.removed = len(words), sum(words.values()), len(out.intersection(numbers))
+    added.documents, added.words, added.removed = len(new), project.places.size(new).words, len(out & {*numbers})
     added.erased = len(project.store.removed(Out.ERASED).intersection(numbers))
-    sizes = np.diff(staged.corpus.sentence_offsets[staged.corpus.document_offsets])
-    is_taken = np.repeat(np.array([number not in out for number in numbers], bool), sizes)
-    added.repeated, added.labelled_words = len(given) - len(words), int(staged.corpus.labelled[is_taken].sum())
+    added.repeated = len(given) - len(new)
+    added.labelled_words = sum(words for index, words in staged.answered.items() if numbers[index] not in out)
     _count_sources(added, (said for number in by_document.keys() - staged.corrections for said in by_document[number]))
     return added
 
@@ -136,34 +118,6 @@ def _count_sources(added: Added, statements: Iterable[Statement]) -> None:
     for said in statements:
         if said.source.kind != "file":
             (added.guesses if said.source.is_guess else added.people)[said.source.name] += len(said.spans)
-
-
-def stage_texts(project: State, documents: Sequence[Document]) -> Corpus:
-    """Split the texts and store them, a few at a time so that no answer waits. They are not yet in the project."""
-    if wrong := [document for document in documents if not isinstance(document, Document)]:
-        raise AlframeError(f"{wrong[0]!r:.40} is not a Document. Wrap each text, as in alframe.Document(text).")
-    if wrong := [document for document in documents if not isinstance(document.text, str)]:
-        raise AlframeError(f"A document's text is {wrong[0].text!r:.40}. Give a string, or leave it out.")
-    # A new text is split as the earlier ones were, or the model would meet words that it has never seen.
-    splitter = project.pool.splitter if project.layout.size[1] else project.texts.splitter
-    answered = [document.answered() for document in counted(documents, "Adding")]
-    corpus = Corpus.from_documents(answered, splitter, Notes(), nested=True)
-    if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
-        raise AlframeError(f"Some spans have several words, unlike the task {project.task_name!r}. Use 'ner'.")
-    firsts = {document.text: document for document in reversed(corpus.documents)}
-    for batch in batches(reversed(firsts.values())):
-        project.store.save_texts(batch)
-    return corpus
-
-
-def join_texts(project: State, documents: Sequence[Document]) -> list[int]:
-    """Make the staged texts part of the project, and give each one's number. Only while `writing`."""
-    digests = [digest_of(document.text) for document in documents]
-    numbers = project.store.numbers_of(digests)
-    new = dict.fromkeys(digest for digest in digests if digest not in numbers)
-    numbers |= {digest: number for number, digest in enumerate(new, project.store.count_documents())}
-    project.store.add_documents(new)
-    return [numbers[digest] for digest in digests]
 
 
 def _entries(project: State, by_document: Mapping[int, Sequence[Statement]], batch: str | None = None) -> list[Entry]:
@@ -191,7 +145,7 @@ def add_guesses(project: State, by_document: Mapping[int, Sequence[Statement]], 
     with project.acting():
         names, documents = project.labels.current_names(), project.texts.documents
         for number, statements in by_document.items():
-            size = len(documents[number].text) if 0 <= number < len(documents) else -1
+            size = len(project.document(number).text) if 0 <= number < len(documents) else -1
             for said in statements:
                 if not (said.source.is_guess and 0 <= said.extent[0] <= said.extent[1] <= size):
                     raise AlframeError(f"A statement about document {number} is not a guess, or lies outside its text.")

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from alframe.project.intake.importing import gist, in_our_terms, join_texts, stage_texts
+from alframe.project.intake.importing import gist, in_our_terms
+from alframe.project.intake.staging import join_texts, stage
 from alframe.project.intake.undoing import withdrawal
 from alframe.project.log import label_edits
 from alframe.project.log.entries import Entry
+from alframe.project.log.store import digest_of
 from alframe.project.state import State
 from alframe.text.documents import Document
 from alframe.text.statements import Statement
@@ -36,10 +38,12 @@ def mirror(
     given = {name: answer for name, answer in answers.items() if answer}
     documents = [*(answer.document.saying([answer.statement]) for answer in given.values()), *texts]
     if new := [document for document in documents if project.number_of(document.text) is None]:
-        stage_texts(project, new)
+        stage(project, new)
     _add_labels(project, [*labels, *(span[2] for answer in given.values() for span in answer.statement.spans)])
     with project.writing():
-        numbers, names = dict(zip(given, join_texts(project, documents), strict=False)), project.labels.current_names()
+        joined = join_texts(project, [digest_of(document.text) for document in documents], range(len(given)))
+        numbers, names = dict(zip(given, joined, strict=False)), project.labels.current_names()
+        project.places.bring_in(numbers.values())
         entries: list[Entry] = []
         # Curators come last, so that they overrule what arrives with them.
         for name in sorted(answers, key=lambda name: name in given and given[name].settles):

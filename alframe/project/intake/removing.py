@@ -33,12 +33,13 @@ def erase_documents(project: State, numbers: Iterable[int], person: str = "") ->
     """What needs the text goes first, so that after a kill the same command can finish the work."""
     store, chosen = project.store, check_removable(project, numbers)
     new = chosen - store.removed(Out.ERASED)
-    _forget(project, store.texts_of(new))
+    _forget(project, list(store.documents(new, even_removed=True)))
     with project.acting(person):
         if new:
             project.log_change("erase", texts=sorted(new))
             set_out(project, new, Out.ERASED, True)
             store.blank(new)
+            project.places.measure(new)
             for key, flag in store.notes(FLAG).items():
                 if flag["document"] in new:
                     store.set_note(FLAG, key, None)
@@ -80,8 +81,9 @@ def set_out(project: State, numbers: Collection[int], why: Out, is_out: bool) ->
         project.refresh()
         # Sentences are about to get other numbers, and must keep their lots for the audit and for blind labelling.
         lots, sentences = project.audit.lots, project.layout.sentences
-        project.store.save_lots({number: lots[sentences(number)] for number, _ in project.present()})
+        project.store.save_lots({number: lots[sentences(number)] for number in project.pooled()})
         project.store.mark_removed(numbers, why, is_out)
+        project.places.draw()
         project.count_change("splits")
 
 
@@ -90,7 +92,7 @@ def check_removable(project: State, numbers: Iterable[int]) -> set[int]:
     documents, chosen = project.texts.documents, set(map(index, numbers))
     if wrong := [number for number in chosen if not 0 <= number < len(documents)]:
         raise AlframeError(f"The project has no document {wrong[0]}. They are numbered from 0.")
-    if chosen and not any(document.text.strip() for number, document in project.present() if number not in chosen):
+    if chosen and project.places.size(chosen - project.texts.removed).words >= project.size.words:
         raise AlframeError("That would leave the project with no text. Add the right texts first.")
     return chosen
 

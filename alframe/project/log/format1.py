@@ -87,7 +87,7 @@ def convert(store: Store, registry: Registry) -> None:
     store.run("INSERT INTO documents (number, digest) SELECT id - 1, digest FROM old")
     store.run("DROP TABLE old")
 
-    layout, log = Layout(store.documents()), Log()
+    layout, log = Layout(list(store.documents(range(store.count_documents())))), Log()
     has_outside = registry.create("task", settings["task"]).spans
     store.append(_row(answer, layout) for answer in answers)
     log.extend(to_entries(store.rows(), labels, has_outside))

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from alframe.disk import replacing
 from alframe.framework.registry import Registry
 from alframe.project.log import format1, format2
+from alframe.project.log.places import Places
 from alframe.project.log.store import VERSION, StorageError, Store
 
 COPY = "project-format-{}.db"
@@ -20,14 +21,19 @@ def bring_up_to_date(store: Store, registry: Registry) -> None:
                     copy = store.path.with_name(COPY.format(version))
                     with closing(Store(store.path)) as reader, replacing(copy) as draft:
                         reader.copy_to(draft)
-                    CONVERTERS[version](store, registry)
+                    _convert(store, registry)
         except (StorageError, OSError) as error:
             if isinstance(error, StorageError) and not error.is_unwritable:
                 raise
             store.move_to_memory()
             with store.transaction():
-                CONVERTERS[store.version](store, registry)
+                _convert(store, registry)
             store.run("PRAGMA query_only = ON")
     for version in CONVERTERS:
         with suppress(OSError):
             store.path.with_name(COPY.format(version)).unlink()
+
+
+def _convert(store: Store, registry: Registry) -> None:
+    CONVERTERS[store.version](store, registry)
+    Places(store).admit(0, range(store.count_documents()))  # all stay in the pool, so the audit keeps its sentences

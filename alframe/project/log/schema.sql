@@ -40,6 +40,18 @@ CREATE TABLE IF NOT EXISTS documents (
     removed INTEGER NOT NULL DEFAULT 0 -- the bits of `Out`
 );
 
+-- See `Places`.
+CREATE TABLE IF NOT EXISTS places (
+    number INTEGER PRIMARY KEY REFERENCES documents,
+    batch INTEGER, -- the first number of the texts that it came with; NULL if it stands for itself alone
+    sentences INTEGER NOT NULL,
+    words INTEGER NOT NULL,
+    place INTEGER UNIQUE, -- in the pool, from 0; NULL in the reserve
+    weight REAL NOT NULL
+);
+
+CREATE INDEX IF NOT EXISTS places_by_batch ON places (batch);
+
 -- The fields are those of `Entry` and its `Statement`. Positions count code points in the document.
 CREATE TABLE IF NOT EXISTS log (
     id INTEGER PRIMARY KEY,

@@ -42,6 +42,7 @@ SETTINGS: dict[str, Any] = {
 }
 WAIT_SECONDS = 60  # for another process's write
 MOST_VALUES = 999  # in one query, for older SQLite
+POOL = "places JOIN documents USING (number)"
 UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 
 
@@ -122,6 +123,11 @@ class Store:
         with _reporting(self.path):
             return self.connection.execute(statement, values).fetchall()
 
+    def each(self, statement: str, *values: object) -> Iterator[Any]:
+        """The rows, one at a time."""
+        with _reporting(self.path), closing(self.connection.execute(statement, values)) as rows:
+            yield from rows
+
     def run_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         with self.transaction(), _reporting(self.path):
             self.connection.executemany(statement, rows)
@@ -138,6 +144,10 @@ class Store:
             self.run("COMMIT")
         finally:
             self.connection.rollback()
+
+    def bytes_used(self) -> int:
+        pages, free, size = (self.run(f"PRAGMA {name}")[0][0] for name in ("page_count", "freelist_count", "page_size"))
+        return int((pages - free) * size)
 
     def settings(self) -> dict[str, Any]:
         if (stored := self.run("SELECT name, value FROM settings")) != self._settings[0]:  # each request reads them
@@ -176,15 +186,16 @@ class Store:
     def count_documents(self) -> int:
         return int(self.run("SELECT ifnull(max(number) + 1, 0) FROM documents")[0][0])
 
-    def documents(self, first: int = 0) -> list[Document]:
+    def documents(self, numbers: Iterable[int], even_removed: bool = False) -> Iterator[Document]:
         """A removed one holds its place, with its fields but no text."""
-        query = "SELECT text, tokens, sentences, meta, columns, removed FROM documents JOIN texts USING (digest)"
-        return [_document(*row) for row in self.run(f"{query} WHERE number >= ? ORDER BY number", first)]
+        query = "SELECT text, tokens, sentences, meta, columns, removed AND ? FROM documents JOIN texts USING (digest)"
+        for number in numbers:
+            yield _document(*self.run(f"{query} WHERE number = ?", not even_removed, int(number))[0])
 
-    def texts_of(self, numbers: Iterable[int]) -> list[Document]:
-        """These documents in full, even if they are removed."""
-        query = "SELECT text, tokens, sentences, meta, columns, 0 FROM documents JOIN texts USING (digest)"
-        return [_document(*row) for number in numbers for row in self.run(f"{query} WHERE number = ?", number)]
+    def fields(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each document's number, with its `meta`."""
+        rows = self.each("SELECT number, meta FROM documents JOIN texts USING (digest)")
+        return ((number, json.loads(meta)) for number, meta in rows)
 
     def removed(self, why: Out = Out.ANY) -> frozenset[int]:
         return frozenset(number for (number,) in self.run("SELECT number FROM documents WHERE removed & ?", int(why)))
@@ -247,7 +258,7 @@ class Store:
 
     def lots(self) -> Ints:
         """For the sentences that were numbered afresh, the numbers that they had at first."""
-        rows = self.run("SELECT lots FROM documents WHERE lots IS NOT NULL AND NOT removed ORDER BY number")
+        rows = self.run(f"SELECT lots FROM {POOL} WHERE place >= 0 AND lots IS NOT NULL AND NOT removed ORDER BY place")
         return unpacked(b"".join(lots for (lots,) in rows))
 
     def save_lots(self, by_document: Mapping[int, Ints]) -> None:

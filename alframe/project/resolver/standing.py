@@ -45,8 +45,8 @@ class Standing:
         self.grow(layout)
 
     def grow(self, layout: Layout) -> None:
-        """Take in the documents that were added."""
-        added = range(len(self._layout.documents), len(layout.documents))
+        """Take in the documents that have come into the pool."""
+        added = layout.numbers[len(self._layout.numbers) :].tolist()
         self._layout, (sentences, tokens) = layout, layout.size
         for name in BY_TOKEN:
             setattr(self, name, np.pad(getattr(self, name), (0, tokens - len(getattr(self, name)))))

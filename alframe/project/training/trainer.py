@@ -47,6 +47,7 @@ class Trainer:
         self._worker: Worker | None = None
         self._basis: list[Any] = []
         self._told: Any = None  # the version of the project that the job knows of
+        self._pooled = 0  # and the documents in its pool
         self._asked: dict[str, tuple[int, object]] = {}  # the log's last entry, and the version, at that time
         self.report = Report()
         self.follow()
@@ -63,7 +64,8 @@ class Trainer:
     def follow(self, retry: bool = False) -> None:
         """Pass on what has changed in the project. A job that failed starts again at the next change, or on `retry`."""
         project, worker = self._project, self._worker
-        is_news, self._told = retry or project.version != self._told, project.version
+        is_news = retry or (project.version, len(project.layout.numbers)) != (self._told, self._pooled)
+        self._told, self._pooled = project.version, len(project.layout.numbers)
         if project.basis != self._basis or (is_news and not worker):
             self._start()
         elif is_news and worker:

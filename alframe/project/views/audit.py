@@ -29,7 +29,7 @@ def note_batch(store: Store, documents: Mapping[int, Document]) -> None:
 
     def is_labelled(document: Document) -> bool:
         ranges = [place for said in document.said() if not said.source.is_guess for place in said.ranges]
-        return evolve(document, labelled=ranges).is_labelled
+        return bool(ranges) and evolve(document, labelled=ranges).is_labelled
 
     if documents:
         store.set_note(BATCH, str(min(documents)), [number for number, own in documents.items() if is_labelled(own)])
@@ -50,6 +50,7 @@ class Sample:
 class _Part(NamedTuple):
     sentences: Bools
     sample: Ints
+    weights: Floats  # of the documents that the sample was drawn from
     skipped: int = 0
 
 
@@ -59,15 +60,22 @@ class Audit:
     It is of the texts that came without labels, or of all if there are no others. Each batch has a draw of its own.
     """
 
-    def __init__(self, pool: Corpus, seed: int, lots: Ints, batches: Mapping[str, Sequence[int]]) -> None:
-        """`lots` are the numbers that the first sentences had before the texts were split again."""
+    def __init__(
+        self, pool: Corpus, seed: int, lots: Ints, batches: Mapping[str, Sequence[int]], numbers: Ints, weights: Floats
+    ) -> None:
+        """`lots` are the numbers that the first sentences had before the texts were split again.
+
+        The pool's documents have these `numbers`. Each stands for `weights` of the project's: 0 if it was sought out.
+        """
         self._pool, self._seed, self._lengths = pool, seed, np.diff(pool.sentence_offsets)
         self._documents = owners(pool.document_offsets)
+        self._numbers, self._weights = numbers[self._documents], weights[self._documents]
+        self._words = self._lengths * self._weights  # that each sentence stands for
         self.lots: Ints = np.concatenate([lots, lots.max(initial=-1) + 1 + np.arange(len(pool) - len(lots))])
         _, firsts, texts = np.unique(hash_runs(pool.words, pool.sentence_offsets), True, True)
         self.original: Ints = firsts[texts]  # for each sentence, the first with the same words
-        has_words = self._lengths > 0
-        from_files = np.isin(self._documents, [number for own in batches.values() for number in own])
+        has_words = self._words > 0
+        from_files = np.isin(self._numbers, [number for own in batches.values() for number in own])
         self._wanted = has_words & ~from_files if (has_words & ~from_files).any() else has_words
         self._files = has_words & ~self._wanted
         self._parts = self._batched(sorted(map(int, batches)))
@@ -111,15 +119,17 @@ class Audit:
             if self.worth(parts[0].sample) < FEWEST_SENTENCES:
                 return None
         sizes = [len(part.sample) for part in parts]
-        weights = np.repeat([part.sentences.sum() / len(part.sample) for part in parts], sizes)
-        left = [1 - standing.settled[part.sentences[self._pool.sentence_of]].mean() for part in parts]
+        scales = [self._weights[part.sentences].sum() / part.weights.sum() for part in parts]
+        weights = np.concatenate([part.weights * scale for part, scale in zip(parts, scales, strict=True)])
+        settled = np.bincount(self._pool.sentence_of, standing.settled, len(self._pool))
+        left = [1 - settled[part.sentences].sum() / self._words[part.sentences].sum() for part in parts]
         sentences, skipped = np.concatenate([part.sample for part in parts]), sum(part.skipped for part in parts)
         return Sample(stands_for, sentences, weights, np.repeat(left, sizes), skipped, untested)
 
     def _batched(self, firsts: Sequence[int]) -> Ints:
         """For each sentence, its part: a batch that is a real share of the words, or a run of smaller ones."""
-        batches = np.searchsorted(firsts, self._documents, "right")
-        words = np.bincount(batches, self._lengths * self._wanted)
+        batches = np.searchsorted(firsts, self._numbers, "right")
+        words = np.bincount(batches, self._words * self._wanted)
         is_real = words >= REAL_PART * words.sum()
         return np.cumsum(is_real | np.roll(is_real, 1))[batches]
 
@@ -131,7 +141,7 @@ class Audit:
         for part in np.unique(self._parts[sentences]):
             own = sentences[self._parts[sentences] == part]
             first_draws = np.sort(np.unique(self.original[own], return_index=True)[1])
-            share = self._lengths[own].sum() / self._lengths[sentences].sum()
+            share = self._words[own].sum() / self._words[sentences].sum()
             drawn.append(own[: first_draws[min(math.ceil(MOST_TEXTS * share), int(POOL_SHARE * len(first_draws)))]])
             turns.append(np.arange(len(drawn[-1])) / share)
         return np.concatenate(drawn)[np.argsort(np.concatenate(turns), kind="stable")]
@@ -169,7 +179,8 @@ class Audit:
             own = np.flatnonzero(sentences[self._drawn])
             own = own[: self._reached(standing, self.order[own], labelled[own] | skipped[own])]
             skips = sum(bool(standing.entries_at(at, "skip")) for at in self.order[own[~labelled[own]]].tolist())
-            parts.append(_Part(sentences, self.order[own[labelled[own]]], skips))
+            own = own[labelled[own]]
+            parts.append(_Part(sentences, self.order[own], self._weights[self._drawn[own]], skips))
         return parts
 
     def _reached(self, standing: Standing, order: Ints, is_done: Bools) -> int:
@@ -193,10 +204,11 @@ class Audit:
         groups, sizes = np.unique(self.groups[sentences], return_counts=True)
         order = np.argsort(mix(self._seed, groups))
         enough = max(ENOUGH_GROUPS, int(np.cumsum(sizes[order]).searchsorted(MOST_TEXTS)) + 1)
-        return _Part(sentences, np.flatnonzero(sentences & np.isin(self.groups, groups[order[:enough]])))
+        sample = np.flatnonzero(sentences & np.isin(self.groups, groups[order[:enough]]))
+        return _Part(sentences, sample, self._weights[sample])
 
     def _share(self, part: _Part) -> float:
-        return float(self._lengths[part.sentences].sum() / max(self._lengths[self._wanted].sum(), 1))
+        return float(self._words[part.sentences].sum() / max(self._words[self._wanted].sum(), 1))
 
     def _states(self, standing: Standing) -> tuple[Bools, Bools]:
         """For each sentence of the order, whether it is labelled, and whether some of it is skipped or disputed."""
@@ -208,6 +220,6 @@ class Audit:
 
 
 def settled_shares(pool: Corpus, standing: Standing) -> Floats:
-    """For each document, the share of its words that are labelled."""
+    """For each of the pool's documents, the share of its words that are labelled."""
     offsets = pool.sentence_offsets[pool.document_offsets]
     return np.diff(np.flatnonzero(standing.settled).searchsorted(offsets)) / np.maximum(np.diff(offsets), 1)

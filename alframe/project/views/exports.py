@@ -1,7 +1,7 @@
 """The texts with their labels, and what a format would leave out of them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 from attrs import evolve, frozen
@@ -30,13 +30,17 @@ class Omissions:
     disputes: int
 
 
-def labelled_documents(project: State, person: str | None, labels: Collection[str] | None) -> list[Document]:
-    """What stands, or one person's own version. Guesses are left out."""
+def labelled_documents(
+    project: State, person: str | None, labels: Collection[str] | None, numbers: Iterable[int] | None = None
+) -> Iterator[Document]:
+    """What stands, or one person's own version, in these documents or in all. Guesses are left out."""
     check_known(labels or (), project.labels.names)
     if person is not None and person not in (known := sorted(project.log.people)):
         raise AlframeError(f"Nobody called {person!r} has labelled in this project. {choices(person, known)}")
-    documents, spoken_of = [], set(project.spoken_of())
-    for number, document in project.present():
+    spoken_of = set(project.spoken_of())
+
+    def labelled(number: int) -> Document:
+        document = project.document(number)
         if number in spoken_of:
             statements = _gathered(project.standing.at(number, person=person), document.text)
             if not project.task.spans:
@@ -45,8 +49,9 @@ def labelled_documents(project: State, person: str | None, labels: Collection[st
                 statements = [said.only(labels) for said in statements]
             statements = [said for said in statements if said.spans or said.labels != frozenset()]
             document = document.saying(statements, labels or project.labels.names)
-        documents.append(document)
-    return documents
+        return document
+
+    return map(labelled, map(int, project.texts.numbers if numbers is None else numbers))
 
 
 def filled(documents: Sequence[Document], tagger: Tagger, min_confidence: float | None) -> list[Document]:
@@ -62,7 +67,8 @@ def filled(documents: Sequence[Document], tagger: Tagger, min_confidence: float 
 
 
 def omissions(project: State, format: str, person: str | None) -> Omissions:
-    trial = preview(labelled_documents(project, person, None), format, project.task, registry=project.registry)
+    documents = labelled_documents(project, person, None, sorted(project.pooled()))  # the reserve has no labels
+    trial = preview(documents, format, project.task, registry=project.registry)
     disputes = 0 if person else project.standing.dispute_count
     unfinished = unfinished_sentences(project).tolist()
     return Omissions(trial.spans, trial.spans_left_out, trial.notes, trial.error, unfinished, disputes)

@@ -1,6 +1,7 @@
 """Finding words and phrases. A phrase matches however the text was split, but "ASA" is not "as a"."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from alframe.text.corpus import Corpus
 
 _LETTER = r"[^\W_\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff]"  # or digit, of a script that puts spaces between words
 _IDLE_SPACE = re.compile(rf"(?<!{_LETTER}) | (?!{_LETTER})")
+_BETWEEN_WORDS = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 
 
 def folded(text: str) -> str:
@@ -18,6 +20,28 @@ def folded(text: str) -> str:
 def _spelled(text: str) -> str:
     """With only the spaces that divide two words."""
     return _IDLE_SPACE.sub("", " ".join(text.split()))
+
+
+class Sieve:
+    """Finds the texts that have a phrase without splitting them. It lets through a few that `Search` does not."""
+
+    def __init__(self, query: str) -> None:
+        phrase = _spelled(query.strip().removesuffix("*")).casefold()
+        parts = re.findall(rf"{_LETTER}+|\S", phrase)
+        self._longest = max(parts, key=len, default="")
+        ending = "" if query.strip().endswith("*") else _BETWEEN_WORDS
+        self._pattern = re.compile(_BETWEEN_WORDS + r"\s*".join(map(re.escape, parts)) + ending)
+
+    def first(self, text: str) -> int | None:
+        """About where the text first has it."""
+        text = text.casefold()
+        found = self._pattern.search(text) if self._longest and self._longest in text else None
+        return found.start() if found else None
+
+    def among(self, texts: Iterable[tuple[int, bytes]]) -> Ints:
+        """The numbers of those that have it."""
+        found = (number for number, text in texts if self.first(text.decode(errors="replace")) is not None)
+        return np.sort(np.fromiter(found, np.int64))
 
 
 class Search:

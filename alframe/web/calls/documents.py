@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from alframe.errors import AlframeError
-from alframe.project import Project
 from alframe.project.intake.removing import check_present, check_removable, erase_documents
-from alframe.project.views.progress import document_shares
+from alframe.project.state import name_in
+from alframe.project.views.audit import settled_shares
+from alframe.project.views.search import Sieve
 from alframe.text.ranges import bridge_spaces
 from alframe.web.cards import flags_at
 from alframe.web.passages import Place, drawn, listing, passage
@@ -43,23 +44,24 @@ class Position(Chosen):
 @call("GET", "screen/documents")
 def documents(screen: Screen, given: Listed) -> Json:
     project = screen.project
-    shares, finished = document_shares(project), project.finished()
+    shares, finished = project.layout.by_number(settled_shares(project.pool, project.standing)), project.finished()
     done = project.finisher_counts() > 0
     if given.show == "open":  # to this person
         done[[number for number, people in finished.items() if given.person not in people]] = False
     kept = {"all": np.ones_like(done), "open": ~done, "started": (shares > 0) & ~done, "done": done}[given.show]
     hits = Hits(screen.labelling, given.q)
-    documents_hit = project.pool.document_offsets.searchsorted(hits.sentences, "right") - 1
+    places, firsts = np.unique(project.pool.document_offsets.searchsorted(hits.sentences, "right") - 1, True)
+    first_hits = dict(zip(project.layout.numbers[places].tolist(), firsts.tolist(), strict=True))
     if given.q:
         wanted = given.q.casefold()
-        found = np.array([wanted in name for name in project.texts.folded_names], bool)
-        found[documents_hit] = True
-        kept &= found
+        named = [number for number, meta in project.store.fields() if wanted in name_in(meta).casefold()]
+        kept &= np.isin(np.arange(len(kept)), [*named, *first_hits, *screen.labelling.in_reserve(given.q)])
 
     def draw(number: int) -> Json:
-        number, first = int(number), int(documents_hit.searchsorted(number))
-        document = project.layout.documents[number]
-        at = hits.place(first).start if first < len(hits) and documents_hit[first] == number else None
+        document = project.document(number := int(number))
+        at = hits.place(first_hits[number]).start if number in first_hits else None
+        if number not in project.layout:
+            at = Sieve(given.q).first(document.text)
         start = max((at or 0) - OPENING // 4, 0)
         return {
             "document": number,
@@ -76,13 +78,13 @@ def documents(screen: Screen, given: Listed) -> Json:
 
 @call("GET", "screen/document")
 def document(screen: Screen, given: Chosen) -> Json:
-    return passage(screen.project, _whole(screen.project, given)) | sheet(screen, given)
+    return passage(screen.project, _whole(screen, given)) | sheet(screen, given)
 
 
 @call("GET", "screen/sheet")
 def sheet(screen: Screen, given: Chosen) -> Json:
     """All about a document but its text."""
-    project, person, whole = screen.project, given.person, _whole(screen.project, given)
+    project, person, whole = screen.project, given.person, _whole(screen, given)
     stands, sentences = project.standing.at(whole.document), project.layout.sentences(whole.document)
     is_unaided, numbers = unaided(project)[sentences], project.texts.numbers
     rank = int(numbers.searchsorted(whole.document))
@@ -106,7 +108,7 @@ def sheet(screen: Screen, given: Chosen) -> Json:
 
 @call("POST", "screen/place")
 def keep_place(screen: Screen, given: Position) -> Json:
-    _whole(screen.project, given)
+    _whole(screen, given)
     screen.project.set_note(PLACE, _key(given), given.position)
     return {}
 
@@ -130,7 +132,9 @@ def remove(screen: Screen, given: Changed) -> Json:
     return screen.changed()
 
 
-def _whole(project: Project, given: Chosen) -> Place:
+def _whole(screen: Screen, given: Chosen) -> Place:
+    project = screen.project
+    screen.labelling.bring_in([given.document])
     if given.document >= len(project.layout.documents):
         raise AlframeError("The project has no such document. Choose one from the list.")
     check_present(project, given.document)

@@ -27,7 +27,7 @@ def history(screen: Screen, given: Filtered) -> Json:
     project, wanted, documents = screen.project, given.q.casefold(), screen.project.layout.documents
 
     def has_words(entry: Entry) -> bool:
-        return entry.kind in ("answer", "skip") and entry.document < len(documents) and entry.start < entry.end
+        return entry.kind in ("answer", "skip") and entry.document in project.layout and entry.start < entry.end
 
     def is_wanted(entry: Entry) -> bool:
         return given.by in ("", entry.person) and (

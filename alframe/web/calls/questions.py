@@ -66,6 +66,7 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
             raise AlframeError("That answer has been taken back.")
         return {"card": card_of_answer(labelling, person, entry)}
     if address.document is not None:
+        labelling.bring_in([address.document])
         place = check_place(project, Place.of(address))
         return {"card": _card_at(labelling, person, place, address.how, address.label)}
     if address.run == "review" and SLIPS not in labelling.report.studied:  # as after a restart
@@ -113,7 +114,7 @@ def _as_it_stands(log: Log, entry: Entry) -> Entry | None:
 def _next_of_run(labelling: Labelling, person: str, address: Address) -> Json | None:
     places: Iterable[Place]
     if address.run == "search":
-        hits = runs.Hits(labelling, address.q, address.exact)
+        hits = runs.Hits.everywhere(labelling, address.q, address.exact)
         is_open = hits.are_open()
         places, total = hits.places(is_open), int(is_open.sum())
     else:

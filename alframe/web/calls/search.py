@@ -39,7 +39,7 @@ class Everywhere(Step):
 @call("GET", "screen/search")
 def search(screen: Screen, given: Sought) -> Json:
     """The open places come first. A place goes by its first token: `offered` and `partial` cover every page."""
-    labelling, hits = screen.labelling, Hits(screen.labelling, given.q, given.exact)
+    labelling, hits = screen.labelling, Hits.everywhere(screen.labelling, given.q, given.exact)
     is_open = hits.are_open()
     offered = np.flatnonzero(is_open)[:MAX_PLACES_AT_ONCE]
 
@@ -53,6 +53,7 @@ def search(screen: Screen, given: Sought) -> Json:
         "partial": hits.starts[offered[_is_partial(labelling, hits)[offered]]].tolist(),
         "seen": screen.project.log.last,
         "q": given.q,
+        "elsewhere": len(labelling.in_reserve(given.q)),
     }
 
 
@@ -97,6 +98,7 @@ def sentences_with(labelling: Labelling, label: int) -> Ints:
 def _suggested(labelling: Labelling) -> Spans:
     """The model's spans that people are shown."""
     project, predicted = labelling.project, labelling.report.predicted or Spans.of([])
+    predicted = predicted[predicted.ends <= len(project.pool.words)]  # the model may have brought in more texts
     is_answered = reduce_ranges(np.logical_or, project.standing.settled, predicted.starts, predicted.ends)
     return predicted[~is_answered & ~unaided(project)[project.pool.sentence_of[predicted.starts]]]
 

@@ -151,11 +151,11 @@ def history(screen: Screen, given: Listed) -> Json:
 
 @call("GET", "search")
 def search(screen: Screen, given: Listed) -> Json:
-    hits = Hits(screen.labelling, given.q)
+    hits = Hits.everywhere(screen.labelling, given.q)
     is_open = hits.are_open()
     run = [hits.tokens(index) for index in np.flatnonzero(is_open)[:LONGEST_RUN].tolist()]
     found = listing(range(len(hits)), given.page, lambda index: _row(screen, *hits.tokens(index), True))
-    return found | {"open": int(is_open.sum()), "run": run}
+    return found | {"open": int(is_open.sum()), "run": run, "elsewhere": len(screen.labelling.in_reserve(given.q))}
 
 
 @call("GET", "review")

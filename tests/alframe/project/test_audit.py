@@ -47,8 +47,8 @@ def test_a_new_label_reopens_the_audit(make, say):
 
 def test_added_texts_get_their_share_of_the_audit():
     pool = Corpus.from_tokens([[f"w{i}"] for i in range(20_000)], range(20_000))
-    before = Audit(pool.select(range(5_000)), 0, np.empty(0, int), {}).order
-    after = Audit(pool, 0, np.empty(0, int), {"0": [], "5000": []}).order
+    before = Audit(pool.select(range(5_000)), 0, np.empty(0, int), {}, np.arange(5_000), np.ones(5_000)).order
+    after = Audit(pool, 0, np.empty(0, int), {"0": [], "5000": []}, np.arange(20_000), np.ones(20_000)).order
     assert after[after < 5_000].tolist() == before[:125].tolist()
     assert (len(after), np.count_nonzero(after[:40] < 5_000)) == (500, 10)
 

@@ -75,6 +75,9 @@ function Hits({ data, isStale }) {
         One by one
       </button>
     </div>`}
+    ${data.elsewhere > 0 && html`<p class="muted small">
+      It is also in about ${count(data.elsewhere, "other document")}. Their places follow as you answer these.
+    </p>`}
     <${Rows} list=${data} empty="The texts do not have this. To match the start of a word, end it with *.">${Row}<//>`;
 }
 
