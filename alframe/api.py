@@ -2,6 +2,7 @@
 
 from alframe._native.keys import KeyIndex
 from alframe.errors import AlframeError, OfflineError, PluginError, choices, missing_extra
+from alframe.facts.topics import Topic, topics_of
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.features.rows import Rows
 from alframe.files.reading import read, read_documents
@@ -26,8 +27,9 @@ from alframe.framework.interfaces import (
 from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.framework.registry import Register, Registry, Spec, hookimpl
 from alframe.framework.splitters import load_splitter
-from alframe.integrations.frames import mentions
+from alframe.integrations.frames import mentions, relations
 from alframe.jobs import convert, predict, train
+from alframe.learning.fact_rounds import FactQuestion
 from alframe.learning.loop import Loop
 from alframe.learning.polishing import Polished
 from alframe.learning.training import Guide, Step, Training
@@ -46,11 +48,13 @@ from alframe.tags.labels import Labels
 from alframe.tags.metrics import Score, matches, score, score_by_label
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
+from alframe.text.abbreviations import long_forms
 from alframe.text.case import caseless_sentences, relies_on_case
 from alframe.text.consistency import consistency
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
 from alframe.text.excerpts import excerpts
+from alframe.text.facts import IDENTIFIER, Fact, Said, about, carried
 from alframe.text.guesses import Guesses, label_names
 from alframe.text.names import Quotes, is_idle_mark, name_key
 from alframe.text.passages import even_sample, passages
@@ -67,6 +71,7 @@ TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "waiting")
 MODULES = ("project", "simulation", "testing", *TOOL_MODULES)
 
 __all__ = [
+    "IDENTIFIER",
     "AlframeError",
     "Batcher",
     "Block",
@@ -81,6 +86,8 @@ __all__ = [
     "Document",
     "Evaluation",
     "Examples",
+    "Fact",
+    "FactQuestion",
     "FeatureMatrix",
     "Features",
     "Format",
@@ -109,6 +116,7 @@ __all__ = [
     "Registry",
     "Route",
     "Rows",
+    "Said",
     "Scheme",
     "Score",
     "Scorer",
@@ -127,11 +135,14 @@ __all__ = [
     "Strategy",
     "Tagger",
     "Task",
+    "Topic",
     "Training",
     "Unit",
     "Work",
+    "about",
     "batches",
     "bridge_spaces",
+    "carried",
     "caseless_sentences",
     "choices",
     "compare",
@@ -150,6 +161,7 @@ __all__ = [
     "load",
     "load_recipe",
     "load_splitter",
+    "long_forms",
     "matches",
     "mentions",
     "merge_ranges",
@@ -161,6 +173,7 @@ __all__ = [
     "read",
     "read_documents",
     "read_words",
+    "relations",
     "relies_on_case",
     "score",
     "score_by_label",
@@ -168,6 +181,7 @@ __all__ = [
     "split_layers",
     "subtract_ranges",
     "toml_file",
+    "topics_of",
     "train",
     "unspaced_pieces",
     "usual_suffix",

@@ -34,6 +34,10 @@ MAX_DEFINITION_CHARS = 5_000
 MAX_GUIDELINES_CHARS = 200_000
 MAX_PLACES_AT_ONCE = 20_000  # occurrences that one click labels
 
+# Attributes and relations.
+MAX_TOPICS, MAX_VALUES = 100, 100  # attributes and relations together; the values of one attribute
+MAX_SPANS_APART = 30  # a relation is learned and found between spans that are at most so many apart in a sentence
+
 # Guesses.
 MAX_GUESS_SOURCES = 20  # files and models, besides word lists and patterns
 MAX_LISTED_WORDS = 1_000_000  # for one label

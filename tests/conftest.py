@@ -91,6 +91,48 @@ def toy():
     return Toy
 
 
+def reports(count, seed=0):
+    """Made-up case reports with drugs and effects, their identifiers, negation, and two relations."""
+    drugs = {"aspirin": "D1", "valproic acid": "D2", "lithium": "D3", "warfarin": "D4", "insulin": "D5"}
+    effects = {"rash": "E1", "liver failure": "E2", "tremor": "E3", "fever": "E4", "nausea": "E5"}
+    forms = (
+        ("{effect} was caused by {drug} in week {number}.", "affirmed", "causes"),
+        ("On day {number}, {drug} led to severe {effect} at night.", "affirmed", "causes"),
+        ("We gave {drug} to relieve the {effect} in bed {number}.", "affirmed", "treats"),
+        ("Case {number} took {drug} and had no {effect} at all.", "negated", None),
+        ("Although {effect} is common in ward {number}, nobody there needs {drug} now.", "affirmed", None),
+    )
+    rng, documents = np.random.default_rng(seed), []
+    for number in range(count):
+        form, negation, relation = forms[rng.integers(len(forms))]
+        names = {"drug": str(rng.choice(list(drugs))), "effect": str(rng.choice(list(effects)))}
+        text = form.format(**names, number=number + 1000 * seed)
+        drug, effect = (
+            alframe.Mention(text.index(name), text.index(name) + len(name), label, identifier=(drugs | effects)[name])
+            for label, name in names.items()
+        )
+        facts = [alframe.Fact("negation", (effect,), negation), alframe.Fact("", (drug, effect), False)]
+        facts += [alframe.Fact(relation, (drug, effect), True)] * bool(relation)
+        documents.append(alframe.Document(text, sorted([drug, effect]), [(0, len(text))], facts=facts))
+    return documents
+
+
+@pytest.fixture(scope="session", name="reports")
+def reports_fixture():
+    return reports
+
+
+@pytest.fixture(scope="session")
+def facts_of():
+    """A document's attributes and relations, as a set of their names, spans and values."""
+
+    def facts_of(document):
+        attributes = [fact for named in document.attributes.values() for fact in named.values()]
+        return {fact[:3] for fact in (*attributes, *document.relations) if fact.name != "identifier"}
+
+    return facts_of
+
+
 @pytest.fixture(scope="session")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the extra 'test'")

@@ -29,6 +29,7 @@ CORE = (
     "features",
     "framework",
     "files",
+    "facts",
     "models",
     "learning",
     "jobs",

@@ -71,6 +71,12 @@ class FeatureMatrix:
     def dense_width(self) -> int:
         return sum(block.table.shape[1] * len(block.window) for block in self.blocks if not block.has_flags)
 
+    @property
+    def vectors(self) -> Block | None:
+        """The block with the longest vectors, which says most of a word."""
+        dense = [block for block in self.blocks if not block.has_flags]
+        return max(dense, key=lambda block: block.table.shape[1], default=None)
+
     def select(self, sentences: Ints) -> "FeatureMatrix":
         """These sentences alone."""
         starts, ends = self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1]

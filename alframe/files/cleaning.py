@@ -11,6 +11,8 @@ from attrs import evolve
 from alframe.errors import choices
 from alframe.files.streams import InputFile
 from alframe.text.documents import Document
+from alframe.text.facts import Fact, carried
+from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -73,14 +75,13 @@ def _trimmed(document: Document, file: InputFile) -> Document:
     text = document.text
 
     def trimmed(spans: Sequence[Mention]) -> list[Mention]:
-        kept = []
-        for span in spans:
-            if inner := text[span[0] : span[1]].strip():
-                start = text.index(inner, span[0])
-                kept.append(span if len(inner) == span[1] - span[0] else _moved(span, start, start + len(inner)))
+        kept = list(filter(None, (_trimmed_span(span, text) for span in spans)))
         file.notes.add("spans left out because they hold no text", len(spans) - len(kept))
         return kept
 
+    if document.facts:
+        became = {span: _trimmed_span(span, text) for fact in document.facts for span in fact.spans}
+        document = evolve(document, facts=list(carried(document.facts, became.get)))
     if not document.statements:
         return evolve(document, spans=trimmed(document.spans))
     statements = [evolve(said, spans=trimmed(said.spans)) for said in document.statements]
@@ -88,9 +89,12 @@ def _trimmed(document: Document, file: InputFile) -> Document:
     return document if is_same else document.saying(statements)
 
 
-def _moved(span: Mention, start: int, end: int) -> Mention:
+def _trimmed_span(span: Span, text: str) -> Mention | None:
     """A plugin's reader may give plain triples."""
-    return (span if isinstance(span, Mention) else Mention(*span)).moved(start, end)
+    if not (inner := text[span[0] : span[1]].strip()):
+        return None
+    start = text.index(inner, span[0])
+    return (span if isinstance(span, Mention) else Mention(*span)).moved(start, start + len(inner))
 
 
 def _cuts_a_word(span: Mention, text: str) -> bool:
@@ -100,6 +104,8 @@ def _cuts_a_word(span: Mention, text: str) -> bool:
 
 def _accepted(document: Document) -> Document:
     """The guesses that show become the file's own answers."""
+    if document.facts:
+        document = evolve(document, facts=[Fact(*fact[:3]) if fact.is_guess else fact for fact in document.facts])
     if not (ranges := document.guessed):
         return document
     starts = [start for start, _ in ranges]

@@ -15,6 +15,7 @@ from alframe.framework.interfaces import Task
 from alframe.framework.registry import Registry
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.facts import IDENTIFIER
 
 MODEL = "model"
 MODEL_SUFFIXES = (".alf", ".alframe")
@@ -37,7 +38,8 @@ def write(
     name = suited_format(path, format, registry)
     check_output(path, inputs, registry, name)
     file = OutputFile(path, as_task(task, registry))
-    registry.create("format", name).write(_some(_documents(documents), file), file)
+    writer = registry.create("format", name)
+    writer.write(_some(_documents(documents), file, writer), file)
     file.notes.report(path)
 
 
@@ -60,7 +62,7 @@ def preview(
     with tempfile.TemporaryDirectory() as folder:
         file = OutputFile(Path(folder, "preview" + usual_suffix(format, registry)), as_task(task, registry))
         try:
-            writer.write(_some(held, file), file)
+            writer.write(_some(held, file, writer), file)
         except AlframeError as refusal:
             error = str(refusal).replace(str(file.path), "The file")
     spans, notes = sum(len(document.spans) for document in held), dict(file.notes.counts)
@@ -113,9 +115,14 @@ def _documents(documents: Iterable[Document] | Corpus) -> Iterable[Document]:
     return documents
 
 
-def _some(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]:
-    document = None
+def _some(documents: Iterable[Document], file: OutputFile, writer: object) -> Iterator[Document]:
+    """Counts the facts that the format does not list in its `holds`."""
+    document, holds = None, getattr(writer, "holds", ())
     for document in documents:
+        if document.facts:
+            named = (name for some in document.attributes.values() for name in some if name != IDENTIFIER)
+            for kind, count in (("attributes", len(list(named))), ("relations", len(document.relations))):
+                file.notes.add(f"{kind} left out, since this format has no place for them", count * (kind not in holds))
         yield document
     if document is None:
         raise AlframeError(f"{file.path} would be empty, so it was not written: there are no texts. Give some.")

@@ -13,9 +13,9 @@ from alframe.framework.registry import Registry, Spec
 from alframe.framework.released import upgraded_recipe
 
 Naming = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML file, or that file's table
-STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost")
+STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost", "facts")
 RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "guide", "finish", "round_words")
-PLUGIN_KEYS = ("features", "learner", "stopping", "guide", "finish", *STRATEGY_KEYS)
+PLUGIN_KEYS = ("features", "learner", "stopping", "guide", "finish", *STRATEGY_KEYS[:-1])
 USUAL_STEPS = ["self-train", "student", "footnotes", "caseless", "characters", "boundaries", "calibrate"]
 
 
@@ -29,6 +29,7 @@ class Strategy:
     batcher: Spec
     similarity: Spec
     cost: Spec
+    facts: "Strategy | None" = None  # for attributes and relations, if it is another
 
 
 @frozen
@@ -107,14 +108,16 @@ def toml_file(path: str | os.PathLike[str]) -> Callable[[], dict[str, Any]]:
     return table
 
 
-def _load_strategy(registry: Registry, source: Naming, task: str) -> Strategy:
+def _load_strategy(registry: Registry, source: Naming, task: str, of_facts: bool = False) -> Strategy:
     table = _Table(registry, "strategy", source, task, STRATEGY_KEYS, {})
     scorers = table.specs("scorers")
     if len({spec.name for spec in scorers}) < len(scorers):
         raise AlframeError(f"{table.name} lists a scorer twice. List each once.")
     combiner, batcher = table.spec("combiner", "linear"), table.spec("batcher", "top-k")
     similarity, cost = table.spec("similarity", "dtw"), table.spec("cost", "pace")
-    return Strategy(table.spec("unit", None), scorers, combiner, batcher, similarity, cost)
+    other = None if of_facts else table.get("facts", str | dict | None, None)
+    facts = _load_strategy(registry, other, task, of_facts=True) if other else None
+    return Strategy(table.spec("unit", None), scorers, combiner, batcher, similarity, cost, facts)
 
 
 def _with_option(registry: Registry, recipe: Recipe, key: str, value: Any) -> Recipe:

@@ -21,6 +21,7 @@ import alframe
 
 if TYPE_CHECKING:
     from alframe.models.tagger import Tagger
+    from alframe.text.documents import Document
     from alframe.text.statements import Mention
 
 MODEL_FILE = "model.alf"
@@ -46,8 +47,9 @@ def make_component(
 ) -> "Component":
     if alignment not in ALIGNMENTS:
         raise alframe.AlframeError(f"There is no alignment {alignment!r}. {alframe.choices(alignment, ALIGNMENTS)}")
-    if not Span.has_extension("confidence"):
-        Span.set_extension("confidence", default=None)
+    for holder, extension in ((Span, "confidence"), (Span, "attributes"), (Doc, "relations")):
+        if not holder.has_extension(extension):
+            holder.set_extension(extension, default=None)
     path = Path(model).expanduser().absolute() if model else None  # the program may change folder before it is read
     return Component(name, path, spans_key, alignment, overwrite, min_confidence)
 
@@ -94,6 +96,8 @@ class Component:
             tagged = tagger.annotate([doc.text for doc in batch], min_confidence=self._min_confidence)
             for doc, document in zip(batch, tagged, strict=True):
                 self._set(doc, document.spans)
+                if tagger.facts.choosers:
+                    _set_facts(doc, document)
                 yield doc
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
@@ -155,6 +159,17 @@ class Component:
                 span.kb_id_ = mention.identifier
             span._.confidence = mention.confidence
         return spans
+
+
+def _set_facts(doc: Doc, document: "Document") -> None:
+    """As plain values, which spaCy can serialise."""
+    for place, named in document.attributes.items():
+        chosen = {name: {"value": fact.value, "confidence": fact.confidence} for name, fact in named.items()}
+        doc.char_span(*place, alignment_mode="expand")._.attributes = chosen
+    doc._.relations = [
+        {"head": tuple(fact.head), "tail": tuple(fact.tail), "label": fact.name, "confidence": fact.confidence}
+        for fact in document.relations
+    ]
 
 
 def _is_taken(doc: Doc, mention: "Mention") -> bool:

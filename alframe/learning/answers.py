@@ -10,6 +10,7 @@ from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.tags.schemes import Scheme, check_known
 from alframe.text.corpus import Corpus
+from alframe.text.facts import Fact
 from alframe.text.spans import Span, Spans
 
 
@@ -57,6 +58,17 @@ def flat_spans(
     ]
     starts, ends, types = np.array(rows, np.int64).reshape(-1, 3).T
     return Spans(starts, ends, types, scheme.labels)
+
+
+def checked_facts(corpus: Corpus, sentence: int, facts: Iterable[Fact], labels: Sequence[str]) -> list[Fact]:
+    facts = list(facts)
+    for fact in facts:
+        if not isinstance(fact, Fact):
+            raise AlframeError(f"{fact!r:.40} is not a Fact. Give one as in Fact('negation', (span,), 'negated').")
+        for start, end, label in fact.spans:
+            flat_range(corpus, sentence, start, end)
+            check_known([label], labels)
+    return [fact._replace(spans=tuple(map(tuple, fact.spans))) for fact in facts]  # type: ignore[arg-type]
 
 
 def _triple(span: Sequence[object], scheme: Scheme) -> Span:

@@ -4,6 +4,7 @@ import copy
 import os
 import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,17 @@ from attrs import evolve, frozen
 
 from alframe.arrays import Bools, Ints
 from alframe.errors import AlframeError, PluginError, blame
+from alframe.facts.choices import Choice
+from alframe.facts.placing import facts_in
+from alframe.facts.topics import Topic, topics_of
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
 from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
 from alframe.framework.recipes import Naming, load_recipe
 from alframe.framework.registry import Registry
-from alframe.learning.answers import flat_range, flat_spans, sentence_numbers
+from alframe.learning.answers import checked_facts, flat_range, flat_spans, sentence_numbers
+from alframe.learning.fact_rounds import FactQuestion, FactRound
+from alframe.learning.facts import within
 from alframe.learning.layers import Layers
 from alframe.learning.polishing import MINUTES, Polished, polished
 from alframe.learning.rounds import Rounds
@@ -29,6 +35,7 @@ from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
+from alframe.text.facts import Fact
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
 from alframe.threads import one_thread
@@ -96,6 +103,9 @@ class Loop:
         spec = self.recipe.learner if learner is named else None
         first = registry.create("learner", spec) if spec else _adapted(learner, registry)
         self._selector = Selector(registry, self.recipe.strategy)
+        self._fact_selector = Selector(registry, self.recipe.strategy.facts or self.recipe.strategy)
+        self.topics: Sequence[Topic] = ()  # the attributes and relations to learn and ask about
+        self._facts: dict[int, Sequence[Fact]] = {}
         self._similarity: Similarity = registry.create("similarity", self.recipe.strategy.similarity)
         self._stopping: StoppingRule = registry.create("stopping", self.recipe.stopping)
         self.cost: Cost = registry.create("cost", self.recipe.strategy.cost)  # replace it to ask for another person
@@ -179,7 +189,10 @@ class Loop:
         self._changed()
 
     def teach_pool(self) -> None:
-        """Teach the labels that came with the pool, in place of all earlier answers. Other types count as outside."""
+        """Teach the labels that came with the pool, in place of all earlier answers. Other types count as outside.
+
+        Its facts are taught too, and what they are about becomes the loop's `topics`.
+        """
         pool, scheme = self.pool, self.labels.scheme
         spans = pool.spans[~pool.guessed[pool.spans.starts]].only(scheme.labels)
         if len(scheme.learnable(spans)) < len(spans):
@@ -187,8 +200,34 @@ class Loop:
         self._layers.forget(0, len(pool.words))
         self._layers.answer(pool.labelled & ~pool.guessed, spans)
         self._setup = evolve(self._setup, audited=np.bincount(pool.sentence_of, self.labels.known, len(pool)) > 0)
-        self._answers = 0
+        self._answers, self._facts = 0, dict(facts_in(pool, scheme.labels))
+        self.topics = topics_of(chain.from_iterable(self._facts.values()))
         self._changed()
+
+    def teach_facts(self, sentence: int, facts: Iterable[Fact]) -> None:
+        """Say these things of a sentence's spans, which count its tokens, in place of all that was said of them."""
+        self._facts.pop(sentence, None)
+        if facts := checked_facts(self.pool, sentence, facts, self.labels.scheme.labels):
+            self._facts[sentence] = facts
+
+    def query_facts(self, size: int, names: Collection[str] | None = None) -> list[FactQuestion]:
+        """So many questions for each attribute and as many for the relations, in turns, or only for these `names`.
+
+        They are about the spans that were taught, and those that the model is sure of.
+        """
+        choices = Choice.all_of(self.topics)
+        choices = [
+            choice for choice in choices if any(topic.name in (names or [topic.name]) for topic in choice.topics)
+        ]
+        with one_thread():
+            scored = self._scored(None)
+            part = np.arange(len(self.pool)) if scored.sentences is None else scored.sentences
+            asking = FactRound(scored.context, within(self._facts, part), self._training(), self._fact_selector)
+            taught = self._rounds.taught_spans(part)
+            excluded = self._aside[self.pool.positions(part)] | scored.copies
+            batches = [asking.questions(choice, taught, excluded, size) for choice in choices]
+        in_turns = filter(None, chain.from_iterable(zip_longest(*batches)))
+        return [evolve(question, sentence=int(part[question.sentence])) for question in in_turns]
 
     def forget(self, sentence: int, start: int, end: int) -> None:
         """Make a range unknown again, with the rest of any span that it cuts."""
@@ -273,6 +312,7 @@ class Loop:
     def _training(self, audit: Sentences = (), **wishes: Any) -> Training:
         audited = self._setup.audited.copy()
         audited[sentence_numbers(self.pool, audit)] = True
+        wishes |= {"facts": dict(self._facts), "topics": self.topics}
         return evolve(self._setup, answers=self._layers.labels, audited=audited, **wishes)
 
     def _fitted(self) -> Rounds:

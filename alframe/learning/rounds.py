@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from attrs import evolve
 
-from alframe.arrays import Bools, Ints, ranges
+from alframe.arrays import Bools, Ints, offsets_of, ranges
 from alframe.errors import blame
 from alframe.framework.context import Context, Question
 from alframe.framework.costs import Cost
@@ -83,6 +83,11 @@ class Rounds:
         firsts = np.unique(offsets[:-1] // (self._most_words + 1), return_index=True)[1]
         parts = [np.arange(first, last) for first, last in pairwise([*firsts.tolist(), len(self._text)])]
         return Spans.joined([(int(offsets[part[0]]), self._spans(self._examples.select(part))) for part in parts])
+
+    def taught_spans(self, sentences: Ints) -> Spans:
+        """Those of every layer, as positions in these sentences."""
+        tokens, offsets = self._text.positions(sentences), offsets_of(np.diff(self._text.sentence_offsets)[sentences])
+        return Spans.union([layer.select(tokens).spans(offsets) for layer in self._examples.labels])
 
     def with_inner_spans(self, questions: Sequence[Question]) -> list[Question]:
         """The questions, suggesting the spans of all layers and not only the outermost."""

@@ -1,6 +1,6 @@
 """Gathers a loop's sources of guesses, and scores them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from attrs import Factory, frozen
 
 from alframe.arrays import Bools, offsets_of
 from alframe.errors import AlframeError
+from alframe.facts.identifiers import Named
 from alframe.framework.guessers import Guesser, fits, guesses_of
 from alframe.framework.registry import Registry, Spec
 from alframe.limits import MAX_GUESS_SOURCES
@@ -33,6 +34,7 @@ ALL_LABELS = ""
 class Sources:
     guesses: dict[str, Guesses]  # of every source, with those of the rules last
     rules: list[tuple[Spec, Any]]  # the guessers that can go on to new text
+    named: Sequence[Named] = ()  # the word lists' entries that have identifiers
     kept: dict[object, Any] = Factory(dict)  # what has been worked out from them, which no answer changes
 
     @classmethod
@@ -59,7 +61,7 @@ class Sources:
         for name in [name for name, own in found.items() if consistency(pool, own).is_noise]:
             logger.warning(NOISE, name)
             del found[name]
-        rules = []
+        rules, words = [], words and {label: _kept(entries) for label, entries in words.items()}
         for name, option, given in (("words", "entries", words), ("patterns", "patterns", patterns)):
             if given and any(own is None or own for own in given.values()):
                 rule = registry.create("guesser", Spec(name, {option: given}))
@@ -69,12 +71,12 @@ class Sources:
                     found[f"{name} (guesses)"] = found.pop(name)
                 found[name] = guesses_of(rule, name, pool)
                 rules.append((Spec(name), rule))
-        return cls(found, rules)
+        return cls(found, rules, list(_named(words or {})))
 
     def without(self, hidden: Bools) -> "Sources":
         """The same, as if no source had seen these tokens."""
         rest = {name: Guesses(part.spans.within(~hidden), part.seen & ~hidden) for name, part in self.guesses.items()}
-        return Sources(rest, self.rules)
+        return Sources(rest, self.rules, self.named)
 
 
 def source_scores(guesses: Mapping[str, Guesses], gold: Spans, judged: Bools) -> dict[str, dict[str, Score]]:
@@ -88,6 +90,17 @@ def source_scores(guesses: Mapping[str, Guesses], gold: Spans, judged: Bools) ->
         )
         scores[name] = {ALL_LABELS: score(truth, guessed), **score_by_label(truth, guessed)}
     return scores
+
+
+def _kept(entries: Any) -> Any:
+    """A list is gone through twice."""
+    return list(entries) if isinstance(entries, Iterator) else entries
+
+
+def _named(words: Words) -> Iterator[Named]:
+    for label, entries in words.items():
+        pairs = entries.items() if isinstance(entries, Mapping) else (line.partition("\t")[::2] for line in entries)
+        yield from (Named(label, name, str(known).strip()) for name, known in pairs if known and str(known).strip())
 
 
 def _checked(given: Any, name: str, pool: Corpus, labels: Sequence[str]) -> Guesses:

@@ -10,9 +10,11 @@ from attrs import Factory, evolve, frozen
 
 from alframe.arrays import Bools, Ints
 from alframe.errors import blame, require
+from alframe.facts.topics import Topic
 from alframe.framework.interfaces import Learner
 from alframe.framework.recipes import Recipe, load_recipe
 from alframe.framework.registry import Registry
+from alframe.learning.facts import learned_facts
 from alframe.learning.marks import with_background
 from alframe.learning.sources import Sources
 from alframe.models.examples import Examples
@@ -22,6 +24,7 @@ from alframe.models.rules import Hints, Rules
 from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
 from alframe.text.corpus import Corpus
+from alframe.text.facts import Fact
 from alframe.text.guesses import Guesses
 from alframe.text.passages import even_sample
 from alframe.threads import one_thread
@@ -51,6 +54,8 @@ class Training:
     pool: Corpus  # as the loop was given it
     text: Corpus  # the same tokens, with no trace of any labels
     answers: Sequence[Labels] = ()  # for each layer of spans
+    facts: Mapping[int, Sequence[Fact]] = Factory(dict)  # the answers about each sentence's spans
+    topics: Sequence[Topic] = ()  # the attributes and relations
     audited: Bools  # the sentences whose answers were not chosen for their doubt
     sources: Sources
     usable: Bools  # the sentences that may be learned from
@@ -79,6 +84,8 @@ class Training:
                     before, tagger = tagger, self.registry.create("step", spec).apply(tagger, self)
                 require(isinstance(tagger, Tagger), "step", spec.name, "did not return a tagger")
                 done += [spec.name] * (tagger is not before)
+            if self.only_for is None:
+                tagger = evolve(tagger, facts=learned_facts(tagger, self))
         familiarity = Familiarity.around(self.pool, self.answers[0].taught()) if self.only_for is None else None
         return tagger.with_card(taught=self._summary(), steps=done, letters=familiarity and familiarity.as_dict())
 

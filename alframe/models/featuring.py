@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 import alframe
-from alframe.arrays import pack_strings
+from alframe.arrays import Floats, Ints, pack_strings
 from alframe.disk import named_files
 from alframe.errors import AlframeError, blame
-from alframe.features.matrix import FeatureMatrix
+from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.interfaces import Features, Stored
 from alframe.framework.registry import Registry, Spec
 from alframe.models.model_file import VERSION, read_model, write_model
@@ -28,12 +30,13 @@ class FeatureSet:
         self.plain_form: PlainForm | None = None  # a model of release 0.1.0 reads text as it is written
         # A learning curve tags the same test corpus after every round.
         self._matrices: WeakKeyDictionary[Corpus, FeatureMatrix] = WeakKeyDictionary()
+        self._latest: WeakKeyDictionary[Corpus, tuple[Ints, Block | None]] = WeakKeyDictionary()
 
     def __getstate__(self) -> dict[str, Any]:
         return {"parts": self.parts, "plain_form": self.plain_form}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _matrices=WeakKeyDictionary())
+        vars(self).update(state, _matrices=WeakKeyDictionary(), _latest=WeakKeyDictionary())
 
     def fit(self, pool: Corpus, cache: str | os.PathLike[str] | None = None) -> None:
         """Learn from the pool, or take from the `cache` folder what an earlier fit learned from the same."""
@@ -54,6 +57,26 @@ class FeatureSet:
                     blocks += list(part.transform(plain))
             self._matrices[corpus] = FeatureMatrix(blocks, corpus.sentence_offsets)
         return self._matrices[corpus]
+
+    def read(self, corpus: Corpus, tokens: Ints) -> tuple[Corpus, FeatureMatrix]:
+        """The tokens at these rising positions as a text of their own, and its features."""
+        piece = corpus if len(tokens) == len(corpus.words) else corpus.only_tokens(tokens)
+        matrix = self.transform(piece)
+        self._latest[corpus] = tokens, matrix.vectors
+        return piece, matrix
+
+    def vectors(self, corpus: Corpus, tokens: Ints) -> Block | None:
+        """A block for the corpus that has these tokens' vectors. Those that were `read` last are not read again."""
+        parts = [self._latest[corpus]] if corpus in self._latest else []
+        if len(unread := np.setdiff1d(tokens, parts[0][0]) if parts else tokens):
+            parts.append((unread, self.transform(corpus.only_tokens(unread)).vectors))
+        index, tables = np.full(len(corpus.words), -1), list[Floats]()
+        for positions, block in parts:
+            if block is None:
+                return None
+            index[positions] = np.where(block.index < 0, -1, block.index + sum(map(len, tables)))
+            tables.append(block.table)
+        return Block(np.vstack(tables) if len(tables) > 1 else tables[0], index)
 
 
 def _fingerprint(spec: Spec, pool: Corpus) -> str:

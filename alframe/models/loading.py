@@ -8,6 +8,7 @@ from attrs import evolve
 
 from alframe.arrays import Arrays
 from alframe.errors import AlframeError, PluginError
+from alframe.facts.model import FactModel
 from alframe.framework.interfaces import Task
 from alframe.framework.registry import Registry, Spec
 from alframe.framework.splitters import load_splitter
@@ -92,6 +93,7 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
         routes=tuple(routes),
         splitter=_splitter(description["splitter"], arrays["splitter"], registry),
         calibration=Calibration(arrays["calibration"]["weights"]) if "calibration" in arrays else None,
+        facts=FactModel.assembled(description.get("facts", {}), arrays, lambda: registry.create("learner", learner)),
         card=dict(description["card"]),
     )
 

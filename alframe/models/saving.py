@@ -38,9 +38,10 @@ def described(tagger: "Tagger") -> tuple[dict[str, Any], dict[str, Arrays]]:
         "stages": [name for name, _ in tagger.stages],
         "rules": [asdict(spec) for spec, _ in tagger.rules.parts],
         "routes": [],
+        "facts": tagger.facts.description(),
     }
     parts = {part: _arrays(kind, spec, plugin) for part, kind, spec, plugin in stored_plugins(tagger)}
-    parts |= {"splitter": tagger.splitter.save()}
+    parts |= {"splitter": tagger.splitter.save(), **tagger.facts.arrays()}
     parts |= {"rules": {"limits": tagger.rules.limits, "rejected": tagger.rules.rejected}}
     if tagger.features.plain_form:
         parts["plain"] = tagger.features.plain_form.save()
@@ -59,6 +60,8 @@ def stored_plugins(tagger: "Tagger") -> Iterator[tuple[str, str, Spec, Any]]:
         yield f"features-{number}", "features", spec, features
     for number, learner in enumerate(tagger.learners):
         yield f"learner-{number}" if number else "learner", "learner", tagger.learner_spec or Spec(""), learner
+    for number, chooser in enumerate(tagger.facts.choosers):
+        yield f"choice-{number}", "learner", tagger.learner_spec or Spec(""), chooser.learner
     for number, (name, stage) in enumerate(tagger.stages):
         yield f"stage-{number}", "stage", Spec(name), stage
     for number, (spec, guesser) in enumerate(tagger.rules.parts):

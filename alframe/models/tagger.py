@@ -12,6 +12,7 @@ from attrs import Factory, evolve, frozen
 from alframe._native.words import name_spans
 from alframe.arrays import Bools, Floats, Ints, ranges
 from alframe.errors import AlframeError, blame, require
+from alframe.facts.model import FactModel
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
 from alframe.framework.registry import Spec
@@ -30,14 +31,13 @@ from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
-from alframe.text.statements import Mention, Source
+from alframe.text.statements import MODEL, Mention
 from alframe.threads import one_thread
 
 # A larger corpus is tagged in pieces, so that memory does not grow with it.
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
 RULED_OUT = 10  # how far behind every other tag those of a label with no example are
-MODEL = Source("alframe", "guess")
 Find = Callable[[list[Floats], Corpus, Scheme], Spans]  # from each layer's scores for a text
 
 
@@ -60,6 +60,7 @@ class Tagger:
     routes: tuple[tuple[str, Route, "Tagger | None"], ...] = ()
     splitter: Splitter = Factory(Splitter)  # for raw text
     calibration: Calibration | None = Factory(Calibration)  # a model of release 0.1.0 has none, and no confidences
+    facts: FactModel = Factory(FactModel)  # gives the spans attributes, relations and identifiers
     card: Mapping[str, Any] = Factory(dict)  # what it was taught and how good it is, as JSON's types
 
     def __repr__(self) -> str:
@@ -118,10 +119,17 @@ class Tagger:
                 spans = spans.within(~corpus.labelled)
             placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)
             self.rules.identify(chain.from_iterable(document.spans for document in placed), corpus, spans)
+            done = []
             for given, tagged in zip(texts, placed, strict=True):
                 result = given if self.task.spans else _with_own_words(tagged)
                 found, statements = sorted([*given.spans, *tagged.spans]), [*given.said(), *tagged.statements]
-                yield evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements)
+                done.append(evolve(result, spans=found, labelled=[(0, len(given.text))], statements=statements))
+            yield from self.with_facts(done, corpus, min_confidence)
+
+    def with_facts(self, documents: list[Document], corpus: Corpus, bar: float | None = None) -> list[Document]:
+        """The corpus's documents with their own spans, and a guess at each fact that they leave unknown."""
+        with one_thread(), blame("learner", self.learner_name):
+            return self.facts.completed(documents, corpus, self.features.vectors, bar)
 
     def split(self, documents: Iterable[Document]) -> Corpus:
         """The texts as the model sees them. Their own spans do not shape the tokens."""
@@ -227,9 +235,9 @@ class Tagger:
         for part in [tokens] if len(tokens) <= size else np.split(tokens, tokens.searchsorted(_breaks(corpus, size))):
             if not len(part):
                 continue
-            piece = corpus if len(part) == len(corpus.words) else corpus.only_tokens(part)
             with one_thread():
-                scores = self.scores(Examples(piece, self.features.transform(piece), [whole[part] for whole in hints]))
+                piece, features = self.features.read(corpus, part)
+                scores = self.scores(Examples(piece, features, [whole[part] for whole in hints]))
             spans = find(scores, piece, self.scheme)
             found.append((0, evolve(spans, starts=part[spans.starts], ends=part[spans.ends - 1] + 1)))
         return Spans.joined(found)
@@ -256,7 +264,7 @@ def _with_own_words(tagged: Document) -> Document:
 
 
 def _bare(document: Document) -> Document:
-    return evolve(document, spans=(), labelled=(), statements=()) if document.said() else document
+    return evolve(document, spans=(), labelled=(), statements=(), facts=()) if document.said() else document
 
 
 def _breaks(corpus: Corpus, size: int) -> Ints:

@@ -10,7 +10,6 @@ from attrs import evolve
 
 from alframe.arrays import Ints
 from alframe.learning.slips import Slip
-from alframe.models.tagger import MODEL
 from alframe.project.dealing.documents import Documents
 from alframe.project.dealing.questions import Ask, Questions
 from alframe.project.dealing.suggesting import in_characters, uncontradicted
@@ -24,7 +23,7 @@ from alframe.project.training.trainer import Trainer
 from alframe.project.views.search import Search, Sieve
 from alframe.text.ranges import overlap
 from alframe.text.spans import widened
-from alframe.text.statements import Mention, Source
+from alframe.text.statements import MODEL, Mention, Source
 
 SHORT_WAIT = 0.25  # seconds, in which a small project is read
 SEARCHES = 8  # of the reserve, whose results are kept

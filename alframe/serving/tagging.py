@@ -14,6 +14,7 @@ from alframe.models.familiarity import Watch
 from alframe.serving.bodies import body
 from alframe.serving.service import Service
 from alframe.text.documents import Document
+from alframe.text.facts import IDENTIFIER
 from alframe.text.statements import Mention
 
 USAGE = 'To tag, POST JSON in UTF-8 to /tag, as in {"texts": ["Mira rode to Tartu."]}.'
@@ -33,11 +34,21 @@ class Span(TypedDict):
     label: str
     text: str
     confidence: Annotated[float | None, Field(description="The chance that it is right; null from a 0.1.0 model.")]
-    identifier: NotRequired[Annotated[str, Field(description="From a word list.")]]
+    identifier: NotRequired[Annotated[str, Field(description="Of the thing that it names.")]]
+    attributes: NotRequired[dict[str, str]]
+    confidences: NotRequired[Annotated[dict[str, float], Field(description="Of its attributes and its identifier.")]]
+
+
+class Relation(TypedDict):
+    head: Annotated[int, Field(description="A place in `spans`, from 0.")]
+    tail: int
+    label: str
+    confidence: float | None
 
 
 class Tagged(TypedDict):
     spans: list[Span]
+    relations: NotRequired[Annotated[list[Relation], Field(description="Only from a model that has learned some.")]]
 
 
 class Documents(TypedDict):
@@ -68,7 +79,7 @@ def routes(service: Service) -> Blueprint:
         model = service.newest() or abort(503, service.problem or UNTRAINED)
         tagged = model.tag(map(Document, asked.texts), asked.min_confidence)
         reply: Documents = {
-            "documents": [{"spans": [_span(span, document.text) for span in document.spans]} for document in tagged],
+            "documents": list(map(_tagged, tagged)),
             "model_version": model.version,
         }
         (watch := Watch.from_card(model.tagger.card)).see(asked.texts)
@@ -90,6 +101,24 @@ def routes(service: Service) -> Blueprint:
 
     calls.add_url_rule("/openapi.json", view_func=openapi)
     return calls
+
+
+def _tagged(document: Document) -> Tagged:
+    shown: Tagged = {"spans": [_span(span, document.text) for span in document.spans]}
+    if not document.facts:
+        return shown
+    places: dict[Any, int] = {span: place for place, span in enumerate(document.spans)}
+    for span, named in document.attributes.items():
+        record = shown["spans"][places[span]]
+        if values := {name: str(fact.value) for name, fact in named.items() if name != IDENTIFIER}:
+            record["attributes"] = values
+        record["confidences"] = {name: fact.confidence or 0 for name, fact in named.items()}
+    if any(fact.value is False for fact in document.facts):
+        shown["relations"] = [
+            {"head": places[fact.head], "tail": places[fact.tail], "label": fact.name, "confidence": fact.confidence}
+            for fact in document.relations
+        ]
+    return shown
 
 
 def _span(span: Mention, text: str) -> Span:

@@ -1,12 +1,14 @@
 """The short forms that a text defines, as in "valproic acid (VPA)". After Schwartz and Hearst (2003)."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from alframe.text.ranges import Range
+from alframe.text.spans import Span
 
 BRACKETS = re.compile(r"""[(\[]\s*(?:the\s+)?["“'‘]?([^()\[\];,"“”]{2,100}?)["”'’]?\s*[)\];,]""")
+BRACKETED = re.compile(r"[(\[] ?([^()\[\]]*?) ?[)\]]")
 WORD = re.compile(r"[^\W_]+")
 LONGEST_SHORT_FORM, REACH = 12, 300  # in characters
 
@@ -26,6 +28,22 @@ def definitions(text: str) -> Iterator[Definition]:
                 yield Definition(match.span(1), (first + start, first + len(before)))
         elif before and _may_be_short(short := before.split()[-1]) and _long_start(short, match[1]) == 0:
             yield Definition((first + len(before) - len(short), first + len(before)), match.span(1))
+
+
+def long_forms(text: str, spans: Sequence[Span]) -> dict[Span, str]:
+    """Each span's words, with the short forms that the text defines written out. One in brackets is left out.
+
+    A long form is the span that ends where it does, if there is one, since initials often pass over a first word.
+    """
+    starts = {span[1]: span[0] for span in sorted(spans, reverse=True)}
+    defined = reversed(list(definitions(text)))
+    meanings = {text[slice(*short)]: text[starts.get(end, start) : end] for short, (start, end) in defined}
+
+    def spelled_out(words: str) -> str:
+        words = BRACKETED.sub(lambda found: "" if found[1] in meanings else found[0], words) or words
+        return meanings.get(words) or WORD.sub(lambda word: meanings.get(word[0], word[0]), words)
+
+    return {span: (spelled_out if meanings else str)(text[span[0] : span[1]]) for span in spans}
 
 
 def _may_be_short(words: str) -> bool:

@@ -90,7 +90,7 @@ def _unlabelled(documents: Sequence[Document], splits: list[tuple[Ints, Ints]]) 
 def _with_tokens(document: Document, tokens: Ints, sentences: Ints, columns: Mapping[str, Sequence[str]]) -> Document:
     """As `evolve` would give it, but several times sooner."""
     said = document.text, document.spans, document.labelled, document.meta
-    return Document(*said, tokens, sentences, columns, document.statements)
+    return Document(*said, tokens, sentences, columns, document.statements, document.facts)
 
 
 def place(

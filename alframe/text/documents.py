@@ -9,8 +9,11 @@ from attrs import Factory, evolve, frozen
 
 from alframe.arrays import Ints
 from alframe.text.display import as_html
+from alframe.text.fact_resolver import agreed
+from alframe.text.facts import IDENTIFIER, Fact, Said, about
 from alframe.text.ranges import bridge_spaces, merge_ranges, subtract_ranges
 from alframe.text.resolver import Dispute, resolve, standing_guesses
+from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
 
 
@@ -28,6 +31,7 @@ class Document:
     columns: Mapping[str, Sequence[str]] = Factory(dict)
     # Who said what, where that is known. `spans` and `labelled` show what it adds up to, guesses included.
     statements: Sequence[Statement] = ()
+    facts: Sequence[Fact] = ()  # what is said of its spans. A fact about a span that it lacks does not count.
 
     @property
     def is_labelled(self) -> bool:
@@ -35,6 +39,27 @@ class Document:
         edges = [0, *chain.from_iterable(merge_ranges(self.labelled)), len(self.text)]
         gaps = zip(edges[::2], edges[1::2], strict=True)
         return bool(self.labelled) and not any(self.text[start:end].strip() for start, end in gaps)
+
+    @property
+    def relations(self) -> list[Fact]:
+        """The relations between its spans."""
+        return list({fact[:2]: fact for fact in reversed(self._shown_facts()) if fact.value is True}.values())[::-1]
+
+    @property
+    def attributes(self) -> dict[Span, dict[str, Fact]]:
+        """For each span that has any, its attributes by name. An identifier that a model gave is among them."""
+        found: dict[Span, dict[str, Fact]] = {}
+        for fact in self._shown_facts():
+            if isinstance(fact.value, str):
+                found.setdefault(fact.head, {}).setdefault(fact.name, fact)
+        return found
+
+    def answered_facts(self) -> list[Fact]:
+        """The facts that are not guesses. A span's identifier is one too, unless that is a guess."""
+        named = [span for span in self.spans if getattr(span, "identifier", None) and not span.is_guess]
+        told = {fact.spans for fact in self.facts if fact.name == IDENTIFIER}
+        identifiers = [Fact(IDENTIFIER, (span,), span.identifier) for span in named if (span,) not in told]
+        return [*about(agreed(fact for fact in self.facts if not fact.is_guess), self.spans), *identifiers]
 
     def only(self, labels: Collection[str]) -> "Document":
         """The same document as if these were the only labels."""
@@ -81,6 +106,13 @@ class Document:
             return []
         text = self.text
         return [text[start:end] for start, end in zip(*self.tokens.T.tolist(), strict=True)]
+
+    def _shown_facts(self) -> list[Fact]:
+        """The answers that nobody disputes, then the guesses that no answer speaks against."""
+        facts = about(self.facts, self.spans)
+        answers = agreed(fact for fact in facts if not fact.is_guess)
+        said = Said(answers)
+        return [*answers, *(fact for fact in facts if fact.is_guess and fact.value and said.value(*fact[:2]) is None)]
 
     def _repr_html_(self) -> str:
         """How a notebook shows it."""

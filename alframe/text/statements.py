@@ -17,6 +17,9 @@ class Source(NamedTuple):
         return self.kind == "guess"
 
 
+MODEL = Source("alframe", "guess")
+
+
 class _Triple(NamedTuple):
     start: int
     end: int
@@ -28,7 +31,7 @@ class Mention(_Triple):
 
     confidence: float | None = None  # the chance that it is exactly right
     source: Source | None = None
-    identifier: str | None = None  # from a word list
+    identifier: str | None = None  # of the thing that it names
     label_id: int | None = None  # in a project, the label that it was given, whatever that has been merged into
 
     def __new__(
@@ -50,6 +53,10 @@ class Mention(_Triple):
     def moved(self, start: int, end: int) -> "Mention":
         """The same mention at other offsets."""
         return Mention(start, end, self.label, self.confidence, self.source, self.identifier)
+
+    def identified(self, identifier: str | None) -> "Mention":
+        """The same mention with this identifier."""
+        return Mention(*self, self.confidence, self.source, identifier, self.label_id)
 
     @property
     def is_guess(self) -> bool:

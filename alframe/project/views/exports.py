@@ -9,13 +9,13 @@ from attrs import evolve, frozen
 from alframe.arrays import Ints
 from alframe.errors import AlframeError, choices
 from alframe.files.writing import preview
-from alframe.models.tagger import MODEL, Tagger
+from alframe.models.tagger import Tagger
 from alframe.project.state import State
 from alframe.tags.schemes import check_known
 from alframe.text.documents import Document
 from alframe.text.ranges import bridge_spaces, subtract_ranges
 from alframe.text.resolver import Resolution, resolve, standing_guesses
-from alframe.text.statements import Source, Statement
+from alframe.text.statements import MODEL, Source, Statement
 
 
 @frozen

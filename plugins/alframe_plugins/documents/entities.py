@@ -1,66 +1,132 @@
-"""Counts of what is mentioned, with the spellings of one thing taken together."""
+"""Counts of what is mentioned and of how it is related, with the spellings of one thing taken together."""
 
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
 
-import regex
 from attrs import Factory, define
 
-from alframe import Document
+from alframe import Corpus, Document, Notes, Span, Splitter, long_forms, name_key
+from alframe_plugins.formats import facts
+from alframe_plugins.formats.mentions import contexts
 
 HEADER = ("entity", "type", "identifier", "mentions", "documents", "spellings")
-# What spellings of one name differ by. A sign that belongs to a number, or ends a name as in "CD4-", is not among it.
-IGNORED = regex.compile(r"\p{Cf}|(?<=\p{L})\.|(?<=\p{L}\.?)[\s\p{Pd}]+(?=[\p{L}\d])|(?<=\d)[\s\p{Pd}]+(?=\p{L})")
+RELATION_HEADER = ("head", "relation", "tail", "mentions", "documents", "confidence", "evidence", "evidence document")
+ENDS_HEADER = ("head type", "head identifier", "tail type", "tail identifier")
+
+
+class _Key(NamedTuple):
+    label: str
+    identifier: str
+    name: str
 
 
 @define
-class _Entity:
+class _Tally:
     spellings: Counter[str] = Factory(Counter)
     documents: set[int] = Factory(set)
+    values: Counter[str] = Factory(Counter)  # of attributes, as in "negation: negated"
+    mentions: int = 0
+    evidence: tuple[float, str, str] = (0, "", "")  # the surest sentence, after its confidence and before its document
+
+    def __iadd__(self, other: Self) -> Self:
+        self.spellings += other.spellings
+        self.documents |= other.documents
+        self.values += other.values
+        self.mentions += other.mentions
+        self.evidence = max(self.evidence, other.evidence, key=lambda evidence: evidence[0])
+        return self
 
 
 class Entities:
-    """An entity has one label, and is known by a word list's identifier or else by its spelling."""
+    """An entity has one label, and is known by its identifier or else by its spelling, with short forms written out."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[str, str, str], _Entity] = defaultdict(_Entity)  # by label, identifier and name
+        self._found: dict[_Key, _Tally] = defaultdict(_Tally)
+        self._related: dict[tuple[_Key, str, _Key], _Tally] = defaultdict(_Tally)
+
+    @property
+    def has_relations(self) -> bool:
+        return bool(self._related)
 
     def add(self, document: Document, number: int) -> None:
+        meant, keys = long_forms(document.text, document.spans), dict[Span, _Key]()
+        values = {span: [f"{k}: {v}" for k, v in some.items()] for span, some in facts.values(document).items()}
         for span in document.spans:
-            written = spelling(document, span)
-            entity = self._found[span[2], getattr(span, "identifier", None) or "", _name(written)]
-            entity.spellings[written] += 1
+            keys[span] = _Key(span[2], getattr(span, "identifier", None) or "", _name(meant[span]))
+            entity = self._found[keys[span]]
+            entity.spellings[spelling(document, span)] += 1
             entity.documents.add(number)
+            entity.values.update(values.get(span, ()))
+        if relations := document.relations:
+            context = contexts(Corpus.from_documents([document], Splitter(), Notes()).documents[0])
+            name = str(document.meta.get("id", number))
+            for fact in relations:
+                sentence = context(min(fact.spans)[0], max(span[1] for span in fact.spans))
+                said = Counter({value for span in fact.spans for value in values.get(span, ())})
+                tally = _Tally(Counter(), {number}, said, 1, (fact.confidence or 1, sentence, name))
+                self._related[keys[fact.head], fact.name, keys[fact.tail]] += tally
+        by_identifier = {key.identifier: key for key in keys.values()}
+        for label, *ends in facts.document_relations(document):
+            head, tail = (by_identifier.get(end, _Key("", end, "")) for end in ends)
+            self._related[head, label, tail].documents.add(number)
 
     def rows(self) -> Iterator[list[object]]:
-        """The most mentioned first, each under its commonest spelling."""
-        grouped = sorted(self._grouped().items(), key=lambda item: (-item[1].spellings.total(), item[0]))
-        for (label, identifier, _), entity in grouped:
-            counts = entity.spellings.most_common()
-            spellings = "; ".join(f"{written} ({count})" for written, count in counts)
-            yield [counts[0][0], label, identifier, entity.spellings.total(), len(entity.documents), spellings]
+        """The header, then the most mentioned first, each under its commonest spelling."""
+        values = _values(self._grouped.values())
+        yield [*HEADER, *values]
+        for key, entity in sorted(self._grouped.items(), key=lambda item: (-item[1].spellings.total(), item[0])):
+            spellings = "; ".join(f"{written} ({count})" for written, count in entity.spellings.most_common())
+            counts = entity.spellings.total(), len(entity.documents)
+            yield [self._shown(key), *key[:2], *counts, spellings, *(entity.values[value] for value in values)]
 
-    def _grouped(self) -> dict[tuple[str, str, str], _Entity]:
+    def relation_rows(self) -> Iterator[list[object]]:
+        """The header, then a row for each relation between two entities, those in the most documents first."""
+        pairs = defaultdict[tuple[_Key, str, _Key], _Tally](_Tally)
+        for (head, name, tail), tally in self._related.items():
+            pairs[self._whole(head), name, self._whole(tail)] += tally
+        values = _values(pairs.values())
+        yield [*RELATION_HEADER, *ENDS_HEADER, *values]
+        ordered = sorted(pairs.items(), key=lambda item: (-len(item[1].documents), -item[1].mentions, item[0]))
+        for (head, name, tail), pair in ordered:
+            confidence, *evidence = pair.evidence
+            counts = pair.mentions, len(pair.documents), round(confidence, 4) or None
+            ends = *head[:2], *tail[:2]
+            yield [self._shown(head), name, self._shown(tail), *counts, *evidence, *ends, *map(pair.values.get, values)]
+
+    def _shown(self, key: _Key) -> str:
+        return self._grouped[key].spellings.most_common(1)[0][0] if key in self._grouped else key.identifier
+
+    def _whole(self, key: _Key) -> _Key:
         """A mention with no identifier takes that of its other spellings, if they have just one."""
+        known = [key.identifier] if key.identifier else self._identifiers[key.label, key.name]
+        return _Key(key.label, known[0], "") if len(known) == 1 else _Key(key.label, "", key.name)
+
+    @cached_property
+    def _identifiers(self) -> dict[tuple[str, str], list[str]]:
         identifiers: dict[tuple[str, str], list[str]] = defaultdict(list)
         for label, identifier, name in self._found:
             identifiers[label, name] += [identifier] * bool(identifier)
-        grouped: dict[tuple[str, str, str], _Entity] = defaultdict(_Entity)
-        for (label, identifier, name), entity in self._found.items():
-            known = [identifier] if identifier else identifiers[label, name]
-            whole = grouped[(label, known[0], "") if len(known) == 1 else (label, "", name)]
-            whole.spellings += entity.spellings
-            whole.documents |= entity.documents
-        return grouped
+        return identifiers
+
+    @cached_property
+    def _grouped(self) -> dict[_Key, _Tally]:
+        grouped = defaultdict[_Key, _Tally](_Tally)
+        for key, entity in self._found.items():
+            grouped[self._whole(key)] += entity
+        return dict(grouped)
 
 
-def spelling(document: Document, span: tuple[int, int, str]) -> str:
+def spelling(document: Document, span: Span) -> str:
     """A span's text on one line."""
     return " ".join(document.text[span[0] : span[1]].split())
 
 
+def _values(tallies: Iterable[_Tally]) -> list[str]:
+    return sorted({value for tally in tallies for value in tally.values})
+
+
 @lru_cache(2**16)
 def _name(written: str) -> str:
-    return IGNORED.sub("", unicodedata.normalize("NFKC", written).casefold().replace("’", "'"))
+    return name_key(written).replace(" ", "")

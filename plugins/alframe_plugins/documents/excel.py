@@ -34,6 +34,7 @@ class Excel:
 
     suffixes = (".xlsx", ".xlsm", ".xls", *OTHER_SUFFIXES)
     writes = (".xlsx",)
+    holds = ("attributes", "relations")
 
     def claims(self, file: InputFile) -> int:
         return 5 * (file.suffix in self.suffixes)

@@ -1,4 +1,4 @@
-"""The report for a spreadsheet: a sheet of mentions, one of documents and one of entities."""
+"""The report for a spreadsheet: a sheet of mentions, one of documents, one of entities and one of any relations."""
 
 import json
 import math
@@ -15,11 +15,12 @@ from alframe import Document, Notes, OutputFile
 from alframe.limits import MAX_COLUMNS
 from alframe_plugins.documents import entities
 from alframe_plugins.formats.fields import PAGE_STARTS
-from alframe_plugins.formats.mentions import mention_rows
+from alframe_plugins.formats.mentions import NO_COLUMN, UNSHOWN, mention_rows
 
-SHEETS = ("Mentions", "Documents", "Entities")
+SHEETS = ("Mentions", "Documents", "Entities", "Relations")
 ROWS, CELL_UNITS, DIGITS = 2**20, 32_767, 15  # Excel's limits. A cell's length is counted in UTF-16.
 WIDTHS = {"document": 18, "text": 32, "sentence": 80, "entity": 32, "spellings": 60, "start": 8, "end": 8}
+WIDTHS |= {"head": 32, "tail": 32, "evidence": 80}
 USUAL_WIDTH = 14
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -31,13 +32,16 @@ def write_workbook(documents: Iterable[Document], file: OutputFile) -> None:
 
     with file.binary() as stream, tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as spool:
         book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        summary = _Summary(spool)
-        mentions = mention_rows(summary.adding(documents), evolve(file, notes=Notes()))  # what it lacks is on sheet 2
+        summary, lacking = _Summary(spool), Notes()  # the fields that the first sheet lacks are on the second
+        mentions = mention_rows(summary.adding(documents), evolve(file, notes=lacking))
         try:
             _add_sheets(book, SHEETS[0], mentions, file.notes)
             _add_sheets(book, SHEETS[1], summary.document_rows(), file.notes)
-            _add_sheets(book, SHEETS[2], chain([entities.HEADER], summary.entities.rows()), file.notes)
+            _add_sheets(book, SHEETS[2], summary.entities.rows(), file.notes)
+            if summary.entities.has_relations:
+                _add_sheets(book, SHEETS[3], summary.entities.relation_rows(), file.notes)
             book.close()
+            file.notes.add(NO_COLUMN, lacking.counts[NO_COLUMN])
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, such as a full disk
         finally:
@@ -47,7 +51,7 @@ def write_workbook(documents: Iterable[Document], file: OutputFile) -> None:
 
 def is_report(sheet_names: Sequence[str]) -> bool:
     """Whether a workbook has the report's sheets, and none that a person added."""
-    return {name.rstrip(" 0123456789") for name in sheet_names} == set(SHEETS)
+    return {name.rstrip(" 0123456789") for name in sheet_names} | {SHEETS[3]} == set(SHEETS)
 
 
 class _Summary:
@@ -64,7 +68,7 @@ class _Summary:
             found = defaultdict(list)
             for span in document.spans:
                 found[span[2]].append(entities.spelling(document, span))
-            fields = {key: value for key, value in document.meta.items() if key not in ("id", PAGE_STARTS)}
+            fields = {key: value for key, value in document.meta.items() if key not in (*UNSHOWN, PAGE_STARTS)}
             self._fields.update(dict.fromkeys(fields) if len(self._fields) < MAX_COLUMNS else {})
             self._labels.update(found)
             row = document.meta.get("id", number), _status(document), found, fields, document.text[: CELL_UNITS + 1]

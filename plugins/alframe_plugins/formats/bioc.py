@@ -6,16 +6,17 @@ from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from alframe import Document, InputFile, Mention
+from alframe import Document, Fact, InputFile, Mention, Notes, Span
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
-from alframe_plugins.formats import records
+from alframe_plugins.formats import facts, records
 from alframe_plugins.formats.checks import BadRecord, Record, at_line, checked_ranges, typed
 from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.survey import Surveyed
 from alframe_plugins.formats.xml_files import elements
 
 IDENTIFIERS = ("identifier", "mesh", "cui", "concept_id", "ncbi gene", "omim")
-LISTS = {name: f"{name}s" for name in ("passage", "sentence", "annotation", "location", "relation")}
+LISTS = {name: f"{name}s" for name in ("passage", "sentence", "annotation", "location", "relation", "node")}
+REMARKS = ("score", "novel", "annotator", "updated_at", "note")  # the infons of a relation that are not its ends
 LONGEST_GAP = 1_000
 
 
@@ -64,17 +65,22 @@ def _from_big_bio(record: Record) -> Record:
     def annotation(entity: Any) -> Record:
         concepts = [typed(concept, "db_id", str, "") for concept in typed(entity, "normalized", list, [])]
         return {
+            "id": entity.get("id"),
             "infons": {"type": entity.get("type"), "identifier": "|".join(concepts)},
             "locations": [{"offset": start, "length": end - start} for (start, end), _ in pieces(entity)],
             "text": next((text for _, text in pieces(entity)), ""),
         }
+
+    def relation(link: Any) -> Record:
+        nodes = [{"refid": typed(link, key, object, None)} for key in ("arg1_id", "arg2_id")]
+        return {"infons": {"type": link.get("type")}, "nodes": nodes}
 
     parts = chain.from_iterable(map(pieces, typed(record, "passages", list, [])))
     return {
         "id": record.get("document_id", record.get("id")),
         "passages": [{"offset": start, "text": text} for (start, _), text in parts],
         "annotations": list(map(annotation, typed(record, "entities", list))),
-        "relations": record.get("relations"),
+        "relations": list(map(relation, typed(record, "relations", list, []))),
     }
 
 
@@ -88,8 +94,9 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
     )
     holders = [record, *parts]
     annotations = [annotation for holder in holders for annotation in typed(holder, "annotations", list, [])]
-    quoted = sorted(filter(None, (_quoted(one, line, file) for one in annotations)), key=lambda span: min(span.pieces))
-    file.notes.add("relations left out", sum(len(typed(holder, "relations", list, [])) for holder in holders))
+    named = [(span, str(one.get("id"))) for one in annotations if (span := _quoted(one, line, file))]
+    named.sort(key=lambda pair: min(pair[0].pieces))
+    quoted = [span for span, _ in named]
     pieces, length, spans, waiting = list[str](), 0, list[Mention](), quoted[::-1]
     for number, (offset, text) in enumerate(texts, 1):
         own = []
@@ -107,7 +114,27 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
     if waiting:
         raise BadRecord("the document has annotations but no text. Export it with its text.")
     fields = {key: value for key, value in typed(record, "infons", dict, {}).items() if isinstance(value, str)}
-    return Document("".join(pieces), spans, [(0, length)], fields | {"id": str(record.get("id", file.name)).strip()})
+    listed = [relation for holder in holders for relation in typed(holder, "relations", list, [])]
+    said, whole = _relations(listed, {name: span for (_, name), span in zip(named, spans, strict=False)}, file.notes)
+    meta = fields | {"id": str(record.get("id", file.name)).strip()} | facts.document_fields(whole, file.notes)
+    return Document("".join(pieces), spans, [(0, length)], meta, facts=said)
+
+
+def _relations(listed: list[Any], spans: dict[Any, Span], notes: Notes) -> tuple[list[Fact], list[dict[str, str]]]:
+    """Those between annotations, and those between identifiers, which hold for the whole document."""
+    links, whole = [], []
+    for relation in listed:
+        infons, nodes = dict(typed(relation, "infons", dict, {})), typed(relation, "nodes", list, [])
+        label = infons.pop("type", None) or infons.pop("relation", None)
+        # PubTator writes a role as "Gene|7157".
+        roles = [str(value).split("|")[-1] for key, value in infons.items() if key.lower() not in REMARKS]
+        if len(roles) == 2:
+            whole.append(facts.of_document(label, *roles))
+        else:
+            ends = [str(typed(node, "refid", object, None)) for node in nodes] if len(nodes) == 2 else [None, None]
+            links.append(facts.Link(label, ends[0], ends[1]))
+    found = list(facts.relations(links, spans, notes))
+    return [*found, *[facts.none_else(spans.values())] * bool(found)], whole
 
 
 def _quoted(annotation: Any, line: int | None, file: InputFile) -> Quoted | None:

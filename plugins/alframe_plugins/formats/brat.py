@@ -1,13 +1,26 @@
 """brat's standoff format: a text in NAME.txt, and its annotations in NAME.ann."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise, product
 from pathlib import Path
+from typing import Any
 
-from alframe import AlframeError, Document, InputFile, Mention, OutputFile, RangeIndex, subtract_ranges
+from alframe import (
+    AlframeError,
+    Document,
+    Fact,
+    InputFile,
+    Mention,
+    OutputFile,
+    RangeIndex,
+    Span,
+    Topic,
+    subtract_ranges,
+)
 from alframe.disk import replacing
-from alframe_plugins.formats import marks
+from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.checks import as_confidence
 from alframe_plugins.formats.folders import FilePerDocument
 from alframe_plugins.formats.offsets import Quoted, located
@@ -19,6 +32,8 @@ OTHER = re.compile(r"(?:[REAMN]\d\S*|[#*]\S*)(?:\s|$)", re.IGNORECASE)
 # What alframe knows about a span is a note on it, which brat shows when the mouse is over it.
 OWN_NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\s+((?:guess|confidence|identifier):.*)")
 REFERENCE = re.compile(r"N\d+\s+Reference (T\S*) (\S+)")
+RELATION = re.compile(r"R\S*\s+(\S+) [^\s:]+:(\S+) [^\s:]+:(\S+)\s*")
+ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (T\S*)(?: (\S+))?\s*")  # one with no value is a flag
 FRAGMENT = re.compile(r"\S(?:[^\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")  # brat takes no tab or line break in one
 SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
@@ -28,6 +43,22 @@ class Brat(FilePerDocument):
 
     suffixes = (".ann", ".txt")
     writes = (".zip", ".ann", "")
+    holds = facts.BOTH
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._has_relations, self._flags = False, set[tuple[str, str]]()
+
+    def prepare(self, files: Sequence[InputFile]) -> None:
+        """To lack a relation or a flag says something only if some file has one: for a flag, on the same label."""
+        for file in filter(None, (file if file.suffix == ".ann" else _other_half(file) for file in files)):
+            with suppress(AlframeError):  # reading the file will report it
+                lines = [line.strip() for line in file.lines()]
+                self._has_relations |= any(map(RELATION.fullmatch, lines))
+                if flags := [found for found in map(ATTRIBUTE.fullmatch, lines) if found and not found[3]]:
+                    labels = {span[1]: span[2] for span in map(SPAN.fullmatch, lines) if span}
+                    self._flags.update((flag[1], labels[flag[2]]) for flag in flags if flag[2] in labels)
+        super().prepare(files)
 
     def companions(self, file: InputFile) -> list[InputFile]:
         if not (other := _other_half(file)):
@@ -42,7 +73,7 @@ class Brat(FilePerDocument):
             raise file.error(None, "brat needs both NAME.txt and NAME.ann. Put the two in one folder.")
         annotations, source = (file, other) if file.suffix == ".ann" else (other, file)
         text = source.text()
-        quoted, notes = _annotations_of(annotations, text)
+        quoted, notes, names = _annotations_of(annotations, text)
         text, found = located(annotations, [text], quoted)
         gaps = (any(text[a[1] : b[0]].strip() for a, b in pairwise(sorted(span.pieces))) for span in quoted)
         file.notes.add("discontinuous spans read from their first word to their last", sum(gaps))
@@ -50,7 +81,8 @@ class Brat(FilePerDocument):
             Mention(*span, as_confidence(note.get("confidence")), identifier=note.get("identifier"))
             for span, note in zip(found, notes, strict=True)
         ]
-        document = Document(text, spans, [(0, len(text))], {"id": file.name})
+        said = list(self._facts(annotations, dict(zip(names, spans, strict=True))))
+        document = Document(text, spans, [(0, len(text))], {"id": file.name}, facts=said)
         if guessers := [note["guess"] for note in notes if "guess" in note]:  # only the other spans are sure
             answers = [span for span, note in zip(spans, notes, strict=True) if "guess" not in note]
             document = marks.with_guesses(
@@ -58,13 +90,36 @@ class Brat(FilePerDocument):
             )
         yield self.marked(document, annotations)
 
+    def _facts(self, file: InputFile, spans: dict[Any, Span]) -> Iterator[Fact]:
+        lines, flagged = [line.strip() for line in file.lines()], set()
+        links = (facts.Link(*found.groups()) for found in map(RELATION.fullmatch, lines) if found)  # type: ignore[arg-type]
+        yield from facts.relations(links, spans, file.notes)
+        for name, target, value in (found.groups() for found in map(ATTRIBUTE.fullmatch, lines) if found):
+            if target in spans:
+                flagged.add((name, spans[target]))
+                yield from facts.attribute(name, spans[target], value or True, file.notes)
+        for (name, label), span in product(sorted(self._flags), spans.values()):
+            if span[2] == label and (name, span) not in flagged:
+                yield from facts.attribute(name, span, False, file.notes)
+        if self._has_relations:
+            yield facts.none_else(spans.values())
+
     def files(self, document: Document, file: OutputFile) -> dict[str, bytes]:
         return {".ann": _encoded("".join(_lines(document, file))), ".txt": _encoded(document.text)}
 
-    def settings(self, labels: list[str], file: OutputFile) -> dict[str, bytes]:
+    def settings(self, labels: list[str], topics: list[Topic], file: OutputFile) -> dict[str, bytes]:
         names = "".join(f"{name}\n" for name in dict.fromkeys(map(_without_spaces, labels)))
         overlaps = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
-        return {SETTINGS[0]: _encoded(f"[entities]\n{names}\n[relations]\n{overlaps}\n\n[events]\n\n[attributes]\n")}
+        relations, attributes = [overlaps], []
+        for topic in topics:
+            name, values = _without_spaces(topic.name), "|".join(map(_without_spaces, topic.values))
+            groups = [list(map(_without_spaces, group)) for group in topic.labels]
+            if topic.is_relation:
+                relations += [f"{name}\tArg1:{head}, Arg2:{tail}" for head, tail in groups]
+            else:
+                attributes.append(f"{name}\tArg:{'|'.join(label for (label,) in groups)}, Value:{values}")
+        lines = "\n".join(["[relations]", *relations, "", "[events]", "", "[attributes]", *attributes])
+        return {SETTINGS[0]: _encoded(f"[entities]\n{names}\n{lines}\n")}
 
     def write_one(self, document: Document, file: OutputFile) -> None:
         if file.path.suffix.lower() != ".ann":
@@ -85,8 +140,8 @@ def _other_half(file: InputFile) -> InputFile | None:
     return file.beside(other) if other else None
 
 
-def _annotations_of(file: InputFile, text: str) -> tuple[list[Quoted], list[dict[str, str]]]:
-    """The spans, and what is noted on each."""
+def _annotations_of(file: InputFile, text: str) -> tuple[list[Quoted], list[dict[str, str]], list[str]]:
+    """The spans, what is noted on each, and their names."""
     spans, names, notes = [], [], dict[str, dict[str, str]]()
     runs_on = False  # whether the last quote may go on over the next lines
     for number, line in enumerate(file.lines(), 1):
@@ -102,10 +157,11 @@ def _annotations_of(file: InputFile, text: str) -> tuple[list[Quoted], list[dict
         elif reference := REFERENCE.match(line):
             notes.setdefault(reference[1], {})["identifier"] = reference[2]
         elif OTHER.match(line):
-            file.notes.add("relations, events, attributes and comments left out")
+            is_fact = RELATION.fullmatch(line.strip()) or ATTRIBUTE.fullmatch(line.strip())
+            file.notes.add("events, their attributes, equivalences and comments left out", not is_fact)
         elif line.strip() and not runs_on:
             raise file.error(number, "this is not a brat annotation. A span is written as T1<tab>LOC 0 5<tab>Tartu.")
-    return spans, [notes.get(name, {}) for name in names]
+    return spans, [notes.get(name, {}) for name in names], names
 
 
 def _lines(document: Document, file: OutputFile) -> Iterator[str]:
@@ -119,6 +175,14 @@ def _lines(document: Document, file: OutputFile) -> Iterator[str]:
             known = ({"guess": marks.guesser(document)} if guessed.touching(start, end) else {}) | marks.details(span)
             if note := " ".join("; ".join(f"{key}: {value}" for key, value in known.items()).split()):
                 notes.append(f"#{number}\tAnnotatorNotes T{number}\t{note}\n")
+    for number, (head, tail, fact) in enumerate(facts.numbered(document), 1):
+        yield f"R{number}\t{_without_spaces(fact.name)} Arg1:T{head + 1} Arg2:T{tail + 1}\t\n"
+    attributes = facts.values(document)
+    chosen = (
+        (place, *item) for place, span in enumerate(document.spans, 1) for item in attributes.get(span, {}).items()
+    )
+    for number, (place, name, value) in enumerate(chosen, 1):
+        yield f"A{number}\t{_without_spaces(name)} T{place} {_without_spaces(value)}\n"
     yield from notes
 
 

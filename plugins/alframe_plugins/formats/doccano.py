@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from alframe import Document, InputFile, OutputFile
-from alframe_plugins.formats import marks, records
-from alframe_plugins.formats.checks import Record, typed
+from alframe_plugins.formats import facts, marks, records
+from alframe_plugins.formats.checks import Record
+from alframe_plugins.formats.fact_records import with_facts
 from alframe_plugins.formats.json_output import Spool, beside, write_records
 from alframe_plugins.formats.offsets import would_move
 from alframe_plugins.formats.partial import labelled_parts
@@ -24,6 +25,7 @@ class Doccano(JsonFormat):
 
     unit = "UTF-16"
     saves_unopened = True
+    holds = ("relations",)
 
     def claims(self, file: InputFile) -> int:
         sample = [record for record in records.sample(file) if isinstance(record.get("text", record.get("data")), str)]
@@ -34,30 +36,41 @@ class Doccano(JsonFormat):
         return 3 if any(filled) else 0 if filled else 2
 
     def documents(self, file: InputFile) -> Iterator[Document]:
-        reader = SpanReader(file, self.unit)
+        reader, has_relations = SpanReader(file, self.unit), records.some_have(file, "relations")
 
         def document(line: int | None, record: Record) -> Document:
-            file.notes.add("relations left out", len(typed(record, "relations", list, ())))
             unused = ("relations", marks.FIELD, *["Comments"] * (not record.get("Comments")))
-            return marks.marked(reader.document(line, record, unused), record.get(marks.FIELD), file)
+            found = reader.document(line, record, unused)
+            if has_relations:
+                found = with_facts(found, record, record.get(reader.key or ""), file.notes)
+            return marks.marked(found, record.get(marks.FIELD), file)
 
         return records.documents(file, document)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """Every record has every key, and no null, since doccano reads them as a table and fails on its gaps."""
-        needs_marks = False
+        needs_marks = has_relations = False
         with Spool() as spool:
             for document in labelled_parts(documents, file):
                 spool.add(self._record(document) | {marks.FIELD: marks.mark(document)})
                 needs_marks |= marks.is_needed(document) or would_move(document.text, document.spans)
-            keys = [key for key in spool.keys if key != marks.FIELD or needs_marks]
+                has_relations |= bool(document.relations)
+            # A project with relations takes its spans in another shape.
+            unused = [*[marks.FIELD] * (not needs_marks), *(["label"] if has_relations else ["entities", "relations"])]
+            keys = [key for key in spool.keys if key not in unused]
             filled = ({key: _or_blank(record.get(key), key) for key in keys} for record in spool)
             write_records(file, filled)
 
     def _record(self, document: Document) -> Record:
         edges = unit_edges(document.text, self.unit)
         spans = [[int(edges[start]), int(edges[end]), label] for start, end, label in document.spans]
-        return beside({"text": document.text, "label": spans}, document.meta, RESERVED)
+        entities = [
+            {"id": n, "start_offset": a, "end_offset": b, "label": name} for n, (a, b, name) in enumerate(spans)
+        ]
+        links = enumerate(facts.numbered(document))
+        relations = [{"id": n, "from_id": head, "to_id": tail, "type": fact.name} for n, (head, tail, fact) in links]
+        record = {"text": document.text, "label": spans, "entities": entities, "relations": relations}
+        return beside(record, document.meta, RESERVED)
 
 
 class DoccanoCodePoints(Doccano):

@@ -11,15 +11,18 @@ from attrs import evolve
 from alframe import (
     AlframeError,
     Document,
+    Fact,
     InputFile,
     Mention,
     OutputFile,
     Source,
     Statement,
+    Topic,
     intersect_ranges,
     merge_ranges,
+    topics_of,
 )
-from alframe_plugins.formats import marks
+from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.checks import at_line
 from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.mark_files import mark_file, save_mark
@@ -49,7 +52,7 @@ class FilePerDocument(Surveyed):
         """The document's files, by suffix."""
         raise NotImplementedError
 
-    def settings(self, labels: list[str], file: OutputFile) -> dict[str, bytes]:
+    def settings(self, labels: list[str], topics: list[Topic], file: OutputFile) -> dict[str, bytes]:
         """The files that a folder needs only once, by name."""
         return {}
 
@@ -85,16 +88,17 @@ class FilePerDocument(Surveyed):
             self.write_one(some[0], file)
             save_mark(marks.mark(some[0]) if self._hides_guesses(some[0]) or not some[0].spans else None, file)
             return
-        names, labels, listed = set[str](), set[str](), {}
+        names, labels, listed, kinds = set[str](), set[str](), {}, dict[object, Fact]()
         with file.folder() as save:
             for number, document in enumerate(parts, 1):
                 name = _free_name(str(document.meta.get("id", "")), number, names)
                 for suffix, content in self.files(document, file).items():
                     save(name + suffix, content)
                 labels.update(span[2] for span in document.spans)
+                kinds |= {(f.name, f.value, f.head[2], f.tail[2]): f for f in document.facts if f.value}
                 if marks.is_needed(document):
                     listed[name] = marks.mark(document)
-            for name, content in self.settings(sorted(labels), file).items():
+            for name, content in self.settings(sorted(labels), topics_of(kinds.values()), file).items():
                 save(name, content)
             if listed:
                 save(MARKS, dumps(listed).encode("utf-8", "backslashreplace"))
@@ -102,7 +106,8 @@ class FilePerDocument(Surveyed):
     def _hides_guesses(self, document: Document) -> bool:
         """Whether its own file would not show them. One span that is marked shows that the text around it is too."""
         guessed = marks.guessed_ranges(document)
-        return bool(guessed) and not (self.marks_spans and intersect_ranges(guessed, merge_ranges(document.spans)))
+        shows = self.marks_spans and intersect_ranges(guessed, merge_ranges(document.spans))
+        return bool((guessed and not shows) or facts.mark(document))
 
     def write_one(self, document: Document, file: OutputFile) -> None:
         with file.binary() as out:

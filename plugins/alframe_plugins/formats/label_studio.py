@@ -8,8 +8,8 @@ from typing import Any
 
 from attrs import evolve
 
-from alframe import AlframeError, Document, InputFile, Mention, Notes, OutputFile, Source, Statement
-from alframe_plugins.formats import marks, records
+from alframe import AlframeError, Document, Fact, InputFile, Mention, Notes, OutputFile, Source, Statement
+from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.json_output import beside, dumps
@@ -31,6 +31,7 @@ class LabelStudio(JsonFormat):
 
     writes = (".json",)
     names_readers = True
+    holds = facts.BOTH
 
     def claims(self, file: InputFile) -> int:
         def is_own(record: Record) -> bool:
@@ -44,16 +45,17 @@ class LabelStudio(JsonFormat):
         sample = records.sample(file)
         text_key = file.text_columns[0] if file.text_columns else None
         is_other_job = file.empty != "no-entities" and _has_only_other_results(file)
+        has_relations = _has_relations(file)
 
         def document(task: Record) -> Document:
-            found = _document(task, text_key, file.label_column, file.notes)
+            found = _document(task, text_key, file.label_column, file.notes, has_relations)
             mark = found.meta.pop(marks.FIELD, None)
             if is_other_job and found.labelled and not found.spans:
                 file.notes.add(OTHER_JOB)
                 return evolve(found, labelled=(), statements=())
             if mark and found.statements and all(said.source.is_guess for said in found.statements):
                 return marks.marked(evolve(found, statements=()), mark, file)
-            return found
+            return facts.marked(found, mark)
 
         if any(isinstance(record.get("data"), dict) for record in sample):
             return records.documents(file, lambda _, task: document(task))
@@ -83,7 +85,7 @@ class LabelStudio(JsonFormat):
         score: float | None = None,
     ) -> Record:
         """A document's spans as a prediction. By default its score is that of the least sure span."""
-        result = _result(document.text, document.spans, from_name, to_name)
+        result = _result(document, document.spans, from_name, to_name)
         score = min((item["score"] for item in result if "score" in item), default=None) if score is None else score
         return {"model_version": model_version, "result": result} | ({} if score is None else {"score": score})
 
@@ -92,14 +94,16 @@ class LabelStudio(JsonFormat):
         task: Record = {"data": beside({"text": document.text}, document.meta, ()), "annotations": []}
         if people := versions(document):
             # `completed_by` would have to be a user of the server that imports it.
-            task["annotations"] = [{"annotator": n, "result": _result(document.text, s)} for n, s in people.items()]
+            task["annotations"] = [{"annotator": n, "result": _result(document, s)} for n, s in people.items()]
         elif guessed := marks.guessed_ranges(document):
             task["predictions"] = [self.prediction(document, marks.guesser(document) or "alframe")]
             if guessed != marks.whole(document):
                 task["meta"] = {marks.FIELD: marks.mark(document)}
         elif document.labelled:
             signed = {"annotator": name} if (name := sole_person(document)) else {}
-            task["annotations"] = [signed | {"result": _result(document.text, document.spans)}]
+            task["annotations"] = [signed | {"result": _result(document, document.spans)}]
+        if task["annotations"] and (mark := facts.mark(document)):
+            task["meta"] = {marks.FIELD: mark}
         return task
 
 
@@ -119,6 +123,14 @@ def _has_only_other_results(file: InputFile) -> bool:
                     return False
                 has_results = True
     return has_results
+
+
+def _has_relations(file: InputFile) -> bool:
+    """If none has, nobody may have looked for them."""
+    with suppress(BadRecord, AlframeError):  # reading the task will report it
+        done = (one for _, task in records.records(file) for one in typed(task, "annotations", list, []))
+        return any(_kind(result) == "relation" for one in done for result in typed(one, "result", list, []))
+    return False
 
 
 def _task_id(row: Record) -> object:
@@ -141,7 +153,9 @@ def _unflattened(rows: list[Record], controls: set[str]) -> Record:
     }
 
 
-def _document(task: Record, text_key: str | None, from_name: str | None, notes: Notes) -> Document:
+def _document(
+    task: Record, text_key: str | None, from_name: str | None, notes: Notes, has_relations: bool = False
+) -> Document:
     data = typed(task, "data", dict)
     listed = typed(task, "annotations", list, None) or typed(task, "completions", list, [])
     done = [item for item in listed if not (typed(item, "was_cancelled", object, False) or item.get("skipped"))]
@@ -158,10 +172,11 @@ def _document(task: Record, text_key: str | None, from_name: str | None, notes: 
     regions = [[r for r in typed(item, "result", list, []) if _is_wanted(r, from_name)] for _, item in sourced]
     newest: list[Record] = next((some for some in reversed(regions) if some), [])
     key = _text_key(data, newest, text_key)
-    text, statements = data[key], []
+    text, statements, said = data[key], [], list[Fact]()
     for (source, item), some in zip(sourced, regions, strict=True):
-        others = len(item.get("result") or ()) - len(some)
-        notes.add("relations and other results left out", others * (not source.is_guess))
+        about = _about_regions(typed(item, "result", list, []), some)
+        others = len(item.get("result") or ()) - len(some) - len(about)
+        notes.add("results left out that are not spans, their choices or relations", others * (not source.is_guess))
         if kinds := {r["type"] for r in item.get("result") or () if _kind(r) in UNPLACED}:
             notes.add(f"annotations read as unlabelled, since their {min(kinds)} have no offsets in a plain text")
         elif some or not (others and source.is_guess):
@@ -169,8 +184,32 @@ def _document(task: Record, text_key: str | None, from_name: str | None, notes: 
             seen = 0 if item.get("ground_truth") else None
             spans = _spans(some, text, source.is_guess, notes)
             statements.append(Statement(source, [(0, len(text))], spans, seconds=seconds, seen=seen))
+            found = [*_facts(about, some, spans, notes), *[facts.none_else(spans)] * has_relations]
+            said += [fact._replace(source=source) for fact in found]
     meta = {name: task[name] for name in ("id",) if name in task} | typed(task, "meta", dict, {})
-    return marks.stating(Document(text, meta=meta | records.other_fields(data, [key])), statements)
+    return marks.stating(Document(text, meta=meta | records.other_fields(data, [key]), facts=said), statements)
+
+
+def _about_regions(results: list[Record], regions: list[Record]) -> list[Record]:
+    """A choice that is made for a region has that region's id."""
+    ids = [region.get("id") for region in regions if region.get("id")]
+    return [r for r in results if _kind(r) == "relation" or (_kind(r) == "choices" and r.get("id") in ids)]
+
+
+def _facts(results: list[Record], regions: list[Record], spans: list[Mention], notes: Notes) -> Iterator[Fact]:
+    ids = (str(region.get("id")) for region in regions for _ in _labels(region["value"]))
+    by_id: dict[Any, Any] = dict(zip(ids, spans, strict=True)) if results else {}
+    for result in results:
+        if _kind(result) == "choices":
+            chosen = typed(typed(result, "value", dict), "choices", list)
+            value = chosen[0] if len(chosen) == 1 else chosen
+            if span := by_id.get(str(result["id"])):
+                yield from facts.attribute(result.get("from_name"), span, value, notes)
+            continue
+        ends = str(result.get("from_id")), str(result.get("to_id"))
+        orders = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(str(result.get("direction")), [ends])
+        labels = typed(result, "labels", list, None) or [None]
+        yield from facts.relations((facts.Link(label, *order) for label in labels for order in orders), by_id, notes)
 
 
 def _annotator(annotation: Record) -> Source:
@@ -243,8 +282,12 @@ def _quote(value: Record) -> str:
     return typed(value, "text", str, "").replace("\\n", "\n")
 
 
-def _result(text: str, spans: Sequence[Mention], from_name: str = "label", to_name: str = "text") -> list[Record]:
-    result = []
+def _result(
+    document: Document, spans: Sequence[Mention], from_name: str = "label", to_name: str = "text"
+) -> list[Record]:
+    """An attribute is for a Choices tag with its name and perRegion="true"."""
+    document, text, result = evolve(document, spans=spans), document.text, []
+    attributes = facts.values(document)
     for number, span in enumerate(spans, 1):
         (start, end, label), details = span, marks.details(span)
         value = {"start": start, "end": end, "text": text[start:end], "labels": [label]}
@@ -255,4 +298,12 @@ def _result(text: str, spans: Sequence[Mention], from_name: str = "label", to_na
         if "identifier" in details:  # Label Studio shows a region's `meta.text`, where people write their own remarks
             region["meta"] = {"text": [details["identifier"]], "identifier": details["identifier"]}
         result.append(region)
+        for name, chosen in attributes.get(span, {}).items():
+            place = {"start": start, "end": end, "text": text[start:end], "choices": [chosen]}
+            result.append(
+                {"id": region["id"], "from_name": name, "to_name": to_name, "type": "choices", "value": place}
+            )
+    for head, tail, fact in facts.numbered(document):
+        ends = {"from_id": f"r{head + 1}", "to_id": f"r{tail + 1}"}
+        result.append(ends | {"type": "relation", "direction": "right", "labels": [fact.name]})
     return result

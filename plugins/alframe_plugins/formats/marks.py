@@ -21,6 +21,7 @@ from alframe import (
     merge_ranges,
     subtract_ranges,
 )
+from alframe_plugins.formats import facts
 from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, typed
 
 FIELD = "alframe"  # where a record keeps its mark
@@ -116,19 +117,21 @@ def damaged(file: InputFile) -> AlframeError:
 
 def is_needed(document: Document) -> bool:
     """Whether, with no mark, the text would be read as answered though it is guessed, or as never opened."""
-    return bool(guessed_ranges(document)) or not document.spans
+    return bool(guessed_ranges(document)) or not document.spans or bool(facts.mark(document))
 
 
 def mark(document: Document) -> Record:
     """Says which parts of a labelled text are guesses. With none, it says that somebody has read the text."""
     ranges = guessed_ranges(document)
-    return {"guessed": ranges, "by": (guesser(document) if ranges else "") or "", "length": _length(document)}
+    by = (guesser(document) if ranges else "") or ""
+    return {"guessed": ranges, "by": by, "length": _length(document), **facts.mark(document)}
 
 
 def marked(document: Document, given: Any, file: InputFile) -> Document:
     """The document as its mark describes it. Whatever is done to the spans, what was guessed stays guessed."""
     if not given:
         return document
+    document = facts.marked(document, given)
     if ranges := typed(given, "guessed", list):
         ranges = checked_ranges(ranges, len(document.text), clip=True)
         has_moved = typed(given, "length", int, _length(document)) != _length(document)  # as with other line ends

@@ -1,32 +1,37 @@
 """A row for each span, for a spreadsheet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from alframe import Corpus, Document, Mention, Notes, OutputFile, RangeIndex, Source, Splitter, batches
-from alframe_plugins.formats import marks
+from alframe import Corpus, Document, Fact, Mention, Notes, OutputFile, RangeIndex, Source, Splitter, batches
+from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.fields import PAGE_STARTS, page_of
 
 HEADER = ("document", "text", "type", "start", "end", "sentence")
 ORIGIN = ("source", "status", "confidence", "identifier")  # after the documents' fields
+UNSHOWN = ("id", facts.OF_DOCUMENT)
+NO_COLUMN = "attributes that have no column, since the first documents lack them"
 CONTEXT = 250  # characters on each side of a span
 LONGEST_FIELD = 1_000  # since a field is repeated on each row
 
 
 def mention_rows(documents: Iterable[Document], file: OutputFile) -> Iterator[list[Any]]:
-    """The header, then the rows. The fields are those of the first documents."""
-    count, is_result, fields = 0, False, list[str]()
+    """The header, then the rows. The fields and attributes are those of the first documents."""
+    count, is_result, fields, attributes = 0, False, list[str](), list[str]()
     for batch in batches(documents):
         if not count:
-            fields = list(dict.fromkeys(key for document in batch for key in document.meta if key != "id"))
-            own = (*HEADER, *ORIGIN, *["page"] * (PAGE_STARTS in fields))
+            fields = list(dict.fromkeys(key for document in batch for key in document.meta if key not in UNSHOWN))
+            attributes = sorted({name for one in batch for named in facts.values(one).values() for name in named})
+            own = (*HEADER, *ORIGIN, *attributes, *["page"] * (PAGE_STARTS in fields))
             names = ("page" if key == PAGE_STARTS else f"meta.{key}" if key in own else key for key in fields)
-            yield [*HEADER, *names, *ORIGIN]
+            yield [*HEADER, *names, *ORIGIN, *(f"{name}{end}" for name in attributes for end in ("", " confidence"))]
         for document in Corpus.from_documents(batch, Splitter(), Notes()).documents:
             count += 1
-            rows = list(_rows(document, count, fields, file.notes))
-            file.notes.add("documents with fields that have no column", bool(document.meta.keys() - {"id", *fields}))
+            rows = list(_rows(document, count, fields, attributes, file.notes))
+            file.notes.add(
+                "documents with fields that have no column", bool(document.meta.keys() - {*UNSHOWN, *fields})
+            )
             file.notes.add("documents with no mentions, and so no row", not rows)
             is_result |= bool(rows) or marks.guesser(document) is not None  # that a model found nothing is a result
             yield from rows
@@ -34,10 +39,11 @@ def mention_rows(documents: Iterable[Document], file: OutputFile) -> Iterator[li
         raise file.empty()
 
 
-def _rows(document: Document, number: int, fields: list[str], notes: Notes) -> Iterator[list[Any]]:
-    tokens, firsts, text, meta = document.tokens, document.sentences, document.text, document.meta
-    assert tokens is not None and firsts is not None
-    sentences = RangeIndex(zip(tokens[firsts[:-1], 0].tolist(), tokens[firsts[1:] - 1, 1].tolist(), strict=True))
+def _rows(
+    document: Document, number: int, fields: list[str], attributes: list[str], notes: Notes
+) -> Iterator[list[Any]]:
+    text, meta, context, named = document.text, document.meta, contexts(document), document.attributes
+    notes.add(NO_COLUMN, sum(name not in attributes for some in facts.values(document).values() for name in some))
     others = [None if key == PAGE_STARTS else _shortened(meta.get(key)) for key in fields]
     notes.add(
         f"documents with a field that was cut at {LONGEST_FIELD:,} characters",
@@ -45,14 +51,30 @@ def _rows(document: Document, number: int, fields: list[str], notes: Notes) -> I
     )
     for span, source, status in _sourced(document):
         start, end, label = span
-        around = sentences.touching(start, end) or [(start, end)]
-        first, last = min(around[0][0], start), max(around[-1][1], end)
-        left, right = max(first, start - CONTEXT), min(last, end + CONTEXT)
-        context = "…" * (left > first) + text[left:right] + "…" * (right < last)
         cells = [page_of(document, start) if key == PAGE_STARTS else v for key, v in zip(fields, others, strict=True)]
         details = marks.details(span)
         origin = source.name or source.kind, status, details.get("confidence"), details.get("identifier")
-        yield [meta.get("id", number), text[start:end], label, start, end, context, *cells, *origin]
+        said = [cell for name in attributes for cell in _cells(named.get(span, {}).get(name))]
+        yield [meta.get("id", number), text[start:end], label, start, end, context(start, end), *cells, *origin, *said]
+
+
+def contexts(document: Document) -> Callable[[int, int], str]:
+    """Gives the sentence around a range of a document that has been split."""
+    tokens, firsts, text = document.tokens, document.sentences, document.text
+    assert tokens is not None and firsts is not None
+    sentences = RangeIndex(zip(tokens[firsts[:-1], 0].tolist(), tokens[firsts[1:] - 1, 1].tolist(), strict=True))
+
+    def context(start: int, end: int) -> str:
+        around = sentences.touching(start, end) or [(start, end)]
+        first, last = min(around[0][0], start), max(around[-1][1], end)
+        left, right = max(first, start - CONTEXT), min(last, end + CONTEXT)
+        return "…" * (left > first) + text[left:right] + "…" * (right < last)
+
+    return context
+
+
+def _cells(fact: Fact | None) -> tuple[object, object]:
+    return (fact.value, fact.confidence and round(fact.confidence, 4)) if fact else (None, None)
 
 
 def _sourced(document: Document) -> Iterable[tuple[Mention, Source, str]]:

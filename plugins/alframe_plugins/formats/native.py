@@ -9,8 +9,9 @@ from attrs import evolve
 
 from alframe import Document, InputFile, Mention, OutputFile, RangeIndex, Source, Statement, merge_ranges
 from alframe.arrays import offsets_of
-from alframe_plugins.formats import marks, records
+from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_ranges, mention, typed
+from alframe_plugins.formats.fact_records import fact_fields, with_facts
 from alframe_plugins.formats.fields import page_of
 from alframe_plugins.formats.json_output import write_records
 from alframe_plugins.formats.offsets import recounted, would_move
@@ -20,7 +21,7 @@ from alframe_plugins.formats.survey import Place
 
 KEYS = ("labelled", "token_offsets", "token_columns")
 SOURCED = (*KEYS, "statements", "disputed")
-SPAN_FIELDS = {"start", "end", "label", "confidence", "identifier", "guess", "page"}
+SPAN_FIELDS = {"start", "end", "label", "confidence", "identifier", "guess", "page", "attributes", "confidences"}
 KINDS = ("person", "file", "guess")
 
 
@@ -28,6 +29,7 @@ class Native(JsonFormat):
     """alframe's own: a document a line, with `text`, `spans` and `meta`. Also other JSON records with a text."""
 
     writes = (".jsonl", ".ndjson")
+    holds = facts.BOTH
 
     def claims(self, file: InputFile) -> float:
         return 1.5 * records.is_json(file)
@@ -55,6 +57,7 @@ def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
             known = merge_ranges([*checked_ranges(ranges, len(document.text)), *document.spans])
             said = [evolve(said, ranges=known) for said in document.statements]
             document = evolve(document, labelled=known, statements=said)
+    document = with_facts(document, record, record.get(reader.key or OWN), reader.file.notes)
     return _with_tokens(document, record) if "token_offsets" in record else document
 
 
@@ -136,6 +139,8 @@ def _record(document: Document) -> Record:
         if would_move(document.text, document.spans):
             for span in record["spans"]:
                 span["text"] = document.text[span["start"] : span["end"]]
+        if document.facts:
+            record |= fact_fields(document, record["spans"])
         if not document.is_labelled:
             record["labelled"] = merge_ranges([*document.labelled, *document.spans])
     if any(said.source != Source() or said.labels is not None for said in document.statements):

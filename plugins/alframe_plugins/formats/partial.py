@@ -9,13 +9,16 @@ from attrs import evolve
 from alframe import (
     Corpus,
     Document,
+    Fact,
     Mention,
     Notes,
     OutputFile,
     RangeIndex,
     Source,
+    Span,
     Splitter,
     Statement,
+    carried,
     intersect_ranges,
 )
 from alframe_plugins.formats.marks import runs_of
@@ -136,6 +139,7 @@ def _runs(document: Document, notes: Notes) -> Iterator[Document]:
             own - start,
             offsets[first : last + 1] - offsets[first],
             statements=[_cut(document.statements[number], start, end) for number in sorted(near)],
+            facts=_facts_inside(document, start, end, notes),
         )
         kept += len(part.spans)
         yield part
@@ -147,6 +151,15 @@ def _inside(spans: Iterable[Mention], start: int, end: int) -> list[Mention]:
     return [
         span.moved(span.start - start, span.end - start) for span in within if start <= span.start < span.end <= end
     ]
+
+
+def _facts_inside(document: Document, start: int, end: int, notes: Notes) -> list[Fact]:
+    def moved(span: Span) -> Span | None:
+        return (span[0] - start, span[1] - start, span[2]) if start <= span[0] and span[1] <= end else None
+
+    leaving = [fact for fact in document.relations if moved(fact.head) and not moved(fact.tail)]
+    notes.add("relations left out because one end is in another part of the text", len(leaving))
+    return [fact for fact in carried(document.facts, moved) if fact.spans]
 
 
 def _cut(said: Statement, start: int, end: int) -> Statement:

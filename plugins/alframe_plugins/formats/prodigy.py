@@ -11,6 +11,7 @@ from attrs import evolve
 from alframe import (
     Corpus,
     Document,
+    Fact,
     InputFile,
     Mention,
     Notes,
@@ -21,7 +22,7 @@ from alframe import (
     batches,
     merge_ranges,
 )
-from alframe_plugins.formats import marks, records
+from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
 from alframe_plugins.formats.json_output import write_records
 from alframe_plugins.formats.offsets import Quoted, on_quotes
@@ -39,6 +40,7 @@ class Prodigy(JsonFormat):
     """Prodigy's JSON Lines. Records about one input are merged, and spans with no `answer` are guesses."""
 
     names_readers = True
+    holds = ("relations",)
 
     def claims(self, file: InputFile) -> float:
         def is_own(record: Record) -> bool:
@@ -81,10 +83,25 @@ def _document(some: list[Record], file: InputFile) -> Document:
         by_source[said.source] = said
     meta = records.other_fields(first, (*OWN, *(key for key in first if key.startswith("_"))))
     statements = sorted(by_source.values(), key=lambda said: (said.seen is not None, said.source))
-    document = marks.stating(Document(typed(first, "text", str), meta=meta), statements)
+    relations = [fact for record in some for fact in _relations(record, file)]
+    document = marks.stating(Document(typed(first, "text", str), meta=meta, facts=relations), statements)
     if first.get(MARK) and statements and all(said.source.is_guess for said in statements):
         return marks.marked(evolve(document, statements=()), first[MARK], file)
-    return document
+    return facts.marked(document, first.get(MARK))
+
+
+def _relations(record: Record, file: InputFile) -> Iterator[Fact]:
+    """Prodigy writes the key only where relations were asked for."""
+    listed, answer = typed(record, "relations", list, None), typed(record, "answer", str, "").strip().lower()
+    if listed is None or answer in ANSWERS[1:]:
+        return
+    given, source = typed(record, "spans", list, []), _annotator(record) if answer else Source(file.name, "guess")
+    spans = _spans(given, record, Notes(), are_guesses=False)
+    by_place: dict[Any, Any] = {_place(span, record): found for span, found in zip(given, spans, strict=True)}
+    for item in listed:
+        head, tail = [_place(typed(item, key, dict), record) for key in ("head_span", "child_span")]
+        yield from facts.relations([facts.Link(item.get("label"), head, tail, None, source)], by_place, file.notes)
+    yield facts.none_else(spans, source)
 
 
 def _statement(record: Record, file: InputFile) -> Statement | None:
@@ -92,7 +109,6 @@ def _statement(record: Record, file: InputFile) -> Statement | None:
     answer, notes = typed(record, "answer", str, "").strip().lower(), file.notes
     if answer not in (*ANSWERS, ""):
         raise BadRecord(f"the answer {answer[:20]!r} is not known. Write accept, reject or ignore.")
-    notes.add("relations left out", len(typed(record, "relations", list, ())))
     answers = [typed(span, "answer", str, answer).lower() for span in listed or ()]
     if not (answer or any(answers)):
         guesses = _spans(listed or (), record, notes, are_guesses=True)
@@ -154,6 +170,9 @@ def _records(document: Document) -> Iterator[Record]:
         for number, (start, end) in enumerate(document.tokens.tolist())
     ]
     record: Record = {"text": text, "tokens": tokens, "meta": document.meta}
+    if document.relations or facts.checks(document):
+        record["relations"] = [_relation_record(document, fact) for fact in document.relations]
+        record |= {MARK: marks.mark(document)} if facts.mark(document) else {}
     if people:
         yield from (record | _accepted(document, spans, name) for name, spans in people.items())
     elif guessed := marks.guessed_ranges(document):
@@ -163,9 +182,19 @@ def _records(document: Document) -> Iterator[Record]:
         yield record | (_accepted(document, document.spans, sole_person(document)) if document.labelled else {})
 
 
+def _relation_record(document: Document, fact: Fact) -> Record:
+    keys = ("start", "end", "token_start", "token_end", "label")
+    head, child = (
+        {key: span[key] for key in keys} for span in _span_records(document, [Mention(*s) for s in fact.spans])
+    )
+    ends = {"head": head["token_end"], "child": child["token_end"], "head_span": head, "child_span": child}
+    return ends | {"label": fact.name}
+
+
 def _accepted(document: Document, spans: Sequence[Mention], person: str | None) -> Record:
     is_flat = all(one[1] <= other[0] for one, other in pairwise(sorted(spans)))
     view = "ner_manual" if is_flat else "spans_manual"
+    view = "relations" if document.relations else view
     session = {"_session_id": f"alframe-{person}"} if person else {}
     return {"spans": _span_records(document, spans), "answer": "accept", "_view_id": view} | session
 

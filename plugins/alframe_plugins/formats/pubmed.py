@@ -6,6 +6,7 @@ from typing import Any
 
 from alframe import Document, InputFile
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
+from alframe_plugins.formats import facts
 from alframe_plugins.formats.fields import JOINER
 from alframe_plugins.formats.offsets import Quoted, located
 
@@ -13,7 +14,7 @@ FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,3}-(?: (.*))?", re.IGNORECASE)
 FIRST_FIELD = re.compile(r"\s*PMID ?- ", re.IGNORECASE)
 PASSAGE = re.compile(r"([^|\t]{1,100})\|([ta])\|(.*)", re.IGNORECASE)
 MENTION = re.compile(r"([^\t]+)\t *(\d{1,15}) *\t *(\d{1,15}) *\t([^\t]*)\t *([^\t ][^\t]*)(\t.*)?")
-RELATION = re.compile(r"([^\t]+)\t[^\t\d][^\t]*\t[^\t]+\t.+")
+RELATION = re.compile(r"([^\t]+)\t([^\t\d][^\t]*)\t([^\t]+)\t([^\t]+)(?:\t.*)?")
 
 
 class Medline:
@@ -69,17 +70,18 @@ class PubTator:
         name, earlier = "", 0
         passages: dict[str, str] = {}
         spans: list[Quoted] = []
+        relations: list[dict[str, str]] = []
         for number, line in enumerate(file.lines(), 1):
             if passage := PASSAGE.fullmatch(line):
                 if passages and (passage[1] != name or passage[2].lower() in passages):
-                    yield _abstract(file, name, passages, spans, annotated, earlier)
-                    passages, spans, earlier = {}, [], earlier + len(spans)
+                    yield _abstract(file, name, passages, spans, relations, annotated, earlier)
+                    passages, spans, relations, earlier = {}, [], [], earlier + len(spans)
                 name, passages[passage[2].lower()] = passage[1], passage[3]
             elif row := MENTION.fullmatch(line) or RELATION.fullmatch(line):
                 if row[1].strip() != name.strip():
                     raise file.error(number, f"this line is about {row[1][:20]!r}, but follows another text. Move it.")
                 if row.re is RELATION:
-                    file.notes.add("relations left out")
+                    relations.append(facts.of_document(*row.groups()[1:]))
                     continue
                 concept = (row[6] or "").strip().partition("\t")[0]
                 identifier = None if concept in ("", "-", "-1") else concept
@@ -90,14 +92,21 @@ class PubTator:
                     "this is not a PubTator line. A mention has an id, start, end, text and type, with tabs between.",
                 )
         if passages:
-            yield _abstract(file, name, passages, spans, annotated, earlier)
+            yield _abstract(file, name, passages, spans, relations, annotated, earlier)
 
 
 def _abstract(
-    file: InputFile, name: str, passages: dict[str, str], spans: list[Quoted], annotated: bool, earlier: int
+    file: InputFile,
+    name: str,
+    passages: dict[str, str],
+    spans: list[Quoted],
+    relations: list[dict[str, str]],
+    annotated: bool,
+    earlier: int,
 ) -> Document:
     title, abstract = passages.get("t", ""), passages.get("a", "").rstrip(" \t")
     # Blanks after the title are either an editor's, or the text's own and counted in the offsets.
     texts = [f"{form} {abstract}" if abstract else form for form in (title.rstrip(" \t"), title)]
     text, mentions = located(file, texts, spans, earlier)
-    return Document(text, mentions, [(0, len(text))] if annotated or spans else (), {"id": name.strip()})
+    meta = {"id": name.strip()} | facts.document_fields(relations, file.notes)
+    return Document(text, mentions, [(0, len(text))] if annotated or spans else (), meta)

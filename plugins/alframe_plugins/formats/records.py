@@ -51,6 +51,15 @@ def sample(file: InputFile) -> list[Record]:
     return _samples[file]
 
 
+def some_have(file: InputFile, key: str) -> bool:
+    """Whether the field is filled in any record. A tool writes an empty one even where nobody has looked."""
+    if not any(key in record for record in sample(file)):
+        return False
+    with suppress(AlframeError):  # reading the file will report it
+        return any(record.get(key) for _, record in records(file))
+    return False
+
+
 def records(file: InputFile) -> Iterator[tuple[Line, Record]]:
     """Each record with its line."""
     if isinstance(file, RecordFile):

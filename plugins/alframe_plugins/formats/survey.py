@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from attrs import define, evolve
 
-from alframe import AlframeError, Document, InputFile, Notes, Source, Statement
+from alframe import AlframeError, Document, Fact, InputFile, Notes, Source, Statement
 
 Place = tuple[str, ...]  # the parts of a path
 UNOPENED = (
@@ -25,6 +25,7 @@ class _Text:
     key: int
     name: str
     statements: Sequence[Statement]
+    facts: Sequence[Fact]
     annotator: str = ""
     copies: Sequence["_Text"] = ()  # the same text in each annotator's files, in the order of reading
 
@@ -55,7 +56,7 @@ class Surveyed:
         for place, file in places:
             with suppress(AlframeError):  # reading the file will report it
                 self._texts[str(file.path)] = [
-                    _Text(hash(one.text), str(one.meta.get("id", "")).rpartition("/")[2], one.said())
+                    _Text(hash(one.text), str(one.meta.get("id", "")).rpartition("/")[2], one.said(), one.facts)
                     for one in self._with_empty_texts_settled(evolve(file, notes=Notes()))
                 ]
                 works[place] += self._texts[str(file.path)]
@@ -140,4 +141,9 @@ def _joined(document: Document, first: _Text) -> Document:
     name, folder = document.meta.get("id"), f"/{first.annotator}/"
     if isinstance(name, str) and first.annotator and len(first.copies) > 1:
         document = evolve(document, meta=document.meta | {"id": f"/{name}".replace(folder, "/", 1)[1:]})
-    return document.saying(statements)
+    facts = [
+        fact._replace(source=Source(text.annotator, "person")) if text.annotator and not fact.source else fact
+        for text in first.copies
+        for fact in text.facts
+    ]
+    return evolve(document, facts=facts).saying(statements)

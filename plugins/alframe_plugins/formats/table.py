@@ -21,6 +21,7 @@ class Table:
 
     suffixes = (".csv", ".tsv")
     writes = (".csv",)
+    holds = ("attributes",)
 
     def claims(self, file: InputFile) -> float:
         if file.suffix not in (*self.suffixes, ".tab") and not (file.suffix == ".txt" and "\t" in file.head):

@@ -23,6 +23,7 @@ from alframe import (
     RangeIndex,
     Splitter,
     Task,
+    Topic,
 )
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.cas import PREDICTED, SENTENCE, TOKEN, XMI, Elements, from_json, from_xmi
@@ -74,7 +75,7 @@ class Xmi(InceptionFiles):
             _add(cas, layer, feature, span, bool(guessed.touching(span[0], span[1])))
         return {".xmi": cas.to_xmi().encode()}
 
-    def settings(self, labels: list[str], file: OutputFile) -> dict[str, bytes]:
+    def settings(self, labels: list[str], topics: list[Topic], file: OutputFile) -> dict[str, bytes]:
         return {"TypeSystem.xml": _type_system(*built_in(file.task)).to_xml().encode()}
 
     def document(self, xmi: str, type_system: str, layer: str, feature: str) -> Document:

@@ -24,7 +24,7 @@ def test_brat_fragments_and_other_lines(read, quoted, caplog):
     annotations = "T1\tX 0 4;9 13\tleft hand\nT2\tX 9 13\thand\nR1\tOf Arg1:T1 Arg2:T2\n#1\tAnnotatorNotes T1\tsure\n"
     assert quoted(read("a.ann", annotations, {"a.txt": "left big hand"})) == [("left big hand", "X"), ("hand", "X")]
     assert "first word to their last: 1" in caplog.text
-    assert "comments left out: 2" in caplog.text
+    assert "comments left out: 1" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,94 @@
+"""The part of a tagger that says things of its spans."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import Factory, evolve, frozen
+
+from alframe.arrays import Arrays, Ints
+from alframe.facts.choices import Choice
+from alframe.facts.chooser import Chooser
+from alframe.facts.identifiers import Link, Names, linked
+from alframe.facts.placing import in_tokens
+from alframe.facts.topics import Topic
+from alframe.features.matrix import Block
+from alframe.framework.interfaces import Learner
+from alframe.text.corpus import Corpus
+from alframe.text.documents import Document
+from alframe.text.facts import ANY_RELATION, IDENTIFIER, Fact, Said, about
+from alframe.text.spans import Span
+from alframe.text.statements import MODEL, Mention
+
+Read = Callable[[Corpus, Ints], Block | None]  # gives the vectors of the tokens at these positions
+TOKENS_AT_ONCE = 250_000
+
+
+@frozen(eq=False)
+class FactModel:
+    choosers: tuple[Chooser, ...] = ()
+    names: Mapping[str, Names] = Factory(dict)  # by label
+
+    @property
+    def topics(self) -> list[Topic]:
+        return [topic for chooser in self.choosers for topic in chooser.choice.topics]
+
+    def completed(self, documents: Sequence[Document], corpus: Corpus, read: Read, bar: float | None) -> list[Document]:
+        """The corpus's documents, with a guess at each fact that they leave unknown."""
+        if not (self.choosers or self.names):
+            return list(documents)
+        given = [about([fact for fact in each.facts if not fact.is_guess], each.spans) for each in documents]
+        said, guessed = list(map(Said, given)), [list[Fact]() for _ in documents]
+        for number, fact in self._chosen(documents, corpus, read, bar) if self.choosers else ():
+            if said[number].value(fact.name, fact.spans) is None:
+                guessed[number].append(fact)
+        if any(topic.is_relation for topic in self.topics):
+            for document, guesses in zip(documents, guessed, strict=True):
+                guesses.append(Fact(ANY_RELATION, tuple(document.spans), False, None, MODEL))
+        links = linked(self.names, [(document.text, document.spans) for document in documents])
+        return [
+            _identified(evolve(each, facts=[*answers, *guesses]), found)
+            for each, answers, guesses, found in zip(documents, given, guessed, links, strict=True)
+        ]
+
+    def description(self) -> dict[str, Any]:
+        return {"choices": [chooser.choice.topics for chooser in self.choosers], "named": list(self.names)}
+
+    def arrays(self) -> dict[str, Arrays]:
+        """Those of its names. Its learners are stored as the tagger's others are."""
+        return {f"names-{number}": names.save() for number, names in enumerate(self.names.values())}
+
+    @classmethod
+    def assembled(
+        cls, described: Mapping[str, Any], arrays: dict[str, Arrays], new: Callable[[], Learner]
+    ) -> "FactModel":
+        choices = [Choice(tuple(map(Topic.from_json, topics))) for topics in described.get("choices", ())]
+        names = {label: Names.restored(arrays[f"names-{n}"]) for n, label in enumerate(described.get("named", ()))}
+        return cls(tuple(Chooser(choice, new()) for choice in choices), names)
+
+    def _chosen(
+        self, documents: Sequence[Document], corpus: Corpus, read: Read, bar: float | None
+    ) -> Iterator[tuple[int, Fact]]:
+        spans, mentions, numbers = in_tokens(corpus, [document.spans for document in documents])
+        items = [chooser.choice.items(corpus, spans) for chooser in self.choosers]
+        wanted = np.unique(np.concatenate([some.sentences for some in items]))
+        pieces = corpus.sentence_offsets[wanted] // TOKENS_AT_ONCE
+        for sentences in (wanted[pieces == piece] for piece in np.unique(pieces)):
+            vectors = read(corpus, corpus.positions(sentences))
+            for chooser, some in zip(self.choosers, items, strict=True):
+                for members, value, chance in chooser.chosen(some[np.isin(some.sentences, sentences)], vectors, bar):
+                    fact = chooser.choice.fact(tuple(mentions[i] for i in members.tolist()), value)
+                    yield int(numbers[members[0]]), fact._replace(confidence=chance, source=MODEL)
+
+
+def _identified(document: Document, links: Mapping[Span, Link]) -> Document:
+    """The spans that were given an identifier keep it."""
+    spans, facts = [], list(document.facts)
+    said = Said(facts)
+    for span in document.spans:
+        span = span if isinstance(span, Mention) else Mention(*span)
+        if (link := links.get(span)) and (span.is_guess or not span.identifier) and not said.value(IDENTIFIER, (span,)):
+            span = span.identified(link.identifier)
+            facts.append(Fact(IDENTIFIER, (span,), *link, MODEL))
+        spans.append(span)
+    return evolve(document, spans=spans, facts=facts) if links else document

@@ -1,0 +1,103 @@
+"""Learning attributes, relations and identifiers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import evolve
+
+from alframe.arrays import Bools, Ints
+from alframe.errors import blame
+from alframe.facts.choices import Choice, Items
+from alframe.facts.chooser import Chooser
+from alframe.facts.describing import described
+from alframe.facts.identifiers import Named, names_by_label
+from alframe.facts.model import FactModel
+from alframe.features.matrix import FeatureMatrix
+from alframe.models.tagger import Tagger
+from alframe.tags.labels import Labels
+from alframe.tags.schemes import Scheme
+from alframe.text.corpus import Corpus
+from alframe.text.facts import IDENTIFIER, Fact, Said
+from alframe.text.spans import Spans
+
+if TYPE_CHECKING:
+    from alframe.learning.training import Training
+
+Answers = Mapping[int, Sequence[Fact]]  # by sentence, within which their spans count
+MOST_ITEMS = 100_000  # that one learner is taught
+
+
+def learned_facts(tagger: Tagger, training: "Training") -> FactModel:
+    """A choice is learned once its answers have two values. With one, a model could only repeat it."""
+    answers: Answers = {sentence: facts for sentence, facts in training.facts.items() if training.usable[sentence]}
+    names = names_by_label(_named(training.text, answers), training.sources.named)
+    if not (answers and training.topics):
+        return FactModel((), names)
+    examples = training.examples(tagger).select(np.array(sorted(answers)))
+    answers = within(answers, examples.sentences)
+    spans = with_spans_of(answers, examples.completed(tagger.scores(examples)).spans(), examples.text)
+    choosers, rng = [], np.random.default_rng(training.seed)
+    for choice in Choice.all_of(training.topics):
+        items = choice.items(examples.text, spans)
+        possible = possible_values(choice, items, answers)
+        if possible[possible.sum(axis=1) == 1].any(axis=0).sum() > 1:
+            told = at_most(MOST_ITEMS, (possible != items.allowed).any(axis=1), rng)
+            features = described(items[told], examples.features.vectors)
+            choosers.append(taught(choice, features, labels_of(choice, items[told], possible[told]), tagger, training))
+    return FactModel(tuple(choosers), names)
+
+
+def taught(choice: Choice, features: FeatureMatrix, labels: Labels, tagger: Tagger, training: "Training") -> Chooser:
+    """By a learner of the tagger's kind."""
+    learner = training.new_learner(tagger)
+    with blame("learner", tagger.learner_name):
+        learner.fit(features, labels, np.random.default_rng(training.seed))
+    return Chooser(choice, learner)
+
+
+def within(answers: Answers, sentences: Ints) -> Answers:
+    """The answers about these sentences, numbered as in a corpus of them alone."""
+    kept = np.flatnonzero(np.isin(sentences, list(answers)))
+    return {place: answers[sentence] for place, sentence in zip(kept.tolist(), sentences[kept].tolist(), strict=True)}
+
+
+def with_spans_of(answers: Answers, spans: Spans, text: Corpus) -> Spans:
+    """These spans, and any others that the answers speak of."""
+    places = ((int(text.sentence_offsets[sentence]), fact) for sentence, facts in answers.items() for fact in facts)
+    named = [
+        (at + span[0], at + span[1], span[2]) for at, fact in places if fact.value is not None for span in fact.spans
+    ]
+    return Spans.union([spans, Spans.of(named).only(spans.names)])
+
+
+def possible_values(choice: Choice, items: Items, answers: Answers) -> Bools:
+    """For each item, the values that the answers leave it."""
+    possible, spoken_of = items.allowed.copy(), np.flatnonzero(np.isin(items.sentences, list(answers)))
+    said = {sentence: Said(facts) for sentence, facts in answers.items()}
+    if len(spoken_of):
+        possible[spoken_of] &= [choice.possible(said[sentence], spans) for sentence, spans in items[spoken_of].places()]
+    return possible
+
+
+def labels_of(choice: Choice, items: Items, possible: Bools) -> Labels:
+    """Each item as a token, with the values as its tags. A relation that came after an answer stays possible."""
+    labels = Labels.unknown(Scheme.named("plain", choice.values), len(items))
+    counts = possible.sum(axis=1)
+    is_partial = (counts > 1) & (counts < items.allowed.sum(axis=1))
+    sets, rows = np.unique(possible[is_partial], axis=0, return_inverse=True)
+    labels.codes[counts == 1], labels.codes[is_partial] = possible[counts == 1].argmax(axis=1), len(labels.sets) + rows
+    return evolve(labels, sets=np.vstack([labels.sets, sets]))
+
+
+def at_most(count: int, chosen: Bools, rng: np.random.Generator) -> Ints:
+    """The places of those chosen, or of so many of them, in order."""
+    return np.sort(rng.permutation(np.flatnonzero(chosen))[:count])
+
+
+def _named(text: Corpus, answers: Answers) -> Iterator[Named]:
+    for sentence, facts in answers.items():
+        for fact in facts:
+            if fact.name == IDENTIFIER and isinstance(fact.value, str):
+                start, end, label = fact.head
+                yield Named(label, " ".join(text.tokens(sentence)[start:end]), fact.value)
