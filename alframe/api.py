@@ -6,8 +6,8 @@ from alframe.facts.topics import Topic, topics_of
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.features.rows import Rows
 from alframe.files.reading import read, read_documents
-from alframe.files.streams import Format, InputFile, OutputFile
-from alframe.files.word_lists import read_words
+from alframe.files.streams import Format, InputFile, OutputFile, inert
+from alframe.files.word_lists import read_word_lists, read_words
 from alframe.files.writing import Preview, preview, usual_suffix, write
 from alframe.framework.context import Candidates, Context, Question
 from alframe.framework.costs import Cost, Work
@@ -154,6 +154,7 @@ __all__ = [
     "even_sample",
     "excerpts",
     "hookimpl",
+    "inert",
     "intersect_ranges",
     "is_idle_mark",
     "join_tokens",
@@ -172,6 +173,7 @@ __all__ = [
     "preview",
     "read",
     "read_documents",
+    "read_word_lists",
     "read_words",
     "relations",
     "relies_on_case",

@@ -12,16 +12,11 @@ MAX_POLISH_MINUTES = 1_440
 # A gzip or zip file may unpack to this many bytes, or to this many times its size, whichever is more.
 MAX_UNPACKED_BYTES = 2**27
 MAX_UNPACKED_RATIO = 100
+MAX_XML_ELEMENTS = 3_000_000  # of an XMI file
 
-# Documents.
-MAX_PAGES = 10_000  # of a PDF
-MAX_PAGE_CHARACTERS = 500_000
-MAX_PDF_SECONDS, MAX_PDF_SECONDS_PER_MEGABYTE = 4, 20  # of the processor's time, to read one PDF
-MAX_PDF_MEMORY_BYTES, MAX_PDF_MEMORY_RATIO = 2**29, 10  # and so many times the file's size on top
-MAX_HTML_ELEMENTS = 1_000_000
-# A Word or Excel file may hold this many XML elements in all, or this many for each of its bytes, whichever is more.
-MAX_PACKED_ELEMENTS, MAX_ELEMENTS_PER_BYTE = 1_000_000, 5
-MAX_XML_ELEMENTS = 3_000_000  # in a part of a Word or Excel file that is held whole
+# What reading one document may take: so much processor time and memory, and so much more for each MB of the file.
+DOCUMENT_SECONDS, DOCUMENT_SECONDS_PER_MEGABYTE = 3, 20
+DOCUMENT_MEGABYTES, DOCUMENT_MEGABYTES_PER_MEGABYTE = 250, 100
 
 # The server.
 MAX_REQUEST_TEXTS = 10_000

@@ -50,7 +50,7 @@ _READING = (
     click.option(
         "--checked", is_flag=True, help="Take the files' guesses as answers, since somebody has checked them."
     ),
-    click.option("--skip-bad", is_flag=True, help="Name each file that cannot be read, and go on without it."),
+    click.option("--skip-bad", is_flag=True, help="Go on without the files, and JSON's spans, that cannot be read."),
 )
 
 

@@ -80,7 +80,7 @@ class Filling(NamedTuple):
         return read_guesses(files, documents, task, labels or None, mapping, encoding=encoding, registry=registry)
 
     def change_settings(self, project: "Project") -> Iterator[str]:
-        words = self.guesses.words(self.reading["encoding"])
+        words = self.guesses.words
         with project.changing():
             project.add_labels(self.labels)
             for label, text in self.definitions:

@@ -12,7 +12,8 @@ import alframe
 
 class GivenGuesses(NamedTuple):
     files: Sequence[Path]
-    word_files: Sequence[tuple[str, Path]]
+    word_files: Sequence[Path]
+    words: dict[str, list[str]]
     patterns: dict[str, list[str]]
     mapping: dict[str, str]
 
@@ -22,17 +23,27 @@ class GivenGuesses(NamedTuple):
     @property
     def labels(self) -> list[str]:
         """Those that have a list or a pattern."""
-        return list(dict.fromkeys([*(label for label, _ in self.word_files), *self.patterns]))
+        return list(dict.fromkeys([*self.words, *self.patterns]))
 
     @property
     def paths(self) -> list[Path]:
-        return [*self.files, *(path for _, path in self.word_files)]
+        return [*self.files, *self.word_files]
 
-    def words(self, encoding: str = "utf-8") -> dict[str, list[str]]:
-        words: dict[str, list[str]] = {}
-        for label, path in self.word_files:
-            words.setdefault(label, []).extend(alframe.read_words(path, encoding, label))
-        return words
+
+def _word_lists(files: list[tuple[str, Path]], encoding: str, labels: Sequence[str] | None) -> dict[str, list[str]]:
+    """A file's own labels are spelled as in `labels`. If those are given, its others are counted and left out."""
+    lists: dict[str, list[str]] = {}
+    for label, path in files:
+        found, notes = alframe.read_word_lists(path, encoding, label), alframe.Notes()
+        if "" in found:
+            raise click.UsageError(f"{path} does not give each name a label. Write --words LABEL={path}.")
+        names = alframe.label_names(found, labels or None, {}) | {label: label}
+        for own, entries in found.items():
+            if own in names:
+                lists.setdefault(names[own], []).extend(entries)
+            notes.add(f"entries left out for their label {own!r}", len(entries) * (own not in names))
+        notes.report(path)
+    return lists
 
 
 def pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -65,8 +76,7 @@ _OPTIONS = (
         "word_files",
         multiple=True,
         metavar="LABEL=FILE",
-        callback=pairs,
-        help="A list of a label's names, as text, CSV or Excel. Five are enough to help. May be repeated.",
+        help="A label's names, as text, a table, OBO or spaCy's patterns. A file with labels needs no LABEL=.",
     ),
     click.option(
         "--pattern",
@@ -87,7 +97,7 @@ def guess_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def gathering(
         *arguments: Any,
         guess_files: tuple[Path, ...],
-        word_files: list[tuple[str, str]],
+        word_files: tuple[str, ...],
         patterns: list[tuple[str, str]],
         mapping: dict[str, str],
         **options: Any,
@@ -98,8 +108,11 @@ def guess_options(command: Callable[..., Any]) -> Callable[..., Any]:
         for label, pattern in patterns:
             alframe.compile_pattern(pattern)
             by_label.setdefault(label, []).append(pattern)
-        lists = [(label, Path(path).expanduser()) for label, path in word_files]  # a shell leaves ~ after = alone
-        return command(*arguments, given=GivenGuesses(guess_files, lists, by_label, mapping), **options)
+        named = (value.split("=", 1) if "=" in value else ("", value) for value in word_files)
+        files = [(label.strip(), Path(path).expanduser()) for label, path in named]  # a shell leaves ~ after = alone
+        lists = _word_lists(files, options["encoding"], options.get("labels"))
+        given = GivenGuesses(guess_files, [path for _, path in files], lists, by_label, mapping)
+        return command(*arguments, given=given, **options)
 
     for option in reversed(_OPTIONS):
         gathering = option(gathering)

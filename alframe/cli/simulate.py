@@ -159,7 +159,7 @@ def command(
     for message in registry.failure_messages():
         click.echo(message, err=True)
     options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
-    options["words"] = given.words(options["encoding"])
+    options["words"] = given.words
     datasets = [
         load_dataset(pool, test, registry=registry, **options)
         for pool, test in zip(pools, tests or [None] * len(pools), strict=True)

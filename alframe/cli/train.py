@@ -78,7 +78,7 @@ def command(
         check_output(output, [*sources, *given.paths], registry, kind="model")
         with working("Training"):
             options |= {"guesses": given.files, "mapping": given.mapping, "patterns": given.patterns}
-            words = given.words(options["encoding"])
+            words = given.words
             tagger = alframe.train(sources, words=words, polish=polish and minutes, registry=registry, **options)
     tagger.save(output)
     click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)

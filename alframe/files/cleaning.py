@@ -16,6 +16,8 @@ from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+UNKNOWN_CHARACTER = re.compile("[\ud800-\uf8ff\ufffd]")  # halves, private codes, and what could not be decoded
+UNKNOWN = "characters that could not be decoded, or that only some font knows"
 LABEL_FIELD = re.compile(
     r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)"
     r"|(?-i:PER|PERSON|LOC|LOCATION|ORG|ORGANI[SZ]ATION)",
@@ -32,8 +34,9 @@ OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, a
 
 def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
     """Also applies the options that mean the same for all formats."""
-    if not document.text.isascii() and HALF_CHARACTER.search(document.text):
-        document = _storable(document, file)
+    if not document.text.isascii() and UNKNOWN_CHARACTER.search(document.text):
+        file.notes.add(UNKNOWN, len(UNKNOWN_CHARACTER.findall(document.text)))
+        document = evolve(document, text=HALF_CHARACTER.sub("\ufffd", document.text))
     if _has_doubtful_edges(document):
         document = _trimmed(document, file)
         if document.tokens is None:
@@ -51,12 +54,6 @@ def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
         if value and (_looks_like_labels(value) or (not document.labelled and _names_labels(name))):
             file.notes.add(f"texts whose field {name[:40]!r} looks like labels, but was kept only as a field")
     return document
-
-
-def _storable(document: Document, file: InputFile) -> Document:
-    text, count = HALF_CHARACTER.subn("\ufffd", document.text)
-    file.notes.add("halves of characters replaced by U+FFFD", count)
-    return evolve(document, text=text)
 
 
 def _has_doubtful_edges(document: Document) -> bool:

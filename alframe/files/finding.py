@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,9 +15,9 @@ from attrs import define, evolve
 
 from alframe.errors import AlframeError, blame, choices
 from alframe.files.public import PUBLIC_CORPORA, public_corpus
-from alframe.files.streams import BLOCK, DAMAGE, AnyPath, InputFile, check_unpacked, is_gzip, plain_name, unpack
+from alframe.files.streams import DAMAGE, AnyPath, InputFile, check_unpacked, plain_name
 from alframe.framework.registry import Registry
-from alframe.limits import MAX_NESTING, MAX_UNPACKED_BYTES
+from alframe.limits import MAX_NESTING
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 HIDDEN = (".", "__MACOSX", "~$")  # Office marks an open file with "~$"
@@ -111,13 +111,6 @@ def _as_people_sort(name: str) -> tuple[str, str]:
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), name), name
 
 
-def check_packing(file: InputFile) -> None:
-    """Meets the limit on unpacking in the time that it takes to unpack, rather than to parse."""
-    for _ in islice(unpack(file.path), MAX_UNPACKED_BYTES // BLOCK + 1):
-        if not is_gzip(file.path):
-            break
-
-
 def recognised(file: InputFile, formats: dict[str, Any]) -> str:
     claims = {}
     for name, format in formats.items():
@@ -125,6 +118,8 @@ def recognised(file: InputFile, formats: dict[str, Any]) -> str:
             claims[name] = format.claims(file) if hasattr(format, "claims") else 3 * (file.suffix in format.suffixes)
     most = max(claims.values(), default=0)
     best = [name for name, claim in claims.items() if claim == most > 0]
+    if not best and (kind := file.other_kind):
+        raise file.error(None, f"it is {kind}" + " To read it as prose, add --from text." * file.is_text)
     if not file.is_text and (not best or (most < 3 and not file.head)):
         next(file.chunks(), None)  # which names the line, if it can
         raise file.not_text(None)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import Factory, define, evolve
 
@@ -42,7 +42,7 @@ class LabelSets:
                 _described(own),
             )
 
-    def narrowed(self, documents: list[tuple[str, Document]]) -> Iterator[Document]:
+    def narrowed(self, documents: Iterable[tuple[str, Document]]) -> Iterator[Document]:
         """The documents of each file. One that was labelled for another job speaks only of its own labels."""
         if own := self._own_labels():
             logger.warning(

@@ -12,7 +12,6 @@ from alframe.errors import AlframeError, blame, choices
 from alframe.files.cleaning import cleaned
 from alframe.files.finding import (
     Paths,
-    check_packing,
     distinct_names,
     files_at,
     formats_that,
@@ -26,6 +25,7 @@ from alframe.framework.interfaces import Task
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_LABELS
 from alframe.notes import Notes, logger
+from alframe.spool import Spool
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 
@@ -92,6 +92,7 @@ def read_documents(
         tuple(tag_names),
         id_column=None if id_column is None else str(id_column),
         empty=empty,
+        skip_bad=skip_bad,
     )
     reading = _Reading(formats_that("read", registry, format), settings, format, checked, skip_bad, expect_guesses)
     # Every path is looked at now, so that a slip in the last name does not show only after the first file is done.
@@ -123,7 +124,8 @@ class _Reading:
 
     def documents(self, paths: list[Path], own_labels: bool) -> Iterator[Document]:
         if own_labels:
-            yield from self._sets.narrowed(list(self._with_their_files(paths)))
+            with Spool(self._with_their_files(paths), lambda item: len(item[1].text)) as found:
+                yield from self._sets.narrowed(found)
         else:
             yield from map(itemgetter(1), self._with_their_files(paths))
             self._sets.report_other_jobs()
@@ -170,7 +172,7 @@ class _Reading:
         return found
 
     def _format_of(self, file: InputFile) -> str:
-        check_packing(file)
+        file.check_packing()
         name = self.forced or recognised(file, self.formats)
         with blame("format", name):
             companions = getattr(self.formats[name], "companions", lambda _: ())(file)

@@ -6,10 +6,11 @@ import io
 import sys
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal, Protocol
 
@@ -17,6 +18,7 @@ from attrs import Factory, evolve, frozen
 
 from alframe.disk import replacing
 from alframe.errors import AlframeError
+from alframe.files.kinds import other_kind
 from alframe.framework.interfaces import Task
 from alframe.limits import (
     MAX_BINARY_BYTES,
@@ -44,6 +46,7 @@ class Format(Protocol):
     - `companions(file)`: the other InputFiles that are read together with this one;
     - `prepare(files)`: sees all the InputFiles that it is about to read, if one can change the meaning of another;
     - `read(file)`: the Documents of an InputFile, one at a time;
+    - `tables(file, is_header)`: if it holds tables, each one's InputFile and a function that gives its numbered rows;
     - `write(documents, file)`: to an OutputFile. A note on lost spans starts with "spans left out";
     - `replaces(file)`: whether an InputFile is of the kind that it writes, so that an output may take its place.
     """
@@ -51,6 +54,11 @@ class Format(Protocol):
     # A folder's files with these suffixes are read, and an output with one gets this format. An attribute `writes`
     # can list other suffixes for output, and `usual_suffix` can name the one that suits any number of documents.
     suffixes: Sequence[str]
+
+
+def inert(cell: str) -> str:
+    """A cell's text, with a quote before it if a spreadsheet would run it as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(("\t", "\r")) else cell
 
 
 def plain_name(name: str) -> PurePath:
@@ -64,31 +72,6 @@ def check_unpacked(path: AnyPath, size: int, unpacked: int) -> None:
             f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes and {MAX_UNPACKED_RATIO} times its size, "
             "which is the limit. If you trust it, unpack it first."
         )
-
-
-def _stored_size(path: AnyPath) -> int:
-    return path.stat().st_size if isinstance(path, Path) else path.root.getinfo(path.at).compress_size
-
-
-def is_gzip(path: AnyPath) -> bool:
-    with path.open("rb") as stored:
-        return stored.read(2) == b"\x1f\x8b"
-
-
-def unpack(path: AnyPath) -> Iterator[bytes]:
-    """A file's bytes in blocks, unpacked if it is in gzip or lies in a zip."""
-    size, unpacked = _stored_size(path), 0
-    try:
-        with path.open("rb") as stored:
-            stream: Any = gzip.GzipFile(fileobj=stored) if is_gzip(path) else stored
-            while block := stream.read(BLOCK):
-                unpacked += len(block)
-                check_unpacked(path, min(size, stored.tell()), unpacked)  # by the part read, so as to refuse early
-                yield block
-    except DAMAGE as error:
-        raise AlframeError(f"{path} cannot be unpacked ({error}). Copy or download it again.") from None
-    except OSError as error:
-        raise AlframeError(f"{path}: {error.strerror or error}. Check the file.") from None
 
 
 @frozen(eq=False, slots=False)
@@ -106,6 +89,8 @@ class InputFile:
     id_column: str | None = None
     empty: Empty | None = None  # what a text with no spans means; None to go by the file's own evidence
     sheet: str | None = None  # of a workbook, whose lines are rows
+    skip_bad: bool = False  # whether to go on without a span that is not within its text
+    stored: Path | bytes | None = None  # what to read, if another process could not open `path`
 
     @cached_property
     def suffix(self) -> str:
@@ -115,7 +100,25 @@ class InputFile:
     @cached_property
     def magic(self) -> bytes:
         """The first bytes, for telling formats apart."""
-        return next(unpack(self.path), b"")
+        return next(self.unpacked(), b"")
+
+    @property
+    def other_kind(self) -> str | None:
+        """If it is plainly neither prose nor a list of names, what it is and what to do: "a picture. Run OCR..."."""
+        return other_kind(self.magic, self.suffix, self.is_text)
+
+    @property
+    def size(self) -> int:
+        """The bytes that it takes, packed if it is."""
+        stored = self.path if self.stored is None else self.stored
+        if isinstance(stored, zipfile.Path):
+            return stored.root.getinfo(stored.at).compress_size
+        return stored.stat().st_size if isinstance(stored, Path) else len(stored)
+
+    def portable(self) -> "InputFile":
+        """A copy to send to another process, with notes of its own."""
+        stored = self.path.absolute() if isinstance(self.path, Path) else self.data()
+        return evolve(self, path=Path(str(self.path)), stored=stored, notes=Notes())
 
     @cached_property
     def head(self) -> str:
@@ -161,37 +164,64 @@ class InputFile:
         folder: Any = self.path.parent
         return [evolve(self, path=folder / name, encoding="utf-8") for name in names if (folder / name).is_file()]
 
+    def check_unpacked(self, size: int) -> None:
+        """Refuses the file if what is packed in it comes to more than the limit."""
+        check_unpacked(self.path, self.size, size)
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, Callable[[], None]]]:
+        """The bytes, unpacked, and a function that refuses them once those that were read are over the limit."""
+        stored, size = self.path if self.stored is None else self.stored, self.size
+        try:
+            with io.BytesIO(stored) if isinstance(stored, bytes) else stored.open("rb") as packed:
+                stream: Any = gzip.GzipFile(fileobj=packed) if packed.read(2) == b"\x1f\x8b" else packed
+                packed.seek(0)
+                yield stream, lambda: check_unpacked(self.path, min(size, packed.tell()), stream.tell())
+        except DAMAGE as error:
+            raise AlframeError(f"{self.path} cannot be unpacked ({error}). Copy or download it again.") from None
+        except OSError as error:
+            raise AlframeError(f"{self.path}: {error.strerror or error}. Check the file.") from None
+
+    def unpacked(self) -> Iterator[bytes]:
+        """The bytes in blocks."""
+        with self._opened() as (stream, check):
+            while block := stream.read(BLOCK):
+                check()
+                yield block
+
+    def check_packing(self) -> None:
+        """Meets the limit on unpacking in the time that it takes to unpack, rather than to parse."""
+        deque(islice(self.unpacked(), MAX_UNPACKED_BYTES // BLOCK + 1), 0)
+
     def data(self, limit: int = MAX_BINARY_BYTES) -> bytes:
         """All of the bytes."""
         held = io.BytesIO()
-        for block in unpack(self.path):
-            if held.tell() + len(block) > limit:
+        for block in self.unpacked():
+            if held.tell() + held.write(block) > limit:
                 raise self.over_limit(None, "it", limit, "bytes")
-            held.write(block)
         return held.getvalue()
 
-    def check_unpacked(self, size: int) -> None:
-        """Refuses the file if what is packed in it comes to more than the limit."""
-        check_unpacked(self.path, _stored_size(self.path), size)
-
     def binary(self) -> IO[bytes]:
-        """A stream that can seek, for the caller to close. Only a packed file is held in memory."""
-        is_plain = isinstance(self.path, Path) and not is_gzip(self.path)
-        return self.path.open("rb") if is_plain else io.BytesIO(self.data())
+        """All of the bytes, as a stream that can seek."""
+        return io.BytesIO(self.data())
 
-    def chunks(self) -> Generator[str, None, None]:
+    def chunks(self, whole_lines: bool = False) -> Generator[str, None, None]:
         """The text in pieces, untouched but for a byte-order mark."""
-        decoder, line, first = codecs.getincrementaldecoder(self.encoding)(), 1, True
-        for block in chain(unpack(self.path), [b""]):
+        line, mark = 1, "\ufeff"
+        with self._opened() as (stream, check), io.TextIOWrapper(stream, self.encoding, newline="") as text:
             try:
-                chunk = decoder.decode(block, final=not block)
-            except UnicodeError as error:
-                line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
-                raise self.not_text(line) from None
-            line += chunk.count("\n")
-            if chunk:
-                yield chunk.removeprefix("\ufeff") if first else chunk
-                first = False
+                while chunk := text.read(BLOCK):
+                    line += chunk.count("\n")
+                    rest = text.readline(MAX_LINE_CHARACTERS + 1) if whole_lines else ""
+                    if len(rest) + len(chunk.rpartition("\n")[2]) > MAX_LINE_CHARACTERS:
+                        raise self.over_limit(line, "the line", MAX_LINE_CHARACTERS, "characters")
+                    check()
+                    yield chunk.removeprefix(mark) + rest
+                    line, mark = line + bool(rest), ""
+            except UnicodeError:
+                stream.seek(0)
+                before = stream.read(MAX_UNPACKED_BYTES).decode(self.encoding, "replace").partition("\ufffd")
+                raise self.not_text(before[0].count("\n") + 1 if before[1] else None) from None
 
     def not_text(self, line: int | None) -> AlframeError:
         remedy = "Save it as UTF-8 text, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
@@ -209,19 +239,7 @@ class InputFile:
 
     def blocks(self) -> Iterator[str]:
         """The untouched text, in pieces that end where a line does."""
-        held: list[str] = []
-        size, line = 0, 1
-        for chunk in self.chunks():
-            end = max(chunk.rfind("\n"), chunk.rfind("\r", 0, -1)) + 1
-            if end:
-                yield "".join([*held, chunk[:end]])
-                held, size, line = [], 0, line + chunk.count("\n")
-            held.append(chunk[end:])
-            size += len(chunk) - end
-            if size > MAX_LINE_CHARACTERS:
-                raise self.over_limit(line, "the line", MAX_LINE_CHARACTERS, "characters")
-        if size:
-            yield "".join(held)
+        return self.chunks(whole_lines=True)
 
     def lines(self) -> Iterator[str]:
         """Each line without its end, which may be LF, CRLF or CR."""

@@ -1,147 +1,189 @@
-"""Reads a word list from text, CSV or Excel."""
+"""Reads a dictionary: a list of names, a table, an ontology in OBO, or spaCy's patterns."""
 
-import csv
+import json
 import os
 import re
-import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from alframe.errors import AlframeError
+from alframe.files.finding import formats_that
 from alframe.files.streams import InputFile
+from alframe.framework.registry import Registry
 from alframe.limits import MAX_ENTRY_CHARACTERS, MAX_LISTED_WORDS
 
-NAME_HEADER = re.compile(r"(.*[ _.-])?(name|term|word|entry|entity|text|synonym|alias|phrase)(e?s)?|entries", re.I)
+NAME_HEADER = re.compile(r"(.*[ _.-])?(name|term|word|entry|entity|text|phrase|pattern)s?|entries|pref\w*.?label", re.I)
+SYNONYM_HEADER = re.compile(r"(.*[ _.-])?(synonym|alias|variant|abbreviation|alt\w*.?(?:label|name))(e?s)?", re.I)
 ID_HEADER = re.compile(r"(.*[ _.-])?(id|identifier|code|cui|uri)s?", re.I)
+LABEL_HEADER = re.compile(r"(entity[ _.-]?)?(label|type|category|class|tag)", re.I)
 IDENTIFIER = re.compile(r"\S*\d\S*")
+SENTENCE = re.compile(r"(?:\S+ ){3,}\w{4,}[.!?]|(?:\S+ ){15}.*|[^\t]+\t(?:O|[BI]-\w+)")  # or a word and its tag
+OBO_LINE = re.compile(r'(\w+):\s*(?:"((?:\\.|[^"\\])*)"\s*(\w*)|((?:\\.|[^\\])*?)(?: !.*| \{\w+=.*)?$)')
+PRINTED_LIST = re.compile(r"""^\[(?:['"](.*)['"])?\]$""")
 SAMPLE_ROWS, TITLE_ROWS = 200, 10
-SEPARATORS = "\t;,|"
 Row = tuple[int, list[str]]
 
 
+class _Entry(NamedTuple):
+    line: int
+    name: str
+    identifier: str = ""
+    label: str = ""
+
+
 def read_words(path: str | os.PathLike[str], encoding: str = "utf-8", label: str = "") -> list[str]:
-    """The entries, each followed by a tab and its identifier if it has one. A column may be named for the `label`."""
+    """The entries that `read_word_lists` finds for this label or, with none, for any."""
+    lists = read_word_lists(path, encoding, label)
+    return lists.get(label, []) if label else list(chain.from_iterable(lists.values()))
+
+
+def read_word_lists(path: str | os.PathLike[str], encoding: str = "utf-8", label: str = "") -> dict[str, list[str]]:
+    """Each label's entries, with a tab and the identifier after any that has one. What is left out is logged.
+
+    An entry has this `label`, unless the file has several labels of its own.
+    """
     if not Path(path).is_file():
-        raise AlframeError(f"{path}: there is no such file. Give a word list as text, CSV or Excel.")
-    file = InputFile(Path(path), str(path), encoding=encoding)
-    if file.suffix in (".xlsx", ".xlsm"):
-        rows: Iterable[Row] = _sheet_rows(file)
-    elif not file.is_text:
-        raise file.not_text(None)
-    elif file.suffix in (".csv", ".tsv"):
-        rows = _csv_rows(file)
-    else:
-        rows = enumerate((line.split("\t") for line in file.lines()), 1)
-    entries = list(islice(_entries(file, rows, label), MAX_LISTED_WORDS + 1))
-    if len(entries) > MAX_LISTED_WORDS:
-        raise file.error(None, f"it is over the limit of {MAX_LISTED_WORDS:,} entries. Shorten it.")
-    if not entries:
+        raise AlframeError(f"{path}: there is no such file. Give a word list as text, CSV, Excel or OBO.")
+    file, lists = InputFile(Path(path), str(path), encoding=encoding), defaultdict[str, list[str]](list)
+    for line, name, identifier, own in _entries(file, label):
+        if name := " ".join(name.split()):
+            listed = lists[label if own.casefold() in ("", label.casefold()) else own]
+            listed.append(f"{name}\t{identifier}" if identifier else name)
+            if len(listed[-1]) > MAX_ENTRY_CHARACTERS:
+                raise file.over_limit(line, "the entry", MAX_ENTRY_CHARACTERS, "characters")
+            if len(listed) > MAX_LISTED_WORDS:
+                raise file.over_limit(None, "it", MAX_LISTED_WORDS, "entries")
+    file.notes.report(path)
+    if not (first := next(iter(lists.values()), [])[:SAMPLE_ROWS]):
         raise file.error(None, "it has no entries. Give a name on each line.")
-    return entries
+    if 2 * sum(bool(SENTENCE.fullmatch(entry)) for entry in first) > len(first):
+        raise file.error(None, "it holds sentences, and is no list of names. Give it as a text, without --words.")
+    return {label: lists.popitem()[1]} if label and len(lists) == 1 else dict(lists)
 
 
-def _entries(file: InputFile, table: Iterable[Row], label: str) -> Iterator[str]:
-    rows = ((line, [" ".join(cell.split()) for cell in cells]) for line, cells in table)
-    rows = (row for row in rows if any(row[1]))
+def _entries(file: InputFile, label: str) -> Iterable[_Entry]:
+    kind = file.other_kind or ""
+    if kind.startswith("an OBO"):
+        return _obo(file)
+    if kind.startswith("JSON") and '"pattern"' in file.head:
+        return _patterns(file)
+    for format in formats_that("tables", Registry()).values():
+        if file.suffix in format.suffixes and not (kind and file.is_text):
+            tables = format.tables(file, lambda cells: _columns(cells, label))
+            return chain.from_iterable(_table(sheet, rows(), label, len(tables) == 1) for sheet, rows in tables)
+    if kind:
+        raise file.error(None, f"it is no list of names, but {kind.partition('.')[0]}. Export its names as CSV or OBO.")
+    if not file.is_text:
+        raise file.not_text(None)
+    return _table(file, enumerate((line.split("\t") for line in file.lines()), 1), label, True)
+
+
+def _obo(file: InputFile) -> Iterator[_Entry]:
+    """The name of each term that is not obsolete, and its synonyms, unless they are broader or narrower."""
+    names, fields = list[tuple[int, str]](), {"stanza": ""}
+    for number, line in enumerate(chain(map(str.strip, file.lines()), ["[]"]), 1):
+        if line.startswith("["):
+            is_current = fields["stanza"] in ("[Term]", "[Instance]") and fields.get("is_obsolete") != "true"
+            file.notes.add("obsolete terms left out", fields.get("is_obsolete") == "true")
+            yield from (_Entry(*name, fields.get("id", "")) for name in names if is_current)
+            names, fields = [], {"stanza": line}
+        elif found := OBO_LINE.match(line):
+            fields[found[1]] = re.sub(r"\\(.)", r"\1", found[2] or found[4] or "").strip()
+            if found[1] == "synonym" and found[3] in ("BROAD", "NARROW"):
+                file.notes.add("broader and narrower synonyms left out")
+            elif found[1] in ("name", "synonym", "exact_synonym"):
+                names.append((number, fields[found[1]]))
+
+
+def _patterns(file: InputFile) -> Iterator[_Entry]:
+    """Those of spaCy's entity ruler that are plain words."""
+    is_list = file.head.lstrip().startswith("[")
+    for number, line in enumerate([file.text()] if is_list else file.lines(), 1):
+        try:
+            for record in json.loads(line if is_list else f"[{line}]"):
+                words = [record["pattern"]] if isinstance(record["pattern"], str) else map(_word, record["pattern"])
+                if None in (words := list(words)):
+                    file.notes.add("patterns left out because they are more than words (see --pattern)")
+                else:
+                    yield _Entry(number, " ".join(words), str(record.get("id") or ""), str(record["label"]))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise file.error(number, 'this is no pattern. Write one as {"label": "X", "pattern": "Mira"}.') from None
+
+
+def _word(token: dict[str, Any]) -> Any:
+    key, value = next(iter(token.items()), ("", None))
+    return value if len(token) == 1 and key.upper() in ("LOWER", "ORTH", "TEXT") and isinstance(value, str) else None
+
+
+def _table(file: InputFile, table: Iterable[Row], label: str, is_alone: bool) -> Iterator[_Entry]:
+    rows = (row for line, cells in table if any((row := (line, [cell.strip() for cell in cells]))[1]))
     head = list(islice(rows, SAMPLE_ROWS))
-    if not head:
+    tops = [at for at, (_, cells) in enumerate(head[:TITLE_ROWS]) if sum(map(bool, cells)) > 1] + [0] * bool(head)
+    top = next((at for at in tops if _columns(head[at][1], label)), -1)
+    if not head or (top < 0 and not is_alone):
+        file.notes.add("sheets left out because no column is headed 'name'", bool(head))
         return
-    skipped, names, identifier = _header(head, label) or _unnamed_columns(file, head)
-    width = max(len(cells) for _, cells in head[max(skipped - 1, 0) : skipped or None])
-    for line, cells in chain(head[skipped:], rows):
-        if any(cells[width:]):
-            raise file.error(
-                line, "the row has more cells than the first. Put quotes around a name that holds a comma."
-            )
-        cells += [""] * (width - len(cells))
-        ending = f"\t{cells[identifier]}" if identifier is not None and cells[identifier] else ""
-        for name in filter(None, [cells[column] for column in names]):
-            if len(name) + len(ending) > MAX_ENTRY_CHARACTERS:
-                cause = f"the entry is over the limit of {MAX_ENTRY_CHARACTERS:,} characters"
-                raise file.error(line, f"{cause}. Give each name a line of its own.")
-            yield name + ending
+    header = head[top][1] if top >= 0 else [""] * max(len(cells) for _, cells in head)
+    names = _columns(header, label)
+    identifier = next((at for at, cell in enumerate(header) if ID_HEADER.fullmatch(cell)), -1)
+    if top < 0:
+        names, identifier = _unnamed_columns(file, head)
+    body = [*head[top + 1 :], *rows]
+    for line, cells in body:
+        if any(cells[len(header) :]):
+            raise file.error(line, "the row has more cells than the first. Put quotes around a name with a comma.")
+        cells += [""] * (len(header) + 1 - len(cells))  # so that column -1 is empty
+    typed = (at for at, cell in enumerate(header) if LABEL_HEADER.fullmatch(cell) and at not in names)
+    labels = next((at for at in typed if _holds_labels(header[at], {cells[at] for _, cells in body}, label)), -1)
+    marks = {at: _between(header[at], [cells[at] for _, cells in body]) for at in names}
+    for line, cells in body:
+        for at, mark in marks.items():
+            listed = re.split(mark, PRINTED_LIST.sub(r"\1", cells[at])) if mark else [cells[at]]
+            yield from (_Entry(line, name, cells[identifier], cells[labels]) for name in listed)
 
 
-def _header(head: list[Row], label: str) -> tuple[int, list[int], int | None] | None:
-    """How many rows come before the entries, the columns with names, and the one with identifiers."""
-    for place, (_, cells) in enumerate(head[:TITLE_ROWS]):
-        is_alone = sum(map(bool, cells)) == 1
-        if is_alone and place:
-            continue
-        names = [
-            column
-            for column, cell in enumerate(cells)
-            if cell.casefold() in (label.casefold(), f"{label.casefold()}s")
-            or ((match := NAME_HEADER.fullmatch(cell)) and not (is_alone and _is_other(match[1], label)))
-        ]
-        if names := [column for column in names if cells[column]]:
-            identifiers = (column for column, cell in enumerate(cells) if ID_HEADER.fullmatch(cell))
-            return place + 1, names, next(identifiers, None)
-    return None
+def _columns(header: list[str], label: str) -> list[int]:
+    """Those that this row heads as names. A lone cell such as "Microsoft Word" is an entry, unlike "Drug name"."""
+    cells, own = [cell.strip().casefold() for cell in header], label.casefold()
+    is_alone = sum(map(bool, cells)) == 1
+    names = [
+        at
+        for at, cell in enumerate(cells)
+        if (own and cell in (own, f"{own}s"))
+        or ((found := NAME_HEADER.fullmatch(cell)) and not (is_alone and found[1] and found[1][:-1] != own))
+    ]
+    names = names or [at for at, cell in enumerate(cells) if cell == "label"]  # as ontologies call a name
+    return sorted({*names, *(at for at, cell in enumerate(cells) if SYNONYM_HEADER.fullmatch(cell))})
 
 
-def _is_other(prefix: str | None, label: str) -> bool:
-    """Whether a lone cell such as "Microsoft Word" is an entry, unlike "Drug name"."""
-    return prefix is not None and prefix[:-1].casefold() != label.casefold()
+def _holds_labels(heading: str, values: set[str], label: str) -> bool:
+    """A column such as "type" may mean something else, unless it has the label that was asked for."""
+    return heading.casefold() == "label" or not label or label.casefold() in map(str.casefold, values)
 
 
-def _unnamed_columns(file: InputFile, head: list[Row]) -> tuple[int, list[int], int | None]:
-    columns: dict[int, list[str]] = {}
-    for _, cells in head:
-        for column, cell in enumerate(cells):
-            if cell:
-                columns.setdefault(column, []).append(cell)
+def _between(heading: str, cells: list[str]) -> str:
+    """What parts the names in this column's cells. A comma may belong to a name, so it is the last resort."""
+    if not (found := SYNONYM_HEADER.fullmatch(heading)) and not heading.lower().endswith("names"):
+        return r"\|" * bool(heading)
+    marks = r"""[|;\n]|['"], ?['"]"""
+    return marks if (found and not found[3]) or any(re.search(marks, cell) for cell in cells) else r",(?![\d'])"
+
+
+def _unnamed_columns(file: InputFile, head: list[Row]) -> tuple[list[int], int]:
+    columns = defaultdict(list)
+    for column, cell in (one for _, cells in head for one in enumerate(cells) if one[1]):
+        columns[column].append(cell)
     identifiers = [column for column in sorted(columns) if all(map(IDENTIFIER.fullmatch, columns[column]))]
     if len(columns) == 1:
-        return 0, [*columns], None
-    if len(columns) == 2 and (identifiers or file.suffix not in (".csv", ".xlsx", ".xlsm")):
+        return [*columns], -1
+    if len(columns) == 2 and (identifiers or not (file.suffix == ".csv" or file.sheet)):
         identifier = identifiers[-1] if identifiers else max(columns)
-        return 0, [*columns.keys() - {identifier}], identifier
+        return [*columns.keys() - {identifier}], identifier
     raise file.error(
         next((line for line, cells in head if sum(map(bool, cells)) > 1), None),
         "there are several columns, and none is headed 'name'. Head the entries with 'name' and any identifiers with "
         "'id', or save the list as .txt with an entry on each line.",
     )
-
-
-def _csv_rows(file: InputFile) -> Iterator[Row]:
-    lines = [line for line in file.head_lines[:SAMPLE_ROWS] if line.strip()]
-    stated = re.fullmatch(r'"?sep=(.)"?', lines[0]) if lines else None  # as Excel reads it
-    usual = "\t" if file.suffix == ".tsv" else ","
-    separator = stated[1] if stated else max(usual + SEPARATORS, key=lambda mark: _share(lines, mark, usual))
-    rows = csv.reader((f"{line}\n" for line in file.lines()), delimiter=separator, strict=True, skipinitialspace=True)
-    try:
-        yield from ((rows.line_num, cells) for cells in islice(rows, bool(stated), None))
-    except csv.Error as error:
-        raise file.error(rows.line_num, f"it is not valid CSV ({error}). Check that each quote is closed.") from None
-
-
-def _share(lines: list[str], mark: str, usual: str) -> float:
-    """The share of lines that hold the mark. The usual one wins unless another is in most of them."""
-    return max(sum(mark in line for line in lines) / max(len(lines), 1), 0.5 * (mark == usual))
-
-
-def _sheet_rows(file: InputFile) -> list[Row]:
-    import openpyxl
-
-    try:
-        with file.binary() as stream:
-            file.check_unpacked(sum(member.file_size for member in zipfile.ZipFile(stream).infolist()))
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            tables = [_cells(sheet) for sheet in sheets]
-    except AlframeError:
-        raise
-    except Exception as error:  # openpyxl has many ways to say so
-        raise file.error(None, f"it cannot be read as a workbook ({error!r:.100}). Save it again from Excel.") from None
-    if len(filled := [table for table in tables if table]) > 1:
-        raise file.error(None, f"it has {len(filled)} sheets with cells in them. Save the list's sheet by itself.")
-    return filled[0] if filled else []
-
-
-def _cells(sheet: Any) -> list[Row]:
-    sheet.reset_dimensions()  # some writers state them wrongly
-    rows = enumerate(sheet.iter_rows(values_only=True), 1)
-    return [(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in rows if any(cells)]

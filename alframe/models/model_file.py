@@ -12,7 +12,7 @@ import numpy as np
 
 from alframe.arrays import Arrays
 from alframe.errors import AlframeError
-from alframe.files.streams import OutputFile, unpack
+from alframe.files.streams import InputFile, OutputFile
 from alframe.limits import MAX_MODEL_BYTES
 
 KIND, VERSION = "alframe model", 3
@@ -89,7 +89,7 @@ def _contents(place: Place, name: str) -> io.BytesIO:
     if not isinstance(place, str | os.PathLike):
         blocks = iter(lambda: place.read(2**20), b"")
     elif Path(place).is_file():
-        blocks = unpack(Path(place))
+        blocks = InputFile(Path(place), name).unpacked()
     else:
         raise AlframeError(f"{name}: there is no such model file. Make one with `alframe train`.")
     packed = io.BytesIO(next(blocks, b""))

@@ -14,7 +14,7 @@ ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 # Marks that only part words. A sign, as in CD4- or -5, is none, and nor is a mark between two numbers.
 IDLE = (
-    r"(?<=[\p{L}\p{M}] ?)\.|,(?=\s*(?i:inc|ltd|llc|llp|jr|sr)\b)"
+    r"(?<=[\p{L}\p{M}])\.|(?<=[\p{L}\p{M}] )\.(?!\S)|,(?=\s*(?i:inc|ltd|llc|llp|jr|sr)\b)"
     r"|(?!(?<=\d\s*).\s*\d)(?:(?<=\w\.?)[\p{Pd}−](?=\w|\r?\n)|(?<=\w\s+)[\p{Pd}−](?=\s+\w))"
 )
 PART = rf"{LETTER}[{LETTER}\p{{Cf}}]*(?<!\p{{Cf}})|[\p{{N}}--[{RAISED}]]+|[^\s\p{{Cf}}]\p{{M}}*"

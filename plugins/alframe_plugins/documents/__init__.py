@@ -3,6 +3,9 @@
 from alframe import Register, hookimpl
 from alframe_plugins.documents.citations import PubMedXml, Ris
 from alframe_plugins.documents.excel import Excel
+from alframe_plugins.documents.jats import Jats
+from alframe_plugins.documents.mail import Mail
+from alframe_plugins.documents.office import Office
 from alframe_plugins.documents.parquet import Parquet
 from alframe_plugins.documents.pdf import Pdf
 from alframe_plugins.documents.web_page import WebPage
@@ -11,10 +14,13 @@ from alframe_plugins.documents.word import Word
 FORMATS = {
     "docx": Word,
     "pdf": Pdf,
+    "office": Office,
     "html": WebPage,
+    "email": Mail,
     "xlsx": Excel,
     "parquet": Parquet,
     "pubmed-xml": PubMedXml,
+    "jats": Jats,
     "ris": Ris,
 }
 

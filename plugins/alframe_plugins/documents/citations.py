@@ -6,8 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from alframe import Document, InputFile
-from alframe_plugins.documents.damage import parsing
-from alframe_plugins.documents.prose import BREAK, check_length
+from alframe_plugins.documents.budget import BREAK, Budgeted
 from alframe_plugins.formats.xml_files import elements
 
 RIS_START = re.compile(r"^[ \t]*TY\s{1,2}-", re.MULTILINE)
@@ -23,21 +22,20 @@ PUBMED_FIELDS = {
 }
 
 
-class Ris:
+class Ris(Budgeted):
     """RIS, from Zotero, EndNote, Scopus and others: each record's title and abstract."""
 
-    suffixes = (".ris", ".txt")
+    suffixes, kind = (".ris", ".txt"), "RIS"
 
     def claims(self, file: InputFile) -> int:
         return 4 * (file.suffix == ".ris" or bool(RIS_START.search(file.head[:500]) and "\nER " in file.head))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
+    def parse(self, file: InputFile) -> Iterator[Document]:
         from rispy import RisParser
 
         parser = RisParser(enforce_list_tags=False)  # or else a second AB would be dropped
         for number, lines in enumerate(_ris_records(file), 1):
-            with parsing(file, "RIS"):
-                [record] = parser.parse_lines(iter(lines))
+            [record] = parser.parse_lines(iter(lines))
             record |= record.pop("unknown_tag", {})
             title, abstract = _taken(record, RIS_TITLES), _taken(record, RIS_ABSTRACTS)
             name = next((record[key] for key in RIS_IDS if record.get(key)), f"{file.name}-{number}")
@@ -47,13 +45,11 @@ class Ris:
 def _ris_records(file: InputFile) -> Iterator[list[str]]:
     """Each record, with a line for each field. One whose `ER` is missing ends where the next begins."""
     fields: list[list[str]] = []
-    size = 0
     for number, line in enumerate(file.lines(), 1):
         field = RIS_FIELD.fullmatch(line.removeprefix("\ufeff").rstrip())
         if field and field[1] in ("TY", "ER") and fields:
-            yield _ris_lines(fields)
-            fields, size = [], 0
-        check_length(file, size := size + len(line) + 50 * bool(fields))
+            yield [*map(" ".join, fields), "ER  - "]
+            fields = []
         if field and field[1] != "ER":
             if not fields and field[1] != "TY":
                 raise file.error(number, "this field is outside any record. A record starts with 'TY  - JOUR' or such.")
@@ -61,11 +57,8 @@ def _ris_records(file: InputFile) -> Iterator[list[str]]:
         elif fields and line.strip():
             fields[-1].append(line.strip())
     if fields:
-        yield _ris_lines(fields)
-
-
-def _ris_lines(fields: list[list[str]]) -> list[str]:
-    return [*map(" ".join, fields), "ER  - "]
+        file.notes.add("records with no end (ER), which may have been cut off")
+        yield [*map(" ".join, fields), "ER  - "]
 
 
 def _taken(record: dict[str, Any], names: tuple[str, ...]) -> list[str]:
@@ -74,15 +67,15 @@ def _taken(record: dict[str, Any], names: tuple[str, ...]) -> list[str]:
     return [value] if isinstance(value, str) else value
 
 
-class PubMedXml:
+class PubMedXml(Budgeted):
     """PubMed's XML: each article's title and abstract."""
 
-    suffixes = (".xml",)
+    suffixes, kind = (".xml",), "PubMed's XML"
 
     def claims(self, file: InputFile) -> int:
         return 5 * (file.head.lstrip().startswith("<") and bool(PUBMED_START.search(file.head[:2000])))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
+    def parse(self, file: InputFile) -> Iterator[Document]:
         for _, article in elements(file, ("PubmedArticle", "PubmedBookArticle")):
             titles = (_text(article.find(f".//{name}")) for name in ("ArticleTitle", "VernacularTitle", "BookTitle"))
             sections = [(part.get("Label"), _text(part)) for part in article.iterfind(".//Abstract/AbstractText")]

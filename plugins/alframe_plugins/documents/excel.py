@@ -1,130 +1,116 @@
-"""Excel workbooks, read as tables."""
+"""Workbooks, read as tables."""
 
 import datetime
-import io
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import evolve
 
 from alframe import AlframeError, Document, InputFile, OutputFile
-from alframe.limits import MAX_COLUMNS
-from alframe_plugins.documents.damage import damaged, locked, parsing
-from alframe_plugins.documents.office import COMPOUND, ZIP, check_package, check_unlocked
-from alframe_plugins.documents.workbook import ROWS, is_report, write_workbook
-from alframe_plugins.formats.rows import TITLE_ROWS, has_text, row_documents
+from alframe_plugins.documents.budget import LOCKED, within_budget
+from alframe_plugins.documents.packages import Package
+from alframe_plugins.documents.workbook import is_report, write_workbook
+from alframe_plugins.formats.rows import TITLE_ROWS, Rows, find_header, row_documents
 
-KIND = "an Excel workbook"
-OTHER_SUFFIXES = (".ods", ".xlsb")  # known, so that they get advice and are not passed over in a folder
-ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")  # how Excel stores a control character, such as a carriage return
-Rows = Iterator[tuple[int, list[str]]]
-
-
-class Sheet(NamedTuple):
-    name: str
-    rows: Callable[[], Rows]  # those that are not empty, each with its number
+# The formats that change what a number says: those such as 00000 and 000-00, and percentages.
+PADDED, PERCENT = re.compile(r'(?=.*00)(?:0|\\.|"[^"]*"|[-/() ])+'), re.compile(r"0(?:\.(0+))?%")
+BUILT_IN = {"9": "0%", "10": "0.00%"}
 
 
 class Excel:
-    """Excel. Reading takes each row's text; writing gives sheets of mentions, documents and entities."""
+    """Excel and OpenDocument. Reading takes each row's text; writing gives mentions, documents and entities."""
 
-    suffixes = (".xlsx", ".xlsm", ".xls", *OTHER_SUFFIXES)
+    suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
     writes = (".xlsx",)
     holds = ("attributes", "relations")
 
     def claims(self, file: InputFile) -> int:
         return 5 * (file.suffix in self.suffixes)
 
+    def tables(self, file: InputFile, is_header: Callable[[list[str]], object] = bool) -> list[tuple[InputFile, Rows]]:
+        sheets = within_budget(_sheets, file, "a workbook")
+        return [(evolve(file, sheet=name), rows.__iter__) for name, rows in sheets]
+
     def read(self, file: InputFile) -> Iterator[Document]:
         """A document for each row of each sheet that has a column of text."""
-        tops = ((sheet, [cells for _, cells in islice(sheet.rows(), TITLE_ROWS)]) for sheet in _sheets(file))
-        found = [(sheet, top) for sheet, top in tops if top]
-        chosen = [sheet for sheet, top in found if has_text(file, top)]
+        found = [(sheet, rows) for sheet, rows in self.tables(file) if any(rows())]
+        chosen = [one for one in found if find_header(file, [cells for _, cells in islice(one[1](), TITLE_ROWS)]).texts]
         file.notes.add("sheets left out because they have no column of text", len(found) - len(chosen) if chosen else 0)
-        for sheet in chosen or [sheet for sheet, _ in found[:1]]:  # with none, the first one's error names its columns
-            for document in row_documents(evolve(file, sheet=sheet.name), sheet.rows):
-                yield evolve(document, meta=document.meta | {"sheet": sheet.name}) if len(chosen) > 1 else document
+        for sheet, rows in chosen or found[:1]:  # with none, the first one's error names its columns
+            for document in row_documents(sheet, rows):
+                yield evolve(document, meta=document.meta | {"sheet": sheet.sheet}) if len(chosen) > 1 else document
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         write_workbook(documents, file)
 
     def replaces(self, file: InputFile) -> bool:
         try:
-            return is_report([sheet.name for sheet in _sheets(file)])
+            return is_report([sheet.sheet or "" for sheet, _ in self.tables(file)])
         except AlframeError:
             return False
 
 
-def _sheets(file: InputFile) -> list[Sheet]:
-    """Those that are not hidden. A formula gives the value that Excel last showed."""
-    content = file.data()
-    with parsing(file, KIND):
-        check_unlocked(file, content)
-        if file.suffix in OTHER_SUFFIXES:
-            raise file.error(None, "alframe reads Excel's .xlsx and .xls formats. Open it, and save it as .xlsx.")
-        if not content.startswith((ZIP, COMPOUND)):
-            raise damaged(file, KIND, "it does not start like one")
-        found = list(_xlsx(file, content) if content.startswith(ZIP) else _xls(file, content))
-    file.notes.add("hidden sheets left out", sum(not is_shown for _, is_shown, _ in found))
-    return [Sheet(name, partial(_rows, file, values)) for name, is_shown, values in found if is_shown]
+def _sheets(file: InputFile) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+    """Each that is not hidden, with the rows that are not empty. A formula gives the value that was last shown."""
+    import python_calamine as calamine
 
-
-def _xlsx(file: InputFile, content: bytes) -> Iterator[tuple[str, bool, Callable[[], Iterable[Any]]]]:
-    from openpyxl import load_workbook
-
-    check_package(file, content, streamed="xl/worksheets/sheet")
-    with warnings.catch_warnings(action="ignore"):  # about styles and other things that are not text
-        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # other programs write wrong ones, and rows would be lost
-        yield sheet.title, sheet.sheet_state == "visible", partial(sheet.iter_rows, values_only=True)
-
-
-def _xls(file: InputFile, content: bytes) -> Iterator[tuple[str, bool, Callable[[], Iterable[Any]]]]:
-    import xlrd
-
-    def value(cell: Any) -> object:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return {xlrd.XL_CELL_BOOLEAN: bool(cell.value), xlrd.XL_CELL_ERROR: None}.get(cell.ctype, cell.value)
-
-    def values(sheet: Any) -> Iterator[list[object]]:
-        return ([value(cell) for cell in row] for row in sheet.get_rows())
-
+    package = Package(file) if file.magic.startswith(b"PK") else None
     try:
-        book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
-    except xlrd.XLRDError as error:
-        raise locked(file) if "encrypted" in str(error) else error from None
-    for sheet in book.sheets():
-        yield sheet.name, not sheet.visibility, partial(values, sheet)
+        book = calamine.CalamineWorkbook.from_filelike(file.binary())
+    except calamine.PasswordError:
+        raise file.error(None, LOCKED) from None
+    formats = dict(_number_formats(package)) if package and "xl/workbook.xml" in package.NameToInfo else {}
+    for about in book.sheets_metadata:
+        if about.visible != calamine.SheetVisibleEnum.Visible:
+            file.notes.add("hidden sheets left out")
+            continue
+        can_merge = not (package and "mimetype" in package.NameToInfo)  # calamine has no merges for OpenDocument
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=can_merge)
+        rows = [list(map(_shown, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+        for row, column, text in formats.get(about.name, ()):
+            rows[row][column] = text
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges if can_merge else ():
+            for cells in filter(any, rows[top + 1 : bottom + 1]):
+                cells[column : column + 1] = rows[top][column : column + 1]
+        yield about.name, [(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
 
 
-def _rows(file: InputFile, values: Callable[[], Iterable[Any]]) -> Rows:
-    size = 0
-    with parsing(file, KIND):
-        for number, row in enumerate(values(), 1):
-            cells = [] if row.count(None) == len(row) else [_shown(value) for value in row[:MAX_COLUMNS]]
-            file.check_unpacked(size := size + len(row) + sum(map(len, cells)))  # many cells can share one long text
-            if number > ROWS:
-                raise damaged(file, KIND, f"a sheet has over {ROWS:,} rows")
-            if cells:
-                if row[MAX_COLUMNS:].count(None) < len(row) - MAX_COLUMNS:
-                    raise file.error(None, f"row {number} is over the limit of {MAX_COLUMNS:,} columns. Delete some.")
-                yield number, cells
-
-
-def _shown(value: object) -> str:
+def _shown(value: Any) -> str:
     """A cell as a CSV file would hold it."""
     if isinstance(value, str):
-        return ESCAPE.sub(lambda found: chr(int(found[1], 16)), value) if "_x" in value else value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
+        return value
+    if isinstance(value, bool | float):
+        return str(value).upper() if isinstance(value, bool) else f"{value:.15g}"
+    is_day = isinstance(value, datetime.datetime) and value.time() == datetime.time()
+    return str(value.date() if is_day else getattr(value, "value", value))  # an error, such as #N/A, has a `value`
+
+
+def _number_formats(package: Package) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
+    """For each sheet, the row, column and text of the numbers in such a format. calamine gives only their values."""
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
+    related = package.related("xl/workbook.xml")
+    styles = package.xml(dict(related.values()).get("styles", "xl/workbook.xml"))
+    codes = BUILT_IN | {one.get("numFmtId"): one.get("formatCode") for one in styles.iter("{*}numFmt")}
+    used = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*"))
+    wanted = {str(at): code for at, code in enumerate(used) if PADDED.fullmatch(code) or PERCENT.fullmatch(code)}
+    for sheet in package.xml("xl/workbook.xml").iter("{*}sheet") if wanted else ():
+        part = related[next(value for key, value in sheet.items() if key.endswith("}id"))][1]
+        found = []
+        for cell in package.elements(part, "{*}c"):
+            if cell.get("s") in wanted and cell.get("t", "n") == "n" and cell.get("r") and cell.findtext("{*}v"):
+                text = _formatted(float(cell.findtext("{*}v")), wanted[cell.get("s")])
+                found.append((*xl_cell_to_rowcol(cell.get("r")), text))
+        yield sheet.get("name"), found
+
+
+def _formatted(number: float, code: str) -> str:
+    if percent := PERCENT.fullmatch(code):
+        return f"{number:.{len(percent[1] or '')}%}"
+    pieces = re.findall(r'\\.|"[^"]*"|.', code)
+    digits = f"{number:0{pieces.count('0')}.0f}"
+    first = len(digits) - pieces.count("0") + 1  # the first place takes the digits that have none
+    places = iter([digits[:first], *digits[first:]])
+    return "".join(next(places) if piece == "0" else piece.removeprefix("\\").strip('"') for piece in pieces)

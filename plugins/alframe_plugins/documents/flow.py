@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import cache
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 import regex
 
+from alframe_plugins.documents.budget import BREAK
 from alframe_plugins.documents.layout import Piece
-from alframe_plugins.documents.prose import BREAK
 
 WORD = re.compile(r"\w+(?:-\w+)*")
 SHORTEST_HALF = 4  # shorter words are often syllables, as in "in-formation"
@@ -18,6 +19,7 @@ NEAR = 3  # lines
 BULLETS = tuple("•◦▪‣●■\uf0b7")
 ITEM = re.compile(r"(?:[-–*]|\(?\d{1,2}[.)]|\[\d{1,3}\])\s")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\u30fc\uff00-\uff65]")
+CONJUNCTIONS = ("and", "or", "und", "oder", "bzw", "sowie", "och", "og", "ja")  # as in "pre- and post-war"
 STOPS = (".", "!", "?", ":", "。")
 
 
@@ -61,9 +63,13 @@ def _ended(line: _Line, following: Piece, known: Counter[str]) -> str:
     if _ends_paragraph(line, following):
         return text + BREAK
     if text.endswith("-") and text[-2:-1].isalnum() and (second := WORD.match(after)):
+        if second[0] in CONJUNCTIONS and not known[WORD.findall(text)[-1].lower() + second[0]]:
+            return text + " "
         first = WORD.findall(text)[-1]
         is_broken = first[-1].isalpha() and after[0].islower() and not first.isupper()
         return text[:-1] if is_broken and not _is_compound(first.lower(), second[0].lower(), known) else text
+    if text.endswith(("–", "—", "/")) and text[-2:-1].isalnum():
+        return text
     return text if UNSPACED.match(text[-1]) and UNSPACED.match(after) else text + " "
 
 
@@ -86,5 +92,16 @@ def _is_compound(before: str, after: str, known: Counter[str]) -> bool:
     first, second = before.rpartition("-")[2], after.partition("-")[0]
     if known[first + second]:
         return False
-    are_words = all(len(half) >= SHORTEST_HALF and known[half] > 1 for half in (first, second))  # once is here
-    return are_words or "-" in before + after or bool(known[f"{first}-{second}"])
+    if "-" in before + after or known[f"{first}-{second}"]:
+        return True
+    is_english = 50 * known["the"] > known.total()
+    if min(len(first), len(second)) < SHORTEST_HALF or (is_english and first + second in _english()):
+        return False
+    return (known[first] > 1 and known[second] > 1) or (is_english and first in _english())  # once is here
+
+
+@cache
+def _english() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary

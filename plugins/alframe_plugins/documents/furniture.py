@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from alframe_plugins.documents.layout import Piece
+from alframe_plugins.documents.layout import COLUMN, Piece
 
 MARGIN = 0.2  # of the page's height, at its head and foot
 MOST_ROWS = 3
@@ -34,6 +34,21 @@ def without_furniture(pages: list[list[Piece]]) -> list[list[Piece]]:
         rows = {_row(piece) for piece in margin if is_furniture(piece, number)}  # and what stands beside it
         kept.append([piece for piece in page if piece not in margin or _row(piece) not in rows])
     return kept
+
+
+def without_line_numbers(page: list[Piece]) -> list[Piece]:
+    """Line numbers stand beside a page of prose, outside its edges, and count up in even steps."""
+    prose = [piece for piece in page if piece.width > COLUMN * piece.height]
+    if len(prose) < MOST_ROWS or sum(not piece.text.isdecimal() for piece in page) > 2 * len(prose):  # as in a table
+        return page
+    left, right = sorted(piece.left for piece in prose), sorted(piece.right for piece in prose)
+    numbers = sorted((piece for piece in page if NUMBER.fullmatch(piece.text)), key=lambda piece: piece.top)
+    stray = len(prose) // 10  # lines that may reach into the margin, such as a running head
+    for side in [one for one in numbers if one.right < left[stray]], [n for n in numbers if n.left > right[-1 - stray]]:
+        steps = [int(below.text) - int(above.text) for above, below in pairwise(side)]
+        if len(steps) > 1 and max(steps.count(1), steps.count(5)) > 0.75 * len(steps):
+            page = [piece for piece in page if piece not in side]
+    return page
 
 
 def _in_margins(page: list[Piece]) -> Iterator[Piece]:

@@ -1,47 +1,103 @@
-"""What Word and Excel files share: a zip of XML parts or, if old or locked, Microsoft's compound file."""
+"""PowerPoint, OpenDocument, RTF and EPUB, by the library anydoc. Only its parser is called, which sends nothing."""
 
 import io
+import re
 import zipfile
-from typing import IO
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from alframe import InputFile
-from alframe.limits import MAX_ELEMENTS_PER_BYTE, MAX_PACKED_ELEMENTS, MAX_XML_ELEMENTS
-from alframe_plugins.documents.damage import locked
+from alframe import Document, InputFile, Notes
+from alframe_plugins.documents.budget import LOCKED, Budgeted, prose
+from alframe_plugins.documents.packages import PRIVATE_SYMBOLS, SYMBOLS, Package
+from alframe_plugins.documents.word import PICTURES, numeral
 
-ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a locked file's zip
-BLOCK = 2**20
-
-
-def check_unlocked(file: InputFile, content: bytes) -> None:
-    if content.startswith(COMPOUND) and ENCRYPTED in content:
-        raise locked(file)
-
-
-def check_package(file: InputFile, content: bytes, streamed: str | None = None) -> None:
-    """Refuse a bomb before any parser sees it. Parts whose names start with `streamed` are never held whole."""
-    left = max(MAX_PACKED_ELEMENTS, MAX_ELEMENTS_PER_BYTE * len(content))
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        file.check_unpacked(sum(part.file_size for part in package.infolist()))
-        for part in package.infolist():
-            most = left if streamed and part.filename.startswith(streamed) else min(left, MAX_XML_ELEMENTS)
-            with package.open(part) as stream:
-                count = _elements(file, stream, most) if not part.filename.endswith(".svg") else 0
-            if count > most:
-                limit = f"{MAX_XML_ELEMENTS:,} in a part" if most < left else f"{MAX_ELEMENTS_PER_BYTE} for each byte"
-                raise file.error(None, f"its XML elements are over the limit of {limit}. Split it.")
-            left -= count
+RTF = b"{\\rtf"
+TEXT_PARTS = re.compile(r"content\.xml|ppt/(?:slides|notesSlides)/[^/]+\.xml")
+RTF_SYMBOL_FONT = re.compile(rb"(\\f\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\})* ?Symbol[;{]")
+RTF_SYMBOL_FIELD = re.compile(rb'\{\\field\s*\{\\\*\\fldinst[^"]{0,200}?SYMBOL (\d+) [^"]{0,20}"Symbol"')
+RTF_TOKEN = re.compile(rb"(\\u-?\d+ ?(?:\\'..|[^\\{}])?|\\[a-z]+-?\d* ?)|\\'(..)|\\.|.", re.DOTALL)
 
 
-def _elements(file: InputFile, stream: IO[bytes], most: int) -> int:
-    """How many a part has, counted no further than just past `most`. One that is not XML has none."""
-    block, count = stream.read(BLOCK), 0
-    start = block.replace(b"\0", b"")  # it may be in UTF-16
-    if not start.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
-        return 0
-    if b"<!ENTITY" in start:
-        raise file.error(None, "it defines XML entities, which Office never does. Save it again in Office.")
-    while block and count <= most:
-        count += block.count(b"<") - block.count(b"</")
-        block = stream.read(BLOCK)
-    return count
+class Office(Budgeted):
+    """PowerPoint, OpenDocument, RTF and EPUB: a file is a document."""
+
+    kind, readable = "the document that its name says", (".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".rtf", ".epub")
+    suffixes = (*readable, ".doc", ".ppt", ".msg")  # so that these get advice, and are not passed over in a folder
+
+    def claims(self, file: InputFile) -> int:
+        return 6 if file.magic.startswith(RTF) else 5 * (file.suffix in self.readable)
+
+    def parse(self, file: InputFile) -> Iterator[Document]:
+        import anydoc
+
+        try:
+            document = anydoc.to_document(_rtf(file.data()) if file.magic.startswith(RTF) else _repacked(file))
+        except anydoc.EncryptedError:
+            raise file.error(None, LOCKED) from None
+        blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
+        yield prose(file, _paragraphs(blocks, file.notes), "If its pages are pictures, run OCR on them first.")
+
+
+def _paragraphs(blocks: Iterable[Any], notes: Notes) -> Iterator[str]:
+    for block in blocks:
+        for number, item in enumerate(block.list.items, block.list.start) if block.list else ():
+            first, *others = [*_paragraphs(item.blocks, notes), ""]
+            mark = item.marker_label or f"{numeral(number, block.list.marker)}."
+            yield from (first if block.list.marker == "bullet" else f"{mark} {first}", *others)
+        cells = (slot.cell for row in block.table.grid for slot in row if slot.cell) if block.table else ()
+        yield from _paragraphs([*(block.blocks or ()), *(inner for cell in cells for inner in cell.blocks)], notes)
+        if text := block.text or _text(block.content or (), notes):
+            yield text
+
+
+def _text(inlines: Any, notes: Notes) -> str:
+    notes.add(PICTURES, sum(one.kind == "image" for one in inlines))
+    return "".join("\n" if one.kind == "line_break" else one.text or _text(one.content or (), notes) for one in inlines)
+
+
+def _repacked(file: InputFile) -> bytes:
+    """anydoc knows no fonts, and passes over damage. So text in Symbol is made Greek, and each part is checked."""
+    from lxml import etree
+
+    package = Package(file)
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
+        for name in package.namelist():
+            file.notes.add("parts with comments left out", name.startswith("ppt/comments/") and name.endswith(".xml"))
+            if not TEXT_PARTS.fullmatch(name):
+                copy.writestr(name, package.read(name))
+                continue
+            root = package.xml(name)
+            file.notes.add("comments left out", sum(1 for _ in root.iter("{*}annotation")))
+            fonts = root.xpath("//*[@*[local-name() = 'font-name' or name() = 'typeface'] = 'Symbol']")
+            styles = {value for font in fonts for key, value in font.getparent().items() if key.endswith("}name")}
+            for span in (span for span in root.iter("{*}span") if styles.intersection(span.values())):
+                span.text = (span.text or "").translate(SYMBOLS)
+            for font in fonts:  # PowerPoint's `sym` is the font of private codes alone
+                for text in font.getparent().itersiblings("{*}t"):
+                    text.text = (text.text or "").translate(SYMBOLS if font.tag.endswith("}latin") else PRIVATE_SYMBOLS)
+            copy.writestr(name, etree.tostring(root))
+    return stream.getvalue()
+
+
+def _rtf(content: bytes) -> bytes:
+    """The same RTF, with Greek letters for those in the font Symbol."""
+    if not content.rstrip(b"\0 \r\n").endswith(b"}"):
+        raise ValueError("it is cut off")
+    fonts, is_symbol = set(RTF_SYMBOL_FONT.findall(content)), [False]
+
+    def greek(code: int) -> bytes:
+        return b"{\\uc0\\u%d }" % ord(SYMBOLS.get(code, "\ufffd"))
+
+    def changed(token: re.Match[bytes]) -> bytes:
+        if word := (token[1] or b"").rstrip():
+            is_symbol[-1] = word in fonts if re.fullmatch(rb"\\f\d+|\\plain", word) else is_symbol[-1]
+            code = re.match(rb"\\u(-?\d+)", word) if is_symbol[-1] else None
+            return greek(int(code[1]) % 2**16) if code and int(code[1]) % 2**16 in SYMBOLS else token[0]
+        if token[0] in b"{}":
+            is_symbol[-1:] = is_symbol[-1:] * 2 if token[0] == b"{" else is_symbol[-1:] * (len(is_symbol) == 1)
+        elif is_symbol[-1] and (token[2] or token[0].isalpha()):
+            return greek(int(token[2], 16) if token[2] else token[0][0])
+        return token[0]
+
+    content = RTF_SYMBOL_FIELD.sub(lambda field: greek(int(field[1])) + field[0], content)
+    return RTF_TOKEN.sub(changed, content) if fonts else content

@@ -9,54 +9,38 @@ from typing import Any
 from attrs import evolve
 
 from alframe import Document, InputFile, missing_extra
-from alframe.limits import MAX_COLUMNS, MAX_UNPACKED_RATIO
-from alframe_plugins.documents.damage import locked, parsing
-from alframe_plugins.formats.rows import record_documents
+from alframe_plugins.documents.budget import LOCKED, Budgeted
+from alframe_plugins.formats.rows import NO_TEXT, record_documents
 
-KIND = "a Parquet file"
 ROWS_AT_ONCE = 256
 
 
-class Parquet:
+class Parquet(Budgeted):
     """Parquet: each row is read as a JSON record would be, with its text, or its tokens and tags."""
 
-    suffixes = (".parquet",)
+    suffixes, kind = (".parquet",), "a Parquet file"
 
     def claims(self, file: InputFile) -> int:
         return 5 * (file.suffix == ".parquet" or (file.magic.startswith(b"PAR1") and not file.is_text))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
+    def parse(self, file: InputFile) -> Iterator[Document]:
         try:
             from pyarrow import BufferReader, parquet
         except ImportError:
             raise missing_extra(f"{file.path}: reading Parquet", "parquet") from None
-        content = file.data()
-        if content.startswith(b"PARE"):
-            raise locked(file)
-        with parsing(file, KIND):
-            table = parquet.ParquetFile(BufferReader(content))
-            if table.metadata.num_columns > MAX_COLUMNS:
-                raise file.error(None, f"it is over the limit of {MAX_COLUMNS:,} columns. Save fewer of them.")
-            unpacked = sum(table.metadata.row_group(i).total_byte_size for i in range(table.num_row_groups))
-            file.check_unpacked(unpacked)
-            file = evolve(file, tag_names=file.tag_names or _tag_names(file, table))
-        # A long text can be stored once for many rows, and a batch would hold a copy for each.
-        size = 1 if unpacked > MAX_UNPACKED_RATIO * len(content) else ROWS_AT_ONCE
-        for document in record_documents(file, lambda: _records(file, table, size)):
+        if file.magic.startswith(b"PARE"):
+            raise file.error(None, LOCKED)
+        table = parquet.ParquetFile(BufferReader(file.data()))
+
+        def records() -> Iterator[tuple[int, Any]]:
+            batches = table.iter_batches(ROWS_AT_ONCE, use_threads=False)
+            return enumerate((_plain(row) for batch in batches for row in batch.to_pylist()), 1)
+
+        for document in record_documents(evolve(file, tag_names=file.tag_names or _tag_names(file, table)), records):
             if document.text.strip():
                 yield document
             else:
-                file.notes.add("rows left out because they have no text")
-
-
-def _records(file: InputFile, table: Any, size: int) -> Iterator[tuple[int, dict[str, Any]]]:
-    number = unpacked = 0
-    with parsing(file, KIND):
-        for batch in table.iter_batches(size, use_threads=False):
-            file.check_unpacked(unpacked := unpacked + batch.nbytes + batch.num_rows)
-            batch.validate(full=True)
-            for row in batch.to_pylist():
-                yield (number := number + 1), _plain(row)
+                file.notes.add(NO_TEXT)
 
 
 def _tag_names(file: InputFile, table: Any) -> tuple[str, ...]:

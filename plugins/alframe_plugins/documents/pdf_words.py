@@ -1,29 +1,20 @@
-"""A program of its own that gives the words of PDFs, and where they stand.
+"""The words of a PDF's page, and where they stand."""
 
-A small file can make PDFium crash, or take all the time and memory that there is. Here that ends only this program.
-It imports nothing of alframe, so as to start at once.
-
-In: for each file, a line of JSON with its size and limits, then its bytes. Out: a line of JSON for each page, which
-lists its words, then a line with the outcome.
-"""
-
-import json
 import math
-import os
 import re
-import sys
-import threading
-import time
+import unicodedata
 from contextlib import closing
-from ctypes import c_double
+from ctypes import c_double, c_ushort
 from itertools import groupby
 from typing import Any
 
-import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from alframe import Notes
+from alframe_plugins.documents.budget import SUPERSCRIPTS
+from alframe_plugins.documents.layout import Piece
+
 Box = tuple[float, float, float, float]
-Word = tuple[str, float, float, float, float, int, float]  # the fields of `layout.Piece`
 LINE_END_HYPHEN = "\x02"  # as PDFium marks one
 WORD = re.compile(rf"[^\s\0{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
 LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", LINE_END_HYPHEN: "-"})
@@ -34,57 +25,73 @@ NOTE_MARK = re.compile(r"(?<=[^\d])\d{1,3}(?:[,–-]\d{1,3}){0,9}$")
 ASCENT, DESCENT = 0.93, 0.24  # of the type's size, as fonts usually have them
 FARTHEST = 1e15  # points. Beyond it, a word's height would be lost in rounding.
 RAISED = 0.2  # of the line's height
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"))  # noqa: B905
+ACCENT = re.compile(f"[{''.join(ACCENTS)}]")
+FIELDS = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+REACH = 100  # characters. An accent may be drawn this long before or after its letter.
 
 
-def main() -> None:
-    while line := sys.stdin.buffer.readline():
-        asked = json.loads(line)
-        content, is_done = sys.stdin.buffer.read(asked["size"]), threading.Event()
-        threading.Thread(target=_watch, args=(asked["seconds"], asked["memory"], is_done), daemon=True).start()
-        print(json.dumps(_read(content, asked["pages"], asked["characters"])), flush=True)
-        is_done.set()
+def words_of(page: Any, notes: Notes) -> list[Piece]:
+    """In the order in which they are drawn. What was typed into a form follows the words to its left or above it."""
+    with closing(page), closing(page.get_textpage()) as text:
+        words, (_, foot, _, head) = _words(text.raw, text.count_chars(), page.get_bbox(), notes), page.get_bbox()
+        for number in range(raw.FPDFPage_GetAnnotCount(page)):
+            annotation, box = raw.FPDFPage_GetAnnot(page, number), raw.FS_RECTF()
+            raw.FPDFAnnot_GetRect(annotation, box)
+            if typed := " ".join(_typed(page, annotation, notes).split()):
+                answer = Piece(typed, box.left, head - box.top, box.right, head - box.bottom, 0, head - foot)
+                beside = [at for at, word in enumerate(words, 1) if word.is_beside(answer) and word.left < answer.left]
+                above = (at for at, word in enumerate(words, 1) if word.bottom < answer.bottom)
+                words.insert(max(beside or above, default=0), answer)
+            raw.FPDFPage_CloseAnnot(annotation)
+    return words
 
 
-def _watch(seconds: float, memory: int, is_done: threading.Event) -> None:
-    seconds, memory = time.process_time() + seconds, _memory() + memory
-    while not is_done.wait(0.02):
-        if time.process_time() > seconds or _memory() > memory:
-            os._exit(1)
+def _typed(page: Any, annotation: Any, notes: Notes) -> str:
+    """The text of a form's field, or of a box that was typed onto the page."""
+    kind, form = raw.FPDFAnnot_GetSubtype(annotation), page.formenv
+    if kind == raw.FPDF_ANNOT_WIDGET and form:
+        if raw.FPDFAnnot_GetFormFieldType(form, annotation) not in FIELDS:
+            notes.add("ticks in a form left out", raw.FPDFAnnot_IsChecked(form, annotation))
+            return ""
+        get, arguments = raw.FPDFAnnot_GetFormFieldValue, (form, annotation)
+    else:
+        get, arguments = raw.FPDFAnnot_GetStringValue, (annotation, b"Contents")
+    size = get(*arguments, None, 0)
+    get(*arguments, held := (c_ushort * (size // 2))(), size)
+    text = bytes(held)[:-2].decode("utf-16-le", "replace")
+    is_shown = kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+    notes.add("comments left out", bool(text) and not is_shown and kind != raw.FPDF_ANNOT_LINK)
+    return text * is_shown
 
 
-def _memory() -> int:
-    """The most bytes that this process has held. Windows does not say."""
-    if sys.platform == "win32":
-        return 0
-    import resource
+def _with_accents(page: Any, text: str) -> list[str]:
+    """Each character. TeX draws an accent apart from its letter, so it goes to the one that it stands over."""
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    def box(at: int) -> Any:
+        raw.FPDFText_GetLooseCharBox(page, at, found := raw.FS_RECTF())
+        return found
 
-
-def _read(content: bytes, most_pages: int, most_characters: int) -> str:
-    """Prints the pages, and returns the outcome: "read", "pages" or "characters" for a limit, "locked" or "damaged"."""
-    try:
-        with closing(pdfium.PdfDocument(content)) as document:
-            if len(document) > most_pages:
-                return "pages"
-            for number in range(len(document)):
-                with closing(document[number]) as page, closing(page.get_textpage()) as text:
-                    if (count := text.count_chars()) > most_characters:
-                        return "characters"
-                    print(json.dumps(_words(text.raw, count, page.get_bbox())))
-    except pdfium.PdfiumError as error:
-        return "locked" if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) else "damaged"
-    except (ValueError, OverflowError):  # a place or an angle that is no number
-        return "damaged"
-    return "read"
+    letters = list(text)
+    for found in ACCENT.finditer(text):
+        at, own = found.start(), box(found.start())
+        x, y = (own.left + own.right) / 2, (own.top + own.bottom) / 2
+        for near in sorted(range(max(at - REACH, 0), min(at + REACH, len(text))), key=lambda near: abs(near - at)):
+            if near != at and text[near].isalpha() and (b := box(near)).left < x < b.right and b.bottom < y < b.top + 2:
+                letters[near] = unicodedata.normalize("NFC", letters[near].replace("ı", "i") + ACCENTS[found[0]])
+                letters[at] = ""
+                break
+    return letters
 
 
-def _words(page: Any, count: int, frame: Box) -> list[Word]:
-    """In the order in which they are drawn. There are none if the fonts do not say which letters they draw."""
+def _words(page: Any, count: int, frame: Box, notes: Notes) -> list[Piece]:
+    """There are none if the fonts do not say which letters they draw."""
     text = "".join([chr(min(raw.FPDFText_GetUnicode(page, i), 0x10FFFF)) for i in range(count)])
-    if len(NO_CHARACTER.findall("".join(text.split()))) > count / 3:
+    if (unknown := len(NO_CHARACTER.findall("".join(text.replace(LINE_END_HYPHEN, "").split())))) > count / 3:
         return []
+    notes.add("characters left out because their font does not say what they are", unknown)
+    notes.add("pages that read from right to left, whose order may be wrong in places", bool(LEFTWARD.search(text)))
+    characters = _with_accents(page, text)
     found, frames, words = raw.FS_RECTF(), [_turned(*frame, turn) for turn in range(4)], []
 
     def box(at: int) -> Box:
@@ -92,10 +99,13 @@ def _words(page: Any, count: int, frame: Box) -> list[Word]:
         return _turned(found.left, found.bottom, found.right, found.top, turn)
 
     for word in WORD.finditer(text):
-        turn = round(raw.FPDFText_GetCharAngle(page, word.start()) / (math.pi / 2)) % 4
-        (left, top, right, bottom), last, letters = box(word.start()), box(word.end() - 1), word[0]
+        start, end = word.span()
+        while start < end - 1 and not characters[end - 1]:  # an accent that has gone to its letter
+            end -= 1
+        turn = round(raw.FPDFText_GetCharAngle(page, start) / (math.pi / 2)) % 4
+        (left, top, right, bottom), last, letters = box(start), box(end - 1), "".join(characters[start:end])
         if LEFTWARD.search(letters):
-            letters = _leftward(letters, [box(at)[2] for at in range(*word.span())])
+            letters = _leftward(word[0], [box(at)[2] for at in range(*word.span())])
             _, top, _, bottom = _turned(*_type_box(page, word.start()), turn)
         elif bottom - last[3] > RAISED * (bottom - top) and (mark := NOTE_MARK.search(letters)):
             letters = letters[: mark.start()] + mark[0].translate(SUPERSCRIPTS)
@@ -105,7 +115,7 @@ def _words(page: Any, count: int, frame: Box) -> list[Word]:
             left, right, height = min(left, last[0]), max(right, last[2]), max(foot - head, 1)
             if not all(abs(place) < FARTHEST for place in (left, top, right, bottom, head, foot)):  # NaN too
                 raise ValueError("a word is nowhere")
-            words.append((letters, left, top - head, right, max(bottom, top + 1) - head, turn, height))
+            words.append(Piece(letters, left, top - head, right, max(bottom, top + 1) - head, turn, height))
     return _in_own_direction(words) if LEFTWARD.search(text) else words
 
 
@@ -120,14 +130,22 @@ def _type_box(page: Any, at: int) -> Box:
 
 def _leftward(letters: str, rights: list[float]) -> str:
     """PDFium gives some Arabic and Hebrew words back to front, so letters are put in order by where they stand."""
-    ordered = "".join(letter for letter, _ in sorted(zip(letters, rights, strict=True), key=lambda pair: -pair[1]))
+    # The letters of a ligature share a place, and lam comes first in those that it is part of.
+    places = sorted(zip(letters, rights, strict=True), key=lambda pair: (-pair[1], pair[0] != "\u0644"))
+    ordered = "".join(letter for letter, _ in places)
     return RIGHTWARD.sub(lambda run: run[0][::-1], ordered)
 
 
-def _in_own_direction(words: list[Word]) -> list[Word]:
-    """Within a line, a run of words reads in the direction of its script."""
-    runs = groupby(words, lambda word: (bool(LEFTWARD.search(word[0])), round(word[4])))
-    return [word for (leftward, _), run in runs for word in sorted(run, key=lambda word: word[1], reverse=leftward)]
+def _in_own_direction(words: list[Piece]) -> list[Piece]:
+    """Within a line, a run of words reads in the direction of its script. A stop to the left of a run ends it."""
+    ordered: list[Piece] = []
+    for (leftward, _), own in groupby(words, lambda word: (bool(LEFTWARD.search(word.text)), round(word.bottom))):
+        run = sorted(own, key=lambda word: word.left, reverse=leftward)
+        if not leftward and (stop := run[0].text[0]) in ".,:;!?" and len(run[0].text) > 1:
+            run[0] = run[0]._replace(text=run[0].text[1:])
+            run[-1] = run[-1]._replace(text=run[-1].text + stop)
+        ordered += run
+    return ordered
 
 
 def _turned(left: float, bottom: float, right: float, top: float, turn: int) -> Box:
@@ -136,7 +154,3 @@ def _turned(left: float, bottom: float, right: float, top: float, turn: int) -> 
     for _ in range(turn):
         box = box[1], -box[2], box[3], -box[0]
     return box
-
-
-if __name__ == "__main__":
-    main()

@@ -2,25 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
 
-from alframe import AlframeError, Document, InputFile
-from alframe.limits import MAX_HTML_ELEMENTS
-from alframe_plugins.documents.damage import damaged, parsing
-from alframe_plugins.documents.prose import SUPERSCRIPTS, prose
+from alframe import Document, InputFile, Notes
+from alframe_plugins.documents.budget import SUPERSCRIPTS, Budgeted, prose
 
 START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
-CHARSET = re.compile(rb"<(?:meta[^>]{0,200}charset|\?xml[^>]{0,50}encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 BLANKS = re.compile(r"[ \t\r\n\f]+")
 BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "  # noqa: SIM905
     "form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table td th tr ul".split()
 )
 NOT_TEXT = frozenset(
-    "audio button canvas datalist dialog head iframe nav noscript object rp rt script select style svg template "  # noqa: SIM905
+    "audio button canvas datalist dialog head iframe noscript object rp rt script select style svg template "  # noqa: SIM905
     "textarea title video".split()
 )
 ROLES = frozenset({"banner", "complementary", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"})
@@ -35,49 +31,48 @@ FURNITURE = re.compile(
 INVISIBLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
-class WebPage:
+class WebPage(Budgeted):
     """HTML: a page is a document, without its navigation."""
 
-    suffixes = (".html", ".htm", ".xhtml")
+    suffixes, kind = (".html", ".htm", ".xhtml"), "a web page"
 
     def claims(self, file: InputFile) -> float:
         # SGML with entity tags is also saved as .html, and is for its own reader.
         return 3.5 if START.match(file.magic) else 2.8 * (file.suffix in self.suffixes)
 
-    def read(self, file: InputFile) -> Iterator[Document]:
-        from lxml import etree
+    def parse(self, file: InputFile) -> Iterator[Document]:
+        from w3lib.encoding import html_body_declared_encoding
 
-        text = _decoded(file)
-        if text.count("<") - text.count("</") > MAX_HTML_ELEMENTS:
-            raise file.over_limit(None, "it", MAX_HTML_ELEMENTS, "elements")
-        parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-        with parsing(file, "a web page"):
-            page = etree.fromstring(text.encode(errors="replace"), parser)
-            if stopped := parser.error_log.filter_from_fatals():  # such as by too deep a nesting
-                raise damaged(file, "a web page", stopped[0].message.partition(",")[0])
-            title = "" if page is None else " ".join(page.findtext("head/title", "").split())
-            paragraphs = [] if page is None else list(_paragraphs(_content(page)))
-        if not any(map(str.strip, paragraphs)):
-            raise file.error(None, "it has no text. If scripts fill the page, save it from a browser once it shows.")
-        yield prose(file, paragraphs, **({"title": title} if title else {}))
+        # Saving a page often changes its encoding and not what it declares, so the declaration comes second.
+        declared = None if file.is_text else html_body_declared_encoding(file.magic)
+        title, texts = html_paragraphs(evolve(file, encoding=declared or file.encoding).text(), file.notes, _content)
+        yield prose(file, texts, "If scripts fill the page, save it from a browser once it shows.", title=title)
 
 
-def _decoded(file: InputFile) -> str:
-    """Saving a page often changes its encoding and not what it declares, so the declaration comes second."""
-    try:
-        return file.text()
-    except AlframeError:
-        if declared := CHARSET.search(file.magic[:4096]):
-            name = declared[1].decode().lower()
-            with suppress(LookupError):  # browsers take these two for Windows's superset
-                b"x".decode(name, "ignore")
-                return evolve(file, encoding="cp1252" if name in ("iso-8859-1", "us-ascii") else name).text()
-        raise
+def html_paragraphs(text: str, notes: Notes, part: Callable[[Any], Any] = lambda page: page) -> tuple[str, list[str]]:
+    """The title, and the paragraphs of all that the page shows, or of a `part` of that."""
+    from lxml import etree
+
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    if (page := etree.fromstring(text.encode(errors="replace"), parser)) is None:
+        return "", []
+    if stopped := parser.error_log.filter_from_fatals():  # such as by too deep a nesting
+        raise ValueError(stopped[0].message.partition(",")[0])
+    title = " ".join(page.findtext("head/title", "").split())
+    _empty(page, lambda element: element.tag in NOT_TEXT)
+    before = _letters(page)
+    _empty(page, lambda element: element.tag == "nav" or _is_hidden(element))
+    content = part(page)
+    notes.add("characters of menus, footers and hidden text left out", before - _letters(content))
+    return title, list(paragraphs(content))
+
+
+def _letters(element: Any) -> int:
+    return len("".join(element.xpath("string()").split()))
 
 
 def _content(page: Any) -> Any:
     """The page's main part, emptied of what is not its text."""
-    _empty(page, lambda element: element.tag in NOT_TEXT or _is_hidden(element))
     mains = page.xpath("(//main | //*[@role='main'])[normalize-space()]")
     content = mains[0] if len(mains) == 1 else page
     prose_lengths = _prose_lengths(content)
@@ -119,7 +114,8 @@ def _prose_lengths(root: Any) -> dict[Any, int]:
     return lengths
 
 
-def _paragraphs(content: Any) -> Iterator[str]:
+def paragraphs(content: Any) -> Iterator[str]:
+    """The text of each block of some HTML."""
     from lxml import etree
 
     pieces: list[str] = []
@@ -139,6 +135,6 @@ def _paragraphs(content: Any) -> Iterator[str]:
                 continue
         else:
             verbatim -= element.tag == "pre"
-        if text := element.text if event == "start" else element.tail:
+        if text := element.text if event == "start" else element is not content and element.tail:
             text = text.translate(SUPERSCRIPTS) if (event, element.tag) == ("start", "sup") else text
             pieces.append(text if verbatim else BLANKS.sub(" ", text))

@@ -1,95 +1,131 @@
 """Word documents."""
 
-import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from alframe import Document, InputFile
-from alframe_plugins.documents.damage import damaged, parsing
-from alframe_plugins.documents.office import COMPOUND, ZIP, check_package, check_unlocked
-from alframe_plugins.documents.prose import SUPERSCRIPTS, prose
+from alframe import Document, InputFile, Notes
+from alframe_plugins.documents.budget import SUPERSCRIPTS, Budgeted, prose
+from alframe_plugins.documents.packages import SYMBOLS, USUAL, Package
 
-KIND = "a Word document"
-OTHER_SUFFIXES = (".doc", ".rtf", ".odt")  # known, so that they get advice and are not passed over in a folder
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
-ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
-CHARACTERS = {
-    f"{W}tab": "\t",
-    f"{W}ptab": "\t",
-    f"{W}br": "\n",
-    f"{W}cr": "\n",
-    f"{W}noBreakHyphen": "-",
-    f"{W}softHyphen": "\u00ad",
-}
-# Tracked deletions, the reading aids over East Asian words, and a paragraph's settings, which list tab stops.
-UNSEEN = {f"{W}del", f"{W}moveFrom", f"{W}rt", f"{W}pPr"}
-RAISED = f"{W}rPr/{W}vertAlign[@{W}val='superscript']"
-HIDDEN = f"{W}rPr/{W}vanish"
+W = f"{{{USUAL.decode()}}}"
+VALUE, TEXT, OFF = f"{W}val", "{*}t", ("0", "false", "off")
+MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "softHyphen": "\u00ad"}
+# Tracked deletions, the reading aids over East Asian words, tab stops, and a second form of the same text.
+UNSEEN = (f"{W}del", f"{W}moveFrom", f"{W}pPrChange", f"{W}rPrChange", f"{W}rt", f"{W}tabs", "{*}Fallback")
+EMBEDDED = ("{*}pic", "{*}imagedata", "{*}chart", "{*}relIds", f"{W}altChunk")
+PICTURES = "pictures, charts and embedded files left out"
+ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 
 
-class Word:
+class Word(Budgeted):
     """Word (.docx): a file is a document, with its tables, text boxes and notes."""
 
-    suffixes = (".docx", ".docm", *OTHER_SUFFIXES)
+    suffixes, kind = (".docx", ".docm", ".dotx"), "a Word document"
 
     def claims(self, file: InputFile) -> int:
-        return 5 * (file.suffix in self.suffixes or file.magic.startswith(b"{\\rtf"))
+        return 5 * (file.suffix in self.suffixes)
 
-    def read(self, file: InputFile) -> Iterator[Document]:
-        content = file.data()
-        with parsing(file, KIND):
-            check_unlocked(file, content)
-            if content.startswith((COMPOUND, b"{\\rtf")) or file.suffix == ".odt":
-                raise file.error(None, "alframe reads only Word's .docx format. Open it, and save it as .docx.")
-            if not content.startswith(ZIP):
-                raise damaged(file, KIND, "it does not start like one")
-            check_package(file, content)
-            paragraphs = [paragraph for story in _stories(file, content) for paragraph in _paragraphs(story)]
-        if not any(map(str.strip, paragraphs)):
-            raise file.error(None, "it has no text. If its pages are pictures, run OCR on them first.")
-        yield prose(file, paragraphs)
+    def parse(self, file: InputFile) -> Iterator[Document]:
+        package = Package(file)
+        body, related = package.xml(package.main()), list(package.related(package.main()).values())
+        if body.tag != f"{W}document":
+            raise ValueError("it holds another kind of Office file")
 
+        def parts(*kinds: str) -> list[Any]:
+            return [package.xml(name) for kind in kinds for own, name in related if own == kind]
 
-def _stories(file: InputFile, content: bytes) -> Iterator[Any]:
-    """The body, then the footnotes and endnotes. Headers and footers only repeat, and comments are not the text."""
-    from docx.opc.constants import RELATIONSHIP_TYPE as RELATION
-    from docx.oxml import parse_xml
-    from docx.package import Package
-
-    main = Package.open(io.BytesIO(content)).main_document_part
-    body = parse_xml(main.blob)
-    if body.tag != f"{W}document":
-        raise damaged(file, KIND, "it holds another kind of Office file")
-    yield body
-    parts = {relation.reltype: relation.target_part for relation in main.rels.values() if not relation.is_external}
-    yield from (parse_xml(parts[kind].blob) for kind in (RELATION.FOOTNOTES, RELATION.ENDNOTES) if kind in parts)
-    if RELATION.COMMENTS in parts:
-        file.notes.add("comments left out", len(parse_xml(parts[RELATION.COMMENTS].blob)))
-    file.notes.add("embedded documents left out", len(body.findall(f".//{W}altChunk")))
+        styles = {style.get(f"{W}styleId"): style for part in parts("styles") for style in part.iter(f"{W}style")}
+        numbering = _Numbering(parts("numbering"), styles)
+        file.notes.add("comments left out", sum(map(len, parts("comments"))))
+        margins = ("".join(part.itertext(TEXT)).strip() for part in parts("header", "footer"))
+        file.notes.add("headers and footers left out", sum(map(bool, margins)))
+        stories = (_as_shown(story, styles, file.notes) for story in (body, *parts("footnotes", "endnotes")))
+        paragraphs = (paragraph for story in stories for paragraph in story.iter(f"{W}p"))
+        texts = (numbering.of(one) + "".join(one.itertext(TEXT, with_tail=False)) for one in paragraphs)
+        yield prose(file, texts, "If its pages are pictures, run OCR on them first.")
 
 
-def _paragraphs(story: Any) -> Iterator[str]:
-    """A text box lies within a paragraph, and comes out after it."""
-    paragraphs: list[list[str]] = [[]]
+def _as_shown(story: Any, styles: dict[str, Any], notes: Notes) -> Any:
+    """The same XML, with all that Word shows, and no more, as the text of its paragraphs."""
+    from lxml import etree
 
-    def visit(element: Any, pieces: list[str]) -> None:  # the parser bounds the depth
-        tag = element.tag
-        if tag in (f"{W}t", MATH_TEXT):
-            is_raised = element.getparent().find(RAISED) is not None
-            pieces.append((element.text or "").translate(SUPERSCRIPTS) if is_raised else element.text or "")
-        elif tag in CHARACTERS:
-            pieces.append(CHARACTERS[tag])
-        elif tag not in UNSEEN and not (tag == f"{W}r" and _is_hidden(element)):
-            if tag == f"{W}p":
-                paragraphs.append(pieces := [])
-            for child in element[:1] if tag == ALTERNATIVES else element:  # alternatives repeat the same text
-                visit(child, pieces)
+    for mark in story.iter(f"{W}del", f"{W}moveFrom"):
+        if (holder := mark.getparent().getparent()).tag == f"{W}pPr":  # a deleted paragraph has no number
+            holder.set("deleted", "yes")
+    etree.strip_elements(story, *UNSEEN)
+    notes.add(PICTURES, sum(1 for _ in story.iter(*EMBEDDED)))
+    for setting in story.iter(f"{W}rStyle", f"{W}rFonts", f"{W}vertAlign", f"{W}vanish"):
+        style = styles.get(setting.get(VALUE)) if setting.tag == f"{W}rStyle" else None
+        for own in [setting] if style is None else style.iterfind(f"{W}rPr/*"):
+            is_hidden = own.tag == f"{W}vanish" and own.get(VALUE) not in OFF
+            is_symbol, is_raised = own.get(f"{W}ascii") == "Symbol", own.get(VALUE) == "superscript"
+            for text in setting.getparent().itersiblings(TEXT) if is_hidden or is_symbol or is_raised else ():
+                notes.add("hidden passages left out", is_hidden)
+                text.text = "" if is_hidden else (text.text or "").translate(SYMBOLS if is_symbol else SUPERSCRIPTS)
+    for mark in list(story.iter(f"{W}sym", *(W + name for name in MARKS))):
+        symbols = SYMBOLS if mark.get(f"{W}font") == "Symbol" else {}
+        mark.text = MARKS.get(mark.tag.removeprefix(W)) or chr(int(mark.get(f"{W}char"), 16)).translate(symbols)
+        mark.tag = f"{W}t"
+    for box in reversed(list(story.iter(f"{W}txbxContent"))):  # it lies within a paragraph, and comes out after it
+        next(box.iterancestors(f"{W}p"), box.getparent()).addnext(box)
+    return story
 
-    visit(story, paragraphs[0])
-    return map("".join, paragraphs)
+
+class _Numbering:
+    """The numbers of clauses and headings, which Word works out as it goes."""
+
+    def __init__(self, parts: list[Any], styles: dict[str, Any]) -> None:
+        self._styles, self._counts = styles, dict[str, dict[int, int]]()
+        self._schemes = {one.get(f"{W}abstractNumId"): one for part in parts for one in part.iter(f"{W}abstractNum")}
+        self._lists = {one.get(f"{W}numId"): one for part in parts for one in part.iter(f"{W}num")}
+
+    def of(self, paragraph: Any) -> str:
+        """The next paragraph's number and a space, if it has one."""
+        settings = paragraph[0] if len(paragraph) and paragraph[0].tag == f"{W}pPr" else None
+        own = None if settings is None or settings.get("deleted") else self._lists.get(self._set(settings, "numId"))
+        if own is None:
+            return ""
+        name, depth = _value(own, "abstractNumId"), int(self._set(settings, "ilvl") or 0)
+        holders = self._schemes.get(name, own), own
+        levels = {int(level.get(f"{W}ilvl")): level for holder in holders for level in holder.iter(f"{W}lvl")}
+        counts = self._counts.setdefault(name, {})
+        for restart in own.findall(f"{W}lvlOverride/{W}startOverride"):  # only when the list is first used
+            counts[int(restart.getparent().get(f"{W}ilvl"))] = int(restart.get(VALUE)) - 1
+            restart.getparent().remove(restart)
+        if depth not in levels:
+            return ""
+        for at in range(depth + 1):
+            counts.setdefault(at, int(_value(levels.get(at, own), "start") or 0) - (at == depth))
+        self._counts[name] = counts = {at: count + (at == depth) for at, count in counts.items() if at <= depth}
+
+        def written(found: re.Match[str]) -> str:
+            at, is_legal = int(found[1]) - 1, levels[depth].find(f"{W}isLgl") is not None
+            return numeral(counts.get(at, 1), "" if is_legal else _value(levels.get(at, own), "numFmt"))
+
+        is_bullet = _value(levels[depth], "numFmt") == "bullet"
+        return "" if is_bullet else re.sub(r"%(\d)", written, _value(levels[depth], "lvlText")) + " "
+
+    def _set(self, settings: Any, name: str) -> str:
+        """A setting of the paragraph, or else of its style, or of one that this is based on."""
+        value, style = _value(settings, f"numPr/{W}{name}"), self._styles.get(_value(settings, "pStyle"))
+        for _ in self._styles:
+            if value or style is None:
+                break
+            value, style = _value(style, f"pPr/{W}numPr/{W}{name}"), self._styles.get(_value(style, "basedOn"))
+        return value
 
 
-def _is_hidden(run: Any) -> bool:
-    mark = run.find(HIDDEN)
-    return mark is not None and mark.get(f"{W}val") not in ("0", "false", "off")
+def _value(element: Any, path: str) -> str:
+    return "" if (found := element.find(W + path)) is None else found.get(VALUE, "")
+
+
+def numeral(number: int, style: str) -> str:
+    """A number in a list, in a style such as lowerLetter or upperRoman."""
+    written, style = "", style.lower()
+    if style.endswith(("letter", "alpha")):
+        written = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    for letters, worth in ROMAN.items() if style.endswith("roman") else ():
+        written, number = written + letters * (number // worth), number % worth
+    written = written or {"none": "", "decimalzero": f"{number:02}"}.get(style, str(number))
+    return written.upper() if style.startswith("upper") else written

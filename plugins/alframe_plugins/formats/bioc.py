@@ -105,7 +105,7 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
             own.append(span._replace(pieces=[(start - offset, end - offset) for start, end in span.pieces]))
         is_joined = bool(pieces) and not pieces[-1][-1].isspace()
         gap = "\n" * min(max(offset - length, is_joined), LONGEST_GAP)
-        found = located(file, [text], own, earlier + len(spans))[1] if own else []
+        found = located([text], own, file.notes, file, earlier + len(spans))[1] if own else []
         spans += [span.moved(span.start + length + len(gap), span.end + length + len(gap)) for span in found]
         pieces.append(gap + text)
         length += len(pieces[-1])

@@ -74,7 +74,7 @@ class Brat(FilePerDocument):
         annotations, source = (file, other) if file.suffix == ".ann" else (other, file)
         text = source.text()
         quoted, notes, names = _annotations_of(annotations, text)
-        text, found = located(annotations, [text], quoted)
+        text, found = located([text], quoted, file.notes, annotations)
         gaps = (any(text[a[1] : b[0]].strip() for a, b in pairwise(sorted(span.pieces))) for span in quoted)
         file.notes.add("discontinuous spans read from their first word to their last", sum(gaps))
         spans = [

@@ -13,7 +13,7 @@ from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.json_output import beside, dumps
-from alframe_plugins.formats.offsets import Quoted, on_quotes
+from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import tokens_of
@@ -269,7 +269,7 @@ def _spans(regions: list[Record], text: str, are_guesses: bool, notes: Notes) ->
         for value in values
     ]
     spans = []
-    for region, value, (start, end, _) in zip(regions, values, on_quotes(text, quoted, notes), strict=True):
+    for region, value, (start, end, _) in zip(regions, values, located([text], quoted, notes)[1], strict=True):
         confidence = as_confidence(region.get("score", value.get("score"))) if are_guesses else None
         identifier = typed(typed(region, "meta", dict, {}), "identifier", str, None)
         for label in _labels(value):

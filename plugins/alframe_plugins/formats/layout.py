@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -121,8 +121,9 @@ class _Table:
         lines = _data_lines(file)
         all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
         # A space comes last, since it often follows a comma or a semicolon.
-        fits = (_fit(lines, separator, separator in ",;" or all_quoted) for separator in "\t,;| ")
-        separator, width, share = max(fits, key=lambda fit: round(fit[2], 1))
+        separator, width, share = best_split(
+            {mark: [_cells(line, mark, mark in ",;" or all_quoted) for _, line in lines[:200]] for mark in "\t,;| "}
+        )
         quoted = separator in ",;" or all_quoted
         numbered = {number: _cells(line, separator, quoted) for number, line in lines}
         first = next(iter(numbered.values()), [])
@@ -214,15 +215,17 @@ def _sureness(file: InputFile, table: _Table, roles: _Roles) -> int:
     return 2 * (has_other_tags and count >= 50 and table.share > 0.95 and has_gaps)
 
 
-def _fit(lines: Sequence[tuple[int, str]], separator: str, quoted: bool) -> tuple[str, int, float]:
-    """The commonest number of cells with this separator, and the share of lines that have it."""
-    widths = Counter(
-        len(_cells(line, separator, quoted)) for _, line in lines[:200] if separator in line or separator == " "
-    )
-    filled = len(lines[:200]) - widths.pop(0, 0)
-    widths.pop(1, None)
-    width, count = widths.most_common(1)[0] if widths else (1, 0)
-    return (separator, width, count / filled) if count and 3 * count >= filled else ("\t", 1, 0)
+def best_split(splits: Mapping[str, Sequence[Sequence[str]]]) -> tuple[str, int, float]:
+    """Of the same lines as each separator cuts them: the first separator that gives most lines as many cells.
+
+    With it come that number of cells, and the share of lines that have it.
+    """
+    fits = [("\t", 1, 0.0)]
+    for separator, rows in splits.items():
+        filled = sum(map(any, rows))
+        widths = Counter(len(row) for row in rows if len(row) > 1 and any(row)).most_common(1)
+        fits += [(separator, width, count / filled) for width, count in widths if 3 * count >= filled]
+    return max(fits, key=lambda fit: round(fit[2], 1))
 
 
 def _share(column: Sequence[str], holds: Callable[[str], object]) -> float:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from alframe import InputFile, Mention, Notes
+from alframe import InputFile, Mention, Notes, Quotes, name_key
 from alframe.arrays import Ints
 from alframe_plugins.formats.units import code_points, unit_edges
 
 WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f]{2}")  # in the scripts that have no particles to join on
+LONGEST_SEARCH = 10**9  # characters times quotes
 MISQUOTED = "spans kept at their offsets, though they quote other words"
 UNITS = ("code points", "LF", "CRLF", "byte-order mark", "UTF-16", "UTF-8", "NFC", "no leading blanks")
 # For spans with no quotes: what their offsets may count, how many edges must miss to show that, and what to say. Spans
@@ -35,60 +36,55 @@ class Quoted(NamedTuple):
 
 
 def located(
-    file: InputFile, texts: Sequence[str], spans: Sequence[Quoted], earlier: int = 0
+    texts: Sequence[str], spans: Sequence[Quoted], notes: Notes, file: InputFile | None = None, earlier: int = 0
 ) -> tuple[str, list[Mention]]:
-    """As `best_fit`, but it refuses spans that show that the text was changed. `earlier` spans came before these."""
-    text, mentions, wrong = best_fit(texts, spans)
-    if None in mentions:
-        cause = f"the span is not within the text, whose length is {len(text)}"
-        raise file.error(spans[mentions.index(None)].line, f"{cause}. Correct its offsets, or restore the text.")
-    # A few quotes go stale in any large corpus. Many mean that the text was changed.
-    if 5 * len(wrong) > len(spans) + (earlier if len(wrong) == 1 else 0):
-        span = wrong[0]
-        cause = f"the offsets cover {text[slice(*span.pieces[0])][:40]!r}, not {span.quote[:40]!r}"
-        raise file.error(span.line, f"{cause}. Correct them, or restore the text that was annotated.")
-    file.notes.add(MISQUOTED, len(wrong))
-    found = list(filter(None, mentions))
-    return text, found if any(span.quote for span in spans) else recounted(text, found, file.notes)
+    """The spans on the words that they quote, and the first of the `texts` that suits them best.
 
-
-class Fit(NamedTuple):
-    text: str
-    mentions: Sequence[Mention | None]  # None for a span that is not within the text
-    wrong: list[Quoted]
-
-
-def best_fit(texts: Sequence[str], spans: Sequence[Quoted]) -> Fit:
-    """The first text, and the first way to count, that puts most spans on the words that they quote.
-
-    So a text that was saved again with other line ends, or with a byte-order mark, keeps its spans.
+    Offsets are counted in each way in turn, so that a text that was saved again with other line ends keeps its spans.
+    One that still misses goes to its quote, or else stays. With a `file`, too many of those are an error there,
+    counting the `earlier` spans too.
     """
-    if all(_is_exact(span, texts[0]) for span in spans):
-        return Fit(texts[0], [Mention(*span.pieces[0], span.label, identifier=span.identifier) for span in spans], [])
-    fits = []
+    text, fits = texts[0], []
+    if all(_is_exact(span, text) for span in spans):
+        found = [Mention(*span.pieces[0], span.label, identifier=span.identifier) for span in spans]
+        return text, found if any(span.quote for span in spans) else recounted(text, found, notes)
     for text, unit in product(dict.fromkeys(texts), UNITS):
         edges = unit_edges(text, unit)
-        placed = [_placed(span, text, edges) for span in spans]
-        wrong = [span for span, (_, agrees) in zip(spans, placed, strict=True) if not agrees]
-        fits.append(Fit(text, [mention for mention, _ in placed], wrong))
-        if not wrong:
+        fits.append((text, [_placed(span, text, edges) for span in spans]))
+        if all(agrees for _, agrees in fits[-1][1]):
             break
-    return min(fits, key=lambda fit: len(fit.wrong))
-
-
-def on_quotes(text: str, spans: Sequence[Quoted], notes: Notes) -> list[Mention]:
-    """As `located`, for a tool whose own exports can misquote: such spans stay at their offsets, unchecked."""
-    _, mentions, wrong = best_fit([text], spans)
+    text, placed = max(fits, key=lambda fit: sum(agrees for _, agrees in fit[1]))
+    quotes, found, wrong = Quotes(text), [], []
+    for span, (own, agrees) in zip(spans, placed, strict=True):
+        if not agrees and len(spans) * len(text) < LONGEST_SEARCH and (place := _by_quote(span, text, quotes)):
+            notes.add("spans moved onto the words that they quote")
+        elif own is None and file:
+            cause = f"the span is not within the text, whose length is {len(text)}"
+            raise file.error(span.line, f"{cause}. Correct its offsets, or restore the text.")
+        else:
+            place, wrong = own or span.pieces[0], wrong + [span] * (not agrees)
+        found.append(Mention(*place, span.label, identifier=span.identifier))
+    # A few quotes go stale in any large corpus. Many mean that the text was changed.
+    if file and 5 * len(wrong) > len(spans) + (earlier if len(wrong) == 1 else 0):
+        cause = f"the offsets cover {text[slice(*wrong[0].pieces[0])][:40]!r}, not {wrong[0].quote[:40]!r}"
+        raise file.error(wrong[0].line, f"{cause}. Correct them, or restore the text that was annotated.")
     notes.add(MISQUOTED, len(wrong))
-    found = [one or Mention(*span.pieces[0], span.label) for one, span in zip(mentions, spans, strict=True)]
-    return found if any(span.quote for span in spans) else recounted(text, found, notes)
+    return text, found if any(span.quote for span in spans) else recounted(text, found, notes)
+
+
+def _by_quote(span: Quoted, text: str, quotes: Quotes) -> tuple[int, int] | None:
+    """The place of its quote that its offsets touch. If they are not on whole words, its only place will do."""
+    (start, end), places = span.pieces[0], quotes.places(span.quote) if len(span.pieces) == 1 else []
+    near = [place for place in places if place[0] <= end and start <= place[1]]
+    is_astray = end > len(text) or _misses([Mention(start, end, "")], text)
+    return min(near or places * bool(len(places) == 1 and is_astray), key=lambda own: abs(own[0] - start), default=None)
 
 
 def recounted(text: str, spans: list[Mention], notes: Notes) -> list[Mention]:
     """The spans, moved if some cut words and another way to count puts every one of them on whole words."""
-    if _counts_alike(text) or not (cuts := _cuts(spans, text)):
+    if _counts_alike(text) or not cuts(spans, text):
         return spans
-    misses = cuts + _blank_edges(spans, text)
+    misses = _misses(spans, text)
     for unit, (least, counted) in RECOUNTS.items():
         if misses >= least and (moved := _on_whole_words(spans, text, unit_edges(text, unit))):
             notes.add(f"spans moved onto whole words, since their offsets count {counted}", len(spans))
@@ -112,10 +108,10 @@ def _on_whole_words(spans: list[Mention], text: str, edges: Ints) -> list[Mentio
         if start is None or end is None or not text[span.start : span.end].strip():
             return None
         moved.append(span.moved(start, end))
-    return None if _cuts(moved, text) or _blank_edges(moved, text) else moved
+    return None if _misses(moved, text) else moved
 
 
-def _cuts(spans: Iterable[Mention], text: str) -> int:
+def cuts(spans: Iterable[Mention], text: str) -> int:
     """How many edges are within a word. One that parts a letter from its accent counts twice."""
     edges = [at for span in spans for at in span[:2] if 0 < at < len(text) and not text[at].isspace()]
     return sum(
@@ -123,8 +119,9 @@ def _cuts(spans: Iterable[Mention], text: str) -> int:
     )
 
 
-def _blank_edges(spans: Iterable[Mention], text: str) -> int:
-    return sum(text[start : start + 1].isspace() + text[end - 1 : end].isspace() for start, end, _ in spans)
+def _misses(spans: list[Mention], text: str) -> int:
+    """How many edges cut a word, or are blank."""
+    return cuts(spans, text) + sum(text[a : a + 1].isspace() + text[b - 1 : b].isspace() for a, b, _ in spans)
 
 
 def _is_exact(span: Quoted, text: str) -> bool:
@@ -132,7 +129,7 @@ def _is_exact(span: Quoted, text: str) -> bool:
     return not others and 0 <= start < end <= len(text) and span.quote in (text[start:end], "")
 
 
-def _placed(span: Quoted, text: str, edges: Ints) -> tuple[Mention | None, bool]:
+def _placed(span: Quoted, text: str, edges: Ints) -> tuple[tuple[int, int] | None, bool]:
     pieces = []
     for first, last in span.pieces:
         start, end = code_points(edges, first), code_points(edges, last)
@@ -143,16 +140,13 @@ def _placed(span: Quoted, text: str, edges: Ints) -> tuple[Mention | None, bool]
     # Some tools cut the quote at a line break, or blank out its quotation marks.
     forms = covered, covered.partition("\n")[0], covered.replace('"', " ")
     agrees = not span.quote.strip() or any(same_words(form, span.quote) for form in forms)
-    mention = Mention(
-        min(start for start, _ in pieces), max(end for _, end in pieces), span.label, identifier=span.identifier
-    )
-    return mention, agrees
+    return (min(start for start, _ in pieces), max(end for _, end in pieces)), agrees
 
 
 def same_words(covered: str, quote: str) -> bool:
     """Models quote their own tokens: in lower case, with other spaces, and with ## before a piece."""
-    return covered == quote or _bare(covered) == _bare(quote)
+    return covered == quote or _bare(covered) == _bare(quote.replace("##", "").replace("\u2581", ""))
 
 
 def _bare(words: str) -> str:
-    return "".join(unicodedata.normalize("NFC", words).replace("##", "").replace("\u2581", "").split()).casefold()
+    return name_key("".join(words.split())).replace(" ", "") + "." * words.rstrip().endswith(".")

@@ -25,7 +25,7 @@ from alframe import (
 from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
 from alframe_plugins.formats.json_output import write_records
-from alframe_plugins.formats.offsets import Quoted, on_quotes
+from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import holds_spans
@@ -141,7 +141,7 @@ def _spans(listed: Sequence[Any], record: Record, notes: Notes, are_guesses: boo
     """At their offsets, unless the words that they quote show that those are counted another way."""
     text, spans = record["text"], []
     quoted = [Quoted(None, [_place(span, record)], "", typed(span, "text", str, "")) for span in listed]
-    for span, (start, end, _) in zip(listed, on_quotes(text, quoted, notes), strict=True):
+    for span, (start, end, _) in zip(listed, located([text], quoted, notes)[1], strict=True):
         confidence = as_confidence(span.get("score")) if are_guesses else None
         identifier = str(span["kb_id"]) if span.get("kb_id") else None
         spans.append(Mention(*mention(start, end, span.get("label"), len(text)), confidence, identifier=identifier))

@@ -107,6 +107,6 @@ def _abstract(
     title, abstract = passages.get("t", ""), passages.get("a", "").rstrip(" \t")
     # Blanks after the title are either an editor's, or the text's own and counted in the offsets.
     texts = [f"{form} {abstract}" if abstract else form for form in (title.rstrip(" \t"), title)]
-    text, mentions = located(file, texts, spans, earlier)
+    text, mentions = located(texts, spans, file.notes, file, earlier)
     meta = {"id": name.strip()} | facts.document_fields(relations, file.notes)
     return Document(text, mentions, [(0, len(text))] if annotated or spans else (), meta)

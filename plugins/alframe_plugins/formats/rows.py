@@ -80,10 +80,6 @@ def _names_of_tagged_texts(top: list[Sequence[str]]) -> list[str] | None:
     return None
 
 
-def has_text(file: InputFile, first_rows: Iterable[Sequence[str]]) -> bool:
-    return bool(find_header(file, first_rows).texts)
-
-
 def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
     """A document for each row under the header. Cells may hold spans, or tokens and tags, as JSON."""
     top = list(islice(rows(), TITLE_ROWS))

@@ -9,7 +9,10 @@ from alframe import Mention
 from alframe_plugins.formats.literals import held_in, whole_number
 
 # A record's keys, each list in the order of preference.
-SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations", "annotation", "ner", "mentions")
+SPAN_KEYS = (
+    *("spans", "entities", "ents", "label", "labels", "annotations", "annotation", "ner", "mentions"),
+    "extractions",
+)
 TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentences")
 WRAPPERS = ("spans", "entities", "ents", "annotations", "sc")  # within such a field
 NEVER_SPANS = (*TOKEN_KEYS, "sents", "relations", "statements", "labelled", "disputed", "token_offsets", "meta")
@@ -19,15 +22,18 @@ STARTS = (
     *("startposition", "from", "offset"),
 )
 ENDS = ("end", "endoffset", "endchar", "charend", "endindex", "endidx", "endpos", "endposition", "stop", "to")
-PAIRS = ("pos", "span", "offset", "offsets", "position", "location", "range", "points", "locations")
+PAIRS = ("pos", "span", "offset", "offsets", "position", "location", "range", "points", "locations", "charinterval")
 SURE_LABELS = (
     *("label", "labels", "entitytype", "entitygroup", "entitylabel", "labeltype", "labelname", "type", "tag"),
-    *("category", "class", "obj", "displayname"),
+    *("category", "class", "obj", "displayname", "extractionclass"),
 )
 LABELS = (*SURE_LABELS, "entity", "name", "value")
-QUOTES = ("text", "word", "mention", "surface", "quote", "phrase", "entitytext", "entityvalue", "spantext")
+QUOTES = (
+    *("text", "word", "mention", "surface", "quote", "phrase", "entitytext", "entityvalue", "spantext"),
+    "extractiontext",
+)
 NAMES = ("name", "entity", "value", "span")  # the span's words, or else a name for what they mean
-SCORES = ("confidence", "score", "probability", "prob")
+SCORES = ("confidence", "confidencescore", "score", "probability", "prob")
 IDENTIFIERS = ("identifier", "kbid")
 
 
@@ -165,7 +171,7 @@ def _from_object(item: dict[str, Any], text: str, depth: int) -> Iterator[Given]
         places = [(start, end, quote)]
     score, is_rejected = first(SCORES), fields.get("correct") is False or fields.get("deleted") is True
     # People do not give scores, though some tools write 1 for them.
-    is_guess = fields.get("guess") is True or (type(score) in (int, float) and score != 1)
+    is_guess = fields.get("guess") is True or "extractiontext" in fields or (type(score) in (int, float) and score != 1)
     for label in named if isinstance(named, list) else [named]:
         for start, end, quote in places:
             yield Given(start, end, label, quote, score, first(IDENTIFIERS), fields.get("user"), is_guess, is_rejected)

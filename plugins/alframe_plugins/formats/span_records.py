@@ -1,18 +1,31 @@
 """The one reader of JSON records that hold a text and its spans, whatever their shape."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from attrs import evolve
 
-from alframe import Document, InputFile, Mention, Source, Statement, choices, join_tokens
+from alframe import (
+    Document,
+    InputFile,
+    Mention,
+    Quotes,
+    Source,
+    Statement,
+    choices,
+    join_tokens,
+    merge_ranges,
+    subtract_ranges,
+)
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, mention, typed
 from alframe_plugins.formats.counting import Counting, counting_of
 from alframe_plugins.formats.fields import JOINER, text_fields
 from alframe_plugins.formats.literals import held_in
-from alframe_plugins.formats.offsets import Quoted, located, recounted, same_words
+from alframe_plugins.formats.marks import Range
+from alframe_plugins.formats.offsets import LONGEST_SEARCH, Quoted, cuts, located, recounted, same_words
 from alframe_plugins.formats.shapes import (
     SPAN_KEYS,
     Given,
@@ -26,9 +39,8 @@ from alframe_plugins.formats.units import code_points, unit_edges
 
 OWN = "spans"  # alframe's key, whose meaning is not in doubt
 PREDICTED = re.compile(r"(?<![a-z])(pred(s|icted|ictions?)?|suggest(ed|ions?)|guess(ed|es)?)(?![a-z])", re.IGNORECASE)
-LETTER = r"[A-Za-z\d\u00c0-\u052f]"
-LONGEST_SEARCH = 10**9  # characters times quotes
 INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
+Found = list[tuple[Given, Mention]]
 
 
 def span_key(file: InputFile) -> str | None:
@@ -76,8 +88,10 @@ class SpanReader:
         document.meta.update(records.other_fields(record, (*used, *own, key or OWN)))
         if key is None or record[key] is None:
             return document
-        found = self._found(record, key, document, line)
-        document = evolve(document, spans=[span for _, span in found], labelled=marks.whole(document))
+        found, unknown = self._found(record, key, document, line)
+        spans = [span for _, span in found]
+        known = merge_ranges([*subtract_ranges(marks.whole(document), unknown), *spans]) if unknown else None
+        document = evolve(document, spans=spans, labelled=marks.whole(document) if known is None else known)
         if "statements" in own and record.get("statements"):
             return document
         if self.are_guesses or (key != OWN and PREDICTED.search(key)) or any(given.is_guess for given, _ in found):
@@ -98,18 +112,32 @@ class SpanReader:
         spans = spans if marks.FIELD in record else recounted(text, spans, self.file.notes)
         return Document(text, spans, [(0, len(text))], records.other_fields(record, ("text", key, *own)))
 
-    def _found(self, record: Record, key: str, document: Document, line: int | None) -> list[tuple[Given, Mention]]:
-        """Each span as it was given, and as it lies in the text."""
+    def _found(self, record: Record, key: str, document: Document, line: int | None) -> tuple[Found, list[Range]]:
+        """Each span as it was given, and as it lies in the text; and the ranges of those that were skipped."""
         if not _is_listed(value := record[key]):
             raise BadRecord(f"the field {key!r} cannot be {value!r:.40}. It should list spans, with their offsets.")
         listed = list(given_spans(value, document.text))
         kept = [span for span in listed if not span.is_rejected]
         self.file.notes.add("spans left out because they were rejected or deleted", len(listed) - len(kept))
+        outside = [span for span in kept if self._is_outside(span, document)]
+        if outside and not self.file.skip_bad:
+            cause = f"the span {outside[0].start}-{outside[0].end} is not within the text"
+            raise BadRecord(f"{cause}. Correct it, or add --skip-bad to go on without such spans.")
+        self.file.notes.add("spans left out because they are not within their text", len(outside))
+        kept = [span for span in kept if span not in outside]
         placed = [span for span in kept if span.start is not None or not span.quote]
         found = list(zip(placed, self._placed(placed, document, line, marks.FIELD in record), strict=True))
         if len(placed) < len(kept):
             found += self._searched([span for span in kept if span.start is None and span.quote], document.text)
-        return [(given, _detailed(span, given)) for given, span in found]
+        unknown = [(0 if self.counting.tokens else min(span[:2]), len(document.text)) for span in outside]
+        return [(given, _detailed(span, given)) for given, span in found], unknown
+
+    def _is_outside(self, span: Given, document: Document) -> bool:
+        if not span.has_offsets or (span.quote and document.tokens is None):
+            return False
+        size = len(document.tokens if document.tokens is not None and self.counting.tokens else document.text)
+        size = int(unit_edges(document.text, self.unit)[-1]) if self.unit else size
+        return not 0 <= span.start <= span.end + self.counting.includes_end <= size
 
     def _key_of(self, record: Record) -> str | None:
         if self.key in record and (record[self.key] or self.key == OWN or self.file.label_column):
@@ -156,11 +184,13 @@ class SpanReader:
             spans = [_of_tokens(span, document) for span in given]
         elif self.unit and not _counts_code_points(text, self.unit):
             spans = self._in_unit(given, text, self.unit)
-        else:  # a quote may show that the offsets count bytes, of which there are up to four to a character
-            spans = [mention(*span[:3], len(text) * (4 if span.quote else 1) + bool(span.quote)) for span in given]
+        else:  # a quote may yet show where the span lies
+            spans = [mention(*span[:3], sys.maxsize if span.quote else len(text)) for span in given]
         if any(span.quote for span in given):
             quoted = [Quoted(line, [s[:2]], s.label, source.quote) for s, source in zip(spans, given, strict=True)]
-            spans = located(self.file, [text], quoted, self._earlier)[1]
+            is_lenient = self.are_guesses and all(span.end <= len(text) for span in spans)  # models often misquote
+            checked = None if is_lenient else self.file
+            spans = located([text], quoted, self.file.notes, checked, self._earlier)[1]
         elif document.tokens is None and not is_own:
             spans = recounted(text, spans, self.file.notes)
         self._earlier += len(spans)
@@ -177,29 +207,27 @@ class SpanReader:
                     "Try --from doccano-code-points or doccano-graphemes."
                 )
             spans.append(Mention(start, end, label))
-        if unit == "UTF-16" and _cuts_words(spans, text) and not _cuts_words(counted, text):
+        if unit == "UTF-16" and cuts(spans, text) and not cuts(counted, text):
             self.file.notes.add("records whose spans cut words, as they would not with --from doccano-code-points")
         return spans
 
     def _searched(self, given: list[Given], text: str) -> Iterator[tuple[Given, Mention]]:
         """A span with no offsets is each place where its words stand whole."""
-        distinct, count = {(span.quote.strip(), repr(span.label)): span for span in given}, 0
+        distinct, count, quotes = {(span.quote.strip(), repr(span.label)): span for span in given}, 0, Quotes(text)
         for (words, _), span in distinct.items():
-            whole = rf"{re.escape(words)}(?<!{LETTER}{re.escape(words)})(?!{LETTER})"
-            places = list(re.finditer(whole, text)) if words else []
-            count += len(places)
+            count += len(places := quotes.places(words))
             if count > len(text) + len(distinct) or len(distinct) * len(text) > LONGEST_SEARCH:
                 raise BadRecord("it is over the limit of spans that can be placed by their words. Give their offsets.")
             self.file.notes.add("spans with no offsets, placed wherever their words stand", len(places))
             self.file.notes.add("spans left out because their words are not in the text", not places)
-            yield from ((span, mention(*place.span(), span.label, len(text))) for place in places)
+            yield from ((span, mention(*place, span.label, len(text))) for place in places)
 
 
 def _counts_code_points(text: str, unit: str) -> bool:
     return unit == "code points" or (unit == "UTF-16" and text.isascii())
 
 
-def _by_annotator(document: Document, found: list[tuple[Given, Mention]]) -> Document:
+def _by_annotator(document: Document, found: Found) -> Document:
     if all(given.annotator is None for given, _ in found):
         return document
     people: dict[str, list[Mention]] = {}
@@ -264,7 +292,3 @@ def _of_tokens(span: Given, document: Document) -> Mention:
         raise BadRecord(f"the span from token {span.start} is not within the {count} tokens. Correct its offsets.")
     first, last, label = mention(*span[:3], count)
     return Mention(int(document.tokens[min(first, count - 1), 0]), int(document.tokens[last - 1, 1]), label)
-
-
-def _cuts_words(spans: list[Mention], text: str) -> bool:
-    return any(0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for span in spans for edge in span[:2])

@@ -2,18 +2,20 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from alframe import Document, InputFile, OutputFile
+from alframe import Document, InputFile, OutputFile, inert
 from alframe.limits import MAX_LINE_CHARACTERS
 from alframe_plugins.formats.json_output import dumps
+from alframe_plugins.formats.layout import best_split
 from alframe_plugins.formats.mentions import HEADER, mention_rows
-from alframe_plugins.formats.rows import TITLE_ROWS, Header, find_header, row_documents
+from alframe_plugins.formats.rows import TITLE_ROWS, Header, Rows, find_header, row_documents
 
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+STATED = re.compile(r'\s*"?sep=(.)')  # as Excel reads it
 
 
 class Table:
@@ -34,11 +36,16 @@ class Table:
         has_prose = any(len(cell.split()) > 3 for row in _head_rows(file, separator) for cell in row)
         return 2.5 if header.texts else 1.2 * (file.suffix == ".csv" or (has_prose and len(header.names) > 1))
 
+    def separator(self, file: InputFile) -> str:
+        return _separated(file)[0]
+
+    def tables(self, file: InputFile, is_header: Callable[[list[str]], object]) -> list[tuple[InputFile, Rows]]:
+        separator = _separator(file, is_header)
+        return [(file, lambda: _rows(file, separator))]
+
     def read(self, file: InputFile) -> Iterator[Document]:
-        separator, header = _separated(file)
-        names = [*_head_rows(file, separator), []][header.row]
-        spaced = len(names) > 1 and all(cell.startswith(" ") for cell in names[1:] if cell)  # as people type it
-        return row_documents(file, lambda: _rows(file, separator, spaced))
+        separator = self.separator(file)
+        return row_documents(file, lambda: _rows(file, separator))
 
     def replaces(self, file: InputFile) -> bool:
         return tuple(_separated(file)[1].names[: len(HEADER)]) == HEADER
@@ -56,19 +63,32 @@ def _head_rows(file: InputFile, separator: str) -> list[list[str]]:
     return rows
 
 
+def _separator(file: InputFile, is_header: Callable[[list[str]], object]) -> str:
+    """Of the separators that give a header of several cells, if any does, the one that fits the rows best."""
+    if stated := STATED.match(file.head):
+        return stated[1]
+    usual = "," if file.suffix == ".csv" else "\t"
+    splits = {separator: _head_rows(file, separator) for separator in usual + "\t,;|"}
+    headed = {mark: rows for mark, rows in splits.items() if any(len(row) > 1 and is_header(row) for row in rows)}
+    separator, _, share = best_split(headed or splits)
+    is_one_column = not headed and any(map(is_header, [row for row in splits[usual] if row][:1]))
+    return separator if share and not is_one_column else next(iter(headed), usual)
+
+
 def _separated(file: InputFile) -> tuple[str, Header]:
-    """The separator that gives the best header."""
-    headers = ((separator, find_header(file, _head_rows(file, separator))) for separator in ",\t;|")
-    return max(headers, key=lambda found: found[1].merit)
+    separator = _separator(file, lambda row: find_header(file, [row]).texts)
+    return separator, find_header(file, _head_rows(file, separator))
 
 
-def _rows(file: InputFile, separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
+def _rows(file: InputFile, separator: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    first = next((row for row in _head_rows(file, separator) if any(row[1:])), [])
+    spaced = bool(first) and all(cell.startswith(" ") for cell in first[1:] if cell)  # as people type it
     quoting, line = _quoting(file, separator), 1
     rows = csv.reader(_lines(file.blocks()), delimiter=separator, strict=True, quoting=quoting, skipinitialspace=spaced)
     try:
         for row in rows:
-            yield line, row
+            yield line, [] if line == 1 and STATED.match(file.head) else row
             line = rows.line_num + 1
     except csv.Error as error:
         raise file.error(line, f"the row is not valid CSV ({error}). Check that each quote is closed.") from None
@@ -96,6 +116,4 @@ def _lines(blocks: Iterable[str]) -> Iterator[str]:
 
 def _inert(value: object) -> object:
     """A cell that a spreadsheet will not run as a formula."""
-    if not isinstance(value, str):
-        return value if value is None or type(value) is int else dumps(value)
-    return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) or value.startswith(("\t", "\r")) else value
+    return inert(value) if isinstance(value, str) else value if value is None or type(value) is int else dumps(value)

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 from alframe import Document, InputFile
 from alframe_plugins.formats.parts import PART_CHARACTERS
 
-# Files that are not raw text, however little they look like anything else.
-OTHER_SUFFIXES = re.compile(
-    r"\.(jsonl?|ndjson|x[mh]\w+|[ct]sv|ann|pdf|rtf|html?|spacy|ya?ml|py|tei|tcf|naf|ttl|ris|bib|tex|srt|vtt|mrg)"
-)
-DECLARATION = re.compile(r"\s*(<\?xml|<!doctype|<html|\{\\rtf|%PDF-|@prefix |\\documentclass|WEBVTT)", re.IGNORECASE)
+OTHER_SUFFIXES = (".csv", ".tsv", ".mrg")  # never raw text, however little they look like anything else
 MARKS = (
     r"</[A-Za-z][\w:.-]*>|<END>",
     r"\]\([A-Za-z_-]+\)|\]\{\"entity",  # [Tartu](city)
@@ -32,7 +28,7 @@ class Text:
     suffixes = (".txt", ".text", ".md")
 
     def claims(self, file: InputFile) -> float:
-        return 0.5 * (file.is_text and not OTHER_SUFFIXES.fullmatch(file.suffix) and not _is_markup(file))
+        return 0.5 * (file.is_text and not (file.suffix in OTHER_SUFFIXES or file.other_kind or _is_markup(file)))
 
     def read(self, file: InputFile) -> Iterator[Document]:
         text, offset, part = "", 0, 1
@@ -66,7 +62,7 @@ def _is_markup(file: InputFile) -> bool:
     """Markdown is prose, whatever tags it has in it."""
     start = file.head[:20_000]
     count = 0 if file.suffix == ".md" else len(MARK.findall(start))
-    return bool(DECLARATION.match(start)) or count * CHARACTERS_A_MARK > len(start)
+    return count * CHARACTERS_A_MARK > len(start)
 
 
 def _last_break(text: str) -> int:

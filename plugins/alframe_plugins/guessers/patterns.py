@@ -1,13 +1,18 @@
 """Regular expressions, with a time limit."""
 
+import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from alframe import AlframeError, Corpus, Guesses, Span, compile_pattern
+import numpy as np
+
+from alframe import AlframeError, Corpus, Document, Guesses, Span, compile_pattern
 from alframe.arrays import Arrays, pack_strings, unpack_strings
 from alframe.limits import PATTERN_SECONDS
 
 PART = "span"  # the name of the group that is the span, in a pattern that also matches what lies around it
+SPACES = re.compile("[\u00a0\u2000-\u200a\u202f]")  # which look like the one that people type in a pattern
 
 
 class Patterns:
@@ -24,21 +29,32 @@ class Patterns:
         ]
 
     def guess(self, corpus: Corpus) -> Guesses:
-        texts = [document.text for document in corpus.documents]
-        found: list[list[Span]] = [[] for _ in texts]
-        allowed = PATTERN_SECONDS * (1 + sum(map(len, texts)) / 1e6)
-        for label, pattern in self._patterns:
+        """A `span` that is part of a word takes all of it, unless the corpus has the `cuts`."""
+        return Guesses.from_characters(corpus, self._found(corpus, self._patterns))
+
+    def cuts(self, corpus: Corpus) -> Iterator[tuple[int, int]]:
+        """The document and offset of each edge of a match that may lie within a word."""
+        found = self._found(corpus, [own for own in self._patterns if PART in own[1].groupindex])
+        return ((number, edge) for number, spans in enumerate(found) for span in spans for edge in span[:2])
+
+    def _found(self, corpus: Corpus, patterns: list[tuple[str, Any]]) -> list[list[Span]]:
+        documents = corpus.documents if patterns else []
+        found: list[list[Span]] = [[] for _ in corpus.documents]
+        allowed = PATTERN_SECONDS * (1 + sum(len(document.text) for document in documents) / 1e6)
+        forms = [dict.fromkeys([own.text, SPACES.sub(" ", own.text)]) for own in documents]
+        for label, pattern in patterns:
             group, deadline = pattern.groupindex.get(PART, 0), time.process_time() + allowed
             try:
-                for text, spans in zip(texts, found, strict=True):
-                    matches = pattern.finditer(text, timeout=max(deadline - time.process_time(), 1e-3))
-                    spans += [(match.start(group), match.end(group), label) for match in matches if match[group]]
+                for document, texts, spans in zip(documents, forms, found, strict=True):
+                    left = max(deadline - time.process_time(), 1e-3)
+                    matches = (match for text in texts for match in pattern.finditer(text, timeout=left))
+                    spans += [(*one.span(group), label) for one in matches if _fits(one, group, document)]
             except TimeoutError:
                 raise AlframeError(
                     f"The pattern {pattern.pattern!r:.60} for {label!r} took over {allowed:.0f} seconds, which is the "
                     "limit for this much text. Simplify it: a repeat within a repeat, as in (a+)+, is the usual cause."
                 ) from None
-        return Guesses.from_characters(corpus, found, widen=False)
+        return found
 
     def save(self) -> Arrays:
         labels, patterns = [own[0] for own in self._patterns], [own[1].pattern for own in self._patterns]
@@ -47,3 +63,10 @@ class Patterns:
     def restore(self, arrays: Arrays) -> None:
         patterns = map(compile_pattern, unpack_strings(arrays["patterns"]))
         self._patterns = list(zip(unpack_strings(arrays["labels"]), patterns, strict=True))
+
+
+def _fits(match: Any, group: int, document: Document) -> bool:
+    """A span may start or end within a word only where the pattern says what comes before or after it."""
+    edges = np.asarray(document.tokens).ravel()  # starts and ends in turn, so an odd place lies after a start
+    outer = (edge for edge in match.span(group) if edge in match.span())
+    return bool(match[group]) and not any((at := edges.searchsorted(edge)) % 2 and edge < edges[at] for edge in outer)

@@ -1,20 +1,24 @@
 """Word lists, matched in time linear in the text."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from attrs import asdict, evolve, frozen
 
-from alframe import AlframeError, Corpus, Guesses, Spans
-from alframe.arrays import Arrays, Ints, offsets_of, pack_strings, ranges, unpack_strings
+from alframe import AlframeError, Corpus, Guesses, Spans, name_key
+from alframe.arrays import Arrays, Ints, offsets_of, pack_strings, unpack_strings
 from alframe.limits import MAX_ENTRY_CHARACTERS, MAX_LISTED_WORDS
 from alframe_plugins.guessers._lookup import Lookup
-from alframe_plugins.guessers.folding import Folded, fold
+from alframe_plugins.guessers.stems import Stems, capitals_of, has_affixes
 
 SHORT, SHORT_ACRONYM = 4, 5  # characters; an entry as short as this is often an ordinary word too, but for its capitals
 TELLING = 8  # one as long as this seldom is, so its matches show whether the list's capitals mean anything
 ENOUGH_MATCHES, STRAY_SHARE = 5, 0.25
+COMMON_NOUN = re.compile(r"(?:^|[ -])[a-z]{4,}$")  # at an entry's end
+Row = tuple[bytes, int, int, int, bytes]  # an entry's key, type, capitals, needed capitals and identifier
 
 
 @frozen(eq=False)
@@ -29,6 +33,19 @@ class _Entries:
     identifiers: Ints
     identifier_offsets: Ints
 
+    @classmethod
+    def of(cls, rows: list[Row]) -> "_Entries":
+        rows = sorted((row for row in rows if row[0]), key=lambda row: (row[0], -row[2], not row[4]))
+        keys, types, capitals, needed, identifiers = list(zip(*rows, strict=True)) or [()] * 5
+        numbers = np.array(types, np.int32), np.array(capitals, np.uint8), np.array(needed, np.uint8)
+        return cls(*_packed(keys), *numbers, *_packed(identifiers))
+
+    def rekeyed(self) -> "_Entries":
+        """The entries of a model from release 0.2.0, whose keys kept hyphens and dots."""
+        keys = (name_key(key.decode(errors="replace")).encode() for key in _unpacked(self.keys, self.key_offsets))
+        numbers = self.types.tolist(), self.capitals.tolist(), self.needed.tolist()
+        return self.of(list(zip(keys, *numbers, _unpacked(self.identifiers, self.identifier_offsets), strict=True)))
+
 
 class WordLists:
     """The longest entries of word lists, from left to right.
@@ -39,32 +56,24 @@ class WordLists:
     def __init__(self, entries: Mapping[str, Iterable[str]] | None = None) -> None:
         lists = {label: _lines(label, own) for label, own in (entries or {}).items()}
         self._labels = tuple(lists)
-        parts = [line.partition("\t") for lines in lists.values() for line in lines]
-        folded = fold([part[0] for part in parts])
-        identifiers = [part[2].strip().encode(errors="replace") for part in parts]
-        del parts
-        types = np.repeat(np.arange(len(lists), dtype=np.int32), [len(lines) for lines in lists.values()])
-        keys, sizes = folded.strings(), np.diff(folded.offsets)
-        ties = np.lexsort((np.array([not own for own in identifiers], bool), -folded.capitals.astype(np.int8)))
-        order = np.array(sorted(ties[sizes[ties] > 0].tolist(), key=keys.__getitem__), np.int64)
-        capitals, identifiers = folded.capitals[order], [identifiers[i] for i in order.tolist()]
-        is_short = _characters(folded)[order] <= np.where(capitals > 1, SHORT_ACRONYM, SHORT)
-        self._entries = _Entries(
-            folded.data[ranges(folded.offsets[order], folded.offsets[order + 1])],
-            offsets_of(sizes[order]),
-            types[order],
-            capitals,
-            capitals * is_short,
-            np.frombuffer(b"".join(identifiers), np.uint8),
-            offsets_of(list(map(len, identifiers))),
-        )
+        rows, plurals = list[Row](), list[Row]()
+        for number, lines in enumerate(lists.values()):
+            for name, _, identifier in (line.partition("\t") for line in lines):
+                key, capitals = name_key(name), capitals_of(name)
+                is_short = len(key) <= (SHORT_ACRONYM if capitals > 1 else SHORT)
+                rest = number, capitals, capitals * is_short, identifier.strip().encode(errors="replace")
+                rows.append((key.encode(errors="replace"), *rest))
+                if not is_short and COMMON_NOUN.search(name):
+                    plurals.append((_plural(key).encode(errors="replace"), *rest))
+        listed = {row[0] for row in rows}
+        self._entries = _Entries.of([*rows, *(row for row in plurals if row[0] not in listed)])
 
     def fit(self, pool: Corpus) -> None:
         """Where a label's capitalised entries have capitals in the pool too, they are names, and always need one."""
-        entries, words = self._entries, fold(pool.vocabulary)
-        starts, ends, found = self._lookup(pool, words).matches(pool.sentence_offsets)
+        entries, stems = self._entries, Stems.of(pool)
+        starts, ends, found = self._lookup(stems).matches(stems.at(pool.sentence_offsets))
         telling = (entries.capitals[found] > 0) & (np.diff(entries.key_offsets)[found] >= TELLING)
-        before = offsets_of(words.capitals[pool.words])
+        before = offsets_of(stems.capitals[stems.pieces])
         in_lower_case = before[ends] == before[starts]
         types, count = entries.types, len(self._labels)
         matched = np.bincount(types[np.unique(found[telling])], minlength=count)
@@ -74,9 +83,24 @@ class WordLists:
         self._entries = evolve(entries, needed=needed)
 
     def guess(self, corpus: Corpus) -> Guesses:
-        starts, ends, found = self._lookup(corpus, fold(corpus.vocabulary)).matches(corpus.sentence_offsets)
-        types = self._entries.types[found].astype(np.int64)
-        return Guesses.everywhere(corpus, Spans(starts, ends, types, self._labels))
+        """A match of part of a word takes all of it, unless the corpus has the `cuts`."""
+        stems = Stems.of(corpus)
+        starts, ends, found = self._lookup(stems).matches(stems.at(corpus.sentence_offsets))
+        starts, ends = stems.tokens[starts], stems.tokens[ends - 1] + 1
+        kept = starts >= np.append([0], ends[:-1])
+        spans = Spans(starts[kept], ends[kept], self._entries.types[found[kept]].astype(np.int64), self._labels)
+        return Guesses.everywhere(corpus, spans)
+
+    def cuts(self, corpus: Corpus) -> Iterator[tuple[int, int]]:
+        """The document and offset of each edge of a match that lies within a word."""
+        if not has_affixes(corpus):
+            return
+        stems, firsts = Stems.of(corpus), corpus.sentence_offsets[corpus.document_offsets]
+        edges = self._lookup(stems).matches(stems.at(corpus.sentence_offsets))[:2].ravel()
+        places = np.append(stems.places[stems.pieces], [0])[edges]
+        for token, place in zip(stems.tokens[edges[places > 0]].tolist(), places[places > 0].tolist(), strict=True):
+            number = int(firsts.searchsorted(token, "right")) - 1
+            yield number, int(np.asarray(corpus.documents[number].tokens)[token - firsts[number], 0]) + place
 
     def identifiers(self, corpus: Corpus, spans: Spans) -> list[str | None] | None:
         """For each span, the identifier of the entry with its words and its label. None if no entry has one."""
@@ -84,16 +108,20 @@ class WordLists:
         if not len(data):
             return None
         numbers = [self._labels.index(name) if name in self._labels else len(self._labels) for name in spans.names]
-        columns = spans.starts, spans.ends, np.array(numbers, np.int64)[spans.types]
-        found = self._lookup(corpus, fold(corpus.vocabulary)).entries(*(np.array(own, np.int64) for own in columns))
+        stems = Stems.of(corpus)
+        starts, ends = stems.at(spans.starts), stems.at(spans.ends)
+        found, filled = np.full(len(spans), -1), starts < ends
+        types = np.array(numbers, np.int64)[spans.types]
+        found[filled] = self._lookup(stems).entries(starts[filled], ends[filled], types[filled])
         places = zip(offsets[found].tolist(), offsets[found + 1].tolist(), strict=True)
         return [data[start:end].tobytes().decode(errors="replace") if start < end else None for start, end in places]
 
     def save(self) -> Arrays:
-        return asdict(self._entries) | {"labels": pack_strings(list(self._labels))}
+        return asdict(self._entries) | {"labels": pack_strings(list(self._labels)), "by_name": np.ones(1, bool)}
 
     def restore(self, arrays: Arrays) -> None:
         rest = dict(arrays)
+        is_current = rest.pop("by_name", None) is not None
         labels, entries = tuple(unpack_strings(rest.pop("labels"))), _Entries(**rest)
         # The kernel trusts these.
         count, offsets = len(entries.types), entries.key_offsets
@@ -105,17 +133,28 @@ class WordLists:
             and ((entries.types >= 0) & (entries.types < len(labels))).all()
         ):
             raise ValueError("the parts of a word list do not fit together")
-        self._labels, self._entries = labels, entries
+        self._labels, self._entries = labels, entries if is_current else entries.rekeyed()
 
-    def _lookup(self, corpus: Corpus, words: Folded) -> Lookup:
-        entries, tokens = self._entries, np.ascontiguousarray(corpus.words, np.int32)
+    def _lookup(self, stems: Stems) -> Lookup:
+        entries = self._entries
         listed = entries.keys, entries.key_offsets, entries.needed, entries.types
-        return Lookup(*listed, words.data, words.offsets, words.opens, words.closes, words.capitals, tokens)
+        return Lookup(*listed, stems.keys, stems.key_offsets, stems.opens, stems.closes, stems.capitals, stems.pieces)
 
 
-def _characters(folded: Folded) -> Ints:
-    """How many characters each string has."""
-    return np.diff((folded.data >> 6 != 2).nonzero()[0].searchsorted(folded.offsets))
+def _plural(noun: str) -> str:
+    """As English makes one."""
+    if noun[-1] == "y" and noun[-2] not in "aeiou":
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def _packed(strings: Sequence[bytes]) -> tuple[Ints, Ints]:
+    return np.frombuffer(b"".join(strings), np.uint8), offsets_of(list(map(len, strings)))
+
+
+def _unpacked(data: Ints, offsets: Ints) -> list[bytes]:
+    whole = data.tobytes()
+    return [whole[start:end] for start, end in pairwise(offsets.tolist())]
 
 
 def _lines(label: str, entries: Any) -> list[str]:

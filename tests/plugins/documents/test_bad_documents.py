@@ -5,8 +5,7 @@ import random
 import pytest
 
 import alframe
-from alframe import AlframeError
-from alframe_plugins.documents import office, pdf, web_page
+from alframe import AlframeError, limits
 
 LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10 if n else "ha"}">' for n in range(10))
 PARAGRAPH = "<w:p><w:r><w:t>{}</w:t></w:r></w:p>"
@@ -23,11 +22,8 @@ def test_entities_are_never_expanded_or_fetched(documents, make, tmp_path):
     (secret := tmp_path / "secret.txt").write_text("Tartu")
     for entities in (LAUGHS, f'<!ENTITY e9 SYSTEM "{secret.as_uri()}">'):
         prologue = f"<!DOCTYPE a [{entities}]>"
-        book = make.parts(make.excel(notes=[["text"], ["Mira"]]))
-        sheet = prologue.encode() + book["xl/worksheets/sheet1.xml"]
         for name, content in {
             "a.docx": make.word(PARAGRAPH.format("&e9;"), prologue),
-            "a.xlsx": make.zip(book | {"xl/worksheets/sheet1.xml": sheet}),
             "a.xml": prologue + PUBMED.format("&e9;"),
         }.items():
             with pytest.raises(AlframeError, match="entit"):
@@ -35,14 +31,12 @@ def test_entities_are_never_expanded_or_fetched(documents, make, tmp_path):
         assert documents("a.html", f"{prologue}<p>&e9;")[0].text.endswith("&e9;")
 
 
-def test_too_many_elements_or_pages_are_refused(documents, make, monkeypatch):
-    monkeypatch.setattr(office, "MAX_XML_ELEMENTS", 50)
-    monkeypatch.setattr(web_page, "MAX_HTML_ELEMENTS", 50)
-    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
-    files = {"a.docx": make.word("<w:p/>" * 51), "a.html": "<p>a" * 51, "a.pdf": make.pdf([[(9, 9, "a")]] * 3)}
-    for name, content in files.items():
-        with pytest.raises(AlframeError, match=f"{name}: .* over the limit of"):
-            documents(name, content)
+@pytest.mark.parametrize("budget", ["DOCUMENT_MEGABYTES", "DOCUMENT_SECONDS"])
+def test_a_file_that_takes_more_than_its_budget_is_refused(documents, make, monkeypatch, budget):
+    monkeypatch.setattr(limits, budget, 0)
+    monkeypatch.setattr(limits, f"{budget}_PER_MEGABYTE", 0.1)
+    with pytest.raises(AlframeError, match=r"a\.docx: .* more than the limit"):
+        documents("a.docx", make.word('<w:p a="1" b="2"/>' * 400_000))
 
 
 def test_deep_nesting_is_refused(documents, make):
@@ -61,28 +55,35 @@ def test_a_pdf_bomb_is_refused_and_the_next_file_is_read(make, tmp_path, registr
             canvas.endForm()
         canvas.doForm("f9")
 
-    monkeypatch.setattr(pdf, "MAX_PDF_MEMORY_BYTES", 2**25)
+    monkeypatch.setattr(limits, "DOCUMENT_MEGABYTES", 30)
     (tmp_path / "a.pdf").write_bytes(make.pdf([forms_within_forms]))
     (tmp_path / "b.pdf").write_bytes(make.pdf([[(72, 200, "Oslo")]]))
     assert [one.text for one in alframe.read_documents(tmp_path, skip_bad=True, registry=registry)] == ["Oslo"]
     assert "a.pdf: it is damaged, or needs more than the limit" in caplog.text
 
 
-@pytest.mark.parametrize(
-    "rows", [b'<row><c r="XFD1"/></row>' * 10_000, b"<row>" + b"<c/>" * 2**20 + b"</row>"], ids=len
-)
-def test_a_bomb_of_empty_cells_is_refused(documents, make, rows):
+def test_a_sheet_of_two_cells_far_apart_is_refused(documents, make):
     parts, name = make.parts(make.excel(notes=[["text"], ["Mira"]])), "xl/worksheets/sheet1.xml"
-    with pytest.raises(AlframeError, match="the limit"):
-        documents("a.xlsx", make.zip(parts | {name: parts[name].replace(b"</sheetData>", rows + b"</sheetData>")}))
+    far = b'<row r="999999"><c r="XFD999999"><v>1</v></c></row></sheetData>'
+    with pytest.raises(AlframeError, match="limit"):
+        documents("a.xlsx", make.zip(parts | {name: parts[name].replace(b"</sheetData>", far)}))
 
 
 def test_a_parquet_bomb_is_refused(documents, make):
     import pyarrow
 
     column = pyarrow.DictionaryArray.from_arrays([0] * 300, ["Mira " * 2**18])
-    with pytest.raises(AlframeError, match="unpacks to over"):
+    with pytest.raises(AlframeError, match="the limit"):
         documents("a.parquet", make.parquet({"text": column}, compression="zstd"))
+
+
+def test_two_files_can_be_read_at_once_and_one_left_unfinished(make, tmp_path, registry):
+    (path := tmp_path / "a.parquet").write_bytes(make.parquet({"text": [f"Row {n}" for n in range(2_000)]}))
+    one, other = (alframe.read_documents(path, registry=registry) for _ in range(2))
+    assert (next(one).text, next(other).text) == ("Row 0", "Row 0")
+    del one
+    assert len(list(other)) == 1_999
+    assert next(alframe.read_documents(path, registry=registry)).text == "Row 0"
 
 
 def test_one_bad_file_in_a_folder_is_named_and_can_be_skipped(make, tmp_path, registry):
@@ -103,7 +104,7 @@ def mutated(content, rng):
 
 @pytest.mark.parametrize("rounds", [50, pytest.param(2_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("suffix", ["docx", "xlsx", "pdf", "html", "parquet", "xml", "ris"])
-def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, monkeypatch, suffix, rounds):
+def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, suffix, rounds):
     text = "Mira rode to Tartu."
     content = {
         "docx": lambda: make.word(PARAGRAPH.format(text) * 3, footnotes=PARAGRAPH.format(text)),
@@ -115,8 +116,6 @@ def test_a_mutated_file_is_read_or_refused_with_our_own_error(documents, make, m
         "ris": lambda: f"TY  - JOUR\nAU  - Lind\nTI  - {text}\nUR  - a;b\nAB  - {text}\nER  - \n".encode() * 2,
     }[suffix]()
     rng, outcomes = random.Random(0), set()
-    if suffix == "pdf":  # one reader for all, since each starts a program
-        monkeypatch.setattr(pdf.Pdf, "read", pdf.Pdf().read)
     for _ in range(rounds):
         if suffix in ("docx", "xlsx") and rng.random() < 0.8:  # or else the zip's checksums would stop them all
             parts = make.parts(content)

@@ -54,7 +54,9 @@ COMPOUND = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)
     ("name", "content", "message"),
     [
         ("old.doc", COMPOUND, "save it as .docx"),
-        ("rich.rtf", rb"{\rtf1 Mira}", "save it as .docx"),
+        ("note.msg", COMPOUND, "an Outlook message"),
+        ("scan.png", b"\x89PNG\r\n", "a picture.*OCR"),
+        ("cut.rtf", rb"{\rtf1 Mira", "cut off"),
         ("locked.docx", COMPOUND + "EncryptedPackage".encode("utf-16-le"), "locked with a password"),
         ("text.docx", b"Mira rode.", "is not a Word document"),
     ],

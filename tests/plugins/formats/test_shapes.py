@@ -151,10 +151,40 @@ def test_a_text_with_too_few_tags_is_unlabelled(read, caplog):
     assert "'labels' does not have a tag for each of their words: 1" in caplog.text
 
 
-def test_offsets_that_miss_their_quotes_are_refused(read):
-    spans = [{"start": 2, "end": 6, "type": "PER", "text": "Mira Lind"}]
-    with pytest.raises(AlframeError, match=r"line 1: the offsets cover 'ra L', not 'Mira Lind'"):
-        read("a.json", json.dumps({"text": TEXT, "entities": spans}))
+def test_offsets_that_miss_go_to_their_quote_or_are_refused(read, caplog):
+    def record(quote, start, end):
+        span = {"start": start, "end": end, "type": "X", "text": quote}
+        return json.dumps({"text": "Mira met O’Neil, and Mira left.", "entities": [span]})
+
+    assert read("a.json", record("Mira", 19, 24))[0].spans == [(21, 25, "X")]
+    assert read("a.json", record("O'Neil", 40, 46))[0].spans == [(9, 15, "X")]
+    assert "moved onto the words that they quote: 1" in caplog.text
+    with pytest.raises(AlframeError, match=r"line 1: the offsets cover 'ra m', not 'Lena'"):
+        read("a.json", record("Lena", 2, 6))
+
+
+def test_a_span_past_its_text_can_be_skipped_and_its_words_are_unknown(read):
+    content = json.dumps([["Mira left Tartu", {"entities": [[0, 4, "PER"], [10, 16, "LOC"]]}]])
+    with pytest.raises(AlframeError, match=r"10-16 is not within the text.*--skip-bad"):
+        read("a.json", content)
+    [document] = read("a.json", content, skip_bad=True)
+    assert (document.spans, document.labelled) == ([(0, 4, "PER")], [(0, 10)])
+
+
+@pytest.mark.parametrize(
+    ("key", "span"),
+    [
+        ("entities", {"text": "Mira", "category": "PER", "offset": 0, "length": 4, "confidenceScore": 0.9}),
+        ("extractions", {"extraction_class": "PER", "extraction_text": "Mira", "char_interval": None}),
+        (
+            "extractions",
+            {"extraction_class": "PER", "extraction_text": "Mira", "char_interval": {"start_pos": 0, "end_pos": 4}},
+        ),
+    ],
+)
+def test_a_services_spans_are_guesses(read, key, span):
+    [document] = read("a.jsonl", json.dumps({"text": "Mira left", key: [span]}))
+    assert (document.spans, document.answered().spans) == ([(0, 4, "PER")], [])
 
 
 def test_a_script_is_never_run(read, tmp_path):
@@ -209,7 +239,7 @@ def test_rows_with_no_text_are_no_documents(read, caplog):
     ],
 )
 def test_markup_is_not_taken_for_prose(read, content):
-    with pytest.raises(AlframeError, match=r"looks like markup.*--from text"):
+    with pytest.raises(AlframeError, match=r"(looks like markup|it is an OWL|it is XML).*--from text"):
         read("a.txt", content)
     assert read("a.txt", content, format="text")[0].text == content
 

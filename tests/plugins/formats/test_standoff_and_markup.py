@@ -31,7 +31,7 @@ def test_brat_fragments_and_other_lines(read, quoted, caplog):
     ("annotations", "message"),
     [
         ("T1\tLOC 0 4\tTartu", "line 1: the offsets cover 'Mira', not 'Tartu'"),
-        ("T1\tPER 0 4\tMira\nT2\tLOC 90 95\tTartu", "line 2: the span is not within the text"),
+        ("T1\tPER 0 4\tMira\nT2\tLOC 90 95\tOsaka", "line 2: the span is not within the text"),
         ("T1\tPER 0 4\tMira\nT2\tLOC five\tTartu", "line 2: this is not a brat annotation"),
     ],
 )

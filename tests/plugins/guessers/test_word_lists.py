@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import alframe
+from alframe.text.cutting import cut_for
 from alframe_plugins.guessers.patterns import Patterns
 from alframe_plugins.guessers.word_lists import WordLists
 
 
 def found(guesser, text):
-    corpus = alframe.Corpus.from_documents([alframe.Document(text)])
+    texts = [alframe.Document(text)]
+    corpus = cut_for([guesser], alframe.Corpus.from_documents(texts), texts)
     (document,) = corpus.to_documents(guesser.guess(corpus).spans)
     return [(text[start:end], label) for start, end, label in document.spans]
 
@@ -36,7 +38,18 @@ def test_matches_are_those_of_trying_every_entry_longest_first(entries, sentence
     ("entry", "text", "matches"),
     [
         ("ALL", "All of them had ALL, and all got well.", ["ALL"]),
-        ("aspirin", "Aspirin, ASPIRIN or aspirins", ["Aspirin", "ASPIRIN"]),
+        ("aspirin", "Aspirin, ASPIRIN or aspirins", ["Aspirin", "ASPIRIN", "aspirins"]),
+        ("Robert", "Robert Roberts", ["Robert"]),
+        ("new", "new news", ["new"]),
+        ("beta blocker", "a beta-blocker, or two Beta blockers", ["beta-blocker", "Beta blockers"]),
+        ("IL-2", "IL2, IL 2, IL-21 and IL-2", ["IL2", "IL 2", "IL-2"]),
+        ("CD4-", "CD4- cells, not CD4 cells", ["CD4-"]),
+        (".NET", "We use .NET on the NET", [".NET"]),
+        ("lung cancer", "of the lung, cancer", []),
+        ("Mollner", "Möllner", ["Möllner"]),
+        ("Orvanie", "d'Orvanie, L’Orvanie, Orvanie'ye, Orvanies", ["Orvanie"] * 3),
+        ("Brien", "O'Brien", []),
+        ("청림", "그는 청림에서 청림대학을 봤다.", ["청림"]),
         ("Folic Acid", "some folic  acid", ["folic  acid"]),
         ("Crohn's disease", "with Crohn’s disease.", ["Crohn’s disease"]),
         ("5-fluorouracil", "gave 5 - fluorouracil and 5-fluorouracil", ["5 - fluorouracil", "5-fluorouracil"]),
@@ -57,6 +70,23 @@ def test_what_is_no_list_of_names_is_refused(entries):
 def test_a_pattern_matches_whole_words_and_may_look_around_them():
     patterns = Patterns({"dose": r"\d+ mg", "ward": [r"ward (?P<span>[A-Z]\d)"]})
     assert found(patterns, "Give 20 mg in ward B4, never x5 mgs.") == [("20 mg", "dose"), ("B4", "ward")]
+
+
+def test_a_pattern_finds_its_span_within_a_word_and_any_space_is_a_space():
+    patterns = Patterns({"mrn": r"MRN[ _-]?(?P<span>\d{3})", "dose": r"\d+ ?mg"})
+    text = "MRN111, MRN-222, MRN_333, MRN 444, MRN5555 and 6\u00a0mg"
+    assert [words for words, _ in found(patterns, text)] == ["111", "222", "333", "444", "6\u00a0mg"]
+
+
+SPELLINGS = st.lists(st.sampled_from(["il", "Beta", "2", "-", " ", "–", "é", ".", "+"]), max_size=5).map("".join)
+
+
+@given(SPELLINGS, SPELLINGS)
+def test_a_list_matches_just_the_spellings_of_the_same_name(one, other):
+    entry, text = f"alpha{one}omega", f"alpha{other}omega"
+    if len(alframe.Corpus.from_documents([alframe.Document(text)])) == 1:
+        is_same = alframe.name_key(entry) == alframe.name_key(text)
+        assert (found(WordLists({"X": [entry]}), text) == [(text, "X")]) == is_same
 
 
 def test_a_pattern_that_never_ends_is_stopped(monkeypatch):

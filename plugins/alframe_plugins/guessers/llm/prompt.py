@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from alframe import Document, Span
+from alframe import Document, Quotes, Span
 
 Quote = tuple[str, str]  # some words of a sentence, and their label
 Message = dict[str, str]
@@ -58,43 +58,21 @@ def read_reply(reply: str, count: int) -> list[list[Quote] | None]:
 def locate(sentence: Document, quotes: Sequence[Quote], nested: bool) -> tuple[list[Span], int]:
     """Where the quotes lie in the sentence, and how many of them lie nowhere.
 
-    White space is ignored, and so is case if that finds more. Words that are quoted once and occur twice are marked
+    Words that are quoted once and occur twice are marked
     twice. Words that are quoted with several labels take them in order.
     """
-    text, spans, invented = _Letters(sentence), [], 0
+    text, spans, invented = Quotes(sentence.text), [], 0
     labels_of: dict[str, list[str]] = defaultdict(list)
     for words, label in quotes:
-        labels_of["".join(words.split())].append(label)
+        labels_of[_line(words)].append(label)
     taken: set[int] = set()
     for words in sorted(labels_of, key=len, reverse=True):
-        labels, places = labels_of[words], text.find(words)
+        labels, places = labels_of[words], text.places(words)
         invented += len(labels) * (not places)
         for turn, (start, end) in enumerate(own for own in places if nested or taken.isdisjoint(range(*own))):
             spans.append((start, end, labels[min(turn, len(labels) - 1)]))
             taken.update(range(start, end))
     return sorted(spans), invented
-
-
-class _Letters:
-    """A text without its white space."""
-
-    def __init__(self, document: Document) -> None:
-        self._text = document.text
-        self._places = [place for place, letter in enumerate(document.text) if not letter.isspace()]
-        self._letters = "".join(document.text.split())
-        self._edges = set() if document.tokens is None else set(document.tokens.ravel().tolist())
-
-    def find(self, letters: str) -> list[tuple[int, int]]:
-        """The places of these letters that do not start or end in the middle of a word."""
-        for flags in (re.NOFLAG, re.IGNORECASE) if 0 < len(letters) <= len(self._letters) else ():
-            starts = (match.start() for match in re.finditer(f"(?={re.escape(letters)})", self._letters, flags))
-            places = [(self._places[start], self._places[start + len(letters) - 1] + 1) for start in starts]
-            if whole := [place for place in places if all(map(self._is_edge, place))]:
-                return whole
-        return []
-
-    def _is_edge(self, place: int) -> bool:
-        return place in self._edges or not self._text[place - 1 : place + 1].isalnum()
 
 
 def _records(reply: str) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,52 @@
+"""Full texts in JATS, as PubMed Central gives them."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from alframe import Document, InputFile
+from alframe_plugins.documents.budget import Budgeted, prose
+from alframe_plugins.documents.packages import parsed
+from alframe_plugins.documents.web_page import paragraphs
+from alframe_plugins.documents.word import PICTURES
+
+START = re.compile(rb"<article[\s>].*?<front[\s>]", re.DOTALL)
+TEXT = "front//title-group/article-title | front//subtitle | front//abstract | body | back | floats-group"
+FIELDS = {
+    "journal": "front//journal-title",
+    "year": "front//pub-date/year",
+    **{name: f"front//article-id[@pub-id-type='{name}']" for name in ("pmid", "doi")},
+}
+# The names that HTML has for the same things.
+AS_HTML = dict.fromkeys(("title", "caption", "list-item", "term", "def", "disp-formula", "fig", "table-wrap"), "p")
+AS_HTML |= {"break": "br", "xref": "a", "preformat": "pre"}
+
+
+class Jats(Budgeted):
+    """JATS, from PubMed Central: an article's title, abstract and body, with its captions and tables."""
+
+    suffixes, kind = (".nxml", ".xml"), "an article in JATS"
+
+    def claims(self, file: InputFile) -> int:
+        return 4 * (file.magic.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") and bool(START.search(file.magic[:5_000])))
+
+    def parse(self, file: InputFile) -> Iterator[Document]:
+        from lxml import etree
+
+        root = parsed(file.data().lstrip())
+        for entity in list(root.iter(etree.Entity)):  # such as &alpha;, which the DTD takes from HTML
+            entity.tail = html.unescape(entity.text) + (entity.tail or "")
+        articles = list(root.iter("article"))
+        for number, article in enumerate(articles, 1):
+            file.notes.add("references left out", len(article.findall(".//ref")))
+            file.notes.add("reviews and replies left out", len(article.xpath("sub-article | response")))
+            file.notes.add("lists of authors left out", article.find("front//contrib") is not None)
+            file.notes.add(PICTURES, len(article.xpath(".//graphic | .//media")))
+            unseen = etree.Entity, "ref-list", "object-id", "tex-math", "{*}annotation"
+            etree.strip_elements(article, *unseen, with_tail=False)
+            meta = {name: article.findtext(path) for name, path in FIELDS.items()}
+            parts = article.xpath(TEXT)
+            for element in article.iter(*AS_HTML):
+                element.tag = AS_HTML[element.tag]
+            name = file.name if len(articles) == 1 else meta["pmid"] or f"{file.name}-{number}"
+            yield prose(file, (text for part in parts for text in paragraphs(part)), "Check it.", id=name, **meta)
