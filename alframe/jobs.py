@@ -1,16 +1,12 @@
 """What `alframe train`, `predict` and `convert` do. In each, `reading` is the options of `read_documents`."""
 
-import io
 import os
 import time
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
-from attrs import frozen
 
 from alframe.errors import AlframeError
 from alframe.files.guess_files import read_guesses
@@ -26,6 +22,7 @@ from alframe.models.familiarity import Watch
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes, logger
+from alframe.tagging import check_effort, tag_all
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
@@ -38,7 +35,7 @@ GUESSES_ALONE = (
     "There are no answers, so this tagger is trained on guesses alone, and nothing has checked it. "
     "A few minutes of `alframe annotate` make it much better."
 )
-SECONDS_ALONE = 1.0  # about what workers take to start: a job that ends sooner never pays for them
+CHARACTERS_A_WORD = 6
 
 
 def train(
@@ -87,6 +84,8 @@ def train(
         )
     check_known(labels or (), found)
     documents = [document.only(labels or found) for document in documents]
+    whole = load_recipe(registry, recipe, task or "ner")
+    documents, collection = _worth_reading(documents, whole.round_words if whole.student else None, seed)
     pool = Corpus.from_documents(documents, chosen and chosen.taught(documents), nested=True)
     if not answered:
         logger.warning(GUESSES_ALONE)
@@ -96,10 +95,24 @@ def train(
     loop = Loop(pool, labels, task, recipe, seed=seed, words=words, patterns=patterns, registry=registry)
     loop.teach_pool()
     if not polish:
-        return loop.finish(fast)
-    done = loop.polish(minutes, fast)
+        return loop.finish(fast, collection=collection)
+    done = loop.polish(minutes, fast, collection=collection)
     logger.warning(done.summary)
     return done.tagger
+
+
+def _worth_reading(documents: list[Document], words: int | None, seed: int) -> tuple[list[Document], list[Document]]:
+    """The texts with labels or guesses, and others up to about so many words. Then the rest, in a random order."""
+    room = CHARACTERS_A_WORD * words - sum(len(each.text) for each in documents if each.said()) if words else np.inf
+    rest, is_empty = {}, not any(each.said() for each in documents)
+    for number in np.random.default_rng(seed).permutation(len(documents)).tolist():
+        if (document := documents[number]).said():
+            continue
+        if len(document.text) <= room or is_empty:
+            room, is_empty = room - len(document.text), not document.text.strip() and is_empty
+        else:
+            rest[number] = document
+    return [each for number, each in enumerate(documents) if number not in rest], list(rest.values())
 
 
 def flattened(spans: Spans, source: str = "") -> Spans:
@@ -130,6 +143,8 @@ def predict(
     *,
     fill: bool = False,
     min_confidence: float | None = None,
+    thorough: bool = False,
+    minutes: float | None = None,
     scheduler: str | None = None,
     jobs: int | None = None,
     registry: Registry | None = None,
@@ -137,24 +152,27 @@ def predict(
 ) -> None:
     """Tag files, in memory that does not grow with them. A long job spreads over all cores, or over a Dask cluster.
 
-    With `fill`, the files' own labels stay, and the model labels only what they leave unknown.
+    With `fill`, the files' own labels stay, and the model labels only what they leave unknown. A model's encoder
+    reads only what its student doubts. With `thorough` it reads everything, and with `minutes` no more than fits in
+    that time. A long job with an encoder resumes if it was stopped.
     """
-    files, registry = listed(files), registry or Registry()
+    files, registry, began = listed(files), registry or Registry(), time.monotonic()
     tagger = model if isinstance(model, Tagger) else load(model, registry)
     tagger.check_bar(min_confidence)
+    check_effort(tagger, thorough, minutes)
     documents = read_documents(files, tagger.task, registry=registry, **reading)
     inputs = files if isinstance(model, Tagger) else [*files, model]
-    options = {"fill": fill, "min_confidence": min_confidence}
+    options: dict[str, Any] = {"fill": fill, "min_confidence": min_confidence, "thorough": thorough, "minutes": minutes}
+    options |= {"began": began, "jobs": jobs, "scheduler": scheduler, "output": output}
     watch = Watch.from_card(tagger.card)
 
-    def watched(batch: list[Document]) -> list[Document]:
-        watch.see(document.text for document in batch)
-        return batch
+    def watched() -> Iterator[Document]:
+        for batch in batches(documents):
+            watch.see(document.text for document in batch)
+            yield from batch
 
-    with closing(_tagged(tagger, map(watched, batches(documents)), options, scheduler, jobs, registry)) as tagged:
-        write(
-            counted(chain.from_iterable(tagged), "Tagging"), output, to, tagger.task, inputs=inputs, registry=registry
-        )
+    with closing(tag_all(tagger, watched(), registry=registry, **options)) as tagged:
+        write(tagged, output, to, tagger.task, inputs=inputs, registry=registry)
     if watch.notice:
         logger.warning(watch.notice)
 
@@ -172,41 +190,3 @@ def convert(
     files, registry = listed(files), registry or Registry()
     documents = read_documents(files, task, registry=registry, **reading)
     write(counted(documents, "Converting"), output, to, task, inputs=files, registry=registry)
-
-
-@frozen(eq=False, slots=False)
-class _Worker:
-    """Carries the model to another process as its file, which every plugin knows how to restore."""
-
-    model: bytes
-    options: dict[str, Any]  # of `annotate`
-    registry: Registry
-
-    @cached_property
-    def tagger(self) -> Tagger:
-        return load(io.BytesIO(self.model), self.registry)
-
-    def __call__(self, batch: list[Document]) -> list[Document]:
-        return list(self.tagger.annotate(batch, **self.options))
-
-
-def _tagged(
-    tagger: Tagger,
-    work: Iterator[list[Document]],
-    options: dict[str, Any],
-    scheduler: str | None,
-    jobs: int | None,
-    registry: Registry,
-) -> Generator[list[Document], None, None]:
-    spent = 0.0
-    while not scheduler and (jobs == 1 or spent < SECONDS_ALONE or not tagger.can_save):
-        if (batch := next(work, None)) is None:
-            return
-        began = time.perf_counter()
-        done = list(tagger.annotate(batch, **options))
-        spent += time.perf_counter() - began
-        yield done
-    from alframe.parallel import parallel_map
-
-    tagger.save(model := io.BytesIO())
-    yield from parallel_map(_Worker(model.getvalue(), options, registry), work, scheduler, jobs)

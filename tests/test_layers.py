@@ -32,6 +32,7 @@ CORE = (
     "facts",
     "models",
     "learning",
+    "tagging",
     "jobs",
     "integrations",
     "api",

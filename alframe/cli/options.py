@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -35,6 +37,15 @@ min_confidence_option = click.option(
     metavar="P",
     help="Give the spans with at least this chance of being right: more of them if it is low, fewer if it is high.",
 )
+thorough_option = click.option(
+    "--thorough", is_flag=True, help="Have the encoder read every word, and not only those that the student doubts."
+)
+_minutes_option = click.option(
+    "--minutes",
+    type=click.FloatRange(0, min_open=True),
+    metavar="M",
+    help="Have the encoder read no more than fits in this time.",
+)
 recipe_option = click.option(
     "--recipe", default="default", show_default=True, metavar="NAME", help="A recipe's name, or a TOML file."
 )
@@ -60,3 +71,8 @@ plugin_option = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Run this Python file as a plugin. May be repeated.",
 )
+
+
+def effort_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """--thorough and --minutes, for a command that tags."""
+    return thorough_option(_minutes_option(command))

@@ -7,7 +7,7 @@ import click
 
 import alframe
 from alframe.cli.files import files_argument, output_option, reading_options, to_option
-from alframe.cli.options import min_confidence_option, plugin_option
+from alframe.cli.options import effort_options, min_confidence_option, plugin_option
 
 
 @click.command("predict")
@@ -17,6 +17,7 @@ from alframe.cli.options import min_confidence_option, plugin_option
 @to_option
 @click.option("--fill", is_flag=True, help="Keep the files' own labels, and tag only what they leave unknown.")
 @min_confidence_option
+@effort_options
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="How many processes.  [default: one for each core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @reading_options

@@ -7,7 +7,7 @@ import click
 
 import alframe
 from alframe.cli.annotate import host_option, token_option
-from alframe.cli.options import plugin_option
+from alframe.cli.options import plugin_option, thorough_option
 from alframe.waiting import working
 
 
@@ -22,6 +22,7 @@ from alframe.waiting import working
     help="Label Studio's address, so that a project can catch up with it and order its tasks. "
     "Its token is taken from LABEL_STUDIO_API_KEY.",
 )
+@thorough_option
 @plugin_option
 def command(
     source: Path,
@@ -29,6 +30,7 @@ def command(
     host: str,
     token: str | None,
     label_studio: str | None,
+    thorough: bool,
     plugin_files: tuple[Path, ...],
 ) -> None:
     """Tag over HTTP, and be a back end for Label Studio or INCEpTION.
@@ -40,7 +42,7 @@ def command(
     with ExitStack() as stack:
         with working("Starting"):
             registry = alframe.Registry(plugin_files)
-            server = stack.enter_context(serving(source, host, port, token, label_studio, registry))
+            server = stack.enter_context(serving(source, host, port, token, label_studio, registry, thorough))
         click.echo(f"alframe is at {server.url}")
         address = server.url.partition("?")[0]
         secret = f"{server.token}/" if server.token else ""

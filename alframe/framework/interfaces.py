@@ -72,7 +72,11 @@ class Batcher(Protocol):
 
 
 class Features(Protocol):
-    """Describes each token with numbers, for a learner."""
+    """Describes each token with numbers, for a learner.
+
+    One that is as slow as an encoder should also offer `glance(corpus)`: `transform` for text that will not come again,
+    which stores nothing. A model with a student then gives it only the words that the student doubts.
+    """
 
     def fit(self, pool: Corpus) -> None:
         """Learn from the unlabelled pool."""

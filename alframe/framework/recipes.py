@@ -16,7 +16,7 @@ Naming = str | os.PathLike[str] | Mapping[str, Any]  # a registered name, a TOML
 STRATEGY_KEYS = ("unit", "scorers", "combiner", "batcher", "similarity", "cost", "facts")
 RECIPE_KEYS = ("features", "learner", "scheme", "stopping", "strategy", "student", "guide", "finish", "round_words")
 PLUGIN_KEYS = ("features", "learner", "stopping", "guide", "finish", *STRATEGY_KEYS[:-1])
-USUAL_STEPS = ["self-train", "student", "footnotes", "caseless", "characters", "boundaries", "calibrate"]
+USUAL_STEPS = ["self-train", "student", "footnotes", "caseless", "characters", "boundaries", "calibrate", "spare"]
 
 
 @frozen
@@ -41,7 +41,7 @@ class Recipe:
     scheme: str
     stopping: Spec
     strategy: Strategy
-    student: str | None  # the recipe that `tagger(fast=True)` trains
+    student: str | None  # the recipe of the tagger that spares this one's encoder, or with `fast` replaces it
     round_words: int | None  # in a pool with more words, each round scores a sample of this many
     guide: Spec  # how guesses help the learner
     finish: tuple[Spec, ...]  # the steps from a learner of the answers to a finished tagger

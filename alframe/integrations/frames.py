@@ -18,23 +18,33 @@ COLUMNS = {"mention": "str", "label": "str", "start": "int64", "end": "int64", "
 Row = dict[str, Any]
 
 
-def mentions(model: Model, texts: Iterable[object], min_confidence: float | None = None) -> "DataFrame":
+def mentions(
+    model: Model, texts: Iterable[object], min_confidence: float | None = None, *, thorough: bool = False
+) -> "DataFrame":
     """A row for each mention in a column, or in any iterable of texts. It has the index of the text that it is in.
 
     A text with no mentions has no row, and neither has an empty cell. Each attribute has a column, and one more for
-    its confidence.
+    its confidence. With `thorough`, an encoder reads every word.
     """
-    return _frame(model, texts, min_confidence, _mention_rows, COLUMNS)
+    return _frame(_tagger(model, thorough), texts, min_confidence, _mention_rows, COLUMNS)
 
 
-def relations(model: Model, texts: Iterable[object], min_confidence: float | None = None) -> "DataFrame":
+def relations(
+    model: Model, texts: Iterable[object], min_confidence: float | None = None, *, thorough: bool = False
+) -> "DataFrame":
     """As `mentions`, with a row for each relation: its name and confidence, and the columns of its head and tail."""
     ends = {f"{end}_{name}": kind for end in ("head", "tail") for name, kind in COLUMNS.items()}
-    return _frame(model, texts, min_confidence, _relation_rows, {"relation": "str", "confidence": "float64"} | ends)
+    columns = {"relation": "str", "confidence": "float64"} | ends
+    return _frame(_tagger(model, thorough), texts, min_confidence, _relation_rows, columns)
+
+
+def _tagger(model: Model, thorough: bool) -> Tagger:
+    tagger = model if isinstance(model, Tagger) else load(model)
+    return tagger.thorough() if thorough else tagger
 
 
 def _frame(
-    model: Model, texts: Iterable[object], bar: float | None, rows: Callable[[Document], list[Row]], columns: Row
+    tagger: Tagger, texts: Iterable[object], bar: float | None, rows: Callable[[Document], list[Row]], columns: Row
 ) -> "DataFrame":
     try:
         import pandas as pd
@@ -42,7 +52,6 @@ def _frame(
         raise missing_extra("`alframe.mentions`", "pandas") from None
     if isinstance(texts, str | bytes | pd.DataFrame):
         raise AlframeError('`mentions` takes many texts. Give one column, as in table["text"], or a list.')
-    tagger = model if isinstance(model, Tagger) else load(model)
     column = pd.Series(texts if isinstance(texts, pd.Series | Mapping) else list(texts), dtype=object)
     column = column[column.notna().to_numpy()]
     found = list(map(rows, tagger.annotate(map(_document, column), min_confidence=bar)))

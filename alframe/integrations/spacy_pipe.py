@@ -26,7 +26,14 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "model.alf"
 ALIGNMENTS = ("split", "expand")
-DEFAULTS = {"model": None, "spans_key": None, "alignment": "split", "overwrite": False, "min_confidence": None}
+DEFAULTS = {
+    "model": None,
+    "spans_key": None,
+    "alignment": "split",
+    "overwrite": False,
+    "min_confidence": None,
+    "thorough": False,
+}
 
 
 @Language.factory(
@@ -44,6 +51,7 @@ def make_component(
     alignment: str,
     overwrite: bool,
     min_confidence: float | None,
+    thorough: bool,
 ) -> "Component":
     if alignment not in ALIGNMENTS:
         raise alframe.AlframeError(f"There is no alignment {alignment!r}. {alframe.choices(alignment, ALIGNMENTS)}")
@@ -51,7 +59,7 @@ def make_component(
         if not holder.has_extension(extension):
             holder.set_extension(extension, default=None)
     path = Path(model).expanduser().absolute() if model else None  # the program may change folder before it is read
-    return Component(name, path, spans_key, alignment, overwrite, min_confidence)
+    return Component(name, path, spans_key, alignment, overwrite, min_confidence, thorough)
 
 
 @define(eq=False, slots=False)
@@ -68,6 +76,7 @@ class Component:
     _alignment: str
     _overwrite: bool
     _min_confidence: float | None
+    _thorough: bool
     _tagger: "Tagger | None" = None
 
     @property
@@ -91,7 +100,7 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1_000) -> Iterator[Doc]:
-        tagger = self.tagger
+        tagger = self.tagger.thorough() if self._thorough else self.tagger
         for batch in minibatch(docs, batch_size):
             tagged = tagger.annotate([doc.text for doc in batch], min_confidence=self._min_confidence)
             for doc, document in zip(batch, tagged, strict=True):

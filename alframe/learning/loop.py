@@ -35,6 +35,7 @@ from alframe.models.tagger import Tagger
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
+from alframe.text.documents import Document, batches
 from alframe.text.facts import Fact
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
@@ -42,6 +43,7 @@ from alframe.threads import one_thread
 
 GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the labelled words
 SMALLEST_BATCH = 10
+COLLECTION_CHARACTERS = 6_000_000  # about a million words, which is what a student learns
 SPENT = "Every word of the pool is labelled."
 NOTHING_LEFT = "Nothing is left to ask about."
 Sentences = Sequence[int] | Ints
@@ -268,26 +270,33 @@ class Loop:
                 return self._round.context.prediction.spans
             return self._fitted().spans()
 
-    def tagger(self, fast: bool = False, *, audit: Sentences = (), polish: bool = False) -> Tagger:
+    def tagger(
+        self, fast: bool = False, *, audit: Sentences = (), polish: bool = False, collection: Iterable[Document] = ()
+    ) -> Tagger:
         """A tagger fitted on all that was taught. With `fast`, a recipe that names a student gives that instead.
 
         `audit` names taught sentences that were drawn at random. Its confidences allow for the others being hard.
-        `polish` is short for `self.polish().tagger`.
+        `polish` is short for `self.polish().tagger`. `collection` is as in `finish`.
         """
-        return self.polish(fast=fast, audit=audit).tagger if polish else self._training(audit, fast=fast).finish()
+        if polish:
+            return self.polish(fast=fast, audit=audit, collection=collection).tagger
+        return self._training(audit, collection if fast else (), fast=fast).finish()
 
-    def finish(self, fast: bool = False, *, audit: Sentences = ()) -> Tagger:
-        """What `alframe train` saves: `tagger`, with a short run of any polishing step that the recipe has."""
-        return self._training(audit, fast=fast, polish_until=0).finish()
+    def finish(self, fast: bool = False, *, audit: Sentences = (), collection: Iterable[Document] = ()) -> Tagger:
+        """What `alframe train` saves. With an encoder, that is `tagger` with a short polish, and a student inside it.
 
-    def quick_tagger(self, text: Corpus | None = None, *, without: Sentences = ()) -> Tagger:
+        `collection` has texts that are not in the pool, in a random order. The student learns the first million words.
+        """
+        return self._training(audit, collection, fast=fast, thorough=False, polish_until=0).finish()
+
+    def quick_tagger(self, text: Corpus | None = None, *, without: Sentences = (), thorough: bool = True) -> Tagger:
         """One whose best spans in `text` are those of `tagger`, for a curve or an estimate. It skips the other steps.
 
         It learns nothing from the pool's sentences `without`, which are the `text` if none is given. With neither, it
-        is for ordinary text, and its confidences are rough.
+        is for ordinary text, and its confidences are rough. Unless it is `thorough`, it has a student as in `finish`.
         """
         hidden = sentence_numbers(self.pool, without)
-        training = self._training(only_for=self._setup.text.select(hidden) if text is None else text)
+        training = self._training(only_for=self._setup.text.select(hidden) if text is None else text, thorough=thorough)
         return (training.without(hidden) if len(hidden) else training).finish()
 
     def polish(
@@ -297,19 +306,23 @@ class Loop:
         *,
         audit: Sentences = (),
         stop: threading.Event | None = None,
+        collection: Iterable[Document] = (),
     ) -> Polished:
         """Spend up to these minutes of the computer's time on a better tagger than `finish`, and say what they gave.
 
-        Setting `stop`, or Ctrl-C, ends the training early and keeps what it has learned. The rest is as in `tagger`.
+        Setting `stop`, or Ctrl-C, ends the training early and keeps what it has learned. The rest is as in `finish`.
         """
-        return polished(self._training(audit, fast=fast, stop=stop or threading.Event()), minutes)
+        training = self._training(audit, collection, fast=fast, thorough=False, stop=stop or threading.Event())
+        return polished(training, minutes)
 
     def slips(self, most: int = 200) -> list[Slip]:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
         with one_thread():
             return likely_slips(self._training(), most)
 
-    def _training(self, audit: Sentences = (), **wishes: Any) -> Training:
+    def _training(self, audit: Sentences = (), collection: Iterable[Document] = (), **wishes: Any) -> Training:
+        if self.recipe.student and (first := next(batches(collection, COLLECTION_CHARACTERS), None)):
+            wishes["collection"] = evolve(self._setup.blank, splitter=self.pool.splitter).split(first)
         audited = self._setup.audited.copy()
         audited[sentence_numbers(self.pool, audit)] = True
         wishes |= {"facts": dict(self._facts), "topics": self.topics}

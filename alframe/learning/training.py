@@ -68,6 +68,8 @@ class Training:
 
     # What the caller asked for.
     fast: bool = False  # the recipe's student
+    thorough: bool = True  # no student beside the encoder
+    collection: Corpus | None = None  # further text for a student to learn, which no encoder has read
     only_for: Corpus | None = None  # just this text's best spans, so a step that cannot change them may pass
     polish_until: float | None = None  # None leaves out the polishing steps. Past this `time.monotonic()`, do little.
     stop: threading.Event = Factory(threading.Event)  # once it is set, a long step should end with what it has

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from attrs import define
 
 import alframe
 from alframe.arrays import Floats, Ints, pack_strings
@@ -22,6 +24,25 @@ from alframe.text.corpus import Corpus
 from alframe.text.plain import PlainForm
 
 KEPT_SUFFIX, MOST_KEPT = ".features", 12
+
+
+@define
+class Tally:
+    words: int = 0  # that were tagged
+    words_read: int = 0  # by slow features
+
+
+_tally: ContextVar[Tally] = ContextVar("tally")
+
+
+@contextmanager
+def in_passing() -> Iterator[Tally]:
+    """Slow features keep nothing of the text that they read in this block. Nested blocks share their tally."""
+    token = _tally.set(_tally.get(Tally()))
+    try:
+        yield _tally.get()
+    finally:
+        _tally.reset(token)
 
 
 class FeatureSet:
@@ -51,10 +72,8 @@ class FeatureSet:
 
     def transform(self, corpus: Corpus) -> FeatureMatrix:
         if corpus not in self._matrices:
-            blocks, plain = [], self.plain_form(corpus) if self.plain_form else corpus
-            for spec, part in self.parts:
-                with blame("features", spec.name):
-                    blocks += list(part.transform(plain))
+            plain = self.plain_form(corpus) if self.plain_form else corpus
+            blocks = [block for spec, part in self.parts for block in _blocks(spec, part, plain)]
             self._matrices[corpus] = FeatureMatrix(blocks, corpus.sentence_offsets)
         return self._matrices[corpus]
 
@@ -77,6 +96,35 @@ class FeatureSet:
             index[positions] = np.where(block.index < 0, -1, block.index + sum(map(len, tables)))
             tables.append(block.table)
         return Block(np.vstack(tables) if len(tables) > 1 else tables[0], index)
+
+    def excerpt(self, corpus: Corpus, tokens: Ints) -> FeatureMatrix:
+        """Those of `corpus.only_tokens(tokens)`. Slow parts read just that, in passing, and the others all the text."""
+        plain = self.plain_form(corpus) if self.plain_form else corpus
+        blocks, excerpt = [], plain.only_tokens(tokens)
+        with in_passing():
+            for spec, part in self.parts:
+                if _is_slow(part):
+                    blocks += _blocks(spec, part, excerpt)
+                else:
+                    blocks += [block.select(tokens) for block in _blocks(spec, part, plain)]
+        return FeatureMatrix(blocks, excerpt.sentence_offsets)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it has an encoder, or the like."""
+        return any(_is_slow(part) for _, part in self.parts)
+
+
+def _is_slow(part: Features) -> bool:
+    return hasattr(part, "glance")
+
+
+def _blocks(spec: Spec, part: Any, text: Corpus) -> list[Block]:
+    with blame("features", spec.name):
+        if (tally := _tally.get(None)) is None or not _is_slow(part):
+            return list(part.transform(text))
+        tally.words_read += len(text.words)
+        return list(part.glance(text))
 
 
 def _fingerprint(spec: Spec, pool: Corpus) -> str:

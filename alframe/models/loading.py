@@ -14,7 +14,8 @@ from alframe.framework.registry import Registry, Spec
 from alframe.framework.splitters import load_splitter
 from alframe.limits import MAX_NESTING
 from alframe.models.calibration import Calibration
-from alframe.models.featuring import FeatureSet
+from alframe.models.doubt import STUDENT, Doubt
+from alframe.models.featuring import FeatureSet, in_passing
 from alframe.models.model_file import VERSION, Place, damaged, read_model
 from alframe.models.released import parts_under, upgraded
 from alframe.models.rules import Rules
@@ -79,7 +80,8 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
     routes = []
     for number, route in enumerate(description["routes"]):
         other = route["tagger"] and _assembled(route["tagger"], parts_under(f"route-{number}", arrays), registry)
-        routes.append((route["name"], registry.create("route", route["name"]), other))
+        plugin = Doubt() if route["name"] == STUDENT else registry.create("route", route["name"])
+        routes.append((route["name"], plugin, other))
     return Tagger(
         task_name=str(named["name"]),
         task=task,
@@ -105,5 +107,5 @@ def _restore(tagger: Tagger, arrays: dict[str, Arrays]) -> None:
         if other:
             _restore(other, parts_under(f"route-{number}", arrays))
     # Parts that do not fit each other fail here, on the checks that guard the compiled kernels.
-    with np.errstate(all="ignore"):
-        tagger.predict(Corpus.from_tokens([["A", "trial"]], columns={"pos": [["DT", "NN"]]}))
+    with np.errstate(all="ignore"), in_passing():
+        tagger.thorough().predict(Corpus.from_tokens([["A", "trial"]], columns={"pos": [["DT", "NN"]]}))

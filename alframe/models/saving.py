@@ -66,6 +66,9 @@ def stored_plugins(tagger: "Tagger") -> Iterator[tuple[str, str, Spec, Any]]:
         yield f"stage-{number}", "stage", Spec(name), stage
     for number, (spec, guesser) in enumerate(tagger.rules.parts):
         yield f"rule-{number}", "guesser", spec, guesser
+    for number, (name, route, _) in enumerate(tagger.routes):
+        if isinstance(route, Stored):
+            yield f"route-{number}", "route", Spec(name), route
 
 
 def _arrays(kind: str, spec: Spec, part: object) -> Arrays:

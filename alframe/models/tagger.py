@@ -17,11 +17,12 @@ from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
 from alframe.framework.registry import Spec
 from alframe.models.calibration import Calibration
+from alframe.models.doubt import READ, STUDENT, TAGGED, Doubt, doubts, greatest_near
 from alframe.models.examples import Examples
-from alframe.models.featuring import FeatureSet
+from alframe.models.featuring import FeatureSet, in_passing
 from alframe.models.model_file import Place, write_model
 from alframe.models.parts import Route, Stage
-from alframe.models.rules import Rules
+from alframe.models.rules import Hints, Rules
 from alframe.models.saving import described, stored_plugins
 from alframe.notes import Notes
 from alframe.tags.chances import best_of_layers, weigh
@@ -46,6 +47,7 @@ class Tagger:
     """Made by `Loop.tagger` or `alframe.load`. Teaching the loop more does not change it.
 
     Its `routes` take their part of a text. The rest is scored by its `learners`, then its `stages`, then its `rules`.
+    If it has a `student`, that scores the text first, and only the words around its doubts are scored again.
     """
 
     task_name: str
@@ -78,6 +80,24 @@ class Tagger:
     def learner_name(self) -> str:
         return self.learner_spec.name if self.learner_spec else type(self.learner).__name__
 
+    @property
+    def student(self) -> "Tagger | None":
+        """The tagger inside this one that needs no encoder, if there is one."""
+        return next((other for name, _, other in self.routes if name == STUDENT), None)
+
+    @property
+    def bar(self) -> float:
+        """The least of the student's doubts that the encoder is asked about. At 0 it reads everything."""
+        return next((route.bar for _, route, _ in self.routes if isinstance(route, Doubt)), 0)
+
+    def thorough(self) -> "Tagger":
+        """The tagger without its student, so that its encoder reads every word."""
+        return evolve(self, routes=tuple(route for route in self.routes if route[0] != STUDENT))
+
+    def with_student(self, student: "Tagger", bar: float) -> "Tagger":
+        """The tagger with this `student` and `bar`. The student must have the same scheme, layers and rules."""
+        return self.thorough().with_route(STUDENT, Doubt(bar), student)
+
     def with_stage(self, name: str, stage: Stage) -> "Tagger":
         """The tagger with a further stage, which is registered under `name`."""
         return evolve(self, stages=(*self.stages, (name, stage)))
@@ -99,6 +119,17 @@ class Tagger:
                 scores = list(_checked(changed, (len(scores), *scores[0].shape), "stage", name))
         return [self.rules.follow(scores[0], examples.hints), *scores[1:]]
 
+    def urgency(self, examples: Examples) -> Floats:
+        """For each token, the highest `bar` at which an encoder would read it, were this tagger its student."""
+        return greatest_near(doubts(self.scores(examples), examples.text, self.scheme), examples.text, READ)
+
+    def scores_around(self, text: Corpus, hints: Sequence[Hints], wanted: Bools) -> tuple[Ints, list[Floats]]:
+        """The tokens at and beside those `wanted`, and their `scores`. An encoder reads only a few words more."""
+        read = np.flatnonzero(greatest_near(wanted, text, READ))
+        excerpt = Examples(text.only_tokens(read), self.features.excerpt(text, read), [part[read] for part in hints])
+        is_inner = greatest_near(wanted, text, TAGGED)[read]
+        return read[is_inner], [table[is_inner] for table in self.scores(excerpt)]
+
     def __call__(self, text: str, min_confidence: float | None = None) -> list[Mention]:
         """The spans of a text, as offsets into it."""
         if not isinstance(text, str):
@@ -114,7 +145,9 @@ class Tagger:
         for batch in batches(Document(item) if isinstance(item, str) else item for item in documents):
             texts = batch if fill else list(map(_bare, batch))
             corpus = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
-            spans = self.predict(corpus, min_confidence)
+            with in_passing() as tally:
+                tally.words += len(corpus.words)
+                spans = self.predict(corpus, min_confidence)
             if fill:
                 spans = spans.within(~corpus.labelled)
             placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)
@@ -128,7 +161,7 @@ class Tagger:
 
     def with_facts(self, documents: list[Document], corpus: Corpus, bar: float | None = None) -> list[Document]:
         """The corpus's documents with their own spans, and a guess at each fact that they leave unknown."""
-        with one_thread(), blame("learner", self.learner_name):
+        with one_thread(), in_passing(), blame("learner", self.learner_name):
             return self.facts.completed(documents, corpus, self.features.vectors, bar)
 
     def split(self, documents: Iterable[Document]) -> Corpus:
@@ -236,11 +269,21 @@ class Tagger:
             if not len(part):
                 continue
             with one_thread():
-                piece, features = self.features.read(corpus, part)
-                scores = self.scores(Examples(piece, features, [whole[part] for whole in hints]))
+                piece, scores = self._joint_scores(corpus, part, [whole[part] for whole in hints])
             spans = find(scores, piece, self.scheme)
             found.append((0, evolve(spans, starts=part[spans.starts], ends=part[spans.ends - 1] + 1)))
         return Spans.joined(found)
+
+    def _joint_scores(self, corpus: Corpus, part: Ints, hints: Sequence[Hints]) -> tuple[Corpus, list[Floats]]:
+        """Those tokens as a text, and the student's scores for it, with its own around the student's doubts."""
+        first = self.student if self.student and self.bar else self
+        text, features = first.features.read(corpus, part)
+        scores = first.scores(Examples(text, features, hints))
+        if first is not self and (doubted := doubts(scores, text, self.scheme) >= self.bar).any():
+            tokens, better = self.scores_around(text, hints, doubted)
+            for table, rows in zip(scores, better, strict=True):
+                table[tokens] = rows
+        return text, scores
 
 
 def _checked(given: Floats | Sequence[Floats], shape: tuple[int, ...], kind: str, name: str) -> Floats:

@@ -28,8 +28,12 @@ def serving(
     token: str | None = None,
     label_studio: str | None = None,
     registry: Registry | None = None,
+    thorough: bool = False,
 ) -> Iterator[Listener]:
-    """`source` is a model's file or a project's folder, and `label_studio` the only address that is ever called."""
+    """`source` is a model's file or a project's folder, and `label_studio` the only address that is ever called.
+
+    With `thorough`, a model's encoder reads every word, as that of a project always does.
+    """
     registry = registry or Registry()
     client = Client(label_studio, os.environ.get("LABEL_STUDIO_API_KEY", "").strip()) if label_studio else None
     with ExitStack() as stack:
@@ -40,7 +44,7 @@ def serving(
         elif client:
             raise AlframeError("--label-studio is for a project, since a model does not learn. Leave it out.")
         else:
-            service, mirror = Service(Model.open(source, registry), registry), None
+            service, mirror = Service(Model.open(source, registry, thorough), registry), None
         listener = Listener(
             lambda token: create_app(service, token, mirror), host, port, token, USUAL_PORTS, MAX_BACKEND_REQUEST_BYTES
         )

@@ -43,8 +43,11 @@ class Model:
         return Watch.from_card(self.tagger.card, LATEST_PASSAGES)
 
     @classmethod
-    def open(cls, path: Path, registry: Registry) -> "Model":
-        return cls(load(path, registry), _version(path.read_bytes()))
+    def open(cls, path: Path, registry: Registry, thorough: bool = False) -> "Model":
+        tagger = load(path, registry)
+        if thorough and tagger.student:
+            return cls(tagger.thorough(), _version(path.read_bytes() + b"thorough"))
+        return cls(tagger, _version(path.read_bytes()))
 
     @classmethod
     def read(cls, content: bytes, registry: Registry, order: Iterable[bytes] = ()) -> "Model":

@@ -36,13 +36,17 @@ class VectorCache:
 
     def put(self, window: Window, vectors: Floats) -> Floats:
         """Store the vectors, and return them rounded as `get` will."""
-        path, rounded = self._path(window), vectors.clip(-6e4, 6e4).astype("<f2")
+        path, stored = self._path(window), rounded(vectors)
         with suppress(PermissionError, FileNotFoundError), replacing(path) as draft:  # another process is at this file
-            draft.write_bytes(_checksum(path, rounded.tobytes()) + rounded.tobytes())
-        self._unchecked += rounded.nbytes
+            draft.write_bytes(_checksum(path, stored.tobytes()) + stored.tobytes())
+        self._unchecked += stored.nbytes
         if self._unchecked > self._limit / 20:
             self._trim()
-        return rounded
+        return stored
+
+    def room_for(self, words: int) -> float:
+        """The bytes that so many words will take."""
+        return min(2 * self._width * words, self._limit)
 
     def _trim(self) -> None:
         """Drop the least recently used files, leaving room for what may be written before the next check."""
@@ -61,6 +65,11 @@ class VectorCache:
     def _path(self, window: Window) -> Path:
         text = window.sizes.astype("u1").tobytes() + b"\0" + window.pieces.astype("<i4").tobytes()
         return self._folder / hashlib.sha256(self._settings + b"\0" + text).hexdigest()[:32]
+
+
+def rounded(vectors: Floats) -> Floats:
+    """As the cache holds them, so that no tag depends on what it has."""
+    return vectors.clip(-6e4, 6e4).astype("<f2")
 
 
 def _checksum(path: Path, data: bytes) -> bytes:

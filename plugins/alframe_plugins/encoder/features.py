@@ -66,9 +66,16 @@ class EncoderFeatures:
         self._projection = (axes / spread[:, None]).astype(np.float32)
 
     def transform(self, corpus: Corpus) -> list[Block]:
+        return self._blocks(corpus, keep=True)
+
+    def glance(self, corpus: Corpus) -> list[Block]:
+        """The same, with nothing added to the cache."""
+        return self._blocks(corpus, keep=False)
+
+    def _blocks(self, corpus: Corpus, keep: bool) -> list[Block]:
         network, size = self.reader.network(), len(corpus.words)
         table = _table(size, self._projection.shape[1])
-        for window, vectors in self.reader.vectors(network, self.reader.windows(network, corpus), "Encoding"):
+        for window, vectors in self.reader.vectors(network, self.reader.windows(network, corpus), "Encoding", keep):
             table[window.words] = _unit((vectors.astype(np.float32) - self._mean) @ self._projection)
         tokens = np.arange(size, dtype=np.int32)
         blocks = [Block(table, tokens, {0: self.weight})]

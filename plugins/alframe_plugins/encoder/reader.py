@@ -8,7 +8,7 @@ from alframe import AlframeError, Corpus
 from alframe.arrays import Floats
 from alframe.disk import cache_folder
 from alframe.progress import reporting
-from alframe_plugins.encoder.cache import VectorCache
+from alframe_plugins.encoder.cache import VectorCache, rounded
 from alframe_plugins.encoder.network import Network, open_network
 from alframe_plugins.encoder.windows import Window, cut_windows
 
@@ -41,16 +41,18 @@ class Reader:
         settings = f"{network.fingerprint} {self.layers} {network.arithmetic}"
         return VectorCache(cache_folder("vectors"), settings, network.width, self.cache_gb * 1e9)
 
-    def vectors(self, network: Network, windows: list[Window], doing: str) -> Iterator[tuple[Window, Floats]]:
-        """Each window with its words' vectors: first those in the cache, then the rest, stored as they are made."""
+    def vectors(
+        self, network: Network, windows: list[Window], doing: str, keep: bool = True
+    ) -> Iterator[tuple[Window, Floats]]:
+        """Each window with its words' vectors: first those in the cache, then the rest, which it may `keep` there."""
         cache, missing = self.cache(network), []
         for window in windows:
             if (vectors := cache.get(window)) is None:
                 missing.append(window)
             else:
                 yield window, vectors
-        done = 0
-        with reporting(doing, sum(len(window.sizes) for window in missing), "words") as report:
+        done, words = 0, sum(len(window.sizes) for window in missing)
+        with reporting(doing, words, "words", disk=cache.room_for(words) * keep) as report:
             for window, vectors in network.encode(missing, self.layers):
-                yield window, cache.put(window, vectors)
+                yield window, cache.put(window, vectors) if keep else rounded(vectors)
                 report(done := done + len(vectors))

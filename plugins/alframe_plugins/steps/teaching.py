@@ -51,17 +51,3 @@ class SelfTrain:
         may_be_missed[ranges(best.spans.starts, best.spans.ends)] = False
         is_sure = best.margins > np.where(may_be_missed, 1, self.least_margin)
         return (guessed | is_sure) & telling(best, self.near, self.share)
-
-
-@frozen
-class Student:
-    """With `--fast`, gives a tagger of the recipe's `student` instead, which is taught `words` words of the pool."""
-
-    words: int = field(default=1_000_000, validator=validators.gt(0))
-
-    def apply(self, tagger: Tagger, training: Training) -> Tagger:
-        if not (training.fast and training.recipe.student):
-            return tagger
-        examples = training.examples(tagger).select(training.sample(self.words))
-        student = training.remodelled(tagger, "student", training.recipe.student, lambda: training.text)
-        return training.teach_pool(student, examples.completed(tagger.scores(examples)))

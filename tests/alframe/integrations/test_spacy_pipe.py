@@ -5,6 +5,7 @@ import pytest
 
 import alframe
 from alframe import AlframeError, Corpus, Mention
+from alframe.facts.model import FactModel
 
 spacy = pytest.importorskip("spacy")
 
@@ -25,7 +26,7 @@ def named(spans):
 class Fixed:
     """Stands for a tagger that finds these spans."""
 
-    task = alframe.Task()
+    task, facts = alframe.Task(), FactModel()
 
     def __init__(self, *spans):
         self.spans = [Mention(*span) for span in spans]

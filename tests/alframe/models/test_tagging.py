@@ -6,7 +6,7 @@ import pytest
 from attrs import evolve
 
 import alframe
-from alframe import AlframeError, Document, Mention, jobs
+from alframe import AlframeError, Document, Mention
 from alframe.models import tagger as tagger_module
 
 TEXT = "🚲 Mira left\r\n\r\nAnu saw sun-lit Oslo."
@@ -54,7 +54,7 @@ def test_a_large_corpus_is_tagged_in_pieces_with_the_same_result(tagger, labelle
 
 def test_predict_gives_the_same_file_on_several_cores(tagger, tmp_path, monkeypatch):
     (tmp_path / "in.txt").write_text("".join(f"Anu saw sun-lit Oslo {n}{' ' * 2_000}.\n" for n in range(400)))
-    monkeypatch.setattr(jobs, "SECONDS_ALONE", 0)
+    monkeypatch.setattr("alframe.tagging.workers.SECONDS_ALONE", 0)
     for cores in (1, 2):
         alframe.predict(tagger, tmp_path / "in.txt", tmp_path / f"{cores}.jsonl", format="lines", jobs=cores)
     assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
