@@ -37,11 +37,14 @@ from alframe.models.calibration import Calibration
 from alframe.models.comparison import Comparison, compare
 from alframe.models.evaluation import Evaluation, evaluate
 from alframe.models.examples import Examples
+from alframe.models.leaks import LeakTest
 from alframe.models.loading import load
 from alframe.models.parts import Route, Stage
 from alframe.models.rules import Hints
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes
+from alframe.redacting import Redaction, Redactor, redact
+from alframe.tagging import tag_all
 from alframe.tags.chances import Chances, weigh
 from alframe.tags.decoding import Prediction, decode
 from alframe.tags.labels import Labels
@@ -98,6 +101,7 @@ __all__ = [
     "InputFile",
     "KeyIndex",
     "Labels",
+    "LeakTest",
     "Learner",
     "Loop",
     "Mention",
@@ -112,6 +116,8 @@ __all__ = [
     "Quotes",
     "RangeIndex",
     "Recipe",
+    "Redaction",
+    "Redactor",
     "Register",
     "Registry",
     "Route",
@@ -175,6 +181,7 @@ __all__ = [
     "read_documents",
     "read_word_lists",
     "read_words",
+    "redact",
     "relations",
     "relies_on_case",
     "score",
@@ -182,6 +189,7 @@ __all__ = [
     "silent_tokens",
     "split_layers",
     "subtract_ranges",
+    "tag_all",
     "toml_file",
     "topics_of",
     "train",

@@ -16,7 +16,7 @@ from alframe.errors import choices
 # Each has a module of its name, which holds it as `command`.
 COMMANDS = (
     *("demo", "sample", "init", "add", "remove", "labels", "guess", "annotate", "status", "export", "agree"),
-    *("train", "predict", "evaluate", "serve", "convert", "simulate", "report", "plugins"),
+    *("train", "predict", "redact", "evaluate", "serve", "convert", "simulate", "report", "plugins"),
 )
 
 

@@ -12,6 +12,7 @@ import alframe
 from alframe.cli.files import files_argument, reading_options
 from alframe.cli.guess_options import pairs
 from alframe.cli.options import labels_option, plugin_option
+from alframe.cli.redact import printable, recall_option
 from alframe.waiting import counted
 
 SHOWN = 10  # confusions
@@ -30,6 +31,7 @@ SHOWN = 10  # confusions
     help="Score a label of the files or of a model under another name, as in PERSON=PER. May be repeated.",
 )
 @click.option("--task", metavar="NAME", help="Which labels to read from the files.  [default: the model's task]")
+@recall_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with scores from 0 to 1.")
 @reading_options
 @plugin_option
@@ -39,14 +41,15 @@ def command(
     labels: list[str] | None,
     renamings: list[tuple[str, str]],
     task: str | None,
+    recall: float,
     as_json: bool,
     plugin_files: tuple[Path, ...],
     **reading: Any,
 ) -> None:
     """Score a model on labelled files, or compare two.
 
-    For one, it shows each label's scores, what each --min-confidence would give, and the commonest confusions.
-    For two, it says which is better, how surely, and where they differ.
+    For one, it shows each label's scores, what each --min-confidence would give, the commonest confusions, and
+    the names that `alframe redact` would leave. For two, it says which is better, how surely, and where they differ.
     """
     from alframe.files.writing import is_model
 
@@ -62,10 +65,10 @@ def command(
         comparison = alframe.compare(first, others[0], documents, *options)
         data, lines = comparison.as_dict(), _comparison_lines(comparison, list(map(str, models)))
     else:
-        result = alframe.evaluate(first, documents, *options)
+        result = alframe.evaluate(first, documents, *options, recall)
         data, lines = result.as_dict(), _lines(result)
     data = {"task": first.task_name, **data}
-    click.echo(json.dumps(data, indent=2) if as_json else "\n".join(map(_printable, lines)))
+    click.echo(json.dumps(data, indent=2) if as_json else "\n".join(map(printable, lines)))
 
 
 def _comparison_lines(comparison: "alframe.Comparison", names: list[str]) -> Iterator[str]:
@@ -134,12 +137,9 @@ def _lines(result: "alframe.Evaluation") -> Iterator[str]:
         for example in result.examples[kind]:
             texts = dict.fromkeys(f'"{text}"' for text in (example.gold_text, example.predicted_text) if text)
             yield f"           {' as '.join(texts)} in: {example.context}"
+    if result.leaks:
+        yield from ("", *result.leaks.lines())
 
 
 def _figures(score: "alframe.Score") -> str:
     return f"{100 * score.precision:9.1f}  {100 * score.recall:6.1f}  {100 * score.f1:5.1f}"
-
-
-def _printable(line: str) -> str:
-    """Users' text must not carry escape codes to the terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)

@@ -1,6 +1,6 @@
 """Reads any file or folder, through the format plugin that claims it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from operator import itemgetter
 from pathlib import Path
@@ -64,6 +64,7 @@ def read_documents(
     skip_bad: bool = False,
     own_labels: bool = False,
     expect_guesses: bool = False,
+    on_file: Callable[[InputFile], object] = id,
     registry: Registry | None = None,
 ) -> Iterator[Document]:
     """The documents of files, folders or zips, one at a time, with all their spans. What is left out is logged.
@@ -73,7 +74,7 @@ def read_documents(
     a text with no spans has "no-entities" or is "unlabelled". With `checked`, guesses are taken as answers. With
     `skip_bad`, a file that cannot be read is logged and passed over. With `own_labels`, all the files are read
     first, and those that share no label, such as one of diseases and one of drugs, each tell only of their own.
-    That some labels are guesses is logged too, unless you `expect_guesses`.
+    That some labels are guesses is logged too, unless you `expect_guesses`. `on_file` hears of each file in turn.
     """
     registry = registry or Registry()
     try:
@@ -94,7 +95,9 @@ def read_documents(
         empty=empty,
         skip_bad=skip_bad,
     )
-    reading = _Reading(formats_that("read", registry, format), settings, format, checked, skip_bad, expect_guesses)
+    reading = _Reading(
+        formats_that("read", registry, format), settings, format, checked, skip_bad, expect_guesses, on_file
+    )
     # Every path is looked at now, so that a slip in the last name does not show only after the first file is done.
     return reading.documents([located(path) for path in listed(paths)], own_labels)
 
@@ -117,6 +120,7 @@ class _Reading:
     checked: bool
     skip_bad: bool
     expect_guesses: bool
+    on_file: Callable[[InputFile], object]
     _count: int = 0  # the documents of the files that were read to their end
     _companions: set[Path] = Factory(set)
     _sets: LabelSets = Factory(LabelSets)
@@ -190,6 +194,7 @@ class _Reading:
     def _read(self, file: InputFile, format: str) -> Iterator[tuple[str, Document]]:
         is_part = getattr(self.formats[format], "folder_is_one_file", False)
         name, count = str(file.path.parent if is_part else file.path), 0
+        self.on_file(file)
         with blame("format", format):
             for document in self.formats[format].read(file):
                 document, count = cleaned(document, file, self.checked), count + 1

@@ -8,17 +8,19 @@ from typing import Any
 from attrs import Factory, asdict, define, evolve, frozen
 
 from alframe.errors import AlframeError
+from alframe.models.leaks import LeakCount, Leaks
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes
+from alframe.redaction.estimates import RECALL
 from alframe.tags.metrics import BARS, Score
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
+from alframe.text.excerpts import context_of
 from alframe.text.ranges import merge_ranges
 from alframe.text.spans import Spans
 from alframe.text.statements import Mention, Statement
 
-CONTEXT = 30  # characters on each side of an example
 EXAMPLES = 2  # kept of each confusion
 NOTHING = Score(0, 0, 0)
 Judged = tuple[Document, list[Mention]]  # the truth, and those of a tagger's spans that it can judge
@@ -53,6 +55,7 @@ class Evaluation:
     examples: dict[Confusion, list[Example]] = Factory(dict)
     tradeoff: dict[float, Score] = Factory(dict)  # the total with each `min_confidence`, if the tagger has confidences
     documents: int = 0
+    leaks: Leaks | None = None  # what redaction leaves, if the spans are entities
 
     def add(self, truth: Document, found: list[Mention]) -> None:
         """Count the best tagging of one more document."""
@@ -87,6 +90,7 @@ class Evaluation:
             **_figures(self.total),
             "labels": {label: _figures(score) for label, score in self.labels.items()},
             "tradeoff": [{"min_confidence": bar, **_figures(score)} for bar, score in self.tradeoff.items()],
+            "leaks": self.leaks and self.leaks.as_dict(),
             "confusions": [
                 {**asdict(kind), "count": count, "examples": [asdict(example) for example in self.examples[kind]]}
                 for kind, count in self.confusions.most_common(confusions)
@@ -100,15 +104,18 @@ def evaluate(
     labels: Sequence[str] | None = None,
     nested: bool | None = None,
     mapping: Mapping[str, str] | None = None,
+    recall: float | None = RECALL,
 ) -> Evaluation:
     """Score all labels, or only these. Unknown text is skipped, and so are guesses.
 
     Of overlapping true spans only the longest counts, unless `nested`, which by default is as in the tagger's task.
-    `mapping` first renames labels, the tagger's and the text's alike.
+    `mapping` first renames labels, the tagger's and the text's alike. `recall` is the aim of the redaction whose
+    `leaks` are counted. None spares the time for that.
     """
-    scoring = Scoring([tagger], labels, nested, mapping)
+    leaks = LeakCount(tagger, recall) if recall is not None and tagger.task.column == "entity" else None
+    scoring = Scoring([tagger], labels, nested, mapping, leaks)
     deque(scoring.judged(gold), maxlen=0)
-    return scoring.finished()[0]
+    return evolve(scoring.finished()[0], leaks=leaks.finished() if leaks else None)
 
 
 class Scoring:
@@ -120,8 +127,9 @@ class Scoring:
         labels: Sequence[str] | None,
         nested: bool | None,
         mapping: Mapping[str, str] | None,
+        leaks: LeakCount | None = None,
     ) -> None:
-        self._taggers, self._mapping = taggers, mapping or {}
+        self._taggers, self._mapping, self._leaks = taggers, mapping or {}, leaks
         self._labels = self._renamed(labels or ())
         self._nested = any(tagger.task.nested for tagger in taggers) if nested is None else nested
         self._results = [Evaluation(tagger.task.metric) for tagger in taggers]
@@ -173,6 +181,8 @@ class Scoring:
             result.add(truth, found)
         for truth, found in against_truths(tagger.predict(text, BARS[0])) if tagger.calibration else ():
             result.add_rated(truth, found)
+        if self._leaks and len(text.words):
+            self._leaks.add(text, truths)
         return best
 
     def _prepared(self, document: Document) -> Document:
@@ -234,14 +244,6 @@ def _paired(missed: list[Mention], spurious: list[Mention]) -> Iterator[tuple[Me
         yield gold, spurious[at] if overlaps else None
         at += overlaps
     yield from ((None, span) for span in spurious[at:])
-
-
-def context_of(text: str, start: int, end: int) -> str:
-    """The range and the text around it, on one line, without the words that the edges would cut."""
-    before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
-    before = before.split(" ", 1)[-1] if start > CONTEXT else before
-    after = after.rsplit(" ", 1)[0] if end + CONTEXT < len(text) else after
-    return " ".join(f"{before}{text[start:end]}{after}".split())
 
 
 def _record(result: Evaluation, gold: Mention | None, guess: Mention | None, document: Document, number: int) -> None:

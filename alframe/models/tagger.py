@@ -180,7 +180,11 @@ class Tagger:
 
     def best(self, corpus: Corpus) -> Spans:
         """What `predict` gives, but sooner, with no confidences."""
-        return self._shared_out(corpus, lambda _: best_of_layers)
+        return self.find(corpus, best_of_layers)
+
+    def find(self, corpus: Corpus, find: Find) -> Spans:
+        """What `find` makes of the scores, which are those of each route's tagger for its part of the text."""
+        return self._shared_out(corpus, lambda _: find)
 
     def spans(self, corpus: Corpus, min_confidence: float | None = None) -> list[list[Mention]]:
         """For each sentence, its spans as (start, end, label) in tokens, each with a `confidence`."""

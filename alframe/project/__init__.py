@@ -8,5 +8,6 @@ from alframe.project.intake.answering import Answer
 from alframe.project.intake.importing import Added
 from alframe.project.intake.mirroring import Outside
 from alframe.project.project import Project
+from alframe.project.redacting import redact
 
-__all__ = ["Added", "Answer", "Outside", "Project"]
+__all__ = ["Added", "Answer", "Outside", "Project", "redact"]

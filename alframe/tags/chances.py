@@ -19,6 +19,7 @@ from alframe.text.spans import Spans
 # Saved calibrations rest on the first two.
 SHARPNESS = 4.5  # a tagging that scores 1 more is e to this power times as likely
 LEAST = 0.005  # a span with less chance is not considered
+FAINT = 1e-4  # the same, for redaction
 # Nested spans are long, and a tagger of single words is too ready to leave their middles outside.
 OUTSIDE_HANDICAP = 0.1
 NESTED_BAR = 0.55  # the chance that a span needs in at least one layer
@@ -78,6 +79,14 @@ def best_of_layers(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Sp
     return chances.spans[chances.best]
 
 
+def possible_spans(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Spans:
+    """The best spans, with a confidence of 1, and then all that have a faint chance, with that. They overlap."""
+    best = best_of_layers(scores, text, scheme)
+    faint = [_likely(table, text.sentence_offsets, scheme, FAINT) for table in scores]
+    faint = [evolve(spans, confidences=np.minimum(spans.confidences, 1 - FAINT)) for spans in faint]  # type: ignore[arg-type]
+    return Spans.joined([(0, spans) for spans in (evolve(best, confidences=np.ones(len(best))), *faint)])
+
+
 def handicapped(scores: Floats, scheme: Scheme) -> Floats:
     """Scores that are a little less ready to leave a word outside."""
     return scores - np.float32(OUTSIDE_HANDICAP) * (scheme.types < 0)
@@ -92,10 +101,10 @@ def _support(spans: Spans, chances: Floats, text: Corpus) -> Floats:
     return (1 + found) ** FOUND_POWER / (1 + missed) ** MISSED_POWER
 
 
-def _likely(scores: Floats, sentence_offsets: Ints, scheme: Scheme) -> Spans:
+def _likely(scores: Floats, sentence_offsets: Ints, scheme: Scheme, least: float = LEAST) -> Spans:
     rules = scheme.by_place, scheme.has_outside, scheme.name != "io"
     starts, ends, types, chances = likely_spans(
-        np.ascontiguousarray(scores), sentence_offsets, *rules, SHARPNESS, LEAST
+        np.ascontiguousarray(scores), sentence_offsets, *rules, SHARPNESS, least
     )
     return Spans(starts, ends, types, scheme.labels, chances)
 

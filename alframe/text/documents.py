@@ -32,6 +32,8 @@ class Document:
     # Who said what, where that is known. `spans` and `labelled` show what it adds up to, guesses included.
     statements: Sequence[Statement] = ()
     facts: Sequence[Fact] = ()  # what is said of its spans. A fact about a span that it lacks does not count.
+    # The name and length of each column or field that `text` was joined from. A blank line parts those with any text.
+    cells: Sequence[tuple[str, int]] = ()
 
     @property
     def is_labelled(self) -> bool:

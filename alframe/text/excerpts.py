@@ -1,4 +1,4 @@
-"""Sentences of a corpus as texts of their own."""
+"""Sentences of a corpus as texts of their own, and the words around a place."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,6 +7,8 @@ import numpy as np
 
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+
+CONTEXT = 30  # characters on each side of an example
 
 
 class Excerpt(NamedTuple):
@@ -31,3 +33,11 @@ def excerpts(corpus: Corpus, sentences: Iterable[int]) -> list[Excerpt]:
         part = Document(whole.text[start:end], tokens=tokens - start, sentences=np.array([0, len(tokens)]))
         parts.append(Excerpt(part, owner, start))
     return parts
+
+
+def context_of(text: str, start: int, end: int) -> str:
+    """The range and the text around it, on one line, without the words that the edges would cut."""
+    before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
+    before = before.split(" ", 1)[-1] if start > CONTEXT else before
+    after = after.rsplit(" ", 1)[0] if end + CONTEXT < len(text) else after
+    return " ".join(f"{before}{text[start:end]}{after}".split())

@@ -82,7 +82,7 @@ def on_offer(screen: Screen) -> Json:
 @call("GET", "omissions", locked=False)
 def omissions(screen: Screen, given: Wanted) -> Json:
     """What a format would leave out."""
-    return _apart(screen.project, partial(_omissions, _checked(screen.project, given)), needs_model=False)
+    return apart(screen.project, partial(_omissions, _checked(screen.project, given)), needs_model=False)
 
 
 @call("GET", "download/<what>", locked=False)
@@ -94,7 +94,7 @@ def download(screen: Screen, given: Wanted, what: str) -> Response:
     if what in SPREADSHEETS:
         what, given = "mentions", given.model_copy(update={"format": SPREADSHEETS[what], "fill": True})
     make = partial(_file, _checked(screen.project, given), what)
-    name, content = _apart(screen.project, make, needs_model=given.fill or what in MODELS)
+    name, content = apart(screen.project, make, needs_model=given.fill or what in MODELS)
     return send_file(io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)
 
 
@@ -104,7 +104,7 @@ def _checked(project: Project, wanted: Wanted) -> Wanted:
     return wanted
 
 
-def _apart(project: Project, make: Callable[[Project], T], needs_model: bool) -> T:
+def apart(project: Project, make: Callable[[Project], T], needs_model: bool) -> T:
     """Makes something of the project, opened afresh: in a process of its own, unless starting one would take longer."""
     job = project.folder.resolve(), project.registry, make
     result: T

@@ -1,5 +1,27 @@
 """The calls under /api/, by what they are about. Importing a module adds its calls to `routing.CALLS`."""
 
-from alframe.web.calls import answers, documents, history, progress, questions, search, settings, team, tokens
+from alframe.web.calls import (
+    answers,
+    documents,
+    history,
+    progress,
+    questions,
+    redaction,
+    search,
+    settings,
+    team,
+    tokens,
+)
 
-__all__ = ["answers", "documents", "history", "progress", "questions", "search", "settings", "team", "tokens"]
+__all__ = [
+    "answers",
+    "documents",
+    "history",
+    "progress",
+    "questions",
+    "redaction",
+    "search",
+    "settings",
+    "team",
+    "tokens",
+]

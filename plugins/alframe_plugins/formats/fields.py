@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from alframe import Document
 
@@ -24,6 +25,12 @@ def text_fields(names: Iterable[str], chosen: Sequence[str] = ()) -> list[str]:
     if found == ["abstract"]:
         found[:0] = [name for name in TITLES if name in by_name][:1]
     return [by_name[name] for name in found]
+
+
+def joined(cells: dict[str, str], meta: dict[str, Any]) -> Document:
+    """The text of some columns or fields, which remembers them."""
+    lengths = [(name, len(cell)) for name, cell in cells.items()]
+    return Document(JOINER.join(filter(None, cells.values())), meta=meta, cells=lengths)
 
 
 def page_of(document: Document, offset: int) -> int | None:

@@ -11,7 +11,7 @@ from alframe.limits import MAX_COLUMNS
 from alframe_plugins.formats.bioc import BioC
 from alframe_plugins.formats.checks import Record
 from alframe_plugins.formats.doccano import Doccano
-from alframe_plugins.formats.fields import JOINER, text_fields
+from alframe_plugins.formats.fields import joined, text_fields
 from alframe_plugins.formats.hugging_face import HuggingFace, listed_tags
 from alframe_plugins.formats.label_studio import LabelStudio
 from alframe_plugins.formats.literals import held_in
@@ -110,8 +110,9 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
         yield from record_documents(chosen, lambda: _parsed(with_text(), structured))
         return
     for _, record in filled():
-        if text := JOINER.join(filter(str.strip, (record.pop(name, "") for name in texts))):
-            yield Document(text, meta=record)
+        cells = {name: cell if (cell := record.pop(name, "")).strip() else "" for name in texts}
+        if any(cells.values()):
+            yield joined(cells, record)
         else:
             file.notes.add(NO_TEXT)
 

@@ -22,7 +22,7 @@ from alframe import (
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, mention, typed
 from alframe_plugins.formats.counting import Counting, counting_of
-from alframe_plugins.formats.fields import JOINER, text_fields
+from alframe_plugins.formats.fields import JOINER, joined, text_fields
 from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.marks import Range
 from alframe_plugins.formats.offsets import LONGEST_SEARCH, Quoted, cuts, located, recounted, same_words
@@ -170,7 +170,7 @@ class SpanReader:
                 f"the record has no field {wanted!r}. Name its text with --text-column. "
                 f"{choices(wanted, list(record)[:20])}"
             )
-        return Document(JOINER.join(filter(None, (typed(record, name, str, "") for name in names)))), names
+        return joined({name: typed(record, name, str, "") for name in names}, {}), names
 
     def _placed(self, given: list[Given], document: Document, line: int | None, is_own: bool) -> list[Mention]:
         """The spans in code points, checked against the text unless alframe wrote them."""

@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve, field, frozen, validators
 
-from alframe import Calibration, Examples, Tagger, Training, matches, weigh
+from alframe import Calibration, Examples, LeakTest, Tagger, Training, matches, weigh
 from alframe.arrays import Bools, Floats
 
 SPREAD = np.array([0.5, 0.15, 0.4, 0.1] * 2)  # how far each weight of a calibration may be from its default
@@ -18,7 +18,7 @@ class Calibrate:
     Each of the `parts` is tagged by a model that the recipe's quick steps made without its documents. Where answers
     were chosen for their doubt, models go wrong more than they admit: by `harder` of what they are less sure there
     than in the pool, in log-odds. The finished tagger may be surer than those models, as after polishing. The share
-    `unearned` of that is taken off.
+    `unearned` of that is taken off. The same models show how many names redaction leaves, which goes on the card.
     """
 
     parts: int = field(default=3, validator=validators.ge(2))
@@ -31,12 +31,13 @@ class Calibrate:
             return tagger
         pool, answered = training.examples(tagger), training.answered()
         untaught = pool.select(np.setdiff1d(training.sample(SAMPLE_WORDS), answered))
-        judged, words, models = [], 0, []
+        judged, words, models, leaks = [], 0, [], LeakTest(pool, training.audited, untaught)
         for sentences in training.parts(self.parts):
             held = pool.select(np.intersect1d(sentences, answered))
             model = evolve(training.without(sentences), only_for=held.text.select([]), polish_until=None).finish()
             models.append(_best_evidence(model, untaught))
             judged.append(self._judged(held, model, training.audited[held.sentences], models[-1]))
+            leaks.add(model, sentences)
             if (words := words + len(held.labels[0].taught())) >= self.words:
                 break
         weights = fitted(*map(np.concatenate, zip(*judged, strict=True))) if judged else Calibration().weights
@@ -47,7 +48,7 @@ class Calibrate:
         routes = [
             (name, route, other and evolve(other, calibration=calibration)) for name, route, other in tagger.routes
         ]
-        return evolve(tagger, calibration=calibration, routes=tuple(routes))
+        return evolve(tagger, calibration=calibration, routes=tuple(routes)).with_card(leaks=leaks.record(tagger))
 
     def _judged(self, held: Examples, model: Tagger, audited: Bools, usual: Floats) -> tuple[Floats, Bools, Floats]:
         """For the model's spans in held-out answers, the arguments of `fitted`."""

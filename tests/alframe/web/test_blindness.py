@@ -100,6 +100,8 @@ def replies(bob):
     post("screen/hold", sentence=0)
     post("screen/place", document=0, position=3)
     post("screen/reopen", document=0)
+    post("screen/redaction/names", names=["Aspirin"], remove="never")
+    assert "labelled blind" in post("screen/redaction")["error"]
     post("screen/polish", running=False)
     post("screen/remove-source", name="llm")
     post("screen/setting", name="audit_every", value=3)

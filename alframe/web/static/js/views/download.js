@@ -4,6 +4,7 @@ import { html } from "../html.js";
 import { Filter, Heading, Panel } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { OUTDATED } from "../parts/polish.js";
+import { Redaction } from "../parts/redaction.js";
 import { Saver } from "../parts/saver.js";
 import { Threshold } from "../parts/tradeoff.js";
 import { threshold } from "../state/downloads.js";
@@ -78,14 +79,17 @@ function Offers({ formats, has_student: hasStudent, polished, tradeoff }) {
         <code>alframe predict ${file} new/ -o found.xlsx${option}</code>
       <//>
     </div>
-    <${Panel} title="Your labels, for another tool">
-      <div class="controls">
-        <${Filter} name="Format" param="format" options=${formats.map(({ name, title }) => [name, title])} />
-        ${people.length > 2 && html`<${Filter} name="Whose labels" param="by" options=${people} />`}
-      </div>
-      <p class="muted small">${withCode(formats.find(({ name }) => name === format)?.help ?? "")}</p>
-      <${Omissions} format=${format} by=${by} />
-    <//>
+    <div class="stack">
+      <${Panel} title="Your labels, for another tool">
+        <div class="controls">
+          <${Filter} name="Format" param="format" options=${formats.map(({ name, title }) => [name, title])} />
+          ${people.length > 2 && html`<${Filter} name="Whose labels" param="by" options=${people} />`}
+        </div>
+        <p class="muted small">${withCode(formats.find(({ name }) => name === format)?.help ?? "")}</p>
+        <${Omissions} format=${format} by=${by} />
+      <//>
+      ${state.project.has_spans && html`<${Redaction} />`}
+    </div>
   </div>`;
 }
 

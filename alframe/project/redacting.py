@@ -1,0 +1,73 @@
+"""Redaction by a project: with its model, all that people have answered, and its two lists."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from alframe.files.reading import Paths, listed
+from alframe.files.streams import InputFile
+from alframe.models.tagger import Tagger
+from alframe.project.project import Folder, Project
+from alframe.project.views.exports import labelled_documents
+from alframe.redacting import Redaction, Redactor, write_copies
+from alframe.redaction.copies import check_places, read_files
+from alframe.redaction.estimates import RECALL, check_aim
+from alframe.redaction.lists import NAME, as_names
+from alframe.text.documents import Document
+
+LISTED = "redaction"  # the kind of note that says of a name whether it is removed "always" or "never"
+UNTESTED = "some of the project's texts have too few test sentences. Answer more questions"
+
+
+def redact(
+    project: Project,
+    files: Paths,
+    output: Folder,
+    recall: float = RECALL,
+    *,
+    tagger: Tagger | None = None,
+    pseudonyms: bool = False,
+    key: Folder | None = None,
+    always: Iterable[str] = (),
+    never: Iterable[str] = (),
+    keep: Sequence[str] = (),
+    number_files: bool = False,
+    jobs: int | None = None,
+    **reading: Any,
+) -> Redaction:
+    """As `alframe.redact`, by default with a tagger of all the answers. With no files, it copies the project's texts.
+
+    Those go by their numbers, since their names may have come from any column.
+    """
+    files, registry = listed(files), project.registry
+    check_places(Path(output), Path(key) if key else None, [*files, project.folder])
+    check_aim(recall)
+    sources = read_files(files, project.task, registry=registry, **reading) if files else _texts(project)
+    redactor = redactor_of(project, recall, tagger, pseudonyms or bool(key), always, never)
+    return write_copies(redactor, sources, output, key, keep, number_files, jobs, registry)
+
+
+def redactor_of(
+    project: Project,
+    recall: float = RECALL,
+    tagger: Tagger | None = None,
+    pseudonyms: bool = False,
+    always: Iterable[str] = (),
+    never: Iterable[str] = (),
+) -> Redactor:
+    project.refresh()
+    tagger, lists = tagger or project.tagger(), {"always": as_names(always), "never": as_names(never)}
+    for name, when in project.notes(LISTED).items():
+        lists[when].setdefault(name, NAME)
+    answers = labelled_documents(project, None, None, project.spoken_of())
+    redactor = Redactor(tagger, recall, pseudonyms=pseudonyms, answers=answers, **lists)
+    if redactor.estimate.left and (sample := project.audit.test(project.standing)) and sample.stands_for != "all":
+        redactor.estimate = redactor.estimate.without_figures(UNTESTED)
+    return redactor
+
+
+def _texts(project: Project) -> Iterator[tuple[InputFile, Document]]:
+    for number, document in project.present():
+        yield InputFile(Path(f"{number + 1}.txt"), str(number + 1)), evolve(document, meta={}, cells=())

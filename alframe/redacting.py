@@ -1,0 +1,283 @@
+"""What `alframe redact` does."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from itertools import groupby, repeat
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from alframe._native.keys import KeyIndex
+from alframe.arrays import Ints
+from alframe.disk import replacing
+from alframe.errors import AlframeError, choices
+from alframe.files.reading import Paths, listed
+from alframe.files.streams import InputFile
+from alframe.framework.registry import Registry
+from alframe.jobs import Model
+from alframe.models.familiarity import Watch
+from alframe.models.leaks import lists_for, suspected
+from alframe.models.loading import load
+from alframe.models.tagger import Tagger
+from alframe.notes import logger
+from alframe.redaction import file_names
+from alframe.redaction.copies import Copy, Row, check_places, distinct, read_files, write_key
+from alframe.redaction.cuts import Marked, cuts, doubted
+from alframe.redaction.estimates import RECALL, Estimate
+from alframe.redaction.letters import GAP, Letters
+from alframe.redaction.lists import Lists, as_names
+from alframe.redaction.patterns import patterned
+from alframe.redaction.places import Places
+from alframe.redaction.pseudonyms import Pseudonyms
+from alframe.redaction.spreading import spread
+from alframe.tagging import in_workers
+from alframe.text.documents import Document, batches
+from alframe.text.spans import Span
+from alframe.waiting import counted
+
+DOUBTS = 20
+FILE_NAMES_AT_ONCE, SLOW_BATCH = 10_000, 50_000  # characters
+UNLIKE = "most of this text is unlike that which the model was trained on. Label some of it, and run `alframe evaluate`"
+Folder = str | os.PathLike[str]
+
+
+class Doubt(NamedTuple):
+    """Words that were left in, with their chance of being a name, and the text of the copy around them."""
+
+    text: str
+    label: str
+    chance: float
+    file: str
+    context: str
+
+
+@frozen
+class Redaction:
+    """What `redact` wrote, and what is likely left."""
+
+    estimate: Estimate
+    files: list[str]  # within the folder
+    texts: int
+    removed: int  # placeholders
+    renamed: int  # files
+    left_out: list[str]  # columns and fields
+    doubts: list[Doubt]  # the most doubtful first
+
+
+class _Text(NamedTuple):
+    document: Document
+    whole: str  # its text, and then the fields that are kept
+    answers: list[Span]
+
+
+class _Found(NamedTuple):
+    cuts: Places
+    doubts: Places
+    keys: Ints  # of what was cut, for the names of files
+
+
+@frozen(eq=False)
+class _Finder:
+    """The part of the work that other processes can do."""
+
+    bar: float
+    lists: Lists
+
+    def __call__(self, tagger: Tagger, batch: Sequence[_Text]) -> _Found:
+        letters, lists = Letters([text.whole for text in batch]), self.lists
+        guessed = suspected(tagger, tagger.split(text.document for text in batch), letters)
+        firm = Places.joined(Places.within(letters, [text.answers for text in batch]), lists.matches(letters))
+        matched = patterned(letters, [len(text.document.text) for text in batch])
+        places = spread(letters, guessed, Places.joined(firm, matched), lists, self.bar)
+        kept = lists.spared(letters, firm, matched)
+        gone = cuts(letters, places, kept)
+        return _Found(gone, doubted(letters, guessed, gone, kept, DOUBTS), file_names.keys_of(letters, places, lists))
+
+
+class Redactor:
+    """Takes the names out of texts: call it on a string. Its `estimate` says what is likely left.
+
+    `always` and `never` list names, and `always` may map each to a label. The spans that people gave in the documents
+    `answers` are covered too, there and in any other text. `pseudonyms` keep their numbers from call to call.
+    """
+
+    def __init__(
+        self,
+        tagger: Tagger,
+        recall: float = RECALL,
+        *,
+        pseudonyms: bool = False,
+        always: Iterable[str] | Mapping[str, str] = (),
+        never: Iterable[str] = (),
+        answers: Iterable[Document] = (),
+    ) -> None:
+        if not tagger.task.spans:
+            raise AlframeError(
+                f"This model is for the task {tagger.task_name!r}, and finds no names. Give one for 'ner'."
+            )
+        self.tagger, self.estimate = tagger, Estimate.of(tagger.card.get("leaks"), recall)
+        self.pseudonyms = Pseudonyms() if pseudonyms else None
+        self._answers = {document.text: spans for document in answers if (spans := _answered(document))}
+        answered = {text[start:end]: label for text, spans in self._answers.items() for start, end, label in spans}
+        lists = lists_for(tagger, as_names(always), answered, list(as_names(never)))
+        self.finder = _Finder(self.estimate.bar, lists)
+
+    def __call__(self, text: str) -> str:
+        """The text with a placeholder for each name."""
+        if not isinstance(text, str):
+            raise AlframeError("A redactor is called on one string. For files, use alframe.redact.")
+        found = self.finder(self.tagger, [self.prepared(Document(text))])
+        return Marked([text], found.cuts, self.pseudonyms).between(0, len(text))
+
+    @property
+    def real_names(self) -> list[tuple[str, str]]:
+        """Each pseudonym so far, with each name that it stands for."""
+        return [(f"[{pseudonym}]", name) for pseudonym, name in self.pseudonyms.table] if self.pseudonyms else []
+
+    def prepared(self, document: Document, kept: Iterable[str] = ()) -> _Text:
+        answers = [*self._answers.get(document.text, ()), *_answered(document)]
+        return _Text(document, GAP.join([document.text, *kept]), answers)
+
+
+def redact(
+    model: Model,
+    files: Paths,
+    output: Folder,
+    recall: float = RECALL,
+    *,
+    pseudonyms: bool = False,
+    key: Folder | None = None,
+    always: Iterable[str] | Mapping[str, str] = (),
+    never: Iterable[str] = (),
+    keep: Sequence[str] = (),
+    number_files: bool = False,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+    **reading: Any,
+) -> Redaction:
+    """Fill a new folder with copies of the files that have no names, all or nothing, and say what is likely left.
+
+    Of a table's other columns, or a record's other fields, only those in `keep` are copied. `key` is a file for the
+    table of real names, and implies `pseudonyms`. With `number_files`, nothing of a file's name is kept. The other
+    options are those of `Redactor` and `read_documents`.
+    """
+    files, registry = listed(files), registry or Registry()
+    check_places(Path(output), Path(key) if key else None, files)
+    tagger = model if isinstance(model, Tagger) else load(model, registry)
+    redactor = Redactor(tagger, recall, pseudonyms=pseudonyms or bool(key), always=always, never=never)
+    sources = read_files(files, tagger.task, registry=registry, **reading)
+    return write_copies(redactor, sources, output, key, keep, number_files, jobs, registry)
+
+
+def write_copies(
+    redactor: Redactor,
+    sources: Iterable[tuple[InputFile, Document]],
+    folder: Folder,
+    key: Folder | None = None,
+    keep: Sequence[str] = (),
+    number_files: bool = False,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+) -> Redaction:
+    """`redact`, for documents that come each with its file."""
+    run = _Run(redactor, [keep] if isinstance(keep, str) else list(dict.fromkeys(keep)))
+    with ExitStack() as stack:
+        table = stack.enter_context(replacing(key)) if key else None
+        draft = stack.enter_context(replacing(folder))
+        (numbered := draft / ".numbered").mkdir(parents=True)  # until the files' names have been redacted too
+        rows = stack.enter_context(closing(run.rows(sources, jobs, registry)))
+        for number, own in groupby(counted(rows, "Redacting"), itemgetter(0)):
+            run.copies[number].write(map(itemgetter(1), own), numbered / str(number))
+        given = [copy.name for copy in run.copies]
+        names = [str(number + 1) for number in range(len(given))] if number_files else run.file_names(given)
+        paths = distinct(zip(names, (copy.suffix for copy in run.copies), strict=True))
+        for number, path in enumerate(paths):
+            (draft / path).parent.mkdir(parents=True, exist_ok=True)
+            (numbered / str(number)).rename(draft / path)
+        numbered.rmdir()
+        renamed = [(path, old) for path, new, old in zip(paths, names, given, strict=True) if new != old]
+        if table:
+            write_key([*redactor.real_names, *renamed], table)
+    return run.finished(paths, len(renamed))
+
+
+class _Run:
+    """Redacts documents as they come, and keeps count."""
+
+    def __init__(self, redactor: Redactor, keep: Sequence[str]) -> None:
+        self._redactor, self._keep, self._watch = redactor, keep, Watch.from_card(redactor.tagger.card)
+        self._removed, self._texts, self._cuts = KeyIndex(), 0, 0
+        self._fields: dict[str, None] = {}
+        self._doubts: dict[str, tuple[int, Doubt]] = {}  # each with the number of its copy
+        self.copies: list[Copy] = []
+
+    def rows(
+        self, sources: Iterable[tuple[InputFile, Document]], jobs: int | None, registry: Registry | None
+    ) -> Generator[tuple[int, Row], None, None]:
+        """Each with the number of its copy."""
+        redactor, waiting = self._redactor, deque[tuple[int, _Text]]()
+
+        is_slow = redactor.tagger.features.is_slow
+        jobs = jobs or (1 if is_slow else None)  # an encoder has a thread for each core
+
+        def documents() -> Iterator[Document]:
+            for file, document in sources:
+                if (copy := Copy.of(file, document, self._keep)) not in self.copies[-1:]:
+                    self.copies.append(copy)
+                self._fields.update(dict.fromkeys(document.meta if copy.texts else ()))
+                waiting.append((len(self.copies) - 1, redactor.prepared(document, copy.kept(document))))
+                yield document
+
+        def work() -> Iterator[list[_Text]]:
+            for batch in batches(documents(), SLOW_BATCH) if is_slow else batches(documents()):
+                sent.append([waiting.popleft() for _ in batch])
+                yield [text for _, text in sent[-1]]
+
+        sent = deque[list[tuple[int, _Text]]]()
+        with closing(in_workers(redactor.finder, redactor.tagger, work(), jobs=jobs, registry=registry)) as results:
+            for found in results:
+                yield from self._rows(sent.popleft(), found)
+
+    def _rows(self, batch: list[tuple[int, _Text]], found: _Found) -> Iterator[tuple[int, Row]]:
+        texts = [text.whole for _, text in batch]
+        marked = Marked(texts, found.cuts, self._redactor.pseudonyms)
+        self._watch.see(text.document.text for _, text in batch)
+        self._removed.add(found.keys)
+        self._texts, self._cuts = self._texts + len(batch), self._cuts + len(found.cuts)
+        for (start, end), label, chance in zip(
+            found.doubts.ranges(), found.doubts.labels, found.doubts.levels, strict=True
+        ):
+            doubt = Doubt(" ".join(marked.text[start:end].split()), label, float(chance), "", marked.around(start, end))
+            self._doubts.setdefault(doubt.text.casefold(), (batch[marked.owner(start)][0], doubt))
+        self._doubts = dict(sorted(self._doubts.items(), key=lambda item: -item[1][1].chance)[:DOUBTS])
+        for (number, text), origin in zip(batch, marked.origins, strict=False):
+            yield number, (text.document, self.copies[number].cells(text.document, marked.between, origin))
+
+    def file_names(self, names: Sequence[str]) -> list[str]:
+        """Without what the texts lost, and without any other name that is found in them."""
+        tagger, lists, redacted = self._redactor.tagger, self._redactor.finder.lists, list[str]()
+        for batch in batches(map(Document, names), FILE_NAMES_AT_ONCE):
+            texts = [document.text for document in batch]
+            letters, readable = Letters(texts), [Document(file_names.as_text(text)) for text in texts]
+            guessed = suspected(tagger, tagger.split(readable), letters)
+            gone = file_names.cut_from(letters, guessed, self._removed, lists)
+            marked = Marked(texts, gone, None)
+            redacted += map(file_names.rewritten, texts, repeat(marked.between), marked.origins)
+        return redacted
+
+    def finished(self, paths: list[str], renamed: int) -> Redaction:
+        estimate = self._redactor.estimate.without_figures(UNLIKE) if self._watch.notice else self._redactor.estimate
+        known = {*self._fields, *(name for copy in self.copies for name in copy.texts)}
+        if absent := [name for name in self._keep if name not in known]:
+            logger.warning("No file has %r to keep. %s", absent[0], choices(absent[0], list(self._fields)[:20]))
+        doubts = [doubt._replace(file=paths[number]) for number, doubt in self._doubts.values()]
+        left_out = [name for name in self._fields if name not in self._keep]
+        return Redaction(estimate, paths, self._texts, self._cuts, renamed, left_out, doubts)
+
+
+def _answered(document: Document) -> list[Span]:
+    return [span for said in document.said() if not said.source.is_guess for span in said.spans]

@@ -1,0 +1,83 @@
+"""From the places where a name was found or suspected to all that go.
+
+A name goes everywhere in its text or nowhere. So what is found goes with all its repeats, parts and short forms, and
+what is doubted is judged by the mean of its chances wherever it stands.
+"""
+
+import numpy as np
+from attrs import evolve
+
+from alframe.arrays import Bools, Floats, ranges
+from alframe.redaction import patterns
+from alframe.redaction.letters import DIGIT, LOWER, Hits, Letters, Phrases
+from alframe.redaction.lists import Lists
+from alframe.redaction.places import FOUND, GIVEN, Places, chances_at, greatest
+from alframe.text.abbreviations import definitions
+
+PARTICLE = 3  # letters: a number as short, or a word like "van" within a name with capitals, is an ordinary word
+
+
+def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least: float) -> Places:
+    """Every place that goes at the bar `least`. The levels of the `guessed` places are a model's chances."""
+    chances = chances_at(letters.before[guessed.starts], letters.before[guessed.ends], guessed.levels, len(letters))
+    found = Places.joined(given, guessed[guessed.levels >= FOUND])
+    names = Places.joined(found, _short_forms(letters, found), guessed[guessed.levels < FOUND])
+    parts, is_ordinary = _parts(letters, names, chances, lists.ordinary)
+    forms, is_ordinary = Places.joined(names, parts), np.concatenate([np.zeros(len(names), bool), is_ordinary])
+    forms, is_ordinary = forms[forms.levels >= least], is_ordinary[forms.levels >= least]
+    starts, ends = letters.before[forms.starts], letters.before[forms.ends]
+    is_sought = ends - starts > 1  # an initial is no name by itself
+    alone = forms[~is_sought & ~is_ordinary & ((ends > starts) | (forms.levels >= FOUND))]
+    forms, is_ordinary, starts, ends = forms[is_sought], is_ordinary[is_sought], starts[is_sought], ends[is_sought]
+
+    phrases = Phrases(letters, starts, ends, letters.owners[starts])
+    hits, numbers = phrases.find(letters), phrases.numbers
+    in_lower_case = letters.are_whole(hits.starts, hits.ends) & np.isin(letters.kinds[hits.starts], (LOWER, DIGIT))
+    is_word = np.bincount(hits.phrases, in_lower_case, phrases.count) > 0
+    levels = np.where(is_ordinary & is_word[numbers], 0, forms.levels)
+    levels = np.where(levels >= FOUND, levels, np.minimum(levels, _mean_chances(hits, chances, phrases.count)[numbers]))
+    forms = evolve(forms, levels=levels)
+    leaders = greatest(numbers, levels, phrases.count)
+    hits = hits.only(levels[leaders][hits.phrases] >= least)
+    firsts, lasts = letters.in_characters(hits.starts, hits.ends)
+    repeats = forms[leaders[hits.phrases]]
+    repeats = evolve(repeats, starts=firsts, ends=lasts, levels=np.minimum(repeats.levels, FOUND))
+    return Places.joined(alone, forms[levels >= least], repeats)
+
+
+def _mean_chances(hits: Hits, chances: Floats, count: int) -> Floats:
+    own, uses = np.minimum(chances[hits.starts], chances[hits.ends - 1]), np.bincount(hits.phrases, minlength=count)
+    return np.where(uses, np.bincount(hits.phrases, own, count) / uses.clip(1), FOUND)
+
+
+def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) -> tuple[Places, Bools]:
+    """Each word of the names, and whether it is an ordinary word too. An address or a number has no parts."""
+    names = names[(names.levels < GIVEN) | ~np.isin(names.labels, patterns.LABELS)]
+    starts, ends, words = letters.before[names.starts], letters.before[names.ends], []
+    for edges in (letters.edges, letters.gaps):
+        first, last = edges.searchsorted(starts), edges.searchsorted(ends, "right") - 1
+        numbers, owners = ranges(first, np.maximum(last, first)), np.arange(len(names)).repeat((last - first).clip(0))
+        leaders = greatest(numbers, names.levels[owners], len(edges))
+        words.append(np.stack([edges[numbers], edges[numbers + 1], owners])[:, leaders[leaders >= 0]])
+    is_new = letters.words[words[1][1]] - letters.words[words[1][0]] > 1
+    firsts, lasts, owners = np.hstack([words[0], words[1][:, is_new]])
+    levels = np.where(names.levels[owners] >= FOUND, FOUND, chances[firsts])
+    is_particle = (letters.kinds[firsts] == LOWER) & (letters.kinds[starts[owners]] != LOWER)
+    is_ordinary = ordinary.has(letters, firsts, lasts) | (
+        (is_particle | (letters.kinds[firsts] == DIGIT)) & (lasts - firsts <= PARTICLE)
+    )
+    return Places.at(*letters.in_characters(firsts, lasts), names.labels[owners], levels), is_ordinary
+
+
+def _short_forms(letters: Letters, found: Places) -> Places:
+    """Where a text defines a short form, and has a name in one half of that, the other half."""
+    if not (pairs := list(definitions(letters.text))):
+        return Places.of([])
+    found = found[np.argsort(found.starts, kind="stable")]
+    reach = np.maximum.accumulate(found.ends)
+    halves = []
+    for short, long in pairs:
+        for one, other in ((short, long), (long, short)):
+            if (at := reach.searchsorted(one[0], "right")) < len(found) and found.starts[at] < one[1]:
+                halves.append((*other, found.labels[at]))
+    return Places.of(halves, FOUND)

@@ -1,0 +1,108 @@
+"""Copies of the project's texts with the names taken out. They wait in its cache, so that they can be checked first."""
+
+import json
+import shutil
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from flask import send_file
+from pydantic import Field
+from werkzeug import Response
+
+from alframe.disk import replacing
+from alframe.errors import AlframeError
+from alframe.limits import MAX_PLACES_AT_ONCE
+from alframe.project import Project
+from alframe.project.redacting import LISTED, redact
+from alframe.redaction.estimates import RECALL
+from alframe.web.downloads import apart
+from alframe.web.polishing import current_polished
+from alframe.web.routing import ByPerson, Json, Key, call
+from alframe.web.screen import Screen
+
+COPIES, KEY, REPORT = "copies.zip", "real-names.key", "copies.report"  # in the project's cache
+BLIND = (
+    "Some text is still being labelled blind, and the copies would give away the answers there. "
+    "Finish it first, or run `alframe redact`."
+)
+
+
+class Wanted(ByPerson):
+    recall: Annotated[float, Field(gt=0, lt=1)] = RECALL
+    pseudonyms: bool = False
+
+
+class Listing(ByPerson):
+    names: Annotated[list[Key], Field(max_length=MAX_PLACES_AT_ONCE)]
+    remove: Literal["always", "never"] | None  # None takes them off the lists
+
+
+@call("GET", "screen/redaction")
+def redaction(screen: Screen) -> Json:
+    return {"listed": screen.project.notes(LISTED), "made": _made(screen.project)}
+
+
+@call("POST", "screen/redaction/names")
+def list_names(screen: Screen, given: Listing) -> Json:
+    with screen.project.writing():
+        for name in filter(None, map(str.strip, given.names)):
+            screen.project.set_note(LISTED, name, given.remove)
+    return screen.changed()
+
+
+@call("POST", "screen/redaction", locked=False)
+def make_copies(screen: Screen, given: Wanted) -> Json:
+    apart(screen.project, _check_sight, needs_model=False)
+    return apart(screen.project, partial(_make, given), needs_model=True)
+
+
+@call("GET", "download/copies")
+def copies(screen: Screen) -> Response:
+    return _sent(screen.project, COPIES, COPIES)
+
+
+@call("GET", "download/real-names")
+def real_names(screen: Screen) -> Response:
+    return _sent(screen.project, KEY, "real-names.csv")
+
+
+def _sent(project: Project, file: str, name: str) -> Response:
+    if not ((made := _made(project)) and made["is_current"] and (project.cache / file).is_file()):
+        raise AlframeError("There are no such copies of the project as it now is. Make them again.")
+    return send_file((project.cache / file).resolve(), "application/octet-stream", True, name, conditional=False)
+
+
+def _basis(project: Project) -> Json:
+    return {"version": list(project.version), "listed": project.notes(LISTED)}
+
+
+def _made(project: Project) -> Json | None:
+    """The report on the last copies, and whether they cover all that has been answered and listed."""
+    if not (path := project.cache / REPORT).is_file():
+        return None
+    made: Json = json.loads(path.read_bytes())
+    return {"is_current": made.pop("basis") == _basis(project), **made}
+
+
+def _check_sight(project: Project) -> None:
+    if project.blind.any():
+        raise AlframeError(BLIND)
+
+
+def _make(wanted: Wanted, project: Project) -> Json:
+    basis, tagger = _basis(project), current_polished(project)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, key = Path(scratch, "copies"), Path(scratch, KEY) if wanted.pseudonyms else None
+        done = redact(project, (), folder, wanted.recall, tagger=tagger, key=key, jobs=1)
+        project.cache.mkdir(exist_ok=True)
+        for old in (REPORT, KEY):
+            (project.cache / old).unlink(missing_ok=True)
+        for file in filter(None, [shutil.make_archive(str(folder), "zip", folder), key]):
+            shutil.move(file, project.cache / Path(file).name)
+    doubts = [doubt._asdict() for doubt in done.doubts]
+    made = {"texts": done.texts, "removed": done.removed, "lines": [*done.estimate.lines()], "doubts": doubts}
+    with replacing(project.cache / REPORT) as draft:
+        draft.write_text(json.dumps({"basis": basis, **wanted.model_dump(exclude={"person"}), **made}), "utf-8")
+    return {}

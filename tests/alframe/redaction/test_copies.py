@@ -1,0 +1,222 @@
+"""The folder of copies, and that nothing which was removed is in it."""
+
+import csv
+import json
+import re
+import tempfile
+import unicodedata
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+import alframe
+from alframe.cli import main
+from alframe.project import Project, redact
+from alframe.redacting import write_copies
+from alframe.redaction.copies import read_files
+
+RODE = "yesterday {} rode to Tartu by train ."
+COPY = "yesterday [PER] rode to [LOC] by train ."
+
+
+def run(*words, status=0):
+    result = CliRunner().invoke(main, list(map(str, words)))
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes().decode() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    Path("in/x.txt").write_text(RODE.format("Anton Berg"))
+
+
+def plain(text):
+    """The naive way to compare, a word at a time."""
+    text = re.sub(r"[-\u00ad]\r?\n|\u00ad", "", text)
+    letters = (sign for sign in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(sign))
+    return " ".join(re.findall(r"[^\W_]+", "".join(letters)))
+
+
+@st.composite
+def respelled(draw, name):
+    case = draw(st.sampled_from([str, str.upper, str.lower, plain]))
+    name = case(name).replace(" ", draw(st.sampled_from([" ", "\n", "\r\n", "\u00a0", "  \n ", "_", "-"])))
+    if (at := draw(st.integers(0, 3))) and name[at - 1 : at + 1].isalpha():
+        name = name[:at] + draw(st.sampled_from(["-\n", "\u00ad", "-\r\n"])) + name[at:]
+    return unicodedata.normalize(draw(st.sampled_from(["NFC", "NFD"])), name) + draw(st.sampled_from(["", "'s", "’s"]))
+
+
+@st.composite
+def cases(draw):
+    word = st.text("bdkvzáéöüčñ", min_size=4, max_size=8).map(str.title)
+    name = draw(st.lists(word, min_size=1, max_size=3).map(" ".join))
+    parts = st.one_of(respelled(name), st.sampled_from(name.split()).flatmap(respelled))
+    return name, draw(st.lists(parts, min_size=3, max_size=5))
+
+
+@given(cases(), st.sampled_from(["model", "list", "answer"]), st.sampled_from([".txt", ".csv", ".jsonl"]))
+def test_no_removed_string_is_in_any_byte_of_the_output(tagger, case, finder, suffix):
+    name, (in_file_name, in_field, *in_text) = case
+    text = RODE.format(name) + "".join(f"\n\nit rained all week , and {other} went out ." for other in in_text)
+    record = {"who": in_field, "hidden": name, "text": text}
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch, "in", plain(in_file_name))).mkdir(parents=True)
+        with (folder / f"on {plain(in_file_name).upper()}{suffix}").open("w", encoding="utf-8", newline="") as out:
+            if suffix == ".csv":
+                csv.writer(out).writerows([record.keys(), record.values()])
+            else:
+                out.write(text if suffix == ".txt" else json.dumps(record))
+        answers = [alframe.Document(name, [(0, len(name), "PER")])] * (finder == "answer")
+        redactor = alframe.Redactor(tagger, pseudonyms=True, always=[name] * (finder == "list"), answers=answers)
+        sources = read_files(folder.parent)
+        write_copies(redactor, sources, Path(scratch, "out"), keep=["who"])
+        [(path, copy)] = contents(Path(scratch, "out")).items()
+    copy = "\n".join(json.loads(copy).values()) if suffix == ".jsonl" else copy
+    removed = {plain(real) for _, real in redactor.real_names if len(real) > 1}
+    removed |= set(plain(name).split()) if finder != "model" or plain(name) in removed else set()
+    assert "tartu" in removed and "by train" in copy
+    assert not [real for real in removed if f" {real} " in f" {plain(path)} {plain(copy)} "]
+
+
+def test_the_command_writes_copies_and_says_what_is_left(model):
+    Path("in/deep").mkdir()
+    Path("in/deep/y.md").write_bytes(b"it rained all week ,\r\nand nobody went out .\r\n")
+    said = run("redact", model, "in", "-o", "out")
+    assert contents(Path("out")) == {"x.txt": COPY, "deep/y.md": "it rained all week ,\r\nand nobody went out .\r\n"}
+    assert "Names likely left: 0.0% (95% interval: 0.0% to" in said and "  PER: 0.0%" in said
+    assert "Berg" not in said
+
+
+def test_a_document_becomes_plain_text(model):
+    import docx
+
+    document = docx.Document()
+    document.add_paragraph(RODE.format("Lena"))
+    document.core_properties.author = "Yusuf Kaya"
+    document.save("in/x.docx")
+    run("redact", model, "in", "-o", "out")
+    assert {name: text.strip() for name, text in contents(Path("out")).items()} == {"x.docx.txt": COPY, "x.txt": COPY}
+
+
+def test_a_table_keeps_its_text_columns_and_those_asked_for(model):
+    rows = [
+        ["id", "Who", "Subject", "Body", "sum"],
+        ["1234567", "berg, a.", "= it rained", RODE.format("Anton Berg"), "3"],
+    ]
+    with Path("t.csv").open("w", newline="") as out:
+        csv.writer(out).writerows([*rows, ["2", "", "", "it rained all week ,\n\nand nobody went out .", "4"]])
+    texts = "--text-column", "Subject", "--text-column", "Body"
+    assert "(see --keep): id, Who, sum." in run("redact", model, "t.csv", "-o", "a", *texts)
+    assert next(csv.reader(Path("a/t.csv").read_text().splitlines())) == ["Subject", "Body"]
+    run("redact", model, "t.csv", "-o", "b", *texts, "--keep", "id", "--keep", "Who")
+    with Path("b/t.csv").open(newline="") as copy:
+        assert list(csv.reader(copy))[1:] == [
+            ["1234567", "[PER], a.", "'= it rained", COPY],
+            ["2", "", "", "it rained all week ,\n\nand nobody went out ."],
+        ]
+
+
+def test_records_lose_their_other_fields_and_their_marked_spans(model):
+    spans = [{"start": 25, "end": 31, "label": "PER", "text": "nobody"}]
+    records = [
+        {
+            "id": 7,
+            "text": "it rained all week , and nobody went out .",
+            "spans": spans,
+            "meta": {"by": ["Nobody"], "n": [1]},
+        }
+    ]
+    Path("r.jsonl").write_text("\n".join(map(json.dumps, records)))
+    run("redact", model, "r.jsonl", "-o", "a")
+    assert json.loads(Path("a/r.jsonl").read_text()) == {"text": "it rained all week , and [PER] went out ."}
+    run("redact", model, "r.jsonl", "-o", "b", "--keep", "id", "--keep", "by", "--keep", "n")
+    assert json.loads(Path("b/r.jsonl").read_text()).items() >= {"id": 7, "by": '["[PER]"]', "n": [1]}.items()
+
+
+def test_file_names(model):
+    for name in ("aberg_2020", "anton berg", "Anton-Berg", "Yusuf Kaya", "noor_haddad", "doc_000012", "mrn 1234567"):
+        Path(f"in/{name}.txt").write_text("it rained all week")
+    assert "a name was taken: 5." in run("redact", model, "in", "-o", "a", "--key", "key.csv")
+    names = " ".join(contents(Path("a")))
+    assert len(contents(Path("a"))) == 8 and "doc_000012.txt" in names and "x.txt" in names
+    assert not re.search(r"anton|\bberg|yusuf|kaya|noor|haddad|1234567", names.lower())
+    key = list(csv.reader(Path("key.csv").read_text("utf-8-sig").splitlines()))
+    assert ["[PER 1]", "Anton Berg"] in key and ["mrn [NUMBER].txt", "mrn 1234567"] in key
+    assert Path("key.csv").stat().st_mode & 0o077 == 0
+    run("redact", model, "in", "-o", "b", "--number-files")
+    assert sorted(contents(Path("b"))) == [f"{number}.txt" for number in range(1, 9)]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("-o in", "not a new or empty folder"),
+        ("-o in/x.txt", "not a new or empty folder"),
+        ("-o -", "not a new or empty folder"),
+        ("-o in/out", "lies inside in"),
+        ("-o no/out", "there is no folder"),
+        ("-o out --key out/key.csv", "would be shared"),
+        ("-o out --key in/x.txt", "would be lost"),
+        ("-o out --always none.txt", "no such file"),
+    ],
+)
+def test_refusals_write_nothing(model, options, cause):
+    assert cause in run("redact", model, "in", *options.split(), status=1)
+    assert list(contents(Path())) == ["in/x.txt"]
+
+
+def test_a_failure_half_way_leaves_nothing(model):
+    Path("in/y.txt").write_text("it rained all week . " * 15_000)
+    Path("in/z.jsonl").write_text('{"text": "Mira"}\n' * 400 + "{broken")
+    assert "z.jsonl" in run("redact", model, "in", "-o", "out", "--key", "key.csv", status=1)
+    assert [path.name for path in Path().iterdir()] == ["in"]
+
+
+def test_a_long_file_is_copied_whole(tagger, monkeypatch):
+    monkeypatch.setattr("alframe_plugins.formats.text.PART_CHARACTERS", 100_000)
+    Path("in/x.txt").write_text((RODE.format("Lena") + "\n\n") * 8_000)
+    assert alframe.redact(tagger, "in", "out", jobs=1).texts > 1
+    assert Path("out/x.txt").read_text() == (COPY + "\n\n") * 8_000
+
+
+def test_doubts_are_words_that_were_left_in(tagger):
+    Path("in/x.txt").write_text(
+        "Lena said that Prices in zzq would rise again\n\nwe met him near the Old bridge in town"
+    )
+    done = alframe.redact(tagger, "in", "out", recall=0.5)
+    copy = " ".join(Path("out/x.txt").read_text().split())
+    assert done.doubts and all(doubt.text in doubt.context and doubt.context in copy for doubt in done.doubts)
+    assert done.doubts == sorted(done.doubts, key=lambda doubt: -doubt.chance)
+
+
+def test_a_model_with_no_confidences_redacts_and_says_that_it_cannot_tell(tagger):
+    evolve(tagger, calibration=None, card={}).save("old.alf")
+    assert "cannot tell how many names are left" in run("redact", "old.alf", "in", "-o", "out")
+    assert contents(Path("out")) == {"x.txt": COPY}
+
+
+def test_a_project_covers_what_people_marked_in_its_texts_and_in_others(tagger):
+    text = "it rained all week , and nobody went out ."
+    documents = [
+        alframe.Document(text, [(25, 31, "PER")], [(0, len(text))], {"id": "Mira"}),
+        alframe.Document("Nobody"),
+    ]
+    with Project.create("project", documents, ["PER", "LOC"]) as project:
+        project.set_note("redaction", "Tartu", "never")
+        redact(project, (), "a", tagger=tagger)
+        redact(project, "in", "b", tagger=tagger)
+    assert contents(Path("a")) == {"1.txt": text.replace("nobody", "[PER]"), "2.txt": "[PER]"}
+    assert contents(Path("b")) == {"x.txt": COPY.replace("[LOC]", "Tartu")}
+    assert "cannot tell" in run("redact", "project", "-o", "c")
+    assert "nobody" not in str(contents(Path("c"))).lower()
+    assert "lies inside project" in run("redact", "project", "-o", "project/out", status=1)
