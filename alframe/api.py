@@ -70,7 +70,7 @@ from alframe.text.survey import silent_tokens
 from alframe.text.words import unspaced_pieces
 
 # Public too, as in `from alframe.arrays import Ints`. Plugins may use the first kind; the second is built on this file.
-TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "waiting")
+TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "spool", "waiting")
 MODULES = ("project", "simulation", "testing", *TOOL_MODULES)
 
 __all__ = [

@@ -6,13 +6,12 @@ MAX_LINE_CHARACTERS = 50_000_000  # a line of a file, or a JSON record
 MAX_DOCUMENT_CHARACTERS = 50_000_000  # a text that must be held whole, as in brat or XML
 MAX_BINARY_BYTES = 2**29  # a file that must be held whole as bytes
 MAX_COLUMNS = 1_000
-MAX_NESTING = 100  # of JSON values, and of XML or SGML elements
+MAX_NESTING = 100  # of JSON values, and of SGML elements
 MAX_MODEL_BYTES = 2**31
 MAX_POLISH_MINUTES = 1_440
 # A gzip or zip file may unpack to this many bytes, or to this many times its size, whichever is more.
 MAX_UNPACKED_BYTES = 2**27
 MAX_UNPACKED_RATIO = 100
-MAX_XML_ELEMENTS = 3_000_000  # of an XMI file
 
 # What reading one document may take: so much processor time and memory, and so much more for each MB of the file.
 DOCUMENT_SECONDS, DOCUMENT_SECONDS_PER_MEGABYTE = 3, 20

@@ -10,15 +10,7 @@ from attrs import Factory, define, evolve
 
 from alframe.errors import AlframeError, blame, choices
 from alframe.files.cleaning import cleaned
-from alframe.files.finding import (
-    Paths,
-    distinct_names,
-    files_at,
-    formats_that,
-    listed,
-    located,
-    recognised,
-)
+from alframe.files.finding import Paths, distinct_names, files_at, formats_that, listed, located, recognised
 from alframe.files.label_sets import LabelSets
 from alframe.files.streams import Empty, InputFile
 from alframe.framework.interfaces import Task

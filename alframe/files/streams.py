@@ -90,7 +90,7 @@ class InputFile:
     empty: Empty | None = None  # what a text with no spans means; None to go by the file's own evidence
     sheet: str | None = None  # of a workbook, whose lines are rows
     skip_bad: bool = False  # whether to go on without a span that is not within its text
-    stored: Path | bytes | None = None  # what to read, if another process could not open `path`
+    stored: Path | bytes | None = None  # what to read in place of `path`, which then only names it
 
     @cached_property
     def suffix(self) -> str:
@@ -117,7 +117,7 @@ class InputFile:
 
     def portable(self) -> "InputFile":
         """A copy to send to another process, with notes of its own."""
-        stored = self.path.absolute() if isinstance(self.path, Path) else self.data()
+        stored = self.stored or (self.path.absolute() if isinstance(self.path, Path) else self.data())
         return evolve(self, path=Path(str(self.path)), stored=stored, notes=Notes())
 
     @cached_property

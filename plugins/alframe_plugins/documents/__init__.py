@@ -1,7 +1,7 @@
 """Documents as people keep them: Word, PDF, HTML, Excel and others."""
 
 from alframe import Register, hookimpl
-from alframe_plugins.documents.citations import PubMedXml, Ris
+from alframe_plugins.documents.citations import Medline, PubMedXml, Ris
 from alframe_plugins.documents.excel import Excel
 from alframe_plugins.documents.jats import Jats
 from alframe_plugins.documents.mail import Mail
@@ -21,6 +21,7 @@ FORMATS = {
     "parquet": Parquet,
     "pubmed-xml": PubMedXml,
     "jats": Jats,
+    "medline": Medline,
     "ris": Ris,
 }
 

@@ -9,10 +9,11 @@ from typing import Any
 from attrs import evolve
 
 from alframe import AlframeError, Document, InputFile, OutputFile
-from alframe_plugins.documents.budget import LOCKED, within_budget
 from alframe_plugins.documents.packages import Package
 from alframe_plugins.documents.workbook import is_report, write_workbook
+from alframe_plugins.formats.budget import LOCKED, within_budget
 from alframe_plugins.formats.rows import TITLE_ROWS, Rows, find_header, row_documents
+from alframe_plugins.formats.xml_files import SAFELY
 
 # The formats that change what a number says: those such as 00000 and 000-00, and percentages.
 PADDED, PERCENT = re.compile(r'(?=.*00)(?:0|\\.|"[^"]*"|[-/() ])+'), re.compile(r"0(?:\.(0+))?%")
@@ -61,7 +62,7 @@ def _sheets(file: InputFile) -> Iterator[tuple[str, list[tuple[int, list[str]]]]
         book = calamine.CalamineWorkbook.from_filelike(file.binary())
     except calamine.PasswordError:
         raise file.error(None, LOCKED) from None
-    formats = dict(_number_formats(package)) if package and "xl/workbook.xml" in package.NameToInfo else {}
+    formats = list(_number_formats(package)) if package and "xl/workbook.xml" in package.NameToInfo else []
     for about in book.sheets_metadata:
         if about.visible != calamine.SheetVisibleEnum.Visible:
             file.notes.add("hidden sheets left out")
@@ -69,7 +70,7 @@ def _sheets(file: InputFile) -> Iterator[tuple[str, list[tuple[int, list[str]]]]
         can_merge = not (package and "mimetype" in package.NameToInfo)  # calamine has no merges for OpenDocument
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=can_merge)
         rows = [list(map(_shown, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
-        for row, column, text in formats.get(about.name, ()):
+        for _, row, column, text in (cell for cell in formats if cell[0] == about.name):
             rows[row][column] = text
         for (top, column), (bottom, _) in sheet.merged_cell_ranges if can_merge else ():
             for cells in filter(any, rows[top + 1 : bottom + 1]):
@@ -87,8 +88,9 @@ def _shown(value: Any) -> str:
     return str(value.date() if is_day else getattr(value, "value", value))  # an error, such as #N/A, has a `value`
 
 
-def _number_formats(package: Package) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
-    """For each sheet, the row, column and text of the numbers in such a format. calamine gives only their values."""
+def _number_formats(package: Package) -> Iterator[tuple[str, int, int, str]]:
+    """The sheet, row, column and text of each number in such a format. calamine gives only their values."""
+    from lxml import etree
     from xlsxwriter.utility import xl_cell_to_rowcol
 
     related = package.related("xl/workbook.xml")
@@ -98,12 +100,11 @@ def _number_formats(package: Package) -> Iterator[tuple[str, list[tuple[int, int
     wanted = {str(at): code for at, code in enumerate(used) if PADDED.fullmatch(code) or PERCENT.fullmatch(code)}
     for sheet in package.xml("xl/workbook.xml").iter("{*}sheet") if wanted else ():
         part = related[next(value for key, value in sheet.items() if key.endswith("}id"))][1]
-        found = []
-        for cell in package.elements(part, "{*}c"):
+        for _, cell in etree.iterparse(package.open(part), tag="{*}c", **SAFELY):
             if cell.get("s") in wanted and cell.get("t", "n") == "n" and cell.get("r") and cell.findtext("{*}v"):
                 text = _formatted(float(cell.findtext("{*}v")), wanted[cell.get("s")])
-                found.append((*xl_cell_to_rowcol(cell.get("r")), text))
-        yield sheet.get("name"), found
+                yield sheet.get("name"), *xl_cell_to_rowcol(cell.get("r")), text
+            cell.clear()
 
 
 def _formatted(number: float, code: str) -> str:

@@ -46,7 +46,7 @@ def without_line_numbers(page: list[Piece]) -> list[Piece]:
     stray = len(prose) // 10  # lines that may reach into the margin, such as a running head
     for side in [one for one in numbers if one.right < left[stray]], [n for n in numbers if n.left > right[-1 - stray]]:
         steps = [int(below.text) - int(above.text) for above, below in pairwise(side)]
-        if len(steps) > 1 and max(steps.count(1), steps.count(5)) > 0.75 * len(steps):
+        if len(steps) > 1 and steps.count(1) + 5 * steps.count(5) > len(prose) / 3:
             page = [piece for piece in page if piece not in side]
     return page
 

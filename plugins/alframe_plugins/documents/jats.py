@@ -1,14 +1,13 @@
 """Full texts in JATS, as PubMed Central gives them."""
 
-import html
 import re
 from collections.abc import Iterator
 
 from alframe import Document, InputFile
-from alframe_plugins.documents.budget import Budgeted, prose
-from alframe_plugins.documents.packages import parsed
 from alframe_plugins.documents.web_page import paragraphs
 from alframe_plugins.documents.word import PICTURES
+from alframe_plugins.formats.budget import Budgeted, prose
+from alframe_plugins.formats.xml_files import elements
 
 START = re.compile(rb"<article[\s>].*?<front[\s>]", re.DOTALL)
 TEXT = "front//title-group/article-title | front//subtitle | front//abstract | body | back | floats-group"
@@ -33,17 +32,13 @@ class Jats(Budgeted):
     def parse(self, file: InputFile) -> Iterator[Document]:
         from lxml import etree
 
-        root = parsed(file.data().lstrip())
-        for entity in list(root.iter(etree.Entity)):  # such as &alpha;, which the DTD takes from HTML
-            entity.tail = html.unescape(entity.text) + (entity.tail or "")
-        articles = list(root.iter("article"))
+        articles = list(next(elements(file)).iter("article"))
         for number, article in enumerate(articles, 1):
             file.notes.add("references left out", len(article.findall(".//ref")))
             file.notes.add("reviews and replies left out", len(article.xpath("sub-article | response")))
             file.notes.add("lists of authors left out", article.find("front//contrib") is not None)
             file.notes.add(PICTURES, len(article.xpath(".//graphic | .//media")))
-            unseen = etree.Entity, "ref-list", "object-id", "tex-math", "{*}annotation"
-            etree.strip_elements(article, *unseen, with_tail=False)
+            etree.strip_elements(article, "ref-list", "object-id", "tex-math", "{*}annotation", with_tail=False)
             meta = {name: article.findtext(path) for name, path in FIELDS.items()}
             parts = article.xpath(TEXT)
             for element in article.iter(*AS_HTML):

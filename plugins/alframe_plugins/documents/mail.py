@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.budget import BREAK, Budgeted
 from alframe_plugins.documents.web_page import html_paragraphs
+from alframe_plugins.formats.budget import BREAK, Budgeted
 
 HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 OWN_HEADER = re.compile(rb"^(?:Message-ID|MIME-Version|Received|Return-Path):|\AFrom ", re.IGNORECASE | re.MULTILINE)
@@ -51,6 +51,8 @@ def _bodies(part: Any, encoding: str, notes: Notes) -> Iterator[str]:
         yield from next((texts for texts in found if any(map(str.strip, texts))), ())
     elif part.get_content_maintype() == "multipart" and part.is_multipart():
         yield from (text for inner in part.iter_parts() for text in _bodies(inner, encoding, notes))
+    elif part.get_content_type() == "message/rfc822" and not part.is_attachment():  # it is shown, as when forwarded
+        yield from (_header(inner := part.get_payload(0), "subject"), *_bodies(inner, encoding, notes))
     elif part.is_attachment() or part.get_content_type() not in ("text/plain", "text/html"):
         notes.add("attachments left out")
     else:

@@ -7,15 +7,20 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.budget import LOCKED, Budgeted, prose
-from alframe_plugins.documents.packages import PRIVATE_SYMBOLS, SYMBOLS, Package
+from alframe_plugins.documents.packages import SYMBOLS, Package, shown
 from alframe_plugins.documents.word import PICTURES, numeral
+from alframe_plugins.formats.budget import LOCKED, SUPERSCRIPTS, Budgeted, prose
+from alframe_plugins.formats.xml_files import name_of
 
 RTF = b"{\\rtf"
 TEXT_PARTS = re.compile(r"content\.xml|ppt/(?:slides|notesSlides)/[^/]+\.xml")
+RAISED = re.compile(rb"((?:<sup\b|<a [^<>]*noteref)[^<>]*>(?:<[^/<>][^<>]*>)*)(-?\d+)")  # in HTML
 RTF_SYMBOL_FONT = re.compile(rb"(\\f\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\})* ?Symbol[;{]")
 RTF_SYMBOL_FIELD = re.compile(rb'\{\\field\s*\{\\\*\\fldinst[^"]{0,200}?SYMBOL (\d+) [^"]{0,20}"Symbol"')
-RTF_TOKEN = re.compile(rb"(\\u-?\d+ ?(?:\\'..|[^\\{}])?|\\[a-z]+-?\d* ?)|\\'(..)|\\.|.", re.DOTALL)
+RTF_TOKEN = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\{}])?|\\'(..)|(\\[a-z]+-?\d*) ?|([^\\{}\r\n]+)|\\.|.", re.DOTALL)
+# The control words that turn a look on or off.
+RTF_ON = {b"\\super": "raised", b"\\v": "hidden"}
+RTF_OFF = {b"\\nosupersub": {"raised"}, b"\\v0": {"hidden"}, b"\\plain": {"raised", "hidden", "symbol"}}
 
 
 class Office(Budgeted):
@@ -31,7 +36,7 @@ class Office(Budgeted):
         import anydoc
 
         try:
-            document = anydoc.to_document(_rtf(file.data()) if file.magic.startswith(RTF) else _repacked(file))
+            document = anydoc.to_document(_rtf(file) if file.magic.startswith(RTF) else _repacked(file))
         except anydoc.EncryptedError:
             raise file.error(None, LOCKED) from None
         blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
@@ -43,7 +48,8 @@ def _paragraphs(blocks: Iterable[Any], notes: Notes) -> Iterator[str]:
         for number, item in enumerate(block.list.items, block.list.start) if block.list else ():
             first, *others = [*_paragraphs(item.blocks, notes), ""]
             mark = item.marker_label or f"{numeral(number, block.list.marker)}."
-            yield from (first if block.list.marker == "bullet" else f"{mark} {first}", *others)
+            is_bare = block.list.marker == "bullet" or mark.strip() == "?" or any(one.list for one in item.blocks[:1])
+            yield from (first if is_bare else f"{mark} {first}", *others)
         cells = (slot.cell for row in block.table.grid for slot in row if slot.cell) if block.table else ()
         yield from _paragraphs([*(block.blocks or ()), *(inner for cell in cells for inner in cell.blocks)], notes)
         if text := block.text or _text(block.content or (), notes):
@@ -56,48 +62,63 @@ def _text(inlines: Any, notes: Notes) -> str:
 
 
 def _repacked(file: InputFile) -> bytes:
-    """anydoc knows no fonts, and passes over damage. So text in Symbol is made Greek, and each part is checked."""
+    """anydoc knows no looks, and passes over damage. So each part is checked, and gets the text that it shows."""
     from lxml import etree
 
-    package = Package(file)
+    package, styles = Package(file), dict[str, set[str]]()
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
-        for name in package.namelist():
-            file.notes.add("parts with comments left out", name.startswith("ppt/comments/") and name.endswith(".xml"))
-            if not TEXT_PARTS.fullmatch(name):
-                copy.writestr(name, package.read(name))
-                continue
-            root = package.xml(name)
-            file.notes.add("comments left out", sum(1 for _ in root.iter("{*}annotation")))
-            fonts = root.xpath("//*[@*[local-name() = 'font-name' or name() = 'typeface'] = 'Symbol']")
-            styles = {value for font in fonts for key, value in font.getparent().items() if key.endswith("}name")}
-            for span in (span for span in root.iter("{*}span") if styles.intersection(span.values())):
-                span.text = (span.text or "").translate(SYMBOLS)
-            for font in fonts:  # PowerPoint's `sym` is the font of private codes alone
-                for text in font.getparent().itersiblings("{*}t"):
-                    text.text = (text.text or "").translate(SYMBOLS if font.tag.endswith("}latin") else PRIVATE_SYMBOLS)
-            copy.writestr(name, etree.tostring(root))
+        for name in sorted(package.namelist(), key=lambda name: name != "styles.xml"):
+            content = package.read(name)
+            file.notes.add("slides whose comments were left out", bool(re.match(r"ppt/comments/.*\.xml", name)))
+            if TEXT_PARTS.fullmatch(name) or name == "styles.xml":
+                content = etree.tostring(_as_shown(package.xml(name), styles, file.notes))
+            elif name.endswith(("html", ".htm")):
+                content = RAISED.sub(lambda sup: sup[1] + sup[2].decode().translate(SUPERSCRIPTS).encode(), content)
+            copy.writestr(name, content)
     return stream.getvalue()
 
 
-def _rtf(content: bytes) -> bytes:
-    """The same RTF, with Greek letters for those in the font Symbol."""
-    if not content.rstrip(b"\0 \r\n").endswith(b"}"):
-        raise ValueError("it is cut off")
-    fonts, is_symbol = set(RTF_SYMBOL_FONT.findall(content)), [False]
+def _as_shown(root: Any, styles: dict[str, set[str]], notes: Notes) -> Any:
+    """`styles` gathers the looks of OpenDocument's styles, which its text names."""
+    notes.add("comments left out", sum(1 for _ in root.iter("{*}annotation")))
+    for element in root.iter("{*}style", "{*}span", "{*}rPr"):
+        parts = [] if name_of(element) == "span" else list(element)
+        own = {key.rpartition("}")[2]: value for one in (element, *parts) for key, value in one.items()}
+        fonts = {name_of(one): one.get("typeface") for one in parts}
+        looks = styles.get(own.get("style-name") or own.get("parent-style-name", ""), set()) | {
+            "symbol" * (own.get("font-name", "").rstrip("0123456789") == "Symbol" or fonts.get("latin") == "Symbol"),
+            "private" * (fonts.get("sym") == "Symbol"),
+            "raised" * bool(re.match("super|[1-9]", own.get("text-position") or own.get("baseline", ""))),
+            "hidden" * (own.get("display") == "none"),
+        }
+        if name_of(element) == "style":
+            styles[own.get("name", "")] = looks
+        for text in element.itersiblings("{*}t") if name_of(element) == "rpr" else element.iter():
+            text.text = text.text and shown(text.text, looks, notes)
+            text.tail = text.tail if text is element else text.tail and shown(text.tail, looks, notes)
+    return root
 
-    def greek(code: int) -> bytes:
-        return b"{\\uc0\\u%d }" % ord(SYMBOLS.get(code, "\ufffd"))
+
+def _rtf(file: InputFile) -> bytes:
+    """The same RTF, with the text that it shows."""
+    if not (content := file.data()).rstrip(b"\0 \r\n").endswith(b"}"):
+        raise ValueError("it is cut off")
+    fonts, groups = set(RTF_SYMBOL_FONT.findall(content)), [set[str]()]
+
+    def escaped(text: str) -> bytes:
+        return b"{\\uc0%b}" % b"".join(b"\\u%d " % ord(letter) for letter in text)
 
     def changed(token: re.Match[bytes]) -> bytes:
-        if word := (token[1] or b"").rstrip():
-            is_symbol[-1] = word in fonts if re.fullmatch(rb"\\f\d+|\\plain", word) else is_symbol[-1]
-            code = re.match(rb"\\u(-?\d+)", word) if is_symbol[-1] else None
-            return greek(int(code[1]) % 2**16) if code and int(code[1]) % 2**16 in SYMBOLS else token[0]
-        if token[0] in b"{}":
-            is_symbol[-1:] = is_symbol[-1:] * 2 if token[0] == b"{" else is_symbol[-1:] * (len(is_symbol) == 1)
-        elif is_symbol[-1] and (token[2] or token[0].isalpha()):
-            return greek(int(token[2], 16) if token[2] else token[0][0])
+        code, byte, word, letters = token.groups()
+        if word:
+            groups[-1] = groups[-1] - RTF_OFF.get(word, {"symbol"} if re.match(rb"\\f\d", word) else set())
+            groups[-1] |= {"symbol" if word in fonts else RTF_ON.get(word, "")} - {""}
+        elif token[0] in b"{}":
+            groups[:] = [*groups, groups[-1]] if token[0] == b"{" else groups[:-1] or groups
+        elif groups[-1] and (code or byte or letters):
+            text = letters.decode("latin-1") if letters else chr(int(code) % 2**16 if code else int(byte, 16))
+            return token[0] if (seen := shown(text, groups[-1], file.notes)) == text else escaped(seen)
         return token[0]
 
-    content = RTF_SYMBOL_FIELD.sub(lambda field: greek(int(field[1])) + field[0], content)
-    return RTF_TOKEN.sub(changed, content) if fonts else content
+    content = RTF_SYMBOL_FIELD.sub(lambda field: escaped(chr(int(field[1])).translate(SYMBOLS)) + field[0], content)
+    return RTF_TOKEN.sub(changed, content)

@@ -2,10 +2,12 @@
 
 import posixpath
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection
 from typing import Any
 
-from alframe import InputFile
+from alframe import InputFile, Notes
+from alframe_plugins.formats.budget import SUPERSCRIPTS
+from alframe_plugins.formats.xml_files import ENTITY, SAFELY, defines_entities
 
 STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"  # Strict Open XML's name for the next
 USUAL = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -16,14 +18,13 @@ PRIVATE_SYMBOLS = dict(enumerate(_LOW, 0xF020)) | dict(enumerate(_HIGH, 0xF0A1))
 SYMBOLS = PRIVATE_SYMBOLS | {code - 0xF000: letter for code, letter in PRIVATE_SYMBOLS.items()}
 
 
-def parsed(content: bytes) -> Any:
-    """The root of some XML."""
-    from lxml import etree
-
-    root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
-    if (declared := root.getroottree().docinfo.internalDTD) is not None and declared.entities():
-        raise ValueError("it defines XML entities, which are never expanded or fetched")
-    return root
+def shown(text: str, looks: Collection[str], notes: Notes) -> str:
+    """What is seen of text that is "hidden", "raised" or in the font "symbol", perhaps for "private" codes alone."""
+    if "hidden" in looks:
+        notes.add("hidden passages left out")
+        return ""
+    text = text.translate(SYMBOLS if "symbol" in looks else PRIVATE_SYMBOLS if "private" in looks else {})
+    return text.translate(SUPERSCRIPTS) if "raised" in looks else text
 
 
 class Package(zipfile.ZipFile):
@@ -32,15 +33,12 @@ class Package(zipfile.ZipFile):
         file.check_unpacked(sum(part.file_size for part in self.infolist()))
 
     def xml(self, name: str) -> Any:
-        return parsed(self.read(name).replace(STRICT, USUAL))
-
-    def elements(self, name: str, tag: str) -> Iterator[Any]:
-        """Those of a part that is too large to hold."""
         from lxml import etree
 
-        for _, element in etree.iterparse(self.open(name), tag=tag, resolve_entities=False):
-            yield element
-            element.clear()
+        root = etree.fromstring(self.read(name).replace(STRICT, USUAL), etree.XMLParser(**SAFELY))
+        if defines_entities(root):
+            raise ValueError(ENTITY)
+        return root
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """The kind and name of each part that this one refers to, by its id. The package itself is called ""."""

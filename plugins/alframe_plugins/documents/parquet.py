@@ -9,7 +9,7 @@ from typing import Any
 from attrs import evolve
 
 from alframe import Document, InputFile, missing_extra
-from alframe_plugins.documents.budget import LOCKED, Budgeted
+from alframe_plugins.formats.budget import LOCKED, Budgeted
 from alframe_plugins.formats.rows import NO_TEXT, record_documents
 
 ROWS_AT_ONCE = 256

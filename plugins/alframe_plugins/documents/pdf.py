@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from alframe import Document, InputFile
-from alframe_plugins.documents.budget import LOCKED, Budgeted
 from alframe_plugins.documents.flow import flowed
 from alframe_plugins.documents.furniture import without_furniture, without_line_numbers
 from alframe_plugins.documents.layout import in_reading_order, pieces_of
+from alframe_plugins.formats.budget import LOCKED, Budgeted
 
 SCANNED = "Run OCR on it first, as with `ocrmypdf --force-ocr`."
 

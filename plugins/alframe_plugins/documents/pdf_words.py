@@ -11,8 +11,8 @@ from typing import Any
 from pypdfium2 import raw
 
 from alframe import Notes
-from alframe_plugins.documents.budget import SUPERSCRIPTS
 from alframe_plugins.documents.layout import Piece
+from alframe_plugins.formats.budget import SUPERSCRIPTS
 
 Box = tuple[float, float, float, float]
 LINE_END_HYPHEN = "\x02"  # as PDFium marks one

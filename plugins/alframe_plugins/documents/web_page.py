@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.budget import SUPERSCRIPTS, Budgeted, prose
+from alframe_plugins.formats.budget import SUPERSCRIPTS, Budgeted, prose
 
 START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 BLANKS = re.compile(r"[ \t\r\n\f]+")

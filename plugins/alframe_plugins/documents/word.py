@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.budget import SUPERSCRIPTS, Budgeted, prose
-from alframe_plugins.documents.packages import SYMBOLS, USUAL, Package
+from alframe_plugins.documents.packages import SYMBOLS, USUAL, Package, shown
+from alframe_plugins.formats.budget import Budgeted, prose
 
 W = f"{{{USUAL.decode()}}}"
 VALUE, TEXT, OFF = f"{W}val", "{*}t", ("0", "false", "off")
@@ -58,11 +58,10 @@ def _as_shown(story: Any, styles: dict[str, Any], notes: Notes) -> Any:
     for setting in story.iter(f"{W}rStyle", f"{W}rFonts", f"{W}vertAlign", f"{W}vanish"):
         style = styles.get(setting.get(VALUE)) if setting.tag == f"{W}rStyle" else None
         for own in [setting] if style is None else style.iterfind(f"{W}rPr/*"):
-            is_hidden = own.tag == f"{W}vanish" and own.get(VALUE) not in OFF
-            is_symbol, is_raised = own.get(f"{W}ascii") == "Symbol", own.get(VALUE) == "superscript"
-            for text in setting.getparent().itersiblings(TEXT) if is_hidden or is_symbol or is_raised else ():
-                notes.add("hidden passages left out", is_hidden)
-                text.text = "" if is_hidden else (text.text or "").translate(SYMBOLS if is_symbol else SUPERSCRIPTS)
+            look = "hidden" * (own.tag == f"{W}vanish" and own.get(VALUE) not in OFF)
+            look += "raised" * (own.get(VALUE) == "superscript") + "symbol" * (own.get(f"{W}ascii") == "Symbol")
+            for text in setting.getparent().itersiblings(TEXT) if look else ():
+                text.text = shown(text.text or "", [look], notes)
     for mark in list(story.iter(f"{W}sym", *(W + name for name in MARKS))):
         symbols = SYMBOLS if mark.get(f"{W}font") == "Symbol" else {}
         mark.text = MARKS.get(mark.tag.removeprefix(W)) or chr(int(mark.get(f"{W}char"), 16)).translate(symbols)

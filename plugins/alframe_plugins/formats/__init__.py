@@ -15,7 +15,7 @@ from alframe_plugins.formats.muc import Muc
 from alframe_plugins.formats.native import Native
 from alframe_plugins.formats.ontonotes import OntoNotes
 from alframe_plugins.formats.prodigy import Prodigy
-from alframe_plugins.formats.pubmed import Medline, PubTator
+from alframe_plugins.formats.pubmed import PubTator
 from alframe_plugins.formats.rasa import Rasa
 from alframe_plugins.formats.spacy_json import SpacyJson
 from alframe_plugins.formats.table import Table
@@ -46,7 +46,6 @@ FORMATS = {
     "prodigy": Prodigy,
     "hf": HuggingFace,
     "csv": Table,
-    "medline": Medline,
     "pubtator": PubTator,
     "webanno": WebAnno,
     "xmi": Xmi,

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
-from xml.etree.ElementTree import Element
 
 from alframe import Document, Fact, InputFile, Mention, Notes, Span
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import facts, records
+from alframe_plugins.formats.budget import within_budget
 from alframe_plugins.formats.checks import BadRecord, Record, at_line, checked_ranges, typed
 from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.survey import Surveyed
-from alframe_plugins.formats.xml_files import elements
+from alframe_plugins.formats.xml_files import elements, name_of
 
 IDENTIFIERS = ("identifier", "mesh", "cui", "concept_id", "ncbi gene", "omim")
 LISTS = {name: f"{name}s" for name in ("passage", "sentence", "annotation", "location", "relation", "node")}
@@ -31,9 +31,8 @@ class BioC(Surveyed):
         return 4 * any(isinstance(record.get("passages"), list) for record in records.sample(file)[:1])
 
     def documents(self, file: InputFile) -> Iterator[Document]:
-        found = ((line, _as_json(element)) for line, element in elements(file, ["document"]))
         earlier = 0
-        for line, record in found if _is_xml(file) else records.records(file):
+        for line, record in within_budget(_xml_records, file, "BioC") if _is_xml(file) else records.records(file):
             with at_line(file, line):
                 document = _document(record, file, line, earlier)
             earlier += len(document.spans)
@@ -44,9 +43,14 @@ def _is_xml(file: InputFile) -> bool:
     return file.head.lstrip().startswith("<")
 
 
-def _as_json(element: Element) -> Record:
+def _xml_records(file: InputFile) -> Iterator[tuple[int, Record]]:
+    return ((element.sourceline, _as_json(element)) for element in elements(file, "document"))
+
+
+def _as_json(element: Any) -> Record:
     record: Record = {"infons": {}, **element.attrib}
     for child in element:
+        child.tag = name_of(child)
         if child.tag == "infon":
             record["infons"][child.get("key", "")] = (child.text or "").strip()
         elif child.tag in LISTS:

@@ -2,73 +2,55 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
-from xml.parsers import expat
 
 import numpy as np
 from attrs import Factory, define, evolve
 
-from alframe import (
-    Document,
-    InputFile,
-    Mention,
-    Notes,
-    Task,
-    subtract_ranges,
-)
-from alframe.limits import MAX_XML_ELEMENTS
+from alframe import Document, InputFile, Mention, Notes, Task, subtract_ranges
 from alframe_plugins.formats import marks
+from alframe_plugins.formats.budget import within_budget
 from alframe_plugins.formats.checks import BadRecord, as_confidence, typed
 from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.json_values import values
-from alframe_plugins.formats.layers import DKPRO, built_in
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.offsets import recounted
 from alframe_plugins.formats.units import code_points, unit_edges
-from alframe_plugins.formats.xml_files import check_depth, parse
+from alframe_plugins.formats.xml_files import elements
 
+DKPRO = "de.tudarmstadt.ukp.dkpro.core.api"
+# For each task, the UIMA type of the layer that INCEpTION has built in, and the feature that holds its label.
+BUILT_IN = {
+    "entity": (f"{DKPRO}.ner.type.NamedEntity", "value"),
+    "chunk": (f"{DKPRO}.syntax.type.chunk.Chunk", "chunkValue"),
+    "pos": (f"{DKPRO}.lexmorph.type.pos.POS", "PosValue"),
+}
 XMI = "http://www.omg.org/XMI"
+ID = f"{{{XMI}}}id"
 TOKEN, SENTENCE = f"{DKPRO}.segmentation.type.Token", f"{DKPRO}.segmentation.type.Sentence"
 PREDICTED = "inception_internal_predicted"
-NOT_LABELS = re.compile(rf".* .*|sofa|begin|end|identifier|{PREDICTED}|.*_(score|explanation|auto_accept|correction)")
+NOT_LABELS = re.compile(rf"[{{].*|sofa|begin|end|identifier|{PREDICTED}|.*_(score|explanation|auto_accept|correction)")
 SUBTYPE = "name of the subtype"
 Attributes = dict[str, str]
+
+
+def built_in(task: Task) -> tuple[str, str]:
+    return BUILT_IN.get(task.column, BUILT_IN["entity"])
 
 
 @define
 class Elements:
     """The elements of an XMI file, by their UIMA types."""
 
-    check: Callable[[int], None] = lambda depth: None
     by_type: dict[str, list[Attributes]] = Factory(lambda: defaultdict(list))
-    _depth: int = 0
-    _count: int = 0
-
-    def filled_by(self, parser: expat.XMLParserType) -> "Elements":
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        return self
-
-    def _start(self, name: str, attributes: Attributes) -> None:
-        self._depth += 1
-        self._count += 1
-        self.check(self._depth)
-        if self._count > MAX_XML_ELEMENTS:
-            raise BadRecord(f"it is over the limit of {MAX_XML_ELEMENTS:,} elements. Split the document.")
-        if self._depth == 2:
-            package, _, local = name.rpartition(" ")
-            package = package.removeprefix("http:///").removesuffix(".ecore").replace("/", ".")
-            self.by_type[f"{package}.{local}".removeprefix("uima.noNamespace.")].append(attributes)
-
-    def _end(self, _: str) -> None:
-        self._depth -= 1
 
     def layer_for(self, file: InputFile) -> tuple[str, str]:
         """The layer and feature that --label-column names; or the task's own; or the most used of the others."""
         own, uses = built_in(file.task), Counter[tuple[str, str]]()
-        for name, elements in self.by_type.items():
-            spans = (one for one in elements if "end" in one and "Governor" not in one)  # a relation has a governor
+        for name, listed in self.by_type.items():
+            spans = (one for one in listed if "end" in one and "Governor" not in one)  # a relation has a governor
             keys = Counter(chain.from_iterable(spans))
             uses.update({(name, key): count for key, count in keys.items() if not NOT_LABELS.fullmatch(key)})
         names = {pair: f"{pair[0].rpartition('.')[2]}.{pair[1]}" for pair, _ in uses.most_common()}
@@ -89,7 +71,7 @@ class Elements:
         if not sofas:
             raise BadRecord("it has no text (a Sofa with a sofaString). Export it as UIMA CAS XMI.")
         sofa = next((one for one in sofas if one.get("sofaID") == "_InitialView"), sofas[0])
-        text, number = sofa["sofaString"], sofa.get(f"{XMI} id")
+        text, number = sofa["sofaString"], sofa.get(ID)
         notes.add("other views of a text left out", len(sofas) - 1)
         edges = None if text.isascii() else unit_edges(text, "UTF-16")
         # An annotation that was deleted may stay in the file, but is no member of a view.
@@ -97,7 +79,7 @@ class Elements:
 
         def placed(kind: str) -> Iterator[tuple[int, int, Attributes]]:
             for one in self._of(kind):
-                if one.get("sofa", number) == number and (not members or one.get(f"{XMI} id") in members):
+                if one.get("sofa", number) == number and (not members or one.get(ID) in members):
                     start = _offset(one.get("begin", "0"), edges, len(text))
                     end = _offset(one.get("end", "0"), edges, len(text))
                     if start > end:
@@ -146,11 +128,17 @@ def _mention(start: int, end: int, attributes: Attributes, feature: str) -> Ment
 
 
 def from_xmi(file: InputFile) -> Elements:
-    parser = expat.ParserCreate(namespace_separator=" ")
-    cas = Elements(lambda depth: check_depth(file, parser, depth)).filled_by(parser)
-    for _ in parse(file, parser):
-        pass
+    [cas] = within_budget(_parsed, file, "XMI")
     return cas
+
+
+def _parsed(file: InputFile) -> Iterator[Elements]:
+    cas = Elements()
+    for element in next(elements(file)):
+        package, _, local = element.tag.removeprefix("{http:///").rpartition("}")
+        name = f"{package.removesuffix('.ecore').replace('/', '.')}.{local}"
+        cas.by_type[name.removeprefix("uima.noNamespace.")].append(dict(element.items()))
+    yield cas
 
 
 def from_json(file: InputFile) -> Elements:
@@ -162,7 +150,7 @@ def from_json(file: InputFile) -> Elements:
             key: value if isinstance(value, str) else dumps(value) for key, value in own.items() if value is not None
         }
         sofa = {"sofa": str(one["@sofa"])} if "@sofa" in one else {}
-        cas.by_type[kind].append(plain | sofa | {f"{XMI} id": str(one.get("%ID"))})
+        cas.by_type[kind].append(plain | sofa | {ID: str(one.get("%ID"))})
     for view in typed(whole, "%VIEWS", dict, {}).values():
         cas.by_type["uima.cas.View"].append({"members": " ".join(map(str, typed(view, "%MEMBERS", list, [])))})
     return cas

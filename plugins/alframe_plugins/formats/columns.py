@@ -1,7 +1,6 @@
 """A token a line, with a blank line after each sentence."""
 
 import re
-import tempfile
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -14,6 +13,7 @@ from attrs import define, evolve, field
 from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
 from alframe.arrays import offsets_of
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
+from alframe.spool import Spool
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.mark_files import GuessedWords, mark_file, with_guessed_words
@@ -115,14 +115,10 @@ def _parts(
 
 def _padded(parts: Iterable[str]) -> Iterator[str]:
     """Each line with as many layers as the deepest, which is known only at the end."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="\n") as spool:
-        spool.writelines(parts)
-        spool.seek(0)
-        depth = max(line.count("\t") for line in spool)
-        spool.seek(0)
-        for line in spool:
-            filler = "\tO" * (depth - line.count("\t")) * (line != "\n")
-            yield f"{line[:-1]}{filler}\n"
+    with Spool(parts, len) as spool:
+        depth = max(line.count("\t") for part in spool for line in part.split("\n"))
+        for line in (line for part in spool for line in part.split("\n")[:-1]):
+            yield line + "\tO" * (depth - line.count("\t")) * bool(line) + "\n"
 
 
 def in_scheme(scheme: str, writes: tuple[str, ...], help: str) -> type:

@@ -7,7 +7,7 @@ from alframe import Document, InputFile, OutputFile
 from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import Record
 from alframe_plugins.formats.fact_records import with_facts
-from alframe_plugins.formats.json_output import Spool, beside, write_records
+from alframe_plugins.formats.json_output import beside, spooled, write_records
 from alframe_plugins.formats.offsets import would_move
 from alframe_plugins.formats.partial import labelled_parts
 from alframe_plugins.formats.records import JsonFormat
@@ -17,6 +17,7 @@ from alframe_plugins.formats.units import unit_edges
 
 KEYS = ("entities", "label", "labels", "annotations")
 SIGNS = ("Comments", "annotation_approver", "doc_id", marks.FIELD)  # which scripts do not write
+NEEDED = f"{marks.FIELD} needed"  # never written: whether the record needs its mark
 RESERVED = ("text", "data", *SPAN_KEYS, "relations", "answer", "tokens", marks.FIELD)
 
 
@@ -49,17 +50,12 @@ class Doccano(JsonFormat):
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """Every record has every key, and no null, since doccano reads them as a table and fails on its gaps."""
-        needs_marks = has_relations = False
-        with Spool() as spool:
-            for document in labelled_parts(documents, file):
-                spool.add(self._record(document) | {marks.FIELD: marks.mark(document)})
-                needs_marks |= marks.is_needed(document) or would_move(document.text, document.spans)
-                has_relations |= bool(document.relations)
-            # A project with relations takes its spans in another shape.
-            unused = [*[marks.FIELD] * (not needs_marks), *(["label"] if has_relations else ["entities", "relations"])]
-            keys = [key for key in spool.keys if key not in unused]
-            filled = ({key: _or_blank(record.get(key), key) for key in keys} for record in spool)
-            write_records(file, filled)
+        with spooled(map(self._record, labelled_parts(documents, file))) as spool:
+            keys = {key: None for record in spool for key in record}
+            has_relations = any(record["relations"] for record in spool)  # such a project takes spans in another shape
+            unused = [NEEDED, *(["label"] if has_relations else ["entities", "relations"])]
+            unused += [marks.FIELD] * (not any(record[NEEDED] for record in spool))
+            write_records(file, ({k: _or_blank(one.get(k), k) for k in keys if k not in unused} for one in spool))
 
     def _record(self, document: Document) -> Record:
         edges = unit_edges(document.text, self.unit)
@@ -70,7 +66,8 @@ class Doccano(JsonFormat):
         links = enumerate(facts.numbered(document))
         relations = [{"id": n, "from_id": head, "to_id": tail, "type": fact.name} for n, (head, tail, fact) in links]
         record = {"text": document.text, "label": spans, "entities": entities, "relations": relations}
-        return beside(record, document.meta, RESERVED)
+        is_needed = marks.is_needed(document) or would_move(document.text, document.spans)
+        return beside(record, document.meta, RESERVED) | {marks.FIELD: marks.mark(document), NEEDED: is_needed}
 
 
 class DoccanoCodePoints(Doccano):

@@ -10,7 +10,7 @@ from alframe import Document, InputFile, OutputFile, join_tokens
 from alframe_plugins.formats import marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, checked_ranges, typed
 from alframe_plugins.formats.fields import text_fields
-from alframe_plugins.formats.json_output import Spool, beside, write_records
+from alframe_plugins.formats.json_output import beside, spooled, write_records
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import holds_spans
@@ -52,10 +52,8 @@ class HuggingFace(JsonFormat):
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         """If any record has guesses, all have the key, since `datasets` wants the same columns in each."""
-        with Spool() as spool:
-            for record in _records(documents, file):
-                spool.add(record)
-            blank: Record = {GUESSED: []} if GUESSED in spool.keys else {}
+        with spooled(_records(documents, file)) as spool:
+            blank: Record = {GUESSED: []} if any(GUESSED in record for record in spool) else {}
             write_records(file, (record if GUESSED in record else record | blank for record in spool))
 
 

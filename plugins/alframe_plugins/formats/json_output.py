@@ -1,11 +1,11 @@
 """Writes JSON records."""
 
 import json
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from alframe import OutputFile
+from alframe.spool import Spool
 from alframe_plugins.formats.checks import Record
 
 
@@ -15,26 +15,9 @@ def write_records(file: OutputFile, written: Iterable[Record]) -> None:
             out.write(dumps(record) + "\n")
 
 
-class Spool:
-    """Keeps records on the disk until all their keys are known."""
-
-    def __init__(self) -> None:
-        self.keys: dict[str, None] = {}
-        self._file = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
-
-    def add(self, record: Record) -> None:
-        self.keys.update(dict.fromkeys(map(str, record)))
-        self._file.write(json.dumps(record, default=_plain) + "\n")
-
-    def __iter__(self) -> Iterator[Record]:
-        self._file.seek(0)
-        return map(json.loads, self._file)
+def spooled(written: Iterable[Record]) -> Spool[Record]:
+    """For a writer that must see all the records before the first is written."""
+    return Spool(written, lambda record: 20 * len(record.get("tokens") or record["text"]))
 
 
 def dumps(value: object) -> str:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from attrs import define, field
+
 from alframe import Document, InputFile, Mention
-from alframe_plugins.formats.markup import MarkedText
+from alframe.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 from alframe_plugins.formats.parts import PART_CHARACTERS
 
 NAMES = ("enamex", "timex", "numex")
@@ -28,13 +30,13 @@ class Muc:
 
     def read(self, file: InputFile) -> Iterator[Document]:
         has_documents, annotated = bool(DOC_TAG.search(file.head)), bool(SPAN_TAG.search(file.head))
-        text = MarkedText(file)
+        text = _Text(file)
         meta: dict[str, str] = {}
 
         def finished() -> Iterator[Document]:
             if text.open:
-                raise _unclosed(file, text)
-            content, spans = _stripped(*text.take())
+                raise text.unclosed()
+            content, spans = text.take()
             if content:
                 labelled = [(0, len(content))] if annotated or spans else []
                 yield Document(content, spans, labelled, dict(meta) if has_documents else {"id": file.name})
@@ -53,7 +55,7 @@ class Muc:
                     continue
                 text.add(between, number)
                 if is_span:
-                    _mark(text, name.rpartition("_")[2], closes, tag[3], number)
+                    text.mark(name.rpartition("_")[2], closes, tag[3], number)
                 elif name == "doc":
                     yield from finished()
                 elif text.pieces and not text.open and name not in FIELDS:
@@ -64,13 +66,47 @@ class Muc:
         yield from finished()
 
 
-def _stripped(text: str, spans: list[Mention]) -> tuple[str, list[Mention]]:
-    blank, stripped = len(text) - len(text.lstrip()), text.strip()
+@define
+class _Text:
+    """It grows as its markup is read."""
 
-    def moved(offset: int) -> int:
-        return min(max(offset - blank, 0), len(stripped))
+    file: InputFile
+    pieces: list[str] = field(factory=list)
+    length: int = 0
+    spans: list[Mention] = field(factory=list)
+    open: list[tuple[str, str, int, int]] = field(factory=list)  # each open element's name, label, offset and line
 
-    return stripped, [Mention(moved(start), moved(end), label) for start, end, label in spans]
+    def add(self, text: str, line: int) -> None:
+        self.pieces += [text] * bool(text)
+        self.length += len(text)
+        if self.length > MAX_DOCUMENT_CHARACTERS:
+            raise self.file.over_limit(line, "the text", MAX_DOCUMENT_CHARACTERS, "characters")
+
+    def mark(self, name: str, closes: bool, attributes: str, line: int) -> None:
+        if not closes:
+            label = next(filter(None, found.groups())) if (found := TYPE.search(attributes)) else ""
+            self.open.append((name, label.strip() or name.upper(), self.length, line))
+            if len(self.open) > MAX_NESTING:
+                raise self.file.error(self.open[0][3], f"this opens over the limit of {MAX_NESTING} tags. Close each.")
+        elif not self.open:
+            raise self.file.error(line, f"this </{name.upper()}> closes nothing. Add its opening tag, or remove it.")
+        elif self.open[-1][0] != name:
+            raise self.unclosed()
+        else:
+            _, label, start, _ = self.open.pop()
+            self.spans.append(Mention(start, self.length, label))
+
+    def unclosed(self) -> Exception:
+        tag, line = self.open[-1][0].upper(), self.open[-1][3]
+        return self.file.error(line, f"an unclosed tag: this <{tag}> is never closed. Add </{tag}> after its words.")
+
+    def take(self) -> tuple[str, list[Mention]]:
+        """The text so far without the blanks around it, and its spans, outer ones first. It then starts afresh."""
+        self.spans.reverse()  # of two with the same range, the outer one closed last
+        whole, spans = "".join(self.pieces), sorted(self.spans, key=lambda span: (span.start, -span.end))
+        blank, text = len(whole) - len(whole.lstrip()), whole.strip()
+        self.pieces, self.length, self.spans = [], 0, []
+        return text, [span.moved(*(min(max(at - blank, 0), len(text)) for at in span[:2])) for span in spans]
 
 
 def _lines(file: InputFile) -> Iterator[tuple[int, str]]:
@@ -85,25 +121,6 @@ def _lines(file: InputFile) -> Iterator[tuple[int, str]]:
         held = ""
     if held:
         raise file.error(number, "the file ends inside a tag. Close it.")
-
-
-def _mark(text: MarkedText, name: str, closes: bool, attributes: str, line: int) -> None:
-    if not closes:
-        label = next(filter(None, found.groups())) if (found := TYPE.search(attributes)) else ""
-        text.start(name, label.strip() or name.upper(), line)
-    elif not text.open:
-        raise text.file.error(line, f"this </{name.upper()}> closes nothing. Add its opening tag, or remove it.")
-    elif text.open[-1][0] != name:
-        raise _unclosed(text.file, text)
-    else:
-        text.end()
-
-
-def _unclosed(file: InputFile, text: MarkedText) -> Exception:
-    name, _, _, line = text.open[-1]
-    return file.error(
-        line, f"an unclosed tag: this <{name.upper()}> is never closed. Add </{name.upper()}> after its words."
-    )
 
 
 def _unescaped(text: str) -> str:

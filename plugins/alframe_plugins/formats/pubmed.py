@@ -1,60 +1,15 @@
-"""PubMed's MEDLINE export, and PubTator."""
+"""PubTator's titles and abstracts, with their mentions."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from alframe import Document, InputFile
-from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import facts
-from alframe_plugins.formats.fields import JOINER
 from alframe_plugins.formats.offsets import Quoted, located
 
-FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,3}-(?: (.*))?", re.IGNORECASE)
-FIRST_FIELD = re.compile(r"\s*PMID ?- ", re.IGNORECASE)
 PASSAGE = re.compile(r"([^|\t]{1,100})\|([ta])\|(.*)", re.IGNORECASE)
 MENTION = re.compile(r"([^\t]+)\t *(\d{1,15}) *\t *(\d{1,15}) *\t([^\t]*)\t *([^\t ][^\t]*)(\t.*)?")
 RELATION = re.compile(r"([^\t]+)\t([^\t\d][^\t]*)\t([^\t]+)\t([^\t]+)(?:\t.*)?")
-
-
-class Medline:
-    """PubMed's export (MEDLINE or .nbib): the title and abstract are the text, and the other fields travel with it."""
-
-    suffixes = (".nbib", ".medline", ".txt")
-
-    def claims(self, file: InputFile) -> int:
-        return 4 * bool(FIRST_FIELD.match(file.head))
-
-    def read(self, file: InputFile) -> Iterator[Document]:
-        fields: list[tuple[str, list[str]]] = []
-        size = 0
-        for number, line in enumerate(file.lines(), 1):
-            size += len(line) + 50
-            if size > MAX_DOCUMENT_CHARACTERS:
-                raise file.over_limit(number, "the record", MAX_DOCUMENT_CHARACTERS, "characters")
-            if field := FIELD.fullmatch(line.rstrip()):
-                if field[1].upper() == "PMID" and fields:
-                    yield _citation(fields)
-                    fields, size = [], 0
-                fields.append((field[1].upper(), [(field[2] or "").strip()]))
-            elif line[:1] in (" ", "\t") and line.strip() and fields:
-                fields[-1][1].append(line.strip())
-            elif line.strip():
-                raise file.error(
-                    number,
-                    "this is not a MEDLINE field. One looks like 'TI  - A title', and runs on in indented lines.",
-                )
-        if fields:
-            yield _citation(fields)
-
-
-def _citation(fields: list[tuple[str, list[str]]]) -> Document:
-    values: dict[str, list[str]] = {}
-    for name, lines in fields:
-        values.setdefault("id" if name == "PMID" else name, []).append(" ".join(lines).strip())
-    text = JOINER.join([*(values.pop("TI", None) or values.pop("BTI", [])), *values.pop("AB", [])])
-    meta: dict[str, Any] = {name: found[0] if len(found) == 1 else found for name, found in values.items()}
-    return Document(text, meta=meta)
 
 
 class PubTator:

@@ -1,32 +1,30 @@
 """Rasa's training examples, in YAML and in the older Markdown."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from alframe import Document, InputFile, Mention
-from alframe.limits import MAX_NESTING
+from alframe_plugins.formats.budget import Budgeted
 from alframe_plugins.formats.checks import BadRecord, at_line, mention
 
 SECTION = re.compile(r"^nlu *:", re.MULTILINE)
 HEADING = re.compile(r"^## *(\w+) *: *(.*?) *$", re.MULTILINE)
 # [Tartu](city), [Tartu](city:tartu), [Tartu]{"entity": "city"}, or a list of such objects.
 ENTITY = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::[^()]*)?\)|(\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\]))")
-MOST_VALUES = 500_000  # a block of examples is one value
 ITEM = re.compile(r"\s*[-*+]\s+(.*\S)")
 
 
-class Rasa:
+class Rasa(Budgeted):
     """Rasa's NLU examples, such as "a bus to [Riga](city)". Each is a document, with its intent as a field."""
 
-    suffixes = (".yml", ".yaml", ".md")
+    suffixes, kind = (".yml", ".yaml", ".md"), "Rasa's examples"
 
     def claims(self, file: InputFile) -> int:
         return 4 * (_is_markdown(file) or bool(SECTION.search(file.head) and "examples" in file.head))
 
-    def read(self, file: InputFile) -> Iterator[Document]:
+    def parse(self, file: InputFile) -> Iterator[Document]:
         for line, intent, example in _from_markdown(file) if _is_markdown(file) else _from_yaml(file):
             with at_line(file, line):
                 yield _document(example, intent)
@@ -74,20 +72,8 @@ def _composed(file: InputFile) -> Any:
     """The YAML as a tree of strings. Nothing in it is built into an object."""
     import yaml
 
-    stripped, loader = io.StringIO(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    stripped.writelines(line.rstrip() + "\n" for line in io.StringIO(file.text(), newline=None))
-    text, depth = stripped.getvalue(), 0
     try:
-        for count, event in enumerate(yaml.parse(text, loader)):
-            if count > MOST_VALUES:
-                raise file.over_limit(None, "it", MOST_VALUES, "values")
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_NESTING:
-                cause = f"it is over the limit of {MAX_NESTING} levels of nesting. Flatten it."
-                raise file.error(event.start_mark.line + 1, cause)
-            if isinstance(event, yaml.AliasEvent):
-                raise file.error(event.start_mark.line + 1, "YAML's aliases are not expanded. Write out its text.")
-        return yaml.compose(text, loader)
+        return yaml.compose("\n".join(map(str.rstrip, file.lines())), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")

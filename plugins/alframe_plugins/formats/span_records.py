@@ -26,14 +26,7 @@ from alframe_plugins.formats.fields import JOINER, joined, text_fields
 from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.marks import Range
 from alframe_plugins.formats.offsets import LONGEST_SEARCH, Quoted, cuts, located, recounted, same_words
-from alframe_plugins.formats.shapes import (
-    SPAN_KEYS,
-    Given,
-    given_spans,
-    holds_spans,
-    plain_spans,
-    tokens_of,
-)
+from alframe_plugins.formats.shapes import SPAN_KEYS, Given, given_spans, holds_spans, plain_spans, tokens_of
 from alframe_plugins.formats.tags import are_span_tags
 from alframe_plugins.formats.units import code_points, unit_edges
 

@@ -10,8 +10,8 @@ from attrs import define, field
 from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, RangeIndex, Splitter, choices
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import marks
+from alframe_plugins.formats.cas import built_in
 from alframe_plugins.formats.folders import InceptionFiles
-from alframe_plugins.formats.layers import built_in
 from alframe_plugins.formats.units import code_points, unit_edges
 
 POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")

@@ -7,8 +7,8 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
-from xml.parsers import expat
 
 import numpy as np
 
@@ -26,10 +26,9 @@ from alframe import (
     Topic,
 )
 from alframe_plugins.formats import marks
-from alframe_plugins.formats.cas import PREDICTED, SENTENCE, TOKEN, XMI, Elements, from_json, from_xmi
-from alframe_plugins.formats.checks import BadRecord, at_line
+from alframe_plugins.formats.cas import PREDICTED, SENTENCE, TOKEN, XMI, built_in, from_json, from_xmi
+from alframe_plugins.formats.checks import at_line
 from alframe_plugins.formats.folders import InceptionFiles
-from alframe_plugins.formats.layers import built_in
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 JSON_CAS = re.compile(r'\s*\{\s*"%(?:HEADER|TYPES|FEATURE_STRUCTURES|VIEWS)"')
@@ -82,13 +81,9 @@ class Xmi(InceptionFiles):
         """A document that INCEpTION sent, with its own tokens and sentences."""
         if "<!DOCTYPE" in xmi or "<!DOCTYPE" in type_system:
             raise AlframeError("The XML has a DOCTYPE, and entities are never expanded or fetched. Send it without.")
-        parser = expat.ParserCreate(namespace_separator=" ")
-        cas = Elements().filled_by(parser)
-        try:
-            parser.Parse(xmi, True)
-            return cas.document(layer, feature, Task(), "inception", Notes())
-        except (expat.ExpatError, UnicodeError, BadRecord) as error:
-            raise AlframeError(f"The document is not valid XMI: {error}") from None
+        file = InputFile(Path("The document"), "", stored=xmi.encode(errors="replace"))
+        with at_line(file, None):
+            return from_xmi(file).document(layer, feature, Task(), "inception", Notes())
 
     def suggest(
         self, xmi: str, type_system: str, layer: str, feature: str, tag: Callable[[Document], Iterable[Mention]]

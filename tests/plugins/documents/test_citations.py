@@ -54,3 +54,21 @@ def test_a_pubmed_article_is_its_title_and_abstract(documents):
     [document] = documents("a.xml", f'<?xml version="1.0"?>\n{DOCTYPE}<PubmedArticleSet>{ARTICLE}</PubmedArticleSet>')
     assert document.text == "CO2 in Tartu.\n\nAIM: Mira & Anton. RESULT: None."
     assert document.meta == {"id": "41", "journal": "Annals", "year": "2021"}
+
+
+def test_a_record_that_is_cut_off_is_counted(documents, caplog):
+    assert documents("a.ris", RIS[: RIS.index(" to Tartu")])[0].text == "A trip\n\nMira rode"
+    assert "may have been cut off: 1" in caplog.text
+
+
+def test_a_full_text_is_its_title_abstract_and_body(documents, caplog):
+    article = """<!DOCTYPE article SYSTEM "jats.dtd"><article><front><article-meta>
+    <article-id pub-id-type="pmid">41</article-id><title-group><article-title>A <italic>trip</italic></article-title>
+    </title-group><abstract><p>TNF-&alpha; rose.</p></abstract></article-meta></front>
+    <body><sec><title>Method</title><p>Mira<sup><xref>1</xref></sup> took 10<sup>6</sup>
+    cells.</p><table-wrap><table><tr><td>Oslo</td><td>Riga</td></tr></table></table-wrap></sec></body>
+    <back><ref-list><ref>Lind, M.</ref></ref-list></back></article>"""
+    [document] = documents("a.nxml", article)
+    assert document.text.split("\n\n") == ["A trip", "TNF-α rose.", "Method", "Mira took 10⁶ cells.", "Oslo", "Riga"]
+    assert document.meta == {"id": "a", "pmid": "41"}
+    assert "references left out: 1" in caplog.text

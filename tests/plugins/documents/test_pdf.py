@@ -109,9 +109,43 @@ def test_a_raised_number_is_no_part_of_its_word(documents, make):
 def test_a_browsers_pdf_reads_as_written_in_any_direction(documents, browser):
     texts = [
         "ذهب أحمد إلى القاهرة في عام 2021 وزار الجامعة ثم عاد إلى بيروت مع صديقه Mira Lind في الصباح الباكر",
-        "דוד נסע לירושלים בשנת 2021 וביקר באוניברסיטה העברית ואחר כך חזר לחיפה",
+        "דוד נסע לירושלים בשנת 2021 וביקר באוניברסיטה העברית ואחר כך חזר לחיפה בשנת 2031.",
     ]
     page = browser.new_page()
     for text in texts:
         page.set_content(f'<p dir="rtl" style="width: 300px; font-family: DejaVu Sans">{text}')
         assert documents("a.pdf", page.pdf())[0].text == text
+
+
+def test_a_forms_answers_stand_by_their_questions(documents, make):
+    def page(canvas):
+        for y, question, answer in (700, "Name:", "Mira Lind"), (650, "Employer:", "Norvik Tools"):
+            canvas.drawString(72, y, question)
+            canvas.acroForm.textfield(name=question, value=answer, x=130, y=y - 5, height=18)
+
+    text = documents("a.pdf", make.pdf([page]))[0].text
+    assert " ".join(text.split()) == "Name: Mira Lind Employer: Norvik Tools"
+
+
+def test_line_numbers_go_and_a_tables_own_numbers_stay(documents, make):
+    lines = textwrap.wrap(STORY, 60)
+    numbers = column(map(str, range(7, 7 + len(lines))), x=40)
+    assert documents("a.pdf", make.pdf([numbers + column(lines)]))[0].text == STORY
+    table = numbers + column(["Mira Lind"] * len(lines)) + column(["Tartu"] * len(lines), x=300)
+    assert "9" in documents("b.pdf", make.pdf([table]))[0].text
+
+
+@pytest.mark.parametrize("accent_is_last", [False, True])
+def test_an_accent_goes_to_the_letter_under_it(documents, make, accent_is_last):
+    page = [(72, 150, "J"), (78, 150, "¨"), (77, 150, "urgen left, it´s said.")]
+    page.sort(key=lambda drawn: accent_is_last and drawn[2] == "¨")
+    assert documents("a.pdf", make.pdf([page]))[0].text == "Jürgen left, it´s said."
+
+
+def test_a_real_hyphen_stays_at_a_lines_end(documents, make):
+    lines = ["All of the tests that we made for beta-", "lactamase, in the few years of the inter-"]
+    lines += ["national trial, were made in both pre-", "and post-war towns, in the years 2031–", "2033."]
+    assert documents("a.pdf", make.pdf([column(lines)]))[0].text == (
+        "All of the tests that we made for beta-lactamase, in the few years of the international trial, were made in "
+        "both pre- and post-war towns, in the years 2031–2033."
+    )

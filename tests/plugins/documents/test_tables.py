@@ -1,6 +1,8 @@
 import datetime
+import io
 import json
 
+import openpyxl
 import pytest
 
 from alframe import AlframeError
@@ -28,6 +30,20 @@ def test_columns_can_be_named(documents, make):
         documents("a.xlsx", book)
     [document] = documents("a.xlsx", book, text_columns=["Remark"], id_column="Case")
     assert (document.text, document.meta["id"]) == ("Seen in Tartu.", "K-1")
+
+
+def test_numbers_and_merged_cells_are_read_as_they_are_shown(documents):
+    book = openpyxl.Workbook()
+    for row in [["id", "ward", "share", "text"], [42, "North", 0.125, "Mira"], [1234567, None, 0.5, "Ode"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    for cell, code in {"A2": "00000", "A3": '"K"000\\-00', "C2": "0.0%"}.items():
+        book.active[cell].number_format = code
+    book.save(stream := io.BytesIO())
+    assert [list(one.meta.values()) for one in documents("a.xlsx", stream.getvalue())] == [
+        ["00042", "North", "12.5%"],
+        ["K12345-67", "North", "0.5"],
+    ]
 
 
 def test_a_wrong_dimension_loses_no_row(documents, make):

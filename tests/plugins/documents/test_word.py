@@ -1,10 +1,12 @@
 import gzip
 import io
+from unicodedata import normalize
 
 import docx
 import pytest
 
 from alframe import AlframeError
+from alframe_plugins.documents.packages import STRICT, SYMBOLS, USUAL
 
 
 def run(text, tag="t"):
@@ -45,6 +47,44 @@ def test_the_text_is_what_word_shows_with_changes_accepted(documents, make, capl
     [document] = documents("a.docx", make.word(body, **notes))
     assert document.text == "Mira rode to Tartu.\n\nIn a box\n\nIn Estonia."
     assert "comments left out: 1" in caplog.text
+
+
+def test_symbols_are_the_letters_that_word_draws(documents, make):
+    in_symbol = '<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>{}</w:t></w:r>'.format
+    alpha = '<w:r><w:sym w:font="Symbol" w:char="F061"/></w:r>'
+    body = f"<w:p>{alpha}{run(' 5 ')}{in_symbol('m')}{run('g ')}{in_symbol('&#xF0B3;')}</w:p>"
+    assert documents("a.docx", make.word(body))[0].text == "α 5 μg ≥"
+
+
+def test_the_symbols_are_those_of_another_library():
+    from reportlab.pdfbase import rl_codecs
+
+    rl_codecs.RL_Codecs.register()
+    for code in [*range(65, 91), *range(97, 123), *range(0xA1, 0xBD), *range(0xC4, 0xD2)]:
+        assert normalize("NFKC", SYMBOLS[code]) == normalize("NFKC", bytes([code]).decode("symbol").replace("∆", "Δ"))
+
+
+def test_clauses_have_their_numbers(documents, make):
+    level = '<w:lvl w:ilvl="{}"><w:start w:val="1"/><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'.format
+    levels = level(0, "upperRoman", "%1.") + level(1, "lowerLetter", "%1(%2)") + level(2, "bullet", "o")
+    use = '<w:abstractNumId w:val="0"/>'
+    again = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride>'
+    numbering = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum><w:num w:numId="1">{use}</w:num>'
+    numbering += f'<w:num w:numId="2">{use}{again}</w:num>'
+    clause = '<w:p><w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="{}"/></w:numPr></w:pPr>' + run("x") + "</w:p>"
+    body = "".join(map(clause.format, "01120100", "11111122"))
+    text = documents("a.docx", make.word(body, numbering=numbering))[0].text
+    assert text.split("\n\n") == ["I. x", "I(a) x", "I(b) x", "x", "II. x", "II(a) x", "IX. x", "X. x"]
+
+
+def test_a_style_numbers_its_paragraphs_and_strict_xml_reads_the_same(documents, make):
+    written = docx.Document()
+    for text in ("Deliver.", "Pay."):
+        written.add_paragraph(text, "List Number")
+    written.save(stream := io.BytesIO())
+    strict = {name: part.replace(USUAL, STRICT) for name, part in make.parts(stream.getvalue()).items()}
+    for content in (stream.getvalue(), make.zip(strict)):
+        assert documents("a.docx", content)[0].text == "1. Deliver.\n\n2. Pay."
 
 
 COMPOUND = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)

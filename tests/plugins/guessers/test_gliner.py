@@ -8,6 +8,7 @@ import alframe
 from alframe.project import Project
 from alframe.project.guessing import Guessing
 from alframe_plugins.encoder.testing import tiny_encoder
+from alframe_plugins.guessers import zero_shot
 from alframe_plugins.guessers.zero_shot import CONFIG, Gliner
 
 TEXT = "yesterday Mira rode to San Remo by train . It rained all week ."
@@ -22,7 +23,10 @@ def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("zero")
     tiny_encoder(folder / "encoder")
     config = {"model_name": str(folder / "encoder"), "hidden_size": 16, "max_width": 3}
-    gliner.GLiNER.from_config(config).save_pretrained(folder / "model", safe_serialization=True)
+    tiny = gliner.GLiNER.from_config(config)
+    for weights in tiny.model.prompt_rep_layer.parameters():  # so that some scores are well above a half
+        torch.nn.init.normal_(weights)
+    tiny.save_pretrained(folder / "model", safe_serialization=True)
     return str(folder / "model")
 
 
@@ -39,9 +43,11 @@ def test_a_project_gets_the_librarys_spans_for_its_own_labels(model, tmp_path):
     assert [(TEXT[start:end], label) for start, end, label in document.spans] == expected
 
 
-def test_a_long_sentence_is_read_to_its_end(model):
-    corpus = alframe.Corpus.from_tokens([TEXT.split()[:8] * 80])
-    assert Gliner(model, {"person": "", "town": ""}).guess(corpus).spans.ends.max() > 600
+def test_a_long_sentence_is_read_to_its_end(model, monkeypatch):
+    monkeypatch.setattr(zero_shot, "MOST_WORDS", 20)  # the tiny encoder reads few
+    monkeypatch.setattr(zero_shot, "STEP", 15)
+    corpus = alframe.Corpus.from_tokens([TEXT.split()[:8] * 10])
+    assert Gliner(model, {"person": "", "town": ""}).guess(corpus).spans.ends.max() > 70
 
 
 def test_a_model_with_code_of_its_own_is_refused(model, tmp_path):
