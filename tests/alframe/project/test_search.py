@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import Corpus, Document
-from alframe.project.views.search import Search
+from alframe.project.views.search import Search, Sieve
 
 
 @given(
@@ -22,9 +22,21 @@ def test_search_finds_what_trying_every_range_finds(sentences, phrase, is_open):
     assert list(zip(*Search(pool).find(phrase + "*" * is_open), strict=True)) == expected
 
 
-@pytest.mark.parametrize(
-    ("query", "count"), [("ASA", 1), ("as a", 1), ("as  a*", 2), ("IL-2", 2), ("il - 2", 2), ("10 mg", 0), ("大阪", 2)]
+TEXT = (
+    "ASA as a drug, as all know. IL-2 and IL - 2 and IL2 in illness at 10mg. 大阪, 大 阪. A beta-blocker and a beta "
+    "blocker for Möllner, us and the U.S. CD4- cells, CD4 cells, 1.5 or 15 at Norvik, Inc. for $5 at O’Neil's."
 )
-def test_a_space_matters_only_between_two_words(query, count):
-    pool = Corpus.from_documents([Document("ASA as a drug, as all know. IL-2 and IL - 2 at 10mg. 大阪, 大 阪.")])
-    assert len(Search(pool).find(query)[0]) == count
+COUNTS = {"ASA": 1, "as a": 1, "as  a*": 2, "IL-2": 3, "il - 2": 3, "IL-*": 2, "10 mg": 1, "大阪": 2, "beta blocker": 2}
+COUNTS |= {"Mollner": 1, "us": 1, "U.S.": 1, "CD4- cells": 1, "1.5": 1, "15": 1, "Norvik Inc": 1, "$": 1, "O'Neil": 1}
+
+
+@pytest.mark.parametrize(("query", "count"), COUNTS.items())
+def test_search_finds_each_spelling_of_a_name_and_the_sieve_lets_its_text_through(query, count):
+    assert len(Search(Corpus.from_documents([Document(TEXT)])).find(query)[0]) == count
+    assert Sieve(query).first(TEXT) is not None
+    assert Sieve(query).first("Basalt has musical walls.") is None
+
+
+def test_the_case_may_count():
+    search = Search(Corpus.from_documents([Document(TEXT)]))
+    assert [len(search.find(query, exact=True)[0]) for query in ("IL 2", "il 2", "asa", "Mollner")] == [3, 0, 0, 1]
