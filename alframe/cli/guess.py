@@ -18,7 +18,7 @@ LLM_SENTENCES = 500
 @click.option(
     "--model",
     metavar="NAME",
-    help="An alframe model, a spaCy pipeline or a Hugging Face token classifier. With --llm, the server's model.",
+    help="An alframe model, a spaCy pipeline, GLiNER or a Hugging Face classifier. With --llm, the server's model.",
 )
 @click.option("--llm", "url", metavar="URL", help="An OpenAI-compatible server, as in http://localhost:11434/v1.")
 @click.option("--guesser", metavar="NAME", help="A guesser plugin. `alframe plugins` lists them.")
@@ -75,6 +75,8 @@ def command(
         done = guessing.run()
         counts = ", ".join(f"{label} {count:,}" for label, count in done.spans.most_common())
         click.echo(f"{guessing.name} has guessed about {done.sentences:,} of {len(project.pool):,} sentences.")
+        if len(project.texts.reserve):
+            click.echo(f"Those are the pool's. The {len(project.texts.reserve):,} texts of the reserve get no guesses.")
         click.echo(f"Guesses: {counts or 'none'}")
         if budget and (reached := max(budget, done.sentences)) < len(project.pool):
             click.echo(f"For more sentences, give a --budget over {reached:,}.")

@@ -42,6 +42,8 @@ def guesser_for(model: str) -> str:
         raise AlframeError(f"{model} is a project. Make its model first, with `alframe train {model} -o FILE.alf`.")
     if ":" in model and not Path(model).exists():  # as in qwen3:8b
         raise AlframeError(f"There is no model file {model!r}. If it is an LLM, give its address too, with --llm URL.")
+    if Path(model, "gliner_config.json").is_file() or ("gliner" in model.lower() and not Path(model).is_dir()):
+        return "gliner"
     pipelines = importlib.metadata.entry_points(group="spacy_models").names
     is_spacy = model in pipelines or Path(model, "config.cfg").is_file()
     looks_like_spacy = "/" not in model and model.count("_") >= 2 and not Path(model).is_dir()  # en_core_web_sm
