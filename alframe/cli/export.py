@@ -2,14 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import alframe
 from alframe.cli.files import output_option, to_option
 from alframe.cli.filling import project_argument
-from alframe.cli.options import labels_option, min_confidence_option, plugin_option
+from alframe.cli.options import effort_options, labels_option, min_confidence_option, plugin_option
 from alframe.waiting import working
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @to_option
 @click.option("--fill", is_flag=True, help="Have the model label what nobody has. Its spans are marked as guesses.")
 @min_confidence_option
+@effort_options
 @click.option("--person", metavar="NAME", help="Write this person's own version.")
 @labels_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask, even if the format leaves spans out.")
@@ -32,6 +33,8 @@ def command(
     to: str | None,
     fill: bool,
     min_confidence: float | None,
+    thorough: bool,
+    minutes: float | None,
     person: str | None,
     labels: list[str] | None,
     yes: bool,
@@ -47,6 +50,8 @@ def command(
 
     if min_confidence is not None and not fill:
         raise click.UsageError("--min-confidence is for the model's guesses. Give --fill too.")
+    if (thorough or minutes) and not fill:
+        raise click.UsageError("--thorough and --minutes are for the model's guesses. Give --fill too.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
         to = suited_format(output, to, project.registry)
         if not (fill or labels) and to != "jsonl":
@@ -56,7 +61,8 @@ def command(
                 click.echo(_warning(omissions, to), err=True)
                 fill = not yes and sys.stdin.isatty() and _chooses_to_fill(omissions)
         with working("Exporting"):
-            project.export(output, to, fill, person=person, min_confidence=min_confidence, labels=labels)
+            effort: dict[str, Any] = {"thorough": thorough, "minutes": minutes}
+            project.export(output, to, fill, person=person, min_confidence=min_confidence, labels=labels, **effort)
         if not (fill or project.standing.settled.all()) and project.guesses():
             click.echo("Guesses are not answers, and were left out. With --fill, the model labels the rest.", err=True)
 

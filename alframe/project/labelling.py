@@ -68,6 +68,11 @@ class Labelling:
         self.project.bring_in(documents)
         self.model.follow()
 
+    def read_at(self, document: int, position: int) -> None:
+        """A slow recipe reads on from where a person does."""
+        for sentence in self.project.layout.touching(document, position, position + 1)[:1]:
+            self.model.read_on_from(sentence)
+
     def refresh(self) -> None:
         """Take in what has changed. Many added texts are read in the background, so that no answer waits for them."""
         project = self.project

@@ -1,9 +1,10 @@
 """The project itself: how one is made and opened, and all that can be done with it."""
 
 import os
+import time
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from operator import index
 from pathlib import Path
 from threading import Event
@@ -281,20 +282,17 @@ class Project(State):
         person: str | None = None,
         min_confidence: float | None = None,
         labels: Collection[str] | None = None,
+        *,
+        thorough: bool = False,
+        minutes: float | None = None,
     ) -> list[Document]:
         """The texts with what stands, or with one person's own version, for all labels or for some.
 
         With `fill`, the project's model or a given tagger labels what nobody has, and its spans are marked as guesses.
+        `thorough` and `minutes` say how much of the text its encoder reads, as in `alframe.predict`.
         """
-        self.refresh()
-        documents = list(exports.labelled_documents(self, person, None if fill else labels))
-        if not fill:
-            return documents
-        if not isinstance(fill, Tagger):
-            loop, audit = final_loop(self, None)
-            fill = loop.finish(audit=audit)
-        documents = exports.filled(documents, fill, min_confidence)
-        return documents if labels is None else [document.only(labels) for document in documents]
+        options = {"min_confidence": min_confidence, "thorough": thorough, "minutes": minutes}
+        return list(self._documents(fill, person, labels, **options))
 
     def preview(self, format: str, person: str | None = None) -> exports.Omissions:
         """What `export` would leave out in this format."""
@@ -310,27 +308,47 @@ class Project(State):
         person: str | None = None,
         min_confidence: float | None = None,
         labels: Collection[str] | None = None,
+        thorough: bool = False,
+        minutes: float | None = None,
     ) -> None:
         """Write `documents` to a file. What the format cannot hold is logged, and an empty export is an error."""
         inputs = [self.folder / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm")]
         check_output(path, inputs, self.registry, suited_format(path, format, self.registry))
-        documents = self.documents(fill, person, min_confidence, labels)
-        write(documents, path, format, self.task, inputs=inputs, registry=self.registry)
+        options = {"min_confidence": min_confidence, "thorough": thorough, "minutes": minutes, "output": path}
+        with closing(self._documents(fill, person, labels, **options)) as documents:
+            write(documents, path, format, self.task, inputs=inputs, registry=self.registry)
 
     def tagger(self, recipe: Folder | None = None, fast: bool = False, polish: bool = False) -> Tagger:
         """A tagger fitted on every answer, those of the audit too. `fast` and `polish` are as in `Loop.tagger`."""
         if polish:
             return self.polish(recipe=recipe, fast=fast).tagger
-        loop, audit = final_loop(self, recipe)
-        return with_card(self, loop.finish(fast, audit=audit), loop, recipe, fast)
+        loop, given = final_loop(self, recipe)
+        return with_card(self, loop.finish(fast, **given), loop, recipe, fast)
 
     def polish(
         self, minutes: float = 10, stop: Event | None = None, *, recipe: Folder | None = None, fast: bool = False
     ) -> Polished:
         """What `Loop.polish` makes of every answer: its `tagger`, whether it was `kept`, and a `summary`."""
-        loop, audit = final_loop(self, recipe)
-        done = loop.polish(minutes=minutes, fast=fast, audit=audit, stop=stop)
+        loop, given = final_loop(self, recipe)
+        done = loop.polish(minutes=minutes, fast=fast, stop=stop, **given)
         return evolve(done, tagger=with_card(self, done.tagger, loop, recipe, fast))
+
+    def _documents(
+        self, fill: bool | Tagger, person: str | None, labels: Collection[str] | None, **options: Any
+    ) -> Generator[Document, None, None]:
+        """One at a time, as they all were at one moment. The `options` are those of `tag_all`."""
+        began = time.monotonic()
+        with self.store.transaction(write=False):
+            self.refresh()
+            documents = exports.labelled_documents(self, person, None if fill else labels)
+            if not fill:
+                yield from exports.with_progress(self, documents)
+                return
+            if not isinstance(fill, Tagger):
+                loop, given = final_loop(self, None)
+                fill = loop.finish(**given)
+            for document in exports.filled(self, person, fill, began=began, registry=self.registry, **options):
+                yield document if labels is None else document.only(labels)
 
     def _set(self, **settings: object) -> None:
         with self.changing():

@@ -1,9 +1,10 @@
 """The labels, the mentions and the model as files. Labelling goes on while they are made."""
 
-import io
+import hashlib
+import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -14,18 +15,19 @@ from flask import abort, send_file
 from pydantic import BaseModel, Field
 from werkzeug import Response
 
+from alframe.disk import cache_folder
 from alframe.errors import AlframeError, choices
 from alframe.files.writing import usual_suffix
 from alframe.framework.registry import Entry, Registry
 from alframe.project import Project
-from alframe.project.training.worker import Inbox, Worker
 from alframe.tags.metrics import BARS
 from alframe.web.polishing import current_polished, polished, polished_model
-from alframe.web.routing import Json, Phrase, call
+from alframe.web.routing import ByPerson, Json, Phrase, call
 from alframe.web.screen import Screen
 
 T = TypeVar("T")
 FEW_WORDS = 100_000
+KEPT = "download"  # in the project's cache: the last long download, or as much of it as was made
 MODELS = ("model", "fast-model")
 SPREADSHEETS = {"mentions": "csv", "workbook": "xlsx"}
 # The formats that most people want come first, under the names that they know.
@@ -57,6 +59,8 @@ class Wanted(BaseModel):
     by: Phrase | None = None  # one person's own version
     fill: bool = False
     min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    thorough: bool = False
+    minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
 
 def writers(registry: Registry) -> list[Entry]:
@@ -73,6 +77,7 @@ def on_offer(screen: Screen) -> Json:
     ]
     return {
         "formats": formats,
+        "is_large": _is_large(screen.project),
         "has_student": bool(screen.project.stand_in),
         "polished": polished(screen.project),
         "tradeoff": screen.labelling.report.tradeoff or [{"min_confidence": bar} for bar in BARS],
@@ -82,7 +87,7 @@ def on_offer(screen: Screen) -> Json:
 @call("GET", "omissions", locked=False)
 def omissions(screen: Screen, given: Wanted) -> Json:
     """What a format would leave out."""
-    return apart(screen.project, partial(_omissions, _checked(screen.project, given)), needs_model=False)
+    return apart(screen, None, partial(_omissions, _checked(screen.project, given)), needs_model=False)
 
 
 @call("GET", "download/<what>", locked=False)
@@ -93,9 +98,26 @@ def download(screen: Screen, given: Wanted, what: str) -> Response:
         abort(404)
     if what in SPREADSHEETS:
         what, given = "mentions", given.model_copy(update={"format": SPREADSHEETS[what], "fill": True})
-    make = partial(_file, _checked(screen.project, given), what)
-    name, content = apart(screen.project, make, needs_model=given.fill or what in MODELS)
-    return send_file(io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)
+    wanted, project = _checked(screen.project, given), screen.project
+    with ExitStack() as stack:
+        if wanted.fill and _is_large(project):
+            stack.enter_context(screen.making.alone)
+            make = partial(_kept_file, wanted, what)
+        else:
+            make = partial(_file, wanted, what, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        path = apart(screen, wanted.person, make, needs_model=wanted.fill or what in MODELS)
+        # The reply outlives the folder, and closes this.
+        copy = tempfile.TemporaryFile(dir=cache_folder("mapped"))  # noqa: SIM115
+        with path.open("rb") as made:
+            shutil.copyfileobj(made, copy)
+    copy.seek(0)
+    return send_file(copy, "application/octet-stream", as_attachment=True, download_name=path.name)
+
+
+@call("POST", "screen/stop-download")
+def stop_download(screen: Screen, given: ByPerson) -> Json:
+    screen.making.stop(given.person)
+    return {"state": screen.state()}
 
 
 def _checked(project: Project, wanted: Wanted) -> Wanted:
@@ -104,21 +126,16 @@ def _checked(project: Project, wanted: Wanted) -> Wanted:
     return wanted
 
 
-def apart(project: Project, make: Callable[[Project], T], needs_model: bool) -> T:
+def _is_large(project: Project) -> bool:
+    return len(project.texts.reserve) > 0 or project.layout.size[1] > FEW_WORDS
+
+
+def apart(screen: Screen, person: str | None, make: Callable[[Project], T], needs_model: bool) -> T:
     """Makes something of the project, opened afresh: in a process of its own, unless starting one would take longer."""
-    job = project.folder.resolve(), project.registry, make
-    result: T
-    if needs_model or project.size.words > FEW_WORDS:
-        with closing(Worker(_with_project, *job)) as worker:
-            [result] = worker.results()
-    else:
-        [result] = _with_project(Inbox(), *job)
-    return result
-
-
-def _with_project(inbox: Inbox, folder: Path, registry: Registry, make: Callable[[Project], T]) -> Iterator[T]:
-    with Project.open(folder, registry) as project:
-        yield make(project)
+    if needs_model or _is_large(screen.project):
+        return screen.making.run(screen.project, person, make)
+    with Project.open(screen.project.folder, screen.project.registry) as project:
+        return make(project)
 
 
 def _omissions(wanted: Wanted, project: Project) -> Json:
@@ -127,23 +144,29 @@ def _omissions(wanted: Wanted, project: Project) -> Json:
     return asdict(found) | {"unfinished": len(found.unfinished)}
 
 
-def _file(wanted: Wanted, what: str, project: Project) -> tuple[str, bytes]:
+def _kept_file(wanted: Wanted, what: str, project: Project) -> Path:
+    """It is made where a later request finds it, or its finished parts, while the project stays the same."""
+    about = repr((wanted, what, project.version, polished(project)))
+    folder = project.cache / KEPT / hashlib.sha256(about.encode()).hexdigest()[:16]
+    if not folder.is_dir():
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        folder.mkdir(parents=True)
+    if not (note := folder / "done").is_file():
+        note.write_text(_file(wanted, what, folder, project).name, encoding="utf-8")
+    return folder / note.read_text(encoding="utf-8")
+
+
+def _file(wanted: Wanted, what: str, folder: Path, project: Project) -> Path:
     project.viewer = wanted.person
-    with tempfile.TemporaryDirectory() as scratch:
-        if what in MODELS:
-            path = Path(scratch, f"{what}.alframe")
-            project.tagger(fast=what == "fast-model").save(path)
-        else:
-            path = Path(scratch, what + usual_suffix(wanted.format, project.registry))
-            fill = wanted.fill and (current_polished(project) or True)
-            project.export(path, wanted.format, fill, person=wanted.by, min_confidence=wanted.min_confidence)
-        if len(list(path.parent.iterdir())) > 1:  # columns keep their guesses in a second file
-            return f"{what}.zip", _zipped(path.parent)
-        return path.name, path.read_bytes()
-
-
-def _zipped(folder: Path) -> bytes:
-    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for path in sorted(folder.iterdir()):
-            archive.write(path, path.name)
-    return content.getvalue()
+    if what in MODELS:
+        project.tagger(fast=what == "fast-model").save(path := folder / f"{what}.alframe")
+        return path
+    path = folder / (what + usual_suffix(wanted.format, project.registry))
+    fill, options = wanted.fill and (current_polished(project) or True), {"min_confidence", "thorough", "minutes"}
+    project.export(path, wanted.format, fill, person=wanted.by, **wanted.model_dump(include=options))
+    if len(files := sorted(folder.glob(f"{what}*"))) == 1:
+        return path
+    with ZipFile(path := folder / f"{what}.zip", "w", ZIP_DEFLATED) as archive:  # columns keep their guesses apart
+        for file in files:
+            archive.write(file, file.name)
+    return path

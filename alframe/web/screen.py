@@ -6,13 +6,14 @@ from typing import Any
 from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.project.views.progress import headline, model_state, stop_reason
+from alframe.web.making import Making
 from alframe.web.polishing import Polishing
 from alframe.web.routing import Json, Keyed
 
 
 class Screen:
     def __init__(self, labelling: Labelling) -> None:
-        self.labelling, self.polishing = labelling, Polishing()
+        self.labelling, self.polishing, self.making = labelling, Polishing(), Making()
         self._changes = 0
 
     @property
@@ -42,6 +43,7 @@ class Screen:
             "f1": headline(project, report),
             "stop_reason": stop_reason(project, report),
             "model": model_state(project, report),
+            "download": self.making.state(project.viewer),
         }
 
     def once(self, given: Keyed, act: Callable[[], object]) -> None:

@@ -10,7 +10,7 @@ from attrs import frozen
 from alframe.arrays import offsets_of
 from alframe.errors import AlframeError
 from alframe.notes import Notes, logger
-from alframe.progress import in_words, reporting
+from alframe.progress import forecast, reporting
 from alframe.project.intake.corrections import for_earlier_versions
 from alframe.project.log.store import digest_of
 from alframe.project.state import EMPTY, State
@@ -103,8 +103,8 @@ def _foreseen(project: State, spool: Spool[Document]) -> Iterator[list[Document]
             if earlier < TIMED_CHARACTERS <= done:
                 seconds = (time.monotonic() - began) * spool.characters / done
                 needed = (project.store.bytes_used() - before) * spool.characters / done
-                room = f"{needed / 1e6:,.0f} MB of disk"
                 if needed > shutil.disk_usage(project.folder).free:
-                    raise AlframeError(f"These texts need {room}, more than is free for {project.folder}. Free some.")
+                    raise AlframeError(f"The disk lacks the {needed / 1e6:,.0f} MB for these texts. Free some space.")
                 if seconds > WORTH_SAYING:
-                    logger.warning(f"Storing the texts takes {in_words(seconds)} and {room}. Ctrl-C adds none of them.")
+                    said = forecast("Storing", spool.characters, "characters", seconds, needed)
+                    logger.warning(f"{said} If you stop it, none is added.")

@@ -1,8 +1,10 @@
 """The loop that a project's tagger comes from: one that has learned every answer, to the character."""
 
+from typing import Any
+
 import numpy as np
 
-from alframe.arrays import Bools, Ints
+from alframe.arrays import Bools
 from alframe.errors import AlframeError, OfflineError
 from alframe.framework.recipes import Naming
 from alframe.jobs import GUESSES_ALONE
@@ -10,11 +12,12 @@ from alframe.learning.loop import Loop
 from alframe.notes import logger
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
+from alframe.project.training.sample import the_rest
 from alframe.project.views.splitting import cut_at_spans
 
 
-def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, Ints]:
-    """The loop, and which of its sentences are the audit's."""
+def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, dict[str, Any]]:
+    """The loop, and what to `finish` it with: which of its sentences are the audit's, and the texts that it lacks."""
     project.refresh()
     if not project.standing.answered.any():
         if not (any(project.rules().values()) or project.guesses()):
@@ -26,7 +29,7 @@ def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, Ints]:
     audit = np.unique([own for document, place in places for own in exact.layout.touching(document, *place)])
     model = ProjectLoop(exact, recipe) if recipe else usable_loop(exact)
     model.catch_up(exact)
-    return model.loop, audit.astype(np.int64)
+    return model.loop, {"audit": model.within(audit.astype(np.int64)), "collection": the_rest(exact, model.sentences)}
 
 
 def usable_loop(project: State, held_out: Bools | None = None) -> ProjectLoop:

@@ -10,11 +10,12 @@ from attrs import evolve
 from alframe.arrays import Bools, Ints
 from alframe.framework.context import Question
 from alframe.framework.costs import Work
-from alframe.framework.recipes import Naming
+from alframe.framework.recipes import Naming, load_recipe
 from alframe.learning.loop import Loop
 from alframe.project.intake.answering import DEALT
 from alframe.project.recipes import strategy_for
 from alframe.project.state import State
+from alframe.project.training.sample import as_corpus, working_sample
 from alframe.project.views.teaching import lessons, runs
 from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
@@ -26,23 +27,24 @@ TIMED_ANSWERS = 200  # a person's latest, to which their pace is fitted
 class ProjectLoop:
     """Learns from all answers but those in the sentences `held_out`. All positions count in the project's pool.
 
-    With `part`, it knows only those sentences. Making one learns the pool's features, which can take long.
+    It knows the working sample and any `more` sentences. Making one learns the pool's features, which can take long.
     """
 
     def __init__(
-        self, project: State, recipe: Naming | None = None, held_out: Bools | None = None, part: Ints | None = None
+        self, project: State, recipe: Naming | None = None, held_out: Bools | None = None, more: Ints | None = None
     ) -> None:
         self._pool = pool = project.pool
         self._basis, self._sources = project.basis, _sources_version(project)
         self.held_out = np.zeros(len(pool), bool) if held_out is None else held_out
-        self.sentences = np.arange(len(pool)) if part is None else part
+        self.recipe_name = str(recipe or project.recipe_name)
+        recipe, task, registry = recipe or project.settings["recipe"], project.task_name, project.registry
+        sample = working_sample(project, is_slow=bool(load_recipe(registry, recipe, task).student))
+        self.sentences = sample if more is None else np.union1d(sample, more)
         self._local = np.full(len(pool), -1)
         self._local[self.sentences] = np.arange(len(self.sentences))
         self.learned = -1  # the last entry of the log that it has heard
-        self.recipe_name = str(recipe or project.recipe_name)
-        recipe, task, registry = recipe or project.settings["recipe"], project.task_name, project.registry
         self.loop = Loop(
-            pool if self.is_whole else pool.select(self.sentences),
+            as_corpus(pool, self.sentences),
             project.labels.names,
             task,
             recipe,
@@ -67,6 +69,9 @@ class ProjectLoop:
     def is_current(self, project: State) -> bool:
         """Whether it has the project's texts, labels and recipe. If not, make another."""
         return self._basis == project.basis and len(self._pool) == project.layout.size[0]
+
+    def has(self, sentences: Ints) -> bool:
+        return bool(np.isin(sentences, self.sentences).all())
 
     def catch_up(self, project: State) -> None:
         if self._sources != _sources_version(project) and self.is_current(project):

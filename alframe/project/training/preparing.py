@@ -2,7 +2,9 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +16,20 @@ from alframe.progress import Progress, watching
 from alframe.project.project import Project
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Report
+from alframe.project.training.scouting import Scout, quick_loop
 from alframe.project.training.worker import Inbox, news_in
+from alframe.text.spans import Spans
 
-FIRST_PART_WORDS = 30_000
-FIRST_AUDITS = 30
+FIRST_AUDITS = 15  # that are read before they are asked
+AHEAD_WORDS = 3_000  # of somebody who reads a document
+MOST_READERS = 10
 RETRY_SECONDS = 60  # for a recipe that failed
+
+
+class Reading(NamedTuple):
+    """Where somebody is in a document."""
+
+    sentence: int
 
 
 class _Finished(NamedTuple):
@@ -26,21 +37,28 @@ class _Finished(NamedTuple):
 
 
 class Preparing:
-    """A slow recipe reads in a thread, and its stand-in does the work until it can take over.
+    """A slow recipe reads the working sample in a thread, and its stand-in does the work until it can take over.
 
-    For `questions`, it takes over as soon as it has read a first part of the pool, and the audit is held out.
+    The scout uses the same thread, and what it finds is read in turn. For `questions`, the audit is held out.
     """
 
     def __init__(self, project: Project, inbox: Inbox, questions: bool) -> None:
         self._project, self._inbox, self._questions = project, inbox, questions
         self._stand_in, self._basis = project.stand_in, project.basis
-        self._is_reading, self._retry_after = False, 0.0
+        self._is_busy, self._retry_after = False, 0.0
         self._work: Progress | None = None
-        self.model = self._loop(project, self._stand_in)
+        self._scout, self._readers = Scout(), deque[int](maxlen=MOST_READERS)
+        self.model = quick_loop(project, questions)
         self.is_standing_in = bool(self._stand_in)
         self.error: Exception | None = None  # what the slow recipe last failed with
-        self.first_part: Ints | None = None  # questions keep to it, so that the slow recipe takes over every answer
         self.patience: float | None = None  # the most seconds that `turns` waits for news
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the model is of the project's recipe, and has every sentence with an answer."""
+        project = self._project
+        answered = project.pool.sentence_of[project.standing.answered]
+        return not self.is_standing_in and self.model.is_current(project) and self.model.has(answered)
 
     @property
     def has_failed(self) -> bool:
@@ -61,10 +79,18 @@ class Preparing:
 
     def told(self, report: Report) -> Report:
         """The report, with how far the project's recipe has come."""
-        project = self._project
-        ready = 0 if self.is_standing_in else len(self.model.loop.pool.words) / len(project.pool.words)
-        recipe = self._stand_in if self.is_standing_in else project.recipe_name
-        return evolve(report, recipe=recipe, ready=ready, work=self._work, problem=self._problem())
+        recipe = self._stand_in if self.is_standing_in else self._project.recipe_name
+        ready, predicted = int(not self.is_standing_in), self._everywhere(report.predicted)
+        return evolve(report, recipe=recipe, ready=ready, predicted=predicted, work=self._work, problem=self._problem())
+
+    def _everywhere(self, predicted: Spans | None) -> Spans | None:
+        """With the scout's spans outside the model's sentences."""
+        pool, quick = self._project.pool, self._scout.predicted
+        if predicted is None or quick is None:
+            return predicted
+        quick = quick[quick.ends <= len(pool.words)]
+        is_read = np.isin(pool.sentence_of[quick.starts], self.model.sentences)
+        return Spans.union([predicted, quick[~is_read]])
 
     def _problem(self) -> str | None:
         if not self.error:
@@ -79,48 +105,50 @@ class Preparing:
     def _hear(self, message: object) -> None:
         if isinstance(message, Progress):
             self._work = message
+        elif isinstance(message, Reading):
+            self._readers.append(message.sentence)
         elif isinstance(message, ProjectLoop):
-            self.model, self.is_standing_in, self.first_part, self.error = message, False, None, None
+            self.model, self.is_standing_in, self.error = message, False, None
         elif isinstance(message, _Finished):
-            self._is_reading, self._work, self.first_part, self.error = False, None, None, message.error
-            self._retry_after = time.monotonic() + (RETRY_SECONDS if message.error else 0)
+            self._is_busy, self._work = False, None
+            if message.error or not self._stand_in:
+                self.error, self._retry_after = message.error, time.monotonic() + RETRY_SECONDS
 
     def _keep_up(self) -> None:
         project, is_slow = self._project, bool(self._stand_in)
         if (self.is_standing_in or not is_slow) and not self.model.is_current(project):
-            self.model = self._loop(project, self._stand_in)
-        is_ready = not self.is_standing_in and self.model.is_whole and self.model.is_current(project)
-        if is_ready or self._is_reading or time.monotonic() < self._retry_after:
+            self.model = quick_loop(project, self._questions)
+        if self._is_busy:
             return
-        read = np.empty(0, np.int64) if self.is_standing_in else self.model.sentences
-        part = _grown(project, read) if self._questions else None
-        self._is_reading, self.first_part = True, part if self.is_standing_in else None
-        threading.Thread(target=self._read, args=(part,), daemon=True).start()
+        is_behind = not (self.is_ready and self.model.has(self._wanted(AHEAD_WORDS // 2)))
+        reads = is_slow and not (self.is_standing_in or self.model.is_whole)
+        if is_slow and is_behind and time.monotonic() >= self._retry_after:
+            audits = project.audit.waiting(project.standing)[: FIRST_AUDITS * self._questions]
+            self._start(partial(self._read, np.union1d(self._wanted(AHEAD_WORDS), audits)))
+        elif self._scout.is_due(project, reads):
+            self._start(partial(self._scout.look, held_out=self._questions, reads=reads))
 
-    def _loop(self, project: Project, recipe: str | None, part: Ints | None = None) -> ProjectLoop:
-        return ProjectLoop(project, recipe, project.audit.held_out if self._questions else None, part)
+    def _wanted(self, ahead: int) -> Ints:
+        """The scout's sentences, and so many words from where each reader is."""
+        offsets = self._project.pool.sentence_offsets
+        firsts = np.minimum(np.array(self._readers, np.int64), len(offsets) - 1)
+        lasts = np.minimum(offsets.searchsorted(offsets[firsts] + ahead), len(offsets) - 1)
+        return np.union1d(self._scout.sentences, ranges(firsts, lasts))
 
-    def _read(self, part: Ints | None) -> None:
-        failure = None
-        try:
-            with Project.open(self._project.folder, self._project.registry) as project, watching(self._inbox.put):
-                project.viewer = self._project.viewer
-                if project.basis == self._basis:
-                    self._inbox.put(self._loop(project, None, part))
-        except Exception as error:  # the work goes on with what it has
-            failure = error
-        self._inbox.put(_Finished(failure))
+    def _read(self, more: Ints, project: Project) -> None:
+        self._inbox.put(ProjectLoop(project, None, project.audit.held_out if self._questions else None, more))
 
+    def _start(self, work: Callable[[Project], None]) -> None:
+        def run() -> None:
+            failure = None
+            try:
+                with Project.open(self._project.folder, self._project.registry) as project, watching(self._inbox.put):
+                    project.viewer = self._project.viewer
+                    if project.basis == self._basis:
+                        work(project)
+            except Exception as error:  # the work goes on with what it has
+                failure = error
+            self._inbox.put(_Finished(failure))
 
-def _grown(project: Project, part: Ints) -> Ints:
-    """The sentences of twice as many words, in whole documents: those with answers or audits to come, then any."""
-    pool, standing = project.pool, project.standing
-    words = np.diff(pool.sentence_offsets[pool.document_offsets])
-    needed = np.concatenate([part, list(standing.spans), project.audit.waiting(standing)[:FIRST_AUDITS]])
-    chosen = np.zeros(len(words), bool)
-    chosen[pool.document_offsets.searchsorted(needed, "right") - 1] = True
-    wanted = max(FIRST_PART_WORDS, 2 * len(pool.positions(part))) - words[chosen].sum()
-    others = np.random.default_rng(project.settings["seed"]).permutation(len(words))
-    others = others[~chosen[others]]
-    chosen[others[np.cumsum(words[others]) - words[others] < wanted]] = True
-    return ranges(pool.document_offsets[:-1][chosen], pool.document_offsets[1:][chosen])
+        self._is_busy = True
+        threading.Thread(target=run, daemon=True).start()

@@ -6,7 +6,6 @@ from typing import Any
 
 from attrs import evolve
 
-from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.learning.loop import NOTHING_LEFT, SPENT
 from alframe.learning.outlook import search_advice
@@ -39,7 +38,7 @@ def current_report(project: State) -> Report:
             work = Rounds(project, usable_loop(project, project.audit.held_out))
         except AlframeError as error:
             return Report(problem=str(error))
-        work.ask(None)
+        work.ask()
         while work.measure():
             pass
     report = evolve(work.report, recipe=work.model.recipe_name, ready=1, tradeoff=None)
@@ -78,14 +77,14 @@ class Rounds:
         chores = (self._tagging, self._measuring) if self._may_measure else (self._tagging,)
         return min((max(chore.after - time.monotonic(), 0) for chore in chores if chore.is_due), default=None)
 
-    def turn(self, model: ProjectLoop, among: Ints | None, orders: list[object], is_saved_kind: bool) -> Iterator[None]:
+    def turn(self, model: ProjectLoop, orders: list[object], is_saved_kind: bool) -> Iterator[None]:
         """Stops whenever there is something to report. Only a model of the kind that `train` saves is measured."""
         project = self._project
         if model is not self.model or not model.is_current(project):
             self._estimating, self._measuring.after, self._tagging.after = None, 0, 0
         if model is not self.model or self.report.version != project.version:
             self.model = model
-            self.ask(among)
+            self.ask()
         if self._tagging.may_run:
             self._tag()
         yield
@@ -100,13 +99,13 @@ class Rounds:
         if self._may_measure and self._measuring.may_run and not self.measure():
             yield
 
-    def ask(self, among: Ints | None) -> None:
+    def ask(self) -> None:
         project, model, questions = self._project, self.model, {}
         model.catch_up(project)
         latest = dict.fromkeys(entry.person for entry in project.log.entries[:-LATEST_ENTRIES:-1] if entry.is_given)
         for person in list(latest)[:PACED_PEOPLE] or [""]:
             model.set_pace(project, person)
-            questions[person] = model.ask(QUESTIONS, among) or model.ask(QUESTIONS)
+            questions[person] = model.ask(QUESTIONS)
         self._change(version=project.version, learned=model.learned, trained=model.can_predict, questions=questions)
         self._change(advice=search_advice(model.loop.labels), sources=measuring.source_estimates(project, model))
         self._advise()
@@ -130,8 +129,9 @@ class Rounds:
     def _advise(self) -> None:
         project, model, earlier = self._project, self.model, self.report.stop_basis
         *basis, words = now = [*project.version[:2], int(project.standing.answered.sum())]
-        # What it has not read yet may hold more to learn.
-        reason = model.loop.stop_reason if model.is_whole and model.is_current(project) else None
+        reason = model.loop.stop_reason if model.is_current(project) else None
+        if reason in (SPENT, NOTHING_LEFT) and (len(project.texts.reserve) or not model.is_whole):
+            reason = None  # more will be brought in
         if reason or not (earlier and earlier[:2] == basis and abs(words - earlier[2]) <= STEADY * earlier[2]):
             is_advice = reason not in (None, SPENT, NOTHING_LEFT)
             self._change(stop_reason=reason, stop_basis=now if is_advice else None)

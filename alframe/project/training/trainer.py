@@ -14,7 +14,7 @@ from alframe.notes import logger
 from alframe.project.intake.removing import clear_caches
 from alframe.project.project import Project
 from alframe.project.resolver.sight import MODEL_VIEWER
-from alframe.project.training.preparing import Preparing
+from alframe.project.training.preparing import Preparing, Reading
 from alframe.project.training.report import Report, save_report, saved_report
 from alframe.project.training.rounds import Rounds
 from alframe.project.training.worker import Inbox, Worker
@@ -30,7 +30,7 @@ def rounds(project: Project, inbox: Inbox) -> Iterator[Report]:
     work = Rounds(project, preparing.model)
     for orders in preparing.turns():
         is_offline = isinstance(preparing.error, OfflineError) and project.settings["recipe_is_optional"]
-        for _ in work.turn(preparing.model, preparing.first_part, orders, is_offline or not preparing.is_standing_in):
+        for _ in work.turn(preparing.model, orders, is_offline or preparing.is_ready):
             save_report(project, report := preparing.told(work.report))  # first, so that `status` never lags behind
             yield report
         preparing.patience = work.patience
@@ -82,6 +82,11 @@ class Trainer:
         if (worker := self._worker) and self._asked.get(study, (0, None))[1] != self._told:
             self._asked[study] = self._project.log.last, self._told
             worker.send(study)
+
+    def read_on_from(self, sentence: int) -> None:
+        """Somebody is reading there, and wants the best suggestions."""
+        if worker := self._worker:
+            worker.send(Reading(sentence))
 
     def is_working_on(self, study: str) -> bool:
         return self.is_running and self.report.studied.get(study, -1) < self._asked.get(study, (-1,))[0]

@@ -1,7 +1,9 @@
 """The texts with their labels, and what a format would leave out of them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
@@ -10,10 +12,12 @@ from alframe.arrays import Ints
 from alframe.errors import AlframeError, choices
 from alframe.files.writing import preview
 from alframe.models.tagger import Tagger
+from alframe.progress import reporting
 from alframe.project.state import State
+from alframe.tagging import tag_all
 from alframe.tags.schemes import check_known
 from alframe.text.documents import Document
-from alframe.text.ranges import bridge_spaces, subtract_ranges
+from alframe.text.ranges import Range, bridge_spaces, subtract_ranges
 from alframe.text.resolver import Resolution, resolve, standing_guesses
 from alframe.text.statements import MODEL, Source, Statement
 
@@ -54,16 +58,28 @@ def labelled_documents(
     return map(labelled, map(int, project.texts.numbers if numbers is None else numbers))
 
 
-def filled(documents: Sequence[Document], tagger: Tagger, min_confidence: float | None) -> list[Document]:
-    """With the model's spans, marked as guesses, wherever they contradict nobody."""
-    completed = []
-    for document, tagged in zip(documents, tagger.annotate(documents, min_confidence=min_confidence), strict=True):
-        if unknown := subtract_ranges([(0, len(document.text))], document.labelled):
-            guess = Statement(MODEL, unknown, tagged.spans)
-            spans, _ = standing_guesses([guess], resolve(document.statements))
-            document = document.saying([*document.statements, evolve(guess, spans=spans)], tagger.labels)
-        completed.append(document)
-    return completed
+def filled(project: State, person: str | None, tagger: Tagger, **options: Any) -> Iterator[Document]:
+    """With the model's spans, marked as guesses, wherever they contradict nobody. `options` are those of `tag_all`."""
+    unfinished = filter(_unknown, labelled_documents(project, person, None))
+    with closing(tag_all(tagger, unfinished, **options)) as tagged:
+        for document in labelled_documents(project, person, None):
+            if unknown := _unknown(document):
+                guess = Statement(MODEL, unknown, next(tagged).spans)
+                spans, _ = standing_guesses([guess], resolve(document.statements))
+                document = document.saying([*document.statements, evolve(guess, spans=spans)], tagger.labels)
+            yield document
+        next(tagged, None)  # it has its last word
+
+
+def with_progress(project: State, documents: Iterable[Document]) -> Iterator[Document]:
+    with reporting("Writing", len(project.texts.numbers), "texts") as report:
+        for done, document in enumerate(documents, 1):
+            yield document
+            report(done)
+
+
+def _unknown(document: Document) -> list[Range]:
+    return subtract_ranges([(0, len(document.text))], document.labelled)
 
 
 def omissions(project: State, format: str, person: str | None) -> Omissions:

@@ -78,7 +78,9 @@ def documents(screen: Screen, given: Listed) -> Json:
 
 @call("GET", "screen/document")
 def document(screen: Screen, given: Chosen) -> Json:
-    return passage(screen.project, _whole(screen, given)) | sheet(screen, given)
+    found = passage(screen.project, _whole(screen, given)) | sheet(screen, given)
+    screen.labelling.read_at(given.document, found["place"])
+    return found
 
 
 @call("GET", "screen/sheet")
@@ -110,6 +112,7 @@ def sheet(screen: Screen, given: Chosen) -> Json:
 def keep_place(screen: Screen, given: Position) -> Json:
     _whole(screen, given)
     screen.project.set_note(PLACE, _key(given), given.position)
+    screen.labelling.read_at(given.document, given.position)
     return {}
 
 
@@ -126,7 +129,8 @@ def remove(screen: Screen, given: Changed) -> Json:
         screen.once(given, lambda: project.remove([given.document]))
         return screen.changed()
     check_removable(project, [given.document])
-    screen.polishing.close()  # neither process may write anything of the text afterwards
+    screen.polishing.close()  # no process may write anything of the text afterwards
+    screen.making.stop()
     screen.labelling.model.close()
     erase_documents(project, [given.document], given.person)
     return screen.changed()

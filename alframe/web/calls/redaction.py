@@ -54,8 +54,8 @@ def list_names(screen: Screen, given: Listing) -> Json:
 
 @call("POST", "screen/redaction", locked=False)
 def make_copies(screen: Screen, given: Wanted) -> Json:
-    apart(screen.project, _check_sight, needs_model=False)
-    return apart(screen.project, partial(_make, given), needs_model=True)
+    apart(screen, given.person, _check_sight, needs_model=False)
+    return apart(screen, given.person, partial(_make, given), needs_model=True)
 
 
 @call("GET", "download/copies")

@@ -149,6 +149,6 @@ def test_advice_to_stop_stands_until_a_tenth_more_is_labelled(make, monkeypatch)
     for sentences, reason in [(free[:50], "No doubts."), (free[50:52], None), (free[52:60], None)]:
         monkeypatch.setattr(alframe.Loop, "stop_reason", reason)
         answer(project, truth, sentences, "model")
-        work.ask(None)
+        work.ask()
         reasons.append(work.report.stop_reason)
     assert reasons == ["No doubts.", "No doubts.", None]

@@ -8,7 +8,7 @@ from attrs import evolve
 import alframe
 from alframe.limits import MAX_REQUEST_BYTES
 from alframe.project import Project
-from alframe.project.training import preparing
+from alframe.project.training import sample as working
 from alframe.project.training.report import saved_report
 from alframe.project.views.progress import progress
 from alframe.web.listening import token_for
@@ -17,14 +17,14 @@ TOKEN = "a-token-of-the-tests"
 SLOW_FEATURES = """
 import pathlib, time
 import alframe
-from alframe.project.training import preparing
+from alframe.project.training import sample
 
-preparing.FIRST_PART_WORDS, preparing.FIRST_AUDITS = 1000, 2
+sample.WHOLE_WORDS = sample.DRAWN_WORDS = 1000
 HERE = pathlib.Path(__file__).parent
 
 class Slow:
     def fit(self, pool):
-        while not (HERE / f"go-{len(list(HERE.glob('done-*')))}").exists():
+        while not (HERE / "go").exists():
             if (HERE / "fail").exists():
                 raise RuntimeError("no model to be had")
             time.sleep(0.01)
@@ -175,9 +175,9 @@ def test_texts_labels_and_the_recipe_can_change_while_it_runs(api, make):
 
 
 @pytest.mark.parametrize("fails", [False, True])
-def test_a_slow_recipe_takes_over_a_part_at_a_time(api, make, sample, texts, tmp_path, monkeypatch, fails):
-    for name in ("FIRST_PART_WORDS", "FIRST_AUDITS"):  # the plugin file sets them
-        monkeypatch.setattr(preparing, name, getattr(preparing, name))
+def test_a_slow_recipe_reads_a_sample_that_follows_the_work(api, make, sample, texts, tmp_path, monkeypatch, fails):
+    for name in ("WHOLE_WORDS", "DRAWN_WORDS"):  # the plugin file sets them
+        monkeypatch.setattr(working, name, getattr(working, name))
     (tmp_path / "slow.py").write_text(SLOW_FEATURES, encoding="utf-8")
     registry = alframe.Registry([tmp_path / "slow.py"])
     screen = api(make(texts, recipe="slow", registry=registry), registry=registry)
@@ -188,13 +188,16 @@ def test_a_slow_recipe_takes_over_a_part_at_a_time(api, make, sample, texts, tmp
         (tmp_path / "fail").touch()
         assert "no model to be had" in screen.wait_for(lambda model: model["problem"])["problem"]
     else:
-        (tmp_path / "go-0").touch()
-        assert 0.1 < screen.wait_for(lambda model: model["recipe"] == "slow")["ready"] < 0.3
+        (tmp_path / "go").touch()
+        assert screen.wait_for(lambda model: model["recipe"] == "slow")["ready"] == 1
     assert screen.answer(card)["card"]["source"] == "model"
     if not fails:
-        for part in range(1, 5):
-            (tmp_path / f"go-{part}").touch()
-        screen.wait_for(lambda model: model["ready"] == 1 and model["behind"] == 0)
+
+        def read():
+            return sorted(int(path.name.removeprefix("done-")) for path in tmp_path.glob("done-*"))
+
+        screen.wait_for(lambda model: len(read()) > 1 and model["behind"] == 0)  # what the scout found
+        assert 1000 <= read()[0] < read()[-1] < 0.7 * len(sample.words)
         assert screen.get("state")["answers"] == 2
 
 

@@ -2,7 +2,10 @@
 
 import { html, useState } from "../html.js";
 import { download } from "../state/downloads.js";
-import { update } from "../state/store.js";
+import { post } from "../state/server.js";
+import { state, update } from "../state/store.js";
+import { Meter } from "./lists.js";
+import { workText } from "./status.js";
 
 const complain = (text) => update({ notice: { text, isFault: true } });
 
@@ -18,4 +21,18 @@ export function Saver({ what, params, primary, disabled, children }) {
   return html`<button class=${primary && "primary"} disabled=${disabled || isBusy} onClick=${onClick}>
     ${isBusy ? "Making the file…" : children}
   </button>`;
+}
+
+// The file that is being made for this person. It goes on if they leave the page.
+export function Making() {
+  if (!state.project.download?.work) return null;
+  const { work, note } = state.project.download;
+  return html`<div class="panel stack tight" id="making">
+    ${note && html`<p class="small">${note}</p>`}
+    <div class="controls">
+      <${Meter} name="Making the file" share=${work.total ? work.done / work.total : null} />
+      <span class="small" role="status">${workText(work)}</span>
+      <button onClick=${() => post("screen/stop-download", {}).catch(() => {})}>Stop</button>
+    </div>
+  </div>`;
 }

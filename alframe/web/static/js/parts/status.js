@@ -18,7 +18,7 @@ export function modelText({ behind, problem, ready, recipe, work }) {
   if (behind === null || !recipe) return "The model is reading the texts";
   const learning = behind ? "The model is learning" : "The model is up to date";
   if (work) return `${learning} · ${workText(work)}`;
-  return ready < 1 ? `${learning} · the stronger model has read ${percent(ready)}% of the texts` : learning;
+  return ready < 1 ? `${learning} · the stronger model is not ready yet` : learning;
 }
 
 export function Status() {

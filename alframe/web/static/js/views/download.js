@@ -5,11 +5,18 @@ import { Filter, Heading, Panel } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { OUTDATED } from "../parts/polish.js";
 import { Redaction } from "../parts/redaction.js";
-import { Saver } from "../parts/saver.js";
+import { Making, Saver } from "../parts/saver.js";
 import { Threshold } from "../parts/tradeoff.js";
 import { threshold } from "../state/downloads.js";
 import { state } from "../state/store.js";
 import { count, number } from "../words.js";
+
+const TIMES = [
+  ["", "As long as it needs"],
+  ["10", "At most 10 minutes"],
+  ["30", "At most 30 minutes"],
+  ["120", "At most 2 hours"],
+];
 
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
@@ -39,16 +46,16 @@ function Omissions({ format, by }) {
       <//>
       ${unfinished > 0 && html`<a class="button" href="#label?run=finish">Finish ${count(unfinished, "sentence")}</a>`}
       ${disputes > 0 && html`<a class="button" href="#label?run=disputes">Settle the differences</a>`}
-      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1 }}>
+      ${!by && html`<${Saver} what="labels" params=${{ format, fill: 1, minutes: state.route.params.minutes }}>
         Fill the rest with the model's guesses
       <//>`}
     </div>`;
 }
 
-function Offers({ formats, has_student: hasStudent, polished, tradeoff }) {
-  const { format = formats[0].name, by } = state.route.params;
+function Offers({ formats, has_student: hasStudent, is_large: isLarge, polished, tradeoff }) {
+  const { format = formats[0].name, by, minutes } = state.route.params;
   const people = [["", "Everyone's, combined"], ...state.project.people.map((name) => [name, `Only those of ${name}`])];
-  const params = { min_confidence: threshold() };
+  const params = { min_confidence: threshold(), minutes };
   const file = polished?.is_current ? "polished.alframe" : "model.alframe";
   const option = threshold() !== null && ` --min-confidence ${threshold()}`;
   return html`<div class="columns">
@@ -59,6 +66,9 @@ function Offers({ formats, has_student: hasStudent, polished, tradeoff }) {
           has labelled.
         </p>
         ${state.project.has_spans && html`<${Threshold} points=${tradeoff} />`}
+        ${hasStudent && isLarge && html`<div class="controls">
+          <${Filter} name="Time" param="minutes" options=${TIMES} />
+        </div>`}
         <div class="controls">
           <${Saver} what="workbook" params=${params} primary>Excel workbook<//>
           <${Saver} what="mentions" params=${params}>Mentions only, as CSV<//>
@@ -101,6 +111,7 @@ export function Download() {
       Other people's labels on shared text are left out until all its readers have finished.
       ${" "}<code>alframe export</code> has them all.
     </p>`}
+    <${Making} />
     <${Loaded} from=${offers}>${Offers}<//>
   </div>`;
 }
