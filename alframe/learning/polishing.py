@@ -80,7 +80,8 @@ def _trial(training: Training, held: Ints) -> list[Ints]:
     examples = training.examples(training.blank).select(sentences)
     tables: list[Ints] = []
     text, true, known = examples.text, examples.spans(), offsets_of(examples.labels[0].known)
-    rest = evolve(training.without(held), fast=False, only_for=text)  # once, so that both share what the guide finds
+    # Once, so that both share what the guide finds.
+    rest = evolve(training.without(held), fast=False, thorough=True, only_for=text)
     for until in (None, 0):
         tagger = evolve(rest, polish_until=until).finish()
         with one_thread():
