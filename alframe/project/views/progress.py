@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from alframe.arrays import Floats
 from alframe.learning.loop import SPENT
 from alframe.project.dealing.team import Team
 from alframe.project.project import Project
 from alframe.project.state import State
 from alframe.project.training.report import Json, Report
-from alframe.project.views.audit import FEWEST_SENTENCES, REAL_PART, settled_shares
+from alframe.project.views.audit import FEWEST_SENTENCES, REAL_PART
 from alframe.project.views.outlook import outlook
 
 
@@ -27,8 +26,9 @@ def progress(project: Project, report: Report) -> Json:
         "metric": project.task.metric,
         "recipe": project.recipe_name,
         "documents": len(project.texts.numbers),
-        "sentences": len(pool),
-        "words": len(pool.words),
+        "sentences": project.size.sentences,
+        "words": project.size.words,
+        "pool_words": len(pool.words),
         "labelled_words": int(np.count_nonzero(standing.answered)),
         "finished": is_finished(project),
         "answers": log.answers,
@@ -108,7 +108,7 @@ def _obstacle(project: State, report: Report) -> str:
 def is_finished(project: Project) -> bool:
     """Whether every word is labelled, by as many people as it was meant for."""
     settled = project.standing.settled
-    return bool(len(settled) and settled.all() and not len(Team(project).waiting()))
+    return bool(0 < len(settled) == project.size.words and settled.all() and not len(Team(project).waiting()))
 
 
 def stop_reason(project: Project, report: Report) -> str | None:
@@ -127,8 +127,3 @@ def model_state(project: State, report: Report) -> Json:
     work = report.work and report.work._asdict()
     state = {"recipe": report.recipe, "ready": report.ready, "trained": report.trained, "problem": report.problem}
     return state | {"behind": behind, "work": work}
-
-
-def document_shares(project: State) -> Floats:
-    """For each document, the share of its words that are labelled."""
-    return settled_shares(project.pool, project.standing)
