@@ -2,7 +2,7 @@
 
 python estimate.py --dev --seeds 2        the corpora's dev halves: use these while changing anything
 python estimate.py --seeds 7
-python estimate.py --recipe encoder --quick --corpora conll2003 jnlpba clean llm --seeds 1
+python estimate.py --recipe encoder --corpora conll2003 jnlpba clean llm --seeds 1
 
 A corpus is split into the project's documents and the new ones at random. The person is the judge's skimmer.
 """
@@ -30,7 +30,6 @@ from alframe import Mention, Source, Statement
 from alframe.project import Answer, Project
 from alframe.project.dealing.questions import Questions
 from alframe.project.training.estimating import estimating, true_spans
-from alframe.project.training.final import final_loop
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Report
 from alframe.project.views.intervals import ratios, tally
@@ -167,8 +166,8 @@ class Trial:
         if not (found and found["stands_for"] == "all"):
             return row | {"known": bool(found)}
         new = alframe.Corpus.from_documents(self.new)
-        with self.model.with_audit(project):
-            tagger = self.model.loop.quick_tagger(new) if self.args.quick else final_loop(project, None)[0].finish()
+        with mock.patch("alframe.project.project.with_card", lambda project, tagger, *_: tagger):  # no second estimate
+            tagger = project.tagger()
         row |= {"truth": alframe.score(new.spans.only(tagger.labels), tagger.best(new)).f1, **found["f1"]}
         texts = alframe.Corpus.from_documents([self.truth[text.text] for text in project.texts.documents])
         gold = evolve(texts.spans, characters=None).only(tagger.labels)
@@ -267,12 +266,13 @@ def main():
     parser.add_argument("--seeds", type=int, default=7)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--recipe", default="default")
-    parser.add_argument("--quick", action="store_true", help="score a quick tagger, which has no network, as the truth")
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--rows", type=Path, help="a file of JSON Lines to add the rows to")
     args, rows = parser.parse_args(), []
     threadpool_limits(1)
     logging.disable()
-    for seed, kind in ((seed, kind) for seed in range(args.seeds) for kind in args.kinds):
+    seeds = range(args.first_seed, args.first_seed + args.seeds)
+    for seed, kind in ((seed, kind) for seed in seeds for kind in args.kinds):
         for number, case in enumerate(KINDS[kind]):
             if args.corpora and case not in args.corpora:
                 continue

@@ -3,7 +3,6 @@
 Each test sentence is tagged by a model that is made as the saved one is, but has learned nothing from its document.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,8 +20,7 @@ from alframe.text.corpus import Corpus
 from alframe.text.passages import even_sample
 from alframe.text.spans import Spans
 
-# A model that lacks some answers is a little worse. So each lacks about this share, but there are at most so many.
-WITHHELD, MOST_MODELS = 0.1, 6
+MODELS = 6  # with fewer, each would lack too much of what the saved one learns
 FEWEST_MENTIONS, FEWEST_OF_A_LABEL = 3, 10
 DOUBTED_WORDS = 50_000  # of the pool, in whose documents the model's doubt is summed
 UNSUSPECTED = 0.05  # the chance that a span is wrong although the model has no doubt
@@ -34,7 +32,7 @@ def estimating(project: State, model: ProjectLoop) -> Iterator[Json | None]:
     if sample is None or len(gold := true_spans(project, sample.sentences)) < FEWEST_MENTIONS:
         return
     groups, found = audit.groups[sample.sentences], []
-    for fold in _folds(project, groups):
+    for fold in _folds(project, sample.sentences):
         without = np.flatnonzero(np.isin(audit.groups, fold))
         with model.with_audit(project):
             tagger = model.loop.quick_tagger(pool.select(without), without=model.within(without))
@@ -78,10 +76,12 @@ def _documents(pool: Corpus, sentences: Ints) -> Ints:
     return np.flatnonzero(np.isin(documents, documents[sentences]))
 
 
-def _folds(project: State, groups: Ints) -> list[Ints]:
-    """The groups that each model goes without."""
-    groups, answered = np.unique(groups), project.audit.groups[project.pool.sentence_of[project.standing.answered]]
-    count = min(math.ceil(np.isin(answered, groups).mean() / WITHHELD), MOST_MODELS, len(groups))
+def _folds(project: State, sentences: Ints) -> list[Ints]:
+    """The groups that each model goes without. With no marks between texts, neighbours share names and go together."""
+    groups, offsets = np.unique(project.audit.groups[sentences]), project.pool.document_offsets
+    count, is_alone = min(MODELS, len(groups)), (np.diff(offsets) == 1)[owners(offsets)]
+    if (project.audit.is_one_text | is_alone)[sentences].all():
+        return np.array_split(groups, count)
     return [groups[first::count] for first in range(count)]
 
 

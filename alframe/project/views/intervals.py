@@ -10,6 +10,7 @@ from alframe.text.corpus import Corpus
 from alframe.text.spans import Spans
 
 DRAWS = 2000
+NEW_SENTENCES = 1000  # an interval is for the score on so many, or on as many as the sample has if that is more
 MEASURES = ("precision", "recall", "f1")
 
 
@@ -39,7 +40,8 @@ def scores(counts: Floats, weights: Floats, groups: Ints, skipped: int = 0, give
     low = np.quantile(ratios(drawn + rng.gamma(1 + skipped, size=(DRAWS, 1)) * (0, 1, 1)), 0.025, axis=1)
     high = np.quantile(ratios(drawn + rng.exponential(size=(DRAWS, 1))), 0.975, axis=1)
     value = ratios(total)
-    added = (_widening(int(table.any(axis=1).sum())) - 1) * 2 * ratios(drawn).std(axis=1)
+    widening = _widening(int(table.any(axis=1).sum())) * np.sqrt(1 + min(len(counts) / NEW_SENTENCES, 1))
+    added = (widening - 1) * 2 * ratios(drawn).std(axis=1)
     low, high = np.clip(low - added, 0, value), np.clip(high + added, value, 1)
     is_known = total[1] > 0, total[2] > 0, total.any()
     return {"mentions": int(counts[:, 2].sum())} | {

@@ -87,6 +87,23 @@ def test_a_labelled_file_does_not_stand_in_for_the_other_texts(make):
     assert status(project)["estimate"]["f1"]["value"] < 0.7
 
 
+def test_beside_a_large_file_each_tested_model_keeps_most_of_the_answers(make):
+    own = stories(1, 12, "Q-7 : ")
+    project = make(*stories(0, 150, "mr "), *bare(own), labels=["PER"])
+    audit(project, own, 19)
+    assert status(project)["estimate"]["f1"]["value"] > score_on(project, stories(2, 50, "Q-7 : ")) - 0.1 > 0.8
+
+
+def test_one_text_is_withheld_in_long_runs(make):
+    parts = stories(0, 30, sentences=20)
+    starts = np.cumsum([0, *(len(part.text) for part in parts)]).tolist()
+    spans = [
+        Mention(at + a, at + b, label) for at, part in zip(starts, parts, strict=False) for a, b, label in part.spans
+    ]
+    project = make(Document("".join(part.text for part in parts), spans, [(0, starts[-1])]), labels=["PER"])
+    assert status(project)["estimate"]["f1"]["value"] < score_on(project, stories(1, 100)) + 0.15
+
+
 def test_added_texts_are_tested_first_and_count_by_their_size(make):
     old, new = stories(0, 25, "mr "), stories(1, 75)
     project = make(*bare(old), labels=["PER"])
