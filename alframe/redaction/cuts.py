@@ -1,5 +1,6 @@
 """From places that overlap to the cuts in a text, and to the text with placeholders."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from alframe.redaction.places import FOUND, GIVEN, Places, greatest
 from alframe.redaction.pseudonyms import Pseudonyms
 from alframe.text.excerpts import CONTEXT
 from alframe.text.ranges import RangeIndex, subtract_ranges
+
+WORD = re.compile(r"(?:\[\w+ \d+\]|\S)+")  # a pseudonym has a space in it
 
 
 def cuts(letters: Letters, places: Places, kept: Places) -> Places:
@@ -70,7 +73,7 @@ class Marked:
     def around(self, start: int, end: int) -> str:
         """A range and its surroundings in the copy, on one line, without the words that the edges would cut."""
         first, last = self.origins[self.owner(start)], self.origins[self.owner(start) + 1] - len(GAP)
-        words = self.between(max(start - CONTEXT, first), min(end + CONTEXT, last)).split()
+        words = WORD.findall(self.between(max(start - CONTEXT, first), min(end + CONTEXT, last)))
         return " ".join(words[start - CONTEXT > first : len(words) - (end + CONTEXT < last)] or words)
 
 

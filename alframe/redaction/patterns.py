@@ -1,4 +1,4 @@
-"""What goes whatever the model thinks: e-mail and web addresses, telephone numbers and long numbers."""
+"""What goes whatever the model thinks: e-mail and web addresses, handles, telephone numbers and long numbers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,21 +11,22 @@ from alframe.redaction.letters import Letters
 from alframe.redaction.places import Places
 from alframe.text.spans import Span
 
-EMAIL, URL, PHONE, NUMBER = LABELS = ("EMAIL", "URL", "PHONE", "NUMBER")
-REACH = 200  # characters, on each side of the sign that gives an address away
-# Each begins with a plain character, which `re` finds quickly.
-ADDRESS_SIGN = re.compile(r"[@:.](?:(?<=\w@)\w|(?<=\w:)//|(?<=\w\.)[^\W\d_]{2})")
-BEFORE, AFTER = re.compile(r"""[^\s<>"“”()\[\]{},;|]*"""), re.compile(r"""(?:[^\s<>"“”|]|(?<=[-/@_])\r?\n)*""")
+EMAIL, URL, HANDLE, PHONE, NUMBER = LABELS = ("EMAIL", "URL", "HANDLE", "PHONE", "NUMBER")
+REACH = 200  # characters, before the sign that gives an address away
+ADDRESS_SIGN = re.compile(r"[@:.](?:(?<=@)(?:\r?\n)?\w|(?<=\w:)//|(?<=\w\.)[^\W\d_]{2})")
+UNSPACED = r"\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef"  # in these scripts no space sets an address off
+BEFORE = re.compile(rf"""[^\s<>"“”()\[\]{{}},;|{UNSPACED}]*""")
+AFTER = re.compile(rf"""(?:[^\s<>"“”|{UNSPACED}]|(?<=[-/@_])\r?\n)*""")
 PUNCTUATION = ".,;:!?'’)]}*_"
 DIGITS = re.compile(r"\d(?:(?:\)?[\s./\u2010-\u2015-]?\(?|\s?[/-]\s{1,2})\d){5,}")
-GROUP, WORD = re.compile(r"\d+"), re.compile(r"\w*")
+GROUP, WORD = re.compile(r"\d+"), re.compile(rf"[^\W{UNSPACED}]*")
 # Days, ranges of years and decimal fractions have many digits, and stand for nobody.
 DAY = r"(?:[0-2]?\d|3[01])"
 YEAR = r"(?:19|20)\d\d"
 HARMLESS = re.compile(
     rf"(?<![\d./-])(?:{YEAR}([./-]){DAY}\1{DAY}|{DAY}([./-]){DAY}\2{YEAR}|{YEAR}[–/-]{YEAR}|[1-9]?\d\.\d{{1,3}})(?![./-]?\d)"
 )
-IN_A_ROW, IN_GROUPS, LONG_GROUP = 6, 7, 3  # digits
+IN_A_ROW, IN_GROUPS, MEAN_GROUP = 6, 7, 2  # digits. Scores have shorter groups.
 
 
 def patterned(letters: Letters, lengths: Sequence[int] | None = None) -> Places:
@@ -45,8 +46,10 @@ def _addresses(text: str) -> Iterator[Span]:
         # The library knows which endings are domains. It would leave müller@example.org, so it is asked only that.
         if "://" in word or word.lower().startswith("www."):
             yield start, start + len(word), URL
-        elif re.search(r"\w@\w", word):
+        elif re.search(r"\w@\s*\w", word):
             yield start, start + len(word), EMAIL
+        elif handle := re.search(r"@\w[\w.]*(?<!\.)", word):
+            yield start + handle.start(), start + handle.end(), HANDLE
         elif _links().test(word[: 2 * REACH].lower()):
             yield start, start + len(word), URL
 
@@ -56,11 +59,9 @@ def _numbers(text: str) -> Iterator[Span]:
         start, end = run.span()
         groups, mark = GROUP.findall(HARMLESS.sub(" ", run[0])), text[max(start - 1, 0) : start]
         longest, count = max(map(len, groups), default=0), sum(map(len, groups))
-        is_dialled = mark == "+" or (run[0][0] == "0" and run[0][1].isdigit())
-        if longest >= IN_A_ROW or (
-            count >= IN_GROUPS and (is_dialled or 2 * count >= (2 * LONG_GROUP - 1) * len(groups))
-        ):
-            start -= 1 if mark in ("+", "(") and mark else _reach(WORD, text[max(start - REACH, 0) : start][::-1])
+        if longest >= IN_A_ROW or (count >= IN_GROUPS and (mark == "+" or count >= MEAN_GROUP * len(groups))):
+            has_mark = mark == "+" or (mark == "(" and ")" in run[0])
+            start -= 1 if has_mark else _reach(WORD, text[max(start - REACH, 0) : start][::-1])
             end += _reach(WORD, text[end : end + REACH])
             yield start, end, PHONE if _is_phone(text[start:end]) else NUMBER
 
@@ -70,7 +71,7 @@ def _reach(pattern: re.Pattern[str], text: str) -> int:
 
 
 def _is_phone(number: str) -> bool:
-    """One that gives its country, or a North American one."""
+    """One that gives its country, or a North American one. Others are written in too many ways, and go as numbers."""
     import phonenumbers
 
     return phonenumbers.is_possible_number_string(number, "US") and not number.isalnum()

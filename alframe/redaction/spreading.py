@@ -9,7 +9,7 @@ from attrs import evolve
 
 from alframe.arrays import Bools, Floats, ranges
 from alframe.redaction import patterns
-from alframe.redaction.letters import DIGIT, LOWER, Hits, Letters, Phrases
+from alframe.redaction.letters import DIGIT, LONGEST, LOWER, Hits, Letters, Phrases
 from alframe.redaction.lists import Lists
 from alframe.redaction.places import FOUND, GIVEN, Places, chances_at, greatest
 from alframe.text.abbreviations import definitions
@@ -19,9 +19,11 @@ PARTICLE = 3  # letters: a number as short, or a word like "van" within a name w
 
 def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least: float) -> Places:
     """Every place that goes at the bar `least`. The levels of the `guessed` places are a model's chances."""
-    chances = chances_at(letters.before[guessed.starts], letters.before[guessed.ends], guessed.levels, len(letters))
+    starts, ends = letters.before[guessed.starts], letters.before[guessed.ends]
+    chances = chances_at(starts, ends, guessed.levels, len(letters))
+    doubted = guessed[(guessed.levels < FOUND) & (ends - starts <= LONGEST)]  # a long run of names has very many
     found = Places.joined(given, guessed[guessed.levels >= FOUND])
-    names = Places.joined(found, _short_forms(letters, found), guessed[guessed.levels < FOUND])
+    names = Places.joined(found, _short_forms(letters, found), doubted)
     parts, is_ordinary = _parts(letters, names, chances, lists.ordinary)
     forms, is_ordinary = Places.joined(names, parts), np.concatenate([np.zeros(len(names), bool), is_ordinary])
     forms, is_ordinary = forms[forms.levels >= least], is_ordinary[forms.levels >= least]
@@ -54,7 +56,7 @@ def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) 
     """Each word of the names, and whether it is an ordinary word too. An address or a number has no parts."""
     names = names[(names.levels < GIVEN) | ~np.isin(names.labels, patterns.LABELS)]
     starts, ends, words = letters.before[names.starts], letters.before[names.ends], []
-    for edges in (letters.edges, letters.gaps):
+    for edges in (letters.edges, letters.gaps):  # "DeWit" gives "De" and "Wit", and then itself
         first, last = edges.searchsorted(starts), edges.searchsorted(ends, "right") - 1
         numbers, owners = ranges(first, np.maximum(last, first)), np.arange(len(names)).repeat((last - first).clip(0))
         leaders = greatest(numbers, names.levels[owners], len(edges))
@@ -63,9 +65,8 @@ def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) 
     firsts, lasts, owners = np.hstack([words[0], words[1][:, is_new]])
     levels = np.where(names.levels[owners] >= FOUND, FOUND, chances[firsts])
     is_particle = (letters.kinds[firsts] == LOWER) & (letters.kinds[starts[owners]] != LOWER)
-    is_ordinary = ordinary.has(letters, firsts, lasts) | (
-        (is_particle | (letters.kinds[firsts] == DIGIT)) & (lasts - firsts <= PARTICLE)
-    )
+    is_slight = (is_particle | (letters.kinds[firsts] == DIGIT)) & (lasts - firsts <= PARTICLE)
+    is_ordinary = ordinary.has(letters, firsts, lasts) | is_slight
     return Places.at(*letters.in_characters(firsts, lasts), names.labels[owners], levels), is_ordinary
 
 

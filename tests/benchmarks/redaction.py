@@ -73,7 +73,7 @@ def write_texts(documents, path):
 
 def missing(text, copy, labels):
     """The ranges of a text that its copy lacks. A placeholder is at least as long as a character."""
-    marks = "|".join(map(re.escape, [*labels, "EMAIL", "URL", "PHONE", "NUMBER"]))
+    marks = "|".join(map(re.escape, [*labels, "EMAIL", "URL", "HANDLE", "PHONE", "NUMBER"]))
     found = []
     for line, copied in zip(re.finditer("^.*$", text, re.M), copy.split("\n"), strict=True):
         pieces = [re.escape(piece) for piece in re.split(rf"\[(?:{marks})\]", copied)]

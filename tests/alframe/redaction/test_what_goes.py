@@ -51,6 +51,7 @@ def test_a_doubted_word_goes_everywhere_or_nowhere(scripted):
     [
         *((address, "EMAIL") for address in ("m.k+x@example.org", "müller@firma.de", "o'neil@localhost")),
         *((address, "URL") for address in ("https://example.org/a?b=c,d", "www.a.clinic", "example.org/mk", "A.COM")),
+        ("@mira_k", "HANDLE"),
         *((number, "PHONE") for number in ("+44 20 7946 0958", "(212) 555-0199", "212.555.0199", "+33 6 12 34 56 78")),
         *((number, "NUMBER") for number in ("123456", "078-05-1120", "4111 1111 1111 1111", "QQ123456C")),
         *((number, "NUMBER") for number in ("020 7946 0958 12", "DE89 3704 0044 0532 0130 00", "١٢٣٤٥٦٧")),
@@ -60,9 +61,14 @@ def test_addresses_and_numbers_go(scripted, secret, label):
     assert scripted(f"Write to {secret}. Or do not") == f"Write to [{label}]. Or do not"
 
 
-@pytest.mark.parametrize("number", ["06 12 34 56 78", "030/123 45 67", "192.168.100.10", "555-\n0199", "555\u00a00199"])
+@pytest.mark.parametrize("number", ["20 12 34 56", "030/123 45 67", "192.168.100.10", "555-\n0199", "555\u00a00199"])
 def test_numbers_go_however_they_are_grouped(scripted, number):
     assert not any(map(str.isdigit, scripted(f"call {number} now")))
+
+
+def test_an_address_in_unspaced_text_or_across_lines(scripted):
+    assert scripted("请写给mk@example.org或打13800138000谢谢") == "请写给[EMAIL]或打[NUMBER]谢谢"
+    assert scripted("to mira@\nexample.org (123456)") == "to [EMAIL]\n ([NUMBER])"
 
 
 def test_dates_sums_and_scores_stay(scripted):
