@@ -12,10 +12,11 @@ MAX_POLISH_MINUTES = 1_440
 # A gzip or zip file may unpack to this many bytes, or to this many times its size, whichever is more.
 MAX_UNPACKED_BYTES = 2**27
 MAX_UNPACKED_RATIO = 100
+MAX_OFFICE_BYTES = 2**25  # in place of the first, for the zip that an Office file is
 
 # What reading one document may take: so much processor time and memory, and so much more for each MB of the file.
 DOCUMENT_SECONDS, DOCUMENT_SECONDS_PER_MEGABYTE = 3, 20
-DOCUMENT_MEGABYTES, DOCUMENT_MEGABYTES_PER_MEGABYTE = 250, 100
+DOCUMENT_MEGABYTES, DOCUMENT_MEGABYTES_PER_MEGABYTE = 200, 100
 
 # The server.
 MAX_REQUEST_TEXTS = 10_000

@@ -66,11 +66,11 @@ def plain_name(name: str) -> PurePath:
     return PurePath(name[:-3] if name.lower().endswith(".gz") else name)
 
 
-def check_unpacked(path: AnyPath, size: int, unpacked: int) -> None:
-    if unpacked > max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * size):
+def check_unpacked(path: AnyPath, size: int, unpacked: int, allowed: int = MAX_UNPACKED_BYTES) -> None:
+    if unpacked > max(allowed, MAX_UNPACKED_RATIO * size):
         raise AlframeError(
-            f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes and {MAX_UNPACKED_RATIO} times its size, "
-            "which is the limit. If you trust it, unpack it first."
+            f"{path} unpacks to over {allowed:,} bytes and {MAX_UNPACKED_RATIO} times its size, "
+            "which is the limit. If you trust it, unpack or split it first."
         )
 
 
@@ -164,9 +164,9 @@ class InputFile:
         folder: Any = self.path.parent
         return [evolve(self, path=folder / name, encoding="utf-8") for name in names if (folder / name).is_file()]
 
-    def check_unpacked(self, size: int) -> None:
+    def check_unpacked(self, size: int, allowed: int = MAX_UNPACKED_BYTES) -> None:
         """Refuses the file if what is packed in it comes to more than the limit."""
-        check_unpacked(self.path, self.size, size)
+        check_unpacked(self.path, self.size, size, allowed)
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Callable[[], None]]]:

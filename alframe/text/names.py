@@ -11,6 +11,8 @@ from alframe.text.words import RAISED, UNSPACED
 SHORT = 4  # letters. In a word as short as this an accent often makes another word, as in uña and una.
 ALIKE = str.maketrans(dict.fromkeys("’‘ʼ′`´", "'") | dict.fromkeys("“”„″", '"') | dict.fromkeys("‐‑‒–—−", "-"))
 ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+PLAIN = re.compile(r"[A-Za-z0-9]++(?:(?: |(?<![0-9])-|-(?![0-9]))[A-Za-z0-9]++)*+")
+BESIDE_DIGIT = re.compile(r" (?:(?<=[a-z] )(?=[0-9])|(?<=[0-9] )(?=[a-z]))")
 LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 # Marks that only part words. A sign, as in CD4- or -5, is none, and nor is a mark between two numbers.
 IDLE = (
@@ -33,8 +35,8 @@ def name_key(name: str) -> str:
     It is the name's words, without case, the hyphens and dots between them, or the accents of a longer word. A space
     stays only between two letters or two digits, so that "the rapist" is not "therapist".
     """
-    if name.isascii() and name.replace(" ", "").isalpha():
-        return " ".join(name.lower().split())
+    if PLAIN.fullmatch(name):  # the same, several times sooner
+        return BESIDE_DIGIT.sub("", name.lower().replace("-", " "))
     key, before = "", ""
     for _, _, part, kind in _parts(name):
         key, before = f"{key} {part}" if kind and kind == before else key + part, kind

@@ -2,15 +2,17 @@
 
 import posixpath
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from alframe import InputFile, Notes
+from alframe.limits import MAX_OFFICE_BYTES
 from alframe_plugins.formats.budget import SUPERSCRIPTS
 from alframe_plugins.formats.xml_files import ENTITY, SAFELY, defines_entities
 
 STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"  # Strict Open XML's name for the next
 USUAL = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+PIECE = 2**19
 # What the font Symbol draws for each code from 32, also where Office has moved it to the private codes from F020.
 _LOW = " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
 _HIGH = "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑"
@@ -30,15 +32,26 @@ def shown(text: str, looks: Collection[str], notes: Notes) -> str:
 class Package(zipfile.ZipFile):
     def __init__(self, file: InputFile) -> None:
         super().__init__(file.binary())
-        file.check_unpacked(sum(part.file_size for part in self.infolist()))
+        file.check_unpacked(sum(part.file_size for part in self.infolist()), MAX_OFFICE_BYTES)
 
     def xml(self, name: str) -> Any:
+        return next(self.pieces(name, "none"))
+
+    def pieces(self, name: str, holder: str) -> Iterator[Any]:
+        """A part's root. Before it, so that memory does not grow, come the children of a `holder`, a few at a time."""
         from lxml import etree
 
-        root = etree.fromstring(self.read(name).replace(STRICT, USUAL), etree.XMLParser(**SAFELY))
-        if defines_entities(root):
+        content, parser = self.read(name).replace(STRICT, USUAL), etree.XMLPullParser(["start"], tag=holder, **SAFELY)
+        holders = []
+        for start in range(0, len(content), PIECE):
+            for held in holders:
+                (piece := held.makeelement(holder, nsmap=held.nsmap)).extend(held[:-1])
+                yield piece
+            parser.feed(content[start : start + PIECE])
+            holders += [element for _, element in parser.read_events()]
+        if defines_entities(root := parser.close()):
             raise ValueError(ENTITY)
-        return root
+        yield root
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """The kind and name of each part that this one refers to, by its id. The package itself is called ""."""

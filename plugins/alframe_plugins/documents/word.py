@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from alframe import Document, InputFile, Notes
@@ -28,8 +29,8 @@ class Word(Budgeted):
 
     def parse(self, file: InputFile) -> Iterator[Document]:
         package = Package(file)
-        body, related = package.xml(package.main()), list(package.related(package.main()).values())
-        if body.tag != f"{W}document":
+        related = list(package.related(main := package.main()).values())
+        if main.startswith(("xl/", "ppt/")):
             raise ValueError("it holds another kind of Office file")
 
         def parts(*kinds: str) -> list[Any]:
@@ -40,7 +41,8 @@ class Word(Budgeted):
         file.notes.add("comments left out", sum(map(len, parts("comments"))))
         margins = ("".join(part.itertext(TEXT)).strip() for part in parts("header", "footer"))
         file.notes.add("headers and footers left out", sum(map(bool, margins)))
-        stories = (_as_shown(story, styles, file.notes) for story in (body, *parts("footnotes", "endnotes")))
+        pieces = chain(package.pieces(main, f"{W}body"), parts("footnotes", "endnotes"))
+        stories = (_as_shown(piece, styles, file.notes) for piece in pieces)
         paragraphs = (paragraph for story in stories for paragraph in story.iter(f"{W}p"))
         texts = (numbering.of(one) + "".join(one.itertext(TEXT, with_tail=False)) for one in paragraphs)
         yield prose(file, texts, "If its pages are pictures, run OCR on them first.")

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from alframe import Quotes, name_key
 
@@ -19,6 +21,11 @@ from alframe import Quotes, name_key
 )
 def test_spellings_of_one_name_have_one_key(spellings):
     assert len(set(map(name_key, spellings))) == 1
+
+
+@given(st.text("aB12 -", max_size=8))
+def test_a_space_at_the_end_changes_no_key(name):
+    assert name_key(f"{name} ") == name_key(name)
 
 
 def test_different_names_have_different_keys():

@@ -36,7 +36,7 @@ def test_a_file_that_takes_more_than_its_budget_is_refused(documents, make, monk
     monkeypatch.setattr(limits, budget, 0)
     monkeypatch.setattr(limits, f"{budget}_PER_MEGABYTE", 0.1)
     with pytest.raises(AlframeError, match=r"a\.docx: .* more than the limit"):
-        documents("a.docx", make.word('<w:p a="1" b="2"/>' * 400_000))
+        documents("a.docx", make.word("<w:p>" + '<w:r a="1" b="2"/>' * 400_000 + "</w:p>"))
 
 
 def test_deep_nesting_is_refused(documents, make):

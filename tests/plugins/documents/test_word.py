@@ -87,6 +87,12 @@ def test_a_style_numbers_its_paragraphs_and_strict_xml_reads_the_same(documents,
         assert documents("a.docx", content)[0].text == "1. Deliver.\n\n2. Pay."
 
 
+def test_a_long_document_is_read_whole_and_in_order(documents, make):
+    texts = [f"Clause {number}" for number in range(30_000)]
+    body = "".join(f"<w:p>{run(text)}</w:p>" for text in texts)
+    assert documents("a.docx", make.word(body))[0].text.split("\n\n") == texts
+
+
 COMPOUND = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)
 
 
