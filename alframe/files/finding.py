@@ -118,6 +118,8 @@ def recognised(file: InputFile, formats: dict[str, Any]) -> str:
             claims[name] = format.claims(file) if hasattr(format, "claims") else 3 * (file.suffix in format.suffixes)
     most = max(claims.values(), default=0)
     best = [name for name, claim in claims.items() if claim == most > 0]
+    if not file.magic and not best:
+        raise file.error(None, "it is empty. Give a file with some text.")
     if not best and (kind := file.other_kind):
         raise file.error(None, f"it is {kind}" + " To read it as prose, add --from text." * file.is_text)
     if not file.is_text and (not best or (most < 3 and not file.head)):

@@ -14,6 +14,7 @@ from alframe.files.finding import formats_that
 from alframe.files.streams import InputFile
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_ENTRY_CHARACTERS, MAX_LISTED_WORDS
+from alframe.text.names import name_key
 
 NAME_HEADER = re.compile(r"(.*[ _.-])?(name|term|word|entry|entity|text|phrase|pattern)s?|entries|pref\w*.?label", re.I)
 SYNONYM_HEADER = re.compile(r"(.*[ _.-])?(synonym|alias|variant|abbreviation|alt\w*.?(?:label|name))(e?s)?", re.I)
@@ -48,9 +49,10 @@ def read_word_lists(path: str | os.PathLike[str], encoding: str = "utf-8", label
     if not Path(path).is_file():
         raise AlframeError(f"{path}: there is no such file. Give a word list as text, CSV, Excel or OBO.")
     file, lists = InputFile(Path(path), str(path), encoding=encoding), defaultdict[str, list[str]](list)
+    spelled = {"": label, name_key(label): label}
     for line, name, identifier, own in _entries(file, label):
-        if name := " ".join(name.split()):
-            listed = lists[label if own.casefold() in ("", label.casefold()) else own]
+        if (name := " ".join(name.split())) and not name.startswith("```"):  # the fence that a chat puts around a list
+            listed = lists[spelled.setdefault(name_key(own), own.strip())]
             listed.append(f"{name}\t{identifier}" if identifier else name)
             if len(listed[-1]) > MAX_ENTRY_CHARACTERS:
                 raise file.over_limit(line, "the entry", MAX_ENTRY_CHARACTERS, "characters")
@@ -108,7 +110,7 @@ def _patterns(file: InputFile) -> Iterator[_Entry]:
                 if None in (words := list(words)):
                     file.notes.add("patterns left out because they are more than words (see --pattern)")
                 else:
-                    yield _Entry(number, " ".join(words), str(record.get("id") or ""), str(record["label"]))
+                    yield _Entry(number, " ".join(words), str(record.get("id") or ""), record["label"].strip())
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise file.error(number, 'this is no pattern. Write one as {"label": "X", "pattern": "Mira"}.') from None
 

@@ -102,8 +102,8 @@ def _number_formats(package: Package) -> Iterator[tuple[str, int, int, str]]:
         part = related[next(value for key, value in sheet.items() if key.endswith("}id"))][1]
         for _, cell in etree.iterparse(package.open(part), tag="{*}c", **SAFELY):
             if cell.get("s") in wanted and cell.get("t", "n") == "n" and cell.get("r") and cell.findtext("{*}v"):
-                text = _formatted(float(cell.findtext("{*}v")), wanted[cell.get("s")])
-                yield sheet.get("name"), *xl_cell_to_rowcol(cell.get("r")), text
+                row, column = xl_cell_to_rowcol(cell.get("r"))
+                yield sheet.get("name"), row, column, _formatted(float(cell.findtext("{*}v")), wanted[cell.get("s")])
             cell.clear()
 
 

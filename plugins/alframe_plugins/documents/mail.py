@@ -25,9 +25,11 @@ class Mail(Budgeted):
 
     def parse(self, file: InputFile) -> Iterator[Document]:
         content = file.data().removeprefix(b"\xef\xbb\xbf").lstrip()
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         is_box = bool(NEXT_MESSAGE.match(content))
         for number, source in enumerate(NEXT_MESSAGE.split(content)[1:] if is_box else [content], 1):
             source = re.sub(rb"(?m)^>(>*From )", rb"\1", source) if is_box else source
+            source = b"\n".join(line.rstrip(b" \t") for line in source.split(b"\n"))  # mail servers may add blanks
             if not (message := email.message_from_bytes(source, policy=email.policy.default)).keys():
                 raise ValueError("it does not start with headers, such as From: and Subject:")
             passages = [_header(message, "subject"), *_bodies(message, file.encoding, file.notes)]

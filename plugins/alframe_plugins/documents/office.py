@@ -26,7 +26,7 @@ RTF_OFF = {b"\\nosupersub": {"raised"}, b"\\v0": {"hidden"}, b"\\plain": {"raise
 class Office(Budgeted):
     """PowerPoint, OpenDocument, RTF and EPUB: a file is a document."""
 
-    kind, readable = "the document that its name says", (".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".rtf", ".epub")
+    kind, readable = "a document of this kind", (".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".rtf", ".epub")
     suffixes = (*readable, ".doc", ".ppt", ".msg")  # so that these get advice, and are not passed over in a folder
 
     def claims(self, file: InputFile) -> int:

@@ -42,7 +42,7 @@ class Package(zipfile.ZipFile):
         from lxml import etree
 
         content, parser = self.read(name).replace(STRICT, USUAL), etree.XMLPullParser(["start"], tag=holder, **SAFELY)
-        holders = []
+        holders: list[Any] = []
         for start in range(0, len(content), PIECE):
             for held in holders:
                 (piece := held.makeelement(holder, nsmap=held.nsmap)).extend(held[:-1])

@@ -101,7 +101,7 @@ def serve() -> None:
     """For each job: a sign that it has begun, each item, None, and then the notes and any error."""
     out = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints is no part of the answer
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         (parse, file, kind), error, size = pickle.load(sys.stdin.buffer), None, 0
         pickle.dump(True, out)
         out.flush()

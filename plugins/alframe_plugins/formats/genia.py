@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from alframe import Document, InputFile, Mention, Splitter
-from alframe.arrays import offsets_of
+from alframe.arrays import Ints, offsets_of
 from alframe_plugins.formats.budget import Budgeted
 from alframe_plugins.formats.xml_files import elements, name_of
 
@@ -59,6 +59,7 @@ def _document(sentences: list[Any], meta: dict[str, str], has_terms: bool, file:
     for sentence in sentences:
         text += "\n" * bool(text)
         visit(sentence)
+    firsts: Ints
     if words := [word for word in found["w"] if word.start < word.end]:
         tokens = np.array([word[:2] for word in words])
         firsts = np.union1d(tokens[:, 0].searchsorted([one.start for one in found["sentence"]]), [0, len(words)])

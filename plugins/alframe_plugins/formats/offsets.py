@@ -54,7 +54,7 @@ def located(
         if all(agrees for _, agrees in fits[-1][1]):
             break
     text, placed = max(fits, key=lambda fit: sum(agrees for _, agrees in fit[1]))
-    quotes, found, wrong = Quotes(text), [], []
+    quotes, found, wrong = Quotes(text), [], list[Quoted]()
     for span, (own, agrees) in zip(spans, placed, strict=True):
         if not agrees and len(spans) * len(text) < LONGEST_SEARCH and (place := _by_quote(span, text, quotes)):
             notes.add("spans moved onto the words that they quote")
@@ -62,7 +62,8 @@ def located(
             cause = f"the span is not within the text, whose length is {len(text)}"
             raise file.error(span.line, f"{cause}. Correct its offsets, or restore the text.")
         else:
-            place, wrong = own or span.pieces[0], wrong + [span] * (not agrees)
+            place = own or span.pieces[0]
+            wrong += [span] * (not agrees)
         found.append(Mention(*place, span.label, identifier=span.identifier))
     # A few quotes go stale in any large corpus. Many mean that the text was changed.
     if file and 5 * len(wrong) > len(spans) + (earlier if len(wrong) == 1 else 0):

@@ -48,7 +48,7 @@ class Patterns:
                 for document, texts, spans in zip(documents, forms, found, strict=True):
                     left = max(deadline - time.process_time(), 1e-3)
                     matches = (match for text in texts for match in pattern.finditer(text, timeout=left))
-                    spans += [(*one.span(group), label) for one in matches if _fits(one, group, document)]
+                    spans += [(m.start(group), m.end(group), label) for m in matches if _fits(m, group, document)]
             except TimeoutError:
                 raise AlframeError(
                     f"The pattern {pattern.pattern!r:.60} for {label!r} took over {allowed:.0f} seconds, which is the "

@@ -23,6 +23,12 @@ def test_a_message_is_its_subject_and_body(documents, name, charset, cte):
     assert document.meta == {"id": "a", "from": "Tõnu Lind <tonu@example.org>"}
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r", b" \n"])
+def test_other_line_ends_change_nothing(documents, ending):
+    content = bytes(message(cte="quoted-printable")).replace(b"\n", ending)
+    assert documents("a.eml", content)[0].text == f"Möllner's visit\n\n{BODY}"
+
+
 def test_a_mailbox_gives_each_message_once_and_counts_attachments(documents, tmp_path, caplog):
     both, page = message(), message(subtype="html")
     both.add_alternative("<p>The same</p>", subtype="html")
