@@ -11,14 +11,14 @@ BINARY_KINDS = (
     ("an old Word, PowerPoint or Excel file", OLE, "", "Open it, and save it as .docx, .pptx or .xlsx"),
     ("an Apple iWork file", None, "pages key numbers", "Export it as .docx, .pptx or .xlsx"),
     ("a zip, or an Office file", rb"PK\x03\x04", "", "Give it its usual suffix, such as .zip or .docx"),
-    ("an archive", rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar", "", "Unpack it first"),
+    ("an archive", rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar *\0", "", "Unpack it first"),
     ("a picture", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*", "heic webp bmp svg", "Run OCR on it first"),
     ("a database", rb"SQLite format 3\0|.{4}Standard (?:Jet|ACE) DB", "", EXPORT),
     ("a PDF", rb"%PDF-", "pdf", "Save its text as .txt"),
 )
 TEXT_KINDS = (
     ("an RTF document", rb"\{\\rtf", "rtf", "Save it as .txt"),
-    ("a web page", XML + rb"<html|\s*<!doctype html|MIME-Version: 1.0\s+Content-Type", "html htm mht mhtml", EXPORT),
+    ("a web page", XML + rb"<html|\s*<!doctype html", "html htm mht mhtml", EXPORT),
     ("an OWL or RDF ontology", XML + rb"<(?:rdf:RDF|Ontology)|\s*(?:@prefix |Prefix ?[(:])", "owl rdf ttl nt", EXPORT),
     ("an OBO ontology", rb"\s*(?:format-version:|\[Term\]\s+id:)", "obo", "Give it as a word list, with --words"),
     ("XML in a format that is not known", rb"\s*<(?:\?xml|!doctype)", "xml nxml xmi tei tcf naf", EXPORT),

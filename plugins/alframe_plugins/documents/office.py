@@ -8,7 +8,7 @@ from typing import Any
 
 from alframe import Document, InputFile, Notes
 from alframe_plugins.documents.packages import SYMBOLS, Package, shown
-from alframe_plugins.documents.word import PICTURES, numeral
+from alframe_plugins.documents.word import MARGINS, PICTURES, numeral
 from alframe_plugins.formats.budget import LOCKED, SUPERSCRIPTS, Budgeted, prose
 from alframe_plugins.formats.xml_files import name_of
 
@@ -81,6 +81,7 @@ def _repacked(file: InputFile) -> bytes:
 def _as_shown(root: Any, styles: dict[str, set[str]], notes: Notes) -> Any:
     """`styles` gathers the looks of OpenDocument's styles, which its text names."""
     notes.add("comments left out", sum(1 for _ in root.iter("{*}annotation")))
+    notes.add(MARGINS, sum(bool("".join(one.itertext()).strip()) for one in root.iter("{*}header", "{*}footer")))
     for element in root.iter("{*}style", "{*}span", "{*}rPr"):
         parts = [] if name_of(element) == "span" else list(element)
         own = {key.rpartition("}")[2]: value for one in (element, *parts) for key, value in one.items()}
@@ -103,6 +104,7 @@ def _rtf(file: InputFile) -> bytes:
     """The same RTF, with the text that it shows."""
     if not (content := file.data()).rstrip(b"\0 \r\n").endswith(b"}"):
         raise ValueError("it is cut off")
+    file.notes.add(MARGINS, len(re.findall(rb"\{\\(?:head|foot)er[lrf]?\b", content)))
     fonts, groups = set(RTF_SYMBOL_FONT.findall(content)), [set[str]()]
 
     def escaped(text: str) -> bytes:

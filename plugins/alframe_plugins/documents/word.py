@@ -16,6 +16,7 @@ MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"
 UNSEEN = (f"{W}del", f"{W}moveFrom", f"{W}pPrChange", f"{W}rPrChange", f"{W}rt", f"{W}tabs", "{*}Fallback")
 EMBEDDED = ("{*}pic", "{*}imagedata", "{*}chart", "{*}relIds", f"{W}altChunk")
 PICTURES = "pictures, charts and embedded files left out"
+MARGINS = "headers and footers left out"
 ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 
 
@@ -40,7 +41,7 @@ class Word(Budgeted):
         numbering = _Numbering(parts("numbering"), styles)
         file.notes.add("comments left out", sum(map(len, parts("comments"))))
         margins = ("".join(part.itertext(TEXT)).strip() for part in parts("header", "footer"))
-        file.notes.add("headers and footers left out", sum(map(bool, margins)))
+        file.notes.add(MARGINS, sum(map(bool, margins)))
         pieces = chain(package.pieces(main, f"{W}body"), parts("footnotes", "endnotes"))
         stories = (_as_shown(piece, styles, file.notes) for piece in pieces)
         paragraphs = (paragraph for story in stories for paragraph in story.iter(f"{W}p"))
