@@ -2,6 +2,7 @@
 
 from alframe._native.keys import KeyIndex
 from alframe.errors import AlframeError, OfflineError, PluginError, choices, missing_extra
+from alframe.facts.items import Item
 from alframe.facts.topics import Topic, topics_of
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.features.rows import Rows
@@ -99,6 +100,7 @@ __all__ = [
     "Guide",
     "Hints",
     "InputFile",
+    "Item",
     "KeyIndex",
     "Labels",
     "LeakTest",

@@ -121,6 +121,12 @@ def _lines(result: "alframe.Evaluation") -> Iterator[str]:
     yield f"{'label':<{width}}  precision  recall     F1     gold  predicted"
     for label, score in [*result.labels.items(), ("all", total)]:
         yield f"{label:<{width}}  {_figures(score)}  {score.gold:7,}  {score.predicted:9,}"
+    if names := sorted(result.facts.given_spans):
+        width = max(map(len, names))
+        yield from ("", f"{'fact':<{width}}  precision  recall     F1     gold  F1 with the true spans")
+    for name in names:
+        found, given = result.facts.from_text.get(name, alframe.Score(0, 0, 0)), result.facts.given_spans[name]
+        yield f"{name:<{width}}  {_figures(found)}  {given.gold:7,}  {100 * given.f1:5.1f}"
     if result.tradeoff:
         yield from ("", "--min-confidence  precision  recall     F1  predicted")
     for bar, score in result.tradeoff.items():

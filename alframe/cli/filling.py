@@ -29,6 +29,20 @@ _OPTIONS = (
         callback=pairs,
         help="What a label means, for the screen to show. May be repeated.",
     ),
+    click.option(
+        "--attribute",
+        "attributes",
+        multiple=True,
+        metavar="NAME=VALUES",
+        help="A choice for each span, as in negation=affirmed,negated, or for some labels, as in dose:drug=low,high.",
+    ),
+    click.option(
+        "--relation",
+        "relations",
+        multiple=True,
+        metavar="NAME=HEAD,TAIL",
+        help="A relation from spans of one label to those of another, as in causes=drug,disease.",
+    ),
     guess_options,
     click.option("--by", "person", metavar="NAME", help="The person who gave the files' labels."),
     click.option("--complete", is_flag=True, help="The files were checked for every label, even those they never use."),
@@ -53,6 +67,7 @@ class Filling(NamedTuple):
     files: tuple[Path, ...]
     labels: list[str]
     definitions: list[tuple[str, str]]
+    topics: list["alframe.Topic"]
     guesses: GivenGuesses
     person: str | None
     complete: bool
@@ -61,12 +76,13 @@ class Filling(NamedTuple):
     reading: dict[str, Any]
 
     def __bool__(self) -> bool:
-        return any((self.files, self.labels, self.definitions, self.guesses, self.team, self.strategy))
+        return any((self.files, self.labels, self.definitions, self.topics, self.guesses, self.team, self.strategy))
 
     def labels_for(self, documents: Iterable["Document"]) -> list[str]:
         """For a project that has none: the labels that were named, or else those of the files, lists and patterns."""
         found = {span[2] for document in documents for said in document.said() for span in said.spans}
-        return self.labels or sorted({*found, *self.guesses.labels})
+        related = (label for topic in self.topics for group in topic.labels for label in group)
+        return self.labels or sorted({*found, *self.guesses.labels} or {*related})
 
     def with_guesses(
         self, documents: list["Document"], labels: list[str], task: str, registry: "alframe.Registry"
@@ -83,6 +99,7 @@ class Filling(NamedTuple):
         words = self.guesses.words
         with project.changing():
             project.add_labels(self.labels)
+            project.add_topics(self.topics)
             for label, text in self.definitions:
                 project.edit_label(label, definition=text)
             for label, entries in words.items():
@@ -93,6 +110,7 @@ class Filling(NamedTuple):
                 project.set_strategy(self.strategy)
             project.set_team(**self.team)
         yield f"Labels: {', '.join(project.labels.names) or 'none yet'}"
+        yield from topic_lines(project.topics if self.topics else ())
         for label in words:
             yield f"Word list for {label}: {len(project.labels.words(label)):,} entries"
         if self.team:
@@ -123,23 +141,32 @@ def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
         files: tuple[Path, ...],
         labels: list[str] | None,
         definitions: list[tuple[str, str]],
+        attributes: tuple[str, ...],
+        relations: tuple[str, ...],
         given: GivenGuesses,
         person: str | None,
         complete: bool,
         strategy: str | None,
         **options: Any,
     ) -> Any:
+        from alframe.facts.topics import attribute, relation
+
+        topics = [*map(attribute, attributes), *map(relation, relations)]
         team = {name: options.pop(name) for name in ("overlap", "readers", "whole_documents")}
         team = {name: value for name, value in team.items() if value is not None}
         reading = {name: options.pop(name) for name in set(options) - own}
         return command(
-            filling=Filling(files, labels or [], definitions, given, person, complete, team, strategy, reading),
+            filling=Filling(files, labels or [], definitions, topics, given, person, complete, team, strategy, reading),
             **options,
         )
 
     for option in reversed(_OPTIONS):
         gathering = option(gathering)
     return gathering
+
+
+def topic_lines(topics: Iterable["alframe.Topic"]) -> Iterator[str]:
+    return (f"{topic.kind.capitalize()} {topic.name}: {topic.in_words()}" for topic in topics)
 
 
 def team_line(settings: dict[str, Any]) -> str:
@@ -166,6 +193,11 @@ def added_lines(project: "Project", added: "Added") -> Iterator[str]:
         absent = [name for name in project.labels.names if name not in (*added.spans, *added.unsought)]
         if project.task.spans and absent:
             yield f"Those words hold no {', '.join(absent)}, and the model will take that as true."
+    if counts := [f"{added.facts[kind]:,} {kind}" for kind in ("attributes", "relations") if added.facts[kind]]:
+        yield f"Also in the files: {' and '.join(counts)}"
+        yield from topic_lines(project.topics)
+    if added.facts["guesses"]:
+        yield f"Guessed attributes, relations and identifiers, left out: {added.facts['guesses']:,}"
     if added.unsought:
         yield f"The files have no {', '.join(added.unsought)} at all, so they count as not labelled for it."
         yield "If they were checked for every label, add them again with --complete."

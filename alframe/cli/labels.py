@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 @click.option("--merge", multiple=True, metavar="LABEL=INTO", callback=pairs, help="Give its spans to another label.")
 @click.option("--recheck", is_flag=True, help="With --merge: words checked for only one of the two become unknown.")
 @click.option("--unmerge", multiple=True, metavar="LABEL", help="Bring back a merged label, with its spans.")
-@click.option("--delete", multiple=True, metavar="LABEL", help="Hide a label and its spans.")
+@click.option(
+    "--delete", multiple=True, metavar="LABEL", help="Hide a label and its spans, or an attribute or a relation."
+)
 @click.option("--restore", multiple=True, metavar="LABEL", help="Bring back a deleted label, with its spans.")
 @plugin_option
 def command(
@@ -53,7 +55,8 @@ def command(
                 for label, into in merge:
                     project.merge_labels(label, into.strip(), recheck)
                 for label in delete:
-                    project.delete_label(label)
+                    is_topic = label not in project.labels.names and label in (topic.name for topic in project.topics)
+                    (project.remove_topic if is_topic else project.delete_label)(label)
         rows = list(_rows(project))
     width = max((len(name) for name, _ in rows), default=0) + 2
     click.echo("\n".join(f"{name:{width}}{text}" for name, text in rows) or "No labels yet.")
@@ -66,6 +69,7 @@ def _rows(project: "Project") -> Iterator[tuple[str, str]]:
     for label in labels.active:
         count = project.standing.counts[label.name]
         yield label.name, f"{count:,} span{'s' * (count != 1)}  {' '.join(label.definition.split())}".rstrip()
+    yield from ((topic.name, f"{topic.kind}: {topic.in_words()}") for topic in project.topics)
     for label in retired(project):
         if label.deleted:
             yield label.name, "deleted; --restore brings it back"

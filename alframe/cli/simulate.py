@@ -131,6 +131,11 @@ def _pace(text: str) -> dict[str, Any]:
     help="Labelled first.  [default: 10, or 0 with --minutes or guesses]",
 )
 @click.option("--seeds", default=3, show_default=True, metavar="N", type=COUNT, help="Runs of each method.")
+@click.option(
+    "--ask",
+    metavar="NAME",
+    help="Give all spans, and ask about this attribute or about `relations`. --budget then counts questions.",
+)
 @click.option("--pool-words", metavar="N", type=COUNT, help="Use only the start of the pool.")
 @click.option("--full/--no-full", default=True, help="Train on the whole pool too, for the full-data line.")
 @guess_options

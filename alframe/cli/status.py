@@ -30,6 +30,7 @@ def command(source: Path, as_json: bool, plugin_files: tuple[Path, ...]) -> None
         tagger = alframe.load(source, registry)
         status = {"task": tagger.task_name, "metric": tagger.task.metric, "labels": tagger.labels, **tagger.card}
         status["features"] = [spec.name for spec, _ in tagger.features.parts]
+        status["facts"] = {topic.name: topic.in_words() for topic in tagger.facts.topics}
         rows = list(_card_rows(status))
     else:
         with working("Testing the model"), Project.open(source, registry) as project:
@@ -64,6 +65,10 @@ def _rows(status: dict[str, Any], sources: list[str]) -> Iterator[tuple[str, str
         yield "Disputes", f"{status['disputes']:,} places where people differ. Settle them on the screen."
     yield "Labels", ", ".join(f"{label['name']} {label['count']:,}" for label in status["labels"])
     yield from _quality(status)
+    for number, row in enumerate(status["facts"]):
+        name, found = row["name"] + ("" if row["value"] is True else f"={row['value']}"), row["estimate"]
+        score = f"F1 {_figure(found['f1'])} where spans are right" if found else "too few tested to tell how good"
+        yield "" if number else "Facts", f"{name}: {row['count']:,} answered, {score}"
     if sources:
         yield "Guesses", ", ".join(sources)
     for source in (source for source in status["sources"] if source["f1"] is not None):
@@ -106,6 +111,7 @@ def _card_rows(card: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Texts", "{documents:,}, with {words:,} words, of which {labelled_words:,} were labelled".format(**taught)
     yield "Labels", ", ".join(f"{name} {count:,}" for name, count in taught["spans"].items())
     yield from (("", f"{name}: {' '.join(text.split())}") for name, text in definitions.items())
+    yield from (("Facts", f"{name}: {words}") for name, words in card["facts"].items())
     if taught["sources_of_guesses"]:
         yield "Guesses", f"Sources that it learned from: {taught['sources_of_guesses']}"
     if not (estimate := card.get("estimate")):

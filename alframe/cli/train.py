@@ -81,4 +81,5 @@ def command(
             words = given.words
             tagger = alframe.train(sources, words=words, polish=polish and minutes, registry=registry, **options)
     tagger.save(output)
-    click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}.", err=True)
+    facts = ", ".join([*(topic.name for topic in tagger.facts.topics), *["identifiers"] * bool(tagger.facts.names)])
+    click.echo(f"Saved {output}, which tags {', '.join(tagger.labels)}{facts and f', and gives {facts}'}.", err=True)

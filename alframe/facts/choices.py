@@ -88,10 +88,6 @@ class Choice:
             return Fact(self.values[value], spans, True)
         return Fact(self.topics[0].name, spans, self.values[value])
 
-    def names_for(self, labels: tuple[str, ...]) -> tuple[str, ...]:
-        """Those of its topics that are for spans with these labels, in either order."""
-        return tuple(topic.name for topic in self.topics if topic.is_for(labels) or topic.is_for(labels[::-1]))
-
     def _allowed(self, labels: tuple[str, ...]) -> list[bool]:
         fitting = [topic.is_for(labels) for topic in self.topics]
         return [True, *fitting] if self.is_of_pairs else fitting * len(self.values)

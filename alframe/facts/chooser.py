@@ -26,21 +26,31 @@ class Chooser:
         """For each item and value. `features` are those of the items."""
         return np.where(items.allowed, self.learner.scores(features), RULED_OUT).astype(np.float32)
 
-    def chosen(
-        self, items: Items, vectors: Block | None, bar: float | None = None
-    ) -> Iterator[tuple[Ints, int, float]]:
-        """The members, value and confidence of each span, or of each pair whose relation reaches the `bar`.
+    def chances(self, items: Items, features: FeatureMatrix) -> Floats:
+        scores = self.scores(items, features)
+        odds = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def best(self, chances: Floats) -> tuple[Ints, Floats]:
+        """Each item's likeliest value other than "unrelated", and its chance."""
+        first = int(self.choice.is_of_pairs)
+        return first + chances[:, first:].argmax(axis=1), chances[:, first:].max(axis=1)
+
+    @property
+    def least_chance(self) -> float:
+        """A span always gets a value."""
+        return LEAST_CHANCE * self.choice.is_of_pairs
+
+    def chosen(self, items: Items, vectors: Block | None, bar: float | None) -> Iterator[tuple[int, int, float]]:
+        """The place, value and confidence of each span, or of each pair whose relation reaches the `bar`.
 
         The confidence allows for the spans themselves being wrong.
         """
-        first_value, sure = int(self.choice.is_of_pairs), items.spans.confidences
-        least = (LEAST_CHANCE if bar is None else bar) * self.choice.is_of_pairs
+        least = self.least_chance if bar is None else bar * self.choice.is_of_pairs
         for first in range(0, len(items), ITEMS_AT_ONCE):
             part = items[first : first + ITEMS_AT_ONCE]
-            scores = self.scores(part, described(part, vectors))
-            odds = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
-            values = first_value + scores[:, first_value:].argmax(axis=1)
-            chances = odds[np.arange(len(part)), values] / odds.sum(axis=1)
-            chances *= 1 if sure is None else sure[part.members].prod(axis=1)
-            kept = chances >= least
-            yield from zip(part.members[kept], values[kept].tolist(), chances[kept].tolist(), strict=True)
+            values, chances = self.best(self.chances(part, described(part, vectors)))
+            if (of_spans := items.spans.confidences) is not None:
+                chances *= of_spans[part.members].prod(axis=1)
+            kept = np.flatnonzero(chances >= least)
+            yield from zip((first + kept).tolist(), values[kept].tolist(), chances[kept].tolist(), strict=True)

@@ -29,21 +29,26 @@ class FactModel:
     choosers: tuple[Chooser, ...] = ()
     names: Mapping[str, Names] = Factory(dict)  # by label
 
+    def __bool__(self) -> bool:
+        return bool(self.choosers or self.names)
+
     @property
     def topics(self) -> list[Topic]:
         return [topic for chooser in self.choosers for topic in chooser.choice.topics]
 
     def completed(self, documents: Sequence[Document], corpus: Corpus, read: Read, bar: float | None) -> list[Document]:
         """The corpus's documents, with a guess at each fact that they leave unknown."""
-        if not (self.choosers or self.names):
+        if not self:
             return list(documents)
         given = [about([fact for fact in each.facts if not fact.is_guess], each.spans) for each in documents]
         said, guessed = list(map(Said, given)), [list[Fact]() for _ in documents]
         for number, fact in self._chosen(documents, corpus, read, bar) if self.choosers else ():
             if said[number].value(fact.name, fact.spans) is None:
                 guessed[number].append(fact)
-        if any(topic.is_relation for topic in self.topics):
-            for document, guesses in zip(documents, guessed, strict=True):
+        relations = {topic.name for topic in self.topics if topic.is_relation}
+        for document, answers, guesses in zip(documents, given, guessed, strict=True):
+            whole = {fact.name for fact in answers if fact.value is False and len(fact.spans) == len(document.spans)}
+            if relations - whole and ANY_RELATION not in whole:
                 guesses.append(Fact(ANY_RELATION, tuple(document.spans), False, None, MODEL))
         links = linked(self.names, [(document.text, document.spans) for document in documents])
         return [
@@ -75,9 +80,11 @@ class FactModel:
         pieces = corpus.sentence_offsets[wanted] // TOKENS_AT_ONCE
         for sentences in (wanted[pieces == piece] for piece in np.unique(pieces)):
             vectors = read(corpus, corpus.positions(sentences))
-            for chooser, some in zip(self.choosers, items, strict=True):
-                for members, value, chance in chooser.chosen(some[np.isin(some.sentences, sentences)], vectors, bar):
-                    fact = chooser.choice.fact(tuple(mentions[i] for i in members.tolist()), value)
+            for chooser, every in zip(self.choosers, items, strict=True):
+                some = every[np.isin(every.sentences, sentences)]
+                for place, value, chance in chooser.chosen(some, vectors, bar):
+                    members = some.members[place].tolist()
+                    fact = chooser.choice.fact(tuple(mentions[member] for member in members), value)
                     yield int(numbers[members[0]]), fact._replace(confidence=chance, source=MODEL)
 
 
@@ -87,7 +94,11 @@ def _identified(document: Document, links: Mapping[Span, Link]) -> Document:
     said = Said(facts)
     for span in document.spans:
         span = span if isinstance(span, Mention) else Mention(*span)
-        if (link := links.get(span)) and (span.is_guess or not span.identifier) and not said.value(IDENTIFIER, (span,)):
+        if (
+            (link := links.get(span))
+            and (span.is_guess or not span.identifier)
+            and said.value(IDENTIFIER, (span,)) is None
+        ):
             span = span.identified(link.identifier)
             facts.append(Fact(IDENTIFIER, (span,), *link, MODEL))
         spans.append(span)

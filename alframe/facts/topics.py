@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_NAME_CHARS, MAX_TOPICS, MAX_VALUES
@@ -24,11 +24,20 @@ class Topic(NamedTuple):
     def is_relation(self) -> bool:
         return not self.values
 
+    @property
+    def kind(self) -> str:
+        return "relation" if self.is_relation else "attribute"
+
     def is_for(self, labels: tuple[str, ...]) -> bool:
         """Whether it can be said of a span, or of a head and a tail, with these labels."""
         return labels in self.labels if self.labels or self.is_relation else len(labels) == 1
 
-    def relabelled(self, names: Mapping[str, str]) -> "Topic | None":
+    def in_words(self) -> str:
+        if self.is_relation:
+            return ", ".join(f"from {head} to {tail}" for head, tail in self.labels)
+        return f"{' or '.join(self.values)}, for {', '.join(label for (label,) in self.labels) or 'every label'}"
+
+    def relabelled(self, names: Mapping[Any, Any]) -> "Topic | None":
         """The same for what these labels have become. None if it was only for labels that are gone."""
         kept = (tuple(names[label] for label in group) for group in self.labels if names.keys() >= set(group))
         labels = tuple(dict.fromkeys(kept))

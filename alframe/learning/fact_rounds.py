@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from alframe.arrays import Bools, Ints, hash_runs, mix, offsets_of, ranges
 from alframe.facts.choices import Choice, Items
 from alframe.facts.describing import described
+from alframe.facts.items import Item
 from alframe.framework.context import Context
 from alframe.learning.facts import Answers, at_most, labels_of, possible_values, taught, with_spans_of
 from alframe.learning.selection import Selector
@@ -19,7 +20,7 @@ from alframe.learning.training import Training
 from alframe.tags.decoding import decode
 from alframe.text.corpus import Corpus
 from alframe.text.facts import Fact
-from alframe.text.spans import Span, Spans
+from alframe.text.spans import Spans
 
 ROUND_ITEMS = 3_000  # a round learns from so many answers at most, and chooses among so many other items
 ANSWERED_ITEMS = 20_000  # in sentences that have answers. Where there are more, a round sees some of those sentences.
@@ -28,12 +29,11 @@ SURE_MARGIN = 0.5  # a span that the model found is asked about if its words' ma
 
 @frozen
 class FactQuestion:
-    """About a span's attribute, or a pair's relations in either order. Positions count within the sentence."""
+    """Positions count within the sentence."""
 
     sentence: int
-    names: tuple[str, ...]
-    spans: tuple[Span, ...]
-    suggestion: list[Fact]
+    item: Item
+    suggestion: list[Fact] | None  # empty for "unrelated"; None until the model has been taught two values
     scores: dict[str, float]  # each scorer's value
 
 
@@ -84,8 +84,8 @@ class FactRound:
             tags = prediction.tags[orders].tolist()
             facts = [choice.fact(spans, tag) for (_, spans), tag in zip(places, tags, strict=True) if choice.says(tag)]
             (sentence, spans), *_ = places
-            names = choice.names_for(tuple(span[2] for span in spans))
-            yield FactQuestion(sentence, names, tuple(sorted(spans)), facts if knows_two else [], question.scores)
+            item = Item.of(Fact(choice.topics[0].name, spans, None))
+            yield FactQuestion(sentence, item, facts if knows_two else None, question.scores)
 
     def _some(self, items: Items) -> Items:
         sentences = self.words.rng.permutation(np.array(list(self.answers), np.int64))

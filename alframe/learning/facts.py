@@ -1,5 +1,6 @@
 """Learning attributes, relations and identifiers."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from alframe.facts.identifiers import Named, names_by_label
 from alframe.facts.model import FactModel
 from alframe.features.matrix import FeatureMatrix
 from alframe.models.tagger import Tagger
+from alframe.notes import logger
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
@@ -32,20 +34,41 @@ def learned_facts(tagger: Tagger, training: "Training") -> FactModel:
     """A choice is learned once its answers have two values. With one, a model could only repeat it."""
     answers: Answers = {sentence: facts for sentence, facts in training.facts.items() if training.usable[sentence]}
     names = names_by_label(_named(training.text, answers), training.sources.named)
+    choosers = tuple(choosers_of(tagger, training, answers))
+    model = FactModel(choosers, names)
+    for topic in (topic for topic in training.topics if topic not in model.topics):
+        wanted = "pairs that have it and pairs that do not" if topic.is_relation else "two of its values at least"
+        logger.warning(f"The model does not give the {topic.kind} {topic.name!r} yet. It needs answers with {wanted}.")
+    return model
+
+
+def choosers_of(tagger: Tagger, training: "Training", answers: Answers) -> Iterator[Chooser]:
+    """If the tagger has been taught, it finds the spans around those answered, as it will in new text."""
     if not (answers and training.topics):
-        return FactModel((), names)
+        return
     examples = training.examples(tagger).select(np.array(sorted(answers)))
     answers = within(answers, examples.sentences)
-    spans = with_spans_of(answers, examples.completed(tagger.scores(examples)).spans(), examples.text)
-    choosers, rng = [], np.random.default_rng(training.seed)
+    spans = with_spans_of(
+        answers, (examples.completed(tagger.scores(examples)) if tagger.learners else examples).spans(), examples.text
+    )
+    rng = np.random.default_rng(training.seed)
     for choice in Choice.all_of(training.topics):
         items = choice.items(examples.text, spans)
         possible = possible_values(choice, items, answers)
         if possible[possible.sum(axis=1) == 1].any(axis=0).sum() > 1:
             told = at_most(MOST_ITEMS, (possible != items.allowed).any(axis=1), rng)
             features = described(items[told], examples.features.vectors)
-            choosers.append(taught(choice, features, labels_of(choice, items[told], possible[told]), tagger, training))
-    return FactModel(tuple(choosers), names)
+            yield taught(choice, features, labels_of(choice, items[told], possible[told]), tagger, training)
+
+
+def guessed_facts(training: "Training", text: Corpus, spans: Spans) -> dict[int, list[Fact]]:
+    found, vectors = defaultdict(list), training.blank.features.transform(text).vectors
+    for chooser in choosers_of(training.blank, training, training.facts):
+        items = chooser.choice.items(text, spans)
+        for place, value, chance in chooser.chosen(items, vectors, None):
+            ((sentence, about),) = items[place : place + 1].places()
+            found[sentence].append(chooser.choice.fact(about, value)._replace(confidence=chance))
+    return dict(found)
 
 
 def taught(choice: Choice, features: FeatureMatrix, labels: Labels, tagger: Tagger, training: "Training") -> Chooser:
@@ -98,6 +121,6 @@ def at_most(count: int, chosen: Bools, rng: np.random.Generator) -> Ints:
 def _named(text: Corpus, answers: Answers) -> Iterator[Named]:
     for sentence, facts in answers.items():
         for fact in facts:
-            if fact.name == IDENTIFIER and isinstance(fact.value, str):
+            if fact.name == IDENTIFIER and isinstance(fact.value, str) and fact.value:
                 start, end, label = fact.head
                 yield Named(label, " ".join(text.tokens(sentence)[start:end]), fact.value)

@@ -21,8 +21,9 @@ from alframe.framework.interfaces import Learner, Similarity, StoppingRule, Task
 from alframe.framework.recipes import Naming, load_recipe
 from alframe.framework.registry import Registry
 from alframe.learning.answers import checked_facts, flat_range, flat_spans, sentence_numbers
+from alframe.learning.fact_checks import Check, cross_checked
 from alframe.learning.fact_rounds import FactQuestion, FactRound
-from alframe.learning.facts import within
+from alframe.learning.facts import guessed_facts, within
 from alframe.learning.layers import Layers
 from alframe.learning.polishing import MINUTES, Polished, polished
 from alframe.learning.rounds import Rounds
@@ -212,15 +213,13 @@ class Loop:
         if facts := checked_facts(self.pool, sentence, facts, self.labels.scheme.labels):
             self._facts[sentence] = facts
 
-    def query_facts(self, size: int, names: Collection[str] | None = None) -> list[FactQuestion]:
-        """So many questions for each attribute and as many for the relations, in turns, or only for these `names`.
+    def query_facts(self, size: int) -> list[FactQuestion]:
+        """So many questions for each attribute and as many for the relations, in turns.
 
         They are about the spans that were taught, and those that the model is sure of.
         """
-        choices = Choice.all_of(self.topics)
-        choices = [
-            choice for choice in choices if any(topic.name in (names or [topic.name]) for topic in choice.topics)
-        ]
+        if not (choices := Choice.all_of(self.topics)):
+            return []
         with one_thread():
             scored = self._scored(None)
             part = np.arange(len(self.pool)) if scored.sentences is None else scored.sentences
@@ -319,6 +318,16 @@ class Loop:
         """The answers that are likeliest to be wrong, each judged by a model that was not taught its sentence."""
         with one_thread():
             return likely_slips(self._training(), most)
+
+    def guess_facts(self, text: Corpus, spans: Spans) -> dict[int, list[Fact]]:
+        """By sentence, what the answers so far say of given spans in another text. It is quick, for a curve."""
+        with one_thread():
+            return guessed_facts(self._training(), text, spans)
+
+    def check_facts(self) -> list[Check]:
+        """Each answer about an attribute or a relation, judged by a model that was not taught its document."""
+        with one_thread():
+            return list(cross_checked(self._training()))
 
     def _training(self, audit: Sentences = (), collection: Iterable[Document] = (), **wishes: Any) -> Training:
         if self.recipe.student and (first := next(batches(collection, COLLECTION_CHARACTERS), None)):

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import Factory, asdict, define, evolve, frozen
 
 from alframe.errors import AlframeError
+from alframe.models.fact_scores import FactScores
 from alframe.models.leaks import LeakCount, Leaks
 from alframe.models.tagger import Tagger
 from alframe.notes import Notes
@@ -55,6 +56,7 @@ class Evaluation:
     examples: dict[Confusion, list[Example]] = Factory(dict)
     tradeoff: dict[float, Score] = Factory(dict)  # the total with each `min_confidence`, if the tagger has confidences
     documents: int = 0
+    facts: FactScores = Factory(FactScores)
     leaks: Leaks | None = None  # what redaction leaves, if the spans are entities
 
     def add(self, truth: Document, found: list[Mention]) -> None:
@@ -90,6 +92,10 @@ class Evaluation:
             **_figures(self.total),
             "labels": {label: _figures(score) for label, score in self.labels.items()},
             "tradeoff": [{"min_confidence": bar, **_figures(score)} for bar, score in self.tradeoff.items()],
+            "facts": {
+                reading: {name: _figures(score) for name, score in sorted(scores.items())}
+                for reading, scores in asdict(self.facts, recurse=False).items()
+            },
             "leaks": self.leaks and self.leaks.as_dict(),
             "confusions": [
                 {**asdict(kind), "count": count, "examples": [asdict(example) for example in self.examples[kind]]}
@@ -181,6 +187,8 @@ class Scoring:
             result.add(truth, found)
         for truth, found in against_truths(tagger.predict(text, BARS[0])) if tagger.calibration else ():
             result.add_rated(truth, found)
+        if not self._mapping:  # the model's facts are for its own labels
+            result.facts.add(tagger, answers)
         if self._leaks and len(text.words):
             self._leaks.add(text, truths)
         return best

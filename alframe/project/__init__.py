@@ -5,9 +5,10 @@ from that. `training` keeps a model in step with the log, and `dealing` chooses 
 """
 
 from alframe.project.intake.answering import Answer
+from alframe.project.intake.facts import FactAnswer
 from alframe.project.intake.importing import Added
 from alframe.project.intake.mirroring import Outside
 from alframe.project.project import Project
 from alframe.project.redacting import redact
 
-__all__ = ["Added", "Answer", "Outside", "Project", "redact"]
+__all__ = ["Added", "Answer", "FactAnswer", "Outside", "Project", "redact"]

@@ -11,6 +11,7 @@ from attrs import evolve
 from alframe.arrays import Ints
 from alframe.learning.slips import Slip
 from alframe.project.dealing.documents import Documents
+from alframe.project.dealing.facts import FactAsk, FactQuestions
 from alframe.project.dealing.questions import Ask, Questions
 from alframe.project.dealing.suggesting import in_characters, uncontradicted
 from alframe.project.intake.answering import DEALT, Answer
@@ -101,6 +102,16 @@ class Labelling:
         start, end = widened(ask.start, ask.end, [*known.spans, *self.suggestions(person, *place)])
         return evolve(ask, start=start, end=end)
 
+    def next_fact(self, person: str, may_wait: bool = False, only: str | None = None) -> FactAsk | None:
+        """As `next`, about an attribute or a relation, or `only` about the one of that name.
+
+        If it `may_wait`, there is none while the person holds a question about spans, or one is worth more.
+        """
+        if not self.project.topics or (may_wait and self._questions.holds.all().get(person, (0, None))[1]):
+            return None
+        with self.project.seen_by(person):
+            return self._facts.next(person, self.report, may_wait, only)
+
     def next_document(self, person: str) -> int | None:
         return self._documents.next(person)
 
@@ -177,6 +188,7 @@ class Labelling:
 
     def _start_dealing(self) -> None:
         self._splits, self._questions = self.project.settings["splits"], Questions(self.project, self._clock)
+        self._facts = FactQuestions(self.project, self._clock)
         self._documents = Documents(self.project, self._questions.team, self._clock)
 
 

@@ -14,12 +14,13 @@ from attrs import evolve
 
 from alframe.disk import replacing
 from alframe.errors import AlframeError
+from alframe.facts.topics import Topic
 from alframe.files.writing import check_output, suited_format, write
 from alframe.framework.registry import Registry
 from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
 from alframe.notes import logger
-from alframe.project.intake import answering, importing, mirroring, relabelling, removing, undoing
+from alframe.project.intake import answering, facts, importing, mirroring, relabelling, removing, undoing
 from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
 from alframe.project.recipes import stored_recipe, stored_strategy
@@ -165,6 +166,10 @@ class Project(State):
         """Store these answers, all or none."""
         return answering.record(self, answers)
 
+    def answer_facts(self, answer: facts.FactAnswer) -> Entry:
+        """Store what a person says of some spans: attributes, relations or an identifier."""
+        return facts.record_facts(self, answer)
+
     def withdraw(self, person: str, number: int, key: str) -> Entry:
         """Take back anyone's action, named by one of its entries, as if it had never been done. History keeps it."""
         return undoing.take_back(self, person, number, key)
@@ -239,6 +244,16 @@ class Project(State):
         with self.writing():
             deleted = [label for label in relabelling.retired(self) if label.deleted]
             undoing.undo_label_change(self, "delete", self.labels.named(name, deleted, "deleted label"))
+
+    def add_topics(self, topics: Iterable[Topic]) -> None:
+        """Add attributes and relations, or further values and labels to those of the same name."""
+        with self.writing():
+            facts.add_topics(self, list(topics))
+
+    def remove_topic(self, name: str) -> None:
+        """Hide an attribute or a relation. Its answers count again if it is added again."""
+        with self.writing():
+            facts.remove_topic(self, name)
 
     def set_recipe(self, recipe: Folder, optional: bool = False) -> None:
         """A name, or a TOML file, whose contents are copied into the project.

@@ -7,10 +7,12 @@ from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from alframe.arrays import Bools, Floats, Ints
+from alframe.facts.topics import Topic
 from alframe.framework.interfaces import Task
 from alframe.framework.recipes import load_recipe
 from alframe.framework.registry import Registry, Spec
@@ -22,6 +24,7 @@ from alframe.project.log.migration import bring_up_to_date
 from alframe.project.log.places import Places, Size
 from alframe.project.log.rows import to_entries, to_rows
 from alframe.project.log.store import Store, digest_of
+from alframe.project.resolver.facts import StandingFacts
 from alframe.project.resolver.sight import Sight, draws
 from alframe.project.resolver.standing import Standing
 from alframe.project.views.audit import BATCH, Audit
@@ -85,6 +88,7 @@ class State:
     texts: Texts
     labels: LabelSet
     task: Task
+    topics: list[Topic]  # the attributes and relations
 
     def __init__(self, store: Store, registry: Registry) -> None:
         self.folder, self.registry, self.store = store.path.parent, registry, store
@@ -95,6 +99,7 @@ class State:
         self._blind: tuple[object, Bools] = None, np.zeros(0, bool)
         self._lists: tuple[object, Any] = None, None
         self._size: tuple[object, Size] = None, Size(0, 0, 0)
+        self._facts: WeakKeyDictionary[Standing, StandingFacts] = WeakKeyDictionary()
         self._action: tuple[str, str] | None = None  # the person and the key of the one under way
         self._meaning: list[Any] = []
         self._standing: Standing | None = None
@@ -145,6 +150,15 @@ class State:
     @property
     def standing(self) -> Standing:
         return self._sight() or self._whole()
+
+    @property
+    def facts(self) -> StandingFacts:
+        """What stands of the attributes, relations and identifiers, by document."""
+        standing = self.standing
+        if (found := self._facts.get(standing)) is None or found.topics != self.topics:
+            found = self._facts[standing] = StandingFacts(self.topics)
+        found.catch_up(self.layout, self.log, standing)
+        return found
 
     @property
     def blind(self) -> Bools:
@@ -395,6 +409,8 @@ class State:
     def _settle(self, settings: dict[str, Any]) -> None:
         self.labels = LabelSet(self.store.labels(), settings["former_names"])
         self.task = self.registry.create("task", settings["task"])
+        topics = (Topic.from_json(row).relabelled(self.labels.name_of) for row in settings["topics"])
+        self.topics = list(filter(None, topics))
         meaning = [settings["id"], settings["splits"], settings["task"], self.labels.meaning]
         if meaning[:2] != self._meaning[:2]:
             self.texts = self._texts(Layout([]), self.store.removed(), settings)

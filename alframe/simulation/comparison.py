@@ -42,7 +42,7 @@ class Series:
     name: str
     runs: list[Run]
     full: Run | None  # the same model, taught the whole pool
-    by: str = "words"  # or "minutes": the unit of every cost that its methods take and give
+    by: str = "words"  # "minutes" or "questions": the unit of every cost that its methods take and give
 
     @property
     def method(self) -> Method:
@@ -60,7 +60,7 @@ class Series:
     def extent(self) -> tuple[float, float]:
         """The costs that every seed's curve covers, within the budget."""
         first = max(self._costs(run)[0] for run in self.runs)
-        budgets = [(run.budget if self.by == "words" else run.minutes) or np.inf for run in self.runs]
+        budgets = [(run.minutes if self.by == "minutes" else run.budget) or np.inf for run in self.runs]
         return first, max(first, min(self._end, *budgets))
 
     def costs(self, first: float, last: float) -> Floats:
@@ -137,10 +137,10 @@ class Comparison:
 
     @property
     def unit(self) -> str:
-        return "labelled words" if self.by == "words" else "minutes"
+        return "labelled words" if self.by == "words" else self.by
 
     def amount(self, cost: float) -> str:
-        return f"{cost:,.0f}" if self.by == "words" else f"{cost:,.1f}".removesuffix(".0")
+        return f"{cost:,.0f}" if self.by != "minutes" else f"{cost:,.1f}".removesuffix(".0")
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -195,6 +195,10 @@ def compare(runs: Iterable[Run], baseline: str | None = None, by: str | None = N
 
 
 def _checked_axis(runs: Sequence[Run], by: str | None) -> str:
+    if any(run.corpus.asked for run in runs):
+        if by or not all(run.corpus.asked for run in runs):
+            raise AlframeError("Runs about facts go by their questions. Report them on their own, without --by.")
+        return "questions"
     if by is None:
         return "minutes" if all(run.minutes for run in runs) else "words"
     if by not in AXES:

@@ -23,8 +23,9 @@ from alframe.arrays import Ints, hash_runs
 from alframe.files.guess_files import guesses_for
 from alframe.files.public import PUBLIC_CORPORA
 from alframe.jobs import flattened, suited_task
+from alframe.simulation.facts import Truth
 from alframe.simulation.hints import Hints
-from alframe.simulation.runs import CorpusFacts
+from alframe.simulation.runs import CorpusFacts, fingerprint
 from alframe.simulation.splitting import split_at_random
 
 CorpusOrPath = Corpus | str | os.PathLike[str]
@@ -39,6 +40,7 @@ class Dataset:
     test: Corpus
     facts: CorpusFacts
     hints: Hints = Factory(Hints)
+    truth: Truth | None = None  # if the runs ask about an attribute or the relations
 
 
 def load_dataset(
@@ -54,6 +56,7 @@ def load_dataset(
     words: Mapping[str, Iterable[str]] | None = None,
     patterns: Mapping[str, str | Iterable[str]] | None = None,
     pool_words: int | None = None,
+    ask: str | None = None,
     name: str | None = None,
     credit: str = "",
     registry: Registry | None = None,
@@ -66,7 +69,8 @@ def load_dataset(
     many words. The task is "ner", or "nested" if the pool's spans lie inside each other, unless it is given.
 
     `guesses` are files of predictions, whose labels `mapping` renames, or a dictionary as for `Loop`. `words` and
-    `patterns` are as for `Loop`. Any other option goes to `alframe.read`.
+    `patterns` are as for `Loop`. With `ask`, which is "relations" or an attribute's name, the spans are given and
+    the runs ask about that. Any other option goes to `alframe.read`.
     """
     registry, splitting = registry or Registry(), split is not None or test_share is not None
     if splitting and test is not None:
@@ -108,6 +112,7 @@ def load_dataset(
         found = guesses_for(guesses, whole_pool, task, chosen, mapping, **options) if guesses else {}
     found = {source: own.select(whole_pool, pool_sentences) for source, own in found.items()}
     hints = Hints(found, _by_label(words, chosen), _by_label(patterns, chosen))
+    truth = Truth.of(ask, chosen, (whole_pool, pool_sentences), (whole_test, test_sentences)) if ask else None
     facts = CorpusFacts(
         name=name,
         task=task,
@@ -123,8 +128,10 @@ def load_dataset(
         test_hash=_digest(test),
         credit=credit,
         split=split,
+        asked=ask,
+        truth_hash=truth and fingerprint(truth.pool, truth.test),
     )
-    return Dataset(pool, test, facts, hints)
+    return Dataset(pool, test, facts, hints, truth)
 
 
 def _first_words(corpus: Corpus, sentences: Ints, words: int | None, test_share: float) -> Ints:

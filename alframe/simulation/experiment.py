@@ -18,6 +18,7 @@ from alframe import AlframeError, Registry
 from alframe.disk import cache_folder, replacing
 from alframe.parallel import parallel_map
 from alframe.simulation.datasets import Dataset
+from alframe.simulation.facts import BUDGET as FACT_BUDGET
 from alframe.simulation.hints import Hints
 from alframe.simulation.methods import Name, Pace, check_count, grid, reader_of
 from alframe.simulation.replay import replay, start_loop
@@ -73,9 +74,11 @@ def simulate(
     plans: dict[str, Run] = {}
     for dataset in by_key.values():
         facts, hints = dataset.facts, dataset.hints
-        usual_start = 0 if minutes or hints.sources else INITIAL_SENTENCES
+        usual_start = 0 if minutes or hints.sources or facts.asked else INITIAL_SENTENCES
         settings = {"batch": batch, "initial": usual_start if initial is None else initial}
-        words = budget or (facts.pool_words if minutes else BUDGET)
+        if facts.asked and minutes:
+            raise AlframeError("Questions about facts are counted, not timed. Give --budget in place of --minutes.")
+        words = budget or (facts.pool_words if minutes else FACT_BUDGET if facts.asked else BUDGET)
         for method in grid(registry, facts.task, *choices, sweep or {}, settings, hints):
             whole = Run(corpus=facts, method=method, seed=0, budget=None)
             curves = [

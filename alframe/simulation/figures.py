@@ -101,7 +101,7 @@ def _curves(comparison: Comparison, logarithmic: bool = False) -> Figure:
 
 def _cost_title(comparison: Comparison) -> str:
     """A figure may be shown alone, so it says that its minutes are simulated."""
-    return f"Simulated minutes ({comparison.reader.name})" if comparison.reader else "Labelled words"
+    return f"Simulated minutes ({comparison.reader.name})" if comparison.reader else comparison.unit.capitalize()
 
 
 def _log_curves(comparison: Comparison) -> Figure:

@@ -21,8 +21,12 @@ from alframe.simulation.runs import Method, Reader
 Name = str | os.PathLike[str] | Mapping[str, Any]  # registered, a TOML file, or that file's table
 Pace = str | Mapping[str, Any]  # a cost plugin's name, or a table of its "name" and options
 CODE_SUFFIXES = (".py", ".pyx", ".so", ".pyd", ".toml", ".txt")
-CORE_FOLDERS = ("_native", "text", "tags", "features", "framework", "models", "learning")
-CORE_FILES = ("*.py", *(f"{folder}/*" for folder in CORE_FOLDERS), "simulation/oracle.py", "simulation/replay.py")
+CORE_FOLDERS = ("_native", "text", "tags", "features", "framework", "facts", "models", "learning")
+CORE_FILES = (
+    "*.py",
+    *(f"{folder}/*" for folder in CORE_FOLDERS),
+    *(f"simulation/{name}.py" for name in ("oracle", "replay", "facts")),
+)
 RUN_OPTIONS = {"batch": 1, "initial": 0}  # these can be swept like a plugin's; the values are their least
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from alframe import AlframeError, Corpus, Loop, Question, Registry, Spans, Spec, score, score_by_label
 from alframe.parallel import tell
 from alframe.simulation.datasets import Dataset
+from alframe.simulation.facts import replay_facts
 from alframe.simulation.hints import Hints
 from alframe.simulation.oracle import Oracle
 from alframe.simulation.runs import Answered, Point, Run
@@ -22,6 +23,8 @@ def start_loop(plan: Run, pool: Corpus, registry: Registry, hints: Hints) -> Loo
 
 def replay(plan: Run, dataset: Dataset, registry: Registry) -> Run:
     """The plan with its results. It tells a parallel caller its file name and the share of its budget spent so far."""
+    if dataset.truth:
+        return replay_facts(plan, start_loop(plan, dataset.pool, registry, dataset.hints), dataset.test, dataset.truth)
     if plan.budget is None or plan.reader is None:
         return _teach_everything(plan, dataset, registry)
     loop = start_loop(plan, dataset.pool.unlabelled(), registry, dataset.hints)

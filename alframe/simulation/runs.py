@@ -38,15 +38,23 @@ class CorpusFacts:
     test_hash: str
     credit: str
     split: str | None = None  # what was drawn at random for the test set, if one corpus gave both
+    asked: str | None = None  # "relations" or an attribute, if the spans were given
+    truth_hash: str | None = None  # of those
 
     @property
     def key(self) -> str:
-        return fingerprint(self.task, self.labels, self.pool_hash, self.test_hash)
+        return fingerprint(
+            self.task, self.labels, self.pool_hash, self.test_hash, *filter(None, (self.asked, self.truth_hash))
+        )
 
     @property
     def caveats(self) -> list[str]:
         """What a reader of the scores should know."""
         caveats = []
+        if self.asked:
+            caveats.append(
+                f"All spans were given. The questions and the scores are about {self.asked}, within sentences."
+            )
         if self.split:
             caveats.append(f"The test set is {self.split} drawn at random from the same corpus.")
         if self.shared_sentences > NOTABLE_OVERLAP * self.test_sentences:
@@ -137,7 +145,7 @@ class Run:
     corpus: CorpusFacts
     method: Method
     seed: int
-    budget: int | None  # in words
+    budget: int | None  # in words or, if the spans were given, in questions
     minutes: float | None = None  # a second budget; the run ends when either is spent
     reader: Reader | None = None
     curve: list[Point] = field(default_factory=list)

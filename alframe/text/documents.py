@@ -52,7 +52,7 @@ class Document:
         """For each span that has any, its attributes by name. An identifier that a model gave is among them."""
         found: dict[Span, dict[str, Fact]] = {}
         for fact in self._shown_facts():
-            if isinstance(fact.value, str):
+            if fact.value and isinstance(fact.value, str):
                 found.setdefault(fact.head, {}).setdefault(fact.name, fact)
         return found
 

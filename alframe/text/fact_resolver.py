@@ -1,7 +1,7 @@
 """From several sources' facts about one text to those that stand, by the rules that spans follow in `resolver`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Claim:
 class FactDispute(NamedTuple):
     name: str
     spans: tuple[Span, ...]
-    versions: dict[Source, Value]
+    versions: Mapping[Source, Value]
 
 
 def resolve_facts(claims: Sequence[Claim]) -> tuple[list[Fact], list[FactDispute]]:
@@ -46,14 +46,14 @@ def resolve_facts(claims: Sequence[Claim]) -> tuple[list[Fact], list[FactDispute
         for span in fact.spans:
             voices[span][claim] = None
     standing, disputes = [], []
-    for name, spans in dict.fromkeys(fact[:2] for _, fact in signed if fact.value):
+    for name, spans in dict.fromkeys(fact[:2] for _, fact in signed if fact.is_stated):
         said = {claim: value for claim in voices[spans[0]] if (value := claim.said.value(name, spans)) is not None}
         left = {claim.source: said[claim] for claim in said if not any(other.overrules(claim) for other in said)}
         if len(set(left.values())) > 1:
             disputes.append(FactDispute(name, spans, left))
-        elif (last := next(reversed(left.items())))[1]:
+        elif (last := next(reversed(left.items())))[1] is not False:
             standing.append(Fact(name, spans, last[1], None, last[0]))
-    rest = (fact for _, fact in signed if not fact.value)
+    rest = (fact for _, fact in signed if not fact.is_stated)
     return [*standing, *(fact for fact in rest if not any(_denies(fact, each) for each in disputes))], disputes
 
 

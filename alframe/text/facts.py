@@ -37,6 +37,11 @@ class Fact(NamedTuple):
         return self.spans[-1]
 
     @property
+    def is_stated(self) -> bool:
+        """Whether it gives a value or a relation. An identifier's value may be "", for none."""
+        return self.value is not None and self.value is not False
+
+    @property
     def is_guess(self) -> bool:
         return self.source is not None and self.source.is_guess
 

@@ -91,7 +91,8 @@ class Questions:
 
     def _audit_is_due(self, person: str) -> bool:
         every = self._project.settings["audit_every"]
-        recent = [entry.origin for entry in islice(self._project.log.own(person), max(every, FIRST_AUDIT))]
+        own = (entry for entry in self._project.log.own(person) if entry.kind != "fact")
+        recent = [entry.origin for entry in islice(own, max(every, FIRST_AUDIT))]
         return every > 0 and len(recent) >= FIRST_AUDIT and "audit" not in recent[: every - 1]
 
     def _audits(self) -> Iterator[Ask]:

@@ -10,6 +10,7 @@ from attrs import Factory, define, evolve
 from alframe.errors import AlframeError
 from alframe.limits import MAX_GUESS_SOURCES
 from alframe.project.intake.corrections import beyond_own_answers, relabelled
+from alframe.project.intake.facts import imported
 from alframe.project.intake.removing import follow_additions
 from alframe.project.intake.staging import Staged, join_texts, stage
 from alframe.project.intake.undoing import withdrawal
@@ -40,6 +41,7 @@ class Added:
     people: Counter[str] = Factory(Counter)  # spans, by the name of who gave them
     unknown: Counter[str] = Factory(Counter)  # left out, since the project lacks their label
     renamed: dict[str, str] = Factory(dict)  # the files' labels that have another name in the project
+    facts: Counter[str] = Factory(Counter)  # "attributes", "relations", and the "guesses" that were left out
     unsought: list[str] = Factory(list)  # the labels that the files say nothing about
 
 
@@ -87,7 +89,7 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
         for number, said in about:
             ours = in_our_terms(_signed(said, person), names, added.unsought)
             by_document[number].append(beyond_own_answers(project, number, ours))
-        entries = _entries(project, by_document)
+        entries = [*_entries(project, by_document), *imported(project, given, names, person, added.facts)]
         new = {number for number, _ in given if number >= first or number in unadded}
         note_batch(project.store, {number: document for number, document in given if number >= first})
         if entries or (first and new):

@@ -1,20 +1,22 @@
 """The entries of the log, the actions that they make up, and which of them still stand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
 from attrs import Factory, evolve, frozen
 
 from alframe.errors import AlframeError
+from alframe.text.facts import Fact
 from alframe.text.ranges import Range, RangeIndex, intersect_ranges
 from alframe.text.statements import Statement
 
 TextChange = Literal["add", "remove", "restore", "erase"]
 LabelChange = Literal["label", "rename", "merge", "delete"]
 # An "undo" takes a whole action back. To "withdraw" an answer leaves gone what it had corrected.
-Kind = Literal["answer", "skip", "finish", "reopen", "withdraw", "undo", TextChange, LabelChange]
+Kind = Literal["answer", "skip", "fact", "finish", "reopen", "withdraw", "undo", TextChange, LabelChange]
+SAYING = ("answer", "skip", "fact")  # the kinds that say something of a text
 IMPORT = "import"  # the origin of what came in a file
 HISTORY = "history"  # the origin of what was done from the history
 NOWHERE = -1  # the document of an entry that is about none
@@ -36,6 +38,8 @@ class Entry:
     time: str = ""
     details: Mapping[str, Any] = Factory(dict)  # of a change to the labels or the texts
     deleted_labels: Collection[str] = ()  # whose spans it added or removed, and that its statement now lacks
+    facts: Sequence[Fact] = ()  # of the kind "fact", whose statement covers their spans
+    corrects: bool = False  # whether other facts were suggested
 
     @property
     def id(self) -> int:
@@ -85,6 +89,7 @@ class Log:
         self.mirrored: dict[str, Entry] = {}  # the newest copy of each outside annotation
         self.changes: list[Entry] = []  # to the labels and the texts
         self.people: set[str] = set()  # all who have answered: here, in a file or in another tool
+        self.with_facts: set[int] = set()  # the documents that have had a fact or an identifier
         self.last_guess = 0  # the id of the newest entry that changed the guesses
         self.hidden: Collection[int] = ()
         self._seconds_by: dict[str, float] = defaultdict(float)
@@ -159,7 +164,7 @@ class Log:
 
     def stands(self, number: int) -> bool:
         entry = self.entry(number)
-        return entry.kind in ("answer", "skip") and entry.document not in self._removed and self.fate(number) is None
+        return entry.kind in SAYING and entry.document not in self._removed and self.fate(number) is None
 
     def effect(self, statements: Iterable[Statement], heard: Heard = None) -> tuple[list[Statement], set[int]]:
         """What is left of these statements, or parts of them, and which of those are withdrawn."""
@@ -233,6 +238,8 @@ class Log:
         if entry.document == NOWHERE:
             return
         self._by_document[entry.document].append(entry)
+        if entry.facts or any(span.identifier for span in entry.statement.spans):
+            self.with_facts.add(entry.document)
         if entry.mirrors is not None:
             self.mirrored[entry.mirrors] = entry
         if entry.statement.source.kind == "person":
@@ -261,7 +268,7 @@ class Log:
                     listed[entry.id] = entry
                 else:
                     del listed[entry.id]
-            if entry.kind == "answer":
+            if entry.kind != "skip":
                 self.answers_by[entry.person] += 1 if is_current else -1
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from alframe.project.log.entries import NOWHERE, Entry, Kind
 from alframe.project.log.labels import LabelSet
+from alframe.text.facts import Fact, carried
 from alframe.text.statements import Mention, Source, Statement
 
 SPAN_LISTS = ("spans", "suggested", "kept")
@@ -41,9 +42,13 @@ def to_rows(entries: Iterable[Entry], labels: LabelSet, batch: str | None = None
         fields = {name: value for name in SPAN_FIELDS if (value := getattr(span, name)) is not None}
         return [span.start, span.end, label, *([fields] if fields else ())]
 
+    def stored_fact(fact: Fact) -> list[Any]:
+        return [fact.name, [stored(span)[:3] for span in fact.spans], fact.value]  # type: ignore[arg-type]
+
     def row(entry: Entry, said: Statement) -> Row:
         parts: dict[str, Any] = {"ranges": said.ranges, "focus": entry.focus, "details": entry.details}
         parts |= {name: list(map(stored, getattr(said, name))) for name in SPAN_LISTS}
+        parts |= {"corrects": entry.corrects, "facts": [stored_fact(fact) for fact in entry.facts]}
         parts = {name: part for name, part in parts.items() if part}
         if said.removed is not None:
             parts["removed"] = list(map(stored, said.removed))
@@ -87,7 +92,9 @@ def to_entries(rows: Iterable[Row], labels: LabelSet, has_outside: bool) -> list
         document = NOWHERE if row.document is None else row.document
         changed = (*parts.get("spans", ()), *parts.get("removed", ())) if labels.deleted else ()
         deleted = sorted({labels.rows[span[2]].name for span in changed if span[2] not in names}) if changed else ()
-        return Entry(row.kind, document, said, *about, parts.get("details", {}), deleted)
+        facts = [Fact(name, tuple(map(tuple, spans)), value) for name, spans, value in parts.get("facts", ())]
+        facts = list(carried(facts, lambda span: next(iter(named([span], None)), None))) if facts else facts  # type: ignore[list-item]
+        return Entry(row.kind, document, said, *about, parts.get("details", {}), deleted, facts, "corrects" in parts)
 
     return list(map(entry, rows))
 

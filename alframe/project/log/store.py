@@ -32,6 +32,7 @@ SETTINGS: dict[str, Any] = {
     "readers": 2,
     "whole_documents": False,
     "even_draws": False,  # of the shared text. A project from an earlier release keeps the draws that it had.
+    "topics": [],  # each attribute's or relation's name, its values, and the ids of the labels that it is for
     "former_names": {},  # of the labels that were renamed, with their ids
     # Each of these counts changes: of any setting or label, of the word lists and patterns, of the pool's
     # tokens, when texts are split again or removed, and of the texts that are erased.

@@ -9,7 +9,7 @@ import numpy as np
 from alframe.arrays import Ints
 from alframe.framework.interfaces import Task
 from alframe.project.layout import Layout
-from alframe.project.log.entries import Entry, Heard, Kind, Log
+from alframe.project.log.entries import SAYING, Entry, Heard, Kind, Log
 from alframe.project.resolver.passages import Passages, joined
 from alframe.text.ranges import clusters
 from alframe.text.resolver import Dispute, Resolution, resolve
@@ -118,7 +118,7 @@ class Standing:
     def _concerns(self, entry: Entry) -> bool:
         documents = self._layout.documents
         has_text = entry.document < len(documents) and bool(documents[entry.document].text)
-        return has_text and entry.kind in ("answer", "skip") and not entry.statement.source.is_guess
+        return has_text and entry.kind in SAYING and not entry.statement.source.is_guess
 
     def _update(self, passage: range) -> None:
         said = joined(passage, self._pieces)
@@ -170,7 +170,7 @@ class Standing:
         skipped = self.skipped[self._layout.positions(sentence)]
         skipped[:] = False
         if any(statement.number in self._log.skips for statement in said):
-            for statement in said:
+            for statement in (each for each in said if self._log.entry(each.number).kind != "fact"):
                 for place in statement.ranges if statement.number in self._log.current else ():
                     skipped[slice(*self._layout.within(sentence, *place))] = statement.number in self._log.skips
 

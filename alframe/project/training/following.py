@@ -11,11 +11,13 @@ from alframe.arrays import Bools, Ints
 from alframe.framework.context import Question
 from alframe.framework.costs import Work
 from alframe.framework.recipes import Naming, load_recipe
+from alframe.learning.fact_rounds import FactQuestion
 from alframe.learning.loop import Loop
 from alframe.project.intake.answering import DEALT
 from alframe.project.recipes import strategy_for
 from alframe.project.state import State
 from alframe.project.training.sample import as_corpus, working_sample
+from alframe.project.views.facts import fact_lessons
 from alframe.project.views.teaching import lessons, runs
 from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
@@ -78,6 +80,8 @@ class ProjectLoop:
             self.loop.set_guesses(self._guesses(project), **project.rules())
             self._sources = _sources_version(project)
         changed = project.standing.revisions[: len(self._pool)] > max(self.learned, 0)
+        if self.loop.topics != project.topics:  # facts that were hidden may count again
+            self.loop.topics, changed = project.topics, np.ones_like(changed)
         self._teach(project, changed & ~self.held_out)
         self.loop.set_aside(self._aside(project))
         self.learned = project.log.last
@@ -91,6 +95,7 @@ class ProjectLoop:
         finally:
             for sentence in taught:
                 self.loop.forget(int(self._local[sentence]), 0, self._length(sentence))
+                self.loop.teach_facts(int(self._local[sentence]), ())
 
     def set_pace(self, project: State, person: str) -> None:
         """Choose the next questions for the time that this person takes."""
@@ -111,6 +116,9 @@ class ProjectLoop:
             batch = [evolve(question, suggestion=[], scores={}) for question in batch]
         return [evolve(question, sentence=int(self.sentences[question.sentence])) for question in batch]
 
+    def ask_facts(self, size: int) -> list[FactQuestion]:
+        return [evolve(each, sentence=int(self.sentences[each.sentence])) for each in self.loop.query_facts(size)]
+
     def predict(self) -> Spans:
         """The spans that it was taught, and the model's elsewhere."""
         return placed(self._pool, self.loop.predict(), self.sentences)
@@ -128,8 +136,12 @@ class ProjectLoop:
         """Teach sentences afresh, so that no range cuts a span of an earlier answer."""
         chosen = chosen & (self._local >= 0) & (project.standing.revisions[: len(self._pool)] > 0)
         sentences: list[int] = np.flatnonzero(chosen).tolist()
+        facts = dict(
+            fact_lessons(project, project.log.with_facts.intersection(map(project.layout.document_of, sentences)))
+        )
         for sentence in sentences:
             local = int(self._local[sentence])
+            self.loop.teach_facts(local, facts.get(sentence, ()))
             self.loop.forget(local, 0, self._length(sentence))
             for lesson in lessons(project.standing, sentence, project.layout.positions(sentence), project.task):
                 self.loop.teach(local, *lesson)

@@ -1,7 +1,7 @@
 """The model's latest word, and the copy of it that outlives the screen."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ from attrs import Factory, astuple, frozen
 
 from alframe.disk import replacing
 from alframe.framework.context import Question
+from alframe.learning.fact_rounds import FactQuestion
 from alframe.learning.slips import Slip
 from alframe.progress import Progress
 from alframe.project.state import State
@@ -17,7 +18,7 @@ from alframe.text.spans import Spans
 FILE = "last.report"  # JSON, under a name that `alframe add` does not take for texts
 SAVED = (
     *("learned", "trained", "recipe", "ready", "sources", "tradeoff"),
-    *("stop_reason", "stop_basis", "advice", "estimate", "measured"),
+    *("stop_reason", "stop_basis", "advice", "estimate", "facts", "measured"),
 )
 Json = dict[str, Any]
 
@@ -27,6 +28,7 @@ class Report:
     version: tuple[int, ...] | None = None  # of the project, when the job last caught up with it
     learned: int | None = None  # the last entry of the log that the model has heard
     questions: Mapping[str, list[Question]] = Factory(dict)  # for each of the latest people, the most recent first
+    fact_questions: Sequence[FactQuestion] = ()
     stop_reason: str | None = None
     stop_basis: list[int] | None = None  # the revision, documents and labelled words when that reason last held
     advice: str | None = None
@@ -37,6 +39,7 @@ class Report:
     problem: str | None = None
     predicted: Spans | None = None
     estimate: Json | None = None
+    facts: Json | None = None  # the `scores` and likely `slips` of the attributes and relations
     measured: Json | None = None  # the `version`, number of `documents` and `recipe` that the estimate is of
     sources: list[Json] = Factory(list)  # each source of guesses, with its scores on the audit
     slips: list[Slip] = Factory(list)

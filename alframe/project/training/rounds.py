@@ -13,12 +13,13 @@ from alframe.project.resolver.sight import MODEL_VIEWER
 from alframe.project.state import State
 from alframe.project.training import measuring
 from alframe.project.training.estimating import estimating
+from alframe.project.training.facts import checked_facts
 from alframe.project.training.final import usable_loop
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Report, save_report, saved_report
 
 SLIPS, OUTLOOK = "slips", "outlook"  # what the screen may ask for
-QUESTIONS = 60  # enough for several people until the next round
+QUESTIONS, FACT_QUESTIONS = 60, 15  # enough for several people until the next round
 PACED_PEOPLE, LATEST_ENTRIES = 3, 30  # so many of the authors of so many entries get questions for their own pace
 # Tagging the whole pool, and estimating, follow every round while quick. After that, each gets a share of the time.
 QUICK_SECONDS, TIME_SHARE = 1, 0.25
@@ -107,6 +108,7 @@ class Rounds:
             model.set_pace(project, person)
             questions[person] = model.ask(QUESTIONS)
         self._change(version=project.version, learned=model.learned, trained=model.can_predict, questions=questions)
+        self._change(fact_questions=model.ask_facts(FACT_QUESTIONS))
         self._change(advice=search_advice(model.loop.labels), sources=measuring.source_estimates(project, model))
         self._advise()
         self._tagging.is_due = self._measuring.is_due = True
@@ -121,7 +123,7 @@ class Rounds:
         self._measuring.seconds += time.monotonic() - began
         if estimate is None:
             return True
-        self._change(estimate=estimate or None, measured=self._measured)
+        self._change(estimate=estimate or None, facts=checked_facts(project, self.model), measured=self._measured)
         self._estimating, self._measuring.is_due = None, not self.report.is_measured(project)
         self._measuring.rest()
         return False

@@ -12,14 +12,18 @@ from alframe.arrays import Ints
 from alframe.errors import AlframeError, choices
 from alframe.files.writing import preview
 from alframe.models.tagger import Tagger
+from alframe.notes import Notes
 from alframe.progress import reporting
+from alframe.project.resolver.facts import DocumentFacts, fact_entries
 from alframe.project.state import State
 from alframe.tagging import tag_all
 from alframe.tags.schemes import check_known
+from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.facts import IDENTIFIER, Fact
 from alframe.text.ranges import Range, bridge_spaces, subtract_ranges
 from alframe.text.resolver import Resolution, resolve, standing_guesses
-from alframe.text.statements import MODEL, Source, Statement
+from alframe.text.statements import MODEL, Mention, Source, Statement
 
 
 @frozen
@@ -52,6 +56,8 @@ def labelled_documents(
             if labels is not None:
                 statements = [said.only(labels) for said in statements]
             statements = [said for said in statements if said.spans or said.labels != frozenset()]
+            if number in project.log.with_facts:
+                document, statements = _with_facts(project, number, person, document, statements)
             document = document.saying(statements, labels or project.labels.names)
         return document
 
@@ -64,9 +70,16 @@ def filled(project: State, person: str | None, tagger: Tagger, **options: Any) -
     with closing(tag_all(tagger, unfinished, **options)) as tagged:
         for document in labelled_documents(project, person, None):
             if unknown := _unknown(document):
-                guess = Statement(MODEL, unknown, next(tagged).spans)
+                guessed, is_untouched = next(tagged), all(said.source.is_guess for said in document.statements)
+                guess = Statement(MODEL, unknown, guessed.spans)
                 spans, _ = standing_guesses([guess], resolve(document.statements))
                 document = document.saying([*document.statements, evolve(guess, spans=spans)], tagger.labels)
+                if is_untouched:
+                    yield evolve(document, facts=guessed.facts)
+                    continue
+            if tagger.facts:  # they are about people's spans too
+                corpus = Corpus.from_documents([document], tagger.splitter, Notes(), nested=True)
+                (document,) = tagger.with_facts([document], corpus, options.get("min_confidence"))
             yield document
         next(tagged, None)  # it has its last word
 
@@ -95,6 +108,29 @@ def unfinished_sentences(project: State) -> Ints:
     standing = project.standing
     marked = np.array([sentence for sentence, spans in standing.spans.items() if spans], np.int64)
     return np.intersect1d(marked, project.pool.sentence_of[~standing.settled & ~standing.disputed])
+
+
+def _with_facts(
+    project: State, number: int, person: str | None, document: Document, statements: list[Statement]
+) -> tuple[Document, list[Statement]]:
+    """An identifier goes onto its span. That a span has none stays a fact, so that no model gives it one.
+
+    The facts lose their sources, as they are settled, and would otherwise seem to differ.
+    """
+    found = project.facts[number]
+    if person is not None:
+        entries = [entry for entry in fact_entries(project.log, number) if entry.person == person]
+        found = DocumentFacts.of(entries, [span for said in statements for span in said.spans], project.topics)
+
+    def identified(span: Mention) -> Mention:
+        return span.identified(str(found.said.value(IDENTIFIER, (span,)) or "") or None)
+
+    facts = [
+        Fact(*fact[:3])
+        for fact in found.facts
+        if fact.value is not None and not (fact.name == IDENTIFIER and fact.value)
+    ]
+    return evolve(document, facts=facts), [evolve(said, spans=list(map(identified, said.spans))) for said in statements]
 
 
 def _gathered(found: Resolution, text: str) -> list[Statement]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from alframe.project.log.entries import HISTORY, IMPORT, Entry, Log
 from alframe.project.state import State
+from alframe.text.facts import Fact
 from alframe.text.ranges import RangeIndex
 from alframe.text.statements import Mention
 
@@ -53,9 +54,11 @@ def _deed(project: State, action: Action) -> str:
         return "Finished the document" if "finish" in kinds else "Reopened the document"
     if first.kind == "skip":
         return "Skipped a question"
+    if first.kind == "fact":
+        return _facts(project, first.document, first.facts)
     if first.origin == "search" and first.batch:
         labels = " and ".join(sorted({span.label for entry in action for span in entry.statement.spans}))
-        phrase = _quoted(project, first.document, first.start, first.end)
+        phrase = quoted(project, first.document, first.start, first.end)
         return f"Labelled {_count(len(action), 'place')} of {phrase}" + f" as {labels}" * bool(labels)
     if first.origin == "document":
         return "Confirmed a sentence" if _is_whole_sentences(project, action) else _edit(project, first)
@@ -69,6 +72,18 @@ def _deed(project: State, action: Action) -> str:
     return words.get(first.origin, "Answered a question")
 
 
+def _facts(project: State, document: int, facts: Sequence[Fact]) -> str:
+    """For a person's answer about one item."""
+    if not facts:
+        return "Answered about a label that has been deleted"
+    fact, words = facts[0], [quoted(project, document, *span[:2]) for span in facts[0].spans]
+    if fact.value is None:
+        return f"Skipped a question about {' and '.join(words)}"
+    if isinstance(fact.value, str):
+        return f"{words[0]}: {fact.name} is {fact.value or 'none'}"
+    return f"{words[0]} {fact.name} {words[-1]}" if fact.value else f"{' and '.join(words)} are not related"
+
+
 def _is_whole_sentences(project: State, action: Action) -> bool:
     start, end = min(entry.start for entry in action), max(entry.end for entry in action)
     layout, sentences = project.layout, project.layout.touching(action[0].document, start, end)
@@ -77,7 +92,7 @@ def _is_whole_sentences(project: State, action: Action) -> bool:
 
 def _edit(project: State, entry: Entry) -> str:
     def named(spans: Sequence[Mention], link: str) -> str:
-        shown = (f"{_quoted(project, entry.document, *span[:2])} {link} {span.label}" for span in spans[:NAMED])
+        shown = (f"{quoted(project, entry.document, *span[:2])} {link} {span.label}" for span in spans[:NAMED])
         return ", ".join(shown) + (f" and {len(spans) - NAMED:,} more" if len(spans) > NAMED else "")
 
     spans, removed = entry.statement.spans, sorted(set(entry.statement.removed or ()))
@@ -85,7 +100,7 @@ def _edit(project: State, entry: Entry) -> str:
         return f"Changed {named(removed, 'as')} to {named(spans, 'as')}"
     if spans or removed:
         return f"Marked {named(spans, 'as')}" if spans else f"Unmarked {named(removed, 'as')}"
-    words = _quoted(project, entry.document, entry.start, entry.end)
+    words = quoted(project, entry.document, entry.start, entry.end)
     return f"Edited {words}" if entry.deleted_labels else f"Left {words} unmarked"
 
 
@@ -100,6 +115,8 @@ def _import(project: State, action: Action) -> str:
             names = sorted({entry.person for entry in answers if entry.statement.source.kind != "file"} - {""})
             where = f" in {_count(len({entry.document for entry in answers}), 'text')}"
             parts.append(_count(len(marks), what) + f" by {', '.join(names)}" * bool(names) + where)
+    if facts := sum(bool(fact.value) for entry in action for fact in entry.facts):
+        parts.append(f"{facts:,} attributes and relations")
     if not project.log.is_all_shown(action[0]):
         parts.append("labels on shared text, which are hidden for now")
     return f"Added {' and '.join(parts) or 'labels to texts that have been removed since'}"
@@ -123,7 +140,7 @@ def _texts(project: State, numbers: Sequence[int]) -> str:
     return f"{_count(len(numbers), 'text')} ({', '.join([*names, *['…'] * (len(numbers) > len(names))])})"
 
 
-def _quoted(project: State, document: int, start: int, end: int) -> str:
+def quoted(project: State, document: int, start: int, end: int) -> str:
     words = " ".join(project.texts.documents[document].text[start:end].split())
     return f"“{words[:QUOTED]}{'…' * (len(words) > QUOTED)}”"
 

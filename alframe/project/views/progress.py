@@ -8,6 +8,8 @@ from alframe.project.project import Project
 from alframe.project.state import State
 from alframe.project.training.report import Json, Report
 from alframe.project.views.audit import FEWEST_SENTENCES, REAL_PART
+from alframe.project.views.facts import fact_counts
+from alframe.project.views.intervals import MEASURES
 from alframe.project.views.outlook import outlook
 
 
@@ -38,11 +40,12 @@ def progress(project: Project, report: Report) -> Json:
             {"name": name, "answers": log.answers_by[name], "seconds": round(seconds, 1)}
             for name, seconds in log.seconds_by.items()
         ],
-        "disputes": standing.dispute_count,
+        "disputes": standing.dispute_count + project.facts.dispute_count,
         "labels": [
             {"id": number, "name": name, "count": standing.counts[name], "estimate": estimate and by_label.get(name)}
             for name, number in project.labels.id_of.items()
         ],
+        "facts": _facts(project, report),
         "audit": {
             "sentences": len(audit.sample(standing)),
             "waiting": waiting,
@@ -76,6 +79,14 @@ def headline(project: State, report: Report) -> Json | None:
     """F1 on new documents, if that can be told."""
     found = latest_estimate(project, report)
     return found["f1"] if found and found["stands_for"] == "all" else None
+
+
+def _facts(project: State, report: Report) -> list[Json]:
+    """A row for each relation, and for each value of an attribute."""
+    counts, scores = fact_counts(project), (report.facts or {}).get("scores", ())
+    found = {(row["name"], row["value"]): {key: row[key] for key in ("mentions", *MEASURES)} for row in scores}
+    keys = [(topic.name, value) for topic in project.topics for value in topic.values or [True]]
+    return [{"name": key[0], "value": key[1], "count": counts[key], "estimate": found.get(key)} for key in keys]
 
 
 def _meaning(found: Json) -> str:

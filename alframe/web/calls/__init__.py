@@ -3,6 +3,7 @@
 from alframe.web.calls import (
     answers,
     documents,
+    facts,
     history,
     progress,
     questions,
@@ -16,6 +17,7 @@ from alframe.web.calls import (
 __all__ = [
     "answers",
     "documents",
+    "facts",
     "history",
     "progress",
     "questions",

@@ -13,6 +13,7 @@ from alframe.project.views.audit import settled_shares
 from alframe.project.views.search import Sieve
 from alframe.text.ranges import bridge_spaces
 from alframe.web.cards import flags_at
+from alframe.web.fact_cards import said_of_spans
 from alframe.web.passages import Place, drawn, listing, passage
 from alframe.web.routing import ByPerson, Json, Keyed, Number, Paged, Phrase, call
 from alframe.web.runs import Hits
@@ -93,6 +94,7 @@ def sheet(screen: Screen, given: Chosen) -> Json:
     return {
         "document": whole.document,
         "spans": drawn(project, [*stands.spans, *screen.labelling.suggestions(person, *whole)]),
+        "says": said_of_spans(project, whole.document),
         "known": bridge_spaces(stands.known_for(project.labels.names), project.layout.documents[whole.document].text),
         "disputed": [dispute[:2] for dispute in stands.disputes],
         "hidden": blind_ranges(project, whole),

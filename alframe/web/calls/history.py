@@ -2,7 +2,7 @@
 
 from alframe.errors import AlframeError
 from alframe.project import Project
-from alframe.project.log.entries import IMPORT, Entry
+from alframe.project.log.entries import IMPORT, SAYING, Entry
 from alframe.project.log.store import Out
 from alframe.project.views.history import Action, changed_by, in_words, listed_actions
 from alframe.text.ranges import overlap
@@ -27,7 +27,7 @@ def history(screen: Screen, given: Filtered) -> Json:
     project, wanted, documents = screen.project, given.q.casefold(), screen.project.layout.documents
 
     def has_words(entry: Entry) -> bool:
-        return entry.kind in ("answer", "skip") and entry.document in project.layout and entry.start < entry.end
+        return entry.kind in SAYING and entry.document in project.layout and entry.start < entry.end
 
     def is_wanted(entry: Entry) -> bool:
         return given.by in ("", entry.person) and (
@@ -110,4 +110,4 @@ def _row(project: Project, action: Action, shown: Entry | None) -> Json:
     if found["taken_back_by"] is not None:
         still = (span for span in project.standing.at(*opening).spans if span in said.spans)
         found["confirmed_by"] = sorted({span.source.name for span in still if span.source} - {""})
-    return found | row(project, place, marks or said.spans)
+    return found | row(project, place, marks or said.spans or {span for fact in shown.facts for span in fact.spans})

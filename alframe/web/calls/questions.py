@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from alframe.errors import AlframeError
+from alframe.facts.items import Item
+from alframe.project import Project
+from alframe.project.dealing.facts import FactAsk
 from alframe.project.labelling import Labelling
 from alframe.project.log.entries import Entry, Log
 from alframe.project.training.rounds import SLIPS
 from alframe.text.ranges import overlap
 from alframe.web import runs
 from alframe.web.cards import card, card_of_answer, choices, flags_at, other_holder
-from alframe.web.passages import Place, check_place, drawn, sentence_of, whole_sentence
+from alframe.web.fact_cards import card_of_entry, fact_card, fact_disputes, fact_slips
+from alframe.web.passages import Place, check_place, drawn, named, sentence_of, whole_sentence
 from alframe.web.routing import ByPerson, Json, Number, Phrase, call
 from alframe.web.screen import Screen
 
@@ -21,7 +25,11 @@ HOW_OF_RUN = {"search": "search", "review": "review", "disputes": "dispute"}
 
 
 class Address(BaseModel):
-    run: Literal["audit", "finish", "search", "review", "disputes"] | None = None
+    run: (
+        Literal["audit", "finish", "search", "review", "disputes", "spans", "facts", "fact-review", "fact-disputes"]
+        | None
+    ) = None
+    topic: Phrase | None = None  # the one attribute or relation that the run "facts" asks about
     q: Phrase = ""
     exact: bool = False
     label: Number | None = None
@@ -31,6 +39,8 @@ class Address(BaseModel):
     document: Number | None = None
     start: Number = 0
     end: Number = 0
+    marks: Annotated[str, Field(pattern=r"^\d{1,9}(,\d{1,9}){2}(;\d{1,9}(,\d{1,9}){2})?$")] | None = None  # a fact's
+    attribute: Phrase | None = None
     how: Literal["search", "review", "dispute", "browse"] = "browse"
 
 
@@ -57,16 +67,18 @@ def hold(screen: Screen, given: Holding) -> Json:
 
 
 def question(labelling: Labelling, person: str, address: Address) -> Json:
-    """A `card`, which is None when nothing is left; or a `document`, in a project that deals them whole."""
+    """A `card`, which is None when nothing is left; a `fact` to ask about; or a whole `document` to read."""
     project = labelling.project
     if address.back and (earlier := _earlier(project.log, person, address.back)):
-        return {"card": card_of_answer(labelling, person, earlier[-1]) | {"back": len(earlier)}}
+        return {kind: shown | {"back": len(earlier)} for kind, shown in _again(labelling, person, earlier[-1]).items()}
     if address.answer is not None:
         if not (entry := _as_it_stands(project.log, project.log.entry(address.answer))):
             raise AlframeError("That answer has been taken back.")
-        return {"card": card_of_answer(labelling, person, entry)}
+        return _again(labelling, person, entry)
     if address.document is not None:
         labelling.bring_in([address.document])
+        if address.marks:
+            return {"fact": _fact_at(project, address.document, address.marks, address)}
         place = check_place(project, Place.of(address))
         return {"card": _card_at(labelling, person, place, address.how, address.label)}
     if address.run == "review" and SLIPS not in labelling.report.studied:  # as after a restart
@@ -74,16 +86,45 @@ def question(labelling: Labelling, person: str, address: Address) -> Json:
         return {"card": None, "working": labelling.model.is_working_on(SLIPS)}
     if address.run in HOW_OF_RUN:
         return {"card": _next_of_run(labelling, person, address)}
+    if address.run in ("fact-review", "fact-disputes"):
+        return _next_fact_of_run(labelling, address)
     if project.settings["whole_documents"] and not address.run:
         document = labelling.next_document(person)
         return {"card": None} if document is None else {"document": document}
-    return {"card": dealt_card(labelling, person, address.run)}
+    if address.run in (None, "facts") and (ask := labelling.next_fact(person, not address.run, address.topic)):
+        return {"fact": fact_card(project, ask)}
+    found = None if address.run == "facts" else dealt_card(labelling, person, address.run)
+    if not (found or address.run) and (ask := labelling.next_fact(person)):
+        return {"fact": fact_card(project, ask)}
+    return {"card": found}
 
 
 def dealt_card(labelling: Labelling, person: str, run: str | None) -> Json | None:
     if not (ask := labelling.next(person, run)):
         return None
     return card(labelling, person, Place.of(ask), ask.origin, focus=ask.focus) | {"scores": ask.scores}
+
+
+def _again(labelling: Labelling, person: str, entry: Entry) -> Json:
+    if entry.kind == "fact":
+        return {"fact": card_of_entry(labelling.project, entry)}
+    return {"card": card_of_answer(labelling, person, entry)}
+
+
+def _fact_at(project: Project, document: int, marks: str, address: Address) -> Json:
+    spans = named(project, [(a, b, label) for a, b, label in (map(int, mark.split(",")) for mark in marks.split(";"))])
+    for span in spans:
+        check_place(project, Place(document, *span[:2]))
+    return fact_card(project, FactAsk(address.how, document, Item(tuple(sorted(spans)), address.attribute)))
+
+
+def _next_fact_of_run(labelling: Labelling, address: Address) -> Json:
+    is_review = address.run == "fact-review"
+    listed = [slip[:2] for slip in fact_slips(labelling)] if is_review else fact_disputes(labelling.project)
+    if address.skip >= len(listed):
+        return {"card": None}
+    ask = FactAsk("review" if is_review else "dispute", *listed[address.skip])
+    return {"fact": fact_card(labelling.project, ask) | {"left": len(listed) - address.skip}}
 
 
 def _take_hold(labelling: Labelling, person: str, sentence: int) -> str | None:
@@ -98,11 +139,16 @@ def _earlier(log: Log, person: str, most: int) -> list[Entry]:
     firsts = (
         entry
         for entry in log.own(person)
-        if entry.kind in ("answer", "skip") and entry.origin != "document" and not entry.batch
+        if entry.origin != "document" and ((entry.kind in ("answer", "skip") and not entry.batch) or _is_first(entry))
         if entry.replaces is None or log.entries[entry.replaces - 1].person != person
     )
     standing = (_as_it_stands(log, entry) for entry in firsts)
     return list(islice((entry for entry in standing if entry and entry.person == person), most))
+
+
+def _is_first(entry: Entry) -> bool:
+    """An answer about a fact, other than a change to an earlier one."""
+    return entry.kind == "fact" and entry.origin != "history" and bool(entry.facts)
 
 
 def _as_it_stands(log: Log, entry: Entry) -> Entry | None:

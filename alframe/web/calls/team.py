@@ -10,6 +10,7 @@ from alframe.limits import MAX_DEFINITION_CHARS
 from alframe.project.dealing.team import Team
 from alframe.project.state import FLAG
 from alframe.project.views.agreement import project_agreement
+from alframe.project.views.facts import fact_agreement
 from alframe.text.resolver import Dispute
 from alframe.web import runs
 from alframe.web.cards import place_of
@@ -35,7 +36,10 @@ class Closed(ByPerson):
 
 @call("GET", "screen/agreement")
 def agreement(screen: Screen) -> Json:
-    return project_agreement(screen.project) | {"unfinished": Team(screen.project).unfinished()}
+    return project_agreement(screen.project) | {
+        "unfinished": Team(screen.project).unfinished(),
+        "facts": fact_agreement(screen.project),
+    }
 
 
 @call("GET", "screen/disputes")

@@ -144,7 +144,7 @@ def history(screen: Screen, given: Listed) -> Json:
         about = {"id": entry.id, "person": entry.person, "time": entry.time, "kind": kind, "source": entry.origin}
         return _row(screen, sentence, *screen.project.layout.within(sentence, entry.start, entry.end), False) | about
 
-    current = screen.project.log.current
+    current = {number: entry for number, entry in screen.project.log.current.items() if entry.kind != "fact"}
     numbers = [number for number, entry in current.items() if entry.person == given.person] if given.person else current
     return listing(sorted(numbers, reverse=True), given.page, lambda number: draw(current[number]))
 

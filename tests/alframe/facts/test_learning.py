@@ -93,11 +93,11 @@ def test_any_strategy_asks_about_each_item_once_and_its_answers_teach(strategy, 
         loop.teach_facts(sentence, [])
     while questions := loop.query_facts(10):
         for question in questions:
-            asked.append((question.sentence, question.names))
-            names = {*question.names, *[""] * (len(question.spans) == 2)}
+            asked.append((question.sentence, question.item.attribute or ""))
+            names = [question.item.attribute] if question.item.attribute else ["", "causes", "treats"]
             said[question.sentence] += [fact for fact in truth[question.sentence] if fact.name in names]
             loop.teach_facts(question.sentence, said[question.sentence])
-    assert sorted(asked) == [(n, names) for n in range(40) for names in (("causes", "treats"), ("negation",))]
+    assert sorted(asked) == [(n, names) for n in range(40) for names in ("", "negation")]
     new = reports(10, seed=1)
     assert list(map(facts_of, loop.tagger().annotate(one.text for one in new))) == list(map(facts_of, new))
 
@@ -111,7 +111,7 @@ def test_a_later_relation_is_unknown_where_only_others_were_checked_and_a_skip_i
     loop.topics = [Topic("causes", labels=(("drug", "effect"),))]
     assert loop.query_facts(5) == []
     loop.topics = [*loop.topics, Topic("treats", labels=(("drug", "effect"),))]
-    assert [(question.sentence, question.suggestion) for question in loop.query_facts(5)] == [(0, [])]
+    assert [(question.sentence, question.suggestion) for question in loop.query_facts(5)] == [(0, None)]
 
 
 @given(st.lists(st.lists(st.sampled_from(["drug", "effect", "dose"]), min_size=1, max_size=40), min_size=1, max_size=3))

@@ -74,7 +74,7 @@ function Mark({ text, span, part, depth, isChosen, canEdit, children }) {
     >
       ${canEdit && opens && html`<${Handle} of="span" edge="start" />`}
       ${children}
-      ${closes && html`<bdi class="tag">${label.name}</bdi>`}
+      ${closes && html`<bdi class="tag">${label.name}${span.says && html`<span class="says"> · ${span.says}</span>`}</bdi>`}
       ${canEdit && closes && html`<${Handle} of="span" edge="end" />`}
       ${canEdit && closes && html`<span class="remove" title="Remove" />`}
     </mark></span>`;

@@ -4,7 +4,7 @@ import { classes, Component, html, useLayoutEffect, useMemo } from "../html.js";
 import { Flags } from "../parts/notes.js";
 import * as reading from "../state/reading.js";
 import { state } from "../state/store.js";
-import { clipped, firstWhere, overlaps } from "../text/ranges.js";
+import { clipped, firstWhere, overlaps, triple } from "../text/ranges.js";
 import { Passage, shadesOf } from "./passage.js";
 import { press } from "./pointer.js";
 import { cursor } from "./sight.js";
@@ -66,7 +66,7 @@ export function Sheet({ sheet, draft, known }) {
   const { text, selection, range } = draft;
   const blocks = useMemo(() => text.blocks(), [text]);
   const shaded = (ranges, kind) => ranges.map((run) => ({ ...run, kind }));
-  const spans = dealt(blocks, draft.spans);
+  const spans = dealt(blocks, draft.spans.map((span) => ({ ...span, says: sheet.says[triple(span)] })));
   const shades = dealt(blocks, [
     ...shaded(known, "known"),
     ...shaded(reading.unaided(), "unaided"),

@@ -30,10 +30,16 @@ const GROUPS = {
     ["{F}", "Flag it, with a comment for the team"],
     ["{G}", "Read the guidelines"],
   ],
+  "About an attribute or a relation": [
+    ["{1} … {9}", "Give that answer"],
+    ["{Enter}", "Accept the outlined answer"],
+    ["{W}", "A mark is wrong: correct the sentence"],
+  ],
   "In a document": [
     ["{Enter}", "Confirm the sentence, and go to the next"],
     ["{A}", "Keep the selected suggestion, and go to the next"],
     ["{D}", "Mark the document as done"],
+    ["{R}", "Go to the sentence's attributes and relations"],
   ],
 };
 

@@ -4,6 +4,7 @@
 //   #label?back=2               the person's last answer but one
 //   #label?answer=7             an answer from History
 //   #label?document=…&start=…   a place from a list
+//   #label?document=…&marks=…   an attribute or a pair from a list; facts.js answers those
 //   #label?draft=…              an unsaved answer
 //
 // An edited question is held as an unsaved change, and comes back whenever that question does.
@@ -35,17 +36,19 @@ export const READING_MS = 300;
 const HOLD_MS = 14 * 60_000; // a little less than the server keeps a question for one person
 const AS_IT_STANDS = ["seen", "hidden", "disputed", "flags", "versions", "replaces", "skipped", "author"];
 
+const WORDS = ["q", "topic", "attribute"]; // in an address
+
 const idOf = (card) => [card.document, ...card.focus, card.replaces].join("-");
 const change = (changes) => update({ question: { ...state.question, ...changes } });
-const isOneOff = ({ back, answer, document, draft } = state.route.params) =>
+export const isOneOff = ({ back, answer, document, draft } = state.route.params) =>
   Boolean(back || answer || document || draft);
 
 // An address's numbers as numbers.
-const addressOf = ({ params }) =>
+export const addressOf = ({ params }) =>
   Object.fromEntries(
     Object.entries(params).map(([name, value]) => [
       name,
-      name === "exact" ? true : name !== "q" && /^\d+$/.test(value) ? Number(value) : value,
+      name === "exact" ? true : !WORDS.includes(name) && /^\d+$/.test(value) ? Number(value) : value,
     ]),
   );
 
@@ -86,14 +89,16 @@ function caughtUp(kept, fresh) {
   return { ...current, spans: [...left, ...added].sort(outerFirst), past: [], isCaughtUp: true };
 }
 
-function showReply({ card, document, working }) {
+export function showReply({ card, fact, document, working }) {
   if (document !== undefined) return go(link("document", { id: document, turn: 1 }), { replace: true });
   if (card) show(card, unsaved(idOf(card))?.kept);
+  else if (fact) update({ question: { fact, shownAt: performance.now() } });
   else update({ question: { isOver: true, isWorking: working } });
   const { back } = state.route.params;
-  if (back && Number(back) !== card?.back) {
-    go(here({ back: card?.back }), { replace: true });
-    notify(card?.back ? "This is your first answer." : "You have no answers to go back to.");
+  const shown = card ?? fact;
+  if (back && Number(back) !== shown?.back) {
+    go(here({ back: shown?.back }), { replace: true });
+    notify(shown?.back ? "This is your first answer." : "You have no answers to go back to.");
   }
 }
 
@@ -171,7 +176,7 @@ export const goBack = () => go(here({ back: Number(state.route.params.back ?? 0)
 export function goOn() {
   const { back, from } = state.route.params;
   if (back) go(here({ back: back - 1 || null }));
-  else go(from?.startsWith("#") ? from : here({ draft: null, answer: null, document: null }));
+  else go(from?.startsWith("#") ? from : here({ draft: null, answer: null, document: null, marks: null }));
 }
 
 export function isReady() {

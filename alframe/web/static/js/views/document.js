@@ -1,6 +1,7 @@
 // One document, labelled in place.
 
 import { Editor, hasGaps } from "../editor/editor.js";
+import { focusFacts, SentenceFacts } from "../editor/facts.js";
 import { ifInSight } from "../editor/keys.js";
 import { Sheet, usePlace } from "../editor/sheet.js";
 import { cursor, useRangeInSight } from "../editor/sight.js";
@@ -114,10 +115,11 @@ function Open({ sheet, draft, known, past, series, changedBy, warning }) {
   };
   const keep = () => ifInSight({ draft, edit: reading.edit }, reading.keepSuggestion);
   const flagIt = () => flag(sheet.document, draft, () => reading.catchUp());
-  const keys = { Enter: confirmShown, a: keep, u: reading.takeBack, d: markDone, f: flagIt };
+  const keys = { Enter: confirmShown, a: keep, u: reading.takeBack, d: markDone, f: flagIt, r: focusFacts };
   const share = text.sentences.filter(reading.isConfirmed).length / text.sentences.length;
   const isSaving = waiting().some(({ what }) => what);
   const buttons = html`
+    ${state.project.has_facts && html`<${SentenceFacts} document=${sheet.document} draft=${draft} />`}
     ${changedBy && html`<p class="caution controls" role="alert">
       <span>This document was changed ${changedBy.length ? `by ${listed(changedBy)}` : "elsewhere"}.</span>
       <button class="slim" onClick=${showChanges}>Show the changes</button>

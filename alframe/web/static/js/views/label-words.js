@@ -6,7 +6,7 @@ import { html } from "../html.js";
 import { Status } from "../parts/status.js";
 import { labelOf } from "../state/labels.js";
 import { goBack } from "../state/question.js";
-import { here } from "../state/route.js";
+import { go, here, link } from "../state/route.js";
 import { state } from "../state/store.js";
 import { clipped, hull } from "../text/ranges.js";
 import { either, listed, number } from "../words.js";
@@ -22,6 +22,10 @@ const RUNS = {
   disputes: ["Settling differences", "No differences are left"],
   audit: ["Labelling test sentences", "No test sentences are left"],
   finish: ["Finishing sentences", "Every started sentence is finished"],
+  spans: ["Marking only", "Nothing is left to mark"],
+  facts: ["Attributes and relations only", "Nothing is left to ask about the marks so far"],
+  "fact-review": ["Checking likely slips", "No likely slips are left"],
+  "fact-disputes": ["Settling differences", "No differences are left"],
 };
 
 const REASONS = {
@@ -98,6 +102,26 @@ export function RunBar({ card }) {
     <a href="#label">Back to the usual questions</a>
   </div>`
   );
+}
+
+// Which kind of question to get.
+export function Kinds() {
+  const { topics } = state.project;
+  const { run, topic, ...others } = state.route.params;
+  if (!topics.length || Object.keys(others).length || ![undefined, "spans", "facts"].includes(run)) return null;
+  const kinds = [
+    ["All questions", {}],
+    ["Marks", { run: "spans" }],
+    ...(topics.length > 1 ? [["Attributes and relations", { run: "facts" }]] : []),
+    ...topics.map(({ name }) => [name, { run: "facts", topic: name }]),
+  ];
+  const onChange = ({ target }) => {
+    target.blur();
+    go(target.value);
+  };
+  return html`<select class="slim" aria-label="Kind of question" value=${link("label", { run, topic })} onChange=${onChange}>
+    ${kinds.map(([words, params]) => html`<option value=${link("label", params)}>${words}</option>`)}
+  </select>`;
 }
 
 const whose = (people, spans) =>

@@ -12,7 +12,8 @@ import * as question from "../state/question.js";
 import { unsaved } from "../state/saving.js";
 import { state } from "../state/store.js";
 import { hull, rangeOf, touching } from "../text/ranges.js";
-import { Lesson, Over, Prompt, RunBar, Versions, VERSION_KEYS } from "./label-words.js";
+import { FactQuestion } from "./fact.js";
+import { Kinds, Lesson, Over, Prompt, RunBar, Versions, VERSION_KEYS } from "./label-words.js";
 
 const { edit, goBack, isChanged, warn } = question;
 
@@ -98,6 +99,7 @@ function Question({ id, card, draft, past, tries, warning, isLoading, shownAt })
     ${stage === "waiting" && html`<span class="muted late" role="status">Saving…</span>`}
     <span class="gap" />
     ${isChanged() && html`<button class="quiet" onClick=${question.startAgain}>Discard</button>`}
+    <${Kinds} />
     <button class="quiet" onClick=${goBack}>Back <kbd>U</kbd></button>`;
   return html`<${Editor}
     ...${{ model: question, draft, past, keys, buttons }}
@@ -119,7 +121,8 @@ function Question({ id, card, draft, past, tries, warning, isLoading, shownAt })
 }
 
 export function Label() {
-  const { draft, isWorking, isOver, fault } = state.question ?? {};
+  const { draft, fact, isWorking, isOver, fault } = state.question ?? {};
+  if (fact) return html`<${FactQuestion} ...${state.question} />`;
   if (draft) return html`<${Question} ...${state.question} />`;
   if (isWorking) return html`<p class="empty">Checking the answers…</p>`;
   if (isOver) return html`<${Over} />`;

@@ -1,6 +1,7 @@
 // How much is done, how good the model is, and whether to go on.
 
 import { html } from "../html.js";
+import { FactScores } from "../parts/facts.js";
 import { Heading, Panel, Swatch, Table } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Polish } from "../parts/polish.js";
@@ -117,7 +118,7 @@ function Figures(progress) {
       ${tile(number(labelled), `words labelled (${((100 * labelled) / (words || 1)).toFixed(1)}%)`)}
     </div>
     <div class="columns">
-      <div class="stack">${Quality(progress)}${ByLabel(progress)}${Sources(progress)}${People(progress)}</div>
+      <div class="stack">${Quality(progress)}${ByLabel(progress)}${FactScores(progress)}${Sources(progress)}${People(progress)}</div>
       <div class="stack">
         ${Stopping(progress)}
         ${progress.tradeoff && html`<${Tradeoff} points=${progress.tradeoff} />`}

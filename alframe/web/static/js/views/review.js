@@ -1,6 +1,7 @@
 // The answers that are most likely to be slips.
 
 import { html } from "../html.js";
+import { FactList } from "../parts/facts.js";
 import { DocumentLink, Excerpt, Heading, questionAt, Rows } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { state } from "../state/store.js";
@@ -32,5 +33,6 @@ export function Review() {
         <span class="muted" role="status">${data.working ? "Checking the answers…" : count(data.total, "place")}</span>
       </div>
       <${Rows} list=${data} empty=${data.working ? "" : "The model finds no likely slip."}>${Row}<//>`}<//>
+    ${state.project.topics.length > 0 && html`<${FactList} path="screen/fact-slips" run="fact-review" how="review" verb="Check" />`}
   </div>`;
 }

@@ -1,6 +1,7 @@
 // The labels, the team's way of working and the model. A change that cannot be changed back asks first.
 
 import { html } from "../html.js";
+import { Topics } from "../parts/facts.js";
 import { Field } from "../parts/field.js";
 import { confirm, Heading, Panel } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
@@ -136,6 +137,7 @@ function Sections(settings) {
     />`;
   return html`
     <${Labels} ...${settings} />
+    ${state.project.has_spans && state.project.labels.length > 0 && html`<${Topics} />`}
     <div class="columns">
       <div class="stack">
         <${Panel} title="Way of working">

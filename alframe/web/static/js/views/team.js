@@ -1,6 +1,7 @@
 // What a team shares: how well it agrees, where it differs, its flags and its guidelines.
 
 import { html } from "../html.js";
+import { FactAgreement, FactList } from "../parts/facts.js";
 import { Field } from "../parts/field.js";
 import { DocumentLink, Excerpt, Heading, Panel, questionAt, Rows, Swatch, Table } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
@@ -55,15 +56,16 @@ const Waiting = ({ unfinished }) =>
     <p class="small muted">Shared text is compared once all its readers have finished it.</p>
   <//>`;
 
-const Agreement = ({ pairs, unfinished }) => html`
+const Agreement = ({ pairs, unfinished, facts }) => html`
   ${pairs.length > 0 && html`<p class="muted">
       At 100, two people made exactly the same marks. Kappa is their agreement word by word, beyond chance; 1 is full.
       Brackets give 95% intervals.
     </p>
     ${pairs.length > 1 && Overview(pairs)}
     <div class="columns">${pairs.map(Pair)}</div>`}
+  <${FactAgreement} facts=${facts} />
   <${Waiting} unfinished=${unfinished} />
-  ${!pairs.length && !unfinished.length && html`<div class="empty">
+  ${!pairs.length && !facts.length && !unfinished.length && html`<div class="empty">
     <p>No two people have labelled the same text yet.</p>
     <a class="button" href="#settings">Give a share of the text to two people</a>
   </div>`}`;
@@ -86,12 +88,13 @@ const Disputes = (data) => html`
     <a class="button primary" href="#label?run=disputes">Settle them one by one</a>
     <span class="muted">Until a place is settled, the model does not learn from it.</span>
   </div>`}
-  <${Rows}
+  <${FactList} path="screen/fact-disputes" run="fact-disputes" how="dispute" verb="Settle" />
+  ${(data.total > 0 || !state.project.disputes) && html`<${Rows}
     list=${data}
     empty=${`There is nothing to settle.${state.project.has_blind ? " Shared text comes here once all its readers have finished it." : ""}`}
   >
     ${Dispute}
-  <//>`;
+  <//>`}`;
 
 const Flag = (row) => html`<li key=${row.key}>
   <div class="text"><${Excerpt} row=${row} /><${Flags} flags=${[row]} /><${DocumentLink} row=${row} /></div>
