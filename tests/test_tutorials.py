@@ -69,7 +69,7 @@ class Reader:
             self.servers.enter_context(self.serving(line, "health"))
         elif command == "alframe annotate":
             with self.serving(f"{line} --no-browser --port {self.port}", "api/state"):
-                self.label()
+                self.label_facts() if "effects" in line else self.label()
         elif line.startswith("alframe ") and not (self.folder / "site").exists():  # no plugin is installed yet
             self.run_here(f"{line} {QUICK.get(command, '')}")
         else:
@@ -127,6 +127,39 @@ class Reader:
                     answer |= {"kind": "skip", "spans": []}
                 kept = {name: card[name] for name in ("sentence", "source", "seen", "newest_label")}
                 call(self.port, "api/answer", person=person, key=uuid4().hex, next=False, **kept, **answer)
+
+    def label_facts(self):
+        """Answers each question as the page would, from the sample's labelled abstracts."""
+        truths, reply = list(alframe.read_documents(self.folder / "abstracts-labelled.jsonl")), None
+        ids = {label["name"]: label["id"] for label in call(self.port, "api/state")["labels"]}
+        names = {number: name for name, number in ids.items()}
+        for _ in range(self.answers):
+            reply = call(self.port, "api/screen/card", person="A", address={})
+            asked = reply.get("fact") or reply["card"]
+            truth, key = truths[asked["document"]], uuid4().hex
+            body = {name: asked[name] for name in ("document", "how", "seen")} | {"person": "A", "seconds": 3}
+            if "fact" in reply:
+                spans = [(start, end, names[label]) for start, end, label in asked["marks"]]
+                facts = [fact for fact in truth.facts if fact.value and sorted(fact.spans) == spans]
+                value = next((fact.name if fact.value is True else fact.value for fact in facts), None)
+                chosen = next((option for option in asked["options"] if option["value"] == value), None)
+                body |= {"marks": asked["marks"], "attribute": asked["attribute"], "key": key}
+                body |= {"is_skip": True} if not set(spans) <= set(truth.spans) else chosen
+                call(self.port, "api/screen/fact", **body)
+            else:
+                start, end = alframe.widened(asked["start"], asked["end"], truth.spans)
+                spans = [[a, b, ids[label]] for a, b, label in truth.spans if start <= a < end]
+                body |= {"start": start, "end": end, "spans": spans, "labels": asked["labels"], "series": key}
+                call(self.port, "api/screen/answer", **body, suggested=[], hidden=[])
+
+
+def test_an_expert_gets_a_table_of_drugs_and_their_effects(tmp_path):
+    reader = Reader(tmp_path, [], 150).follow("facts.md")
+    book = openpyxl.load_workbook(reader.folder / "effects.xlsx")
+    assert any("VDA" in row[5] and "elodric acid" in row[5] and row[2] == "D001" for row in book["Entities"].values)
+    assert {row[1] for row in book["Relations"].values} == {"relation", "causes"}
+    scores = {line.split()[0]: line.split()[-1] for line in reader.printed[-1].splitlines() if line}
+    assert float(scores["causes"]) > 50 and float(scores["negation=negated"]) > 40  # the questions vary
 
 
 def test_an_expert_gets_a_spreadsheet(tmp_path):

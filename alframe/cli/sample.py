@@ -10,7 +10,8 @@ CONTENTS = """\
   places.txt     a short word list
   guesses.jsonl  a poor model's guesses about articles/
   pool.conll     articles/ with labels
-  test.conll     new/ with labels"""
+  test.conll     new/ with labels
+  abstracts.csv  case reports, with drugs.txt, effects.txt and abstracts-labelled.jsonl"""
 
 
 @click.command("sample")
@@ -18,7 +19,8 @@ CONTENTS = """\
 def command(folder: Path) -> None:
     """Write files to practise on.
 
-    They are made-up news articles, model-labelled with people (PER), organisations (ORG) and places (LOC).
+    They are made-up news articles, model-labelled with people (PER), organisations (ORG) and places (LOC), and
+    made-up case reports about drugs and their effects.
     """
     from alframe.simulation.practice import write_practice_files
 

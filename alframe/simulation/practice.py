@@ -7,6 +7,7 @@ from pathlib import Path
 from shutil import copyfile
 
 import alframe
+from alframe.simulation.case_reports import write_case_reports
 from alframe.simulation.demo import SAMPLE
 
 LISTED_PLACES = 15
@@ -25,6 +26,8 @@ def write_practice_files(folder: Path) -> None:
     copyfile(SAMPLE / "test.conll", folder / "test.conll")
     places = Counter(each.text[start:end] for each in pool for start, end, label in each.spans if label == "LOC")
     (folder / "places.txt").write_text("".join(f"{name}\n" for name, _ in places.most_common(LISTED_PLACES)), "utf-8")
+
+    write_case_reports(folder)
 
     poor = alframe.Loop(alframe.Corpus.from_documents(pool[:FIRST_ARTICLES]), ["LOC", "ORG", "PER"])
     poor.teach_pool()

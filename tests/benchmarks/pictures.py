@@ -10,6 +10,7 @@ from screen_tools import browsing, serving
 import alframe
 from alframe.project import Answer, Project
 from alframe.simulation import write_report
+from alframe.simulation.case_reports import write_case_reports
 from alframe.simulation.demo import run_demo
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -62,6 +63,21 @@ def make_project(folder):
         project.answer(*answers(project, truth))
 
 
+def picture_relation(folder):
+    folder.mkdir()
+    write_case_reports(folder)
+    labelled = list(alframe.read_documents(folder / "abstracts-labelled.jsonl"))
+    documents = [*labelled[:30], *(alframe.Document(one.text, meta=one.meta) for one in labelled[30:])]
+    Project.create(folder / "effects", documents, ["drug", "effect"]).close()
+    with serving(folder / "effects") as (_, url), browsing(PEOPLE[0], device_scale_factor=1.25) as page:
+        page.set_viewport_size({"width": 1160, "height": 600})
+        page.goto(f"{url}#progress")
+        page.wait_for_selector("text=up to date", timeout=120_000)
+        page.goto(f"{url}#label?run=facts&topic=causes")
+        page.wait_for_selector(".fact-option.usual")
+        page.screenshot(path=IMAGES / "relation.png")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         make_project(folder := Path(scratch, "harbour"))
@@ -76,3 +92,4 @@ if __name__ == "__main__":
             page.set_viewport_size({"width": 1000, "height": 900})
             page.goto(Path(scratch, "report.html").as_uri())
             page.screenshot(path=IMAGES / "report.png", scale="css")
+        picture_relation(Path(scratch, "reports"))
