@@ -43,7 +43,7 @@ def doubts(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Floats:
     """For each token, how many mistakes the best tagging is expected to make over it: false spans, and missed ones."""
     chances = weigh(scores, text, scheme)
     starts, ends, mistakes = chances.spans.starts, chances.spans.ends, abs(chances.best - chances.overall)
-    return np.bincount(ranges(starts, ends), np.repeat(mistakes, ends - starts), len(text.words))
+    return np.bincount(ranges(starts, ends), np.repeat(mistakes, ends - starts), len(text.words)).astype(float)
 
 
 def greatest_near(values: Values, text: Corpus, reach: int) -> Values:

@@ -113,7 +113,8 @@ class _Passages:
 
     def completed_by(self, texts: Iterable[str]) -> Floats:
         """A row for each passage, with the root of each kind's count. Roots vary alike for rare and common kinds."""
-        joined, rows = " ".join([*texts, ""]), [np.empty((0, 2 * KINDS), np.int64)]
+        joined = " ".join([*texts, ""])
+        rows: list[Ints] = [np.empty((0, 2 * KINDS), np.int64)]
         for start in range(0, len(joined), AT_ONCE):
             kinds = np.concatenate([self._rest, _kinds(joined[start : start + AT_ONCE])])
             whole, self._rest = np.split(kinds, [len(kinds) // PASSAGE * PASSAGE])

@@ -129,7 +129,7 @@ def load_dataset(
         credit=credit,
         split=split,
         asked=ask,
-        truth_hash=truth and fingerprint(truth.pool, truth.test),
+        truth_hash=fingerprint(truth.pool, truth.test) if truth else None,
     )
     return Dataset(pool, test, facts, hints, truth)
 

@@ -49,7 +49,7 @@ class Making:
     def stop(self, person: str | None = None) -> None:
         """This person's, or everyone's."""
         for worker, job in list(self._jobs.items()):
-            if person in (None, job["person"]) and self._jobs.pop(worker, None):
+            if person in (None, job["person"]) and self._jobs.pop(worker, None) is not None:
                 worker.close()
 
 

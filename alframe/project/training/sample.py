@@ -71,7 +71,7 @@ def _drawn(project: State, sentences: Bools) -> Bools:
 
 def _stretch(pool: Corpus, first: int, last: int) -> Document:
     """Sentences of one document, as they are written there."""
-    number = pool.document_offsets.searchsorted(first, "right") - 1
+    number = int(pool.document_offsets.searchsorted(first, "right")) - 1
     whole, origin = pool.documents[number], pool.sentence_offsets[pool.document_offsets[number]]
     offsets = pool.sentence_offsets[first : last + 1] - origin
     words = slice(offsets[0], offsets[-1])

@@ -115,7 +115,7 @@ class Search:
     def _going_on(self, runs: Ints, depth: int = 2) -> Ints:
         """Those that their sentence has a word after, and the same with up to so many marks that follow them."""
         runs = runs[:, runs[1] < self.pool.sentence_offsets[self.pool.sentence_of[runs[0]] + 1]]
-        longer = runs[:, self._is_mark[self.words[runs[1]]]] + [[0], [1]]
+        longer = runs[:, self._is_mark[self.words[runs[1]]]] + np.array([[0], [1]])
         return np.hstack([runs, self._going_on(longer, depth - 1)]) if depth else runs
 
     def _steps(self, rest: str, is_open: bool) -> Ints:

@@ -135,6 +135,6 @@ def paragraphs(content: Any) -> Iterator[str]:
                 continue
         else:
             verbatim -= element.tag == "pre"
-        if text := element.text if event == "start" else None if element is content else element.tail:
+        if text := (element.text if event == "start" else None if element is content else element.tail) or "":
             text = text.translate(SUPERSCRIPTS) if (event, element.tag) == ("start", "sup") else text
             pieces.append(text if verbatim else BLANKS.sub(" ", text))

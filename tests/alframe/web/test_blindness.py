@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from alframe import Document, Mention
+from alframe import Document, Mention, Topic
 from alframe.project.training.following import ProjectLoop
 from alframe.web.routing import CALLS
 
@@ -16,6 +16,7 @@ WORDS = re.findall(r"\w+", TEXTS[0])
 COUNTERS = {"seen", "revision", "id", "answer", "replaces", "time", "name"}
 QUERY = {"q": "Aspirin", "document": 0, "label": 2, "into": 1}
 PLACE = {"document": 0, "start": 0, "end": 7}
+VALUES, NEGATION = ("affirmed", "negated"), {"document": 0, "how": "document", "attribute": "negation", "seen": None}
 
 
 def masked(reply):
@@ -39,6 +40,9 @@ def read(ann, rng, whole_documents):
     for sentence in () if whole_documents and rng.random() < 0.5 else SENTENCES:
         ann.answer(0, sentence)
     ann.post("screen/answer", **finishing(ann)) if whole_documents else None
+    for span in ann.get("document", document=0)["spans"]:
+        marks = [[span["start"], span["end"], span["label"]]]
+        ann.post("screen/fact", **NEGATION, marks=marks, value=rng.choice(VALUES))
 
 
 def finishing(ann):
@@ -60,7 +64,7 @@ def replies(bob):
 
     def get_all():
         for call in (call for call in CALLS if call.method == "GET"):
-            for query in (QUERY, {"document": 0, "label": 1, "by": "ann"}, {}):
+            for query in (QUERY, {"document": 0, "label": 1, "by": "ann"}, PLACE, {}):
                 path = call.path.replace("<what>", "labels")
                 reply = client.get(f"/api/{path}", query_string={"person": "bob"} | query)
                 told.append(
@@ -70,7 +74,10 @@ def replies(bob):
     bob.mark(0, "Aspirin", "disease")
     get_all()
     for address in (
-        *({"run": run, "q": "Aspirin", "label": 2} for run in ("audit", "finish", "search", "review", "disputes")),
+        *(
+            {"run": run, "q": "Aspirin", "label": 2}
+            for run in ("audit", "finish", "search", "review", "disputes", "facts")
+        ),
         *(PLACE | {"how": how} for how in ("browse", "dispute", "review")),
         {},
         {"back": 1},
@@ -95,6 +102,9 @@ def replies(bob):
     for path in ("screen/take-back", "screen/bring-back"):
         for action in ("all:0", "ann0:0", "done:0"):
             post(path, action=action)
+    for label in (1, 2):
+        post("screen/fact", **NEGATION, marks=[[0, 7, label]], value="negated")
+    post("screen/topic", name="eases", labels=[[2], [1]])
     post("screen/flag", comment="Why?", **PLACE)
     post("screen/close-flag", key="ann1", closed=True)
     post("screen/hold", sentence=0)
@@ -103,6 +113,7 @@ def replies(bob):
     post("screen/redaction/names", names=["Aspirin"], remove="never")
     assert "labelled blind" in post("screen/redaction")["error"]
     post("screen/polish", running=False)
+    post("screen/stop-download")
     post("screen/remove-source", name="llm")
     post("screen/setting", name="audit_every", value=3)
     post("settings", audit_every=4)
@@ -120,6 +131,7 @@ def test_every_reply_is_the_same(pair, whole_documents):
     for seed in range(4):
         ann, bob = pair(TEXTS)
         ann.project.set_team(overlap=1, whole_documents=whole_documents)
+        ann.project.add_topics([Topic("negation", VALUES)])
         read(ann, random.Random(seed), whole_documents)
         exports.add(tuple(ann.mentions()))
         worlds.append(replies(bob))
