@@ -1,18 +1,16 @@
 """alframe add"""
 
-from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import alframe
-from alframe.cli.filling import Filling, added_lines, filling_options, project_argument, read_texts
+from alframe.cli.filling import filling_options, project_argument
 from alframe.cli.options import plugin_option
 
 if TYPE_CHECKING:
-    from alframe.project import Project
+    from alframe.project.filling import Filling
 
 
 @click.command("add")
@@ -24,58 +22,19 @@ if TYPE_CHECKING:
 @click.option("--splitter", metavar="NAME", help="Split them afresh with this splitter, such as spacy:de.")
 @plugin_option
 def command(
-    folder: Path,
-    filling: Filling,
-    task: str | None,
-    recipe: str | None,
-    split_again: bool,
-    splitter: str | None,
-    plugin_files: tuple[Path, ...],
+    folder: Path, files: tuple[Path, ...], reading: dict[str, Any], filling: "Filling", plugin_files: tuple[Path, ...]
 ) -> None:
     """Add texts, labels, word lists or guesses to a project, or change how it works.
 
     A text that the project has is kept once. Earlier answers say nothing about a new label.
     """
     from alframe.project import Project
-    from alframe.project.intake.importing import add_staged, stage
+    from alframe.project.filling import Filling, add, read_sources
 
-    if not (filling or task or recipe or split_again or splitter):
+    unchanged = Filling(encoding=filling.encoding, person=filling.person, complete=filling.complete)
+    if not files and filling == unchanged:
         raise click.UsageError("Give files, or an option such as --labels, --words or --guesses.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
-        given = read_texts(project, filling.files, task or project.task_name, filling.reading, filling.complete)
-        earlier, documents = _with_guesses(project, filling, given)
-        staged = stage(project, chain(earlier, documents))
-        if not project.labels.active:
-            filling = filling._replace(labels=filling.labels_for(staged.given))
-        with project.acting(), project.changing():
-            if task:
-                project.set_task(task)
-            if recipe:
-                project.set_recipe(recipe)
-            lines = list(filling.change_settings(project))
-            added = add_staged(project, staged, filling.person, filling.complete)
-            if split_again or splitter:
-                project.split_again(splitter)
-        project.refresh()
-        added.repeated -= len(earlier)  # nobody gave those again
-        lines += [f"{what}: {name}" for what, name in (("Task", task), ("Recipe", recipe)) if name]
-        if staged.given:
-            lines += added_lines(project, added)
-        if split_again or splitter:
-            _, sentences, words = project.size
-            lines.append(f"Split again: {sentences:,} sentences and {words:,} words. Every answer is kept.")
-    click.echo("\n".join(lines))
-
-
-def _with_guesses(
-    project: "Project", filling: Filling, given: Iterable["alframe.Document"]
-) -> tuple[list["alframe.Document"], Iterable["alframe.Document"]]:
-    """With what the files of guesses say: the project's own texts that they speak of, and the texts that were given."""
-    if not filling.guesses.files:
-        return [], given
-    given = list(given)
-    texts = {document.text for document in given}
-    own = [document for _, document in project.present() if document.text not in texts]
-    labels = [*project.labels.names, *filling.labels]
-    documents = filling.with_guesses([*own, *given], labels, project.task_name, project.registry)
-    return [document for document in documents[: len(own)] if document.statements], documents[len(own) :]
+        task = filling.task or project.task_name
+        documents = read_sources(folder, files, task, project.registry, filling.complete, **reading)
+        click.echo("\n".join(add(project, documents, filling)))

@@ -21,29 +21,8 @@ class GivenGuesses(NamedTuple):
         return bool(self.files or self.word_files or self.patterns)
 
     @property
-    def labels(self) -> list[str]:
-        """Those that have a list or a pattern."""
-        return list(dict.fromkeys([*self.words, *self.patterns]))
-
-    @property
     def paths(self) -> list[Path]:
         return [*self.files, *self.word_files]
-
-
-def _word_lists(files: list[tuple[str, Path]], encoding: str, labels: Sequence[str] | None) -> dict[str, list[str]]:
-    """A file's own labels are spelled as in `labels`. If those are given, its others are counted and left out."""
-    lists: dict[str, list[str]] = {}
-    for label, path in files:
-        found, notes = alframe.read_word_lists(path, encoding, label), alframe.Notes()
-        if "" in found:
-            raise click.UsageError(f"{path} does not give each name a label. Write --words LABEL={path}.")
-        names = alframe.label_names(found, labels or None, {}) | {label: label}
-        for own, entries in found.items():
-            if own in names:
-                lists.setdefault(names[own], []).extend(entries)
-            notes.add(f"entries left out for their label {own!r}", len(entries) * (own not in names))
-        notes.report(path)
-    return lists
 
 
 def pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -102,6 +81,8 @@ def guess_options(command: Callable[..., Any]) -> Callable[..., Any]:
         mapping: dict[str, str],
         **options: Any,
     ) -> Any:
+        from alframe.files.word_lists import lists_by_label
+
         if mapping and not guess_files:
             raise click.UsageError("--map renames the labels of --guesses. Give that too.")
         by_label: dict[str, list[str]] = {}
@@ -110,7 +91,7 @@ def guess_options(command: Callable[..., Any]) -> Callable[..., Any]:
             by_label.setdefault(label, []).append(pattern)
         named = (value.split("=", 1) if "=" in value else ("", value) for value in word_files)
         files = [(label.strip(), Path(path).expanduser()) for label, path in named]  # a shell leaves ~ after = alone
-        lists = _word_lists(files, options["encoding"], options.get("labels"))
+        lists = lists_by_label(files, options["encoding"], options.get("labels"))
         given = GivenGuesses(guess_files, [path for _, path in files], lists, by_label, mapping)
         return command(*arguments, given=given, **options)
 

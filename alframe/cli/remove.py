@@ -8,7 +8,7 @@ import click
 
 import alframe
 from alframe.cli.files import reading_options
-from alframe.cli.filling import project_argument, read_texts
+from alframe.cli.filling import project_argument
 from alframe.cli.options import plugin_option
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def command(
     They are no longer asked about, learned from or exported. Without --erase, they can come back with their labels.
     """
     from alframe.project import Project
+    from alframe.project.filling import read_sources
     from alframe.project.intake.importing import add_erased
     from alframe.project.intake.removing import check_removable
     from alframe.project.log.store import Out, digest_of
@@ -51,7 +52,7 @@ def command(
         raise click.UsageError("Give --erase or --restore, not both.")
     with Project.open(folder, alframe.Registry(plugin_files)) as project:
         numbers, unknown, documents, erased = _named(project, names), set(), [], project.store.removed(Out.ERASED)
-        for document in read_texts(project, files, project.task_name, reading):
+        for document in read_sources(folder, files, project.task_name, project.registry, **reading):
             if (number := project.number_of(document.text)) is None:
                 unknown.add(digest_of(document.text))
             else:

@@ -120,7 +120,7 @@ class _Reading:
 
     def documents(self, paths: list[Path], own_labels: bool) -> Iterator[Document]:
         if own_labels:
-            with Spool(self._with_their_files(paths), lambda item: len(item[1].text)) as found:
+            with Spool(self._with_their_files(paths), _characters) as found:
                 yield from self._sets.narrowed(found)
         else:
             yield from map(itemgetter(1), self._with_their_files(paths))
@@ -136,13 +136,15 @@ class _Reading:
             for path, own in by_path.items():
                 before = self._count
                 for one in own:
-                    with self._excusing(path, len(found) > 1):
+                    with self._excusing(path, len(found) > 1), ExitStack() as held:
                         documents = self._read(evolve(one.file), one.format)
-                        yield from list(documents) if self.skip_bad else documents  # no half of a bad file gets in
+                        # No half of a bad file gets in.
+                        yield from held.enter_context(Spool(documents, _characters)) if self.skip_bad else documents
                 notes[path].report(path)
                 is_merged = self._count and any(hasattr(self.formats[one.format], "prepare") for one in own)
                 if self._count == before and not is_merged and path not in self._excused:
-                    raise _nothing_in(path)
+                    with self._excusing(path, len(paths) > 1):
+                        raise _nothing_in(path)
         if paths and not self._count:
             raise _nothing_in(paths[0])
         self._sets.report_spellings()
@@ -209,6 +211,10 @@ class _Reading:
                 raise
             logger.warning("Skipped %s", error)
             self._excused.add(given)
+
+
+def _characters(item: tuple[str, Document]) -> int:
+    return len(item[1].text)
 
 
 def _shows_guesses(document: Document) -> bool:

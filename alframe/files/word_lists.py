@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ from alframe.files.finding import formats_that
 from alframe.files.streams import InputFile
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_ENTRY_CHARACTERS, MAX_LISTED_WORDS
+from alframe.notes import Notes
+from alframe.text.guesses import label_names
 from alframe.text.names import name_key
 
 NAME_HEADER = re.compile(r"(.*[ _.-])?(name|term|word|entry|entity|text|phrase|pattern)s?|entries|pref\w*.?label", re.I)
@@ -64,6 +66,24 @@ def read_word_lists(path: str | os.PathLike[str], encoding: str = "utf-8", label
     if 2 * sum(bool(SENTENCE.fullmatch(entry)) for entry in first) > len(first):
         raise file.error(None, "it holds sentences, and is no list of names. Give it as a text, without --words.")
     return {label: lists.popitem()[1]} if label and len(lists) == 1 else dict(lists)
+
+
+def lists_by_label(
+    files: Iterable[tuple[str, Path]], encoding: str, labels: Sequence[str] | None
+) -> dict[str, list[str]]:
+    """Of files that each come with a label, or "". Their own labels are spelled as in `labels`, or are left out."""
+    lists: dict[str, list[str]] = {}
+    for label, path in files:
+        found, notes = read_word_lists(path, encoding, label), Notes()
+        if "" in found:
+            raise AlframeError(f"{path} does not give each name a label. Write --words LABEL={path}.")
+        names = label_names(found, labels or None, {}) | {label: label}
+        for own, entries in found.items():
+            if own in names:
+                lists.setdefault(names[own], []).extend(entries)
+            notes.add(f"entries left out for their label {own!r}", len(entries) * (own not in names))
+        notes.report(path)
+    return lists
 
 
 def _entries(file: InputFile, label: str) -> Iterable[_Entry]:
