@@ -13,6 +13,7 @@ from alframe.text.facts import Fact, Said
 from alframe.text.spans import Span, Spans
 
 UNRELATED = "(none)"
+ITEMS_AT_ONCE = 4_096
 
 
 @frozen(eq=False)
@@ -27,6 +28,10 @@ class Items:
 
     def __getitem__(self, which: Ints | Bools | slice) -> "Items":
         return Items(self.text, self.spans, self.members[which], self.allowed[which])
+
+    def in_parts(self) -> Iterator["Items"]:
+        """So few at a time that their features fit in memory."""
+        return (self[first : first + ITEMS_AT_ONCE] for first in range(0, len(self) or 1, ITEMS_AT_ONCE))
 
     @property
     def sentences(self) -> Ints:

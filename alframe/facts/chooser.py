@@ -14,7 +14,6 @@ from alframe.framework.interfaces import Learner
 RULED_OUT = -10.0  # the score of a value that an item's labels do not admit
 SHARPNESS = 4.5  # turns a lead of 1 into odds of about 90, as for spans
 LEAST_CHANCE = 0.35  # of a relation that is reported. Under a half, as a miss costs F1 more than a false one does.
-ITEMS_AT_ONCE = 4_096
 
 
 @frozen(eq=False)
@@ -26,8 +25,8 @@ class Chooser:
         """For each item and value. `features` are those of the items."""
         return np.where(items.allowed, self.learner.scores(features), RULED_OUT).astype(np.float32)
 
-    def chances(self, items: Items, features: FeatureMatrix) -> Floats:
-        scores = self.scores(items, features)
+    def chances(self, items: Items, vectors: Block | None) -> Floats:
+        scores = np.vstack([self.scores(part, described(part, vectors)) for part in items.in_parts()])
         odds = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
         return odds / odds.sum(axis=1, keepdims=True)
 
@@ -46,11 +45,8 @@ class Chooser:
 
         The confidence allows for the spans themselves being wrong.
         """
-        least = self.least_chance if bar is None else bar * self.choice.is_of_pairs
-        for first in range(0, len(items), ITEMS_AT_ONCE):
-            part = items[first : first + ITEMS_AT_ONCE]
-            values, chances = self.best(self.chances(part, described(part, vectors)))
-            if (of_spans := items.spans.confidences) is not None:
-                chances *= of_spans[part.members].prod(axis=1)
-            kept = np.flatnonzero(chances >= least)
-            yield from zip((first + kept).tolist(), values[kept].tolist(), chances[kept].tolist(), strict=True)
+        values, chances = self.best(self.chances(items, vectors))
+        if (of_spans := items.spans.confidences) is not None:
+            chances *= of_spans[items.members].prod(axis=1)
+        kept = np.flatnonzero(chances >= (self.least_chance if bar is None else bar * self.choice.is_of_pairs))
+        return zip(kept.tolist(), values[kept].tolist(), chances[kept].tolist(), strict=True)

@@ -1,23 +1,23 @@
 """The part of a tagger that says things of its spans."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from attrs import Factory, evolve, frozen
 
-from alframe.arrays import Arrays, Ints
-from alframe.facts.choices import Choice
+from alframe.arrays import Arrays, Bools, Floats, Ints
+from alframe.facts.choices import Choice, Items
 from alframe.facts.chooser import Chooser
 from alframe.facts.identifiers import Link, Names, linked
-from alframe.facts.placing import in_tokens
+from alframe.facts.placing import Placed
 from alframe.facts.topics import Topic
 from alframe.features.matrix import Block
 from alframe.framework.interfaces import Learner
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.facts import ANY_RELATION, IDENTIFIER, Fact, Said, about
-from alframe.text.spans import Span
+from alframe.text.spans import Span, Spans
 from alframe.text.statements import MODEL, Mention
 
 Read = Callable[[Corpus, Ints], Block | None]  # gives the vectors of the tokens at these positions
@@ -36,13 +36,26 @@ class FactModel:
     def topics(self) -> list[Topic]:
         return [topic for chooser in self.choosers for topic in chooser.choice.topics]
 
-    def completed(self, documents: Sequence[Document], corpus: Corpus, read: Read, bar: float | None) -> list[Document]:
-        """The corpus's documents, with a guess at each fact that they leave unknown."""
-        if not self:
-            return list(documents)
+    def doubts(self, corpus: Corpus, spans: Spans, read: Read) -> Floats:
+        """For each sentence, the greatest chance that one of its items gets a wrong value."""
+        doubts = np.zeros(len(corpus))
+        for chooser, items, vectors in self._parts(corpus, spans, np.ones(len(corpus), bool), read):
+            np.maximum.at(doubts, items.sentences, 1 - chooser.chances(items, vectors).max(axis=1))
+        return doubts
+
+    def chosen(self, placed: Placed, wanted: Bools, read: Read, bar: float | None) -> Iterator[tuple[int, Fact]]:
+        """The facts of the `wanted` sentences, each with the number of its document."""
+        for chooser, items, vectors in self._parts(placed.corpus, placed.spans, wanted, read):
+            for place, value, chance in chooser.chosen(items, vectors, bar):
+                members = items.members[place].tolist()
+                fact = chooser.choice.fact(tuple(placed.given[member] for member in members), value)
+                yield int(placed.documents[members[0]]), fact._replace(confidence=chance, source=MODEL)
+
+    def completed(self, documents: Sequence[Document], chosen: Iterable[tuple[int, Fact]]) -> list[Document]:
+        """The documents with those of the `chosen` facts that they leave unknown, and with identifiers."""
         given = [about([fact for fact in each.facts if not fact.is_guess], each.spans) for each in documents]
         said, guessed = list(map(Said, given)), [list[Fact]() for _ in documents]
-        for number, fact in self._chosen(documents, corpus, read, bar) if self.choosers else ():
+        for number, fact in chosen:
             if said[number].value(fact.name, fact.spans) is None:
                 guessed[number].append(fact)
         relations = {topic.name for topic in self.topics if topic.is_relation}
@@ -71,21 +84,18 @@ class FactModel:
         names = {label: Names.restored(arrays[f"names-{n}"]) for n, label in enumerate(described.get("named", ()))}
         return cls(tuple(Chooser(choice, new()) for choice in choices), names)
 
-    def _chosen(
-        self, documents: Sequence[Document], corpus: Corpus, read: Read, bar: float | None
-    ) -> Iterator[tuple[int, Fact]]:
-        spans, mentions, numbers = in_tokens(corpus, [document.spans for document in documents])
+    def _parts(
+        self, corpus: Corpus, spans: Spans, wanted: Bools, read: Read
+    ) -> Iterator[tuple[Chooser, Items, Block | None]]:
+        """The items of the `wanted` sentences, a piece at a time. Only sentences that have an item are read."""
         items = [chooser.choice.items(corpus, spans) for chooser in self.choosers]
-        wanted = np.unique(np.concatenate([some.sentences for some in items]))
-        pieces = corpus.sentence_offsets[wanted] // TOKENS_AT_ONCE
-        for sentences in (wanted[pieces == piece] for piece in np.unique(pieces)):
+        needed = np.flatnonzero(wanted & np.any([np.bincount(some.sentences, None, len(corpus)) for some in items], 0))
+        pieces = corpus.sentence_offsets[needed] // TOKENS_AT_ONCE
+        for sentences in (needed[pieces == piece] for piece in np.unique(pieces)):
             vectors = read(corpus, corpus.positions(sentences))
             for chooser, every in zip(self.choosers, items, strict=True):
-                some = every[np.isin(every.sentences, sentences)]
-                for place, value, chance in chooser.chosen(some, vectors, bar):
-                    members = some.members[place].tolist()
-                    fact = chooser.choice.fact(tuple(mentions[member] for member in members), value)
-                    yield int(numbers[members[0]]), fact._replace(confidence=chance, source=MODEL)
+                if len(some := every[np.isin(every.sentences, sentences)]):
+                    yield chooser, some, vectors
 
 
 def _identified(document: Document, links: Mapping[Span, Link]) -> Document:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,14 @@ from alframe.text.splitting import laid_out
 Place = tuple[int, Span]  # a sentence, and a span of its tokens
 
 
-def in_tokens(corpus: Corpus, by_document: Sequence[Iterable[Span]]) -> tuple[Spans, list[Span], Ints]:
-    """Each document's spans as positions in the corpus; and for each of those, the span as given and its document."""
+class Placed(NamedTuple):
+    corpus: Corpus
+    spans: Spans  # as positions in it
+    given: list[Span]  # each of those as it was given
+    documents: Ints  # and the number of its document
+
+
+def in_tokens(corpus: Corpus, by_document: Sequence[Iterable[Span]]) -> Placed:
     ordered, documents = [sorted(set(spans)) for spans in by_document], corpus.documents
     origins = offsets_of([len(document.text) + 1 for document in documents])
     tokens, _ = laid_out([np.asarray(document.tokens) for document in documents], origins)
@@ -27,7 +34,8 @@ def in_tokens(corpus: Corpus, by_document: Sequence[Iterable[Span]]) -> tuple[Sp
     types = np.array([names.index(span[2]) for span in given], np.int64)
     sure = np.array([getattr(span, "confidence", None) or 1 for span in given], np.float32)
     kept = np.flatnonzero(starts < ends)
-    return Spans(starts, ends, types, tuple(names), sure)[kept], [given[i] for i in kept.tolist()], numbers[kept]
+    spans = Spans(starts, ends, types, tuple(names), sure)
+    return Placed(corpus, spans[kept], [given[i] for i in kept.tolist()], numbers[kept])
 
 
 def by_sentence(facts: Iterable[Fact], place: Callable[[Span], Place | None]) -> dict[int, list[Fact]]:
@@ -49,7 +57,7 @@ def facts_in(corpus: Corpus, labels: Collection[str]) -> dict[int, list[Fact]]:
     given = [document.answered_facts() for document in documents]
     if not any(given):
         return {}
-    spans, mentions, numbers = in_tokens(corpus, [[s for s in each.spans if s[2] in labels] for each in documents])
+    _, spans, mentions, numbers = in_tokens(corpus, [[s for s in each.spans if s[2] in labels] for each in documents])
     sentences = corpus.sentence_of[spans.starts]
     origins = corpus.sentence_offsets[sentences]
     triples = zip((spans.starts - origins).tolist(), (spans.ends - origins).tolist(), mentions, strict=True)

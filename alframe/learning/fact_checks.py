@@ -37,25 +37,17 @@ def cross_checked(training: Training) -> Iterator[Check]:
         possible = possible_values(choice, items, answers)
         known = at_most(MOST_ITEMS // FOLDS, possible.sum(axis=1) == 1, rng)
         items, possible = items[known], possible[known]
-        labels, features, folds = (
-            labels_of(choice, items, possible),
-            described(items, examples.features.vectors),
-            _folds(items),
-        )
+        labels, vectors, folds = labels_of(choice, items, possible), examples.features.vectors, _folds(items)
+        features = described(items, vectors)
         for is_held in (folds == fold for fold in np.unique(folds)):
             if possible[~is_held].any(axis=0).sum() < 2:
                 continue
-            chooser, held = (
-                taught(choice, features, labels.only(~is_held), training.blank, training),
-                np.flatnonzero(is_held),
-            )
-            chances, given = chooser.chances(items[held], features.select(held)), labels.codes[held]
+            chooser, held = taught(choice, features, labels.only(~is_held), training.blank, training), items[is_held]
+            chances, given = chooser.chances(held, vectors), labels.codes[is_held]
             values, sure = chooser.best(chances)
             guesses = np.where(sure >= chooser.least_chance, values, 0).tolist()
             doubts = (1 - chances[np.arange(len(held)), given]).tolist()
-            for (sentence, about), *pair, doubt in zip(
-                items[held].places(), given.tolist(), guesses, doubts, strict=True
-            ):
+            for (sentence, about), *pair, doubt in zip(held.places(), given.tolist(), guesses, doubts, strict=True):
                 answer, guess = (choice.fact(about, value) if choice.says(value) else None for value in pair)
                 yield Check(int(examples.sentences[sentence]), about, answer, guess, doubt)
 

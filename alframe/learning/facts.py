@@ -15,6 +15,7 @@ from alframe.facts.describing import described
 from alframe.facts.identifiers import Named, names_by_label
 from alframe.facts.model import FactModel
 from alframe.features.matrix import FeatureMatrix
+from alframe.models.examples import Examples
 from alframe.models.tagger import Tagger
 from alframe.notes import logger
 from alframe.tags.labels import Labels
@@ -28,9 +29,10 @@ if TYPE_CHECKING:
 
 Answers = Mapping[int, Sequence[Fact]]  # by sentence, within which their spans count
 MOST_ITEMS = 100_000  # that one learner is taught
+WORDS = 100_000  # of the pool, whose facts a student is taught
 
 
-def learned_facts(tagger: Tagger, training: "Training") -> FactModel:
+def with_learned_facts(tagger: Tagger, training: "Training") -> Tagger:
     """A choice is learned once its answers have two values. With one, a model could only repeat it."""
     answers: Answers = {sentence: facts for sentence, facts in training.facts.items() if training.usable[sentence]}
     names = names_by_label(_named(training.text, answers), training.sources.named)
@@ -39,18 +41,17 @@ def learned_facts(tagger: Tagger, training: "Training") -> FactModel:
     for topic in (topic for topic in training.topics if topic not in model.topics):
         wanted = "pairs that have it and pairs that do not" if topic.is_relation else "two of its values at least"
         logger.warning(f"The model does not give the {topic.kind} {topic.name!r} yet. It needs answers with {wanted}.")
-    return model
+    if (student := tagger.student) and choosers:
+        imitations = tuple(_imitations(choosers, tagger, student, training, answers))
+        tagger = tagger.with_student(evolve(student, facts=FactModel(imitations)), tagger.bar)
+    return evolve(tagger, facts=model)
 
 
 def choosers_of(tagger: Tagger, training: "Training", answers: Answers) -> Iterator[Chooser]:
     """If the tagger has been taught, it finds the spans around those answered, as it will in new text."""
     if not (answers and training.topics):
         return
-    examples = training.examples(tagger).select(np.array(sorted(answers)))
-    answers = within(answers, examples.sentences)
-    spans = with_spans_of(
-        answers, (examples.completed(tagger.scores(examples)) if tagger.learners else examples).spans(), examples.text
-    )
+    examples, answers, spans = _read(tagger, training, answers, np.array(sorted(answers)))
     rng = np.random.default_rng(training.seed)
     for choice in Choice.all_of(training.topics):
         items = choice.items(examples.text, spans)
@@ -116,6 +117,29 @@ def labels_of(choice: Choice, items: Items, possible: Bools) -> Labels:
 def at_most(count: int, chosen: Bools, rng: np.random.Generator) -> Ints:
     """The places of those chosen, or of so many of them, in order."""
     return np.sort(rng.permutation(np.flatnonzero(chosen))[:count])
+
+
+def _imitations(
+    choosers: Sequence[Chooser], tagger: Tagger, student: Tagger, training: "Training", answers: Answers
+) -> Iterator[Chooser]:
+    """For a student. They are taught the answers, and what the tagger's own choosers say of the rest of the pool."""
+    examples, answers, spans = _read(tagger, training, answers, np.union1d(training.sample(WORDS), list(answers)))
+    vectors = training.examples(student).select(examples.sentences).features.vectors
+    for chooser in choosers:
+        items = chooser.choice.items(examples.text, spans)
+        items = items[at_most(MOST_ITEMS, np.ones(len(items), bool), np.random.default_rng(training.seed))]
+        possible = possible_values(chooser.choice, items, answers)
+        best = np.where(possible, chooser.chances(items, examples.features.vectors), -1).argmax(axis=1)
+        labels = labels_of(chooser.choice, items, best[:, None] == np.arange(possible.shape[1]))
+        yield taught(chooser.choice, described(items, vectors), labels, student, training)
+
+
+def _read(tagger: Tagger, training: "Training", answers: Answers, sentences: Ints) -> tuple[Examples, Answers, Spans]:
+    """Those sentences by themselves, the answers about them, and their spans: the answers', and else the tagger's."""
+    examples = training.examples(tagger).select(sentences)
+    answers = within(answers, examples.sentences)
+    spans = (examples.completed(tagger.scores(examples)) if tagger.learners else examples).spans()
+    return examples, answers, with_spans_of(answers, spans, examples.text)
 
 
 def _named(text: Corpus, answers: Answers) -> Iterator[Named]:

@@ -14,7 +14,7 @@ from alframe.facts.topics import Topic
 from alframe.framework.interfaces import Learner
 from alframe.framework.recipes import Recipe, load_recipe
 from alframe.framework.registry import Registry
-from alframe.learning.facts import learned_facts
+from alframe.learning.facts import with_learned_facts
 from alframe.learning.marks import with_background
 from alframe.learning.sources import Sources
 from alframe.models.examples import Examples
@@ -87,7 +87,7 @@ class Training:
                 require(isinstance(tagger, Tagger), "step", spec.name, "did not return a tagger")
                 done += [spec.name] * (tagger is not before)
             if self.only_for is None:
-                tagger = evolve(tagger, facts=learned_facts(tagger, self))
+                tagger = with_learned_facts(tagger, self)
         familiarity = Familiarity.around(self.pool, self.answers[0].taught()) if self.only_for is None else None
         return tagger.with_card(taught=self._summary(), steps=done, letters=familiarity and familiarity.as_dict())
 

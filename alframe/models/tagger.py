@@ -13,6 +13,7 @@ from alframe._native.words import name_spans
 from alframe.arrays import Bools, Floats, Ints, ranges
 from alframe.errors import AlframeError, blame, require
 from alframe.facts.model import FactModel
+from alframe.facts.placing import in_tokens
 from alframe.features.matrix import FeatureMatrix
 from alframe.framework.interfaces import Learner, Stored, Task
 from alframe.framework.registry import Spec
@@ -121,7 +122,12 @@ class Tagger:
 
     def urgency(self, examples: Examples) -> Floats:
         """For each token, the highest `bar` at which an encoder would read it, were this tagger its student."""
-        return greatest_near(doubts(self.scores(examples), examples.text, self.scheme), examples.text, READ)
+        scores, text = self.scores(examples), examples.text
+        urgency = greatest_near(doubts(scores, text, self.scheme), text, READ)
+        if self.facts.choosers:
+            spans = best_of_layers(scores, text, self.scheme)
+            urgency = urgency.clip(self.facts.doubts(text, spans, self.features.vectors)[text.sentence_of])
+        return urgency
 
     def scores_around(self, text: Corpus, hints: Sequence[Hints], wanted: Bools) -> tuple[Ints, list[Floats]]:
         """The tokens at and beside those `wanted`, and their `scores`. An encoder reads only a few words more."""
@@ -161,8 +167,15 @@ class Tagger:
 
     def with_facts(self, documents: list[Document], corpus: Corpus, bar: float | None = None) -> list[Document]:
         """The corpus's documents with their own spans, and a guess at each fact that they leave unknown."""
+        if not self.facts:
+            return documents
+        placed, left, chosen = in_tokens(corpus, [each.spans for each in documents]), np.ones(len(corpus), bool), []
         with one_thread(), in_passing(), blame("learner", self.learner_name):
-            return self.facts.completed(documents, corpus, self.features.vectors, bar)
+            if (student := self.student) and self.bar:
+                left = student.facts.doubts(corpus, placed.spans, student.features.vectors) >= self.bar
+                chosen = list(student.facts.chosen(placed, ~left, student.features.vectors, bar))
+            chosen += self.facts.chosen(placed, left, self.features.vectors, bar)
+        return self.facts.completed(documents, chosen)
 
     def split(self, documents: Iterable[Document]) -> Corpus:
         """The texts as the model sees them. Their own spans do not shape the tokens."""

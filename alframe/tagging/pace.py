@@ -57,9 +57,6 @@ class Pace:
         with in_passing():  # reversed, so that the cache cannot have it
             tagger.thorough().best(evolve(tried := text.only_tokens(trial), words=tried.words[::-1].copy()))
         encoder = (time.perf_counter() - began) / max(len(trial), 1)
-        if tagger.student and tagger.facts.choosers:  # which need the vectors of each sentence that has a span
-            spans = tagger.student.best(text)
-            plain += encoder * len(text.positions(np.unique(text.sentence_of[spans.starts])))
         return cls(len(text.words) / characters, plain / characters, encoder, np.sort(urgencies))
 
     def share(self, bar: float) -> float:

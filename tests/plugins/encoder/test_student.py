@@ -229,3 +229,18 @@ def test_other_libraries_use_the_student_unless_they_are_thorough(tagger, texts,
 
     for thorough, model in ((False, tagger), (True, tagger.thorough())):
         assert confidences(thorough) == [span[3] for spans in rated(model.annotate(texts)) for span in spans]
+
+
+def test_facts_go_to_the_encoder_only_in_doubt(recipe, reports, facts_of, encoded, tmp_path):
+    loop = alframe.Loop(Corpus.from_documents(reports(60)), ["drug", "effect"], recipe=recipe)
+    loop.teach_pool()
+    loop.finish().save(tmp_path / "model.alf")
+    tagger, truth = alframe.load(tmp_path / "model.alf"), reports(20, seed=1)
+    text = "Unlike zorblat, vexing aspirin may never quell rash."
+    strange = Document(text, [(23, 30, "drug"), (47, 51, "effect")], [(0, len(text))])
+    given = [evolve(one, facts=()) for one in (*truth, strange)]
+    for bar, read in ((0.05, [10]), (np.inf, [])):
+        encoded.clear()
+        *found, last = tagger.with_student(tagger.student, bar).with_facts(given, Corpus.from_documents(given))
+        assert list(map(facts_of, found)) == list(map(facts_of, truth))
+        assert encoded == read and "negation" in last.attributes[47, 51, "effect"]
