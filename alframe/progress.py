@@ -63,16 +63,19 @@ def reporting(doing: str, total: int, unit: str, disk: float | None = None) -> I
     if _is_quiet.get():
         yield lambda done, total=None: None
         return
-    watcher, started, told = _watcher.get(None), time.monotonic(), -float("inf")
+    watcher, told = _watcher.get(None), -float("inf")
+    started, first = 0.0, 0  # the pace counts from the first step's end, since that step bears the cost of starting
     shown = "B" if unit == "bytes" else f" {unit}"
     with tqdm(desc=doing, total=total, unit=shown, unit_scale=total != 1, delay=1, leave=False, disable=None) as bar:
 
         def report(done: int, total: int | None = None) -> None:
-            nonlocal told, disk
+            nonlocal told, disk, started, first
             bar.total = bar.total if total is None else total
             bar.update(done - bar.n)
             now = time.monotonic()
-            left = (now - started) * (bar.total - done) / done if 0 < done <= bar.total else None
+            if not first:
+                started, first = now, done
+            left = (now - started) * (bar.total - done) / (done - first) if first < done <= bar.total else None
             if disk is not None and now - started > TRIAL and left and left > LONG:
                 bar.clear()
                 logger.warning(forecast(doing, bar.total, unit, left, disk))
@@ -95,5 +98,5 @@ def in_words(seconds: float) -> str:
 def forecast(doing: str, total: float, unit: str, seconds: float, disk: float) -> str:
     """What long work says at its start. `disk` is in bytes."""
     room = f"{disk / 1e9:,.1f} GB" if disk >= 1e9 else f"{max(disk / 1e6, 1):.0f} MB"
-    said = f"{doing} some {float(f'{total:.2g}'):,.0f} {unit} will take {in_words(seconds)}"
-    return f"{said}, and {room} of disk." if disk else f"{said}."
+    needs = in_words(seconds) + f" and {room} of disk" * bool(disk)
+    return f"{doing} will take {needs}, for some {float(f'{total:.2g}'):,.0f} {unit}."

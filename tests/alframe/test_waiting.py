@@ -1,9 +1,11 @@
 import io
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from alframe.progress import reporting, watching
 from alframe.waiting import counted, working
 
 
@@ -34,3 +36,13 @@ def test_only_a_terminal_is_shown_a_count(monkeypatch):
             time.sleep(0.6)
         shown.append("Reading" in stream.getvalue())
     assert shown == [True, False]
+
+
+def test_a_slow_start_does_not_count_in_the_time_left(monkeypatch, caplog):
+    clock, heard = [0.0], []
+    monkeypatch.setattr("alframe.progress.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    with watching(heard.append), reporting("Encoding", 1000, "words", disk=5e6) as report:
+        for clock[0], done in ((600, 10), (603, 20)):
+            report(done)
+    assert heard[-1].seconds_left == 294
+    assert caplog.messages == ["Encoding will take about 5 minutes and 5 MB of disk, for some 1,000 words."]
