@@ -33,6 +33,7 @@ class _Done(NamedTuple):
     documents: list[Document]
     words: int
     words_read: int  # by the encoder
+    is_hurried: int  # 1 if doubts were left out to save time
 
 
 def tag_all(
@@ -121,11 +122,11 @@ class _Job:
         with closing(results), reporting("Tagging", total, "characters") as report:
             for done in results:
                 batch, key, is_kept, bar = sent.popleft()
-                was_hurried |= bar > self._tagger.bar
                 if self._finished and is_kept:
                     done = _Done(*self._finished.get(key, batch) or self._tag(self._tagger, (batch, bar)))
                 elif self._finished:
                     self._finished.put(key, *done)
+                was_hurried |= bool(done.is_hurried)
                 yield from done.documents
                 words, words_read, now = words + done.words, words_read + done.words_read, time.monotonic()
                 if not is_kept:
@@ -169,11 +170,12 @@ class _Job:
 
 def _tagged(options: dict[str, Any], tagger: Tagger, work: tuple[list[Document], float]) -> _Done:
     batch, bar = work
+    is_hurried = bar > tagger.bar
     tagger = tagger.with_student(tagger.student, bar) if tagger.student else tagger
     # One very long text is a batch by itself, and only its encoder can say how far it has come.
     with in_passing() as tally, quietly() if _characters(batch) < 10 * BATCH else nullcontext():
         documents = list(tagger.annotate(batch, **options))
-    return _Done(documents, tally.words, tally.words_read)
+    return _Done(documents, tally.words, tally.words_read, int(is_hurried))
 
 
 def _size(document: Document) -> int:

@@ -44,21 +44,22 @@ class Finished:
             digest.update(ascii((document.text, places, document.columns, document.said())).encode())
         return digest.hexdigest()[:32]
 
-    def put(self, key: str, tagged: list[Document], words: int, words_read: int) -> None:
+    def put(self, key: str, tagged: list[Document], *counts: int) -> None:
         bare = [evolve(document, meta={}, columns={}) for document in tagged]
-        write(bare, self._folder / f".{key}-{words}-{words_read}.jsonl", "jsonl", self._task, registry=self._registry)
+        path = self._folder / f".{'-'.join(map(str, [key, *counts]))}.jsonl"
+        write(bare, path, "jsonl", self._task, registry=self._registry)
 
-    def get(self, key: str, batch: list[Document]) -> tuple[list[Document], int, int] | None:
+    def get(self, key: str, batch: list[Document]) -> tuple[list[Document], int, int, int] | None:
         """What `put` was given, or None if its file is damaged."""
         path = self.earlier[key]
         try:
-            words, words_read = map(int, path.stem.split("-")[1:])
+            words, words_read, is_hurried = map(int, path.stem.split("-")[1:])
             stored = list(read_documents(path, self._task, "jsonl", expect_guesses=True, registry=self._registry))
         except (AlframeError, ValueError):
             return None
         if [document.text for document in stored] != [document.text for document in batch]:
             return None
-        return list(map(_with_fields, stored, batch)), words, words_read
+        return list(map(_with_fields, stored, batch)), words, words_read, is_hurried
 
     def clear(self) -> None:
         for path in self._folder.glob(FILES):

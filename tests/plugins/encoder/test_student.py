@@ -176,6 +176,13 @@ def test_nothing_is_resumed_from_another_job(tagger, files, texts, tmp_path, cap
     assert rated(alframe.read_documents(output)) == rated(tagger.thorough().annotate(texts))
 
 
+def test_a_hurried_job_says_so_though_it_was_resumed_at_leisure(tagger, files, tmp_path, caplog):
+    stopped(tagger, files, output := tmp_path / "out.jsonl", minutes=1e-9)
+    caplog.clear()
+    alframe.predict(tagger, files, output, minutes=1e6, jobs=1)
+    assert "Resuming" in caplog.text and "may be worse" in caplog.text
+
+
 def test_workers_give_the_same_tags(tagger, files, texts, monkeypatch):
     monkeypatch.setattr("alframe.tagging.workers.SECONDS_ALONE", 0)
     assert rated(tag_all(tagger, map(Document, texts), jobs=2)) == rated(tagger.annotate(texts))
