@@ -31,7 +31,9 @@ class Scout:
         self.sentences: Ints = np.empty(0, np.int64)  # of the pool, for a slow recipe to read
         self.predicted: Spans | None = None  # by the quick model, in all of the pool
         self._about: object = None
-        self._answers, self._turn = 0, 0
+        self._answers = 0
+        self._turn: int | None = None  # the lot of the last document that it scanned
+        self._room = 0  # the words that it may bring in. A long document uses up those of several looks.
 
     def is_due(self, project: State, reads: bool) -> bool:
         has_grown = project.log.answers >= self._answers + _between(self._answers)
@@ -43,7 +45,8 @@ class Scout:
         self._about, self._answers = _about(project, reads), project.log.answers
         if not (quick := quick_loop(project, held_out)).can_predict:
             return
-        if len(project.texts.reserve):
+        self._room = min(self._room, 0) + BROUGHT_WORDS
+        if len(project.texts.reserve) and self._room > 0:
             project.bring_in(self._worthiest(project, quick.loop.quick_tagger()))
         if reads:
             quick = quick if quick.is_current(project) else quick_loop(project, held_out)
@@ -56,6 +59,8 @@ class Scout:
         """Of the next documents in turn, those with most to teach for their length. Each word counts only once."""
         lots = mix(project.settings["seed"], project.texts.reserve)
         order = np.argsort(lots)
+        if self._turn is None:  # each sitting starts elsewhere
+            self._turn = mix(project.settings["seed"], project.log.answers)[0]
         order = np.roll(order, -int(lots[order].searchsorted(self._turn, "right")))
         numbers, pool = project.texts.reserve[order], project.pool
         uses = dict(zip(pool.vocabulary, np.bincount(pool.words).tolist(), strict=True))
@@ -77,7 +82,9 @@ class Scout:
             worths[place] += worth**2 / (1 + uses.get(word, 0)) ** 0.5
         ranked = np.argsort(-worths / (np.array(sizes) + OPENING_WORDS), kind="stable")
         lengths = np.array(sizes)[ranked]
-        chosen: list[int] = numbers[ranked[np.cumsum(lengths) - lengths < BROUGHT_WORDS]].tolist()
+        fits = np.cumsum(lengths) - lengths < self._room
+        self._room -= int(lengths[fits].sum())
+        chosen: list[int] = numbers[ranked[fits]].tolist()
         return chosen
 
 

@@ -178,6 +178,16 @@ def test_the_scout_brings_in_the_few_texts_like_an_example(make, monkeypatch):
     assert not scout.is_due(project, reads=False)
 
 
+def test_long_texts_come_in_no_faster_than_short_ones(make, monkeypatch):
+    monkeypatch.setattr(scouting, "BROUGHT_WORDS", 40)
+    project = make(*(" ".join(text(10 * first + own).text for own in range(10)) for first in range(20)))
+    number, scout, before = project.pooled()[0], Scout(), len(project.pool.words)
+    project.answer(Answer("ann", "key", number, [(0, 20)], [named(10 * number)]))
+    for _ in range(5):
+        scout.look(project, held_out=False, reads=False)
+    assert len(project.pool.words) - before == 5 * 40
+
+
 def test_a_slow_recipe_reads_a_part_of_one_long_text_and_its_student_gets_the_rest(make, say, monkeypatch):
     for name in ("WHOLE_WORDS", "DRAWN_WORDS"):
         monkeypatch.setattr(sample, name, 200)
