@@ -19,8 +19,9 @@ LOOK_EVERY = 2.0  # seconds between looks for work that no request brings
 class ServedProject(Service):
     """Nothing here waits for training, except `newest` when asked to. `model` is replaced whole."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, thorough: bool = False) -> None:
         super().__init__(None, project.registry)
+        self._thorough = thorough
         self.on_new_model: Callable[[], None] = lambda: None
         self._project, self._using, self._closed = project, threading.RLock(), threading.Event()
         self._trainer = Trainer(project, models, self._hear)
@@ -93,5 +94,5 @@ class ServedProject(Service):
     def _hear(self, report: Report) -> None:
         if report.served:
             content, order = report.served
-            self.model = content and Model.read(content, self.registry, order)
+            self.model = content and Model.read(content, self.registry, order, self._thorough)
             self.on_new_model()

@@ -32,14 +32,15 @@ def serving(
 ) -> Iterator[Listener]:
     """`source` is a model's file or a project's folder, and `label_studio` the only address that is ever called.
 
-    With `thorough`, a model's encoder reads every word, as that of a project always does.
+    With `thorough`, an encoder reads every word.
     """
     registry = registry or Registry()
     client = Client(label_studio, os.environ.get("LABEL_STUDIO_API_KEY", "").strip()) if label_studio else None
     with ExitStack() as stack:
         service: Service
         if source.is_dir():
-            service = stack.enter_context(closing(ServedProject(stack.enter_context(Project.open(source, registry)))))
+            project = stack.enter_context(Project.open(source, registry))
+            service = stack.enter_context(closing(ServedProject(project, thorough)))
             mirror = Mirror(service)
         elif client:
             raise AlframeError("--label-studio is for a project, since a model does not learn. Leave it out.")

@@ -44,15 +44,18 @@ class Model:
 
     @classmethod
     def open(cls, path: Path, registry: Registry, thorough: bool = False) -> "Model":
-        tagger = load(path, registry)
-        if thorough and tagger.student:
-            return cls(tagger.thorough(), _version(path.read_bytes() + b"thorough"))
-        return cls(tagger, _version(path.read_bytes()))
+        return cls._of(load(path, registry), path.read_bytes(), (), thorough)
 
     @classmethod
-    def read(cls, content: bytes, registry: Registry, order: Iterable[bytes] = ()) -> "Model":
+    def read(cls, content: bytes, registry: Registry, order: Iterable[bytes] = (), thorough: bool = False) -> "Model":
+        return cls._of(load(io.BytesIO(content), registry), content, order, thorough)
+
+    @classmethod
+    def _of(cls, tagger: Tagger, content: bytes, order: Iterable[bytes], thorough: bool) -> "Model":
+        if thorough and tagger.student:
+            tagger, content = tagger.thorough(), content + b"thorough"
         places = {text: place for place, text in enumerate(order)}
-        return cls(load(io.BytesIO(content), registry), _version(b"".join([content, *places])), places)
+        return cls(tagger, _version(b"".join([content, *places])), places)
 
     def tag(self, documents: Iterable[Document], min_confidence: float | None = None) -> list[Document]:
         tagged: list[Document] = []

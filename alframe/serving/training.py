@@ -11,6 +11,7 @@ from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.preparing import Preparing
 from alframe.project.training.report import Report
+from alframe.project.training.sample import the_rest
 from alframe.project.training.worker import Inbox
 from alframe.project.views.splitting import cut_at_spans
 from alframe.serving.service import fingerprint
@@ -50,7 +51,8 @@ def _trained(project: Project, preparing: Preparing, is_quick: bool) -> Served:
     model.catch_up(exact)
     if not model.can_predict:
         return NO_MODEL
-    (model.loop.quick_tagger() if is_quick else model.loop.tagger()).save(file := io.BytesIO())
+    tagger = model.loop.quick_tagger() if is_quick else model.loop.finish(collection=the_rest(exact, model.sentences))
+    tagger.save(file := io.BytesIO())
     return file.getvalue(), _order(exact, model)
 
 
