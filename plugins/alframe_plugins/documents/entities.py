@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 
 from attrs import Factory, define
 
-from alframe import Corpus, Document, Notes, Span, Splitter, long_forms, name_key
+from alframe import Document, Span, long_forms, name_key
 from alframe_plugins.formats import facts
 from alframe_plugins.formats.mentions import contexts
+from alframe_plugins.formats.tokens import split
 
 HEADER = ("entity", "type", "identifier", "mentions", "documents", "spellings")
 RELATION_HEADER = ("head", "relation", "tail", "mentions", "documents", "confidence", "evidence", "evidence document")
@@ -60,7 +61,7 @@ class Entities:
             entity.documents.add(number)
             entity.values.update(values.get(span, ()))
         if relations := document.relations:
-            context = contexts(Corpus.from_documents([document], Splitter(), Notes()).documents[0])
+            context = contexts(next(split([document])))
             name = str(document.meta.get("id", number))
             for fact in relations:
                 sentence = context(min(fact.spans)[0], max(span[1] for span in fact.spans))

@@ -12,7 +12,7 @@ from alframe_plugins.formats.budget import within_budget
 from alframe_plugins.formats.checks import BadRecord, Record, at_line, checked_ranges, typed
 from alframe_plugins.formats.offsets import Quoted, located
 from alframe_plugins.formats.survey import Surveyed
-from alframe_plugins.formats.xml_files import elements, name_of
+from alframe_plugins.formats.xml_files import elements, is_xml, name_of
 
 IDENTIFIERS = ("identifier", "mesh", "cui", "concept_id", "ncbi gene", "omim")
 LISTS = {name: f"{name}s" for name in ("passage", "sentence", "annotation", "location", "relation", "node")}
@@ -26,21 +26,17 @@ class BioC(Surveyed):
     suffixes = (".xml", ".bioc", ".json")
 
     def claims(self, file: InputFile) -> int:
-        if _is_xml(file):
+        if is_xml(file):
             return 4 * ("<passage" in file.head and "<offset" in file.head)
         return 4 * any(isinstance(record.get("passages"), list) for record in records.sample(file)[:1])
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         earlier = 0
-        for line, record in within_budget(_xml_records, file, "BioC") if _is_xml(file) else records.records(file):
+        for line, record in within_budget(_xml_records, file, "BioC") if is_xml(file) else records.records(file):
             with at_line(file, line):
                 document = _document(record, file, line, earlier)
             earlier += len(document.spans)
             yield document
-
-
-def _is_xml(file: InputFile) -> bool:
-    return file.head.lstrip().startswith("<")
 
 
 def _xml_records(file: InputFile) -> Iterator[tuple[int, Record]]:
@@ -103,18 +99,18 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
     quoted = [span for span, _ in named]
     pieces, length, spans, waiting = list[str](), 0, list[Mention](), quoted[::-1]
     for number, (offset, text) in enumerate(texts, 1):
-        own = []
+        within = []
         while waiting and (number == len(texts) or min(waiting[-1].pieces)[0] < texts[number][0]):
             span = waiting.pop()
-            own.append(span._replace(pieces=[(start - offset, end - offset) for start, end in span.pieces]))
+            within.append(span._replace(pieces=[(start - offset, end - offset) for start, end in span.pieces]))
         is_joined = bool(pieces) and not pieces[-1][-1].isspace()
         gap = "\n" * min(max(offset - length, is_joined), LONGEST_GAP)
-        found = located([text], own, file.notes, file, earlier + len(spans))[1] if own else []
+        found = located([text], within, file.notes, file, earlier + len(spans))[1] if within else []
         spans += [span.moved(span.start + length + len(gap), span.end + length + len(gap)) for span in found]
         pieces.append(gap + text)
         length += len(pieces[-1])
         if length > MAX_DOCUMENT_CHARACTERS:
-            raise BadRecord(f"the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
+            raise file.over_limit(line, "the document", MAX_DOCUMENT_CHARACTERS, "characters")
     if waiting:
         raise BadRecord("the document has annotations but no text. Export it with its text.")
     fields = {key: value for key, value in typed(record, "infons", dict, {}).items() if isinstance(value, str)}
@@ -126,7 +122,7 @@ def _document(record: Record, file: InputFile, line: int | None, earlier: int) -
 
 def _relations(listed: list[Any], spans: dict[Any, Span], notes: Notes) -> tuple[list[Fact], list[dict[str, str]]]:
     """Those between annotations, and those between identifiers, which hold for the whole document."""
-    links, whole = [], []
+    found, whole = [], []
     for relation in listed:
         infons, nodes = dict(typed(relation, "infons", dict, {})), typed(relation, "nodes", list, [])
         label = infons.pop("type", None) or infons.pop("relation", None)
@@ -135,9 +131,9 @@ def _relations(listed: list[Any], spans: dict[Any, Span], notes: Notes) -> tuple
         if len(roles) == 2:
             whole.append(facts.of_document(label, *roles))
         else:
-            ends = [str(typed(node, "refid", object, None)) for node in nodes] if len(nodes) == 2 else [None, None]
-            links.append(facts.Link(label, ends[0], ends[1]))
-    found = list(facts.relations(links, spans, notes))
+            ends = [spans.get(str(typed(node, "refid", object, None))) for node in nodes]
+            head, tail = ends if len(ends) == 2 else (None, None)
+            found += facts.relation(label, head, tail, notes)
     return [*found, *[facts.none_else(spans.values())] * bool(found)], whole
 
 
@@ -151,11 +147,9 @@ def _quoted(annotation: Any, line: int | None, file: InputFile) -> Quoted | None
     if not str(infons.get(key) or "").strip():
         raise BadRecord(f"an annotation has no infon {key!r}. Name the one with the label with --label-column.")
     file.notes.add("discontinuous spans read from their first word to their last", len(places) > 1)
-    identifier = next(
-        (str(infons[name]) for name in IDENTIFIERS if infons.get(name) not in (None, "", "-", "-1")), None
-    )
+    named = [str(infons[name]) for name in IDENTIFIERS if infons.get(name) not in (None, "", "-", "-1")]
     quote = typed(annotation, "text", str, "") * (len(places) == 1)
-    return Quoted(line, [(start, start + size) for start, size in places], str(infons[key]).strip(), quote, identifier)
+    return Quoted(line, [(start, start + size) for start, size in places], str(infons[key]).strip(), quote, *named[:1])
 
 
 def _number(record: Any, key: str) -> int:

@@ -1,24 +1,12 @@
 """brat's standoff format: a text in NAME.txt, and its annotations in NAME.ann."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise, product
 from pathlib import Path
-from typing import Any
 
-from alframe import (
-    AlframeError,
-    Document,
-    Fact,
-    InputFile,
-    Mention,
-    OutputFile,
-    RangeIndex,
-    Span,
-    Topic,
-    subtract_ranges,
-)
+from alframe import AlframeError, Document, Fact, InputFile, Mention, OutputFile, RangeIndex, Span, Topic
 from alframe.disk import replacing
 from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.checks import as_confidence
@@ -30,7 +18,7 @@ SPAN = re.compile(
 )
 OTHER = re.compile(r"(?:[REAMN]\d\S*|[#*]\S*)(?:\s|$)", re.IGNORECASE)
 # What alframe knows about a span is a note on it, which brat shows when the mouse is over it.
-OWN_NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\s+((?:guess|confidence|identifier):.*)")
+ALFRAME_NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\s+((?:guess|confidence|identifier):.*)")
 REFERENCE = re.compile(r"N\d+\s+Reference (T\S*) (\S+)")
 RELATION = re.compile(r"R\S*\s+(\S+) [^\s:]+:(\S+) [^\s:]+:(\S+)\s*")
 ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) (T\S*)(?: (\S+))?\s*")  # one with no value is a flag
@@ -83,17 +71,15 @@ class Brat(FilePerDocument):
         ]
         said = list(self._facts(annotations, dict(zip(names, spans, strict=True))))
         document = Document(text, spans, [(0, len(text))], {"id": file.name}, facts=said)
-        if guessers := [note["guess"] for note in notes if "guess" in note]:  # only the other spans are sure
+        if guessers := [note["guess"] for note in notes if "guess" in note]:
             answers = [span for span, note in zip(spans, notes, strict=True) if "guess" not in note]
-            document = marks.with_guesses(
-                document, subtract_ranges(document.labelled, answers), guessers[0] or file.name
-            )
+            document = marks.guessed_but_for(document, answers, guessers[0] or file.name)
         yield self.marked(document, annotations)
 
-    def _facts(self, file: InputFile, spans: dict[Any, Span]) -> Iterator[Fact]:
+    def _facts(self, file: InputFile, spans: Mapping[str, Span]) -> Iterator[Fact]:
         lines, flagged = [line.strip() for line in file.lines()], set()
-        links = (facts.Link(*found.groups()) for found in map(RELATION.fullmatch, lines) if found)  # type: ignore[arg-type]
-        yield from facts.relations(links, spans, file.notes)
+        for link in filter(None, map(RELATION.fullmatch, lines)):
+            yield from facts.relation(link[1], spans.get(link[2]), spans.get(link[3]), file.notes)
         for name, target, value in (found.groups() for found in map(ATTRIBUTE.fullmatch, lines) if found):
             if target in spans:
                 flagged.add((name, spans[target]))
@@ -151,7 +137,7 @@ def _annotations_of(file: InputFile, text: str) -> tuple[list[Quoted], list[dict
             runs_on = "\n" in text[slice(*pieces[-1])]
             spans.append(Quoted(number, pieces, span[2], span[4] or ""))
             names.append(span[1])
-        elif note := OWN_NOTE.match(line):
+        elif note := ALFRAME_NOTE.match(line):
             items = (item.partition(":") for item in re.split(r"; (?=confidence:|identifier:)", note[2]))
             notes.setdefault(note[1], {}).update((key, value.strip()) for key, _, value in items)
         elif reference := REFERENCE.match(line):
@@ -177,11 +163,9 @@ def _lines(document: Document, file: OutputFile) -> Iterator[str]:
                 notes.append(f"#{number}\tAnnotatorNotes T{number}\t{note}\n")
     for number, (head, tail, fact) in enumerate(facts.numbered(document), 1):
         yield f"R{number}\t{_without_spaces(fact.name)} Arg1:T{head + 1} Arg2:T{tail + 1}\t\n"
-    attributes = facts.values(document)
-    chosen = (
-        (place, *item) for place, span in enumerate(document.spans, 1) for item in attributes.get(span, {}).items()
-    )
-    for number, (place, name, value) in enumerate(chosen, 1):
+    places = facts.places(document)
+    chosen = ((places[span] + 1, *item) for span, named in facts.values(document).items() for item in named.items())
+    for number, (place, name, value) in enumerate(sorted(chosen), 1):
         yield f"A{number}\t{_without_spaces(name)} T{place} {_without_spaces(value)}\n"
     yield from notes
 

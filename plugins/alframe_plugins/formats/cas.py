@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from attrs import Factory, define, evolve
+from attrs import Factory, define
 
-from alframe import Document, InputFile, Mention, Notes, Task, subtract_ranges
+from alframe import Document, InputFile, Mention, Notes, Task
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.budget import within_budget
 from alframe_plugins.formats.checks import BadRecord, as_confidence, typed
@@ -17,6 +17,7 @@ from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.json_values import values
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.offsets import recounted
+from alframe_plugins.formats.tokens import with_tokens
 from alframe_plugins.formats.units import code_points, unit_edges
 from alframe_plugins.formats.xml_files import elements
 
@@ -48,7 +49,7 @@ class Elements:
 
     def layer_for(self, file: InputFile) -> tuple[str, str]:
         """The layer and feature that --label-column names; or the task's own; or the most used of the others."""
-        own, uses = built_in(file.task), Counter[tuple[str, str]]()
+        usual, uses = built_in(file.task), Counter[tuple[str, str]]()
         for name, listed in self.by_type.items():
             spans = (one for one in listed if "end" in one and "Governor" not in one)  # a relation has a governor
             keys = Counter(chain.from_iterable(spans))
@@ -61,7 +62,7 @@ class Elements:
             file.notes.add(f"texts with no layer or feature {choice!r}, but {', '.join(names.values()) or 'no other'}")
             return "", ""
         custom = [pair for pair in names if file.task.spans and not pair[0].startswith(("de.tudarmstadt.", "uima."))]
-        best, *others = [own] * bool(self._of(own[0])) + custom or [own]
+        best, *others = [usual] * bool(self._of(usual[0])) + custom or [usual]
         for other in others:
             file.notes.add(f"values of {names[other]} left out (see --label-column)", uses[other])
         return best
@@ -90,16 +91,12 @@ class Elements:
         spans = [_mention(start, end, one, feature) for start, end, one in found]
         spans = spans if self._of(TOKEN) else recounted(text, spans, notes)
         document = Document(text, spans, [(0, len(text))] if task.spans else [span[:2] for span in spans])
-        tokens = np.array(sorted({place[:2] for place in placed(TOKEN) if place[0] < place[1]}), np.int64)
-        if len(tokens) and (np.diff(tokens.ravel()) >= 0).all():
-            firsts = tokens[:, 0].searchsorted([place[0] for place in placed(SENTENCE)])
-            if len(firsts):
-                document = evolve(document, tokens=tokens, sentences=np.union1d(firsts, [0, len(tokens)]))
+        tokens = sorted({place[:2] for place in placed(TOKEN) if place[0] < place[1]})
+        if tokens and (np.diff(np.ravel(tokens)) >= 0).all() and (starts := [place[0] for place in placed(SENTENCE)]):
+            document = with_tokens(document, tokens, starts)
         answers = [span for span, (*_, one) in zip(spans, found, strict=True) if one.get(PREDICTED) != "true"]
         document = marks.with_blanks_unknown(document, notes)
-        if len(answers) < len(spans):  # the text around a guess is not sure either
-            return marks.with_guesses(document, subtract_ranges(document.labelled, answers), name)
-        return document
+        return marks.guessed_but_for(document, answers, name) if len(answers) < len(spans) else document
 
     def _of(self, layer: str) -> list[Attributes]:
         """DKPro has a subtype for each label, such as Person, in the package of its layer."""
@@ -145,10 +142,8 @@ def from_json(file: InputFile) -> Elements:
     """UIMA's JSON has the same elements. A name that starts with "@" refers to another, and one with "%" is UIMA's."""
     cas, (_, whole) = Elements(), next(values(file))
     for one in typed(whole, "%FEATURE_STRUCTURES", list):
-        kind, own = typed(one, "%TYPE", str), {key: value for key, value in one.items() if key[:1] not in "%@"}
-        plain = {
-            key: value if isinstance(value, str) else dumps(value) for key, value in own.items() if value is not None
-        }
+        kind, kept = typed(one, "%TYPE", str), [key for key in one if key[:1] not in "%@" and one[key] is not None]
+        plain = {key: one[key] if isinstance(one[key], str) else dumps(one[key]) for key in kept}
         sofa = {"sofa": str(one["@sofa"])} if "@sofa" in one else {}
         cas.by_type[kind].append(plain | sofa | {ID: str(one.get("%ID"))})
     for view in typed(whole, "%VIEWS", dict, {}).values():

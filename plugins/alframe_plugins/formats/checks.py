@@ -1,7 +1,6 @@
 """Checks on the values that a file gives for its texts and spans."""
 
 import json
-import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,6 @@ from alframe import InputFile, Mention
 from alframe_plugins.formats.literals import whole_number
 
 Record = dict[str, Any]
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class BadRecord(Exception):
@@ -69,9 +67,14 @@ def as_confidence(score: Any) -> float | None:
         return None
 
 
+def name_of(value: Any) -> str:
+    """A label's or a value's name, in one spelling; empty if it is no text or number."""
+    name = str(value).strip() if type(value) in (str, int, float) else ""
+    return name if name.isascii() else unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
 def mention(start: Any, end: Any, label: Any, length: int) -> Mention:
-    name = str(label).strip() if type(label) in (str, int) else ""
-    name = name if name.isascii() else "" if HALF_CHARACTER.search(name) else unicodedata.normalize("NFC", name)
+    name = name_of(label) if type(label) in (str, int) else ""
     if not name:
         raise BadRecord(f"the span {start!r:.20}-{end!r:.20} has no usable label. Give it one.")
     return Mention(*checked_range(start, end, length), name)

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, zip_longest
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,12 @@ from alframe import Document, InputFile, OutputFile, intersect_ranges, join_toke
 from alframe.arrays import offsets_of
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
 from alframe.spool import Spool
-from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout, find_layout
+from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.mark_files import GuessedWords, mark_file, with_guessed_words
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import Sentence, tagged
-from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags
+from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags, note_no_tags
 
 COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".iob1", ".bioes", ".iobes", ".bilou", ".biluo", ".bmes", ".tsv")
 NEVER_COLUMNS = (".conllu", ".json", ".jsonl", ".xml", ".ann")  # spares them the search for a layout
@@ -37,24 +38,22 @@ class Columns:
     def claims(self, file: InputFile) -> int:
         if file.suffix in NEVER_COLUMNS:
             return 0
-        return max(find_layout(file).sureness, file.suffix in COLUMN_SUFFIXES)
+        return max(Layout(file).sureness, file.suffix in COLUMN_SUFFIXES)
 
     def companions(self, file: InputFile) -> list[InputFile]:
         return mark_file(file)
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        layout = find_layout(file, self.is_layered)
+        layout = Layout(file, self.is_layered)
         if self.scheme == "io" and not layout.tags and layout.width > 1:
-            layout = find_layout(evolve(file, label_column=str(layout.width)))
+            layout = Layout(evolve(file, label_column=str(layout.width)))
         if layout.width > MAX_COLUMNS:
             raise file.error(None, f"it is over the limit of {MAX_COLUMNS:,} columns. Check its separator.")
         if -1 in (layout.token, *layout.tags):
             raise file.error(None, f"the column that was named is not in it. Give a number from 1 to {layout.width}.")
         if layout.passed_over:
-            file.notes.add(
-                f"columns of tags left out for column {layout.tags[0] + 1} (see --label-column)",
-                len(layout.passed_over),
-            )
+            why = f"for column {layout.tags[0] + 1} (see --label-column)"
+            file.notes.add(f"columns of tags left out {why}", len(layout.passed_over))
         if len(layout.tags) > 1 and not file.label_column:
             file.notes.add("columns of tags read as layers of spans (see --label-column)", len(layout.tags))
         tags = TagReader.like(layout.sample, file.task.spans, bare=self.scheme == "io")
@@ -62,16 +61,13 @@ class Columns:
             file.notes.add("files in which every word has a label (if one of those means no entity, write it as O)")
         for document in with_guessed_words(_Reader(file, layout, tags).documents(), file):
             if not layout.tags:
-                file.notes.add(
-                    f"words read as unlabelled, since no column has {file.task.column} tags (see --task)",
-                    len(document.words()),
-                )
+                note_no_tags(file, "words", len(document.words()))
             yield document
 
     def replaces(self, file: InputFile) -> bool:
         lines = [line for line in file.head_lines[:100] if line.strip()]
-        is_own = all("\t" in line and " " not in line.partition("\t")[0] for line in lines)
-        return file.is_text and (is_own or find_layout(file).sureness > 0 or file.suffix in COLUMN_SUFFIXES[:-1])
+        has_tabs = all("\t" in line and " " not in line.partition("\t")[0] for line in lines)
+        return file.is_text and (has_tabs or Layout(file).sureness > 0 or file.suffix in COLUMN_SUFFIXES[:-1])
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         is_layered = self.is_layered or (file.task.nested and self.scheme not in ("io", "untyped"))
@@ -94,23 +90,16 @@ class Layers(Columns):
 def _parts(
     documents: Iterable[tuple[Document, list[Sentence]]], file: OutputFile, guessed: GuessedWords
 ) -> Iterator[str]:
-    count, held = 0, ""  # the first document waits, since it needs its mark only if another follows
-    for document, sentences in documents:
-        if not sentences:
-            continue
+    held: str | None = None  # the first document waits, since it needs its mark only if another follows
+    for document, sentences in filter(itemgetter(1), documents):
         file.notes.add("documents whose fields were left out", bool(document.meta) and "part" not in document.meta)
         guessed.add(document, list(chain.from_iterable(sentence.guessed for sentence in sentences)))
         text = "".join(_sentence(words, tags) for words, tags, _ in sentences)
-        if not count:
-            held = text
-        elif is_continuation(document):
-            yield held + text
-            held = ""
-        else:
-            yield from (f"-DOCSTART-\tO\n\n{part}" for part in (held, text) if part)
-            held = ""
-        count += 1
-    yield held
+        if held is not None:
+            mark = "" if is_continuation(document) else "-DOCSTART-\tO\n\n"
+            yield from (mark + part for part in (held, text) if part)
+        held = text if held is None else ""
+    yield held or ""
 
 
 def _padded(parts: Iterable[str]) -> Iterator[str]:
@@ -167,8 +156,8 @@ class _Reader:
             if len(row) != width:
                 cause = f"there should be {width} columns, as on other lines, but there are {len(row)}"
                 raise self.file.error(number, f"{cause}. Give each token all its columns, and no more.")
-            if layout.sentence is not None and (own_id := whole_number(row[layout.sentence])) not in ("", sentence_id):
-                room, sentence_id = 0, own_id
+            if layout.sentence is not None and (row_id := whole_number(row[layout.sentence])) not in ("", sentence_id):
+                room, sentence_id = 0, row_id
             if not room:
                 if len(cells) >= PART_WORDS * width:
                     self._meta = part_meta(self._meta)

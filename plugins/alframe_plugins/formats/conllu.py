@@ -19,7 +19,7 @@ from alframe_plugins.formats.layout import DOCUMENT_MARK
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.records import is_too_deep
 from alframe_plugins.formats.tagging import Sentence, tagged
-from alframe_plugins.formats.tags import PLAIN_TAG, BadTag, TagReader
+from alframe_plugins.formats.tags import PLAIN_TAG, BadTag, TagReader, note_no_tags
 
 FORM, UPOS, XPOS, MISC, WIDTH = 1, 3, 4, 9, 10
 NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -30,6 +30,7 @@ TAGS = {
 }
 # What is known of a tag, as in NERGuess=Yes|NERConfidence=0.93. The last two are on a span's first word.
 ABOUT = {key: re.compile(rf"(?:^|\|){key}(Guess|Confidence|Id)=([^|]*)") for key in (*KEYS.values(), "UPOS")}
+DETAILS = {"confidence": "Confidence", "identifier": "Id"}
 SPACING = re.compile(r"(?:^|\|)(?:SpaceAfter=No|SpacesAfter=([^|]*))")
 LEADING = re.compile(r"(?:^|\|)SpacesBefore=([^|]*)")
 ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
@@ -82,10 +83,8 @@ class _Reader:
 
     def documents(self) -> Iterator[Document]:
         rows, lines, numbers = self._rows, self._lines, self._numbers
-        if pattern := TAGS.get(self.file.task.column):
-            self._has_tags = any(
-                pattern.search(line.rpartition("\t")[2]) for line in self.file.head_lines if "\t" in line
-            )
+        miscs = (line.rpartition("\t")[2] for line in self.file.head_lines if "\t" in line)
+        self._has_tags = any(map(_tag_pattern(self.file.task).search, miscs))
         opening, size = "", 0
         for number, line in enumerate(self.file.lines(), 1):
             line = line.rstrip(" \t")
@@ -158,9 +157,7 @@ class _Reader:
         columns = {"_conllu": self._lines.copy(), "_opening": [self._openings.get(i, "") for i in range(len(rows))]}
         if task.spans and upos.count("_") < len(upos) and not self.file.label_column:
             columns["pos"] = upos
-        document = Document(
-            "".join(pieces), meta=self._meta, tokens=tokens, sentences=np.array(firsts), columns=columns
-        )
+        document = Document("".join(pieces), (), (), self._meta, tokens, np.array(firsts), columns)
         try:
             if tags := self._tags(upos):
                 document = _with_guesses(TagReader(task.spans).label(document, tags), rows, self.file)
@@ -195,17 +192,21 @@ class _Reader:
             return [row[numbered[choice.lower()]] for row in rows]
         if not file.task.spans:
             return upos
-        pattern = TAGS.get(file.task.column, TAGS["entity"])
+        pattern = _tag_pattern(file.task)
         found = [pattern.search(row[MISC]) if row[MISC] != "_" else None for row in rows]
         self._has_tags |= any(found)
         if self._has_tags:
             return [_unescaped(tag[1]) if tag else "O" for tag in found]
-        file.notes.add(f"words read as unlabelled, since they have no {file.task.column} tags (see --task)", len(rows))
+        note_no_tags(file, "words", len(rows))
         return None
 
 
 def _key(task: Task) -> str:
     return KEYS.get(task.column, KEYS["entity"]) if task.spans else "UPOS"
+
+
+def _tag_pattern(task: Task) -> re.Pattern[str]:
+    return TAGS.get(task.column, TAGS["entity"])
 
 
 def _with_guesses(document: Document, rows: list[list[str]], file: InputFile) -> Document:
@@ -278,11 +279,7 @@ def _sentences(document: Document, sentences: list[Sentence], file: OutputFile, 
                 row = [str(at - first + 1), " ".join(word.split()) or "_", "_", pos, *"_____", "|".join(spacing) or "_"]
                 newline = rest = ""
             known = details.get((starts[at], tag[2:] if file.task.spans else tag), {})
-            about = {
-                "Guess": "Yes" if is_guess else None,
-                "Confidence": known.get("confidence"),
-                "Id": known.get("identifier"),
-            }
+            about = ({"Guess": "Yes"} if is_guess else {}) | {DETAILS[name]: value for name, value in known.items()}
             yield "\t".join(_with_tag(row, tag, about, file.task)) + newline + rest + "\n"
         yield "\n"
 
@@ -291,9 +288,9 @@ def _with_tag(row: list[str], tag: str, about: dict[str, Any], task: Task) -> li
     """An unknown span tag is written too, as "_": readers take a missing one for "outside"."""
     key = _key(task)
     others = ABOUT[key].sub("", row[MISC])
-    misc = [f"{key}{name}={_escaped(str(value))}" for name, value in about.items() if value is not None]
+    misc = [f"{key}{name}={_escaped(str(value))}" for name, value in about.items()]
     if task.spans:
-        others = TAGS.get(task.column, TAGS["entity"]).sub("", others)
+        others = _tag_pattern(task).sub("", others)
         misc.insert(0, f"{key}={tag if tag == 'O' else _escaped(tag)}")
     misc += [others.strip("|")] * (others.strip("|") not in ("", "_"))
     return [*row[:UPOS], row[UPOS] if task.spans else tag, *row[UPOS + 1 : MISC], "|".join(misc) or "_"]

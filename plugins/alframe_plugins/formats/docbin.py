@@ -7,7 +7,6 @@ from itertools import chain, pairwise, repeat
 from typing import Any
 
 import numpy as np
-from attrs import evolve
 
 from alframe import (
     AlframeError,
@@ -23,12 +22,14 @@ from alframe import (
     bridge_spaces,
     missing_extra,
 )
+from alframe.arrays import offsets_of
 from alframe.limits import MAX_BINARY_BYTES
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.checks import as_confidence, at_line, checked_ranges
 from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.partial import note_disputes, with_common_labels
 from alframe_plugins.formats.tags import UNTYPED
+from alframe_plugins.formats.tokens import with_tokens
 
 GROUP = "sc"  # the span group that spaCy's span categoriser uses
 PIECE = 2**20
@@ -51,12 +52,8 @@ class DocBin:
         return file.suffix in self.suffixes or (file.magic.startswith(b"x") and not file.is_text)  # zlib's mark
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        try:
-            from spacy import tokens
-            from spacy.vocab import Vocab
-        except ImportError:
-            raise missing_extra("Writing spaCy's DocBin", "spacy") from None
-        docs, vocab = tokens.DocBin(store_user_data=True), Vocab()
+        tokens, vocab = _spacy("Writing spaCy's DocBin")
+        docs = tokens.DocBin(store_user_data=True)
         for batch in batches(with_common_labels(documents, file.notes)):
             corpus = Corpus.from_documents(batch, Splitter(), Notes())
             bounds = pairwise(corpus.sentence_offsets[corpus.document_offsets].tolist())
@@ -76,21 +73,25 @@ class DocBin:
             out.write(docs.to_bytes())
 
 
-def _docs(file: InputFile) -> Iterator[Any]:
+def _spacy(job: str) -> tuple[Any, Any]:
+    """Its module `tokens`, and an empty vocabulary."""
     try:
-        from spacy import tokens
-        from spacy.vocab import Vocab
+        from spacy import tokens, vocab
     except ImportError:
-        raise missing_extra(f"{file.path}: reading spaCy's DocBin", "spacy") from None
-    data = file.data()
+        raise missing_extra(job, "spacy") from None
+    return tokens, vocab.Vocab()
+
+
+def _docs(file: InputFile) -> Iterator[Any]:
+    (tokens, vocab), data = _spacy(f"{file.path}: reading spaCy's DocBin"), file.data()
     try:
         unpacker, size, rest = zlib.decompressobj(), 0, data
         while piece := unpacker.decompress(rest, PIECE):  # spaCy would unpack it all at once
             size, rest = size + len(piece), unpacker.unconsumed_tail
             file.check_unpacked(size)
             if size > MAX_BINARY_BYTES:
-                raise file.error(None, f"it unpacks to over the limit of {MAX_BINARY_BYTES:,} bytes. Split it.")
-        yield from tokens.DocBin().from_bytes(data).get_docs(Vocab())
+                raise file.over_limit(None, "what it unpacks to", MAX_BINARY_BYTES, "bytes")
+        yield from tokens.DocBin().from_bytes(data).get_docs(vocab)
     except AlframeError:
         raise
     except Exception:  # zlib, msgpack, NumPy and spaCy each have their ways to say so
@@ -110,9 +111,7 @@ def _document(doc: Any, file: InputFile) -> Document:
     mark = meta.pop(marks.FIELD, None)
     document = Document(text, spans, bridge_spaces(known, text), meta)
     if (doc.has_annotation("SENT_START") and any(token.is_sent_start is False for token in doc)) or not file.task.spans:
-        tokens = np.array([_place(token) for token in words], np.int64).reshape(-1, 2)
-        firsts = tokens[:, 0].searchsorted([token.idx for token in doc if token.is_sent_start])
-        document = evolve(document, tokens=tokens, sentences=np.union1d(firsts, [0, len(tokens)]).astype(np.int64))
+        document = with_tokens(document, list(map(_place, words)), [one.idx for one in doc if one.is_sent_start])
     return marks.marked(document, mark, file)
 
 
@@ -148,27 +147,16 @@ def _parts_of_speech(doc: Any, words: list[Any], file: InputFile) -> tuple[list[
 def _doc(document: Document, vocab: Any) -> tuple[Any, list[int]]:
     """spaCy keeps one space with each token, and any other white space as a token. So: where each of ours went."""
     from spacy.tokens import Doc
+    from spacy.util import get_words_and_spaces
 
-    assert document.tokens is not None and document.sentences is not None
-    text, firsts = document.text, set(document.sentences.tolist())
-    words: list[str] = []
-    spaces: list[bool] = []
-    places, sentence_starts, at = [], set(), 0
-    for number, (start, end) in enumerate([*document.tokens.tolist(), (len(text), len(text))]):
-        if words and at < start and text[at] == " " and not spaces[-1]:
-            spaces[-1], at = True, at + 1
-        for piece in (text[at:start], text[start:end]):
-            if piece:
-                words.append(piece)
-                spaces.append(False)
-        places.append(max(len(words) - 1, 0))
-        if number in firsts and start < end:
-            sentence_starts.add(places[-1] if number else 0)
-        at = end
-    doc = Doc(vocab, words, spaces, sent_starts=[i == 0 or i in sentence_starts for i in range(len(words))])
+    words, spaces = get_words_and_spaces(document.words(), document.text)
+    starts = offsets_of([len(word) + space for word, space in zip(words, spaces, strict=True)])[:-1]
+    places = starts.searchsorted(np.asarray(document.tokens)[:, 0], "right") - 1
+    firsts = {0, *places[np.asarray(document.sentences)[1:-1]].tolist()}
+    doc = Doc(vocab, words, spaces, sent_starts=[at in firsts for at in range(len(words))])
     mark = {marks.FIELD: marks.mark(document)} if marks.guessed_ranges(document) else {}
     doc.user_data.update(json.loads(dumps(document.meta | mark)))
-    return doc, places[:-1]
+    return doc, places.tolist()
 
 
 def _add_span_group(doc: Any, document: Document, flat_count: int, file: OutputFile) -> None:
@@ -183,9 +171,8 @@ def _add_span_group(doc: Any, document: Document, flat_count: int, file: OutputF
         if details and None not in spans and all("confidence" in known for known in details):
             doc.spans[GROUP].attrs["scores"] = [known["confidence"] for known in details]
     else:
-        file.notes.add(
-            "spans left out because they overlap, in partly labelled texts", len(document.spans) - flat_count
-        )
+        lost = len(document.spans) - flat_count
+        file.notes.add("spans left out because they overlap, in partly labelled texts", lost)
 
 
 def _set_tags(spans: list[Any]) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 from alframe import Document, InputFile, OutputFile
 from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import Record
-from alframe_plugins.formats.fact_records import with_facts
 from alframe_plugins.formats.json_output import beside, spooled, write_records
 from alframe_plugins.formats.offsets import would_move
 from alframe_plugins.formats.partial import labelled_parts
@@ -33,17 +32,18 @@ class Doccano(JsonFormat):
         lists = [(key, record) for record in sample for key in KEYS if isinstance(record.get(key), list)]
         if self.unit != "UTF-16" or not lists or any("spans" in record for record in sample):
             return 0
-        filled = [_is_own(record[key][0], key, record) for key, record in lists if record[key]]
+        filled = [_is_doccanos(record[key][0], key, record) for key, record in lists if record[key]]
         return 3 if any(filled) else 0 if filled else 2
 
     def documents(self, file: InputFile) -> Iterator[Document]:
-        reader, has_relations = SpanReader(file, self.unit), records.some_have(file, "relations")
+        reader = SpanReader(file, self.unit)
+        # doccano writes an empty list even where nobody has looked for relations.
+        has_key = any("relations" in record for record in records.sample(file))
+        lacks_relations = has_key and not records.any_record(file, lambda record: record.get("relations"))
 
         def document(line: int | None, record: Record) -> Document:
             unused = ("relations", marks.FIELD, *["Comments"] * (not record.get("Comments")))
-            found = reader.document(line, record, unused)
-            if has_relations:
-                found = with_facts(found, record, record.get(reader.key or ""), file.notes)
+            found = reader.document(line, record | {"relations": None} if lacks_relations else record, unused)
             return marks.marked(found, record.get(marks.FIELD), file)
 
         return records.documents(file, document)
@@ -82,7 +82,7 @@ class DoccanoGraphemes(Doccano):
     unit = "graphemes"
 
 
-def _is_own(span: object, key: str, record: Record) -> bool:
+def _is_doccanos(span: object, key: str, record: Record) -> bool:
     if isinstance(span, dict):
         return "label" in span and "start_offset" in span
     is_triple = isinstance(span, list) and len(span) == 3 and not isinstance(span[0], str | list)

@@ -1,41 +1,39 @@
 """Attributes and relations in JSON records that list their spans: alframe's own, doccano's and others like them."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from attrs import evolve
 
 from alframe import IDENTIFIER, Document, Fact, Notes, Source, Span
 from alframe_plugins.formats import facts
-from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, typed
-from alframe_plugins.formats.shapes import Given, given_spans
+from alframe_plugins.formats.checks import Record, as_confidence, name_of, typed
+from alframe_plugins.formats.literals import whole_number
 
 KEYS = ("relations", "checked_pairs")
 HEADS, TAILS, LABELS = ("head", "from_id", "from"), ("tail", "to_id", "to", "child"), ("label", "type", "relation")
 
 
-def with_facts(document: Document, record: Record, listed: Any, notes: Notes) -> Document:
-    """`listed` is the record's field of spans. To have the key `relations` is to list them all."""
+def with_facts(document: Document, record: Record, placed: Sequence[tuple[int, Any, Span]], notes: Notes) -> Document:
+    """`placed` has each span, after its place in the record's list and the item there.
+
+    To have the key `relations` is to list them all.
+    """
+    found = [fact for _, item, span in placed if type(item) is dict for fact in _attributes(item, span, notes)]
     links = record.get("relations")
-    has_links = type(links) is list and all(type(link) is dict and _first(link, HEADS) is not None for link in links)
-    if type(listed) is not list or not (has_links or any(map(_has_attributes, listed))):
-        return document
-    items = [item if isinstance(item, dict) else {} for item in listed]
-    given = [next(given_spans([item], document.text), Given(None, None, None))[:3] for item in listed]
-    spans = facts.lined_up(given, document.spans)
-    found = [fact for item, span in zip(items, spans, strict=True) if span for fact in _attributes(item, span, notes)]
-    if has_links:
-        by_place: dict[Hashable, Span] = {place: span for place, span in enumerate(spans) if span}
-        by_id = {item["id"]: span for item, span in zip(items, spans, strict=True) if span and _has_id(item)}
-        for link in record["relations"]:
-            is_by_id = "from_id" in link or isinstance(_first(link, HEADS), str)
-            found += facts.relations([_link(link)], by_id if is_by_id else by_place, notes)
-        if (checked := typed(record, "checked_pairs", list, None)) is not None:
-            found += (_checked(item, by_place) for item in checked)
-        else:
-            found.append(facts.none_else(document.spans))
-    meta = {key: value for key, value in document.meta.items() if not (has_links and key in KEYS)}
-    return evolve(document, facts=found, meta=meta)
+    if type(links) is not list or not all(type(link) is dict and _first(link, HEADS) is not None for link in links):
+        return evolve(document, facts=found) if found else document
+    by_place = {str(place): span for place, _, span in placed}
+    by_id = {_key(item["id"]): span for _, item, span in placed if type(item) is dict and "id" in item}
+    for link in links:
+        spans = by_id if "from_id" in link or (by_id and isinstance(_first(link, HEADS), str)) else by_place
+        head, tail = (spans.get(_key(_first(link, keys))) for keys in (HEADS, TAILS))
+        for fact in facts.relation(_first(link, LABELS), head, tail, notes):
+            found.append(fact._replace(confidence=as_confidence(link.get("confidence")), source=_source(link)))
+    for item in typed(record, "checked_pairs", list, [{}]):
+        checked = (by_place.get(_key(place)) for place in typed(item, "spans", list, list(by_place)))
+        found.append(Fact(name_of(item.get("label")), tuple(filter(None, checked)), False, None, _source(item)))
+    return evolve(document, facts=found, meta={key: value for key, value in document.meta.items() if key not in KEYS})
 
 
 def fact_fields(document: Document, spans: list[Record]) -> Record:
@@ -63,6 +61,8 @@ def fact_fields(document: Document, spans: list[Record]) -> Record:
 
 def _attributes(item: Record, span: Span, notes: Notes) -> Iterator[Fact]:
     """One that is listed under `confidences` is a guess."""
+    if "attributes" not in item and "confidences" not in item:
+        return
     given, confidences = item.get("attributes") or {}, typed(item, "confidences", dict, {})
     if not isinstance(given, dict):
         notes.add("attributes left out because they are not given by name")
@@ -70,23 +70,6 @@ def _attributes(item: Record, span: Span, notes: Notes) -> Iterator[Fact]:
     for name, value in (given | ({IDENTIFIER: item.get(IDENTIFIER)} if IDENTIFIER in confidences else {})).items():
         guess = {"confidence": as_confidence(confidences[name]), "source": facts.GUESS} if name in confidences else {}
         yield from (fact._replace(**guess) for fact in facts.attribute(name, span, value, notes))  # type: ignore[arg-type]
-
-
-def _has_attributes(item: Any) -> bool:
-    return type(item) is dict and len(item) > 3 and ("attributes" in item or "confidences" in item)
-
-
-def _link(link: Record) -> facts.Link:
-    confidence = as_confidence(link.get("confidence"))
-    return facts.Link(_first(link, LABELS), _first(link, HEADS), _first(link, TAILS), confidence, _source(link))
-
-
-def _checked(item: Any, spans: dict[Hashable, Span]) -> Fact:
-    places = typed(item, "spans", list, list(spans))
-    if not all(type(place) is int for place in places):
-        raise BadRecord("`checked_pairs` must count the record's spans from 0. Correct it.")
-    checked = tuple(spans[place] for place in places if place in spans)
-    return Fact(facts.name_of(item.get("label")), checked, False, None, _source(item))
 
 
 def _source(item: Record) -> Source | None:
@@ -106,5 +89,5 @@ def _first(item: Record, keys: tuple[str, ...]) -> Any:
     return next((item[key] for key in keys if key in item), None)
 
 
-def _has_id(item: Record) -> bool:
-    return isinstance(item.get("id"), str | int)
+def _key(value: Any) -> str:
+    return str(whole_number(value))

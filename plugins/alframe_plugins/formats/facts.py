@@ -1,37 +1,24 @@
 """What the formats that hold attributes and relations share."""
 
-import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from attrs import evolve
 
 from alframe import IDENTIFIER, Document, Fact, Notes, Source, Span, about
-from alframe_plugins.formats.checks import BadRecord, Record
+from alframe_plugins.formats.checks import BadRecord, Record, name_of
 
 BOTH = ("attributes", "relations")  # for a format's `holds`
 OF_DOCUMENT = "document_relations"  # the field with those between identifiers, which no place in the text states
-UNPLACED = "relations left out because they do not join two of the spans"
 GUESS = Source("alframe", "guess")
 
 
-class Link(NamedTuple):
-    """A relation as a file gives it, between whatever names its spans there."""
-
-    label: Any
-    head: Any
-    tail: Any
-    confidence: float | None = None
-    source: Source | None = None
-
-
-def relations(links: Iterable[Link], spans: Mapping[Hashable, Span], notes: Notes) -> Iterator[Fact]:
-    for link in links:
-        head, tail = (spans.get(key) if isinstance(key, Hashable) else None for key in (link.head, link.tail))
-        if head and tail and head != tail:
-            yield Fact(name_of(link.label) or "related", (head, tail), True, link.confidence, link.source)
-        else:
-            notes.add(UNPLACED)
+def relation(label: Any, head: Span | None, tail: Span | None, notes: Notes) -> list[Fact]:
+    """Nothing if an end is missing."""
+    if head and tail and head != tail:
+        return [Fact(name_of(label) or "related", (head, tail), True)]
+    notes.add("relations left out because they do not join two of the spans")
+    return []
 
 
 def of_document(label: Any, head: Any, tail: Any) -> dict[str, str]:
@@ -51,9 +38,14 @@ def document_fields(found: list[dict[str, str]], notes: Notes) -> Record:
     return {OF_DOCUMENT: found} if found else {}
 
 
-def none_else(spans: Iterable[Span], source: Source | None = None) -> Fact:
+def none_else(spans: Iterable[Span]) -> Fact:
     """That these spans have no relation but those given."""
-    return Fact("", tuple(spans), False, None, source)
+    return Fact("", tuple(spans), False)
+
+
+def said_by(source: Source | None, found: Iterable[Fact]) -> list[Fact]:
+    """The facts, with this source if they name none."""
+    return [fact if fact.source else fact._replace(source=source) for fact in found]
 
 
 def attribute(name: Any, span: Span, value: Any, notes: Notes) -> Iterator[Fact]:
@@ -63,21 +55,6 @@ def attribute(name: Any, span: Span, value: Any, notes: Notes) -> Iterator[Fact]
         yield Fact(name_of(name), (span,), written)
     elif value not in (None, "", []):
         notes.add("attributes left out because their value is not one name or number")
-
-
-def name_of(value: Any) -> str:
-    if type(value) not in (str, int, float):
-        return ""
-    return unicodedata.normalize("NFC", " ".join(str(value).encode(errors="replace").decode().split()))
-
-
-def lined_up(given: Sequence[Any], spans: Sequence[Span]) -> list[Span | None]:
-    """What each (start, end, label) of a record became. However offsets were recounted, they kept their order."""
-    triples = [(start, end, name_of(label)) if type(start) is type(end) is int else None for start, end, label in given]
-    before, after = sorted(set(filter(None, triples))), sorted(set(spans))
-    is_whole = [span[2] for span in before] == [name_of(span[2]) for span in after]
-    became = dict(zip(before if is_whole else after, after, strict=True))
-    return [triple and became.get(triple) for triple in triples]
 
 
 def places(document: Document) -> dict[Span, int]:
@@ -104,16 +81,12 @@ def checks(document: Document) -> list[Fact]:
     return about([fact for fact in document.facts if fact.value is False], document.spans)
 
 
-def is_complete(document: Document) -> bool:
-    """Whether a person has checked every pair of its spans."""
-    return any(not fact.is_guess and len(set(fact.spans)) == len(set(document.spans)) for fact in checks(document))
-
-
 def mark(document: Document) -> Record:
     """For a format that cannot say that facts are guesses, or that some pairs were never checked."""
     if any(fact.is_guess for fact in document.facts):
         return {"facts": "guessed"}
-    return {} if not document.facts or is_complete(document) else {"facts": "partial"}
+    is_whole = not document.facts or any(set(fact.spans) == set(document.spans) for fact in checks(document))
+    return {} if is_whole else {"facts": "partial"}
 
 
 def marked(document: Document, given: Any) -> Document:

@@ -25,7 +25,7 @@ from alframe import (
 from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.checks import at_line
 from alframe_plugins.formats.json_output import dumps
-from alframe_plugins.formats.mark_files import mark_file, save_mark
+from alframe_plugins.formats.mark_files import load_marks, mark_file, save_mark
 from alframe_plugins.formats.partial import labelled_parts
 from alframe_plugins.formats.survey import Place, Surveyed, parts_of
 
@@ -72,16 +72,16 @@ class FilePerDocument(Surveyed):
     def marked(self, document: Document, file: InputFile) -> Document:
         """The document as its file's marks, or its folder's, describe it. They know more than those on its spans."""
         if (folder := str(file.path.parent)) not in self._marks:
-            self._marks[folder] = next(map(marks.load, file.in_folder(MARKS)), {})
-        own = mark_file(file)
-        if not (mark := marks.load(own[0]) if own else self._marks[folder].get(_stem(file))):
+            self._marks[folder] = next(map(load_marks, file.in_folder(MARKS)), {})
+        beside = mark_file(file)
+        if not (mark := load_marks(beside[0]) if beside else self._marks[folder].get(_stem(file))):
             return document
         spans = [Mention(*span, span.confidence, identifier=span.identifier) for span in document.spans]
-        with at_line((own or file.in_folder(MARKS))[0], None):
+        with at_line((beside or file.in_folder(MARKS))[0], None):
             return marks.marked(evolve(document, spans=spans, statements=()), mark, file)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        parts = _without_fields(labelled_parts(documents, file), file)
+        parts = _counting_fields(labelled_parts(documents, file), file)
         if file.is_stdout or file.path.name.lower().removesuffix(".gz").endswith(self.suffixes):
             if len(some := list(islice(parts, 2))) > 1:
                 raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder or a .zip.")
@@ -155,7 +155,7 @@ def _depth_in_project(file: InputFile) -> int:
     return next((n for n in (2, 3) if parts[-n - 1] in ("annotation", "curation") and "." in parts[-n]), 0)
 
 
-def _without_fields(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]:
+def _counting_fields(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]:
     for document in documents:
         file.notes.add("documents whose fields were left out", bool(document.meta.keys() - {"id"}))
         yield document

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from alframe import Document, InputFile, Mention, Splitter
-from alframe.arrays import Ints, offsets_of
 from alframe_plugins.formats.budget import Budgeted
+from alframe_plugins.formats.tags import note_no_tags
+from alframe_plugins.formats.tokens import with_tokens
 from alframe_plugins.formats.xml_files import elements, name_of
 
 TYPE = re.compile(r"G#([^\s()]+)")
@@ -59,18 +60,13 @@ def _document(sentences: list[Any], meta: dict[str, str], has_terms: bool, file:
     for sentence in sentences:
         text += "\n" * bool(text)
         visit(sentence)
-    firsts: Ints
-    if words := [word for word in found["w"] if word.start < word.end]:
-        tokens = np.array([word[:2] for word in words])
-        firsts = np.union1d(tokens[:, 0].searchsorted([one.start for one in found["sentence"]]), [0, len(words)])
-    else:
-        parts = [Splitter().split(text[start:end])[0] + start for start, end, _ in found["sentence"]]
-        tokens, firsts = np.concatenate(parts), offsets_of(list(map(len, parts)))
+    words, ranges = [word for word in found["w"] if word.start < word.end], [one[:2] for one in found["sentence"]]
+    tokens = [word[:2] for word in words] or np.concatenate([Splitter().split(text[a:b])[0] + a for a, b in ranges])
     marked, task = found["cons"] if file.task.spans else words, file.task
     spans = [span for span in marked if span.label]
     is_whole = has_terms if task.spans else 0 < len(spans) == len(words)
     labelled = [(0, len(text))] if is_whole else [span[:2] for span in spans]
     file.notes.add(UNTYPED, (len(marked) - len(spans)) * task.spans)
-    file.notes.add(f"articles read as unlabelled, since they have no {task.column} tags (see --task)", not labelled)
+    note_no_tags(file, "articles", not labelled)
     columns = {"pos": [word.label for word in words]} if words and task.spans else {}
-    return Document(text, spans, labelled, meta, tokens, firsts, columns)
+    return with_tokens(Document(text, spans, labelled, meta, columns=columns), tokens, [start for start, _ in ranges])

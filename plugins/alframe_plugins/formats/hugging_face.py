@@ -15,12 +15,12 @@ from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import holds_spans
 from alframe_plugins.formats.tagging import tagged
-from alframe_plugins.formats.tags import PLAIN_TAG, TagReader, are_span_tags, with_tags
+from alframe_plugins.formats.tags import PLAIN_TAG, TagReader, are_span_tags, note_no_tags, with_tags
 
 TOKEN_KEYS = ("tokens", "words")
-OWN_KEYS = {"entity": ("ner_tags", "ner"), "chunk": ("chunk_tags",), "pos": ("pos_tags", "upos", "pos")}
+TASK_KEYS = {"entity": ("ner_tags", "ner"), "chunk": ("chunk_tags",), "pos": ("pos_tags", "upos", "pos")}
 ANY_KEYS = ("labels", "tags", "label")
-TAG_KEYS = (*(key for keys in OWN_KEYS.values() for key in keys), *ANY_KEYS)
+TAG_KEYS = (*(key for keys in TASK_KEYS.values() for key in keys), *ANY_KEYS)
 BETWEEN_TAGS = re.compile(r"[\s,\x02]+")
 GUESSED = "guessed_tokens"  # ranges of tokens
 
@@ -29,7 +29,7 @@ class HuggingFace(JsonFormat):
     """Hugging Face's JSON Lines: `tokens`, with `ner_tags`, `labels` or `tags`. Numbered tags need --tag-names."""
 
     def claims(self, file: InputFile) -> float:
-        def is_own(record: Record) -> bool:
+        def has_tags_or_tokens(record: Record) -> bool:
             key, tags = _token_key(record, file), _tag_key(record, file, unusual)
             if isinstance(words := record.get(key), str):
                 return tags is not None and not has_spans and _places(words, len(_tags(record[tags]))) is not None
@@ -38,7 +38,7 @@ class HuggingFace(JsonFormat):
 
         sample, unusual = records.sample(file), _unusual_key(file)
         has_spans = any(key == "spans" or holds_spans(key, value) for record in sample for key, value in record.items())
-        return 3.2 * any(map(is_own, sample))
+        return 3.2 * any(map(has_tags_or_tokens, sample))
 
     def workplace(self, file: InputFile) -> None:
         return None
@@ -86,7 +86,9 @@ def _unusual_key(file: InputFile) -> str | None:
 
 
 def _tag_key(record: Record, file: InputFile, unusual: str | None) -> str | None:
-    keys = [file.label_column] if file.label_column else [*OWN_KEYS.get(file.task.column, ()), *ANY_KEYS, unusual or ""]
+    keys = (
+        [file.label_column] if file.label_column else [*TASK_KEYS.get(file.task.column, ()), *ANY_KEYS, unusual or ""]
+    )
     words = record.get(_token_key(record, file))
     return next((key for key in keys if _are_tags(record.get(key), words)), None)
 
@@ -124,9 +126,7 @@ def _document(record: Record, reader: TagReader, file: InputFile, unusual: str |
     if tag_key is None:
         if file.label_column:
             typed(record, file.label_column, list)
-        file.notes.add(
-            f"records read as unlabelled, since they have no {file.task.column} tags (see --task)", bool(lists)
-        )
+        note_no_tags(file, "records", bool(lists))
         return document
     if document.tokens is None:
         file.notes.add(f"texts read as unlabelled, since {tag_key[:40]!r} does not have a tag for each of their words")
@@ -152,20 +152,14 @@ def _name(tag: Any, file: InputFile) -> str:
         return tag
     if tag is None or tag == -100:  # what Transformers leaves out of its loss
         return "_"
-    if not file.tag_names:
-        raise BadRecord(
-            "the tags are numbers, and the file does not name them. "
-            "List them in order, as in --tag-names O,B-PER,I-PER."
-        )
     if not (type(number := whole_number(tag)) is int and 0 <= number < len(file.tag_names)):
-        raise BadRecord(
-            f"the tag {tag!r:.20} is not among the {len(file.tag_names)} of --tag-names. List them all, from 0."
-        )
+        lacks = f"--tag-names has none for {tag!r:.20}" if file.tag_names else "the file does not name them"
+        raise BadRecord(f"the tags are numbers, and {lacks}. List them all in order, as in --tag-names O,B-PER,I-PER.")
     return file.tag_names[number]
 
 
 def _records(documents: Iterable[Document], file: OutputFile) -> Iterator[Record]:
-    key, reserved = OWN_KEYS.get(file.task.column, ANY_KEYS)[0], (*TOKEN_KEYS, *TAG_KEYS, "spans", "data", "answer")
+    key, reserved = TASK_KEYS.get(file.task.column, ANY_KEYS)[0], (*TOKEN_KEYS, *TAG_KEYS, "spans", "data", "answer")
     for document, sentences in tagged(documents, file, whole=True):
         for words, tags, guessed in sentences:
             record: Record = {"tokens": words, key: tags}

@@ -1,19 +1,18 @@
 """Label Studio's JSON and JSON-MIN exports."""
 
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from attrs import evolve
 
 from alframe import AlframeError, Document, Fact, InputFile, Mention, Notes, OutputFile, Source, Statement
 from alframe_plugins.formats import facts, marks, records
-from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
+from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, mention, typed
 from alframe_plugins.formats.fields import text_fields
 from alframe_plugins.formats.json_output import beside, dumps
-from alframe_plugins.formats.offsets import Quoted, located
+from alframe_plugins.formats.offsets import by_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import tokens_of
@@ -34,18 +33,24 @@ class LabelStudio(JsonFormat):
     holds = facts.BOTH
 
     def claims(self, file: InputFile) -> int:
-        def is_own(record: Record) -> bool:
+        def is_task_record(record: Record) -> bool:
             is_task = isinstance(record.get("data"), dict) and "text" not in record
             is_flat = "annotation_id" in record or (any(map(_holds_regions, record.values())) and not tokens_of(record))
             return is_task or is_flat
 
-        return 4 * any(map(is_own, records.sample(file)))
+        return 4 * any(map(is_task_record, records.sample(file)))
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         sample = records.sample(file)
         text_key = file.text_columns[0] if file.text_columns else None
-        is_other_job = file.empty != "no-entities" and _has_only_other_results(file)
-        has_relations = _has_relations(file)
+
+        def has_result(holds: Callable[[Record], object]) -> bool:
+            return records.any_record(file, lambda task: any(map(holds, _results(task))))
+
+        # Nobody may have looked for what no task has, as in a project that sorts texts into classes.
+        has_relations = has_result(lambda result: _kind(result) == "relation")
+        has_spans = has_result(lambda result: _is_wanted(result, file.label_column))
+        is_other_job = file.empty != "no-entities" and not has_spans and has_result(bool)
 
         def document(task: Record) -> Document:
             found = _document(task, text_key, file.label_column, file.notes, has_relations)
@@ -53,9 +58,7 @@ class LabelStudio(JsonFormat):
             if is_other_job and found.labelled and not found.spans:
                 file.notes.add(OTHER_JOB)
                 return evolve(found, labelled=(), statements=())
-            if mark and found.statements and all(said.source.is_guess for said in found.statements):
-                return marks.marked(evolve(found, statements=()), mark, file)
-            return facts.marked(found, mark)
+            return marks.restored(found, mark, file)
 
         if any(isinstance(record.get("data"), dict) for record in sample):
             return records.documents(file, lambda _, task: document(task))
@@ -113,24 +116,8 @@ def _holds_regions(value: object) -> bool:
     )
 
 
-def _has_only_other_results(file: InputFile) -> bool:
-    """As in a project that sorts texts into classes, where nobody looked for entities."""
-    has_results = False
-    with suppress(BadRecord):  # reading the task will report it
-        for _, task in records.records(file):
-            for result in (r for one in typed(task, "annotations", list, []) for r in typed(one, "result", list, [])):
-                if _is_wanted(result, file.label_column):
-                    return False
-                has_results = True
-    return has_results
-
-
-def _has_relations(file: InputFile) -> bool:
-    """If none has, nobody may have looked for them."""
-    with suppress(BadRecord, AlframeError):  # reading the task will report it
-        done = (one for _, task in records.records(file) for one in typed(task, "annotations", list, []))
-        return any(_kind(result) == "relation" for one in done for result in typed(one, "result", list, []))
-    return False
+def _results(task: Record) -> list[Record]:
+    return [result for one in typed(task, "annotations", list, []) for result in typed(one, "result", list, [])]
 
 
 def _task_id(row: Record) -> object:
@@ -143,9 +130,9 @@ def _unflattened(rows: list[Record], controls: set[str]) -> Record:
     controls = controls | {key for row in rows for key, value in row.items() if _holds_regions(value)}
     annotations = []
     for row in reversed(rows):
-        own = {key: typed(row, key, list, []) for key in sorted(controls) if row.get(key) not in (None, "")}
-        if row.get("annotation_id") or any(own.values()) or (own and "annotation_id" not in row):
-            result = [{"type": "labels", "from_name": key, "value": value} for key in own for value in own[key]]
+        regions = {key: typed(row, key, list, []) for key in sorted(controls) if row.get(key) not in (None, "")}
+        if row.get("annotation_id") or any(regions.values()) or (regions and "annotation_id" not in row):
+            result = [{"type": "labels", "from_name": key, "value": value} for key in regions for value in regions[key]]
             annotations.append({key: row.get(key) for key in BOOKKEEPING} | {"result": result})
     return {
         "data": {k: v for k, v in rows[0].items() if k not in (*controls, *BOOKKEEPING)},
@@ -185,7 +172,7 @@ def _document(
             spans = _spans(some, text, source.is_guess, notes)
             statements.append(Statement(source, [(0, len(text))], spans, seconds=seconds, seen=seen))
             found = [*_facts(about, some, spans, notes), *[facts.none_else(spans)] * has_relations]
-            said += [fact._replace(source=source) for fact in found]
+            said += facts.said_by(source, found)
     meta = {name: task[name] for name in ("id",) if name in task} | typed(task, "meta", dict, {})
     return marks.stating(Document(text, meta=meta | records.other_fields(data, [key]), facts=said), statements)
 
@@ -208,8 +195,8 @@ def _facts(results: list[Record], regions: list[Record], spans: list[Mention], n
             continue
         ends = str(result.get("from_id")), str(result.get("to_id"))
         orders = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(str(result.get("direction")), [ends])
-        labels = typed(result, "labels", list, None) or [None]
-        yield from facts.relations((facts.Link(label, *order) for label in labels for order in orders), by_id, notes)
+        for label, (head, tail) in product(typed(result, "labels", list, None) or [None], orders):
+            yield from facts.relation(label, by_id.get(head), by_id.get(tail), notes)
 
 
 def _annotator(annotation: Record) -> Source:
@@ -239,14 +226,9 @@ def _text_key(data: Record, regions: list[Record], chosen: str | None) -> str:
     values, target = [typed(item, "value", dict) for item in regions], regions[0].get("to_name") if regions else None
     quoting = [key for key, text in texts.items() if values and all(_quotes(value, text) for value in values)]
     likely = [key for key in (target, *text_fields(texts)[-1:]) if isinstance(key, str) and key in texts]
-    ranked = [
-        *(key for key in likely if key in quoting),
-        *quoting,
-        *likely,
-        *sorted(texts, key=lambda key: -len(texts[key])),
-    ]
-    if chosen:
-        ranked = text_fields(texts, [chosen])
+    longest = sorted(texts, key=lambda key: -len(texts[key]))
+    ranked = [*(key for key in likely if key in quoting), *quoting, *likely, *longest]
+    ranked = text_fields(texts, [chosen]) if chosen else ranked
     if not ranked:
         raise BadRecord("the task has no text. Name its field with --text-column.")
     if ADDRESS.fullmatch(texts[ranked[0]]) and ranked[0] not in quoting:
@@ -263,23 +245,15 @@ def _quotes(value: object, text: str) -> bool:
 
 def _spans(regions: list[Record], text: str, are_guesses: bool, notes: Notes) -> list[Mention]:
     """Old versions counted UTF-16 units, and a browser reads CRLF as LF. The quotes show that."""
-    values = [typed(region, "value", dict) for region in regions]
-    quoted = [
-        Quoted(None, [checked_range(value.get("start"), value.get("end"), sys.maxsize)], "", _quote(value))
-        for value in values
-    ]
-    spans = []
-    for region, value, (start, end, _) in zip(regions, values, located([text], quoted, notes)[1], strict=True):
+    values, spans = [typed(region, "value", dict) for region in regions], []
+    # Label Studio writes a line break as a backslash and an n.
+    given = [(one.get("start"), one.get("end"), typed(one, "text", str, "").replace("\\n", "\n")) for one in values]
+    for region, value, (start, end) in zip(regions, values, by_quotes(text, given, notes), strict=True):
         confidence = as_confidence(region.get("score", value.get("score"))) if are_guesses else None
         identifier = typed(typed(region, "meta", dict, {}), "identifier", str, None)
         for label in _labels(value):
             spans.append(Mention(*mention(start, end, label, len(text)), confidence, identifier=identifier))
     return spans
-
-
-def _quote(value: Record) -> str:
-    """Label Studio writes a line break as a backslash and an n."""
-    return typed(value, "text", str, "").replace("\\n", "\n")
 
 
 def _result(
@@ -290,19 +264,18 @@ def _result(
     attributes = facts.values(document)
     for number, span in enumerate(spans, 1):
         (start, end, label), details = span, marks.details(span)
-        value = {"start": start, "end": end, "text": text[start:end], "labels": [label]}
-        region: dict[str, Any] = {"id": f"r{number}", "from_name": from_name, "to_name": to_name, "type": "labels"}
-        region["value"] = value
+        place = {"start": start, "end": end, "text": text[start:end]}
+        region: Record = {"id": f"r{number}", "from_name": from_name, "to_name": to_name}
+        choices = [
+            region | {"from_name": name, "type": "choices", "value": place | {"choices": [chosen]}}
+            for name, chosen in attributes.get(span, {}).items()
+        ]
+        region |= {"type": "labels", "value": place | {"labels": [label]}}
         if "confidence" in details:
             region["score"] = details["confidence"]
         if "identifier" in details:  # Label Studio shows a region's `meta.text`, where people write their own remarks
             region["meta"] = {"text": [details["identifier"]], "identifier": details["identifier"]}
-        result.append(region)
-        for name, chosen in attributes.get(span, {}).items():
-            place = {"start": start, "end": end, "text": text[start:end], "choices": [chosen]}
-            result.append(
-                {"id": region["id"], "from_name": name, "to_name": to_name, "type": "choices", "value": place}
-            )
+        result += [region, *choices]
     for head, tail, fact in facts.numbered(document):
         ends = {"from_id": f"r{head + 1}", "to_id": f"r{tail + 1}"}
         result.append(ends | {"type": "relation", "direction": "right", "labels": [fact.name]})

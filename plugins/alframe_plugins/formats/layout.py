@@ -5,9 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, pairwise
-from typing import NamedTuple
-
-from attrs import frozen
 
 from alframe import InputFile
 from alframe.limits import MAX_COLUMNS
@@ -34,21 +31,44 @@ FENCE = re.compile(r"```[a-z]*\s*")  # as a chat puts around its answer
 BLANKS = re.compile(r"[ \t]+")
 
 
-@frozen
 class Layout:
-    separator: str
-    quoted: bool  # whether cells may be in quotes, as in CSV
-    width: int
-    token: int
-    prefix: str  # which stands before every token, and is no part of it
-    tags: tuple[int, ...]  # a column for each layer of spans; none where the file has no labels for the task
-    passed_over: tuple[int, ...]  # other versions of those tags, such as a model's beside the true ones
-    pos: int | None  # only a column that is plainly parts of speech, and is not the labels
-    sentence: int | None  # a column of ids, of sentences or of texts: a new id starts a sentence
-    blank_lines_part: bool  # not where every sentence has its id
-    sample: Sequence[str]  # the first tags
-    header_line: int  # the lines up to this one are not data
-    sureness: int  # as in `Format.claims`
+    """With `layered`, every column of entities' tags is a layer."""
+
+    def __init__(self, file: InputFile, layered: bool = False) -> None:
+        self._file, lines = file, _data_lines(file)
+        all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
+        # A space comes last, since it often follows a comma or a semicolon.
+        self.separator, self.width, self._regular_share = best_split(
+            {mark: [_cells(line, mark, mark in ",;" or all_quoted) for _, line in lines[:200]] for mark in "\t,;| "}
+        )
+        self.quoted = self.separator in ",;" or all_quoted  # whether cells may be in quotes, as in CSV
+        self._rows = self._regular({number: _cells(line, self.separator, self.quoted) for number, line in lines})
+        rows = list(self._rows.values())
+        self._names = names = _header(rows, file)  # in lower case
+        self._columns = columns = list(zip(*rows[bool(names) :], strict=True)) or [("O",)] * self.width
+        self.header_line = min(self._rows) if names else 0  # the lines up to this one are not data
+
+        spans = [i for i, column in enumerate(columns) if _holds_span_tags(column, strict=i == 0)]
+        self.token = self._chosen(file.text_columns[0]) if file.text_columns else _token_column(columns, names, spans)
+        self.prefix = _shared_prefix(columns[self.token])
+        self._spans = spans = [i for i in spans if i != self.token]
+        self._others = [
+            i for i, column in enumerate(columns) if i not in (self.token, *spans) and not _is_filler(column)
+        ]
+        self._pos = next((i for i in self._others if _share(columns[i], POS_TAGS.__contains__) >= 0.6), None)
+        self._headed = [i for i in self._others if names and names[i] in TAG_NAMES - POS_NAMES and i != self._pos]
+        entities = [i for i in spans if not _holds_chunks(columns[i])] or spans[-1:]
+
+        self.tags = self._tag_columns(entities, layered)  # one for each layer; none if the task's labels are missing
+        self.sample = [tag for i in self.tags for tag in columns[i]]
+        # Other versions of those tags, such as a model's beside the true ones.
+        is_chosen = file.label_column or file.task.column != "entity"
+        self.passed_over = [i for i in entities if i not in self.tags and not is_chosen]
+        self.pos = self._pos if file.task.spans and self._pos not in self.tags else None
+        free = [(i, name) for i, name in enumerate(names) if i not in (self.token, *self.tags)]
+        sentence_ids, text_ids = ([i for i, name in free if kind.fullmatch(name)] for kind in (SENTENCE_NAME, TEXT_ID))
+        self.sentence = next(iter(sentence_ids + text_ids), None)  # a column in which a new id starts a sentence
+        self.blank_lines_part = not sentence_ids
 
     def cells(self, line: str) -> list[str]:
         """A line's cells, forgiving blanks at its end and between its cells."""
@@ -61,6 +81,53 @@ class Layout:
         if self.width == 4 < len(cells) and cells[1:3] == ["-X-", "_"]:
             return [*cells[:3], " ".join(cells[3:])]  # Label Studio leaves the spaces in a label
         return cells
+
+    @property
+    def sureness(self) -> int:
+        """As in `Format.claims`. Prose can line up by chance, with "I" or a full stop in one column."""
+        columns, count = self._columns, len(self._rows)
+        spaced = _share(columns[self.token], lambda word: " " in word)
+        if self._regular_share < 0.5 or len(columns) < 2 or spaced >= 0.4:
+            return 0
+        if any(_share(column, SEVERAL_TAGS.search) > 0.5 for column in columns):  # a text a row
+            return 0
+        several = count > 1 or self.separator == "\t" or "-DOCSTART-" in self._file.head
+        has_spans = any(_is_plainly_tags(columns[i], several, first=i == 0) for i in self._spans)
+        has_pos = several and self._pos is not None and len(set(filter(str.isalpha, columns[self._pos]))) > 1
+        if has_spans or has_pos or (self._headed and self._names[self.token] != "text" and spaced < 0.05):
+            return 3
+        few = [columns[i] for i in self._others if len(set(columns[i])) < count / 4]
+        has_other_tags = any(self.separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
+        has_gaps = any(after - before > 1 for before, after in pairwise(self._rows))
+        return 2 * (has_other_tags and count >= 50 and self._regular_share > 0.95 and has_gaps)
+
+    def _regular(self, rows: dict[int, list[str]]) -> dict[int, list[str]]:
+        """Those that have the usual number of cells."""
+        first = next(iter(rows.values()), [])
+        if len(first) > 2 and SENTENCE_NAME.fullmatch(first[-1].lower()):  # whose cells may be empty
+            self.width = len(first)
+            rows = {number: cells + [""] * (len(cells) == self.width - 1) for number, cells in rows.items()}
+        return {number: cells for number, cells in rows.items() if len(cells) == self.width}
+
+    def _tag_columns(self, entities: list[int], layered: bool) -> list[int]:
+        file, columns = self._file, self._columns
+        if file.label_column:
+            return [self._chosen(choice.strip()) for choice in file.label_column.split(",")]
+        if not file.task.spans:
+            return sorted(self._others, key=lambda i: len(set(columns[i])))[:1] if self._pos is None else [self._pos]
+        if file.task.column == "chunk":
+            return self._spans[:1]
+        if layered or _are_layers([columns[i] for i in entities]):
+            return entities or self._headed[-1:]
+        counts = {i: len(_spans(columns[i])) for i in entities}
+        filled = [i for i in entities if 4 * counts[i] >= max(counts.values())]
+        return [filled[0 if self._names else -1]]
+
+    def _chosen(self, choice: str) -> int:
+        """The column with this name or number, or -1."""
+        if choice.lower() in self._names:
+            return self._names.index(choice.lower())
+        return int(choice) - 1 if choice.isdecimal() and 1 <= int(choice) <= self.width else -1
 
 
 def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
@@ -78,84 +145,6 @@ def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
     return cells
 
 
-def find_layout(file: InputFile, layered: bool = False) -> Layout:
-    """With `layered`, every column of entities' tags is a layer."""
-    table = _Table.of(file)
-    columns, names = table.columns, table.names
-    spans = [i for i, column in enumerate(columns) if _holds_span_tags(column, strict=i == 0)]
-    token = _chosen(file.text_columns[0], table) if file.text_columns else _token_column(columns, names, spans)
-    roles = _Roles.of(table, token, [i for i in spans if i != token])
-    tags = _tag_columns(file, table, roles, layered)
-    is_chosen = file.label_column or file.task.column != "entity"
-    sentence_ids, text_ids = (_named_like(name, table, (token, *tags)) for name in (SENTENCE_NAME, TEXT_ID))
-    return Layout(
-        table.separator,
-        table.quoted,
-        len(columns),
-        token,
-        _shared_prefix(columns[token]),
-        tuple(tags),
-        tuple(i for i in roles.entities if i not in tags and not is_chosen),
-        roles.pos if file.task.spans and roles.pos not in tags else None,
-        next(iter(sentence_ids + text_ids), None),
-        not sentence_ids,
-        [tag for i in tags for tag in columns[i]],
-        table.lines[0] if names else 0,
-        _sureness(file, table, roles),
-    )
-
-
-@frozen
-class _Table:
-    """The first lines, cut into cells."""
-
-    separator: str
-    quoted: bool
-    share: float  # of the lines, that have the usual number of cells
-    lines: list[int]  # the numbers of those lines
-    names: list[str]  # in lower case; none if there is no header
-    columns: Sequence[Sequence[str]]
-
-    @classmethod
-    def of(cls, file: InputFile) -> "_Table":
-        lines = _data_lines(file)
-        all_quoted = all(line[0] == '"' == line.rstrip()[-1] and len(line) > 4 for _, line in lines)
-        # A space comes last, since it often follows a comma or a semicolon.
-        separator, width, share = best_split(
-            {mark: [_cells(line, mark, mark in ",;" or all_quoted) for _, line in lines[:200]] for mark in "\t,;| "}
-        )
-        quoted = separator in ",;" or all_quoted
-        numbered = {number: _cells(line, separator, quoted) for number, line in lines}
-        first = next(iter(numbered.values()), [])
-        if len(first) > 2 and SENTENCE_NAME.fullmatch(first[-1].lower()):  # whose cells may be empty
-            width = len(first)
-            numbered = {number: cells + [""] * (len(cells) == width - 1) for number, cells in numbered.items()}
-        numbered = {number: cells for number, cells in numbered.items() if len(cells) == width}
-        rows = list(numbered.values())
-        names = _header(rows, file)
-        columns = list(zip(*rows[bool(names) :], strict=True)) or [("O",)] * width
-        return cls(separator, quoted, share, list(numbered), names, columns)
-
-
-class _Roles(NamedTuple):
-    """What each column could hold."""
-
-    token: int
-    spans: list[int]
-    entities: list[int]  # of those with span tags, the ones that are no chunks
-    others: list[int]
-    pos: int | None
-    named: list[int]  # of the others, the ones that the header calls labels
-
-    @classmethod
-    def of(cls, table: _Table, token: int, spans: list[int]) -> "_Roles":
-        columns, names = table.columns, table.names
-        others = [i for i, column in enumerate(columns) if i not in (token, *spans) and not _is_filler(column)]
-        pos = next((i for i in others if _share(columns[i], POS_TAGS.__contains__) >= 0.6), None)
-        named = [i for i in others if names and names[i] in TAG_NAMES - POS_NAMES and i != pos]
-        return cls(token, spans, [i for i in spans if not _holds_chunks(columns[i])] or spans[-1:], others, pos, named)
-
-
 def _data_lines(file: InputFile) -> list[tuple[int, str]]:
     lines = [
         (number, line[: 20 * MAX_COLUMNS])
@@ -169,50 +158,14 @@ def _header(rows: list[list[str]], file: InputFile) -> list[str]:
     names = [cell.lower() for cell in rows[0]] if rows else []
     chosen = {name.lower() for name in (*file.text_columns, file.label_column or "") if not name.isdigit()} - {""}
     names_tokens, names_tags = (bool((known | chosen) & set(names)) for known in (TOKEN_NAMES, TAG_NAMES))
-    lacks_tags = len(rows) > 1 and not _has_tag(rows[0]) and _has_tag(rows[1])
+    lacks_tags = [any(map(PLAIN_TAG.fullmatch, cells)) for cells in rows[:2]] == [False, True]
     return names if names_tokens and (names_tags or lacks_tags) else []
-
-
-def _tag_columns(file: InputFile, table: _Table, roles: _Roles, layered: bool) -> list[int]:
-    columns = table.columns
-    if file.label_column:
-        return [_chosen(choice.strip(), table) for choice in file.label_column.split(",")]
-    if not file.task.spans:
-        return sorted(roles.others, key=lambda i: len(set(columns[i])))[:1] if roles.pos is None else [roles.pos]
-    if file.task.column == "chunk":
-        return roles.spans[:1]
-    if layered or _are_layers([columns[i] for i in roles.entities]):
-        return roles.entities or roles.named[-1:]
-    return [_versions(columns, roles.entities)[0 if table.names else -1]]
-
-
-def _named_like(pattern: re.Pattern[str], table: _Table, taken: Sequence[int]) -> list[int]:
-    return [i for i, name in enumerate(table.names) if i not in taken and pattern.fullmatch(name)]
 
 
 def _shared_prefix(words: Sequence[str]) -> str:
     """A language's code before every word, as in en:Tartu."""
     found = re.match(r"[a-z]{2,3}(?:-[a-z-]+)?:", words[0])
     return found[0] if found and len(set(words)) > 2 and all(word.startswith(found[0]) for word in words) else ""
-
-
-def _sureness(file: InputFile, table: _Table, roles: _Roles) -> int:
-    """Prose can line up by chance, with "I" or a full stop in one column, so it takes more than that."""
-    columns, count = table.columns, len(table.lines)
-    spaced = _share(columns[roles.token], lambda word: " " in word)
-    if table.share < 0.5 or len(columns) < 2 or spaced >= 0.4:
-        return 0
-    if any(_share(column, SEVERAL_TAGS.search) > 0.5 for column in columns):  # a text a row
-        return 0
-    several = count > 1 or table.separator == "\t" or "-DOCSTART-" in file.head
-    has_spans = any(_is_plainly_tags(columns[i], several, first=i == 0) for i in roles.spans)
-    has_pos = several and roles.pos is not None and len(set(filter(str.isalpha, columns[roles.pos]))) > 1
-    if has_spans or has_pos or (roles.named and table.names[roles.token] != "text" and spaced < 0.05):
-        return 3
-    few = [columns[i] for i in roles.others if len(set(columns[i])) < count / 4]
-    has_other_tags = any(table.separator == "\t" or _share(column, str.isupper) > 0.5 for column in few)
-    has_gaps = any(after - before > 1 for before, after in pairwise(table.lines))
-    return 2 * (has_other_tags and count >= 50 and table.share > 0.95 and has_gaps)
 
 
 def best_split(splits: Mapping[str, Sequence[Sequence[str]]]) -> tuple[str, int, float]:
@@ -249,10 +202,6 @@ def _holds_chunks(column: Sequence[str]) -> bool:
     return bool(labels) and _share(labels, CHUNKS.__contains__) > 0.5
 
 
-def _has_tag(cells: Sequence[str]) -> bool:
-    return any(map(PLAIN_TAG.fullmatch, cells))
-
-
 def _spans(column: Sequence[str]) -> set[tuple[int, int, str]]:
     """Roughly, since the tags have not been checked."""
     found: list[tuple[int, int, str]] = []
@@ -272,12 +221,6 @@ def _are_layers(columns: Sequence[Sequence[str]]) -> bool:
         return 4 * len(one & other) > min(len(one), len(other)) or 2 * len(same_places) > max(len(one), len(other))
 
     return not any(are_versions(*pair) for pair in combinations(map(_spans, columns[:20]), 2))
-
-
-def _versions(columns: Sequence[Sequence[str]], candidates: Sequence[int]) -> list[int]:
-    """Those columns that are not nearly empty beside the others."""
-    counts = {i: len(_spans(columns[i])) for i in candidates}
-    return [i for i in candidates if 4 * counts[i] >= max(counts.values())]
 
 
 def _is_plainly_tags(column: Sequence[str], several: bool, first: bool) -> bool:
@@ -300,12 +243,3 @@ def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str], spans:
     if not words:
         return next((i for i in range(len(columns)) if i not in spans), 0)
     return next(i for i, count in words.items() if count >= 0.7 * max(words.values()))
-
-
-def _chosen(choice: str, table: _Table) -> int:
-    """The column with this name or number, or -1."""
-    if choice.lower() in table.names:
-        return table.names.index(choice.lower())
-    if choice.isdecimal() and 1 <= int(choice) <= len(table.columns):
-        return int(choice) - 1
-    return -1

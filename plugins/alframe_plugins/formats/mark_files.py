@@ -3,9 +3,11 @@
 Columns have none: scorers such as conlleval pair their lines with those of the true labels, so no line may be added.
 """
 
+import json
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from attrs import Factory, define
 
@@ -17,6 +19,7 @@ from alframe_plugins.formats.json_output import dumps
 SUFFIX = ".marks"
 BESIDE = "files written beside it to mark what is guessed or empty (keep {} with it)"
 UNMARKED = "outputs whose guesses are not marked (to read them as guesses: --guesses)"
+DAMAGED = "it is damaged. Write the labels again, or delete this file to take guesses as answers."
 EDITED = "files read as all guesses, since they have changed since {} was written"
 
 
@@ -65,16 +68,23 @@ def mark_file(file: InputFile) -> list[InputFile]:
     return file.in_folder(_name_for(file.path.name))
 
 
+def load_marks(file: InputFile) -> Record:
+    with suppress(ValueError, RecursionError):
+        if isinstance(held := json.loads(file.text()), dict):
+            return held
+    raise file.error(None, DAMAGED)
+
+
 def with_guessed_words(documents: Iterable[Document], file: InputFile) -> Iterator[Document]:
     """The file's documents, which have their tokens, as its marks describe them."""
     if not (found := mark_file(file)):
         yield from documents
         return
-    mark = marks.load(found[0])
+    mark = load_marks(found[0])
     try:
         runs, name = checked_ranges(typed(mark, "guessed_words", list), sys.maxsize), typed(mark, "by", str, "")
     except BadRecord:
-        raise marks.damaged(found[0]) from None
+        raise found[0].error(None, DAMAGED) from None
     if mark.get("check") != _check(file):
         file.notes.add(EDITED.format(found[0].path.name))
         runs = [(0, sys.maxsize)]
@@ -82,8 +92,8 @@ def with_guessed_words(documents: Iterable[Document], file: InputFile) -> Iterat
     for document in documents:
         assert document.tokens is not None
         last = first + len(document.tokens)
-        own = [(max(start, first) - first, min(end, last) - first) for start, end in guessed.touching(first, last)]
-        yield marks.with_guessed_tokens(document, own, name or file.name)
+        within = [(max(start, first) - first, min(end, last) - first) for start, end in guessed.touching(first, last)]
+        yield marks.with_guessed_tokens(document, within, name or file.name)
         first = last
 
 

@@ -1,6 +1,5 @@
 """How a file says that its spans are guesses, in formats that have no way of their own."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 from attrs import evolve
 
 from alframe import (
-    AlframeError,
     Document,
     InputFile,
     Mention,
@@ -43,9 +41,7 @@ def stating(document: Document, statements: Sequence[Statement]) -> Document:
 
 def check_versions(document: Document, statements: Sequence[Statement]) -> None:
     """Each statement is compared with each other that overlaps it, so the work grows with the square of their depth."""
-    places = ([*said.ranges, *(span[:2] for span in said.spans)] or [(0, 0)] for said in statements)
-    covered = sum(max(place[1] for place in own) - min(place[0] for place in own) for own in places)
-    if covered > MOST_VERSIONS * len(document.text):
+    if sum(end - start for start, end in (said.extent for said in statements)) > MOST_VERSIONS * len(document.text):
         raise BadRecord(f"the text is over the limit of {MOST_VERSIONS} versions of its labels. Keep fewer.")
 
 
@@ -79,6 +75,11 @@ def with_guesses(document: Document, ranges: Sequence[Range], name: str) -> Docu
     return document.saying([*[Statement(Source(), answered, answers)] * bool(answered or answers), guess])
 
 
+def guessed_but_for(document: Document, answers: Sequence[Mention], name: str) -> Document:
+    """For a format that marks each guessed span. The text around a guess is not sure either."""
+    return with_guesses(document, subtract_ranges(document.labelled, answers), name)
+
+
 def with_blanks_unknown(document: Document, notes: Notes) -> Document:
     """Somebody has marked a span but has yet to choose its label, so its words are neither that nor outside."""
     if not (blanks := [span for span in document.spans if not span.label]):
@@ -98,21 +99,6 @@ def with_guessed_tokens(document: Document, runs: Iterable[Range], name: str) ->
 def runs_of(flags: Any) -> list[list[int]]:
     """The start and end of each run of true values."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
-
-
-def load(file: InputFile) -> Record:
-    """What a file of marks holds."""
-    try:
-        held = json.loads(file.text())
-    except (ValueError, RecursionError):
-        held = None
-    if not isinstance(held, dict):
-        raise damaged(file)
-    return held
-
-
-def damaged(file: InputFile) -> AlframeError:
-    return file.error(None, "it is damaged. Write the labels again, or delete this file to take guesses as answers.")
 
 
 def is_needed(document: Document) -> bool:
@@ -139,6 +125,13 @@ def marked(document: Document, given: Any, file: InputFile) -> Document:
             document, whole(document) if has_moved else ranges, typed(given, "by", str, "") or file.name
         )
     return document if document.spans else document.saying(document.said())
+
+
+def restored(document: Document, given: Any, file: InputFile) -> Document:
+    """As `marked`, for a format that has guesses of its own, but only for a whole text."""
+    if given and document.statements and all(said.source.is_guess for said in document.statements):
+        return marked(evolve(document, statements=()), given, file)
+    return facts.marked(document, given)
 
 
 def details(span: Mention) -> Record:

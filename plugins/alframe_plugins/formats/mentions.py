@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from alframe import Corpus, Document, Fact, Mention, Notes, OutputFile, RangeIndex, Source, Splitter, batches
+from alframe import Document, Fact, Mention, Notes, OutputFile, RangeIndex, Source, batches
 from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.fields import PAGE_STARTS, page_of
+from alframe_plugins.formats.tokens import sentence_ranges, split
 
 HEADER = ("document", "text", "type", "start", "end", "sentence")
 ORIGIN = ("source", "status", "confidence", "identifier")  # after the documents' fields
@@ -23,15 +24,14 @@ def mention_rows(documents: Iterable[Document], file: OutputFile) -> Iterator[li
         if not count:
             fields = list(dict.fromkeys(key for document in batch for key in document.meta if key not in UNSHOWN))
             attributes = sorted({name for one in batch for named in facts.values(one).values() for name in named})
-            own = (*HEADER, *ORIGIN, *attributes, *["page"] * (PAGE_STARTS in fields))
-            names = ("page" if key == PAGE_STARTS else f"meta.{key}" if key in own else key for key in fields)
+            taken = (*HEADER, *ORIGIN, *attributes, *["page"] * (PAGE_STARTS in fields))
+            names = ("page" if key == PAGE_STARTS else f"meta.{key}" if key in taken else key for key in fields)
             yield [*HEADER, *names, *ORIGIN, *(f"{name}{end}" for name in attributes for end in ("", " confidence"))]
-        for document in Corpus.from_documents(batch, Splitter(), Notes()).documents:
+        for document in split(batch):
             count += 1
             rows = list(_rows(document, count, fields, attributes, file.notes))
-            file.notes.add(
-                "documents with fields that have no column", bool(document.meta.keys() - {*UNSHOWN, *fields})
-            )
+            unlisted = document.meta.keys() - {*UNSHOWN, *fields}
+            file.notes.add("documents with fields that have no column", bool(unlisted))
             file.notes.add("documents with no mentions, and so no row", not rows)
             is_result |= bool(rows) or marks.guesser(document) is not None  # that a model found nothing is a result
             yield from rows
@@ -45,10 +45,8 @@ def _rows(
     text, meta, context, named = document.text, document.meta, contexts(document), document.attributes
     notes.add(NO_COLUMN, sum(name not in attributes for some in facts.values(document).values() for name in some))
     others = [None if key == PAGE_STARTS else _shortened(meta.get(key)) for key in fields]
-    notes.add(
-        f"documents with a field that was cut at {LONGEST_FIELD:,} characters",
-        bool(document.spans) and any(cell not in (None, meta.get(k)) for k, cell in zip(fields, others, strict=True)),
-    )
+    is_cut = any(cell not in (None, meta.get(key)) for key, cell in zip(fields, others, strict=True))
+    notes.add(f"documents with a field that was cut at {LONGEST_FIELD:,} characters", is_cut and bool(document.spans))
     for span, source, status in _sourced(document):
         start, end, label = span
         cells = [page_of(document, start) if key == PAGE_STARTS else v for key, v in zip(fields, others, strict=True)]
@@ -60,9 +58,7 @@ def _rows(
 
 def contexts(document: Document) -> Callable[[int, int], str]:
     """Gives the sentence around a range of a document that has been split."""
-    tokens, firsts, text = document.tokens, document.sentences, document.text
-    assert tokens is not None and firsts is not None
-    sentences = RangeIndex(zip(tokens[firsts[:-1], 0].tolist(), tokens[firsts[1:] - 1, 1].tolist(), strict=True))
+    text, sentences = document.text, RangeIndex(sentence_ranges(document))
 
     def context(start: int, end: int) -> str:
         around = sentences.touching(start, end) or [(start, end)]

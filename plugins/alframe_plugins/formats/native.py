@@ -1,7 +1,7 @@
 """alframe's own JSON Lines, and any other JSON records that have a text."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ from alframe_plugins.formats.fields import page_of
 from alframe_plugins.formats.json_output import write_records
 from alframe_plugins.formats.offsets import recounted, would_move
 from alframe_plugins.formats.records import JsonFormat
-from alframe_plugins.formats.span_records import OWN, SpanReader, span_key
+from alframe_plugins.formats.span_records import NATIVE, SpanReader, span_key
 from alframe_plugins.formats.survey import Place
+from alframe_plugins.formats.tokens import by_sentence
 
 KEYS = ("labelled", "token_offsets", "token_columns")
 SOURCED = (*KEYS, "statements", "disputed")
@@ -35,7 +36,7 @@ class Native(JsonFormat):
         return 1.5 * records.is_json(file)
 
     def workplace(self, file: InputFile) -> Place | None:
-        return None if span_key(file) in (OWN, None) else super().workplace(file)
+        return None if span_key(file) in (NATIVE, None) else super().workplace(file)
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         reader = SpanReader(file)
@@ -57,8 +58,7 @@ def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
             known = merge_ranges([*checked_ranges(ranges, len(document.text)), *document.spans])
             said = [evolve(said, ranges=known) for said in document.statements]
             document = evolve(document, labelled=known, statements=said)
-    document = with_facts(document, record, record.get(reader.key or OWN), reader.file.notes)
-    return _with_tokens(document, record) if "token_offsets" in record else document
+    return _with_token_offsets(document, record) if "token_offsets" in record else document
 
 
 def _of_one_source(record: Record, file: InputFile) -> Document | None:
@@ -71,9 +71,10 @@ def _of_one_source(record: Record, file: InputFile) -> Document | None:
     if not all(isinstance(span, dict) and span.keys() <= SPAN_FIELDS for span in listed):
         return None
     source, whole = Source(typed(said, "source", str, ""), said["kind"]), [(0, len(text))]
-    spans = recounted(text, sorted({_span(span, len(text), source) for span in listed}), file.notes)
-    meta = records.other_fields(record, ("text", OWN, *SOURCED))
-    return Document(text, spans, whole, meta, statements=[Statement(source, whole, spans)])
+    spans = recounted(text, [_span(span, len(text), source) for span in listed], file.notes)
+    meta, distinct = records.other_fields(record, ("text", NATIVE, *SOURCED)), sorted(set(spans))
+    document = Document(text, distinct, whole, meta, statements=[Statement(source, whole, distinct)])
+    return with_facts(document, record, list(zip(count(), listed, spans)), file.notes)
 
 
 def _with_statements(document: Document, listed: list[Any]) -> Document:
@@ -116,7 +117,7 @@ def _span(span: Any, length: int, source: Source | None = None) -> Mention:
     return Mention(*found, as_confidence(span.get("confidence")), source, identifier)
 
 
-def _with_tokens(document: Document, record: Record) -> Document:
+def _with_token_offsets(document: Document, record: Record) -> Document:
     sentences, columns = typed(record, "token_offsets", list), typed(record, "token_columns", dict, {})
     try:
         pairs = list(chain.from_iterable(sentences))
@@ -148,9 +149,8 @@ def _record(document: Document) -> Record:
         if len(document.statements) > 1 and (disputes := document.disputes):
             record["disputed"] = [dispute[:2] for dispute in disputes]
     record["meta"] = document.meta
-    if document.tokens is not None and document.sentences is not None:
-        pairs = document.tokens.tolist()
-        record["token_offsets"] = [pairs[start:end] for start, end in pairwise(document.sentences.tolist())]
+    if document.tokens is not None:
+        record["token_offsets"] = by_sentence(document)
         if columns := {name: values for name, values in document.columns.items() if not name.startswith("_")}:
             record["token_columns"] = columns
     return record

@@ -1,13 +1,15 @@
 """Checks the offsets of spans against the words that they quote, or else against the edges of words."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from alframe import InputFile, Mention, Notes, Quotes, name_key
 from alframe.arrays import Ints
+from alframe_plugins.formats.checks import checked_range
 from alframe_plugins.formats.units import code_points, unit_edges
 
 WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f]{2}")  # in the scripts that have no particles to join on
@@ -55,14 +57,14 @@ def located(
             break
     text, placed = max(fits, key=lambda fit: sum(agrees for _, agrees in fit[1]))
     quotes, found, wrong = Quotes(text), [], list[Quoted]()
-    for span, (own, agrees) in zip(spans, placed, strict=True):
-        if not agrees and len(spans) * len(text) < LONGEST_SEARCH and (place := _by_quote(span, text, quotes)):
+    for span, (counted, agrees) in zip(spans, placed, strict=True):
+        if not agrees and len(spans) * len(text) < LONGEST_SEARCH and (place := _quotes_place(span, text, quotes)):
             notes.add("spans moved onto the words that they quote")
-        elif own is None and file:
+        elif counted is None and file:
             cause = f"the span is not within the text, whose length is {len(text)}"
             raise file.error(span.line, f"{cause}. Correct its offsets, or restore the text.")
         else:
-            place = own or span.pieces[0]
+            place = counted or span.pieces[0]
             wrong += [span] * (not agrees)
         found.append(Mention(*place, span.label, identifier=span.identifier))
     # A few quotes go stale in any large corpus. Many mean that the text was changed.
@@ -73,12 +75,18 @@ def located(
     return text, found if any(span.quote for span in spans) else recounted(text, found, notes)
 
 
-def _by_quote(span: Quoted, text: str, quotes: Quotes) -> tuple[int, int] | None:
+def by_quotes(text: str, given: Iterable[tuple[Any, Any, str]], notes: Notes) -> list[tuple[int, int]]:
+    """The place of each start, end and quote, as `located` finds it. None is refused for missing its quote."""
+    quoted = [Quoted(None, [checked_range(start, end, sys.maxsize)], "", quote) for start, end, quote in given]
+    return [span[:2] for span in located([text], quoted, notes)[1]]
+
+
+def _quotes_place(span: Quoted, text: str, quotes: Quotes) -> tuple[int, int] | None:
     """The place of its quote that its offsets touch. If they are not on whole words, its only place will do."""
     (start, end), places = span.pieces[0], quotes.places(span.quote) if len(span.pieces) == 1 else []
     near = [place for place in places if place[0] <= end and start <= place[1]]
     is_astray = end > len(text) or _misses([Mention(start, end, "")], text)
-    return min(near or places * bool(len(places) == 1 and is_astray), key=lambda own: abs(own[0] - start), default=None)
+    return min(near or places * bool(len(places) == 1 and is_astray), key=lambda one: abs(one[0] - start), default=None)
 
 
 def recounted(text: str, spans: list[Mention], notes: Notes) -> list[Mention]:
@@ -95,7 +103,7 @@ def recounted(text: str, spans: list[Mention], notes: Notes) -> list[Mention]:
 
 def would_move(text: str, spans: Iterable[Mention]) -> bool:
     """Whether a reader would move these spans, unless their quotes or a mark of alframe's stopped it."""
-    return not _counts_alike(text) and recounted(text, own := [Mention(*span) for span in spans], Notes()) is not own
+    return not _counts_alike(text) and recounted(text, bare := [Mention(*one) for one in spans], Notes()) is not bare
 
 
 def _counts_alike(text: str) -> bool:

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from alframe import Document, InputFile, Mention, join_tokens
 from alframe.limits import MAX_NESTING, MAX_SENTENCE_WORDS
+from alframe_plugins.formats.tags import note_no_tags
 
 BEGINNING = re.compile(r"#begin document(?: \(?([^)]*)\)?(?:; part (\d+))?)?", re.IGNORECASE)
 BRACKETS = re.compile(r"((?:\([^()*]+)*)\*?(\)*)")
@@ -45,9 +46,7 @@ def _document(name: str, sentences: list[list[tuple[int, list[str]]]], file: Inp
     if not (sentences := list(filter(None, sentences))):
         return
     if all(cells[WORD] == "[WORD]" for _, cells in sentences[0]):
-        raise file.error(
-            sentences[0][0][0], "this is a skeleton, without its words. Give the *_conll file made from it."
-        )
+        raise file.error(sentences[0][0][0], "this is a skeleton, with no words. Give the *_conll file made from it.")
     document = join_tokens([[cells[WORD] for _, cells in rows] for rows in sentences])
     assert document.tokens is not None
     places, tags = iter(document.tokens.tolist()), [cells[POS] for rows in sentences for _, cells in rows]
@@ -58,7 +57,7 @@ def _document(name: str, sentences: list[list[tuple[int, list[str]]]], file: Inp
     labelled = [(0, len(document.text))]
     has_entities = any(cells[ENTITY] != "-" for rows in sentences for _, cells in rows)
     if file.task.column == "chunk" or (file.task.spans and not has_entities):
-        file.notes.add(f"documents read as unlabelled, since they have no {file.task.column} tags (see --task)")
+        note_no_tags(file, "documents")
         spans, labelled = [], []
     yield evolve(document, spans=spans, labelled=labelled, meta={"id": name}, columns={"pos": tags})
 

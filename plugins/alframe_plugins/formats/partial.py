@@ -70,8 +70,8 @@ def versions(document: Document) -> dict[str, list[Mention]]:
             people.setdefault(said.source.name, []).append(said)
     if len(people) < 2:
         return {}
-    own = {name: document.saying(statements) for name, statements in people.items()}
-    found = {name: list(version.spans) for name, version in own.items() if version.is_labelled}
+    by_person = {name: document.saying(statements) for name, statements in people.items()}
+    found = {name: list(version.spans) for name, version in by_person.items() if version.is_labelled}
     is_settled = not document.disputes and any(set(spans) != set(document.spans) for spans in found.values())
     return {} if len(found) < len(people) or is_settled else found
 
@@ -123,20 +123,18 @@ def _runs(document: Document, notes: Notes) -> Iterator[Document]:
     whole = np.bincount(corpus.sentence_of[~corpus.labelled], minlength=len(corpus)) == 0
     notes.add(UNFINISHED, np.count_nonzero(~whole))
     spans, kept = RangeIndex(document.spans), 0
-    places = [
-        (place[0], place[1], n) for n, said in enumerate(document.statements) for place in (*said.ranges, *said.spans)
-    ]
+    places = [(one[0], one[1], n) for n, said in enumerate(document.statements) for one in (*said.ranges, *said.spans)]
     speakers, before = RangeIndex(places), document.meta.get("offset")
     for first, last in runs_of(whole):
-        own = tokens[offsets[first] : offsets[last]]
-        start, end = int(own[0, 0]), int(own[-1, 1])
+        kept_tokens = tokens[offsets[first] : offsets[last]]
+        start, end = int(kept_tokens[0, 0]), int(kept_tokens[-1, 1])
         near = {place[2] for place in speakers.touching(start, end)}
         part = Document(
             document.text[start:end],
             _inside(spans.touching(start, end), start, end),
             [(0, end - start)],
             document.meta | {"offset": start + (before if isinstance(before, int) else 0)},
-            own - start,
+            kept_tokens - start,
             offsets[first : last + 1] - offsets[first],
             statements=[_cut(document.statements[number], start, end) for number in sorted(near)],
             facts=_facts_inside(document, start, end, notes),
@@ -148,9 +146,7 @@ def _runs(document: Document, notes: Notes) -> Iterator[Document]:
 
 def _inside(spans: Iterable[Mention], start: int, end: int) -> list[Mention]:
     within = (span if isinstance(span, Mention) else Mention(*span) for span in spans)
-    return [
-        span.moved(span.start - start, span.end - start) for span in within if start <= span.start < span.end <= end
-    ]
+    return [one.moved(one.start - start, one.end - start) for one in within if start <= one.start < one.end <= end]
 
 
 def _facts_inside(document: Document, start: int, end: int, notes: Notes) -> list[Fact]:

@@ -8,30 +8,18 @@ from typing import Any
 
 from attrs import evolve
 
-from alframe import (
-    Corpus,
-    Document,
-    Fact,
-    InputFile,
-    Mention,
-    Notes,
-    OutputFile,
-    Source,
-    Splitter,
-    Statement,
-    batches,
-    merge_ranges,
-)
+from alframe import Document, Fact, InputFile, Mention, Notes, OutputFile, Source, Statement, merge_ranges
 from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, checked_range, mention, typed
 from alframe_plugins.formats.json_output import write_records
-from alframe_plugins.formats.offsets import Quoted, located
+from alframe_plugins.formats.offsets import by_quotes
 from alframe_plugins.formats.partial import labelled_parts, sole_person, versions
 from alframe_plugins.formats.records import JsonFormat
 from alframe_plugins.formats.shapes import holds_spans
+from alframe_plugins.formats.tokens import split
 
 ANSWERS = ("accept", "reject", "ignore")
-OWN = ("text", "spans", "tokens", "answer", "relations")
+KEYS = ("text", "spans", "tokens", "answer", "relations")
 MARK = f"_{marks.FIELD}"  # Prodigy's own keys start with "_", and are not shown
 UNNAMED_SESSION = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
 
@@ -43,22 +31,21 @@ class Prodigy(JsonFormat):
     holds = ("relations",)
 
     def claims(self, file: InputFile) -> float:
-        def is_own(record: Record) -> bool:
+        def is_prodigys(record: Record) -> bool:
             if "_input_hash" in record or record.get("answer") in ANSWERS:
                 return "text" in record
             is_other = any(key != "spans" and holds_spans(key, value) for key, value in record.items())
             has_tokens = _first_has(record.get("tokens"), "text") or _first_has(record.get("spans"), "token_start")
             return "text" in record and has_tokens and not is_other
 
-        return 3.5 * any(map(is_own, records.sample(file)))
+        return 3.5 * any(map(is_prodigys, records.sample(file)))
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         return records.merged(file, _input, lambda some: _document(some, file))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        parts = batches(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True))
-        split = (one for batch in parts for one in Corpus.from_documents(batch, Splitter(), Notes()).documents)
-        write_records(file, (record for document in split for record in _records(document)))
+        parts = split(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True))
+        write_records(file, (record for document in parts for record in _records(document)))
 
 
 def _first_has(listed: object, key: str) -> bool:
@@ -81,27 +68,25 @@ def _document(some: list[Record], file: InputFile) -> Document:
             spans, ranges = sorted({*earlier.spans, *said.spans}), merge_ranges([*earlier.ranges, *said.ranges])
             said = said if said.seen is not None else evolve(earlier, spans=spans, ranges=ranges)
         by_source[said.source] = said
-    meta = records.other_fields(first, (*OWN, *(key for key in first if key.startswith("_"))))
+    meta = records.other_fields(first, (*KEYS, *(key for key in first if key.startswith("_"))))
     statements = sorted(by_source.values(), key=lambda said: (said.seen is not None, said.source))
     relations = [fact for record in some for fact in _relations(record, file)]
     document = marks.stating(Document(typed(first, "text", str), meta=meta, facts=relations), statements)
-    if first.get(MARK) and statements and all(said.source.is_guess for said in statements):
-        return marks.marked(evolve(document, statements=()), first[MARK], file)
-    return facts.marked(document, first.get(MARK))
+    return marks.restored(document, first.get(MARK), file)
 
 
-def _relations(record: Record, file: InputFile) -> Iterator[Fact]:
+def _relations(record: Record, file: InputFile) -> list[Fact]:
     """Prodigy writes the key only where relations were asked for."""
     listed, answer = typed(record, "relations", list, None), typed(record, "answer", str, "").strip().lower()
     if listed is None or answer in ANSWERS[1:]:
-        return
+        return []
     given, source = typed(record, "spans", list, []), _annotator(record) if answer else Source(file.name, "guess")
-    spans = _spans(given, record, Notes(), are_guesses=False)
-    by_place: dict[Any, Any] = {_place(span, record): found for span, found in zip(given, spans, strict=True)}
+    spans, found = _spans(given, record, Notes(), are_guesses=False), []
+    by_place = {_place(item, record): span for item, span in zip(given, spans, strict=True)}
     for item in listed:
-        head, tail = [_place(typed(item, key, dict), record) for key in ("head_span", "child_span")]
-        yield from facts.relations([facts.Link(item.get("label"), head, tail, None, source)], by_place, file.notes)
-    yield facts.none_else(spans, source)
+        head, tail = (by_place.get(_place(typed(item, key, dict), record)) for key in ("head_span", "child_span"))
+        found += facts.relation(item.get("label"), head, tail, file.notes)
+    return facts.said_by(source, [*found, facts.none_else(spans)])
 
 
 def _statement(record: Record, file: InputFile) -> Statement | None:
@@ -114,7 +99,7 @@ def _statement(record: Record, file: InputFile) -> Statement | None:
         guesses = _spans(listed or (), record, notes, are_guesses=True)
         name = next((span["source"] for span in listed or () if isinstance(span.get("source"), str)), file.name)
         return None if listed is None else Statement(Source(name, "guess"), [(0, len(text))], guesses)
-    kept = [span for span, own in zip(listed or (), answers, strict=True) if own == "accept" and answer != "ignore"]
+    kept = [span for span, one in zip(listed or (), answers, strict=True) if one == "accept" and answer != "ignore"]
     spans = _spans(kept, record, notes, are_guesses=False)
     notes.add("spans left out because they were rejected or ignored", len(answers) - len(spans))
     notes.add("rejected or ignored records, read as unlabelled", answer in ANSWERS[1:] and not spans)
@@ -140,8 +125,8 @@ def _is_yes_no(record: Record, spans: list[Record]) -> bool:
 def _spans(listed: Sequence[Any], record: Record, notes: Notes, are_guesses: bool) -> list[Mention]:
     """At their offsets, unless the words that they quote show that those are counted another way."""
     text, spans = record["text"], []
-    quoted = [Quoted(None, [_place(span, record)], "", typed(span, "text", str, "")) for span in listed]
-    for span, (start, end, _) in zip(listed, located([text], quoted, notes)[1], strict=True):
+    given = [(*_place(span, record), typed(span, "text", str, "")) for span in listed]
+    for span, (start, end) in zip(listed, by_quotes(text, given, notes), strict=True):
         confidence = as_confidence(span.get("score")) if are_guesses else None
         identifier = str(span["kb_id"]) if span.get("kb_id") else None
         spans.append(Mention(*mention(start, end, span.get("label"), len(text)), confidence, identifier=identifier))
@@ -160,9 +145,7 @@ def _place(span: Record, record: Record) -> tuple[int, int]:
 def _records(document: Document) -> Iterator[Record]:
     if people := versions(document):
         every = [span for spans in people.values() for span in spans]
-        (document,) = Corpus.from_documents(
-            [evolve(document, spans=every, statements=())], Splitter(), Notes()
-        ).documents
+        (document,) = split([evolve(document, spans=every, statements=())])
     assert document.tokens is not None
     text = document.text
     tokens = [

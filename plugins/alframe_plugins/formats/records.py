@@ -51,12 +51,9 @@ def sample(file: InputFile) -> list[Record]:
     return _samples[file]
 
 
-def some_have(file: InputFile, key: str) -> bool:
-    """Whether the field is filled in any record. A tool writes an empty one even where nobody has looked."""
-    if not any(key in record for record in sample(file)):
-        return False
-    with suppress(AlframeError):  # reading the file will report it
-        return any(record.get(key) for _, record in records(file))
+def any_record(file: InputFile, holds: Callable[[Record], object]) -> bool:
+    with suppress(AlframeError, BadRecord):  # reading the file will report it
+        return any(holds(record) for _, record in records(file))
     return False
 
 
@@ -124,8 +121,7 @@ def other_fields(record: Record, used: Iterable[str]) -> dict[str, Any]:
     """The fields that travel with a document: those at the top that the format does not use, and those in `meta`."""
     fields = record.copy()
     for key in used:
-        if key in fields:
-            del fields[key]
+        fields.pop(key, None)
     if isinstance(fields.get("meta"), dict):
         fields.update(fields.pop("meta"))
     return fields

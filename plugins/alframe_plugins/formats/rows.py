@@ -13,7 +13,7 @@ from alframe_plugins.formats.checks import Record
 from alframe_plugins.formats.doccano import Doccano
 from alframe_plugins.formats.fields import joined, text_fields
 from alframe_plugins.formats.hugging_face import HuggingFace, listed_tags
-from alframe_plugins.formats.label_studio import LabelStudio
+from alframe_plugins.formats.label_studio import BOOKKEEPING, LabelStudio
 from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.mentions import HEADER
 from alframe_plugins.formats.native import Native
@@ -23,7 +23,7 @@ from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
 from alframe_plugins.formats.tags import are_span_tags
 
 TITLE_ROWS = 20  # how far down the header may be
-LOWERED = ("id", *TOKEN_KEYS[:3], "ner_tags", "chunk_tags", "pos_tags")  # names that mean the same in any case
+LOWERED = ("id", *TOKEN_KEYS[:3], "ner_tags", "chunk_tags", "pos_tags", *BOOKKEEPING)  # the same in any case
 NO_TEXT = "rows left out because they have no text"
 Rows = Callable[[], Iterable[tuple[int, Sequence[str]]]]  # gives each row's number and cells, as often as it is called
 
@@ -32,6 +32,10 @@ class Header(NamedTuple):
     row: int  # -1 for a table that has none
     names: list[str]
     texts: list[str]
+
+    @property
+    def lists_mentions(self) -> bool:
+        return tuple(self.names[: len(HEADER)]) == HEADER
 
     @property
     def merit(self) -> tuple[bool, bool, int, int]:
@@ -132,7 +136,7 @@ def _named(choice: str, names: list[str]) -> str:
 def _check(header: Header, line: int, file: InputFile) -> None:
     if len(header.names) > MAX_COLUMNS:
         raise file.error(None, f"it is over the limit of {MAX_COLUMNS:,} columns. Check its separator.")
-    if tuple(header.names[: len(HEADER)]) == HEADER and not file.text_columns:
+    if header.lists_mentions and not file.text_columns:
         cause = "this is alframe's list of mentions, which has a row for each span but not the texts"
         raise file.error(None, f"{cause}. Give the texts themselves, or labels that were written as .jsonl.")
     if not header.texts:

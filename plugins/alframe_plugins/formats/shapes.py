@@ -1,6 +1,6 @@
 """The many ways in which JSON records give spans."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -49,6 +49,8 @@ class Given(NamedTuple):
     annotator: Any = None
     is_guess: bool = False
     is_rejected: bool = False
+    place: int = -1  # in the record's list of spans
+    item: Any = None  # what stands there
 
     @property
     def has_offsets(self) -> bool:
@@ -82,13 +84,14 @@ def given_spans(value: Any, text: str = "", depth: int = 0) -> Iterator[Given]:
     if depth > 3:
         yield Given(None, None, None)
     elif isinstance(value, list):
-        for item in value:
+        for place, item in enumerate(value):
             if isinstance(item, dict):
-                yield from _from_object(item, text, depth)
+                spans: Iterable[Given] = _from_object(item, text, depth)
             elif isinstance(item, list) and all(isinstance(inner, list) for inner in item):  # a list a sentence
-                yield from given_spans(item, text, depth + 1)
+                spans = given_spans(item, text, depth + 1)
             else:
-                yield _from_list(item) if isinstance(item, list) else Given(None, None, None)
+                spans = [_from_list(item) if isinstance(item, list) else Given(None, None, None)]
+            yield from (span._replace(place=place, item=item) for span in spans)
     elif not isinstance(value, dict):
         yield Given(None, None, None)
     elif inner := next((key for key in WRAPPERS if isinstance(value.get(key), list | dict)), None):
@@ -110,11 +113,8 @@ def holds_spans(key: str, value: Any) -> bool:
         return False
     if key in SPAN_KEYS:
         return first.has_offsets or bool(first.quote and key not in ("label", "labels"))
-    return first.has_offsets and isinstance(first.label, str) and (not isinstance(value, dict) or _is_wrapper(value))
-
-
-def _is_wrapper(value: dict[str, Any]) -> bool:
-    return not value.keys().isdisjoint(WRAPPERS)
+    is_listed = not isinstance(value, dict) or not value.keys().isdisjoint(WRAPPERS)
+    return first.has_offsets and isinstance(first.label, str) and is_listed
 
 
 def tokens_of(record: dict[str, Any]) -> tuple[str, list[list[str]]] | None:

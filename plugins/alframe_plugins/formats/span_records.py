@@ -19,9 +19,10 @@ from alframe import (
     merge_ranges,
     subtract_ranges,
 )
-from alframe_plugins.formats import marks, records
+from alframe_plugins.formats import facts, marks, records
 from alframe_plugins.formats.checks import BadRecord, Record, as_confidence, mention, typed
 from alframe_plugins.formats.counting import Counting, counting_of
+from alframe_plugins.formats.fact_records import with_facts
 from alframe_plugins.formats.fields import JOINER, joined, text_fields
 from alframe_plugins.formats.literals import held_in
 from alframe_plugins.formats.marks import Range
@@ -30,7 +31,7 @@ from alframe_plugins.formats.shapes import SPAN_KEYS, Given, given_spans, holds_
 from alframe_plugins.formats.tags import are_span_tags
 from alframe_plugins.formats.units import code_points, unit_edges
 
-OWN = "spans"  # alframe's key, whose meaning is not in doubt
+NATIVE = "spans"  # alframe's key, whose meaning is not in doubt
 PREDICTED = re.compile(r"(?<![a-z])(pred(s|icted|ictions?)?|suggest(ed|ions?)|guess(ed|es)?)(?![a-z])", re.IGNORECASE)
 INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
 Found = list[tuple[Given, Mention]]
@@ -42,8 +43,8 @@ def span_key(file: InputFile) -> str | None:
     if file.label_column:
         return next((key for record in sample for key in record if key.lower() == file.label_column.lower()), None)
     found = dict.fromkeys(key for record in sample for key, value in record.items() if holds_spans(key, value))
-    if any(isinstance(record.get(OWN), list) and not record[OWN] for record in sample) and not found:
-        return OWN
+    if any(isinstance(record.get(NATIVE), list) and not record[NATIVE] for record in sample) and not found:
+        return NATIVE
     empty = [
         key for key in SPAN_KEYS if (values := [r[key] for r in sample if key in r]) and values == [[]] * len(values)
     ]
@@ -62,7 +63,7 @@ class SpanReader:
         examples = [self._example(record) for record in sample]
         has_text = any(text is not None for text, _, _ in examples) or not sample
         likeliest = Counting(not has_text, not has_text and any(key in sample[0] for key in INCLUSIVE_TOKENS))
-        self.counting = likeliest if unit else counting_of(examples, likeliest, trusted=self.key == OWN)
+        self.counting = likeliest if unit else counting_of(examples, likeliest, trusted=self.key == NATIVE)
         unmarked = (spans for record, (*_, spans) in zip(sample, examples, strict=True) if "statements" not in record)
         self.are_guesses = any(span.is_guess for span in chain.from_iterable(unmarked))
         labels = [span.label for *_, spans in examples for span in spans]
@@ -72,38 +73,42 @@ class SpanReader:
         )
         self._earlier = 0  # the spans so far
 
-    def document(self, line: int | None, record: Record, own: tuple[str, ...] = ()) -> Document:
-        """`own` are the further keys that the format uses."""
+    def document(self, line: int | None, record: Record, reserved: tuple[str, ...] = ()) -> Document:
+        """`reserved` are the further keys that the format uses."""
         key = self._key_of(record)
-        if self._is_plain and (document := self._plain(record, key, own)):
+        if self._is_plain and "relations" not in record and (document := self._plain(record, key, reserved)):
             return document
         document, used = self._text(record)
-        document.meta.update(records.other_fields(record, (*used, *own, key or OWN)))
+        document.meta.update(records.other_fields(record, (*used, *reserved, key or NATIVE)))
         if key is None or record[key] is None:
             return document
         found, unknown = self._found(record, key, document, line)
         spans = [span for _, span in found]
         known = merge_ranges([*subtract_ranges(marks.whole(document), unknown), *spans]) if unknown else None
         document = evolve(document, spans=spans, labelled=marks.whole(document) if known is None else known)
-        if "statements" in own and record.get("statements"):
+        document = with_facts(document, record, [(one.place, one.item, span) for one, span in found], self.file.notes)
+        if "statements" in reserved and record.get("statements"):
             return document
-        if self.are_guesses or (key != OWN and PREDICTED.search(key)) or any(given.is_guess for given, _ in found):
-            document = evolve(document, spans=_joined(document.spans, document.text)) if self.are_pieces else document
+        if self.are_guesses or (key != NATIVE and PREDICTED.search(key)) or any(given.is_guess for given, _ in found):
+            guessed = facts.said_by(Source(self.file.name, "guess"), document.facts)
+            document = evolve(
+                document, spans=_joined(spans, document.text) if self.are_pieces else spans, facts=guessed
+            )
             return marks.with_guesses(document, document.labelled, self.file.name)
         return _by_annotator(document, found)
 
-    def _plain(self, record: Record, key: str | None, own: tuple[str, ...]) -> Document | None:
+    def _plain(self, record: Record, key: str | None, reserved: tuple[str, ...]) -> Document | None:
         """The same, several times sooner, for a record with a `text` and spans of the commonest shapes."""
         text = record.get("text")
         if type(text) is not str or (self.unit and not _counts_code_points(text, self.unit)):
             return None
         if key is None:
-            return Document(text, (), (), records.other_fields(record, ("text", *own)))
+            return Document(text, (), (), records.other_fields(record, ("text", *reserved)))
         if (spans := plain_spans(record[key], len(text))) is None:
             return None
         self._earlier += len(spans)
         spans = spans if marks.FIELD in record else recounted(text, spans, self.file.notes)
-        return Document(text, spans, [(0, len(text))], records.other_fields(record, ("text", key, *own)))
+        return Document(text, spans, [(0, len(text))], records.other_fields(record, ("text", key, *reserved)))
 
     def _found(self, record: Record, key: str, document: Document, line: int | None) -> tuple[Found, list[Range]]:
         """Each span as it was given, and as it lies in the text; and the ranges of those that were skipped."""
@@ -133,11 +138,11 @@ class SpanReader:
         return not 0 <= span.start <= span.end + self.counting.includes_end <= size
 
     def _key_of(self, record: Record) -> str | None:
-        if self.key in record and (record[self.key] or self.key == OWN or self.file.label_column):
+        if self.key in record and (record[self.key] or self.key == NATIVE or self.file.label_column):
             return self.key
         if self.file.label_column or record.keys().isdisjoint(SPAN_KEYS):
             return self.key if self.key in record else None
-        others = (key for key in SPAN_KEYS if key in record and (key == OWN or holds_spans(key, record[key])))
+        others = (key for key in SPAN_KEYS if key in record and (key == NATIVE or holds_spans(key, record[key])))
         return next(others, self.key if self.key in record else None)
 
     def _text_keys(self, record: Record) -> list[str]:
@@ -165,7 +170,7 @@ class SpanReader:
             )
         return joined({name: typed(record, name, str, "") for name in names}, {}), names
 
-    def _placed(self, given: list[Given], document: Document, line: int | None, is_own: bool) -> list[Mention]:
+    def _placed(self, given: list[Given], document: Document, line: int | None, is_marked: bool) -> list[Mention]:
         """The spans in code points, checked against the text unless alframe wrote them."""
         text, (in_tokens, includes_end) = document.text, self.counting
         if includes_end:
@@ -184,7 +189,7 @@ class SpanReader:
             is_lenient = self.are_guesses and all(span.end <= len(text) for span in spans)  # models often misquote
             checked = None if is_lenient else self.file
             spans = located([text], quoted, self.file.notes, checked, self._earlier)[1]
-        elif document.tokens is None and not is_own:
+        elif document.tokens is None and not is_marked:
             spans = recounted(text, spans, self.file.notes)
         self._earlier += len(spans)
         return spans

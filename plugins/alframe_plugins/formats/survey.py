@@ -9,12 +9,14 @@ from pathlib import Path, PurePosixPath
 from attrs import define, evolve
 
 from alframe import AlframeError, Document, Fact, InputFile, Notes, Source, Statement
+from alframe_plugins.formats.facts import said_by
 
 Place = tuple[str, ...]  # the parts of a path
 UNOPENED = (
     "texts with no spans, read as unlabelled, since they may never have been opened "
     "(if somebody has read them all: --empty no-entities)"
 )
+DISPUTED = "places where annotators differ, which are unknown until settled"
 NO_ENTITIES = "texts with no spans, read as having no entities (if nobody has read them: --empty unlabelled)"
 
 
@@ -71,9 +73,7 @@ class Surveyed:
                 document = _joined(document, text)
                 file.notes.add("texts that are in several annotators' files, read as one", len(text.copies) > 1)
             if len(document.statements) > 1:
-                file.notes.add(
-                    "places where annotators differ, which are unknown until settled", len(document.disputes)
-                )
+                file.notes.add(DISPUTED, len(document.disputes))
             yield document
 
     def _with_empty_texts_settled(self, file: InputFile) -> Iterator[Document]:
@@ -141,9 +141,6 @@ def _joined(document: Document, first: _Text) -> Document:
     name, folder = document.meta.get("id"), f"/{first.annotator}/"
     if isinstance(name, str) and first.annotator and len(first.copies) > 1:
         document = evolve(document, meta=document.meta | {"id": f"/{name}".replace(folder, "/", 1)[1:]})
-    facts = [
-        fact._replace(source=Source(text.annotator, "person")) if text.annotator and not fact.source else fact
-        for text in first.copies
-        for fact in text.facts
-    ]
+    people = [(Source(text.annotator, "person") if text.annotator else None, text.facts) for text in first.copies]
+    facts = [fact for source, found in people for fact in said_by(source, found)]
     return evolve(document, facts=facts).saying(statements)

@@ -12,7 +12,7 @@ from alframe import Document, InputFile, OutputFile, inert
 from alframe.limits import MAX_LINE_CHARACTERS
 from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.layout import best_split
-from alframe_plugins.formats.mentions import HEADER, mention_rows
+from alframe_plugins.formats.mentions import mention_rows
 from alframe_plugins.formats.rows import TITLE_ROWS, Header, Rows, find_header, row_documents
 
 STATED = re.compile(r'\s*"?sep=(.)')  # as Excel reads it
@@ -29,26 +29,23 @@ class Table:
         if file.suffix not in (*self.suffixes, ".tab") and not (file.suffix == ".txt" and "\t" in file.head):
             return 0
         separator, header = _separated(file)
-        if tuple(header.names[: len(HEADER)]) == HEADER:
+        if header.lists_mentions:
             return 4
         if file.suffix == ".txt":  # as spreadsheets name a table with tabs
             return 2.5 * (separator == "\t" and len(header.names) > 1 and bool(header.texts))
         has_prose = any(len(cell.split()) > 3 for row in _head_rows(file, separator) for cell in row)
         return 2.5 if header.texts else 1.2 * (file.suffix == ".csv" or (has_prose and len(header.names) > 1))
 
-    def separator(self, file: InputFile) -> str:
-        return _separated(file)[0]
-
     def tables(self, file: InputFile, is_header: Callable[[list[str]], object]) -> list[tuple[InputFile, Rows]]:
         separator = _separator(file, is_header)
         return [(file, lambda: _rows(file, separator))]
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        separator = self.separator(file)
+        separator = _separated(file)[0]
         return row_documents(file, lambda: _rows(file, separator))
 
     def replaces(self, file: InputFile) -> bool:
-        return tuple(_separated(file)[1].names[: len(HEADER)]) == HEADER
+        return _separated(file)[1].lists_mentions
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         with file.text() as out:

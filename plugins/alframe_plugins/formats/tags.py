@@ -113,10 +113,14 @@ class TagReader:
         return meaning
 
 
+def note_no_tags(file: InputFile, things: str, count: int = 1) -> None:
+    file.notes.add(f"{things} read as unlabelled, since they have no {file.task.column} tags (see --task)", count)
+
+
 def with_tags(document: Document, tags: Sequence[str] | None, reader: TagReader, file: InputFile) -> Document:
     """A record's document with its tags, if it has any for the task."""
     if tags is None:
-        file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} tags (see --task)")
+        note_no_tags(file, "texts")
         return document
     try:
         return reader.label(document, tags)

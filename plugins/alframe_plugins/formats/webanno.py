@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from attrs import define, field
 
-from alframe import Corpus, Document, InputFile, Mention, Notes, OutputFile, RangeIndex, Splitter, choices
+from alframe import Document, InputFile, Mention, OutputFile, RangeIndex, choices
 from alframe.limits import MAX_DOCUMENT_CHARACTERS
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.cas import built_in
 from alframe_plugins.formats.folders import InceptionFiles
+from alframe_plugins.formats.tags import note_no_tags
+from alframe_plugins.formats.tokens import by_sentence, split
 from alframe_plugins.formats.units import code_points, unit_edges
 
 POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,15})-(\d{1,15})\t")
@@ -22,6 +23,7 @@ IN_VALUES = re.compile(r"[\\\[\]|_;*\t\n]|->")  # what is escaped in a label, an
 IN_TEXT = re.compile(r"[\\\x00-\x09\x0c-\x1f]")
 LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
 LONGEST_GAP = 1_000
+TOKEN_LINE = "One has its number, offsets, text and a cell for each feature, with tabs between."
 
 
 class WebAnno(InceptionFiles):
@@ -44,11 +46,7 @@ class WebAnno(InceptionFiles):
             width = width or len(cells)
             position = POSITION.match(line)
             if not position or len(cells) != width or width <= (column or 2):
-                raise file.error(
-                    number,
-                    "this is not a WebAnno token. "
-                    "One has its number, offsets, text and a cell for each feature, with tabs between.",
-                )
+                raise file.error(number, f"this is not a WebAnno token. {TOKEN_LINE}")
             start, end = int(position[3]), int(position[4])
             place: tuple[int, int] | None
             if not position[2]:
@@ -128,10 +126,10 @@ def _label_column(file: InputFile) -> int | None:
             if choice.lower() in (name.lower(), *name.lower().split("."), str(column + 1)):
                 return column
         raise file.error(None, f"it has no layer or feature {choice!r}. {choices(choice, columns)}")
-    own = ".".join(".".join(built_in(file.task)).split(".")[-2:]).lower()
-    names = [*(name for name in columns if name.lower() == own), *custom * file.task.spans]
+    usual = ".".join(".".join(built_in(file.task)).split(".")[-2:]).lower()
+    names = [*(name for name in columns if name.lower() == usual), *custom * file.task.spans]
     if not names:
-        file.notes.add(f"texts read as unlabelled, since they have no {file.task.column} layer (see --task)")
+        note_no_tags(file, "texts")
     elif len(names) > 1:
         file.notes.add(f"features other than {names[0]} left out (see --label-column)", len(names) - 1)
     return columns[names[0]] if names else None
@@ -143,17 +141,16 @@ def _word(written: str, size: int) -> str:
 
 
 def _lines(document: Document, file: OutputFile) -> Iterator[str]:
-    """Tokens are cut where a span starts or ends inside one, so no line is for a part of a token."""
-    (document,) = Corpus.from_documents([document], Splitter(), Notes(), nested=True).documents
-    assert document.tokens is not None and document.sentences is not None
-    text, tokens, edges = document.text, document.tokens.tolist(), unit_edges(document.text, "UTF-16").tolist()
+    """No line is for a part of a token, since `split` cuts it."""
+    (document,) = split([document], nested=True)
+    text, edges = document.text, unit_edges(document.text, "UTF-16").tolist()
     spans = RangeIndex((*span, number) for number, span in enumerate(document.spans, 1))
     yield "#FORMAT=WebAnno TSV 3.3\n#T_SP={}|{}\n\n".format(*built_in(file.task))
-    for sentence, (first, last) in enumerate(pairwise(document.sentences.tolist()), 1):
+    for sentence, tokens in enumerate(by_sentence(document), 1):
         yield "\n"
-        for line in text[tokens[first][0] : tokens[last - 1][1]].split("\n"):
+        for line in text[tokens[0][0] : tokens[-1][1]].split("\n"):
             yield f"#Text={IN_TEXT.sub(_escape, line)}\n"
-        for number, (start, end) in enumerate(tokens[first:last], 1):
+        for number, (start, end) in enumerate(tokens, 1):
             here = spans.touching(start, end)
             is_alone = len(here) == 1 and here[0][:2] == (start, end)
             values = (IN_VALUES.sub(_escape, label) + ("" if is_alone else f"[{key}]") for _, _, label, key in here)

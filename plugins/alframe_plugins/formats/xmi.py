@@ -7,28 +7,17 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from alframe import (
-    AlframeError,
-    Corpus,
-    Document,
-    InputFile,
-    Mention,
-    Notes,
-    OutputFile,
-    RangeIndex,
-    Splitter,
-    Task,
-    Topic,
-)
+from alframe import AlframeError, Document, InputFile, Mention, Notes, OutputFile, RangeIndex, Task, Topic
 from alframe_plugins.formats import marks
 from alframe_plugins.formats.cas import PREDICTED, SENTENCE, TOKEN, XMI, built_in, from_json, from_xmi
 from alframe_plugins.formats.checks import at_line
 from alframe_plugins.formats.folders import InceptionFiles
+from alframe_plugins.formats.tokens import by_sentence, sentence_ranges, split
+from alframe_plugins.formats.xml_files import is_xml
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 JSON_CAS = re.compile(r'\s*\{\s*"%(?:HEADER|TYPES|FEATURE_STRUCTURES|VIEWS)"')
@@ -41,16 +30,14 @@ class Xmi(InceptionFiles):
     writes = (".xmi",)
 
     def claims(self, file: InputFile) -> int:
-        is_xml = file.head.lstrip().startswith("<")
-        return 4 * (
-            file.suffix == ".xmi" or _is_json(file) or _is_settings(file) or (is_xml and XMI in file.head[:10_000])
-        )
+        is_xmi = file.suffix == ".xmi" or (is_xml(file) and XMI in file.head[:10_000])
+        return 4 * (is_xmi or bool(JSON_CAS.match(file.head)) or _is_settings(file))
 
     def documents(self, file: InputFile) -> Iterator[Document]:
         if _is_settings(file):
             return
         with at_line(file, None):
-            cas = from_json(file) if _is_json(file) else from_xmi(file)
+            cas = from_json(file) if JSON_CAS.match(file.head) else from_xmi(file)
             layer, feature = cas.layer_for(file)
             document = cas.document(layer, feature, file.task, file.name, file.notes)
         yield from self.attributed(self.marked(document, file), file)
@@ -59,17 +46,14 @@ class Xmi(InceptionFiles):
         from cassis import Cas
 
         layer, feature = built_in(file.task)
-        (document,) = Corpus.from_documents([document], Splitter(), Notes(), nested=True).documents
-        assert document.tokens is not None and document.sentences is not None
+        (document,) = split([document], nested=True)
         cas, guessed = Cas(_type_system(layer, feature)), RangeIndex(marks.guessed_ranges(document))
         text, count = NOT_IN_XML.subn(" ", document.text)
         file.notes.add("characters that XML cannot hold, replaced by a space", count)
         cas.sofa_string, cas.sofa_mime = text, "text"
-        tokens, firsts = document.tokens, document.sentences
-        sentences = np.column_stack([tokens[firsts[:-1], 0], tokens[firsts[1:] - 1, 1]])
-        for name, places in (SENTENCE, sentences), (TOKEN, tokens):
+        for name, places in (SENTENCE, sentence_ranges(document)), (TOKEN, chain.from_iterable(by_sentence(document))):
             kind = cas.typesystem.get_type(name)
-            cas.add_all(kind(begin=start, end=end) for start, end in places.tolist())
+            cas.add_all(kind(begin=start, end=end) for start, end in places)
         for span in document.spans:
             _add(cas, layer, feature, span, bool(guessed.touching(span[0], span[1])))
         return {".xmi": cas.to_xmi().encode()}
@@ -103,14 +87,11 @@ class Xmi(InceptionFiles):
             raise AlframeError(f"The document does not fit its type system, layer or feature: {cause}") from None
 
 
-def _is_json(file: InputFile) -> bool:
-    return bool(JSON_CAS.match(file.head))
-
-
 def _is_settings(file: InputFile) -> bool:
     """A type system, or the settings in a project's archive."""
-    is_xml = file.head.lstrip().startswith("<")
-    return "<typeSystemDescription" in file.head[:2_000] if is_xml else file.path.name.startswith("exportedproject")
+    if is_xml(file):
+        return "<typeSystemDescription" in file.head[:2_000]
+    return file.path.name.startswith("exportedproject")
 
 
 def _add(cas: Any, layer: str, feature: str, span: Mention, is_guess: bool) -> None:
@@ -119,9 +100,8 @@ def _add(cas: Any, layer: str, feature: str, span: Mention, is_guess: bool) -> N
     if is_guess:
         extras |= {PREDICTED: True, f"{feature}_score": details.get("confidence")}
     annotation = kind(begin=span[0], end=span[1])
-    setattr(
-        annotation, kind.get_feature(feature + "_" * (feature in ("type", "self"))).name, NOT_IN_XML.sub(" ", span[2])
-    )
+    label = kind.get_feature(feature + "_" * (feature in ("type", "self"))).name  # as cassis renames those
+    setattr(annotation, label, NOT_IN_XML.sub(" ", span[2]))
     for name, value in extras.items():
         if value is not None and kind.get_feature(name):
             setattr(annotation, name, NOT_IN_XML.sub(" ", value) if isinstance(value, str) else value)

@@ -14,6 +14,10 @@ SAFELY = {"resolve_entities": False, "remove_comments": True, "remove_pis": True
 ENTITY = "it defines or uses XML entities, which are never expanded or fetched"
 
 
+def is_xml(file: InputFile) -> bool:
+    return file.head.lstrip().startswith("<")
+
+
 def defines_entities(element: Any) -> bool:
     return (declared := element.getroottree().docinfo.internalDTD) is not None and bool(declared.entities())
 

@@ -86,6 +86,23 @@ def test_facts_follow_spans_that_are_trimmed_or_listed_out_of_order(read_text, f
     assert facts_of(*read_text("a.jsonl", record)) == {CAUSES[:3], ("negated", (RASH,), "yes")}
 
 
+def test_langextracts_attributes_are_guesses_wherever_their_spans_go(read_text, facts_of):
+    def extraction(words, place, **attributes):
+        interval = place and {"start_pos": place[0], "end_pos": place[1]}
+        return dict(extraction_class="effect", extraction_text=words, char_interval=interval, attributes=attributes)
+
+    listed = [extraction("fever", None, grade=2), extraction("rash", (4, 8), negation="negated")]
+    (found,) = read_text("a.jsonl", {"text": TEXT, "extractions": listed})
+    assert facts_of(found) == {("grade", (FEVER,), "2"), ("negation", (RASH,), "negated")}
+    assert not found.answered_facts()
+
+
+def test_relations_follow_spans_that_count_tokens(read_text):
+    spans = [{"type": "drug", "start": 2, "end": 3}, {"type": "effect", "start": 0, "end": 1}]
+    record = {"tokens": ["rash", "from", "it"], "entities": spans, "relations": [{"type": "x", "head": "0", "tail": 1}]}
+    assert [fact.spans for fact in read_text("a.json", record)[0].relations] == [((10, 12, "drug"), (0, 4, "effect"))]
+
+
 def test_facts_go_with_the_labelled_part_of_a_text(through, facts_of):
     start = "Nobody has read this. "
     moved = [span.moved(span.start + len(start), span.end + len(start)) for span in (RASH, ASPIRIN)]
