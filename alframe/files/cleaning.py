@@ -17,6 +17,7 @@ from alframe.text.statements import Mention, Source, Statement
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 UNKNOWN_CHARACTER = re.compile("[\ud800-\uf8ff\ufffd]")  # halves, private codes, and what could not be decoded
+GARBLED = re.compile("Ã[\x80-\xbf]|â€")
 UNKNOWN = "characters that could not be decoded, or that only some font knows"
 LABEL_FIELD = re.compile(
     r"(?:.*[ _.-])?(?:entit(?:y|ies)|ents|spans?|labels?|annotations?|mentions|ner|(?:ner|bio|iob)[ _-]?tags?)"
@@ -29,7 +30,7 @@ PLACE_KEY = re.compile(r"start|begin|offset|\b(?:pos|span|index|points)\b", re.I
 TYPE_KEY = re.compile(r"label|type|tag|class|categor|entit|\bobj\b", re.IGNORECASE)
 WITHIN_WORD = re.compile(r"[A-Za-z\u00c0-\u052f][a-z\u00df-\u052f]")  # in the scripts that join no particles on
 CUTTING = "spans that start or end between two letters of a word (if that is not meant, check their offsets)"
-OWN_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
+MADE_FIELDS = {"id", "part", "offset", "page_starts"}  # which readers make up, and are no column of the user's
 
 
 def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
@@ -37,6 +38,8 @@ def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
     if not document.text.isascii() and UNKNOWN_CHARACTER.search(document.text):
         file.notes.add(UNKNOWN, len(UNKNOWN_CHARACTER.findall(document.text)))
         document = evolve(document, text=HALF_CHARACTER.sub("\ufffd", document.text))
+    if "Ã" in document.text or "â€" in document.text:
+        file.notes.add("signs of UTF-8 that was read in another encoding", len(GARBLED.findall(document.text)))
     if _has_doubtful_edges(document):
         document = _trimmed(document, file)
         if document.tokens is None:
@@ -117,7 +120,7 @@ def _accepted(document: Document) -> Document:
 def _identified(document: Document, file: InputFile, column: str) -> Document:
     meta = document.meta
     key = column if column in meta else next((key for key in meta if key.lower() == column.lower()), None)
-    if key is None and not column.isdecimal() and meta.keys() - OWN_FIELDS:  # tables see to numbers themselves
+    if key is None and not column.isdecimal() and meta.keys() - MADE_FIELDS:  # tables see to numbers themselves
         raise file.error(None, f"a text has no field {column!r} for its id. {choices(column, list(meta)[:20])}")
     if key in (None, "id"):
         return document

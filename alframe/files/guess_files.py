@@ -14,6 +14,7 @@ from alframe.framework.interfaces import Task
 from alframe.notes import Notes
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.facts import carried
 from alframe.text.guesses import Guesses, label_names, require_shared_label
 from alframe.text.overlay import Overlay
 from alframe.text.ranges import merge_ranges
@@ -67,14 +68,14 @@ def _as_guesses(
 ) -> Iterator[Document]:
     marked = {said.source for document in documents for said in document.statements if said.source.is_guess}
     chosen = [[said for said in document.said() if said.source in marked or not marked] for document in documents]
-    theirs = sorted({span[2] for own in chosen for said in own for span in said.spans})
+    theirs = sorted({span[2] for some in chosen for said in some for span in said.spans})
     names, notes = label_names(theirs, labels, mapping), Notes()
     if not theirs:
         raise AlframeError(f"{path} has no spans, and so no guesses. For text alone, give it without --guesses.")
     require_shared_label(path, theirs, labels, mapping)
-    for document, own in zip(documents, chosen, strict=True):
+    for document, some in zip(documents, chosen, strict=True):
         statements = []
-        for said in own:
+        for said in some:
             source = Source(f"{name}: {said.source.name}" if len(marked) > 1 else name, "guess")
             spans = [
                 Mention(*span[:2], names[span[2]], getattr(span, "confidence", None), source)
@@ -84,5 +85,7 @@ def _as_guesses(
             for span in said.spans:
                 notes.add(f"guesses left out for their label {span[2]!r} (see --map)", span[2] not in names)
             statements.append(Statement(source, merge_ranges([*said.ranges, *spans]), spans))
-        yield evolve(document, spans=(), labelled=(), statements=statements)
+        facts = carried(document.facts, lambda span: (*span[:2], names[span[2]]) if span[2] in names else None)
+        guessed = [fact._replace(source=Source(name, "guess")) for fact in facts]
+        yield evolve(document, spans=(), labelled=(), statements=statements, facts=guessed)
     notes.report(path)

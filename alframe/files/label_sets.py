@@ -35,28 +35,30 @@ class LabelSets:
             )
 
     def report_other_jobs(self) -> None:
-        if own := self._own_labels():
+        if by_file := self._labels_of_jobs():
             logger.warning(
                 "These files have no label in common, and each is read as having none of the others': %s. "
                 "If nobody looked for those, give the files to `alframe init`, which keeps them unknown.",
-                _described(own),
+                _described(by_file),
             )
 
     def narrowed(self, documents: Iterable[tuple[str, Document]]) -> Iterator[Document]:
         """The documents of each file. One that was labelled for another job speaks only of its own labels."""
-        if own := self._own_labels():
+        if by_file := self._labels_of_jobs():
             logger.warning(
                 "These files have no label in common, so each tells only of its own: %s. "
                 "If each was labelled for all, join them first with `alframe convert`.",
-                _described(own),
+                _described(by_file),
             )
         for file, document in documents:
-            if file in own and (said := document.said()):
-                yield document.saying([evolve(one, labels=own[file]) if one.labels is None else one for one in said])
+            if file in by_file and (said := document.said()):
+                yield document.saying(
+                    [evolve(one, labels=by_file[file]) if one.labels is None else one for one in said]
+                )
             else:
                 yield document
 
-    def _own_labels(self) -> dict[str, frozenset[str]]:
+    def _labels_of_jobs(self) -> dict[str, frozenset[str]]:
         """Files that share a label, directly or through others, are of one job. With one job, nothing is narrowed."""
         jobs: list[frozenset[str]] = []
         for labels in self._by_file.values():
@@ -66,8 +68,8 @@ class LabelSets:
         return {file: job_of[min(labels)] for file, labels in self._by_file.items()} if len(jobs) > 1 else {}
 
 
-def _described(own: dict[str, frozenset[str]]) -> str:
-    return _few([f"{file} ({_few(sorted(labels))})" for file, labels in own.items()])
+def _described(by_file: dict[str, frozenset[str]]) -> str:
+    return _few([f"{file} ({_few(sorted(labels))})" for file, labels in by_file.items()])
 
 
 def _few(items: list[str]) -> str:

@@ -69,10 +69,6 @@ def read_documents(
     That some labels are guesses is logged too, unless you `expect_guesses`. `on_file` hears of each file in turn.
     """
     registry = registry or Registry()
-    try:
-        "".encode(encoding)
-    except (LookupError, UnicodeError):
-        raise AlframeError(f"There is no encoding {encoding!r}. Give one such as utf-8, cp1252 or utf-16.") from None
     if empty not in (None, *get_args(Empty)):
         raise AlframeError(f"`empty` cannot be {empty!r}. {choices(str(empty), get_args(Empty))}")
     settings = InputFile(
@@ -87,9 +83,8 @@ def read_documents(
         empty=empty,
         skip_bad=skip_bad,
     )
-    reading = _Reading(
-        formats_that("read", registry, format), settings, format, checked, skip_bad, expect_guesses, on_file
-    )
+    formats = formats_that("read", registry, format)
+    reading = _Reading(formats, settings, format, checked, expect_guesses, on_file)
     # Every path is looked at now, so that a slip in the last name does not show only after the first file is done.
     return reading.documents([located(path) for path in listed(paths)], own_labels)
 
@@ -110,7 +105,6 @@ class _Reading:
     settings: InputFile
     forced: str | None
     checked: bool
-    skip_bad: bool
     expect_guesses: bool
     on_file: Callable[[InputFile], object]
     _count: int = 0  # the documents of the files that were read to their end
@@ -133,15 +127,17 @@ class _Reading:
             by_path: dict[Path, list[_Found]] = {path: [] for path in paths}
             for one in self._prepared(found):
                 by_path[one.given].append(one)
-            for path, own in by_path.items():
+            for path, files in by_path.items():
                 before = self._count
-                for one in own:
+                for one in files:
                     with self._excusing(path, len(found) > 1), ExitStack() as held:
                         documents = self._read(evolve(one.file), one.format)
                         # No half of a bad file gets in.
-                        yield from held.enter_context(Spool(documents, _characters)) if self.skip_bad else documents
+                        yield from (
+                            held.enter_context(Spool(documents, _characters)) if self.settings.skip_bad else documents
+                        )
                 notes[path].report(path)
-                is_merged = self._count and any(hasattr(self.formats[one.format], "prepare") for one in own)
+                is_merged = self._count and any(hasattr(self.formats[one.format], "prepare") for one in files)
                 if self._count == before and not is_merged and path not in self._excused:
                     with self._excusing(path, len(paths) > 1):
                         raise _nothing_in(path)
@@ -206,7 +202,7 @@ class _Reading:
         try:
             yield
         except AlframeError as error:
-            if not self.skip_bad:
+            if not self.settings.skip_bad:
                 error.args = (f"{error} To go on without this file, add --skip-bad.",) if several else error.args
                 raise
             logger.warning("Skipped %s", error)

@@ -14,7 +14,7 @@ from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Any, Literal, Protocol
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve, field, frozen
 
 from alframe.disk import replacing
 from alframe.errors import AlframeError
@@ -74,6 +74,13 @@ def check_unpacked(path: AnyPath, size: int, unpacked: int, allowed: int = MAX_U
         )
 
 
+def _check_encoding(name: str) -> None:
+    try:
+        "".encode(name)
+    except (LookupError, UnicodeError):
+        raise AlframeError(f"There is no encoding {name!r}. Give one such as utf-8, cp1252 or utf-16.") from None
+
+
 @frozen(eq=False, slots=False)
 class InputFile:
     """A file to read, with the user's options. It can be read more than once."""
@@ -81,7 +88,7 @@ class InputFile:
     path: AnyPath
     name: str  # an id for its text: its path within the folder that was given, without suffixes
     task: Task = Factory(Task)
-    encoding: str = "utf-8"
+    encoding: str = field(default="utf-8", validator=lambda _, __, name: _check_encoding(name))
     text_columns: Sequence[str] = ()
     label_column: str | None = None
     tag_names: Sequence[str] = ()
@@ -120,11 +127,16 @@ class InputFile:
         stored = self.stored or (self.path.absolute() if isinstance(self.path, Path) else self.data())
         return evolve(self, path=Path(str(self.path)), stored=stored, notes=Notes())
 
+    @property
+    def _codec(self) -> str:
+        """One --encoding serves all of a command's files, some of which may be marked as UTF-8."""
+        return "utf-8" if self.magic.startswith(codecs.BOM_UTF8) else self.encoding
+
     @cached_property
     def head(self) -> str:
         """The start of the text, for telling formats apart; empty if the file is not text."""
         try:
-            return codecs.getincrementaldecoder(self.encoding)().decode(self.magic).removeprefix("\ufeff")
+            return codecs.getincrementaldecoder(self._codec)().decode(self.magic).removeprefix("\ufeff")
         except UnicodeError:
             return ""
 
@@ -208,7 +220,7 @@ class InputFile:
     def chunks(self, whole_lines: bool = False) -> Generator[str, None, None]:
         """The text in pieces, untouched but for a byte-order mark."""
         line, mark = 1, "\ufeff"
-        with self._opened() as (stream, check), io.TextIOWrapper(stream, self.encoding, newline="") as text:
+        with self._opened() as (stream, check), io.TextIOWrapper(stream, self._codec, newline="") as text:
             try:
                 while chunk := text.read(BLOCK):
                     line += chunk.count("\n")
@@ -220,12 +232,12 @@ class InputFile:
                     line, mark = line + bool(rest), ""
             except UnicodeError:
                 stream.seek(0)
-                before = stream.read(MAX_UNPACKED_BYTES).decode(self.encoding, "replace").partition("\ufffd")
+                before = stream.read(MAX_UNPACKED_BYTES).decode(self._codec, "replace").partition("\ufffd")
                 raise self.not_text(before[0].count("\n") + 1 if before[1] else None) from None
 
     def not_text(self, line: int | None) -> AlframeError:
-        remedy = "Save it as UTF-8 text, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
-        return self.error(line, f"this is not text in {self.encoding.upper()}. {remedy}")
+        remedy = "Save it as UTF-8, or give its --encoding, such as utf-16, cp1252 (Western) or cp1251 (Cyrillic)."
+        return self.error(line, f"this is not text in {self._codec.upper()}. {remedy}")
 
     def text(self) -> str:
         """All of the text."""

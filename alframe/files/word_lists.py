@@ -3,9 +3,10 @@
 import json
 import os
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,9 +20,15 @@ from alframe.text.guesses import label_names
 from alframe.text.names import name_key
 
 NAME_HEADER = re.compile(r"(.*[ _.-])?(name|term|word|entry|entity|text|phrase|pattern)s?|entries|pref\w*.?label", re.I)
-SYNONYM_HEADER = re.compile(r"(.*[ _.-])?(synonym|alias|variant|abbreviation|alt\w*.?(?:label|name))(e?s)?", re.I)
+SYNONYM_HEADER = re.compile(
+    r"(.*[ _.-])?(synonym|alias|variant|abbreviation|alt\w*.?(?:label|name))(e?s)?[ _]?\d*", re.I
+)
 ID_HEADER = re.compile(r"(.*[ _.-])?(id|identifier|code|cui|uri)s?", re.I)
 LABEL_HEADER = re.compile(r"(entity[ _.-]?)?(label|type|category|class|tag)", re.I)
+NO_NAME = re.compile(r"[-–?]+|(?i:#?n/a)|```.*")  # an empty cell's filler, or the fence that a chat puts around a list
+OBSOLETE_HEADER = re.compile(r"(is[ _])?(obsolete|deprecated)", re.I)
+OBSOLETE = "obsolete terms left out"
+COMMA = r",(?![\d'])"  # but not that of 2,4-D
 IDENTIFIER = re.compile(r"\S*\d\S*")
 SENTENCE = re.compile(r"(?:\S+ ){3,}\w{4,}[.!?]|(?:\S+ ){15}.*|[^\t]+\t(?:O|[BI]-\w+)")  # or a word and its tag
 OBO_LINE = re.compile(r'(\w+):\s*(?:"((?:\\.|[^"\\])*)"\s*(\w*)|((?:\\.|[^\\])*?)(?: !.*| \{\w+=.*)?$)')
@@ -51,10 +58,12 @@ def read_word_lists(path: str | os.PathLike[str], encoding: str = "utf-8", label
     if not Path(path).is_file():
         raise AlframeError(f"{path}: there is no such file. Give a word list as text, CSV, Excel or OBO.")
     file, lists = InputFile(Path(path), str(path), encoding=encoding), defaultdict[str, list[str]](list)
-    spelled = {"": label, name_key(label): label}
-    for line, name, identifier, own in _entries(file, label):
-        if (name := " ".join(name.split())) and not name.startswith("```"):  # the fence that a chat puts around a list
-            listed = lists[spelled.setdefault(name_key(own), own.strip())]
+    spelled = {"": label, name_key(label): label, name_key(f"{label}s" * bool(label)): label}
+    for line, name, identifier, given in _entries(file, label):
+        if NO_NAME.fullmatch(name := " ".join(name.split())):
+            file.notes.add("entries such as N/A left out")
+        elif name:
+            listed = lists[spelled.setdefault(name_key(given), unicodedata.normalize("NFC", given.strip()))]
             listed.append(f"{name}\t{identifier}" if identifier else name)
             if len(listed[-1]) > MAX_ENTRY_CHARACTERS:
                 raise file.over_limit(line, "the entry", MAX_ENTRY_CHARACTERS, "characters")
@@ -78,10 +87,10 @@ def lists_by_label(
         if "" in found:
             raise AlframeError(f"{path} does not give each name a label. Write --words LABEL={path}.")
         names = label_names(found, labels or None, {}) | {label: label}
-        for own, entries in found.items():
-            if own in names:
-                lists.setdefault(names[own], []).extend(entries)
-            notes.add(f"entries left out for their label {own!r}", len(entries) * (own not in names))
+        for theirs, entries in found.items():
+            if theirs in names:
+                lists.setdefault(names[theirs], []).extend(entries)
+            notes.add(f"entries left out for their label {theirs!r}", len(entries) * (theirs not in names))
         notes.report(path)
     return lists
 
@@ -95,7 +104,12 @@ def _entries(file: InputFile, label: str) -> Iterable[_Entry]:
     for format in formats_that("tables", Registry()).values():
         if file.suffix in format.suffixes and not (kind and file.is_text):
             tables = format.tables(file, lambda cells: _columns(cells, label))
-            return chain.from_iterable(_table(sheet, rows(), label, len(tables) == 1) for sheet, rows in tables)
+            by_sheet = any(_is_named(sheet.sheet or "", label) for sheet, _ in tables)  # then each is a label's
+            return (
+                entry._replace(label=entry.label or (sheet.sheet or "") * by_sheet)
+                for sheet, rows in tables
+                for entry in _table(sheet, rows(), label, len(tables) == 1)
+            )
     if kind:
         raise file.error(None, f"it is no list of names, but {kind.partition('.')[0]}. Export its names as CSV or OBO.")
     if not file.is_text:
@@ -109,11 +123,13 @@ def _obo(file: InputFile) -> Iterator[_Entry]:
     for number, line in enumerate(chain(map(str.strip, file.lines()), ["[]"]), 1):
         if line.startswith("["):
             is_current = fields["stanza"] in ("[Term]", "[Instance]") and fields.get("is_obsolete") != "true"
-            file.notes.add("obsolete terms left out", fields.get("is_obsolete") == "true")
+            file.notes.add(OBSOLETE, fields.get("is_obsolete") == "true")
             yield from (_Entry(*name, fields.get("id", "")) for name in names if is_current)
             names, fields = [], {"stanza": line}
         elif found := OBO_LINE.match(line):
             fields[found[1]] = re.sub(r"\\(.)", r"\1", found[2] or found[4] or "").strip()
+            if (found[4] or "").startswith('"') and found[1] == "synonym":
+                raise file.error(number, "this quote is never closed. Download the file again.")
             if found[1] == "synonym" and found[3] in ("BROAD", "NARROW"):
                 file.notes.add("broader and narrower synonyms left out")
             elif found[1] in ("name", "synonym", "exact_synonym"):
@@ -144,46 +160,60 @@ def _table(file: InputFile, table: Iterable[Row], label: str, is_alone: bool) ->
     rows = (row for line, cells in table if any((row := (line, [cell.strip() for cell in cells]))[1]))
     head = list(islice(rows, SAMPLE_ROWS))
     tops = [at for at, (_, cells) in enumerate(head[:TITLE_ROWS]) if sum(map(bool, cells)) > 1] + [0] * bool(head)
-    top = next((at for at in tops if _columns(head[at][1], label)), -1)
+    top = next((at for at in tops if _is_header(head[at][1], head[:at] + head[at + 1 :], label)), -1)
     if not head or (top < 0 and not is_alone):
         file.notes.add("sheets left out because no column is headed 'name'", bool(head))
         return
-    header = head[top][1] if top >= 0 else [""] * max(len(cells) for _, cells in head)
-    names = _columns(header, label)
-    identifier = next((at for at, cell in enumerate(header) if ID_HEADER.fullmatch(cell)), -1)
-    if top < 0:
-        names, identifier = _unnamed_columns(file, head)
-    body = [*head[top + 1 :], *rows]
+    header = head[top][1] if top >= 0 else _assumed_header(file, head, label)
+    names, body = _columns(header, label), [*head[top + 1 :], *rows]
     for line, cells in body:
         if any(cells[len(header) :]):
             raise file.error(line, "the row has more cells than the first. Put quotes around a name with a comma.")
         cells += [""] * (len(header) + 1 - len(cells))  # so that column -1 is empty
-    typed = (at for at, cell in enumerate(header) if LABEL_HEADER.fullmatch(cell) and at not in names)
-    labels = next((at for at in typed if _holds_labels(header[at], {cells[at] for _, cells in body}, label)), -1)
-    marks = {at: _between(header[at], [cells[at] for _, cells in body]) for at in names}
+
+    def column(heading: re.Pattern[str], holds: Callable[[int], bool] = lambda _: True) -> int:
+        headed = (at for at, cell in enumerate(header) if at not in names and heading.fullmatch(cell))
+        return next(filter(holds, headed), -1)
+
+    def holds_labels(at: int) -> bool:
+        """A column such as "type" may mean something else, unless it has the label that was asked for."""
+        return header[at].casefold() == "label" or not label or any(_is_named(cells[at], label) for _, cells in body)
+
+    identifier, labels, obsolete = column(ID_HEADER), column(LABEL_HEADER, holds_labels), column(OBSOLETE_HEADER)
+    if unread := [cell for at, cell in enumerate(header) if cell and at not in (*names, identifier, labels, obsolete)]:
+        file.notes.add(f"columns not read ({', '.join(unread)[:200]!r}; for names, head one 'synonyms')", len(unread))
+    marks = {at: _between(header[at], [cells[at] for _, cells in body]) * (top >= 0) for at in names}
     for line, cells in body:
+        if cells[obsolete].lower() == "true":
+            file.notes.add(OBSOLETE)
+            continue
+        if labels >= 0 and not cells[labels]:
+            raise file.error(line, f"the row has no label under {header[labels]!r}. Give it one.")
         for at, mark in marks.items():
             listed = re.split(mark, PRINTED_LIST.sub(r"\1", cells[at])) if mark else [cells[at]]
+            file.notes.add("cells cut at commas (to keep them, part names with |)", mark == COMMA and len(listed) > 1)
             yield from (_Entry(line, name, cells[identifier], cells[labels]) for name in listed)
+
+
+def _is_header(cells: list[str], others: list[Row], label: str) -> bool:
+    """The label's name heads no column in which it comes again."""
+    repeated = (one for _, row in others for one, other in zip(cells, row, strict=False) if one == other)
+    return bool(_columns(cells, "" if any(_is_named(one, label) for one in repeated) else label))
+
+
+def _is_named(cell: str, label: str) -> bool:
+    return bool(label) and cell.casefold() in (label.casefold(), f"{label.casefold()}s")
 
 
 def _columns(header: list[str], label: str) -> list[int]:
     """Those that this row heads as names. A lone cell such as "Microsoft Word" is an entry, unlike "Drug name"."""
-    cells, own = [cell.strip().casefold() for cell in header], label.casefold()
+    cells = [cell.strip().casefold() for cell in header]
+    named = (NAME_HEADER.fullmatch(cell) for cell in cells)
     is_alone = sum(map(bool, cells)) == 1
-    names = [
-        at
-        for at, cell in enumerate(cells)
-        if (own and cell in (own, f"{own}s"))
-        or ((found := NAME_HEADER.fullmatch(cell)) and not (is_alone and found[1] and found[1][:-1] != own))
-    ]
+    heads = [one and not (is_alone and one[1] and not _is_named(one[1][:-1], label)) for one in named]
+    names = [at for at, cell in enumerate(cells) if heads[at] or _is_named(cell, label)]
     names = names or [at for at, cell in enumerate(cells) if cell == "label"]  # as ontologies call a name
     return sorted({*names, *(at for at, cell in enumerate(cells) if SYNONYM_HEADER.fullmatch(cell))})
-
-
-def _holds_labels(heading: str, values: set[str], label: str) -> bool:
-    """A column such as "type" may mean something else, unless it has the label that was asked for."""
-    return heading.casefold() == "label" or not label or label.casefold() in map(str.casefold, values)
 
 
 def _between(heading: str, cells: list[str]) -> str:
@@ -191,19 +221,18 @@ def _between(heading: str, cells: list[str]) -> str:
     if not (found := SYNONYM_HEADER.fullmatch(heading)) and not heading.lower().endswith("names"):
         return r"\|" * bool(heading)
     marks = r"""[|;\n]|['"], ?['"]"""
-    return marks if (found and not found[3]) or any(re.search(marks, cell) for cell in cells) else r",(?![\d'])"
+    return marks if (found and not found[3]) or any(re.search(marks, cell) for cell in cells) else COMMA
 
 
-def _unnamed_columns(file: InputFile, head: list[Row]) -> tuple[list[int], int]:
-    columns = defaultdict(list)
-    for column, cell in (one for _, cells in head for one in enumerate(cells) if one[1]):
-        columns[column].append(cell)
-    identifiers = [column for column in sorted(columns) if all(map(IDENTIFIER.fullmatch, columns[column]))]
-    if len(columns) == 1:
-        return [*columns], -1
-    if len(columns) == 2 and (identifiers or not (file.suffix == ".csv" or file.sheet)):
-        identifier = identifiers[-1] if identifiers else max(columns)
-        return [*columns.keys() - {identifier}], identifier
+def _assumed_header(file: InputFile, head: list[Row], label: str) -> list[str]:
+    """For a table that has none: names alone, or beside labels or identifiers."""
+    columns = list(zip_longest(*(cells for _, cells in head), fillvalue=""))
+    filled = [at for at, column in enumerate(columns) if any(column)]
+    labels = [at for at in filled[1:] if any(_is_named(cell, label) for cell in columns[at])]
+    identifiers = [at for at in filled if all(map(IDENTIFIER.fullmatch, filter(None, columns[at])))]
+    if len(filled) == 1 or (len(filled) == 2 and (labels or identifiers or not (file.suffix == ".csv" or file.sheet))):
+        other = {(labels or identifiers or filled)[-1]: "label" if labels else "id"} if filled[1:] else {}
+        return [other.get(at, "name" * (at in filled)) for at in range(len(columns))]
     raise file.error(
         next((line for line, cells in head if sum(map(bool, cells)) > 1), None),
         "there are several columns, and none is headed 'name'. Head the entries with 'name' and any identifiers with "

@@ -1,18 +1,17 @@
 """What reference managers and PubMed export: the title and abstract are the text, and other fields travel with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from alframe import Document, InputFile
-from alframe_plugins.formats.budget import BREAK, Budgeted
-from alframe_plugins.formats.xml_files import elements
+from alframe_plugins.documents.prose import BREAK
+from alframe_plugins.formats.budget import Budgeted
+from alframe_plugins.formats.xml_files import elements, is_xml
 
 RIS_START = re.compile(r"^[ \t]*TY\s{1,2}-", re.MULTILINE)
 RIS_FIELD = re.compile(r"\s*([A-Z][A-Z0-9])(?:\s\s[-–]\s?|\s[-–](?:\s|$))(.*)")
-RIS_TITLES = ("title", "primary_title")
-RIS_ABSTRACTS = ("abstract", "notes_abstract")
-RIS_IDS = ("id", "accession_number", "doi")
+RIS_IDS = ("ID", "AN", "DO")
 MEDLINE_START = re.compile(r"\s*PMID ?- ", re.IGNORECASE)
 MEDLINE_FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,3}-(?: (.*))?", re.IGNORECASE)
 PUBMED_START = re.compile(r"<Pubmed(?:ArticleSet|Article|BookArticle)[\s>/]")
@@ -21,6 +20,7 @@ PUBMED_FIELDS = {
     "year": ".//PubDate/Year",
     "doi": "./*/ArticleIdList/ArticleId[@IdType='doi']",
 }
+Fields = dict[str, list[str]]  # each tag's values
 
 
 class Ris(Budgeted):
@@ -32,23 +32,14 @@ class Ris(Budgeted):
         return 4 * (file.suffix == ".ris" or bool(RIS_START.search(file.head[:500]) and "\nER " in file.head))
 
     def parse(self, file: InputFile) -> Iterator[Document]:
-        from rispy import RisParser
+        from rispy import LIST_TYPE_TAGS, TAG_KEY_MAPPING
 
-        parser = RisParser(enforce_list_tags=False)  # or else a second AB would be dropped
         for number, fields in enumerate(_records(file, RIS_FIELD, "TY"), 1):
-            file.notes.add("records with no end (ER), which may have been cut off", fields[-1][0] != "ER")
-            lines = [f"{tag}  - {value}" for tag, value in fields if tag != "ER"]
-            [record] = parser.parse_lines(iter([*lines, "ER  - "]))
-            record |= record.pop("unknown_tag", {})
-            title, abstract = _taken(record, RIS_TITLES), _taken(record, RIS_ABSTRACTS)
-            name = next((record[key] for key in RIS_IDS if record.get(key)), f"{file.name}-{number}")
-            yield from _citation(file, [*title, *abstract], record | {"id": name[0] if type(name) is list else name})
-
-
-def _taken(record: dict[str, Any], names: tuple[str, ...]) -> list[str]:
-    """The values of the first of these fields that has any."""
-    value: str | list[str] = next((record.pop(name) for name in names if record.get(name)), [])
-    return [value] if isinstance(value, str) else value
+            file.notes.add("records with no end (ER), which may have been cut off", fields.pop("ER", None) is None)
+            passages = [*_taken(fields, "TI", "T1"), *_taken(fields, "AB", "N2")]
+            name = next((fields[tag][0] for tag in RIS_IDS if any(fields.get(tag, ()))), f"{file.name}-{number}")
+            named = {TAG_KEY_MAPPING.get(tag, tag): value for tag, value in _flat(fields, LIST_TYPE_TAGS).items()}
+            yield from _citation(file, passages, named | {"id": name})
 
 
 class Medline(Budgeted):
@@ -61,29 +52,35 @@ class Medline(Budgeted):
 
     def parse(self, file: InputFile) -> Iterator[Document]:
         for fields in _records(file, MEDLINE_FIELD, "PMID"):
-            values: dict[str, list[str]] = {}
-            for tag, value in fields:
-                values.setdefault("id" if tag == "PMID" else tag, []).append(value)
-            passages = [*_taken(values, ("TI", "BTI")), *_taken(values, ("AB",))]
-            yield from _citation(file, passages, {tag: own[0] if len(own) == 1 else own for tag, own in values.items()})
+            passages, name = [*_taken(fields, "TI", "BTI"), *_taken(fields, "AB")], fields.pop("PMID")[0]
+            yield from _citation(file, passages, {"id": name} | _flat(fields))
 
 
-def _records(file: InputFile, pattern: re.Pattern[str], first: str) -> Iterator[list[tuple[str, str]]]:
-    """Each record's tags and values. It starts with the tag `first`, and a value may run on over several lines."""
-    fields: list[tuple[str, str]] = []
+def _records(file: InputFile, pattern: re.Pattern[str], first: str) -> Iterator[Fields]:
+    """A record starts with the tag `first`, and a value may run on over several lines."""
+    fields, tag = Fields(), ""
     for number, line in enumerate(file.lines(), 1):
         if field := pattern.fullmatch(line.removeprefix("\ufeff").rstrip()):
-            if field[1].upper() == first:
+            if (tag := field[1].upper()) == first:
                 yield from [fields] * bool(fields)
-                fields = []
-            elif not fields or fields[-1][0] == "ER":
+                fields = Fields()
+            elif not fields or "ER" in fields:
                 raise file.error(number, f"this field is outside any record. A record starts with the field {first}.")
-            fields.append((field[1].upper(), (field[2] or "").strip()))
+            fields.setdefault(tag, []).append((field[2] or "").strip())
         elif fields and line.strip():
             if first == "PMID" and not line[0].isspace():
                 raise file.error(number, "this is not a MEDLINE field, such as 'TI  - A title'. Indent what runs on.")
-            fields[-1] = fields[-1][0], f"{fields[-1][1]} {line.strip()}".lstrip()
+            fields[tag][-1] = f"{fields[tag][-1]} {line.strip()}".lstrip()
     yield from [fields] * bool(fields)
+
+
+def _taken(fields: Fields, *tags: str) -> list[str]:
+    """The values of the first of these tags that has any."""
+    return next((fields.pop(tag) for tag in tags if any(fields.get(tag, ()))), [])
+
+
+def _flat(fields: Fields, lists: Container[str] = ()) -> dict[str, Any]:
+    return {tag: values if len(values) > 1 or tag in lists else values[0] for tag, values in fields.items()}
 
 
 class PubMedXml(Budgeted):
@@ -92,7 +89,7 @@ class PubMedXml(Budgeted):
     suffixes, kind = (".xml",), "PubMed's XML"
 
     def claims(self, file: InputFile) -> int:
-        return 5 * (file.head.lstrip().startswith("<") and bool(PUBMED_START.search(file.head[:2000])))
+        return 5 * (is_xml(file) and bool(PUBMED_START.search(file.head[:2000])))
 
     def parse(self, file: InputFile) -> Iterator[Document]:
         for article in elements(file, "PubmedArticle", "PubmedBookArticle"):

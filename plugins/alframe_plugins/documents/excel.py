@@ -9,7 +9,7 @@ from typing import Any
 from attrs import evolve
 
 from alframe import AlframeError, Document, InputFile, OutputFile
-from alframe_plugins.documents.packages import Package
+from alframe_plugins.documents.packages import Package, sureness
 from alframe_plugins.documents.workbook import is_report, write_workbook
 from alframe_plugins.formats.budget import LOCKED, within_budget
 from alframe_plugins.formats.rows import TITLE_ROWS, Rows, find_header, row_documents
@@ -27,8 +27,8 @@ class Excel:
     writes = (".xlsx",)
     holds = ("attributes", "relations")
 
-    def claims(self, file: InputFile) -> int:
-        return 5 * (file.suffix in self.suffixes)
+    def claims(self, file: InputFile) -> float:
+        return sureness(file, self.suffixes, b"xl/workbook", b"opendocument.spreadsheet")
 
     def tables(self, file: InputFile, is_header: Callable[[list[str]], object] = bool) -> list[tuple[InputFile, Rows]]:
         sheets = within_budget(_sheets, file, "a workbook")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 
 from alframe_plugins.documents.layout import Piece
-from alframe_plugins.formats.budget import BREAK
+from alframe_plugins.documents.prose import BREAK
 
 WORD = re.compile(r"\w+(?:-\w+)*")
 SHORTEST_HALF = 4  # shorter words are often syllables, as in "in-formation"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from alframe import Document, InputFile
+from alframe_plugins.documents.prose import PICTURES, prose
 from alframe_plugins.documents.web_page import paragraphs
-from alframe_plugins.documents.word import PICTURES
-from alframe_plugins.formats.budget import Budgeted, prose
+from alframe_plugins.formats.budget import Budgeted
 from alframe_plugins.formats.xml_files import elements
 
 START = re.compile(rb"<article[\s>].*?<front[\s>]", re.DOTALL)
-TEXT = "front//title-group/article-title | front//subtitle | front//abstract | body | back | floats-group"
+FRONT = "front//title-group/article-title | front//subtitle | front//abstract | front//trans-abstract"
 FIELDS = {
     "journal": "front//journal-title",
     "year": "front//pub-date/year",
@@ -18,7 +18,7 @@ FIELDS = {
 }
 # The names that HTML has for the same things.
 AS_HTML = dict.fromkeys(("title", "caption", "list-item", "term", "def", "disp-formula", "fig", "table-wrap"), "p")
-AS_HTML |= {"break": "br", "xref": "a", "preformat": "pre"}
+AS_HTML |= {"break": "br", "preformat": "pre"}
 
 
 class Jats(Budgeted):
@@ -40,7 +40,13 @@ class Jats(Budgeted):
             file.notes.add(PICTURES, len(article.xpath(".//graphic | .//media")))
             etree.strip_elements(article, "ref-list", "object-id", "tex-math", "{*}annotation", with_tail=False)
             meta = {name: article.findtext(path) for name, path in FIELDS.items()}
-            parts = article.xpath(TEXT)
+            parts = [*article.xpath(f"{FRONT} | body | back | floats-group"), *(notes := article.xpath(".//p//fn"))]
+            for note in notes:  # it would cut its sentence
+                note.tag = "moved"
+            etree.strip_elements(article, "moved", with_tail=False)
+            for link in article.iter("xref"):
+                before = link.getparent().text if link.getprevious() is None else link.getprevious().tail
+                link.tag = "sup" if (before or "")[-1:].isalnum() else "a"
             for element in article.iter(*AS_HTML):
                 element.tag = AS_HTML[element.tag]
             name = file.name if len(articles) == 1 else meta["pmid"] or f"{file.name}-{number}"

@@ -58,7 +58,7 @@ def pieces_of(words: Iterable[Piece]) -> list[Piece]:
             pieces.append(word)
             parts.append([word])
     # Some words' boxes fit their letters tightly, and a paragraph's first letter may be large.
-    usual = (sorted(own, key=lambda word: word.height)[3 * len(own) // 4] for own in parts)
+    usual = (sorted(joined, key=lambda word: word.height)[3 * len(joined) // 4] for joined in parts)
     return [piece._replace(top=word.top, bottom=word.bottom) for piece, word in zip(pieces, usual, strict=True)]
 
 

@@ -1,26 +1,32 @@
 """PowerPoint, OpenDocument, RTF and EPUB, by the library anydoc. Only its parser is called, which sends nothing."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.packages import SYMBOLS, Package, shown
-from alframe_plugins.documents.word import MARGINS, PICTURES, numeral
-from alframe_plugins.formats.budget import LOCKED, SUPERSCRIPTS, Budgeted, prose
+from alframe_plugins.documents.packages import SYMBOLS, Package, shown, sureness
+from alframe_plugins.documents.prose import MARGINS, PICTURES, prose, raised
+from alframe_plugins.documents.word import numeral
+from alframe_plugins.formats.budget import LOCKED, Budgeted
 from alframe_plugins.formats.xml_files import name_of
 
 RTF = b"{\\rtf"
+MARKS = (b"ppt/presentation", b"opendocument.text", b"opendocument.presentation", b"epub+zip")
 TEXT_PARTS = re.compile(r"content\.xml|ppt/(?:slides|notesSlides)/[^/]+\.xml")
 RAISED = re.compile(rb"((?:<sup\b|<a [^<>]*noteref)[^<>]*>(?:<[^/<>][^<>]*>)*)(-?\d+)")  # in HTML
+READING_AID = re.compile(rb"<(r[tp])\b[^<>]*>[^<>]*</\1>")  # over an East Asian word
 RTF_SYMBOL_FONT = re.compile(rb"(\\f\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\})* ?Symbol[;{]")
 RTF_SYMBOL_FIELD = re.compile(rb'\{\\field\s*\{\\\*\\fldinst[^"]{0,200}?SYMBOL (\d+) [^"]{0,20}"Symbol"')
 RTF_TOKEN = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\{}])?|\\'(..)|(\\[a-z]+-?\d*) ?|([^\\{}\r\n]+)|\\.|.", re.DOTALL)
 # The control words that turn a look on or off.
-RTF_ON = {b"\\super": "raised", b"\\v": "hidden"}
-RTF_OFF = {b"\\nosupersub": {"raised"}, b"\\v0": {"hidden"}, b"\\plain": {"raised", "hidden", "symbol"}}
+RTF_ON = {b"\\super": "raised", b"\\v": "hidden", b"\\deleted": "hidden"}
+RTF_OFF = {b"\\nosupersub": {"raised"}, b"\\plain": {"raised", "hidden", "symbol"}}
+RTF_OFF |= {word + b"0": {look} for word, look in RTF_ON.items()}
 
 
 class Office(Budgeted):
@@ -29,8 +35,8 @@ class Office(Budgeted):
     kind, readable = "a document of this kind", (".pptx", ".pptm", ".ppsx", ".odt", ".odp", ".rtf", ".epub")
     suffixes = (*readable, ".doc", ".ppt", ".msg")  # so that these get advice, and are not passed over in a folder
 
-    def claims(self, file: InputFile) -> int:
-        return 6 if file.magic.startswith(RTF) else 5 * (file.suffix in self.readable)
+    def claims(self, file: InputFile) -> float:
+        return 6 if file.magic.startswith(RTF) else sureness(file, self.readable, *MARKS)
 
     def parse(self, file: InputFile) -> Iterator[Document]:
         import anydoc
@@ -40,7 +46,7 @@ class Office(Budgeted):
         except anydoc.EncryptedError:
             raise file.error(None, LOCKED) from None
         blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
-        yield prose(file, _paragraphs(blocks, file.notes), "If its pages are pictures, run OCR on them first.")
+        yield prose(file, _paragraphs(blocks, file.notes))
 
 
 def _paragraphs(blocks: Iterable[Any], notes: Notes) -> Iterator[str]:
@@ -73,27 +79,37 @@ def _repacked(file: InputFile) -> bytes:
             if TEXT_PARTS.fullmatch(name) or name == "styles.xml":
                 content = etree.tostring(_as_shown(package.xml(name), styles, file.notes))
             elif name.endswith(("html", ".htm")):
-                content = RAISED.sub(lambda sup: sup[1] + sup[2].decode().translate(SUPERSCRIPTS).encode(), content)
+                content = RAISED.sub(lambda sup: sup[1] + raised(sup[2].decode()).encode(), content)
+                content = READING_AID.sub(b"", content)
+            elif name.endswith(".opf"):
+                for chapter in package.xml(name).iterfind(".//{*}item[@media-type='application/xhtml+xml']"):
+                    package.getinfo(posixpath.normpath(posixpath.join(name, "..", unquote(chapter.get("href")))))
+            elif name == "META-INF/encryption.xml" and b"htm" in content:  # it may list fonts alone
+                raise file.error(None, "it is locked against copying. Get a copy without DRM.")
             copy.writestr(name, content)
     return stream.getvalue()
 
 
 def _as_shown(root: Any, styles: dict[str, set[str]], notes: Notes) -> Any:
     """`styles` gathers the looks of OpenDocument's styles, which its text names."""
+    from lxml import etree
+
     notes.add("comments left out", sum(1 for _ in root.iter("{*}annotation")))
+    etree.strip_elements(root, "{*}annotation", with_tail=False)
+    notes.add("hidden slides, which are read like the others", root.get("show") == "0")
     notes.add(MARGINS, sum(bool("".join(one.itertext()).strip()) for one in root.iter("{*}header", "{*}footer")))
-    for element in root.iter("{*}style", "{*}span", "{*}rPr"):
-        parts = [] if name_of(element) == "span" else list(element)
-        own = {key.rpartition("}")[2]: value for one in (element, *parts) for key, value in one.items()}
+    for element in root.iter("{*}style", "{*}span", "{*}section", "{*}rPr"):
+        parts = [] if name_of(element) in ("span", "section") else list(element)
+        told = {key.rpartition("}")[2]: value for one in (element, *parts) for key, value in one.items()}
         fonts = {name_of(one): one.get("typeface") for one in parts}
-        looks = styles.get(own.get("style-name") or own.get("parent-style-name", ""), set()) | {
-            "symbol" * (own.get("font-name", "").rstrip("0123456789") == "Symbol" or fonts.get("latin") == "Symbol"),
+        looks = styles.get(told.get("style-name") or told.get("parent-style-name", ""), set()) | {
+            "symbol" * (told.get("font-name", "").rstrip("0123456789") == "Symbol" or fonts.get("latin") == "Symbol"),
             "private" * (fonts.get("sym") == "Symbol"),
-            "raised" * bool(re.match("super|[1-9]", own.get("text-position") or own.get("baseline", ""))),
-            "hidden" * (own.get("display") == "none"),
+            "raised" * bool(re.match("super|[1-9]", told.get("text-position") or told.get("baseline", ""))),
+            "hidden" * (told.get("display") == "none"),
         }
         if name_of(element) == "style":
-            styles[own.get("name", "")] = looks
+            styles[told.get("name", "")] = looks
         for text in element.itersiblings("{*}t") if name_of(element) == "rpr" else element.iter():
             text.text = text.text and shown(text.text, looks, notes)
             text.tail = text.tail if text is element else text.tail and shown(text.tail, looks, notes)

@@ -7,7 +7,7 @@ from typing import Any
 
 from alframe import InputFile, Notes
 from alframe.limits import MAX_OFFICE_BYTES
-from alframe_plugins.formats.budget import SUPERSCRIPTS
+from alframe_plugins.documents.prose import raised
 from alframe_plugins.formats.xml_files import ENTITY, SAFELY, defines_entities
 
 STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"  # Strict Open XML's name for the next
@@ -26,7 +26,13 @@ def shown(text: str, looks: Collection[str], notes: Notes) -> str:
         notes.add("hidden passages left out")
         return ""
     text = text.translate(SYMBOLS if "symbol" in looks else PRIVATE_SYMBOLS if "private" in looks else {})
-    return text.translate(SUPERSCRIPTS) if "raised" in looks else text
+    return raised(text) if "raised" in looks else text
+
+
+def sureness(file: InputFile, suffixes: Collection[str], *marks: bytes) -> float:
+    """For `claims`. A zip that has one of these marks, such as its main part's name, may have any suffix."""
+    is_marked = file.magic.startswith(b"PK") and any(mark in file.magic for mark in marks)
+    return 5 + (file.suffix in suffixes) if is_marked else 3.6 * (file.suffix in suffixes)
 
 
 class Package(zipfile.ZipFile):
@@ -55,8 +61,8 @@ class Package(zipfile.ZipFile):
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """The kind and name of each part that this one refers to, by its id. The package itself is called ""."""
-        folder, own = posixpath.split(name)
-        listed = posixpath.join(folder, "_rels", f"{own}.rels")
+        folder, base = posixpath.split(name)
+        listed = posixpath.join(folder, "_rels", f"{base}.rels")
         return {
             one.get("Id"): (posixpath.basename(one.get("Type")), target.lstrip("/"))
             for one in (self.xml(listed) if listed in self.NameToInfo else ())

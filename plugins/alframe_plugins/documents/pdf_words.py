@@ -12,7 +12,7 @@ from pypdfium2 import raw
 
 from alframe import Notes
 from alframe_plugins.documents.layout import Piece
-from alframe_plugins.formats.budget import SUPERSCRIPTS
+from alframe_plugins.documents.prose import raised
 
 Box = tuple[float, float, float, float]
 LINE_END_HYPHEN = "\x02"  # as PDFium marks one
@@ -52,17 +52,20 @@ def _typed(page: Any, annotation: Any, notes: Notes) -> str:
     kind, form = raw.FPDFAnnot_GetSubtype(annotation), page.formenv
     if kind == raw.FPDF_ANNOT_WIDGET and form:
         if raw.FPDFAnnot_GetFormFieldType(form, annotation) not in FIELDS:
-            notes.add("ticks in a form left out", raw.FPDFAnnot_IsChecked(form, annotation))
-            return ""
-        get, arguments = raw.FPDFAnnot_GetFormFieldValue, (form, annotation)
-    else:
-        get, arguments = raw.FPDFAnnot_GetStringValue, (annotation, b"Contents")
-    size = get(*arguments, None, 0)
-    get(*arguments, held := (c_ushort * (size // 2))(), size)
-    text = bytes(held)[:-2].decode("utf-16-le", "replace")
-    is_shown = kind in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+            return "☑" * raw.FPDFAnnot_IsChecked(form, annotation)
+        options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
+        chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, at))
+        labels = ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, annotation, at) for at in chosen)
+        return labels or _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+    text, is_shown = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"), kind == raw.FPDF_ANNOT_FREETEXT
     notes.add("comments left out", bool(text) and not is_shown and kind != raw.FPDF_ANNOT_LINK)
     return text * is_shown
+
+
+def _string(get: Any, *arguments: Any) -> str:
+    size = get(*arguments, None, 0)
+    get(*arguments, held := (c_ushort * (size // 2))(), size)
+    return bytes(held)[:-2].decode("utf-16-le", "replace")
 
 
 def _with_accents(page: Any, text: str) -> list[str]:
@@ -74,8 +77,8 @@ def _with_accents(page: Any, text: str) -> list[str]:
 
     letters = list(text)
     for found in ACCENT.finditer(text):
-        at, own = found.start(), box(found.start())
-        x, y = (own.left + own.right) / 2, (own.top + own.bottom) / 2
+        at, accent = found.start(), box(found.start())
+        x, y = (accent.left + accent.right) / 2, (accent.top + accent.bottom) / 2
         for near in sorted(range(max(at - REACH, 0), min(at + REACH, len(text))), key=lambda near: abs(near - at)):
             if near != at and text[near].isalpha() and (b := box(near)).left < x < b.right and b.bottom < y < b.top + 2:
                 letters[near] = unicodedata.normalize("NFC", letters[near].replace("ı", "i") + ACCENTS[found[0]])
@@ -108,7 +111,7 @@ def _words(page: Any, count: int, frame: Box, notes: Notes) -> list[Piece]:
             letters = _leftward(word[0], [box(at)[2] for at in range(*word.span())])
             _, top, _, bottom = _turned(*_type_box(page, word.start()), turn)
         elif bottom - last[3] > RAISED * (bottom - top) and (mark := NOTE_MARK.search(letters)):
-            letters = letters[: mark.start()] + mark[0].translate(SUPERSCRIPTS)
+            letters = letters[: mark.start()] + raised(mark[0])
         letters = letters.translate(LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if letters := NO_CHARACTER.sub("", letters):
             _, head, _, foot = frames[turn]
@@ -139,8 +142,8 @@ def _leftward(letters: str, rights: list[float]) -> str:
 def _in_own_direction(words: list[Piece]) -> list[Piece]:
     """Within a line, a run of words reads in the direction of its script. A stop to the left of a run ends it."""
     ordered: list[Piece] = []
-    for (leftward, _), own in groupby(words, lambda word: (bool(LEFTWARD.search(word.text)), round(word.bottom))):
-        run = sorted(own, key=lambda word: word.left, reverse=leftward)
+    for (leftward, _), same in groupby(words, lambda word: (bool(LEFTWARD.search(word.text)), round(word.bottom))):
+        run = sorted(same, key=lambda word: word.left, reverse=leftward)
         if not leftward and (stop := run[0].text[0]) in ".,:;!?" and len(run[0].text) > 1:
             run[0] = run[0]._replace(text=run[0].text[1:])
             run[-1] = run[-1]._replace(text=run[-1].text + stop)

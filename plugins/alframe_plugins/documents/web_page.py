@@ -7,17 +7,18 @@ from typing import Any
 from attrs import evolve
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.formats.budget import SUPERSCRIPTS, Budgeted, prose
+from alframe_plugins.documents.prose import prose, raised
+from alframe_plugins.formats.budget import Budgeted
 
 START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 BLANKS = re.compile(r"[ \t\r\n\f]+")
 BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer "  # noqa: SIM905
-    "form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table td th tr ul".split()
+    "form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table td textarea th tr ul".split()
 )
 NOT_TEXT = frozenset(
     "audio button canvas datalist dialog head iframe noscript object rp rt script select style svg template "  # noqa: SIM905
-    "textarea title video".split()
+    "title video".split()
 )
 ROLES = frozenset({"banner", "complementary", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"})
 AROUND = ("header", "footer", "aside")  # the site's own, unless they lie within the content
@@ -60,8 +61,10 @@ def html_paragraphs(text: str, notes: Notes, part: Callable[[Any], Any] = lambda
         raise ValueError(stopped[0].message.partition(",")[0])
     title = " ".join(page.findtext("head/title", "").split())
     _empty(page, lambda element: element.tag in NOT_TEXT)
+    for box in page.xpath("//input[@value][not(@type) or @type='text']"):
+        box.text = f" {box.get('value')} "
     before = _letters(page)
-    _empty(page, lambda element: element.tag == "nav" or _is_hidden(element))
+    _empty(page, lambda element: element.tag in ("nav", "del") or _is_hidden(element))
     content = part(page)
     notes.add("characters of menus, footers and hidden text left out", before - _letters(content))
     return title, list(paragraphs(content))
@@ -109,8 +112,8 @@ def _prose_lengths(root: Any) -> dict[Any, int]:
     """How many characters each element holds outside links."""
     lengths: dict[Any, int] = {}
     for element in reversed(list(root.iter())):
-        own = sum(len(text.strip()) for text in (element.text, *(child.tail for child in element)) if text)
-        lengths[element] = 0 if element.tag == "a" else own + sum(lengths[child] for child in element)
+        direct = sum(len(text.strip()) for text in (element.text, *(child.tail for child in element)) if text)
+        lengths[element] = 0 if element.tag == "a" else direct + sum(lengths[child] for child in element)
     return lengths
 
 
@@ -136,5 +139,5 @@ def paragraphs(content: Any) -> Iterator[str]:
         else:
             verbatim -= element.tag == "pre"
         if text := (element.text if event == "start" else None if element is content else element.tail) or "":
-            text = text.translate(SUPERSCRIPTS) if (event, element.tag) == ("start", "sup") else text
+            text = raised(text) if (event, element.tag) == ("start", "sup") else text
             pieces.append(text if verbatim else BLANKS.sub(" ", text))

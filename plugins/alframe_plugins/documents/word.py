@@ -1,13 +1,14 @@
 """Word documents."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.packages import SYMBOLS, USUAL, Package, shown
-from alframe_plugins.formats.budget import Budgeted, prose
+from alframe_plugins.documents.packages import SYMBOLS, USUAL, Package, shown, sureness
+from alframe_plugins.documents.prose import MARGINS, PICTURES, prose, raised
+from alframe_plugins.formats.budget import Budgeted
 
 W = f"{{{USUAL.decode()}}}"
 VALUE, TEXT, OFF = f"{W}val", "{*}t", ("0", "false", "off")
@@ -15,8 +16,7 @@ MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"
 # Tracked deletions, the reading aids over East Asian words, tab stops, and a second form of the same text.
 UNSEEN = (f"{W}del", f"{W}moveFrom", f"{W}pPrChange", f"{W}rPrChange", f"{W}rt", f"{W}tabs", "{*}Fallback")
 EMBEDDED = ("{*}pic", "{*}imagedata", "{*}chart", "{*}relIds", f"{W}altChunk")
-PICTURES = "pictures, charts and embedded files left out"
-MARGINS = "headers and footers left out"
+FONTS = {"Symbol": SYMBOLS, "Wingdings": dict(enumerate("✗✓☒☑", 0xF0FB)) | {0xF06F: "☐", 0xF0A8: "☐"}}
 ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 
 
@@ -25,8 +25,8 @@ class Word(Budgeted):
 
     suffixes, kind = (".docx", ".docm", ".dotx"), "a Word document"
 
-    def claims(self, file: InputFile) -> int:
-        return 5 * (file.suffix in self.suffixes)
+    def claims(self, file: InputFile) -> float:
+        return sureness(file, self.suffixes, b"word/document")
 
     def parse(self, file: InputFile) -> Iterator[Document]:
         package = Package(file)
@@ -35,7 +35,7 @@ class Word(Budgeted):
             raise ValueError("it holds another kind of Office file")
 
         def parts(*kinds: str) -> list[Any]:
-            return [package.xml(name) for kind in kinds for own, name in related if own == kind]
+            return [package.xml(name) for kind in kinds for one, name in related if one == kind]
 
         styles = {style.get(f"{W}styleId"): style for part in parts("styles") for style in part.iter(f"{W}style")}
         numbering = _Numbering(parts("numbering"), styles)
@@ -45,8 +45,18 @@ class Word(Budgeted):
         pieces = chain(package.pieces(main, f"{W}body"), parts("footnotes", "endnotes"))
         stories = (_as_shown(piece, styles, file.notes) for piece in pieces)
         paragraphs = (paragraph for story in stories for paragraph in story.iter(f"{W}p"))
-        texts = (numbering.of(one) + "".join(one.itertext(TEXT, with_tail=False)) for one in paragraphs)
-        yield prose(file, texts, "If its pages are pictures, run OCR on them first.")
+        yield prose(file, _texts(paragraphs, numbering))
+
+
+def _texts(paragraphs: Iterable[Any], numbering: "_Numbering") -> Iterator[str]:
+    """A paragraph whose end was deleted runs on into the next."""
+    held = ""
+    for paragraph in paragraphs:
+        held += "".join(paragraph.itertext(TEXT, with_tail=False))
+        if not paragraph.get("runs-on"):
+            yield numbering.of(paragraph) + held
+            held = ""
+    yield held
 
 
 def _as_shown(story: Any, styles: dict[str, Any], notes: Notes) -> Any:
@@ -54,24 +64,40 @@ def _as_shown(story: Any, styles: dict[str, Any], notes: Notes) -> Any:
     from lxml import etree
 
     for mark in story.iter(f"{W}del", f"{W}moveFrom"):
-        if (holder := mark.getparent().getparent()).tag == f"{W}pPr":  # a deleted paragraph has no number
-            holder.set("deleted", "yes")
+        if (holder := mark.getparent().getparent()).tag == f"{W}pPr":
+            holder.getparent().set("runs-on", "yes")
     etree.strip_elements(story, *UNSEEN)
     notes.add(PICTURES, sum(1 for _ in story.iter(*EMBEDDED)))
     for setting in story.iter(f"{W}rStyle", f"{W}rFonts", f"{W}vertAlign", f"{W}vanish"):
         style = styles.get(setting.get(VALUE)) if setting.tag == f"{W}rStyle" else None
-        for own in [setting] if style is None else style.iterfind(f"{W}rPr/*"):
-            look = "hidden" * (own.tag == f"{W}vanish" and own.get(VALUE) not in OFF)
-            look += "raised" * (own.get(VALUE) == "superscript") + "symbol" * (own.get(f"{W}ascii") == "Symbol")
+        for one in [setting] if style is None else style.iterfind(f"{W}rPr/*"):
+            look = "hidden" * (one.tag == f"{W}vanish" and one.get(VALUE) not in OFF)
+            look += "raised" * (one.get(VALUE) == "superscript") + "symbol" * (one.get(f"{W}ascii") == "Symbol")
             for text in setting.getparent().itersiblings(TEXT) if look else ():
                 text.text = shown(text.text or "", [look], notes)
-    for mark in list(story.iter(f"{W}sym", *(W + name for name in MARKS))):
-        symbols = SYMBOLS if mark.get(f"{W}font") == "Symbol" else {}
-        mark.text = MARKS.get(mark.tag.removeprefix(W)) or chr(int(mark.get(f"{W}char"), 16)).translate(symbols)
-        mark.tag = f"{W}t"
+    for mark in list(story.iter(f"{W}sym", f"{W}ddList", f"{W}checkBox", *(W + name for name in MARKS))):
+        mark.text, mark.tag = _text_of(mark), f"{W}t"
+    notes.add("equations, which may have lost some of their signs", sum(1 for _ in story.iter("{*}oMath")))
+    for part in story.iter("{*}sup", "{*}den"):
+        for number, text in enumerate(part.iter(TEXT)):
+            text.text = raised(text.text or "") if part.tag.endswith("sup") else "/" * (not number) + (text.text or "")
     for box in reversed(list(story.iter(f"{W}txbxContent"))):  # it lies within a paragraph, and comes out after it
         next(box.iterancestors(f"{W}p"), box.getparent()).addnext(box)
     return story
+
+
+def _text_of(mark: Any) -> str:
+    """What Word shows for an element that holds no text."""
+    match mark.tag.removeprefix(W):
+        case "sym":
+            return chr(int(mark.get(f"{W}char"), 16)).translate(FONTS.get(mark.get(f"{W}font"), {}))
+        case "ddList":
+            entries = [entry.get(VALUE) for entry in mark.iter(f"{W}listEntry")]
+            return "".join(entries[int(_value(mark, "result") or _value(mark, "default") or 0) :][:1])
+        case "checkBox":
+            states = [*mark.iter(f"{W}checked"), *mark.iter(f"{W}default")]
+            return "☑" if states and states[0].get(VALUE) not in OFF else "☐"
+    return MARKS[mark.tag.removeprefix(W)]
 
 
 class _Numbering:
@@ -85,25 +111,25 @@ class _Numbering:
     def of(self, paragraph: Any) -> str:
         """The next paragraph's number and a space, if it has one."""
         settings = paragraph[0] if len(paragraph) and paragraph[0].tag == f"{W}pPr" else None
-        own = None if settings is None or settings.get("deleted") else self._lists.get(self._set(settings, "numId"))
-        if own is None:
+        listed = None if settings is None else self._lists.get(self._set(settings, "numId"))
+        if listed is None:
             return ""
-        name, depth = _value(own, "abstractNumId"), int(self._set(settings, "ilvl") or 0)
-        holders = self._schemes.get(name, own), own
+        name, depth = _value(listed, "abstractNumId"), int(self._set(settings, "ilvl") or 0)
+        holders = self._schemes.get(name, listed), listed
         levels = {int(level.get(f"{W}ilvl")): level for holder in holders for level in holder.iter(f"{W}lvl")}
         counts = self._counts.setdefault(name, {})
-        for restart in own.findall(f"{W}lvlOverride/{W}startOverride"):  # only when the list is first used
+        for restart in listed.findall(f"{W}lvlOverride/{W}startOverride"):  # only when the list is first used
             counts[int(restart.getparent().get(f"{W}ilvl"))] = int(restart.get(VALUE)) - 1
             restart.getparent().remove(restart)
         if depth not in levels:
             return ""
         for at in range(depth + 1):
-            counts.setdefault(at, int(_value(levels.get(at, own), "start") or 0) - (at == depth))
+            counts.setdefault(at, int(_value(levels.get(at, listed), "start") or 0) - (at == depth))
         self._counts[name] = counts = {at: count + (at == depth) for at, count in counts.items() if at <= depth}
 
         def written(found: re.Match[str]) -> str:
             at, is_legal = int(found[1]) - 1, levels[depth].find(f"{W}isLgl") is not None
-            return numeral(counts.get(at, 1), "" if is_legal else _value(levels.get(at, own), "numFmt"))
+            return numeral(counts.get(at, 1), "" if is_legal else _value(levels.get(at, listed), "numFmt"))
 
         is_bullet = _value(levels[depth], "numFmt") == "bullet"
         return "" if is_bullet else re.sub(r"%(\d)", written, _value(levels[depth], "lvlText")) + " "

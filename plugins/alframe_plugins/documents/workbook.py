@@ -78,8 +78,8 @@ class _Summary:
 
     def document_rows(self) -> Iterator[list[object]]:
         labels = sorted(self._labels)
-        own = ["document", "status", "mentions", *(f"{label} count" for label in labels), *labels]
-        yield [*own, *(f"meta.{key}" if key in (*own, "text") else key for key in self._fields), "text"]
+        counted = ["document", "status", "mentions", *(f"{label} count" for label in labels), *labels]
+        yield [*counted, *(f"meta.{key}" if key in (*counted, "text") else key for key in self._fields), "text"]
         self._spool.seek(0)
         for name, status, found, fields, text in map(json.loads, self._spool):
             counts = [len(found.get(label, ())) for label in labels]

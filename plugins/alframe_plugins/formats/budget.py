@@ -16,8 +16,6 @@ from typing import Any
 
 from alframe import AlframeError, Document, InputFile, limits
 
-BREAK = "\n\n"
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # so that a note's number is no part of the word before it
 LOCKED = "it is locked with a password. Open it, and save a copy without the password."
 ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a locked Office file
 _idle: dict[int, "_Worker"] = {}  # by process, since a fork must not share its parent's
@@ -35,17 +33,12 @@ class Budgeted:
         return within_budget(self.parse, file, self.kind)
 
 
-def prose(file: InputFile, paragraphs: Iterable[str], if_empty: str, **meta: object) -> Document:
-    """A file's paragraphs as one document. `if_empty` is the remedy for a file that has none."""
-    if not (text := BREAK.join(filter(None, map(str.strip, paragraphs)))):
-        raise file.error(None, f"it has no text. {if_empty}")
-    return Document(text, meta={"id": file.name} | {key: value for key, value in meta.items() if value})
-
-
 def within_budget(parse: Callable[[InputFile], Iterable[Any]], file: InputFile, kind: str) -> Iterator[Any]:
     """What `parse` yields for the file."""
     seconds = limits.DOCUMENT_SECONDS + limits.DOCUMENT_SECONDS_PER_MEGABYTE * file.size / 1e6
     megabytes = limits.DOCUMENT_MEGABYTES + limits.DOCUMENT_MEGABYTES_PER_MEGABYTE * file.size / 1e6
+    if not file.magic:
+        raise file.error(None, "it is empty. Copy or download it again.")
     job, worker, is_done = (parse, file.portable(), kind), _idle.pop(os.getpid(), None), threading.Event()
     worker = worker if worker and worker.poll() is None else _Worker()
     assert worker.stdin and worker.stdout
@@ -115,6 +108,6 @@ def serve() -> None:
         except BaseException as fault:  # each library has its own ways to fail, and Rust's panic is no Exception
             cause = f"it is damaged, or is not {kind} ({str(fault)[:200] or type(fault).__name__})"
             is_locked = file.magic.startswith(b"\xd0\xcf") and ENCRYPTED in file.data()
-            error = file.error(None, LOCKED if is_locked else f"{cause}. Open it and save it again.")
+            error = file.error(None, LOCKED if is_locked else f"{cause}. Check its suffix, or copy or save it again.")
         out.write(pickle.dumps(None) + pickle.dumps((file.notes.counts, error)))
         out.flush()

@@ -40,7 +40,7 @@ class TokenClassifier:
             firsts = offsets_of(window.sizes)[:-1]  # a word has the tag of its first piece
             tags += [self._tags[number] for number in scores[firsts].argmax(axis=1).tolist()]
         edges = corpus.sentence_offsets[corpus.document_offsets].tolist()
-        found = [self._reader.label(own, tags[edges[i] : edges[i + 1]]).spans for i, own in enumerate(corpus.documents)]
+        found = [self._reader.label(one, tags[edges[i] : edges[i + 1]]).spans for i, one in enumerate(corpus.documents)]
         return Guesses.from_characters(corpus, found)
 
 

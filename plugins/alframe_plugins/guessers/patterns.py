@@ -24,8 +24,8 @@ class Patterns:
     def __init__(self, patterns: Mapping[str, str | Iterable[str]] | None = None) -> None:
         self._patterns = [
             (label, compile_pattern(pattern))
-            for label, own in (patterns or {}).items()
-            for pattern in (own if isinstance(own, Iterable) and not isinstance(own, str) else [own])
+            for label, given in (patterns or {}).items()
+            for pattern in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
         ]
 
     def guess(self, corpus: Corpus) -> Guesses:
@@ -34,14 +34,14 @@ class Patterns:
 
     def cuts(self, corpus: Corpus) -> Iterator[tuple[int, int]]:
         """The document and offset of each edge of a match that may lie within a word."""
-        found = self._found(corpus, [own for own in self._patterns if PART in own[1].groupindex])
+        found = self._found(corpus, [pair for pair in self._patterns if PART in pair[1].groupindex])
         return ((number, edge) for number, spans in enumerate(found) for span in spans for edge in span[:2])
 
     def _found(self, corpus: Corpus, patterns: list[tuple[str, Any]]) -> list[list[Span]]:
         documents = corpus.documents if patterns else []
         found: list[list[Span]] = [[] for _ in corpus.documents]
         allowed = PATTERN_SECONDS * (1 + sum(len(document.text) for document in documents) / 1e6)
-        forms = [dict.fromkeys([own.text, SPACES.sub(" ", own.text)]) for own in documents]
+        forms = [dict.fromkeys([one.text, SPACES.sub(" ", one.text)]) for one in documents]
         for label, pattern in patterns:
             group, deadline = pattern.groupindex.get(PART, 0), time.process_time() + allowed
             try:
@@ -57,7 +57,7 @@ class Patterns:
         return found
 
     def save(self) -> Arrays:
-        labels, patterns = [own[0] for own in self._patterns], [own[1].pattern for own in self._patterns]
+        labels, patterns = [label for label, _ in self._patterns], [one.pattern for _, one in self._patterns]
         return {"labels": pack_strings(labels), "patterns": pack_strings(patterns)}
 
     def restore(self, arrays: Arrays) -> None:

@@ -14,7 +14,7 @@ class SavedTagger:
         self.labels = list(self._tagger.labels)
 
     def guess(self, corpus: Corpus) -> Guesses:
-        return Guesses.from_characters(corpus, [own.spans for own in self._tagger.annotate(corpus.documents)])
+        return Guesses.from_characters(corpus, [one.spans for one in self._tagger.annotate(corpus.documents)])
 
 
 class SpacyPipeline:

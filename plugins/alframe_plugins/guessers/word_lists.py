@@ -54,7 +54,7 @@ class WordLists:
     """
 
     def __init__(self, entries: Mapping[str, Iterable[str]] | None = None) -> None:
-        lists = {label: _lines(label, own) for label, own in (entries or {}).items()}
+        lists = {label: _lines(label, listed) for label, listed in (entries or {}).items()}
         self._labels = tuple(lists)
         rows, plurals = list[Row](), list[Row]()
         for number, lines in enumerate(lists.values()):

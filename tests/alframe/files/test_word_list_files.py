@@ -46,6 +46,9 @@ PATTERNS = """{"label": "DRUG", "pattern": [{"LOWER": "folic"}, {"lower": "acid"
         ("a.csv", "name,aliases\nx,\"['a', 'b']\"\n", ["x", "a", "b"]),
         ("a.csv", "name,type\naspirin,tablet\nquinine,tonic\n", ["aspirin", "quinine"]),
         ("a.csv", "sep=;\nname;id\naspirin;D1\nfolic acid;D2\n", WITH_IDS),
+        ("a.csv", "name,synonym 1,synonym 2,obsolete\nx,a,N/A,false\ny,b,c,true\n", ["x", "a"]),
+        ("a.csv", "aspirin,drug\nflu,disease\nquinine,drug\n", ["aspirin", "quinine"]),
+        ("a.csv", "drug,type\naspirin,drug\nflu,disease\n", ["aspirin"]),
         ("a.obo", OBO, ["aspirin\tEX:1", 'the "ASA"\tEX:1']),
         ("a.jsonl", PATTERNS, ["folic acid\tD2", "aspirin"]),
     ],
@@ -72,6 +75,8 @@ def test_a_list_is_read_from_a_workbook(tmp_path):
         ("a.csv", "name\naspirin\n2,4-D\n", "3.*more cells"),
         ("a.csv", 'name\n"aspirin\n', "not valid CSV"),
         ("a.txt", "x" * 1001, "limit of 1,000"),
+        ("a.csv", "name,label\naspirin,drug\nflu,\n", "line 3: the row has no label"),
+        ("a.obo", OBO.partition("killer")[0], "line 7: this quote is never closed"),
         ("a.xlsx", "aspirin", "workbook"),
         ("a.owl", "<rdf:RDF/>", "an OWL or RDF ontology"),
         ("a.txt", "@prefix ex: <ex#> .", "an OWL or RDF ontology"),
@@ -83,6 +88,16 @@ def test_an_unclear_list_is_refused_with_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     with pytest.raises(alframe.AlframeError, match=f"{name}.*{cause}"):
         alframe.read_words(tmp_path / name)
+
+
+def test_sheets_may_be_labels_and_columns_that_are_not_read_are_named(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    for sheet, name in ("Drugs", "aspirin"), ("disease", "flu"):
+        book.create_sheet(sheet).append(["name", "Synonyme"])
+        book[sheet].append([name, "x"])
+    book.save(tmp_path / "a.xlsx")
+    assert alframe.read_word_lists(tmp_path / "a.xlsx", label="drug") == {"drug": ["aspirin"], "disease": ["flu"]}
+    assert "columns not read ('Synonyme'" in caplog.text
 
 
 def test_each_row_goes_under_its_own_label(tmp_path):

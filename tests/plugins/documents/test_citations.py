@@ -72,3 +72,9 @@ def test_a_full_text_is_its_title_abstract_and_body(documents, caplog):
     assert document.text.split("\n\n") == ["A trip", "TNF-α rose.", "Method", "Mira took 10⁶ cells.", "Oslo", "Riga"]
     assert document.meta == {"id": "a", "pmid": "41"}
     assert "references left out: 1" in caplog.text
+
+
+def test_a_citation_or_a_note_in_jats_is_no_part_of_its_word(documents):
+    body = "<p>BRCA1<xref>12</xref> rose<fn><p>Twice.</p></fn> in <xref>Table 2</xref>.</p>"
+    [document] = documents("a.nxml", f"<article><front></front><body>{body}</body></article>")
+    assert document.text == "BRCA1¹² rose in Table 2.\n\nTwice."

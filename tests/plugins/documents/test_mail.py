@@ -53,3 +53,10 @@ def test_a_memo_is_prose_and_prose_is_no_message(documents):
     assert documents("a.txt", memo)[0].text == memo
     with pytest.raises(AlframeError, match="not e-mail"):
         documents("a.eml", "We ride.")
+
+
+def test_flowed_lines_are_joined_and_a_stub_gives_way_to_its_html(documents):
+    flowed = "Subject: Hi\nContent-Type: text/plain; format=flowed; delsp=yes\n\nMi \nra left  \nTartu.\nOde"
+    assert documents("a.eml", flowed)[0].text == "Hi\n\nMira left Tartu.\nOde"
+    (both := message()).add_alternative(f"<p>{BODY * 2}</p>", subtype="html")
+    assert documents("a.eml", bytes(both))[0].text.count("Jürgen") == 2

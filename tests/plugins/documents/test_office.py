@@ -4,6 +4,8 @@ from alframe import AlframeError
 
 SEEN = "Mira took 5 μg of 10⁶ cells."
 ODF = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "style", "text"))
+COMMENT = "<office:annotation><text:p>Is it so?</text:p></office:annotation>"
+HIDDEN = '<text:section text:display="none"><text:p>A draft</text:p></text:section>'
 OOXML = "http://schemas.openxmlformats.org"
 
 
@@ -14,7 +16,8 @@ def open_document(make):
     content = (
         f"<office:document-content {ODF}><office:automatic-styles>{''.join(map(style, looks, looks.values()))}"
         f"</office:automatic-styles><office:body><office:text><text:p>Mira took 5 {span('A', 'm')}g of 10"
-        f"{span('B', 6)} {span('C', 'hidden ')}cells.</text:p></office:text></office:body></office:document-content>"
+        f"{span('B', 6)} {span('C', 'hidden ')}cells{COMMENT}.</text:p>{HIDDEN}"
+        "</office:text></office:body></office:document-content>"
     )
     return make.zip({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
 
@@ -54,7 +57,8 @@ def book(make):
 
 def rich_text(_):
     fonts = rb"{\fonttbl{\f0\froman Times;}{\f1\froman\fcharset2 Symbol;}}"
-    return rb"{\rtf1\ansi" + fonts + rb"\f0 Mira took 5 {\f1 m}g of 10\super 6\nosupersub  {\v hidden }cells.\par}"
+    text = rb"\f0 Mira took {\deleted 50}{\revised 5} {\f1 m}g of 10\super 6\nosupersub  {\v hidden }cells.\par}"
+    return rb"{\rtf1\ansi" + fonts + text
 
 
 MAKERS = {"a.odt": open_document, "a.pptx": slides, "a.epub": book, "a.rtf": rich_text, "a.doc": rich_text}
@@ -70,3 +74,17 @@ def test_the_text_is_what_is_seen(documents, make, name):
 def test_a_file_that_is_cut_off_is_refused(documents, make, name):
     with pytest.raises(AlframeError, match="damaged"):
         documents(name, MAKERS[name](make)[:-30])
+
+
+def test_a_book_with_a_chapter_that_is_missing_or_locked_is_refused(documents, make):
+    parts = make.parts(book(make))
+    lacking = parts["a.opf"].replace(b"</manifest>", b'<item href="b" media-type="application/xhtml+xml"/></manifest>')
+    with pytest.raises(AlframeError, match=r"damaged.*'b'"):
+        documents("a.epub", make.zip(parts | {"a.opf": lacking}))
+    with pytest.raises(AlframeError, match="DRM"):
+        documents("a.epub", make.zip(parts | {"META-INF/encryption.xml": '<CipherReference URI="a.xhtml"/>'}))
+
+
+def test_the_content_of_an_office_file_counts_for_more_than_its_suffix(documents, make):
+    assert documents("a.docx", slides(make))[0].text == SEEN
+    assert documents("a.csv", make.excel(notes=[["text"], [SEEN]]))[0].text == SEEN

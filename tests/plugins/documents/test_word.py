@@ -116,3 +116,16 @@ def test_what_cannot_be_read_is_named_for_what_it_is(documents, name, content, m
 def test_a_document_of_pictures_needs_ocr(documents, make):
     with pytest.raises(AlframeError, match="OCR"):
         documents("scan.docx", make.word("<w:p><w:r><w:drawing/></w:r></w:p>"))
+
+
+def test_forms_equations_and_a_deleted_paragraph_end(documents, make):
+    def part(name, text):
+        return f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>"
+
+    choice = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Oslo"/><w:listEntry w:val="Riga "/></w:ddList>'
+    body = (
+        "<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr><w:r><w:t>Mi</w:t></w:r></w:p><w:p><w:r><w:t>ra </w:t>"
+        f'<w:ffData>{choice}<w:checkBox><w:checked/></w:checkBox></w:ffData></w:r><m:oMath xmlns:m="m">'
+        f"{part('num', ' 1')}{part('den', 2)}{part('e', ' 10')}{part('sup', -3)}</m:oMath></w:p>"
+    )
+    assert documents("a.docx", make.word(body))[0].text == "Mira Riga ☑ 1/2 10⁻³"

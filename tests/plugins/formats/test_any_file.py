@@ -94,6 +94,12 @@ def test_fuzzed_docbins(read, tmp_path, fuzz_rounds):
     assert refused
 
 
+def test_utf8_is_not_garbled_in_silence_by_another_encoding(read, caplog):
+    assert read("a.txt", "\ufeffMüller", encoding="cp1252")[0].text == "Müller"
+    read("a.txt", "Müller", encoding="cp1252")
+    assert "UTF-8 that was read in another encoding: 1" in caplog.text
+
+
 def test_a_bad_byte_is_found_by_line(read):
     with pytest.raises(AlframeError, match="line 100001:"):
         read("a.txt", b"some words\n" * 100_000 + b"caf\xe9")

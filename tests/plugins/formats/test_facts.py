@@ -89,7 +89,8 @@ def test_facts_follow_spans_that_are_trimmed_or_listed_out_of_order(read_text, f
 def test_langextracts_attributes_are_guesses_wherever_their_spans_go(read_text, facts_of):
     def extraction(words, place, **attributes):
         interval = place and {"start_pos": place[0], "end_pos": place[1]}
-        return dict(extraction_class="effect", extraction_text=words, char_interval=interval, attributes=attributes)
+        fields = {"extraction_class": "effect", "extraction_text": words}
+        return fields | {"char_interval": interval, "attributes": attributes}
 
     listed = [extraction("fever", None, grade=2), extraction("rash", (4, 8), negation="negated")]
     (found,) = read_text("a.jsonl", {"text": TEXT, "extractions": listed})

@@ -58,8 +58,7 @@ def read_reply(reply: str, count: int) -> list[list[Quote] | None]:
 def locate(sentence: Document, quotes: Sequence[Quote], nested: bool) -> tuple[list[Span], int]:
     """Where the quotes lie in the sentence, and how many of them lie nowhere.
 
-    Words that are quoted once and occur twice are marked
-    twice. Words that are quoted with several labels take them in order.
+    Words that are quoted once and occur twice are marked twice. With several labels, they take them in order.
     """
     text, spans, invented = Quotes(sentence.text), [], 0
     labels_of: dict[str, list[str]] = defaultdict(list)
@@ -69,7 +68,7 @@ def locate(sentence: Document, quotes: Sequence[Quote], nested: bool) -> tuple[l
     for words in sorted(labels_of, key=len, reverse=True):
         labels, places = labels_of[words], text.places(words)
         invented += len(labels) * (not places)
-        for turn, (start, end) in enumerate(own for own in places if nested or taken.isdisjoint(range(*own))):
+        for turn, (start, end) in enumerate(one for one in places if nested or taken.isdisjoint(range(*one))):
             spans.append((start, end, labels[min(turn, len(labels) - 1)]))
             taken.update(range(start, end))
     return sorted(spans), invented
