@@ -1,10 +1,10 @@
 """What `alframe redact` does."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from itertools import groupby, repeat
+from itertools import chain, groupby, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,17 +23,18 @@ from alframe.models.familiarity import Watch
 from alframe.models.leaks import lists_for, suspected
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.redaction import file_names
-from alframe.redaction.copies import Copy, Row, check_places, distinct, read_files, write_key
+from alframe.redaction.copies import Copy, Row, check_places, distinct, read_files, text_fields, write_key
 from alframe.redaction.cuts import Marked, cuts, doubted
+from alframe.redaction.elsewhere import Elsewhere, Names
 from alframe.redaction.estimates import RECALL, Estimate
 from alframe.redaction.letters import GAP, Letters
-from alframe.redaction.lists import Lists, as_names
+from alframe.redaction.lists import NAME, Lists, as_names, correspondents
 from alframe.redaction.patterns import patterned
 from alframe.redaction.places import Places
 from alframe.redaction.pseudonyms import Pseudonyms
 from alframe.redaction.spreading import spread
+from alframe.spool import Spool
 from alframe.tagging import in_workers
 from alframe.text.documents import Document, batches
 from alframe.text.spans import Span
@@ -62,7 +63,7 @@ class Redaction:
     estimate: Estimate
     files: list[str]  # within the folder
     texts: int
-    removed: int  # placeholders
+    removed: dict[str, int]  # placeholders, by label
     renamed: int  # files
     left_out: list[str]  # columns and fields
     doubts: list[Doubt]  # the most doubtful first
@@ -70,14 +71,20 @@ class Redaction:
 
 class _Text(NamedTuple):
     document: Document
-    whole: str  # its text, and then the fields that are kept
+    whole: str  # its text, the fields that are kept, and then the names of a message's sender and recipients
+    shown: int  # the characters before those names
     answers: list[Span]
 
 
 class _Found(NamedTuple):
     cuts: Places
+    spared: Places
     doubts: Places
+    names: Names  # for the other texts
     keys: Ints  # of what was cut, for the names of files
+
+
+_Batch = tuple[list[tuple[int, _Text]], _Found]  # each text with the number of its copy
 
 
 @frozen(eq=False)
@@ -91,11 +98,13 @@ class _Finder:
         letters, lists = Letters([text.whole for text in batch]), self.lists
         guessed = suspected(tagger, tagger.split(text.document for text in batch), letters)
         firm = Places.joined(Places.within(letters, [text.answers for text in batch]), lists.matches(letters))
-        matched = patterned(letters, [len(text.document.text) for text in batch])
+        matched = patterned(letters).among_first(letters, [len(text.document.text) for text in batch])
         places = spread(letters, guessed, Places.joined(firm, matched), lists, self.bar)
         kept = lists.spared(letters, firm, matched)
-        gone = cuts(letters, places, kept)
-        return _Found(gone, doubted(letters, guessed, gone, kept, DOUBTS), file_names.keys_of(letters, places, lists))
+        gone = cuts(letters, places, kept).among_first(letters, [text.shown for text in batch])
+        doubts = doubted(letters, guessed, Places.joined(gone, kept), lists.ordinary, 2 * DOUBTS)  # some will yet go
+        names = Names.of(letters, places[~kept.touch(places.starts, places.ends)], lists.ordinary)
+        return _Found(gone, kept, doubts, names, file_names.keys_of(letters, places, lists))
 
 
 class Redactor:
@@ -107,7 +116,7 @@ class Redactor:
 
     def __init__(
         self,
-        tagger: Tagger,
+        model: Model,
         recall: float = RECALL,
         *,
         pseudonyms: bool = False,
@@ -115,6 +124,7 @@ class Redactor:
         never: Iterable[str] = (),
         answers: Iterable[Document] = (),
     ) -> None:
+        tagger = model if isinstance(model, Tagger) else load(model)
         if not tagger.task.spans:
             raise AlframeError(
                 f"This model is for the task {tagger.task_name!r}, and finds no names. Give one for 'ner'."
@@ -140,7 +150,11 @@ class Redactor:
 
     def prepared(self, document: Document, kept: Iterable[str] = ()) -> _Text:
         answers = [*self._answers.get(document.text, ()), *_answered(document)]
-        return _Text(document, GAP.join([document.text, *kept]), answers)
+        whole = shown = GAP.join([document.text, *kept])
+        for name in correspondents(document.meta):
+            whole += GAP + name
+            answers.append((len(whole) - len(name), len(whole), NAME))
+        return _Text(document, whole, len(shown), answers)
 
 
 def redact(
@@ -189,8 +203,10 @@ def write_copies(
         table = stack.enter_context(replacing(key)) if key else None
         draft = stack.enter_context(replacing(folder))
         (numbered := draft / ".numbered").mkdir(parents=True)  # until the files' names have been redacted too
-        rows = stack.enter_context(closing(run.rows(sources, jobs, registry)))
-        for number, own in groupby(counted(rows, "Redacting"), itemgetter(0)):
+        found = stack.enter_context(closing(run.found(counted(sources, "Finding names"), jobs, registry)))
+        waiting = stack.enter_context(Spool(found, lambda batch: sum(len(text.whole) for _, text in batch[0])))
+        run.check_keep()
+        for number, own in groupby(counted(chain.from_iterable(map(run.rows, waiting)), "Writing"), itemgetter(0)):
             run.copies[number].write(map(itemgetter(1), own), numbered / str(number))
         given = [copy.name for copy in run.copies]
         names = [str(number + 1) for number in range(len(given))] if number_files else run.file_names(given)
@@ -199,28 +215,28 @@ def write_copies(
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (numbered / str(number)).rename(draft / path)
         numbered.rmdir()
-        renamed = [(path, old) for path, new, old in zip(paths, names, given, strict=True) if new != old]
+        changes = zip(paths, names, run.copies, strict=True)
+        renamed = [(path, copy.source) for path, name, copy in changes if name != copy.name]
         if table:
             write_key([*redactor.real_names, *renamed], table)
     return run.finished(paths, len(renamed))
 
 
 class _Run:
-    """Redacts documents as they come, and keeps count."""
+    """Finds the names in all the documents, and then takes them out of each. It keeps count."""
 
     def __init__(self, redactor: Redactor, keep: Sequence[str]) -> None:
         self._redactor, self._keep, self._watch = redactor, keep, Watch.from_card(redactor.tagger.card)
-        self._removed, self._texts, self._cuts = KeyIndex(), 0, 0
+        self._elsewhere, self._removed, self._texts, self._cuts = Elsewhere(), KeyIndex(), 0, Counter[str]()
         self._fields: dict[str, None] = {}
+        self._text_fields: set[str] = set()
         self._doubts: dict[str, tuple[int, Doubt]] = {}  # each with the number of its copy
         self.copies: list[Copy] = []
 
-    def rows(
+    def found(
         self, sources: Iterable[tuple[InputFile, Document]], jobs: int | None, registry: Registry | None
-    ) -> Generator[tuple[int, Row], None, None]:
-        """Each with the number of its copy."""
+    ) -> Generator[_Batch, None, None]:
         redactor, waiting = self._redactor, deque[tuple[int, _Text]]()
-
         is_slow = redactor.tagger.features.is_slow
         jobs = jobs or (1 if is_slow else None)  # an encoder has a thread for each core
 
@@ -229,6 +245,7 @@ class _Run:
                 if (copy := Copy.of(file, document, self._keep)) not in self.copies[-1:]:
                     self.copies.append(copy)
                 self._fields.update(dict.fromkeys(document.meta if copy.texts else ()))
+                self._text_fields.update(text_fields(document))
                 waiting.append((len(self.copies) - 1, redactor.prepared(document, copy.kept(document))))
                 yield document
 
@@ -240,17 +257,27 @@ class _Run:
         sent = deque[list[tuple[int, _Text]]]()
         with closing(in_workers(redactor.finder, redactor.tagger, work(), jobs=jobs, registry=registry)) as results:
             for found in results:
-                yield from self._rows(sent.popleft(), found)
+                self._elsewhere.add(found.names)
+                self._removed.add(found.keys)
+                yield sent.popleft(), found
 
-    def _rows(self, batch: list[tuple[int, _Text]], found: _Found) -> Iterator[tuple[int, Row]]:
-        texts = [text.whole for _, text in batch]
-        marked = Marked(texts, found.cuts, self._redactor.pseudonyms)
+    def check_keep(self) -> None:
+        if absent := [name for name in self._keep if name not in self._fields and name not in self._text_fields]:
+            others = choices(absent[0], list(self._fields)[:20]) if self._fields else "Leave it out."
+            raise AlframeError(f"No table or record has a column or field {absent[0]!r} to keep. {others}")
+
+    def rows(self, waiting: _Batch) -> Iterator[tuple[int, Row]]:
+        """Each with the number of its copy."""
+        batch, found = waiting
+        letters = Letters(texts := [text.whole[: text.shown].ljust(len(text.whole)) for _, text in batch])
+        more = self._elsewhere.places(letters)
+        gone = cuts(letters, Places.joined(found.cuts, more[~found.cuts.hold(more.starts, more.ends)]), found.spared)
+        marked = Marked(texts, gone, self._redactor.pseudonyms)
         self._watch.see(text.document.text for _, text in batch)
-        self._removed.add(found.keys)
-        self._texts, self._cuts = self._texts + len(batch), self._cuts + len(found.cuts)
-        for (start, end), label, chance in zip(
-            found.doubts.ranges(), found.doubts.labels, found.doubts.levels, strict=True
-        ):
+        self._texts += len(batch)
+        self._cuts.update(gone.labels.tolist())
+        doubts = found.doubts[~gone.touch(found.doubts.starts, found.doubts.ends)]
+        for (start, end), label, chance in zip(doubts.ranges(), doubts.labels, doubts.levels, strict=True):
             doubt = Doubt(" ".join(marked.text[start:end].split()), label, float(chance), "", marked.around(start, end))
             self._doubts.setdefault(doubt.text.casefold(), (batch[marked.owner(start)][0], doubt))
         self._doubts = dict(sorted(self._doubts.items(), key=lambda item: -item[1][1].chance)[:DOUBTS])
@@ -271,12 +298,9 @@ class _Run:
 
     def finished(self, paths: list[str], renamed: int) -> Redaction:
         estimate = self._redactor.estimate.without_figures(UNLIKE) if self._watch.notice else self._redactor.estimate
-        known = {*self._fields, *(name for copy in self.copies for name in copy.texts)}
-        if absent := [name for name in self._keep if name not in known]:
-            logger.warning("No file has %r to keep. %s", absent[0], choices(absent[0], list(self._fields)[:20]))
         doubts = [doubt._replace(file=paths[number]) for number, doubt in self._doubts.values()]
         left_out = [name for name in self._fields if name not in self._keep]
-        return Redaction(estimate, paths, self._texts, self._cuts, renamed, left_out, doubts)
+        return Redaction(estimate, paths, self._texts, dict(self._cuts.most_common()), renamed, left_out, doubts)
 
 
 def _answered(document: Document) -> list[Span]:

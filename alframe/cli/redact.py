@@ -28,9 +28,7 @@ recall_option = click.option(
 @click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
 @click.option("-o", "--output", required=True, type=PATH, metavar="FOLDER", help="A new folder for the copies.")
 @recall_option
-@click.option(
-    "--always", multiple=True, type=PATH, metavar="FILE", help="Names to remove in any case. May be repeated."
-)
+@click.option("--always", multiple=True, type=PATH, metavar="FILE", help="Names to remove everywhere. May be repeated.")
 @click.option("--never", multiple=True, type=PATH, metavar="FILE", help="Names to leave in. May be repeated.")
 @click.option("--pseudonyms", is_flag=True, help="Give each entity one number in all the copies, as in [PER 3].")
 @click.option("--key", type=PATH, metavar="FILE.csv", help="Use pseudonyms, and write their real names to this file.")
@@ -63,7 +61,8 @@ def command(model: Path, files: tuple[Path, ...], output: Path, plugin_files: tu
 
 
 def _lines(done: "alframe.Redaction", output: Path, has_names: bool, key: Path | None) -> Iterator[str]:
-    yield f"Copies in {output}: {len(done.files):,}. Texts: {done.texts:,}. Placeholders: {done.removed:,}."
+    yield f"Copies in {output}: {len(done.files):,}. Texts: {done.texts:,}."
+    yield f"Removed: {', '.join(f'{label} {count:,}' for label, count in done.removed.items()) or 'nothing'}."
     if done.left_out:
         more = ", ..." * (len(done.left_out) > SHOWN)
         yield f"Left out, since they may hold names (see --keep): {', '.join(done.left_out[:SHOWN])}{more}."

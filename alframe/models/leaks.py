@@ -60,6 +60,7 @@ class LeakTest:
         self._tested: list[Tested] = []
         self._random: list[Tested] = []
         self._models: list[Tagger] = []
+        self._doubts = np.ones((2, 2))  # `_doubt` in those passages, and in their answered words
         self._others: list[Floats] = []  # the highest bar at which each word goes that was not found as a name
 
     def add(self, model: Tagger, sentences: Ints) -> None:
@@ -71,8 +72,9 @@ class LeakTest:
             return
         letters = Letters([document.text for document in held.text.documents])
         tokens, own = _tokens(held.text, letters), held.sentences[held.text.sentence_of[gold.starts]]
-        guessed = _placed(possible_spans(model.scores(held), held.text, model.scheme), tokens)
-        places = spread(letters, guessed, Places.of([]), lists_for(model), BARS[-1])
+        spans = possible_spans(model.scores(held), held.text, model.scheme)
+        places = spread(letters, _placed(spans, tokens), Places.of([]), lists_for(model), BARS[-1])
+        self._doubts += [_doubt(spans), _doubt(spans[held.labels[0].known[spans.starts]])]
         self._tested.append(_tested(letters, places, _placed(gold, tokens), self._passages[own]))
         self._random.append(self._tested[-1].only(self._is_random[own]))
         self._models.append(model)
@@ -84,10 +86,16 @@ class LeakTest:
         if not self._tested:
             return None
         random, others = Tested.joined(self._random), np.concatenate(self._others)
+        # Answers that were chosen for their doubt hold more misses than the text around them, in step with that doubt.
+        usual, asked = (self._doubts[:, 0] / self._doubts[:, 1]).tolist()
+        every = Tested.joined(self._tested).counts(BARS)
         return {
             "bars": self._bars(tagger),
             "lost": [round(np.count_nonzero(others >= bar) / max(len(others), 1), 3) for bar in BARS],
-            "all": Tested.joined(self._tested).counts(BARS),
+            "all": {
+                "names": every["names"],
+                "left": [round(left * min(usual / asked, 1), 1) for left in every["left"]],
+            },
             "random": random.counts(BARS),
             "labels": {label: random.only(random.labels == label).counts(BARS) for label in tagger.labels},
         }
@@ -178,6 +186,13 @@ class LeakCount:
         labels = {label: share(tested.only(tested.labels == label)) for label in sorted(set(tested.labels))}
         removed = float(self._removed / self._true)
         return Leaks(self._estimate.recall, share(tested), labels, removed, list(self._examples.values()))
+
+
+def _doubt(spans: Spans) -> tuple[float, float]:
+    """From `possible_spans`, how many errors a model expects to make, and how many names it expects."""
+    assert spans.confidences is not None
+    chances = spans.confidences[spans.confidences < FOUND]
+    return float(np.minimum(chances, 1 - chances).sum()), float(chances.sum())
 
 
 def _tokens(text: Corpus, letters: Letters) -> Ints:

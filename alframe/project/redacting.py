@@ -10,6 +10,7 @@ from alframe.files.reading import Paths, listed
 from alframe.files.streams import InputFile
 from alframe.models.tagger import Tagger
 from alframe.project.project import Folder, Project
+from alframe.project.state import shown_name
 from alframe.project.views.exports import labelled_documents
 from alframe.redacting import Redaction, Redactor, write_copies
 from alframe.redaction.copies import check_places, read_files
@@ -39,14 +40,14 @@ def redact(
 ) -> Redaction:
     """As `alframe.redact`, by default with a tagger of all the answers. With no files, it copies the project's texts.
 
-    Those go by their numbers, since their names may have come from any column.
+    Those are numbered, since their names may have come from any column.
     """
     files, registry = listed(files), project.registry
     check_places(Path(output), Path(key) if key else None, [*files, project.folder])
     check_aim(recall)
     sources = read_files(files, project.task, registry=registry, **reading) if files else _texts(project)
     redactor = redactor_of(project, recall, tagger, pseudonyms or bool(key), always, never)
-    return write_copies(redactor, sources, output, key, keep, number_files, jobs, registry)
+    return write_copies(redactor, sources, output, key, keep, number_files or not files, jobs, registry)
 
 
 def redactor_of(
@@ -70,4 +71,5 @@ def redactor_of(
 
 def _texts(project: Project) -> Iterator[tuple[InputFile, Document]]:
     for number, document in project.present():
-        yield InputFile(Path(f"{number + 1}.txt"), str(number + 1)), evolve(document, meta={}, cells=())
+        name = f"{number + 1}: {shown_name(number, document.meta)}"  # for the table of real names
+        yield InputFile(Path(f"{name}.txt"), name), evolve(document, cells=())

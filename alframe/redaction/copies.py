@@ -40,8 +40,9 @@ class Copy(NamedTuple):
         if not (document.cells or file.suffix in (".csv", ".parquet", *SHEETS, *RECORDS)):
             suffix = file.suffix if file.suffix in TEXT else ".txt"
             return cls(source, file.name.removesuffix(suffix), suffix)
-        suffix = ".jsonl" if file.suffix in RECORDS else ".tsv" if file.suffix in TABBED else ".csv"
-        texts = tuple(name for name, _ in document.cells) or ("text",)
+        if file.suffix in RECORDS:  # each has text fields of its own
+            return cls(source, file.name.removesuffix(".jsonl"), ".jsonl", tuple(keep), ("text",))
+        suffix, texts = ".tsv" if file.suffix in TABBED else ".csv", text_fields(document)
         kept = tuple(name for name in keep if name not in texts)
         has_mark = file.suffix in SHEETS or file.magic.startswith(codecs.BOM_UTF8)
         return cls(source, file.name.removesuffix(suffix), suffix, kept, texts, has_mark)
@@ -57,7 +58,7 @@ class Copy(NamedTuple):
         at = origin + len(document.text) + len(GAP)
         for name, text in zip(self.keep, self.kept(document), strict=True):
             cell = between(at, at + len(text))
-            cells.append(document.meta.get(name) if cell == text else cell)
+            cells.append(document.meta.get(name) if cell == text else _as_given(cell, document.meta[name]))
             at += len(text) + len(GAP)
         for _, length in document.cells or [("", len(document.text))]:
             cells.append(between(origin, origin + length))
@@ -65,22 +66,35 @@ class Copy(NamedTuple):
         return cells
 
     def write(self, rows: Iterable[Row], path: Path) -> None:
-        columns = self.keep + self.texts
         with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
             if not self.texts:
                 _write_text(rows, out)
             elif self.suffix == ".jsonl":
-                out.writelines(_json(dict(zip(columns, cells, strict=True))) + "\n" for _, cells in rows)
+                records = (zip(self.keep + text_fields(document), cells, strict=True) for document, cells in rows)
+                out.writelines(_json(dict(record)) + "\n" for record in records)
             else:
                 out.write("\ufeff" * self.has_mark)
                 table = csv.writer(out, delimiter="\t" if self.suffix == ".tsv" else ",")
-                table.writerows(map(_cell, cells) for cells in chain([columns], (cells for _, cells in rows)))
+                table.writerow(map(_cell, self.keep + self.texts))
+                table.writerows(map(_cell, cells) for _, cells in rows)
+
+
+def text_fields(document: Document) -> tuple[str, ...]:
+    return tuple(name for name, _ in document.cells) or ("text",)
 
 
 def read_files(paths: Paths, task: str | Task = "ner", **options: Any) -> Iterator[tuple[InputFile, Document]]:
     """`read_documents`, with each one's file."""
     latest = deque[InputFile](maxlen=1)
     return ((latest[0], document) for document in read_documents(paths, task, on_file=latest.append, **options))
+
+
+def _as_given(cell: str, value: object) -> object:
+    """A list stays a list, unless a placeholder stands for a number in it."""
+    try:
+        return cell if isinstance(value, str) else json.loads(cell)
+    except ValueError:
+        return cell
 
 
 def _cell(value: object) -> object:

@@ -9,7 +9,8 @@ from attrs import evolve
 
 from alframe._native.keys import KeyIndex
 from alframe.arrays import Bools, offsets_of
-from alframe.redaction.letters import GAP, Letters
+from alframe.redaction import patterns
+from alframe.redaction.letters import DIGIT, GAP, LOWER, PARTICLE, Letters, Phrases
 from alframe.redaction.places import FOUND, GIVEN, Places, greatest
 from alframe.redaction.pseudonyms import Pseudonyms
 from alframe.text.excerpts import CONTEXT
@@ -19,7 +20,7 @@ WORD = re.compile(r"(?:\[\w+ \d+\]|\S)+")  # a pseudonym has a space in it
 
 
 def cuts(letters: Letters, places: Places, kept: Places) -> Places:
-    """Ranges in order, clear of each other and of what is `kept`, each with the name of its surest, longest place.
+    """Ranges in order, clear of each other and of what is `kept`, each named by its pattern or its longest place.
 
     A doubted place may join two found names. Each still gets a cut of its own.
     """
@@ -29,6 +30,7 @@ def cuts(letters: Letters, places: Places, kept: Places) -> Places:
     opens[heads[1:][runs[heads[1:]] == runs[heads[:-1]]]] = True
     groups, firsts = np.cumsum(opens) - 1, np.flatnonzero(opens)
     merit = np.where(is_found, FOUND + places.ends - places.starts + places.levels / (2 * GIVEN), places.levels)
+    merit[(places.levels == GIVEN) & np.isin(places.labels, patterns.LABELS)] += len(letters.text)
     starts, ends = places.starts[firsts], np.maximum.accumulate(places.ends)[np.append(firsts, len(places))[1:] - 1]
     for at in np.flatnonzero(ends[:-1] > starts[1:]).tolist():
         ends[at] = starts[at] + len(letters.text[starts[at] : starts[at + 1]].rstrip())
@@ -36,10 +38,13 @@ def cuts(letters: Letters, places: Places, kept: Places) -> Places:
     return _without(letters, gone[ends > starts], kept)
 
 
-def doubted(letters: Letters, guessed: Places, gone: Places, kept: Places, most: int) -> Places:
-    """The likeliest names among the words that stay, each spelling once."""
+def doubted(letters: Letters, guessed: Places, settled: Places, ordinary: Phrases, most: int) -> Places:
+    """The likeliest names among the words that are not `settled`, each spelling once. "and" and "12" are none."""
     starts, ends = letters.before[guessed.starts], letters.before[guessed.ends]
-    left = np.flatnonzero(~Places.joined(gone, kept).touch(guessed.starts, guessed.ends) & (ends - starts > 1))
+    left = np.flatnonzero(~settled.touch(guessed.starts, guessed.ends) & (ends - starts > 1))
+    kinds = letters.kinds[starts[left]]
+    is_number = (kinds == DIGIT) & (ends[left] - starts[left] <= PARTICLE)
+    left = left[~(is_number | (kinds == LOWER) & ordinary.has(letters, starts[left], ends[left]))]
     spellings = KeyIndex().add(letters.keys(starts[left], ends[left]))
     left = left[greatest(spellings, guessed.levels[left], spellings.max(initial=-1) + 1)]
     return guessed[left[np.argsort(-guessed.levels[left])[:most]]]

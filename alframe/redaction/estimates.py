@@ -18,8 +18,8 @@ MOST_LOST = 1 / 3  # of the words outside names. No bar is used at which more of
 FEWEST_NAMES = 10  # for an estimate
 NO_RECORD = "the model has no record of held-out answers. Label more, and train it again"
 NO_SAMPLE = (
-    "too few of its answers were about text drawn at random. Answer more of a project's test sentences, or label some "
-    "documents whole and run `alframe evaluate`"
+    "its tests had {} names in text that was drawn at random and checked for every label, and it takes {}. Answer more "
+    "of a project's test sentences, or label other documents whole and run `alframe evaluate`"
 )
 Record = Mapping[str, Any]  # what a model's card keeps of a test: numbers, and no text
 
@@ -42,14 +42,18 @@ class Tested(NamedTuple):
     def counts(self, bars: Sequence[float]) -> Record:
         """How many there are, and for each bar how many are left, and how many are worth one that was drawn alone.
 
-        A name's repeats share its fate, and the names of one passage may.
+        A name's repeats share its fate, and the names of one passage may. Few passages say little of how much they
+        differ, which is allowed for as Korn and Graubard (1998) do.
         """
+        from scipy.special import stdtrit
+
         left, count = self.levels[:, None] < bars, max(len(self.levels), 1)
         repeats, share = np.unique(self.spellings, return_counts=True)[1], left.sum(axis=0) / count
-        excess = np.zeros(left.shape)
-        np.add.at(excess, np.unique(self.passages, return_inverse=True)[1], left - share)
+        passages, rows = np.unique(self.passages, return_inverse=True)
+        np.add.at(excess := np.zeros((len(passages), len(bars))), rows, left - share)
         seen = (excess**2).sum(axis=0) / (count * share * (1 - share)).clip(1e-9)
-        clumping = np.maximum(seen, repeats @ repeats / count).clip(1)
+        widening = (stdtrit(max(len(passages) - 1, 1), 0.975) / stdtrit(max(count - 1, 1), 0.975)) ** 2
+        clumping = np.maximum(seen, repeats @ repeats / count).clip(1) * widening
         return {"names": len(left), "left": left.sum(axis=0).tolist(), "clumping": clumping.round(2).tolist()}
 
 
@@ -101,8 +105,8 @@ class Estimate:
         meets = [left <= allowed * record["all"]["names"] for left in record["all"]["left"]]
         last = sum(lost <= MOST_LOST for lost in record["lost"][1:])
         at = next((at for at in range(first, last) if meets[at]), last)
-        if record["random"]["names"] < FEWEST_NAMES:
-            return cls(recall, record["bars"][at], meets[at], obstacle=NO_SAMPLE)
+        if (names := record["random"]["names"]) < FEWEST_NAMES:
+            return cls(recall, record["bars"][at], meets[at], obstacle=NO_SAMPLE.format(names, FEWEST_NAMES))
         left, labels = Share.of(record["random"], at), record["labels"].items()
         shares = {label: Share.of(own, at) if own["names"] >= FEWEST_NAMES else None for label, own in labels}
         return cls(recall, record["bars"][at], meets[at] and left.low <= allowed, left, shares)
@@ -116,7 +120,7 @@ class Estimate:
         if self.left is None:
             yield f"alframe cannot tell how many names are left: {self.obstacle}."
         else:
-            yield f"Names likely left: {self.left}."
+            yield f"Names likely left, by tests on your labelled text: {self.left}."
             yield from (f"  {label}: {share or 'too few were tested to tell'}" for label, share in self.labels.items())
         if not self.is_within_reach:
             yield f"In its tests this model cannot reach the aim of {aim}. Label more, or read the copies first."

@@ -15,6 +15,7 @@ from alframe.text.words import unspaced_pieces
 GAP = "\n\n"  # between texts
 LONGEST = 200  # letters. A longer name is sought by its words.
 WITH_ENDING, INSIDE_WORDS = 3, 5  # a name of so many letters is found before an s, and anywhere in a word
+PARTICLE = 3  # letters: a number as short, or a word like "van" within a name with capitals, is an ordinary word
 SIGN, HIDDEN, LOWER, UPPER, DIGIT, UNSPACED = range(6)
 BROKEN_LINE = re.compile(r"[-\u00ad\u2010][ \t]*(?:\r\n?|\n)[ \t]*")
 BASE = 0x9E3779B97F4A7C15  # of the polynomial that gives a run of letters its key
@@ -36,7 +37,8 @@ class Letters:
         within = np.arange(len(self.places)) - self.before[self.places]
         self.codes = _codes("".join(folds))[firsts[numbers[self.places]] + within]
         self.kinds = kinds[self.places]
-        self.owners = np.repeat(np.arange(len(texts)), np.diff(self.before[self.origins.clip(0, len(counts))]))
+        self.bounds = self.before[self.origins.clip(0, len(counts))]  # each text's first letter, and then their number
+        self.owners = np.repeat(np.arange(len(texts)), np.diff(self.bounds))
 
         # A word ends at a sign, at a capital as in "MiraKovac", and where letters meet digits.
         signs, left, right = np.cumsum(kinds == SIGN, dtype=np.int32)[self.places], self.kinds[:-1], self.kinds[1:]
@@ -114,8 +116,7 @@ class Phrases:
     @classmethod
     def of(cls, names: Sequence[str]) -> "Phrases":
         letters = Letters(names)
-        offsets = letters.before[letters.origins.clip(0, len(letters.text))]
-        return cls(letters, offsets[:-1], offsets[1:])
+        return cls(letters, letters.bounds[:-1], letters.bounds[1:])
 
     def has(self, letters: Letters, starts: Ints, ends: Ints) -> Bools:
         numbers = self._known.find(letters.keys(starts, ends))

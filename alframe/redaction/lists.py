@@ -2,23 +2,31 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from email.utils import getaddresses
 
 import numpy as np
 
 from alframe.errors import AlframeError
-from alframe.redaction.letters import LOWER, Letters, Phrases, words_of
-from alframe.redaction.places import GIVEN, Places
+from alframe.redaction.letters import LOWER, PARTICLE, Letters, Phrases, words_of
+from alframe.redaction.places import FOUND, GIVEN, Places
 
 NAME = "NAME"  # the label of a name that has no other
-SHORTEST_PART = 3  # letters, for a word of a listed name to go from a text that lacks the rest
 
 
 def as_names(entries: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
     """Each name of a list with its label. An identifier after a tab, as `read_words` gives it, is a name too."""
     if isinstance(entries, str | os.PathLike):
-        raise AlframeError("`always` and `never` take lists of names. To read one from a file, use read_words.")
+        raise AlframeError("`always` and `never` take lists of names. For a file, use alframe.read_words.")
     labels = entries if isinstance(entries, Mapping) else dict.fromkeys(entries, NAME)
+    if wrong := [entry for entry in labels if not isinstance(entry, str)]:
+        raise AlframeError(f"`always` and `never` take lists of names, and {wrong[0]!r} is no string. Leave it out.")
     return {name: label for entry, label in labels.items() for name in entry.split("\t")}
+
+
+def correspondents(fields: Mapping[str, object]) -> list[str]:
+    """The names in a message's headers, as in "From: Mira Kovač <mk@example.org>"."""
+    headers = [value for name in ("from", "to", "cc") if isinstance(value := fields.get(name), str) and "@" in value]
+    return [name for header in headers for name, _ in getaddresses([header]) if name and "@" not in name]
 
 
 class Lists:
@@ -28,11 +36,11 @@ class Lists:
         self, ordinary: Sequence[str], always: Mapping[str, str], answered: Mapping[str, str], never: Sequence[str]
     ) -> None:
         self.ordinary, self._never = Phrases.of(ordinary), Phrases.of(never)
-        others = {"".join(words_of(word)) for word in (*ordinary, *never)} if always else set()
-        parts = {word: label for name, label in always.items() for word in words_of(name) if word not in others}
-        parts = {word: label for word, label in parts.items() if len(word) >= SHORTEST_PART and word.isalpha()}
-        self._listed, self._always = Phrases.of([*always, *answered, *parts]), len(always)
-        self._labels = np.array([*always.values(), *answered.values(), *parts.values()], object)
+        self._listed, self._always = Phrases.of([*always, *answered]), len(always)
+        self._labels = np.array([*always.values(), *answered.values()], object)
+        words = ((word, label) for name, label in always.items() for word in words_of(name))
+        parts = {word: label for word, label in words if len(word) > 1 and word.isalpha()}
+        self._parts, self._part_labels = Phrases.of([*parts]), np.array([*parts.values()], object)
 
     def matches(self, letters: Letters) -> Places:
         """That somebody marked May or a lone initial in one text says nothing of "may" or "a" in another."""
@@ -41,6 +49,15 @@ class Lists:
         is_common = (self.ordinary.has(letters, starts, ends) & (letters.kinds[starts] == LOWER)) | (ends - starts < 2)
         found = Places.at(*letters.in_characters(starts, ends), self._labels[entries], GIVEN)
         return found[(entries < self._always) | ~is_common]
+
+    def parts(self, letters: Letters) -> tuple[Places, Places]:
+        """Where the words of the names in `always` stand: the rare ones, and then those that may be no name there."""
+        starts, ends, phrases = self._parts.find(letters)
+        found = Places.at(*letters.in_characters(starts, ends), self._part_labels[self._parts.examples[phrases]], FOUND)
+        is_common = self.ordinary.has(letters, starts, ends) | (ends - starts <= PARTICLE) & (
+            letters.kinds[starts] == LOWER
+        )
+        return found[~is_common], found[is_common]
 
     def spared(self, letters: Letters, firm: Places, matched: Places) -> Places:
         """Where the entries of `never` stand, unless that is in a `firm` place, or in a longer pattern's match."""

@@ -1,11 +1,9 @@
 """What goes whatever the model thinks: e-mail and web addresses, handles, telephone numbers and long numbers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
-
-import numpy as np
 
 from alframe.redaction.letters import Letters
 from alframe.redaction.places import Places
@@ -15,7 +13,8 @@ EMAIL, URL, HANDLE, PHONE, NUMBER = LABELS = ("EMAIL", "URL", "HANDLE", "PHONE",
 REACH = 200  # characters, before the sign that gives an address away
 ADDRESS_SIGN = re.compile(r"[@:.](?:(?<=@)(?:\r?\n)?\w|(?<=\w:)//|(?<=\w\.)[^\W\d_]{2})")
 UNSPACED = r"\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef"  # in these scripts no space sets an address off
-BEFORE = re.compile(rf"""[^\s<>"“”()\[\]{{}},;|{UNSPACED}]*""")
+# The first of these reads backwards. An address goes on in the next line after a sign that ends no sentence.
+BEFORE = re.compile(rf"""(?:[^\s<>"“”()\[\]{{}},;|{UNSPACED}]|\n\r?(?=[-_]\w))*""")
 AFTER = re.compile(rf"""(?:[^\s<>"“”|{UNSPACED}]|(?<=[-/@_])\r?\n)*""")
 PUNCTUATION = ".,;:!?'’)]}*_"
 DIGITS = re.compile(r"\d(?:(?:\)?[\s./\u2010-\u2015-]?\(?|\s?[/-]\s{1,2})\d){5,}")
@@ -29,11 +28,8 @@ HARMLESS = re.compile(
 IN_A_ROW, IN_GROUPS, MEAN_GROUP = 6, 7, 2  # digits. Scores have shorter groups.
 
 
-def patterned(letters: Letters, lengths: Sequence[int] | None = None) -> Places:
-    """The matches in some texts, or in so many of the first characters of each."""
-    found = Places.of([*_addresses(letters.text), *_numbers(letters.text)])
-    texts = letters.origins.searchsorted(found.starts, "right") - 1
-    return found if lengths is None else found[found.starts - letters.origins[texts] < np.array(lengths)[texts]]
+def patterned(letters: Letters) -> Places:
+    return Places.of([*_addresses(letters.text), *_numbers(letters.text)])
 
 
 def _addresses(text: str) -> Iterator[Span]:
@@ -48,7 +44,7 @@ def _addresses(text: str) -> Iterator[Span]:
             yield start, start + len(word), URL
         elif re.search(r"\w@\s*\w", word):
             yield start, start + len(word), EMAIL
-        elif handle := re.search(r"@\w[\w.]*(?<!\.)", word):
+        elif handle := re.search(r"@\w.*\w|@\w", word):
             yield start + handle.start(), start + handle.end(), HANDLE
         elif _links().test(word[: 2 * REACH].lower()):
             yield start, start + len(word), URL

@@ -11,6 +11,7 @@ from alframe.redaction.letters import Letters
 from alframe.text.spans import Span
 
 FOUND, GIVEN = 1.0, 2.0  # the levels of a model's best spans, and of what people, lists and patterns give
+NEARLY_FOUND = 0.999  # the highest level of a doubt
 
 
 @frozen(eq=False)
@@ -53,6 +54,15 @@ class Places:
         """For each of these ranges, whether it shares a character with a place."""
         return np.sort(self.starts).searchsorted(ends) > np.sort(self.ends).searchsorted(starts, "right")
 
+    def hold(self, starts: Ints, ends: Ints) -> Bools:
+        """For each of these ranges, whether it lies within one of the places, which must be in order and apart."""
+        return np.append(0, self.ends)[self.starts.searchsorted(starts, "right")] >= ends
+
+    def among_first(self, letters: Letters, lengths: Sequence[int]) -> "Places":
+        """Those that start within so many characters of each text."""
+        texts = letters.origins.searchsorted(self.starts, "right") - 1
+        return self[self.starts - letters.origins[texts] < np.array(lengths)[texts]]
+
     def ranges(self) -> list[tuple[int, int]]:
         return list(zip(self.starts.tolist(), self.ends.tolist(), strict=True))
 
@@ -68,9 +78,9 @@ def cover(letters: Letters, places: Places, names: Places) -> Floats:
 
 
 def chances_at(starts: Ints, ends: Ints, chances: Floats, size: int) -> Floats:
-    """For each position, the chance that it lies in one of these ranges. It stays below FOUND."""
+    """For each position, the chance that it lies in one of these ranges."""
     steps = np.bincount(starts, chances, size + 1) - np.bincount(ends, chances, size + 1)
-    return np.cumsum(steps[:-1]).clip(0, 0.999)
+    return np.cumsum(steps[:-1]).clip(0, NEARLY_FOUND)
 
 
 def greatest(groups: Ints, values: Floats, count: int) -> Ints:

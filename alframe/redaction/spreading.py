@@ -9,23 +9,29 @@ from attrs import evolve
 
 from alframe.arrays import Bools, Floats, ranges
 from alframe.redaction import patterns
-from alframe.redaction.letters import DIGIT, LONGEST, LOWER, Hits, Letters, Phrases
+from alframe.redaction.forms import acronyms, short_forms, transcriptions, with_initials
+from alframe.redaction.letters import DIGIT, LONGEST, LOWER, PARTICLE, Hits, Letters, Phrases
 from alframe.redaction.lists import Lists
-from alframe.redaction.places import FOUND, GIVEN, Places, chances_at, greatest
-from alframe.text.abbreviations import definitions
+from alframe.redaction.places import FOUND, GIVEN, NEARLY_FOUND, Places, chances_at, greatest
 
-PARTICLE = 3  # letters: a number as short, or a word like "van" within a name with capitals, is an ordinary word
+# What a faint chance is multiplied by. Models often draw a name too short, and seldom miss one such as "it".
+LONGER, ORDINARY = 8, 0.3
 
 
 def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least: float) -> Places:
     """Every place that goes at the bar `least`. The levels of the `guessed` places are a model's chances."""
     starts, ends = letters.before[guessed.starts], letters.before[guessed.ends]
+    guessed = _weighed(guessed, lists.ordinary.has(letters, starts, ends) | (ends - starts < 2))
     chances = chances_at(starts, ends, guessed.levels, len(letters))
     doubted = guessed[(guessed.levels < FOUND) & (ends - starts <= LONGEST)]  # a long run of names has very many
     found = Places.joined(given, guessed[guessed.levels >= FOUND])
-    names = Places.joined(found, _short_forms(letters, found), doubted)
+    names = Places.joined(found, short_forms(letters, found), doubted)
     parts, is_ordinary = _parts(letters, names, chances, lists.ordinary)
-    forms, is_ordinary = Places.joined(names, parts), np.concatenate([np.zeros(len(names), bool), is_ordinary])
+    listed, ordinary_listed = lists.parts(letters)
+    forms = Places.joined(names, transcriptions(letters, parts[parts.levels >= FOUND]), listed)
+    maybe_words = Places.joined(acronyms(letters, found), ordinary_listed)
+    is_ordinary = np.concatenate([np.zeros(len(forms), bool), is_ordinary, np.ones(len(maybe_words), bool)])
+    forms = Places.joined(forms, parts, maybe_words)
     forms, is_ordinary = forms[forms.levels >= least], is_ordinary[forms.levels >= least]
     starts, ends = letters.before[forms.starts], letters.before[forms.ends]
     is_sought = ends - starts > 1  # an initial is no name by itself
@@ -34,9 +40,7 @@ def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least
 
     phrases = Phrases(letters, starts, ends, letters.owners[starts])
     hits, numbers = phrases.find(letters), phrases.numbers
-    in_lower_case = letters.are_whole(hits.starts, hits.ends) & np.isin(letters.kinds[hits.starts], (LOWER, DIGIT))
-    is_word = np.bincount(hits.phrases, in_lower_case, phrases.count) > 0
-    levels = np.where(is_ordinary & is_word[numbers], 0, forms.levels)
+    levels = np.where(is_ordinary & _are_words(letters, hits, found, phrases.count)[numbers], 0, forms.levels)
     levels = np.where(levels >= FOUND, levels, np.minimum(levels, _mean_chances(hits, chances, phrases.count)[numbers]))
     forms = evolve(forms, levels=levels)
     leaders = greatest(numbers, levels, phrases.count)
@@ -44,7 +48,23 @@ def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least
     firsts, lasts = letters.in_characters(hits.starts, hits.ends)
     repeats = forms[leaders[hits.phrases]]
     repeats = evolve(repeats, starts=firsts, ends=lasts, levels=np.minimum(repeats.levels, FOUND))
-    return Places.joined(alone, forms[levels >= least], repeats)
+    return with_initials(letters, Places.joined(alone, forms[levels >= least], repeats))
+
+
+def _weighed(guessed: Places, is_ordinary: Bools) -> Places:
+    is_found = guessed.levels >= FOUND
+    factors = np.where(
+        guessed[is_found].touch(guessed.starts, guessed.ends), LONGER, np.where(is_ordinary, ORDINARY, 1)
+    )
+    return evolve(guessed, levels=np.where(is_found, FOUND, np.minimum(guessed.levels * factors, NEARLY_FOUND)))
+
+
+def _are_words(letters: Letters, hits: Hits, found: Places, count: int) -> Bools:
+    """For each phrase, whether its text has it more often in lower case than with a capital outside a found name."""
+    hits = hits.only(letters.are_whole(hits.starts, hits.ends))
+    is_lower = np.isin(letters.kinds[hits.starts], (LOWER, DIGIT))
+    is_named = ~is_lower & ~found.touch(*letters.in_characters(hits.starts, hits.ends))
+    return np.bincount(hits.phrases, is_lower, count) > np.bincount(hits.phrases, is_named, count)
 
 
 def _mean_chances(hits: Hits, chances: Floats, count: int) -> Floats:
@@ -68,17 +88,3 @@ def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) 
     is_slight = (is_particle | (letters.kinds[firsts] == DIGIT)) & (lasts - firsts <= PARTICLE)
     is_ordinary = ordinary.has(letters, firsts, lasts) | is_slight
     return Places.at(*letters.in_characters(firsts, lasts), names.labels[owners], levels), is_ordinary
-
-
-def _short_forms(letters: Letters, found: Places) -> Places:
-    """Where a text defines a short form, and has a name in one half of that, the other half."""
-    if not (pairs := list(definitions(letters.text))):
-        return Places.of([])
-    found = found[np.argsort(found.starts, kind="stable")]
-    reach = np.maximum.accumulate(found.ends)
-    halves = []
-    for short, long in pairs:
-        for one, other in ((short, long), (long, short)):
-            if (at := reach.searchsorted(one[0], "right")) < len(found) and found.starts[at] < one[1]:
-                halves.append((*other, found.labels[at]))
-    return Places.of(halves, FOUND)

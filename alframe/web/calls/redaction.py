@@ -102,7 +102,8 @@ def _make(wanted: Wanted, project: Project) -> Json:
         for file in filter(None, [shutil.make_archive(str(folder), "zip", folder), key]):
             shutil.move(file, project.cache / Path(file).name)
     doubts = [doubt._asdict() for doubt in done.doubts]
-    made = {"texts": done.texts, "removed": done.removed, "lines": [*done.estimate.lines()], "doubts": doubts}
+    removed = sum(done.removed.values())
+    made = {"texts": done.texts, "removed": removed, "lines": [*done.estimate.lines()], "doubts": doubts}
     with replacing(project.cache / REPORT) as draft:
         draft.write_text(json.dumps({"basis": basis, **wanted.model_dump(exclude={"person"}), **made}), "utf-8")
     return {}

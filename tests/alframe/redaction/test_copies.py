@@ -79,7 +79,7 @@ def test_no_removed_string_is_in_any_byte_of_the_output(tagger, case, finder, su
         answers = [alframe.Document(name, [(0, len(name), "PER")])] * (finder == "answer")
         redactor = alframe.Redactor(tagger, pseudonyms=True, always=[name] * (finder == "list"), answers=answers)
         sources = read_files(folder.parent)
-        write_copies(redactor, sources, Path(scratch, "out"), keep=["who"])
+        write_copies(redactor, sources, Path(scratch, "out"), keep=["who"] * (suffix != ".txt"))
         [(path, copy)] = contents(Path(scratch, "out")).items()
     copy = "\n".join(json.loads(copy).values()) if suffix == ".jsonl" else copy
     removed = {plain(real) for _, real in redactor.real_names if len(real) > 1}
@@ -93,7 +93,8 @@ def test_the_command_writes_copies_and_says_what_is_left(model):
     Path("in/deep/y.md").write_bytes(b"it rained all week ,\r\nand nobody went out .\r\n")
     said = run("redact", model, "in", "-o", "out")
     assert contents(Path("out")) == {"x.txt": COPY, "deep/y.md": "it rained all week ,\r\nand nobody went out .\r\n"}
-    assert "Names likely left: 0.0% (95% interval: 0.0% to" in said and "  PER: 0.0%" in said
+    assert "labelled text: 0.0% (95% interval: 0.0% to" in said and "  PER: 0.0%" in said
+    assert "Removed: PER 1, LOC 1." in said
     assert "Berg" not in said
 
 
@@ -138,9 +139,9 @@ def test_records_lose_their_other_fields_and_their_marked_spans(model):
     ]
     Path("r.jsonl").write_text("\n".join(map(json.dumps, records)))
     run("redact", model, "r.jsonl", "-o", "a")
-    assert json.loads(Path("a/r.jsonl").read_text()) == {"text": "it rained all week , and [PER] went out ."}
+    assert json.loads(Path("a/r.jsonl").read_text()) == {"text": (copy := "it rained all week , and [PER] went out .")}
     run("redact", model, "r.jsonl", "-o", "b", "--keep", "id", "--keep", "by", "--keep", "n")
-    assert json.loads(Path("b/r.jsonl").read_text()).items() >= {"id": 7, "by": '["[PER]"]', "n": [1]}.items()
+    assert json.loads(Path("b/r.jsonl").read_text()) == {"id": 7, "by": ["[PER]"], "n": [1], "text": copy}
 
 
 def test_file_names(model):
@@ -151,7 +152,7 @@ def test_file_names(model):
     assert len(contents(Path("a"))) == 8 and "doc_000012.txt" in names and "x.txt" in names
     assert not re.search(r"anton|\bberg|yusuf|kaya|noor|haddad|1234567", names.lower())
     key = list(csv.reader(Path("key.csv").read_text("utf-8-sig").splitlines()))
-    assert ["[PER 1]", "Anton Berg"] in key and ["mrn [NUMBER].txt", "mrn 1234567"] in key
+    assert ["[PER 1]", "Anton Berg"] in key and ["mrn [NUMBER].txt", "in/mrn 1234567.txt"] in key
     assert Path("key.csv").stat().st_mode & 0o077 == 0
     run("redact", model, "in", "-o", "b", "--number-files")
     assert sorted(contents(Path("b"))) == [f"{number}.txt" for number in range(1, 9)]
@@ -167,6 +168,7 @@ def test_file_names(model):
         ("-o no/out", "there is no folder"),
         ("-o out --key out/key.csv", "would be shared"),
         ("-o out --key in/x.txt", "would be lost"),
+        ("-o out --keep id", "field 'id' to keep"),
         ("-o out --always none.txt", "no such file"),
     ],
 )
