@@ -1,7 +1,7 @@
 """Prints the figures of docs/redacting.md.
 
-python redaction.py left conll2003 wikigold uner-ewt wnut17 [--dev] [--presidio PYTHON]
-python redaction.py bound [--dev] [--seeds 5]
+python redaction.py left conll2003 wikigold uner-ewt wnut17 [--dev] [--seeds 1] [--presidio PYTHON]
+python redaction.py bound [--dev] [--seeds 4]
 python redaction.py speed conll2003 [--recipe default]
 
 `left` reads the copies that `alframe.redact` wrote from raw text, and knows nothing of how they were made.
@@ -13,6 +13,7 @@ import json
 import logging
 import re
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -22,10 +23,9 @@ from pathlib import Path
 import estimate
 import harness  # noqa: F401 (puts the judge on the path)
 import numpy as np
-from clock import READERS
-from corpus_tools import case
-from replay import answer
+from corpus_tools import case, corpus_of
 from threadpoolctl import threadpool_limits
+from working_sample import Person
 
 import alframe
 from alframe.project.redacting import redactor_of
@@ -46,18 +46,16 @@ print(json.dumps([[(s.start, s.end) for s in spans if s.entity_type != "DATE_TIM
 """
 
 
-def trained(found, recipe, seed, minutes=30):
-    """The model that `train` would save, after so many minutes of the judge's skimmer. No answer is drawn at random."""
-    pool = alframe.Corpus.from_tokens(found.pool.tokens, documents=found.pool.documents)
-    loop, seconds, answers = alframe.Loop(pool, found.labels, "ner", recipe, "minutes", seed=seed), 0, 0
-    while seconds < 60 * minutes:
-        for question in loop.query(max(10, answers // 20)):
-            if seconds < 60 * minutes:
-                loop.teach(*(given := answer(found, question)))
-                asked, length = given[2] - given[1], len(found.pool.tokens[given[0]])
-                seconds += READERS["skimmer"].seconds(asked, length, given[3], question.suggestion)
-                answers += 1
-    return loop.finish()
+def trained(name, seed, args, scratch):
+    """The file that `train` saves of a project after 30 minutes of the judge's skimmer, with no test sentences."""
+    model = (args.models or scratch) / f"{name}-{args.recipe}-{seed}{'-dev' * args.dev}.alf"
+    if not model.exists():
+        found = case(name, args.dev)
+        person = Person(scratch / model.stem, corpus_of(found.pool), found.labels, args.recipe, seed)
+        person.work(30)
+        person.project.tagger().save(model)
+        person.project.close()
+    return model
 
 
 def documents_of(split):
@@ -105,9 +103,8 @@ def left(args, scratch):
         write_texts(documents := documents_of(found.test), scratch / "test.jsonl")
         texts = [document.text for document in documents]
         for seed in range(args.seeds):
-            done = alframe.redact(
-                trained(found, args.recipe, seed), scratch / "test.jsonl", out := scratch / f"{name}{seed}", jobs=1
-            )
+            model, out = trained(name, seed, args, scratch), scratch / f"{name}{seed}"
+            done = alframe.redact(model, scratch / "test.jsonl", out, jobs=1)
             copies = [json.loads(line)["text"] for line in (out / "test.jsonl").read_text().split("\n")[:-1]]
             figures = measured(documents, [missing(*pair, found.labels) for pair in zip(texts, copies, strict=True)])
             print(name, seed, *np.round(figures, 2), done.estimate.bar, done.estimate.is_within_reach, flush=True)
@@ -135,6 +132,7 @@ def bound(args, scratch):
             trial = Trial(scratch / f"{kind} {number} {seed}", rng, args)
             rows[kind].append(next(estimate.rows_of(trial, kind, corpus)))
             trial.project.close()
+            print(kind, number, seed, rows[kind][-1], file=sys.stderr)
     for kind, own in [*rows.items(), ("all", [row for some in rows.values() for row in some])]:
         value, high, truth = 100 * np.array([[*row.values()] for row in own if row]).reshape(-1, 3).T
         means = " | ".join(f"{column.mean():.1f}" for column in (truth, value, high))
@@ -142,9 +140,8 @@ def bound(args, scratch):
 
 
 def speed(args, scratch):
-    found = case(args.corpora[0], True)
-    trained(found, args.recipe, 0).save(model := scratch / "model.alf")
-    documents = documents_of(found.pool) * 5 if args.recipe == "default" else documents_of(found.test)[:40]
+    found, model = case(args.corpora[0], True), trained(args.corpora[0], 0, args, scratch)
+    documents = documents_of(found.pool) * 5 if args.recipe == "default" else documents_of(found.test)[:20]
     # Other words than the corpus has, so that an encoder finds nothing in its cache.
     write_texts(
         [alframe.Document(each.text.replace(" the ", " a ")) for each in documents], texts := scratch / "a.jsonl"
@@ -172,6 +169,7 @@ if __name__ == "__main__":
     parser.add_argument("--kinds", nargs="+", choices=estimate.KINDS, default=list(estimate.KINDS))
     parser.add_argument("--recipe")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--models", type=Path, help="a folder in which to keep the models, and to look for them")
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--presidio", metavar="PYTHON")
     asked = parser.parse_args()

@@ -27,14 +27,14 @@ class Script:
     def __init__(self, tagger, monkeypatch):
         self._tagger, self._monkeypatch = evolve(tagger, card={}), monkeypatch
 
-    def __call__(self, text, **options):
+    def __call__(self, text, found=(), **options):
         plain, spans, levels = "", [], []
         for before, name, label, chance in re.findall(r"([^<]*)(?:<([^>]*) (\w+) ([\d.]+)>)?", text):
             plain += before + name
             spans += [(len(plain) - len(name), len(plain), label)] * bool(name)
             levels += [float(chance)] if name else []
         places = Places.of(spans)
-        places = Places.at(places.starts, places.ends, places.labels, levels)
+        places = Places.joined(Places.at(places.starts, places.ends, places.labels, levels), Places.of(found, 1))
         self._monkeypatch.setattr("alframe.redacting.suspected", lambda *_: places)
         return alframe.Redactor(self._tagger, **options)(plain)
 

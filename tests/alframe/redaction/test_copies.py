@@ -144,6 +144,39 @@ def test_records_lose_their_other_fields_and_their_marked_spans(model):
     assert json.loads(Path("b/r.jsonl").read_text()) == {"id": 7, "by": ["[PER]"], "n": [1], "text": copy}
 
 
+def test_a_name_that_was_found_in_one_text_goes_from_the_others(tagger, monkeypatch):
+    monkeypatch.setattr("alframe.spool.CHARACTERS_IN_MEMORY", 1)
+    Path("in/a.txt").write_text(text := "it rained all week , and nobody went out .")
+    Path("in/b.txt").write_text("it rained all week .\n" * 15_000)  # so that the next is in another batch
+    Path("in/c.jsonl").write_text(json.dumps({"text": "Went Out, Nobody", "spans": [[0, 8, "PER"], [10, 16, "PER"]]}))
+    assert alframe.Redactor(tagger)(text) == text
+    done = alframe.redact(tagger, "in", "out", jobs=1)
+    assert Path("out/a.txt").read_text() == "it rained all week , and nobody [PER] ."
+    assert "went" not in str(done.doubts)
+    alframe.redact(tagger, "in", "spared", never=["went out"], jobs=1)
+    assert Path("spared/a.txt").read_text() == text
+
+
+def test_the_names_in_a_messages_headers_go_from_its_text(tagger):
+    text = "it rained all week , and nobody went out ."
+    Path("m.eml").write_text(f'From: a@example.org\nTo: b@example.org, "Nobody, Zed" <z@example.org>\n\n{text}')
+    assert alframe.redact(tagger, "m.eml", "out").removed == {"NAME": 1}
+    assert contents(Path("out")) == {"m.txt": text.replace("nobody", "[NAME]")}
+
+
+def test_records_keep_their_own_text_fields_and_none_of_their_facts(tagger):
+    text = RODE.format("Anton Berg")
+    spans = [
+        {"start": 10, "end": 20, "label": "PER", "attributes": {"kin": "Berg"}},
+        {"start": 29, "end": 34, "label": "LOC", "identifier": "Q13972"},
+    ]
+    record = {"text": text, "spans": spans, "relations": [{"head": 0, "tail": 1, "label": "visits"}]}
+    Path("r.jsonl").write_text("\n".join(map(json.dumps, [record, {"title": text, "abstract": text}, record])))
+    assert alframe.redact(tagger, "r.jsonl", "out").files == ["r.jsonl"]
+    copies = list(map(json.loads, Path("out/r.jsonl").read_text().splitlines()))
+    assert copies == [{"text": COPY}, {"title": COPY, "abstract": COPY}, {"text": COPY}]
+
+
 def test_file_names(model):
     for name in ("aberg_2020", "anton berg", "Anton-Berg", "Yusuf Kaya", "noor_haddad", "doc_000012", "mrn 1234567"):
         Path(f"in/{name}.txt").write_text("it rained all week")

@@ -51,6 +51,12 @@ def test_the_bar_falls_until_the_held_out_names_meet_the_aim():
         Estimate.of(held, 98)
 
 
+def test_few_passages_widen_the_interval():
+    levels = ([0] + [1] * 9) * 20
+    few, many = (Share.of(names(levels, np.arange(200) // size), 0) for size in (100, 10))
+    assert few.value == many.value and few.high > 2 * many.high
+
+
 def test_chosen_answers_give_no_figure(toy, tagger):
     text = toy(60)
     text.teach(loop := text.loop(), range(60))

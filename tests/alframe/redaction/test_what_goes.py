@@ -31,6 +31,14 @@ def test_a_found_name_goes_in_any_spelling(scripted, spelling):
         ("<J. Berg PER 1> has a j", "[PER] has a j"),
         ("<Norvik Parcel Lines ORG 1> (NPL) grew. npl fell", "[ORG] ([ORG]) grew. [ORG] fell"),
         ("norvik parcel lines (<NPL ORG 1>) grew", "[ORG] ([ORG]) grew"),
+        (
+            "<Mira Kovač PER 1>: M. Kovač; Kovač, M. J.; Mira K. and J.-P. R. Kovač",
+            "[PER]: [PER]; [PER].; [PER]. and [PER]",
+        ),
+        ("<Mira Kovač PER 1> left. A day later: MK, or M.K", "[PER] left. A day later: [PER], or [PER]"),
+        ("<Ivo Tamm PER 1> knew it, and it was IT", "[PER] knew it, and it was IT"),
+        ("<Hans Müller PER 1> is hmueller, <Bjørn PER 1> Bjoern", "[PER] is [PER], [PER] [PER]"),
+        ("<Ann Long PER 1> took long. Ask Long", "[PER] took [PER]. Ask [PER]"),
         ("<Tartu LOC 1> and the <Tartu Rowers ORG 1>", "[LOC] and the [ORG]"),
     ],
 )
@@ -46,12 +54,18 @@ def test_a_doubted_word_goes_everywhere_or_nowhere(scripted):
     assert scripted("<Duke of Zed PER 0.3> is out of town, said Zed") == "[PER] is out of town, said [PER]"
 
 
+def test_a_faint_chance_counts_more_around_a_name_and_less_for_an_ordinary_word(scripted):
+    assert scripted("<Zed Works ORG 0.02> shut") == "Zed Works shut"
+    assert scripted("<Zed Works ORG 0.02> shut", found=[(0, 3, "ORG")]) == "[ORG] shut"
+    assert scripted("on <the ORG 0.1> old <zed ORG 0.1>") == "on the old [ORG]"
+
+
 @pytest.mark.parametrize(
     ("secret", "label"),
     [
         *((address, "EMAIL") for address in ("m.k+x@example.org", "müller@firma.de", "o'neil@localhost")),
         *((address, "URL") for address in ("https://example.org/a?b=c,d", "www.a.clinic", "example.org/mk", "A.COM")),
-        ("@mira_k", "HANDLE"),
+        *((handles, "HANDLE") for handles in ("@mira_k", "@mira,@anton")),
         *((number, "PHONE") for number in ("+44 20 7946 0958", "(212) 555-0199", "212.555.0199", "+33 6 12 34 56 78")),
         *((number, "NUMBER") for number in ("123456", "078-05-1120", "4111 1111 1111 1111", "QQ123456C")),
         *((number, "NUMBER") for number in ("020 7946 0958 12", "DE89 3704 0044 0532 0130 00", "١٢٣٤٥٦٧")),
@@ -68,6 +82,8 @@ def test_numbers_go_however_they_are_grouped(scripted, number):
 
 def test_an_address_in_unspaced_text_or_across_lines(scripted):
     assert scripted("请写给mk@example.org或打13800138000谢谢") == "请写给[EMAIL]或打[NUMBER]谢谢"
+    assert scripted("to mira_\nk@example.org") == "to [EMAIL]\n"
+    assert scripted("<card 4111 1111 1111 1111 PER 1>") == "[NUMBER]"
     assert scripted("to mira@\nexample.org (123456)") == "to [EMAIL]\n ([NUMBER])"
 
 
@@ -83,8 +99,12 @@ def test_the_lists(scripted):
     assert scripted("<Acme ORG 1> is at mira@acme.com", never=["Acme"]) == "Acme is at [EMAIL]"
     assert scripted("info@acme.com", never=["info@acme.com"]) == "info@acme.com"
     assert scripted("Jack London in London", always=["Jack London"], never=["London"]) == "[NAME] in London"
-    with pytest.raises(alframe.AlframeError, match="lists of names"):
-        scripted("Mira", always="names.txt")
+    assert scripted("ask Long, or Ng of Kiri", always=["Ann Long", "Amy Ng"]) == "ask [NAME], or [NAME] of Kiri"
+    assert scripted("a long day", always=["Ann Long"]) == "a long day"
+    assert scripted("Bell palsy, Bell", always=["Ann Bell"], never=["Bell palsy"]) == "Bell palsy, [NAME]"
+    for wrong in ("names.txt", ["Mira", float("nan")]):
+        with pytest.raises(alframe.AlframeError, match="lists of names"):
+            scripted("Mira", always=wrong)
 
 
 def test_an_answer_is_covered_in_its_text_and_in_others(scripted):
