@@ -1,7 +1,7 @@
 """The default learner."""
 
 import numpy as np
-from attrs import define, evolve, field, validators
+from attrs import define, evolve, field, frozen, validators
 
 from alframe import FeatureMatrix, KeyIndex, Labels, Scheme
 from alframe.arrays import Arrays, Floats, Ints
@@ -10,6 +10,28 @@ from alframe_plugins.svm.multiclass import solve_multiclass
 ROUGH_FROM = 14_000  # labelled words; with fewer, a fit is quick and can afford up to half the tolerance
 # A first fit to this tolerance, or a rougher one, is rounded to the grain. That costs nothing, and halves its file.
 ROUNDED_FROM, GRAIN = 0.01, 2**-8
+
+
+@frozen(eq=False)
+class _Duals:
+    """The examples of a fit and their dual variables, in little room: with many labels nearly all of those are 0."""
+
+    tokens: Ints
+    tags: Ints
+    allowed: Ints  # as bits
+    places: tuple[Ints, ...]  # the example and the tag of each amount
+    amounts: Floats
+
+    def carry_over(self, tokens: Ints, tags: Ints, allowed: Ints, C: Floats, mass: Floats) -> Ints:
+        """Give their mass to the examples whose labels and weights are as they were, and say which those are."""
+        _, now, before = np.intersect1d(tokens, self.tokens, assume_unique=True, return_indices=True)
+        (examples, columns), rows = self.places, np.full(len(self.tokens), -1)
+        same = (tags[now] == self.tags[before]) & (allowed[now] == self.allowed[before]).all(axis=1)
+        same &= np.isclose(np.bincount(examples, self.amounts, len(rows))[before], C[now, 0], 1e-3)
+        rows[before[same]] = now = now[same]
+        mass[now], kept = 0, rows[examples] >= 0
+        mass[rows[examples[kept]], columns[kept]] = self.amounts[kept]
+        return now
 
 
 @define(eq=False)
@@ -28,10 +50,7 @@ class SVM:
 
     _columns: KeyIndex = field(init=False, factory=KeyIndex)
     _weights: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
-    # The examples of the last fit: their positions, the costs that they were trained with, and their dual variables.
-    _tokens: Ints = field(init=False, factory=lambda: np.empty(0, np.int64))
-    _costs: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
-    _mass: Floats = field(init=False, factory=lambda: np.zeros((0, 0), np.float32))
+    _last: _Duals | None = field(init=False, default=None)
 
     def fit(self, features: FeatureMatrix, labels: Labels, rng: np.random.Generator) -> None:
         tokens = labels.taught()
@@ -50,46 +69,46 @@ class SVM:
         C = np.float32(self.C) * labels.weights_of(tokens)[:, None]
         mass = C * (costs == 0)
 
-        _, now, before = np.intersect1d(tokens, self._tokens, assume_unique=True, return_indices=True)
-        if len(now):
-            same_weight = np.isclose(self._mass[before].sum(axis=1), C[now, 0], 1e-3)
-            unchanged = (costs[now] == self._costs[before]).all(axis=1) & same_weight
-            now = now[unchanged]
-            mass[now] = self._mass[before[unchanged]]
-        if len(now) < len(self._tokens) or not len(now):  # some labels were withdrawn, and the weights must forget them
+        last, is_first, bits = self._last, not self._weights.size, np.packbits(allowed, axis=1)
+        now = last.carry_over(tokens, tags, bits, C, mass) if last and len(last.tokens) else tokens[:0]
+        if not is_first and not (last and 0 < len(now) == len(last.tokens)):  # the weights must forget some labels
             weights[:] = 0
             rows[now].add_to(weights, (C[now] * (costs[now] == 0) - mass[now]) @ kinship)
 
         tolerance = self.tolerance * float(np.clip(len(tokens) / ROUGH_FROM, 0.5, 1))
-        tolerance = tolerance if self._weights.size else min(tolerance, self.final_tolerance)
+        tolerance = min(tolerance, self.final_tolerance) if is_first else tolerance
         newcomers = np.delete(np.arange(len(tokens)), now)
         solve_multiclass(rows, costs, kinship, mass, weights, tolerance, rng, newcomers, head_starts)
-        if not self._weights.size and tolerance >= ROUNDED_FROM:
+        places = np.divmod(np.flatnonzero(mass > 0), mass.shape[1])
+        self._weights, self._last = weights, _Duals(tokens, tags, bits, places, mass[places])
+        del costs, mass
+        if is_first and tolerance >= ROUNDED_FROM:
             weights /= GRAIN  # in place, as with many labels they are large
             weights.round(out=weights)
             weights *= GRAIN
-        self._weights, self._tokens, self._costs, self._mass = weights, tokens, costs, mass
+            keys, self._weights = self._in_use()
+            self._columns = KeyIndex(keys)
 
     def scores(self, features: FeatureMatrix) -> Floats:
         return features.dot(self._weights, self._columns)
 
     def support_vectors(self) -> Ints:
-        return self._tokens[((self._mass > 0) & (self._costs > 0)).any(axis=1)]
+        if not (last := self._last):
+            return np.empty(0, np.int64)
+        examples, columns = last.places
+        return last.tokens[np.unique(examples[columns != last.tags[examples]])]
 
     def fresh(self) -> "SVM":
         return evolve(self)
 
     def save(self) -> Arrays:
-        """Only the weights that are not 0, which with many labels are few. Flags go by key, not as they were met."""
-        keys, dense_width = self._columns.keys(), len(self._weights) - len(self._columns)
-        flags = np.flatnonzero(self._weights[dense_width:].any(axis=1))
-        flags = flags[np.argsort(keys[flags])]
-        weights = self._weights[np.concatenate([np.arange(dense_width), dense_width + flags])]
+        """Only the weights that are not 0, which with many labels are few."""
+        keys, weights = self._in_use()
         used = weights != 0
         values, short = weights[used], weights[used].astype(np.float16)
         return {
-            "flags": keys[flags].astype(np.uint32),
-            "places": np.bincount(keys[flags] >> 32),  # a key is its flag, and above that its place in the window
+            "flags": keys.astype(np.uint32),
+            "places": np.bincount(keys >> 32),  # a key is its flag, and above that its place in the window
             "shape": np.array(weights.shape),
             "used": np.packbits(used),
             "weights": short if (short == values).all() else values,
@@ -104,6 +123,13 @@ class SVM:
         self._columns = KeyIndex(ends.searchsorted(np.arange(len(flags)), "right") << 32 | flags)
         self._weights = np.zeros(used.shape, np.float32)
         self._weights[used] = arrays["weights"]
+
+    def _in_use(self) -> tuple[Ints, Floats]:
+        """The keys of the flags that have a weight, and the weights without the others. They go by key, not as met."""
+        keys, dense_width = self._columns.keys(), len(self._weights) - len(self._columns)
+        flags = np.flatnonzero(self._weights[dense_width:].any(axis=1))
+        flags = flags[np.argsort(keys[flags])]
+        return keys[flags], self._weights[np.concatenate([np.arange(dense_width), dense_width + flags])]
 
 
 def _padded(weights: Floats, shape: tuple[int, ...]) -> Floats:
