@@ -123,7 +123,7 @@ class Trial:
         if words_in(documents) > 120_000:
             documents = documents[self.args.dev :: 2]
         documents = [documents[i] for i in self.rng.permutation(len(documents))]
-        words = min(words or self.rng.choice([8_000, 15_000, 30_000]), words_in(documents) // 2)
+        words = min(words or self.rng.choice(self.args.words), words_in(documents) // 2)
         own, rest = first(documents, words)
         self.truth |= {document.text: document for document in own}
         return own, rest
@@ -264,6 +264,7 @@ def main():
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--corpora", nargs="+", help="only these")
     parser.add_argument("--seeds", type=int, default=7)
+    parser.add_argument("--words", type=int, nargs="+", default=[8_000, 15_000, 30_000], help="the sizes of a batch")
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--recipe", default="default")
     parser.add_argument("--first-seed", type=int, default=0)
