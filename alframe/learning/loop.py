@@ -26,7 +26,7 @@ from alframe.learning.fact_rounds import FactQuestion, FactRound
 from alframe.learning.facts import guessed_facts, within
 from alframe.learning.layers import Layers
 from alframe.learning.polishing import MINUTES, Polished, polished
-from alframe.learning.rounds import Rounds
+from alframe.learning.rounds import RoundModel
 from alframe.learning.selection import Selector, in_copies, text_numbers
 from alframe.learning.slips import Slip, likely_slips
 from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
@@ -132,7 +132,7 @@ class Loop:
             given_learner=None if spec else copy.deepcopy(first),
         )
         self._fitting_rng, self._rng = np.random.default_rng(seed).spawn(2)
-        self._rounds = Rounds(self._setup, first, self._fitting_rng)
+        self._rounds = RoundModel(self._setup, first, self._fitting_rng)
         self._texts = text_numbers(pool)
         self._aside = np.zeros(len(pool.words), bool)
         self._answers = 0
@@ -241,7 +241,7 @@ class Loop:
         """Take these sources, as `Loop` does, in place of all that it was given before. The answers stay."""
         sources = Sources.gather(self.pool, self.labels.scheme.labels, self.registry, guesses, words, patterns)
         self._setup = evolve(self._setup, sources=sources)
-        self._rounds = Rounds(self._setup, None, self._fitting_rng)
+        self._rounds = RoundModel(self._setup, None, self._fitting_rng)
         self._changed()
 
     def set_aside(self, places: Iterable[tuple[int, int, int]]) -> None:
@@ -295,7 +295,8 @@ class Loop:
         is for ordinary text, and its confidences are rough. Unless it is `thorough`, it has a student as in `finish`.
         """
         hidden = sentence_numbers(self.pool, without)
-        training = self._training(only_for=self._setup.text.select(hidden) if text is None else text, thorough=thorough)
+        text = self._setup.text.select(hidden) if text is None and len(hidden) else text
+        training = self._training(quick=True, only_for=text, thorough=thorough)
         return (training.without(hidden) if len(hidden) else training).finish()
 
     def polish(
@@ -337,7 +338,7 @@ class Loop:
         wishes |= {"facts": dict(self._facts), "topics": self.topics}
         return evolve(self._setup, answers=self._layers.labels, audited=audited, **wishes)
 
-    def _fitted(self) -> Rounds:
+    def _fitted(self) -> RoundModel:
         if not self._is_fitted:
             self._rounds.fit(self._training())
             self._is_fitted = True

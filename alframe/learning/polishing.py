@@ -81,7 +81,7 @@ def _trial(training: Training, held: Ints) -> list[Ints]:
     tables: list[Ints] = []
     text, true, known = examples.text, examples.spans(), offsets_of(examples.labels[0].known)
     # Once, so that both share what the guide finds.
-    rest = evolve(training.without(held), fast=False, thorough=True, only_for=text)
+    rest = evolve(training.without(held), fast=False, thorough=True, quick=True, only_for=text)
     for until in (None, 0):
         tagger = evolve(rest, polish_until=until).finish()
         with one_thread():

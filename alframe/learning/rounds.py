@@ -21,7 +21,7 @@ from alframe.text.passages import PASSAGE
 from alframe.text.spans import Spans, widened
 
 
-class Rounds:
+class RoundModel:
     """For one set of sources. `sentences`, wherever it is given, is a sorted part of the pool, or None for all."""
 
     def __init__(self, training: Training, first: Learner | None, rng: np.random.Generator) -> None:

@@ -70,7 +70,8 @@ class Training:
     fast: bool = False  # the recipe's student
     thorough: bool = True  # no student beside the encoder
     collection: Corpus | None = None  # further text for a student to learn, which no encoder has read
-    only_for: Corpus | None = None  # just this text's best spans, so a step that cannot change them may pass
+    quick: bool = False  # just the best spans of ordinary text, so a step that cannot change them may pass
+    only_for: Corpus | None = None  # in place of ordinary text, all that a quick tagger will read
     polish_until: float | None = None  # None leaves out the polishing steps. Past this `time.monotonic()`, do little.
     stop: threading.Event = Factory(threading.Event)  # once it is set, a long step should end with what it has
 
@@ -86,9 +87,9 @@ class Training:
                     before, tagger = tagger, self.registry.create("step", spec).apply(tagger, self)
                 require(isinstance(tagger, Tagger), "step", spec.name, "did not return a tagger")
                 done += [spec.name] * (tagger is not before)
-            if self.only_for is None:
+            if not self.quick:
                 tagger = with_learned_facts(tagger, self)
-        familiarity = Familiarity.around(self.pool, self.answers[0].taught()) if self.only_for is None else None
+        familiarity = None if self.quick else Familiarity.around(self.pool, self.answers[0].taught())
         return tagger.with_card(taught=self._summary(), steps=done, letters=familiarity and familiarity.as_dict())
 
     # Examples.

@@ -27,14 +27,16 @@ class Calibrate:
     unearned: float = 0.6
 
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
-        if training.only_for is not None:
+        if training.quick:
             return tagger
         pool, answered = training.examples(tagger), training.answered()
         untaught = pool.select(np.setdiff1d(training.sample(SAMPLE_WORDS), answered))
         judged, words, models, leaks = [], 0, [], LeakTest(pool, training.audited, untaught)
+        # Only their scores are used, so they need no route, student or splitter.
+        rough = evolve(training, quick=True, only_for=pool.text.select([]), thorough=True, polish_until=None)
         for sentences in training.parts(self.parts):
             held = pool.select(np.intersect1d(sentences, answered))
-            model = evolve(training.without(sentences), only_for=held.text.select([]), polish_until=None).finish()
+            model = rough.without(sentences).finish()
             models.append(_best_evidence(model, untaught))
             judged.append(self._judged(held, model, training.audited[held.sentences], models[-1]))
             leaks.add(model, sentences)

@@ -24,9 +24,9 @@ class Characters:
 
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
         pool = training.text
-        if training.pool.splitter.plugin or (_sizes(pool) > 1).mean() <= SEGMENTED_SHARE:
+        if training.pool.splitter.plugin or not is_wanted(self, training):
             return tagger
-        if not is_wanted(self, training):
+        if (_sizes(pool) > 1).mean() <= SEGMENTED_SHARE:
             return tagger
         words = training.examples(tagger).select(training.sample(self.words))
         words = words.completed(tagger.scores(words))

@@ -13,8 +13,9 @@ STRAY_SHARE = 0.02  # of a text's words; a second tagger for fewer hardly change
 
 def is_wanted(route: Route, training: Training) -> bool:
     """Whether the text to be tagged may have a real use for a tagger on this route."""
-    text = training.only_for
-    return text is None or int(route.takes(text, None).sum()) > STRAY_SHARE * len(text.words)
+    if (text := training.only_for) is None:
+        return not training.quick
+    return int(route.takes(text, None).sum()) > STRAY_SHARE * len(text.words)
 
 
 @frozen
@@ -23,7 +24,7 @@ class Boundaries:
 
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
         pool = training.pool
-        if training.only_for:  # which is split already
+        if training.only_for is not None:  # which is split already
             return evolve(tagger, splitter=pool.splitter)
         documents = pool.to_documents(training.examples(tagger).spans(), training.answers[0].known)
         return evolve(tagger, splitter=pool.splitter.taught(documents))

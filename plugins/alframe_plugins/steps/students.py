@@ -25,7 +25,7 @@ class _Teaching:
         scores = teacher.scores(pool)
         pool, teacher, recipe = pool.completed(scores), evolve(teacher, routes=()), training.recipe.student
         collection = training.collection
-        if collection is None or training.only_for is not None or not len(collection.words):
+        if collection is None or training.quick or not len(collection.words):
             student = training.remodelled(teacher, "student", recipe, lambda: training.text)
             return student, evolve(training.examples(student).select(pool.sentences), labels=pool.labels), pool, scores
         text = _joined(pool.text, collection)
@@ -93,8 +93,7 @@ class Spare(_Teaching):
     most_read: float = field(default=0.55, validator=[validators.ge(0), validators.le(1)])
 
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
-        is_for_nothing = training.only_for is not None and not len(training.only_for.words)
-        if training.fast or training.thorough or is_for_nothing or not training.recipe.student:
+        if training.fast or training.thorough or not training.recipe.student:
             return tagger
         student, examples, pool, scores = self._lessons(tagger, training)
         held = np.flatnonzero(np.arange(len(pool.text)) * RUNS // len(pool.text) % HELD_EVERY == HELD_EVERY // 2)
