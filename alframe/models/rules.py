@@ -1,6 +1,5 @@
 """Word lists and patterns as a tagger uses them. They run on any text, so they travel inside it."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,6 +16,7 @@ from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.spans import Spans
 from alframe.text.statements import Mention
+from alframe.text.words import word_key
 
 # Saved models rest on the first two.
 HINT_WEIGHT = 1.5  # of the feature that says what a source gives a word
@@ -96,4 +96,4 @@ class Rules:
 
 
 def _keys(words: Iterable[str]) -> Ints:
-    return np.array([zlib.crc32(word.lower().encode(errors="replace")) for word in words], np.int64)
+    return np.array([word_key(word.lower()) for word in words], np.int64)

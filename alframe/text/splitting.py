@@ -1,7 +1,6 @@
 """Splits raw text into words and sentences, as offsets into the untouched text."""
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -19,7 +18,7 @@ from alframe.text import boundaries
 from alframe.text.documents import Document
 from alframe.text.ranges import merge_ranges
 from alframe.text.sentences import find_stops, into_sentences, no_longer_than
-from alframe.text.words import BROKEN_LINE, JOINS, USUAL_JOINS, joins_of, token_pattern
+from alframe.text.words import BROKEN_LINE, JOINS, USUAL_JOINS, joins_of, token_pattern, word_key
 
 DEFAULT = "default"
 MOST_WORDS = 50_000  # that are remembered, to tell a broken word from a compound
@@ -79,7 +78,7 @@ class Splitter:
         """One that has also learned from these texts to give each of their spans whole tokens, in one sentence."""
         documents = list(documents)
         counts = Counter(chain.from_iterable(document.text.lower().split() for document in documents))
-        words = [_key(word) for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
+        words = [word_key(word) for word, _ in counts.most_common(MOST_WORDS) if word.isalpha() and 1 < len(word) < 30]
         bare = evolve(self, cuts=frozenset(), false_ends=frozenset(), words=self.words or frozenset(words))
         marked = _Marked.of([document for document in documents if document.spans], bare)
         cuts = boundaries.learn(marked.cuts(), marked.places_in_words())
@@ -95,7 +94,8 @@ class Splitter:
     def restored(self, arrays: Arrays) -> "Splitter":
         """The same, with what `save` gave."""
         learned: dict[str, Any] = {name: frozenset(unpack_strings(arrays[name])) for name in STRINGS}
-        keys = arrays["keys"].tolist() if "keys" in arrays else map(_key, unpack_strings(arrays["words"]))  # format 2
+        # Format 2 has the words themselves.
+        keys = arrays["keys"].tolist() if "keys" in arrays else map(word_key, unpack_strings(arrays["words"]))
         return evolve(self, words=frozenset(keys), **learned)
 
     @cached_property
@@ -123,9 +123,9 @@ class Splitter:
         """Whether a hyphen at the end of a line would be there anyway, as in Tartu-based, unlike Switzer-land."""
         first, second = (re.findall(r"\w*", part)[0].lower() for part in (head[::-1], tail))
         first = first[::-1]
-        if _key(first + second) in self.words:
+        if word_key(first + second) in self.words:
             return False
-        return (tail[0].isupper() and head[-1].islower()) or {_key(first), _key(second)} <= self.words
+        return (tail[0].isupper() and head[-1].islower()) or {word_key(first), word_key(second)} <= self.words
 
     def _split_by_plugin(self, plugin: Splits, text: str) -> tuple[Ints, Ints]:
         with blame("splitter", self.name):
@@ -156,10 +156,6 @@ def laid_out(tables: Sequence[Ints | Sequence[Sequence[Any]]], origins: Ints) ->
     else:
         rows = np.array([place[:2] for table in tables for place in table], np.int64).reshape(-1, 2)
     return rows + np.repeat(origins[:-1], sizes)[:, None], offsets_of(sizes)
-
-
-def _key(word: str) -> int:
-    return zlib.crc32(word.encode(errors="replace"))
 
 
 def _holders(tokens: Ints, edges: Ints) -> Ints:

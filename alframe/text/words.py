@@ -1,6 +1,7 @@
 """What makes a word: the patterns that cut text into tokens."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -82,6 +83,11 @@ def find_tokens(pattern: Any, text: str) -> Ints:
     """The start and end of each token."""
     parts = pattern.split(text)
     return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
+
+
+def word_key(word: str) -> int:
+    """The number that stands for a word in saved models."""
+    return zlib.crc32(word.encode(errors="replace"))
 
 
 def unspaced_pieces(word: str) -> list[str]:

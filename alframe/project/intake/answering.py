@@ -10,7 +10,7 @@ from attrs import evolve, field, frozen
 
 from alframe.errors import AlframeError
 from alframe.project.intake.identifying import identified
-from alframe.project.intake.removing import check_present
+from alframe.project.intake.removing import check_numbers, check_present
 from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
 from alframe.project.state import State
@@ -60,8 +60,7 @@ def record(project: State, answers: Sequence[Answer]) -> list[Entry]:
 
 
 def set_finished(project: State, person: str, document: int, is_finished: bool) -> None:
-    if not 0 <= document < project.store.count_documents():
-        raise AlframeError(f"The project has no document {document}. They are numbered from 0.")
+    check_numbers(project, [document])
     project.bring_in([document])
     with project.acting():
         check_present(project, document)

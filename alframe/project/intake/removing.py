@@ -67,6 +67,12 @@ def follow_additions(project: State) -> None:
     set_out(project, before - unadded, Out.NOT_ADDED, False)
 
 
+def check_numbers(project: State, documents: Iterable[int]) -> None:
+    count = project.store.count_documents()
+    if wrong := [number for number in documents if not 0 <= number < count]:
+        raise AlframeError(f"The project has no document {wrong[0]}. They are numbered from 0.")
+
+
 def check_present(project: State, document: int) -> None:
     if document in project.texts.removed:
         raise AlframeError("That text has been removed from the project. Reload the page, or choose another.")
@@ -89,9 +95,7 @@ def set_out(project: State, numbers: Collection[int], why: Out, is_out: bool) ->
 
 def check_removable(project: State, numbers: Iterable[int]) -> set[int]:
     project.refresh()
-    documents, chosen = project.texts.documents, set(map(index, numbers))
-    if wrong := [number for number in chosen if not 0 <= number < len(documents)]:
-        raise AlframeError(f"The project has no document {wrong[0]}. They are numbered from 0.")
+    check_numbers(project, chosen := set(map(index, numbers)))
     if chosen and project.places.size(chosen - project.texts.removed).words >= project.size.words:
         raise AlframeError("That would leave the project with no text. Add the right texts first.")
     return chosen
