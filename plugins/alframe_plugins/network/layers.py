@@ -1,6 +1,7 @@
-"""The network: a dense layer, two convolutions that add to it, and a convolution that gives the logits.
+"""The network: a dense layer, an LSTM in both directions that adds to it, and a dense layer that gives the logits.
 
-Its weights are a matrix for each, with the bias as the last row. States are by stretch, word and unit.
+Its weights are four arrays: the first layer's, those from its states to the gates, the recurrent ones and the last
+layer's. A dense matrix has its bias as the last row. States are by stretch, word and unit.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,57 +10,91 @@ import numpy as np
 
 from alframe.arrays import Floats
 
-SHIFTS = ((0,), (-1, 0, 1), (-2, 0, 2), (-1, 0, 1))  # the neighbours that each layer reads
+ARRAYS = 4
 Noise = Callable[[int, tuple[int, ...]], Floats]  # what to multiply a layer's input by, given its number and shape
+Backward = Callable[[Floats], list[Floats]]
 
 
 def initial(inputs: int, width: int, outputs: int, rng: np.random.Generator) -> list[Floats]:
-    shapes = zip(SHIFTS, (inputs, width, width, width), (width, width, width, outputs), strict=True)
-    sizes = [(len(shifts) * rows + 1, columns) for shifts, rows, columns in shapes]
-    return [(rng.uniform(-1, 1, size) / size[0] ** 0.5).astype(np.float32) for size in sizes]
+    """`width` is that of each direction."""
+    shapes = (inputs + 1, 2 * width), (2 * width + 1, 8 * width), (2, width, 4 * width), (2 * width + 1, outputs)
+    sizes = zip(shapes, (inputs, width, width, 2 * width), strict=True)
+    return [(rng.uniform(-1, 1, shape) / read**0.5).astype(np.float32) for shape, read in sizes]
 
 
-def forward(
-    weights: Sequence[Floats], states: Floats, noise: Noise | None = None
-) -> tuple[Floats, Callable[[Floats], list[Floats]]]:
+def forward(weights: Sequence[Floats], vectors: Floats, noise: Noise | None = None) -> tuple[Floats, Backward]:
     """The logits, and the function from a loss's slopes in them to its slopes in the weights."""
-    trace, last = [], len(SHIFTS) - 1
-    for number, (matrix, shifts) in enumerate(zip(weights, SHIFTS, strict=True)):
-        kept = noise(number, states.shape) if noise else np.float32(1)
-        read = _side_by_side(states * kept, shifts)
-        sums = (read @ matrix[:-1] + matrix[-1]).reshape(*states.shape[:2], -1)
-        trace.append((kept, read, sums))
-        states = sums if number == last else np.maximum(sums, 0) + (states if number else 0)
+    first, to_gates, recurrent, last = weights
+    inner = (*vectors.shape[:2], first.shape[1])
+    kept = [
+        noise(layer, shape) if noise else np.float32(1) for layer, shape in enumerate((vectors.shape, inner, inner))
+    ]
+    sums = _dense(noisy := vectors * kept[0], first)
+    states = sums * (opened := 0.5 + 0.5 * np.tanh(sums / 2))  # SiLU
+    context, back_in_time = _lstm(_dense(read := states * kept[1], to_gates), recurrent)
+    joined = (states + context) * kept[2]
+
+    def backward(in_logits: Floats) -> list[Floats]:
+        in_joined = _times(in_logits, last[:-1].T) * kept[2]
+        in_gates, in_recurrent = back_in_time(in_joined)
+        in_sums = (in_joined + _times(in_gates, to_gates[:-1].T) * kept[1]) * (opened + states * (1 - opened))
+        return [_in_dense(noisy, in_sums), _in_dense(read, in_gates), in_recurrent, _in_dense(joined, in_logits)]
+
+    return _dense(joined, last), backward
+
+
+def _lstm(given: Floats, recurrent: Floats) -> tuple[Floats, Backward]:
+    """Its outputs, and the function from slopes in those to slopes in the arguments. Both directions step together."""
+    gates = _in_reading_order(given)
+    admit, keep, new, emit = np.split(gates, 4, axis=3)
+    # One call gives all four: a logistic curve is a tanh at half the scale, raised by a half.
+    scale = np.repeat(np.array([0.5, 0.5, 1, 0.5], gates.dtype), new.shape[3])
+    cells, outputs = np.zeros((2, len(gates) + 1, *new.shape[1:]), gates.dtype)
+    for word in range(len(gates)):
+        gates[word] = np.tanh((gates[word] + outputs[word] @ recurrent) * scale) * scale + (1 - scale)
+        cells[word + 1] = keep[word] * cells[word] + admit[word] * new[word]
+        outputs[word + 1] = emit[word] * np.tanh(cells[word + 1])
 
     def backward(slopes: Floats) -> list[Floats]:
-        found = []
-        for number, (kept, read, sums) in reversed(list(enumerate(trace))):
-            in_sums = (slopes if number == last else slopes * (sums > 0)).reshape(len(read), -1)
-            found.append(np.vstack([read.T @ in_sums, in_sums.sum(axis=0)]))
-            if number:
-                back = _gathered(in_sums @ weights[number][:-1].T, SHIFTS[number], slopes.shape[:2]) * kept
-                slopes = back if number == last else slopes + back
-        return found[::-1]
+        slopes, shown, transposed = _in_reading_order(slopes), np.tanh(cells[1:]), recurrent.swapaxes(1, 2).copy()
+        found = np.concatenate([new, cells[:-1], admit, shown], axis=3) * (scale**2 - (gates - (1 - scale)) ** 2)
+        in_cell = in_output = np.zeros_like(cells[0])
+        for word in reversed(range(len(gates))):
+            in_output = in_output + slopes[word]
+            in_cell = in_cell + in_output * emit[word] * (1 - shown[word] ** 2)
+            found[word] *= np.concatenate([in_cell, in_cell, in_cell, in_output], axis=2)
+            in_cell, in_output = in_cell * keep[word], found[word] @ transposed
+        return [_in_text_order(found), np.stack([_rows(outputs[:-1, way]).T @ _rows(found[:, way]) for way in (0, 1)])]
 
-    return states, backward
+    return _in_text_order(outputs[1:]), backward
 
 
-def _side_by_side(states: Floats, shifts: Sequence[int]) -> Floats:
-    """A row for each word, with the states of its neighbours. Past the stretch they are 0."""
-    if len(shifts) > 1:
-        length, reach = states.shape[1], max(shifts)
-        padded = np.pad(states, ((0, 0), (reach, reach), (0, 0)))
-        states = np.concatenate([padded[:, reach + shift : reach + shift + length] for shift in shifts], axis=2)
+def _in_reading_order(states: Floats) -> Floats:
+    """By word, direction, stretch and unit. The second half of the units reads from the end."""
+    onward, backward = np.split(states.swapaxes(0, 1), 2, axis=2)
+    return np.stack([onward, backward[::-1]], axis=1)
+
+
+def _in_text_order(states: Floats) -> Floats:
+    return np.concatenate([states[:, 0].swapaxes(0, 1), states[::-1, 1].swapaxes(0, 1)], axis=2)
+
+
+def _dense(states: Floats, matrix: Floats) -> Floats:
+    return _times(states, matrix[:-1]) + matrix[-1]
+
+
+def _in_dense(states: Floats, slopes: Floats) -> Floats:
+    """The slopes in a dense layer's matrix, from its input and the slopes in its output."""
+    return np.vstack([_rows(states).T @ _rows(slopes), slopes.sum(axis=(0, 1))])
+
+
+def _times(states: Floats, matrix: Floats) -> Floats:
+    """As one product, which is quicker than one for each stretch."""
+    return (_rows(states) @ matrix).reshape(*states.shape[:2], -1)
+
+
+def _rows(states: Floats) -> Floats:
     return states.reshape(-1, states.shape[2])
-
-
-def _gathered(slopes: Floats, shifts: Sequence[int], shape: tuple[int, ...]) -> Floats:
-    """`_side_by_side` in reverse: each word's slopes, summed over the places where it was read."""
-    (count, length), reach, slopes = shape, max(shifts), slopes.reshape(*shape, len(shifts), -1)
-    padded = np.zeros((count, length + 2 * reach, slopes.shape[3]), slopes.dtype)
-    for place, shift in enumerate(shifts):
-        padded[:, reach + shift : reach + shift + length] += slopes[:, :, place]
-    return padded[:, reach : reach + length]
 
 
 class Adam:

@@ -10,7 +10,7 @@ from attrs import Factory, define, field, frozen, validators
 from alframe import AlframeError, Examples, Tagger, Training, decode
 from alframe.arrays import Arrays, Floats, Ints
 from alframe.progress import reporting
-from alframe_plugins.network.layers import SHIFTS, Adam, forward, initial
+from alframe_plugins.network.layers import ARRAYS, Adam, forward, initial
 from alframe_plugins.network.stretches import OUTSIDE, Stretches
 
 STRETCHES_A_STEP, LENGTH = 24, 24
@@ -47,7 +47,7 @@ class Networks:
 
     def restore(self, arrays: Arrays) -> None:
         self.tags, (self.most_lead, self.handicap) = arrays["tags"], arrays["settings"].tolist()
-        layers = (arrays[f"layer-{number}"] for number in range(len(SHIFTS)))
+        layers = (arrays[f"layer-{number}"] for number in range(ARRAYS))
         self.weights = [list(weights) for weights in zip(*layers, strict=True)]
 
 
@@ -74,7 +74,7 @@ class TrainNetworks:
     most_networks: int = field(default=8, validator=POSITIVE)
     steps: int = field(default=700, validator=POSITIVE)
     words: int = field(default=300_000, validator=POSITIVE)
-    width: int = field(default=160, validator=POSITIVE)
+    width: int = field(default=80, validator=POSITIVE)
     least_margin: float = 0.6
     answer_weight: float = field(default=3.0, validator=POSITIVE)
     dropout: float = field(default=0.3, validator=SHARE)

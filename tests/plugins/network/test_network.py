@@ -13,7 +13,7 @@ from alframe_plugins.encoder.testing import tiny_encoder
 from alframe_plugins.network.layers import Adam, forward, initial
 from alframe_plugins.network.stretches import Stretches
 
-SMALL = {"network.networks": 1, "network.most_networks": 2, "network.steps": 60, "network.width": 16}
+SMALL = {"network.networks": 1, "network.most_networks": 2, "network.steps": 60, "network.width": 8}
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,8 @@ def saved(tagger):
 
 def test_the_slopes_are_those_of_finite_differences():
     rng = np.random.default_rng(0)
-    weights, states = [matrix.astype(float) for matrix in initial(3, 4, 2, rng)], rng.normal(size=(2, 7, 3))
-    masks, pull = [rng.integers(3, size=(2, 7, width)) for width in (3, 4, 4, 4)], rng.normal(size=(2, 7, 2))
+    weights, states = [matrix.astype(float) for matrix in initial(3, 2, 2, rng)], rng.normal(size=(2, 7, 3))
+    masks, pull = [rng.integers(3, size=(2, 7, width)) for width in (3, 4, 4)], rng.normal(size=(2, 7, 2))
 
     def run(weights):
         return forward(weights, states, lambda layer, shape: masks[layer])
