@@ -82,12 +82,12 @@ class Spare(_Teaching):
     """Puts a student in a finished tagger, taught as in the step `student`. The encoder reads only around its doubts.
 
     The better the teacher is, and the further ahead of the student, the smaller the doubts that are worth its time.
-    The bar is `tolerance` times the teacher's expected error, and at most `highest`. It falls by the factor e to the
+    The bar is `leeway` times the teacher's expected error, and at most `highest`. It falls by the factor e to the
     power `caution` for each error that the student alone would add to one of the teacher's. If the encoder would still
     read over the share `most_read`, it reads everything unless time is short.
     """
 
-    tolerance: float = field(default=1.6, validator=validators.ge(0))
+    leeway: float = field(default=1.6, validator=validators.ge(0))
     caution: float = field(default=2.2, validator=validators.ge(0))
     highest: float = field(default=0.25, validator=validators.ge(0))
     most_read: float = field(default=0.55, validator=[validators.ge(0), validators.le(1)])
@@ -113,7 +113,7 @@ class Spare(_Teaching):
         f1 = 2 * right[ours.best].sum() / (ours.best.sum() + right.sum())
         student_f1 = 2 * right[matches(ours.spans, found)].sum() / (len(found) + right.sum())
         error = max(1 - right[ours.best].mean(), 1e-4)
-        bar = min(self.tolerance * error * np.exp(-self.caution * max(f1 - student_f1, 0) / error), self.highest)
+        bar = min(self.leeway * error * np.exp(-self.caution * max(f1 - student_f1, 0) / error), self.highest)
         return float(bar) if (student.urgency(held) >= bar).mean() <= self.most_read else 0
 
 
