@@ -19,6 +19,7 @@ import time
 import tracemalloc
 from itertools import groupby
 from pathlib import Path
+from unittest import mock
 
 import estimate
 import harness  # noqa: F401 (puts the judge on the path)
@@ -116,11 +117,17 @@ def left(args, scratch):
 class Trial(estimate.Trial):
     """The truth is what the project's own model leaves in documents that it never had."""
 
+    def draw(self, documents, words=None):
+        return super().draw(documents, words or self.rng.choice([6_000, 12_000]))
+
     def row(self):
-        redactor = redactor_of(self.project)
+        with mock.patch("alframe.project.project.with_card", lambda project, tagger, *_: tagger):  # no estimate of F1
+            redactor = redactor_of(self.project)
         if not (said := redactor.estimate.left):
             return {}
-        truth = alframe.evaluate(redactor.tagger, self.new, self.project.labels.names).leaks.left.value
+        truth = alframe.evaluate(
+            redactor.tagger, estimate.first(self.new, 20_000)[0], self.project.labels.names
+        ).leaks.left.value
         return {"value": said.value, "high": said.high, "truth": truth}
 
 
