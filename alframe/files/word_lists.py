@@ -19,7 +19,10 @@ from alframe.notes import Notes
 from alframe.text.guesses import label_names
 from alframe.text.names import name_key
 
-NAME_HEADER = re.compile(r"(.*[ _.-])?(name|term|word|entry|entity|text|phrase|pattern)s?|entries|pref\w*.?label", re.I)
+NAME = "(?:sur|fore|nick|first|middle|last|full)?name"
+NAME_HEADER = re.compile(
+    rf"(.*[ _.-])?({NAME}|term|word|entry|entity|text|phrase|pattern)s?|entries|pref\w*.?label", re.I
+)
 SYNONYM_HEADER = re.compile(
     r"(.*[ _.-])?(synonym|alias|variant|abbreviation|alt\w*.?(?:label|name))(e?s)?[ _]?\d*", re.I
 )

@@ -37,6 +37,7 @@ PATTERNS = """{"label": "DRUG", "pattern": [{"LOWER": "folic"}, {"lower": "acid"
         ("a.txt", "aspirin\tD1\nfolic acid\tD2", WITH_IDS),
         ("a.csv", "id,name,price\nD1,aspirin,3\nD2,folic acid,4\n", WITH_IDS),
         ("a.csv", "Our drugs;\n;\nDrug name;Code\naspirin;D1\nfolic acid;D2\n", WITH_IDS),
+        ("a.csv", "Surname,FirstName\nKovač,Mira\n", ["Kovač", "Mira"]),
         ("a.csv", "D1,aspirin\nD2,folic acid\n", WITH_IDS),
         ("a.csv", 'drug\n"2,4-D"\n', ["2,4-D"]),
         ("a.tsv", "name\tsynonym\tid\naspirin\tASA\tD1\n", ["aspirin\tD1", "ASA\tD1"]),
