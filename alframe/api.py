@@ -57,6 +57,7 @@ from alframe.text.case import caseless_sentences, relies_on_case
 from alframe.text.consistency import consistency
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches, join_tokens
+from alframe.text.entities import Entity
 from alframe.text.excerpts import excerpts
 from alframe.text.facts import IDENTIFIER, Fact, Said, about, carried
 from alframe.text.guesses import Guesses, label_names
@@ -88,6 +89,7 @@ __all__ = [
     "Corpus",
     "Cost",
     "Document",
+    "Entity",
     "Evaluation",
     "Examples",
     "Fact",

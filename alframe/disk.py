@@ -37,8 +37,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
         raise AlframeError(f"{path} is a device or a pipe. Give the name of a file.")
     target = Path(os.path.realpath(path))  # a link stays a link
-    _clear_drafts(target.parent)
-    draft = target.with_name(f".{MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.part")
+    draft = new_draft(target.parent)
     try:
         yield draft
         if draft.is_file():
@@ -58,7 +57,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         _remove(draft)
 
 
-def _clear_drafts(folder: Path) -> None:
+def new_draft(folder: Path) -> Path:
+    """A hidden name in this folder. What has it is cleared by a later draft, if this process is killed."""
+    clear_drafts(folder)
+    return folder / f".{MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.part"
+
+
+def clear_drafts(folder: Path) -> None:
     """Removes what killed processes left, such as a draft and its journal. Other machines may share the folder."""
     for path in folder.glob(f".{MACHINE}-*-*.part*"):
         import psutil

@@ -28,6 +28,8 @@ MAX_NAME_CHARS = 100  # a person, a label or a search
 MAX_DEFINITION_CHARS = 5_000
 MAX_GUIDELINES_CHARS = 200_000
 MAX_PLACES_AT_ONCE = 20_000  # occurrences that one click labels
+MAX_UPLOAD_FILES, MAX_UPLOAD_BYTES = 50_000, 5 * 10**9  # in one drop
+MAX_OPEN_UPLOADS = 100
 
 # Attributes and relations.
 MAX_TOPICS, MAX_VALUES = 100, 100  # attributes and relations together; the values of one attribute

@@ -42,7 +42,7 @@ from alframe.waiting import counted
 
 DOUBTS = 20
 FILE_NAMES_AT_ONCE, SLOW_BATCH = 10_000, 50_000  # characters
-UNLIKE = "most of this text is unlike that which the model was trained on. Label some of it, and run `alframe evaluate`"
+UNLIKE = "most of this text is unlike that which the model was trained on. Label some of it (for `alframe evaluate`)"
 Folder = str | os.PathLike[str]
 
 

@@ -17,7 +17,7 @@ LAYERS = {
     "testing": set(),
     "simulation": set(),
     "project": set(),
-    "web": {"project"},
+    "web": {"project", "simulation"},
     "serving": {"project", "web"},
     "cli": {"simulation", "project", "web", "serving"},
     "__main__": {"cli"},

@@ -83,7 +83,7 @@ class _Walk:
         children: list[AnyPath] = [path for path in folder.iterdir() if path.name and not path.name.startswith(HIDDEN)]
         # A zip beside other files is most often a copy of them. Some tools export folders of nothing but zips.
         has_only_zips = may_unpack and all(path.name.lower().endswith(".zip") and path.is_file() for path in children)
-        for path in sorted(children, key=lambda path: _as_people_sort(path.name)):
+        for path in sorted(children, key=lambda path: as_people_sort(path.name)):
             file = evolve(self.settings, path=path, name=prefix + plain_name(path.name).stem)
             if has_only_zips:
                 self.stored += path.stat().st_size if isinstance(path, Path) else 0
@@ -106,7 +106,7 @@ class _Walk:
         return zipfile.Path(archive)
 
 
-def _as_people_sort(name: str) -> tuple[str, str]:
+def as_people_sort(name: str) -> tuple[str, str]:
     """So that 2.txt comes before 10.txt."""
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), name), name
 

@@ -20,7 +20,7 @@ TEXT_KINDS = (
     ("an RTF document", rb"\{\\rtf", "rtf", "Save it as .txt"),
     ("a web page", XML + rb"<html|\s*<!doctype html", "html htm mht mhtml", EXPORT),
     ("an OWL or RDF ontology", XML + rb"<(?:rdf:RDF|Ontology)|\s*(?:@prefix |Prefix ?[(:])", "owl rdf ttl nt", EXPORT),
-    ("an OBO ontology", rb"\s*(?:format-version:|\[Term\]\s+id:)", "obo", "Give it as a word list, with --words"),
+    ("an OBO ontology", rb"\s*(?:format-version:|\[Term\]\s+id:)", "obo", "Give it as a word list (with --words)"),
     ("a flat OpenDocument file", None, "fodt fodp fods", "Save it as .odt, .odp or .ods"),
     ("XML in a format that is not known", rb"\s*<(?:\?xml|!doctype)", "xml nxml xmi tei tcf naf", EXPORT),
     ("JSON", rb'\s*(?:\[\s*)?\{\s*"', "json jsonl ndjson ipynb", EXPORT),

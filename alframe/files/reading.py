@@ -21,6 +21,7 @@ from alframe.spool import Spool
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 
+ALL_SKIPPED = "None of the files could be read. Mend them, or give others."
 GUESSES = "texts with guesses, which are not answers (to overrule: --checked)"
 
 
@@ -142,7 +143,7 @@ class _Reading:
                     with self._excusing(path, len(paths) > 1):
                         raise _nothing_in(path)
         if paths and not self._count:
-            raise _nothing_in(paths[0])
+            raise AlframeError(ALL_SKIPPED) if self._excused and self.settings.skip_bad else _nothing_in(paths[0])
         self._sets.report_spellings()
 
     def _find(self, path: Path, notes: Notes, several: bool, archives: ExitStack) -> list[_Found]:

@@ -236,7 +236,7 @@ class InputFile:
                 raise self.not_text(before[0].count("\n") + 1 if before[1] else None) from None
 
     def not_text(self, line: int | None) -> AlframeError:
-        remedy = "Save it as UTF-8, or give its --encoding, such as utf-16, cp1252 (Western) or cp1251 (Cyrillic)."
+        remedy = "Save it as UTF-8, or name its encoding (with --encoding utf-16, cp1252 or cp1251, for example)."
         return self.error(line, f"this is not text in {self._codec.upper()}. {remedy}")
 
     def text(self) -> str:
@@ -279,7 +279,7 @@ class OutputFile:
     def empty(self) -> AlframeError:
         """The error for an output that would keep nothing."""
         why = "".join(f" {what[0].upper()}{what[1:]}: {count:,}." for what, count in self.notes.counts.items())
-        remedy = "Label more, add --fill for a model's guesses, or write .jsonl, which keeps everything."
+        remedy = "Label more, fill in a model's guesses (--fill), or write .jsonl, which keeps everything."
         return AlframeError(f"{self.path} would be empty, so it was not written.{why} {remedy}")
 
     @contextmanager

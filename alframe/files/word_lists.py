@@ -76,7 +76,7 @@ def read_word_lists(path: str | os.PathLike[str], encoding: str = "utf-8", label
     if not (first := next(iter(lists.values()), [])[:SAMPLE_ROWS]):
         raise file.error(None, "it has no entries. Give a name on each line.")
     if 2 * sum(bool(SENTENCE.fullmatch(entry)) for entry in first) > len(first):
-        raise file.error(None, "it holds sentences, and is no list of names. Give it as a text, without --words.")
+        raise file.error(None, "it holds sentences, and is no list of names. Give it as a text (without --words).")
     return {label: lists.popitem()[1]} if label and len(lists) == 1 else dict(lists)
 
 

@@ -101,7 +101,7 @@ class Watch:
             return None
         return (
             f"Most of this text ({self.share:.0%}) is unlike the text that the model was trained on, so its "
-            "estimate and confidences may not hold. Label some of it, and run `alframe evaluate`."
+            "estimate and confidences may not hold. Label some of it. Then `alframe evaluate` can test the model there."
         )
 
 

@@ -186,7 +186,7 @@ def team_line(settings: dict[str, Any]) -> str:
 def _added_lines(project: Project, added: Added) -> Iterator[str]:
     yield f"Texts added: {added.documents:,}, with {added.words:,} words"
     if removed := added.removed - added.erased:
-        yield f"Removed texts, left out: {removed:,}. `alframe remove --restore` brings them back."
+        yield f"Removed texts, left out: {removed:,}. History brings them back (or `alframe remove --restore`)."
     if added.erased:
         yield f"Erased texts, left out: {added.erased:,}. To add them afresh, give their files to `remove --restore`."
     if added.repeated:

@@ -19,7 +19,7 @@ FEWEST_NAMES = 10  # for an estimate
 NO_RECORD = "the model has no record of held-out answers. Label more, and train it again"
 NO_SAMPLE = (
     "its tests had {} names in text that was drawn at random and checked for every label, and it takes {}. Answer more "
-    "of a project's test sentences, or label other documents whole and run `alframe evaluate`"
+    "of a project's test sentences (or label other documents whole, and run `alframe evaluate`)"
 )
 Record = Mapping[str, Any]  # what a model's card keeps of a test: numbers, and no text
 

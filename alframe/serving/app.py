@@ -3,13 +3,14 @@
 from functools import lru_cache, partial
 from pathlib import Path
 
-from flask import Flask, send_from_directory
+from flask import Flask
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 import alframe.web
 from alframe.notes import logger
 from alframe.serving import tagging
+from alframe.serving.dropping import take_uploads
 from alframe.serving.inception import backend as inception
 from alframe.serving.label_studio import backend as label_studio
 from alframe.serving.label_studio.mirror import Mirror
@@ -21,9 +22,10 @@ SCREEN_FILES = Path(alframe.web.__file__).with_name("static")
 
 def create_app(service: Service, token: str | None = None, mirror: Mirror | None = None) -> Flask:
     """With a `mirror`, Label Studio's annotations are learned from."""
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=SCREEN_FILES)
     guard(app, token)
     app.register_blueprint(tagging.routes(service))
+    take_uploads(app, service)
     tools = {"label-studio": label_studio.routes(service, mirror), "inception": inception.routes(service)}
     for tool, routes in tools.items():
         routes.after_request(partial(_tell_refusal, tool))
@@ -33,11 +35,7 @@ def create_app(service: Service, token: str | None = None, mirror: Mirror | None
 
     @app.get("/")
     def page() -> Response:
-        return app.send_static_file("index.html")
-
-    @app.get("/screen/<path:name>")
-    def shared_with_the_screen(name: str) -> Response:
-        return send_from_directory(SCREEN_FILES, name)
+        return app.send_static_file("served.html")
 
     @app.errorhandler(404)
     @app.errorhandler(405)

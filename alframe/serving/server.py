@@ -46,6 +46,7 @@ def serving(
             raise AlframeError("--label-studio is for a project, since a model does not learn. Leave it out.")
         else:
             service, mirror = Service(Model.open(source, registry, thorough), registry), None
+        stack.callback(service.uploads.close)
         listener = Listener(
             lambda token: create_app(service, token, mirror), host, port, token, USUAL_PORTS, MAX_BACKEND_REQUEST_BYTES
         )

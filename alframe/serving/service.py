@@ -8,12 +8,14 @@ from pathlib import Path
 
 from attrs import Factory, field, frozen
 
+from alframe.disk import cache_folder
 from alframe.framework.registry import Registry
 from alframe.models.familiarity import Watch
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.notes import logger
 from alframe.text.documents import Document, batches
+from alframe.web.uploads import Uploads
 
 VERSION_PREFIX = "alframe-"
 TURN_CHARACTERS = 100_000
@@ -90,6 +92,7 @@ class Service:
 
     def __init__(self, model: Model | None, registry: Registry) -> None:
         self.model, self.registry = model, registry
+        self.uploads = Uploads(cache_folder("uploads"), registry)
         self._problems: dict[str, str | None] = {}
 
     @property

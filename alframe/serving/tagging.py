@@ -60,6 +60,7 @@ class Documents(TypedDict):
 class Health(TypedDict):
     status: Literal["ok", "untrained"]
     labels: list[str]
+    has_spans: Annotated[bool, Field(description="False for a model that tags every word.")]
     model_version: str | None
     learning: Annotated[bool, Field(description="Whether a project has answers that its model has yet to learn.")]
     problem: Annotated[str | None, Field(description="What holds a project's learning back, if anything does.")]
@@ -93,6 +94,7 @@ def routes(service: Service) -> Blueprint:
         return {
             "status": "ok" if model else "untrained",
             "labels": list(model.tagger.labels) if model else [],
+            "has_spans": not model or model.tagger.task.spans,
             "model_version": model.version if model else None,
             "learning": is_learning,
             "problem": service.problem,

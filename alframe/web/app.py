@@ -1,6 +1,5 @@
 """The HTTP interface. docs/http.md lists the calls that programs can rely on; those under screen/ are the page's."""
 
-import threading
 from functools import partial
 from typing import Any
 
@@ -11,29 +10,38 @@ from alframe.limits import MAX_REQUEST_BYTES
 from alframe.project.labelling import Labelling
 from alframe.project.log.store import StorageError
 from alframe.web import calls, downloads  # noqa: F401  (they declare the calls)
-from alframe.web.guards import guard
+from alframe.web.adding import take_uploads
+from alframe.web.guards import explain_errors, guard
 from alframe.web.routing import CALLS, Call, ConflictError, Json, read_request
 from alframe.web.screen import Screen
 
 OTHER_PROJECT = "This address now has another project. Start the first again, or reload the page."
 
 
-def create_app(labelling: Labelling, token: str | None = None) -> Flask:
-    app, screen, lock = Flask(__name__), Screen(labelling), threading.Lock()
-    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+def create_app(labelling: Labelling | Screen, token: str | None = None) -> Flask:
+    app = screen_app(labelling if isinstance(labelling, Screen) else Screen(labelling))
     guard(app, token)
-    project_id = labelling.project.settings["id"]
+    return app
 
-    def answer(call: Call, **parts: str) -> Any:
-        # A page may outlive its server, and find another project on the same port.
+
+def screen_app(screen: Screen) -> Flask:
+    """It lets anybody in."""
+    app, project_id = Flask(__name__), screen.project.settings["id"]
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    explain_errors(app)
+    take_uploads(app, screen)
+
+    @app.url_value_preprocessor
+    def check_project(*_: object) -> None:
+        """A page may outlive its server, and find another project on the same port."""
         if request.headers.get("Alframe-Project", project_id) != project_id:
             raise ConflictError(OTHER_PROJECT, other_project=True)
+
+    def answer(call: Call, **parts: str) -> Any:
         given = {"given": read_request(call.given)} if call.given else {}
         if not call.is_locked:
             return call.view(screen, **given, **parts)
-        # Every call is answered as its person may see the project. One that names nobody sees no blind answer.
-        with lock, labelling.project.seen_by(_person(given.get("given"))):
-            labelling.refresh()
+        with screen.held(_person(given.get("given"))):
             return call.view(screen, **given, **parts)
 
     for call in CALLS:

@@ -20,14 +20,21 @@ from alframe.errors import AlframeError, choices
 from alframe.files.writing import usual_suffix
 from alframe.framework.registry import Entry, Registry
 from alframe.project import Project
+from alframe.project.archives import SUFFIX, write_archive
 from alframe.tags.metrics import BARS
+from alframe.web.making import finished_tagger
 from alframe.web.polishing import current_polished, polished, polished_model
 from alframe.web.routing import ByPerson, Json, Phrase, call
 from alframe.web.screen import Screen
+from alframe.web.wording import for_screen
 
 T = TypeVar("T")
 FEW_WORDS = 100_000
 KEPT = "download"  # in the project's cache: the last long download, or as much of it as was made
+BLIND = (
+    "Some text is still being labelled blind, and an archive would give away the answers there. "
+    "Whoever runs alframe can make one on its home page."
+)
 MODELS = ("model", "fast-model")
 SPREADSHEETS = {"mentions": "csv", "workbook": "xlsx"}
 # The formats that most people want come first, under the names that they know.
@@ -73,7 +80,8 @@ def writers(registry: Registry) -> list[Entry]:
 def on_offer(screen: Screen) -> Json:
     entries = writers(screen.project.registry)
     formats = [
-        {"name": entry.name, "title": TITLES.get(entry.name, entry.name), "help": entry.help} for entry in entries
+        {"name": entry.name, "title": TITLES.get(entry.name, entry.name), "help": for_screen(entry.help)}
+        for entry in entries
     ]
     return {
         "formats": formats,
@@ -106,12 +114,31 @@ def download(screen: Screen, given: Wanted, what: str) -> Response:
         else:
             make = partial(_file, wanted, what, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         path = apart(screen, wanted.person, make, needs_model=wanted.fill or what in MODELS)
-        # The reply outlives the folder, and closes this.
-        copy = tempfile.TemporaryFile(dir=cache_folder("mapped"))  # noqa: SIM115
-        with path.open("rb") as made:
-            shutil.copyfileobj(made, copy)
+        return _sent(path, path.name)
+
+
+@call("GET", "download/archive", locked=False)
+def archive(screen: Screen) -> Response:
+    with screen.held("") as project:
+        if project.blind.any():
+            raise AlframeError(BLIND)
+    return sent_archive(project.folder)
+
+
+def sent_archive(folder: Path) -> Response:
+    name = folder.resolve().name + SUFFIX
+    with tempfile.TemporaryDirectory(dir=cache_folder("mapped")) as scratch:
+        write_archive(folder, path := Path(scratch, "archive"))
+        return _sent(path, name)
+
+
+def _sent(path: Path, name: str) -> Response:
+    """The reply outlives the file's folder."""
+    copy = tempfile.TemporaryFile(dir=cache_folder("mapped"))  # noqa: SIM115  (the reply closes it)
+    with path.open("rb") as made:
+        shutil.copyfileobj(made, copy)
     copy.seek(0)
-    return send_file(copy, "application/octet-stream", as_attachment=True, download_name=path.name)
+    return send_file(copy, "application/octet-stream", as_attachment=True, download_name=name)
 
 
 @call("POST", "screen/stop-download")
@@ -141,7 +168,9 @@ def apart(screen: Screen, person: str | None, make: Callable[[Project], T], need
 def _omissions(wanted: Wanted, project: Project) -> Json:
     project.viewer = wanted.person
     found = project.preview(wanted.format, wanted.by)
-    return asdict(found) | {"unfinished": len(found.unfinished)}
+    notes = {for_screen(note): count for note, count in found.notes.items()}
+    said = {"notes": notes, "error": found.error and for_screen(found.error)}
+    return asdict(found) | said | {"unfinished": len(found.unfinished)}
 
 
 def _kept_file(wanted: Wanted, what: str, project: Project) -> Path:
@@ -162,7 +191,9 @@ def _file(wanted: Wanted, what: str, folder: Path, project: Project) -> Path:
         project.tagger(fast=what == "fast-model").save(path := folder / f"{what}.alframe")
         return path
     path = folder / (what + usual_suffix(wanted.format, project.registry))
-    fill, options = wanted.fill and (current_polished(project) or True), {"min_confidence", "thorough", "minutes"}
+    # Learning is part of a job's `minutes`.
+    fill = wanted.fill and ((current_polished(project) or True) if wanted.minutes else finished_tagger(project))
+    options = {"min_confidence", "thorough", "minutes"}
     project.export(path, wanted.format, fill, person=wanted.by, **wanted.model_dump(include=options))
     if len(files := sorted(folder.glob(f"{what}*"))) == 1:
         return path

@@ -1,65 +1,163 @@
-"""The files that are being made for download, each in a process of its own."""
+"""Work that the screen does not wait for, each job in a process of its own."""
 
+import errno
+import hashlib
 import queue
+import shutil
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from logging.handlers import QueueHandler
 from pathlib import Path
 from typing import Any, TypeVar
 
 from alframe.errors import AlframeError
 from alframe.framework.registry import Registry
+from alframe.models.loading import load
+from alframe.models.tagger import Tagger
 from alframe.notes import logger
-from alframe.progress import Progress, watching
+from alframe.progress import Progress, reporting, watching
 from alframe.project import Project
 from alframe.project.training.worker import Inbox, Worker
+from alframe.web.polishing import current_polished
 from alframe.web.routing import Json
+from alframe.web.wording import for_screen
 
 T = TypeVar("T")
 STOPPED = "You stopped it. Ask for it again to go on from there."
+DISK_FULL = "The disk is full. Free some space, and try again."
+UNCHECKED = "This model has learned from word lists and guesses alone. A few minutes of labelling make it much better."
+WEAKER = "This is the work of the weaker model, as the stronger one could not be downloaded."
+MODELS = "finished"  # in the project's cache
+
+
+class Job:
+    """Runs `make()`, and then calls `on_end` here, however it ended. It goes on whether or not anybody watches."""
+
+    def __init__(
+        self, make: Callable[[], Any], on_end: Callable[["Job"], object] = id, worker: Worker | None = None
+    ) -> None:
+        self.work: Json | None = None
+        self.notes: list[str] = []  # all that it has logged
+        self.result: Any = None
+        self.error: str | None = None
+        self.is_stopped = False
+        self._worker, self._ended = worker or idle_worker(), threading.Event()
+        self._worker.send(make)
+        threading.Thread(target=self._listen, args=(on_end,), daemon=True).start()
+
+    @property
+    def is_running(self) -> bool:
+        return not self._ended.is_set()
+
+    def state(self) -> Json:
+        return {"work": self.work, "note": for_screen(self.notes[-1]) if self.notes else None}
+
+    def wait(self) -> Any:
+        self._ended.wait()
+        if self.error:
+            raise AlframeError(self.error)
+        return self.result
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        self._worker.close()
+        self._ended.wait()
+
+    def _listen(self, on_end: Callable[["Job"], object]) -> None:
+        try:
+            with closing(self._worker):
+                for name, value in self._worker.results():
+                    self.notes.append(value) if name == "note" else setattr(self, name, value)
+        except AlframeError as error:
+            self.error = STOPPED if self.is_stopped else str(error)
+        try:
+            on_end(self)
+        finally:
+            self._ended.set()
 
 
 class Making:
+    """The files that people are waiting to download."""
+
     def __init__(self) -> None:
         self.alone = threading.Lock()  # for a job that takes every core
-        self._jobs: dict[Worker, Json] = {}
+        self._jobs: dict[Job, str | None] = {}
 
     def state(self, person: str | None) -> Json | None:
         """How far this person's oldest has come, and what it has said."""
-        return next((job for job in list(self._jobs.values()) if job["person"] == person), None)
+        return next((job.state() for job, owner in list(self._jobs.items()) if owner == person), None)
 
     def run(self, project: Project, person: str | None, make: Callable[[Project], T]) -> T:
         """What `make` gives for the project, opened afresh."""
-        made: dict[str, T] = {}
-        with closing(Worker(_job, project.folder.resolve(), project.registry, make)) as worker:
-            job = self._jobs[worker] = {"person": person, "work": None, "note": None}
-            try:
-                for name, value in worker.results():
-                    (job if name in job else made)[name] = value
-            except AlframeError:
-                if worker in self._jobs:
-                    raise
-                raise AlframeError(STOPPED) from None
-            finally:
-                self._jobs.pop(worker, None)
-        return made["result"]
+        self._jobs[job := Job(on_project(project, make))] = person
+        try:
+            made: T = job.wait()
+        finally:
+            del self._jobs[job]
+        return made
 
     def stop(self, person: str | None = None) -> None:
         """This person's, or everyone's."""
-        for worker, job in list(self._jobs.items()):
-            if person in (None, job["person"]) and self._jobs.pop(worker, None) is not None:
-                worker.close()
+        for job, owner in list(self._jobs.items()):
+            if person in (None, owner):
+                job.stop()
 
 
-def _job(inbox: Inbox, folder: Path, registry: Registry, make: Callable[[Project], Any]) -> Iterator[tuple[str, Any]]:
+def idle_worker() -> Worker:
+    """For a job to come. Starting one takes a second or two."""
+    return Worker(_job)
+
+
+def on_project(project: Project, make: Callable[[Project], T]) -> Callable[[], T]:
+    """For a job, which opens the project afresh."""
+    return partial(_opened, project.folder.resolve(), project.registry, make)
+
+
+def finished_tagger(project: Project) -> Tagger:
+    """The polished one if it is current. Any other is kept while the project stays the same, as it is slow to make."""
+    if polished := current_polished(project):
+        return polished
+    about = repr((project.version, project.settings["overlap"] and project.viewer))
+    path = project.cache / MODELS / f"{hashlib.sha256(about.encode()).hexdigest()[:16]}.alframe"
+    if path.is_file():
+        return load(path, project.registry)
+    version = project.version
+    with reporting("Learning from the answers", 0, "models") as report:
+        report(0)
+        tagger = project.tagger()
+    if tagger.features.is_slow and tagger.can_save and version == project.version:
+        shutil.rmtree(path.parent, ignore_errors=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tagger.save(path)
+    return tagger
+
+
+def cautions(project: Project, tagger: Tagger) -> list[str]:
+    """Why its marks may be worse than people expect."""
+    is_weaker = bool(project.stand_in and not tagger.features.is_slow)
+    return [UNCHECKED] * (not project.standing.answered.any()) + [WEAKER] * is_weaker
+
+
+def _opened(folder: Path, registry: Registry, make: Callable[[Project], T]) -> T:
+    with Project.open(folder, registry) as project:
+        return make(project)
+
+
+def _job(inbox: Inbox) -> Iterator[tuple[str, Any]]:
     news: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    Registry()  # loads the plugins while it waits
+    make = inbox.get()
     logger.addHandler(QueueHandler(news))
 
     def run() -> Any:
-        with Project.open(folder, registry) as project, watching(news.put):
-            return make(project)
+        try:
+            with watching(news.put):
+                return make()
+        except OSError as error:
+            raise AlframeError(DISK_FULL) if error.errno == errno.ENOSPC else error from None
 
     with ThreadPoolExecutor(1) as pool:
         (making := pool.submit(run)).add_done_callback(news.put)

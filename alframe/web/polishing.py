@@ -16,6 +16,7 @@ from alframe.project.training.report import Report
 from alframe.project.training.trainer import Trainer
 from alframe.project.training.worker import Inbox
 from alframe.web.routing import Json
+from alframe.web.wording import for_screen
 
 FILE = "polished.alframe"  # in the project's cache
 NOTE = ("page", "polished")
@@ -28,20 +29,24 @@ class Polishing:
     def __init__(self) -> None:
         self._trainer: Trainer | None = None
 
+    @property
+    def is_running(self) -> bool:
+        return bool(self._trainer and self._trainer.is_running)
+
     def state(self, project: Project) -> Json:
         recipe = load_recipe(project.registry, project.settings["recipe"], project.task_name)
         report = self._trainer.report if self._trainer else Report()
         return {
             "obstacle": None if recipe.can_polish else NO_POLISHER,
-            "running": bool(self._trainer and self._trainer.is_running),
+            "running": self.is_running,
             "work": report.work and report.work._asdict(),
-            "problem": report.problem,
+            "problem": report.problem and for_screen(report.problem),
             "summary": (project.note(*NOTE) or {}).get("summary"),
             "done": polished(project),
         }
 
     def start(self, project: Project) -> None:
-        if not (self._trainer and self._trainer.is_running):
+        if not self.is_running:
             self._trainer = Trainer(project, _polish)
 
     def close(self) -> None:

@@ -23,6 +23,10 @@ Person = Annotated[str, AfterValidator(lambda name: checked_name(name, "a person
 Marks = list[tuple[Number, Number, Number]]  # start, end and label id
 
 
+class Nothing(BaseModel):
+    pass
+
+
 class ByPerson(BaseModel):
     person: Person
 

@@ -1,20 +1,55 @@
 """What the calls share while the screen runs."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from flask import request
 
 from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.project.views.progress import headline, model_state, stop_reason
 from alframe.web.making import Making
 from alframe.web.polishing import Polishing
+from alframe.web.results import Results
 from alframe.web.routing import Json, Keyed
+from alframe.web.uploads import Uploads
+from alframe.web.wording import for_screen
+
+IS_OWNER = "alframe.is_owner"  # in a request's environment: it came through a home page that its person may see
 
 
 class Screen:
     def __init__(self, labelling: Labelling) -> None:
         self.labelling, self.polishing, self.making = labelling, Polishing(), Making()
-        self._changes = 0
+        self.results, self.uploads = Results(), Uploads(self.project.cache, self.project.registry)
+        self._changes, self._lock = 0, threading.Lock()
+
+    @contextmanager
+    def held(self, person: str) -> Iterator[Project]:
+        """For one request at a time, as its person may see it. One that names nobody sees no blind answer."""
+        with self._lock, self.project.seen_by(person):
+            self.labelling.refresh()
+            yield self.project
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether closing it would lose work, or files that somebody has dropped."""
+        jobs = list(self.results.jobs.values())
+        return self.uploads.is_in_use or self.polishing.is_running or any(job.is_running for job in jobs)
+
+    def stop_work(self) -> None:
+        """End every process that has the project open. The model's starts again when it is next needed."""
+        self.polishing.close()
+        self.making.stop()
+        self.results.stop()
+        self.uploads.close()
+        self.labelling.model.close()
+
+    def close(self) -> None:
+        self.stop_work()
+        self.labelling.close()
 
     @property
     def project(self) -> Project:
@@ -44,7 +79,8 @@ class Screen:
             "has_blind": bool(project.settings["overlap"] and project.blind.any()),
             "f1": headline(project, report),
             "stop_reason": stop_reason(project, report),
-            "model": model_state(project, report),
+            "model": model_state(project, report) | {"problem": report.problem and for_screen(report.problem)},
+            "has_home": request.environ.get(IS_OWNER, False),
             "download": self.making.state(project.viewer),
         }
 

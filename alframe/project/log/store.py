@@ -213,7 +213,11 @@ class Store:
         self.run(f"UPDATE texts SET {emptied} WHERE digest IN {digests}", chosen[1])
         self.run(f"UPDATE documents SET lots = NULL WHERE number IN {chosen[0]}", chosen[1])
         self.run(f"UPDATE log SET said = '{{}}', mirrors = NULL WHERE document IN {chosen[0]}", chosen[1])
-        self.run("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM documents)")  # left by a failed `add`
+        self.drop_unadded_texts()
+
+    def drop_unadded_texts(self) -> None:
+        """Those that a failed `add` left."""
+        self.run("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM documents)")
 
     def forget_digest(self, number: int) -> None:
         """An erased text can then be added as a new one."""

@@ -1,7 +1,7 @@
 """The texts with their labels, and what a format would leave out of them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -64,16 +64,16 @@ def labelled_documents(
     return map(labelled, map(int, project.texts.numbers if numbers is None else numbers))
 
 
-def filled(project: State, person: str | None, tagger: Tagger, **options: Any) -> Iterator[Document]:
+def filled(
+    project: State, person: str | None, tagger: Tagger, numbers: Collection[int] | None = None, **options: Any
+) -> Generator[Document, None, None]:
     """With the model's spans, marked as guesses, wherever they contradict nobody. `options` are those of `tag_all`."""
-    unfinished = filter(_unknown, labelled_documents(project, person, None))
+    unfinished = filter(_unknown, labelled_documents(project, person, None, numbers))
     with closing(tag_all(tagger, unfinished, **options)) as tagged:
-        for document in labelled_documents(project, person, None):
-            if unknown := _unknown(document):
+        for document in labelled_documents(project, person, None, numbers):
+            if _unknown(document):
                 guessed, is_untouched = next(tagged), all(said.source.is_guess for said in document.statements)
-                guess = Statement(MODEL, unknown, guessed.spans)
-                spans, _ = standing_guesses([guess], resolve(document.statements))
-                document = document.saying([*document.statements, evolve(guess, spans=spans)], tagger.labels)
+                document = with_guesses(document, guessed.spans, tagger.labels)
                 if is_untouched:
                     yield evolve(document, facts=guessed.facts)
                     continue
@@ -82,6 +82,13 @@ def filled(project: State, person: str | None, tagger: Tagger, **options: Any) -
                 (document,) = tagger.with_facts([document], corpus, options.get("min_confidence"))
             yield document
         next(tagged, None)  # it has its last word
+
+
+def with_guesses(document: Document, spans: Sequence[Mention], labels: Collection[str]) -> Document:
+    """With those of a model's spans that contradict nobody."""
+    guess = Statement(MODEL, _unknown(document), spans)
+    kept, _ = standing_guesses([guess], resolve(document.statements))
+    return document.saying([*document.statements, evolve(guess, spans=kept)], labels)
 
 
 def with_progress(project: State, documents: Iterable[Document]) -> Iterator[Document]:

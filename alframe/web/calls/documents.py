@@ -131,9 +131,7 @@ def remove(screen: Screen, given: Changed) -> Json:
         screen.once(given, lambda: project.remove([given.document]))
         return screen.changed()
     check_removable(project, [given.document])
-    screen.polishing.close()  # no process may write anything of the text afterwards
-    screen.making.stop()
-    screen.labelling.model.close()
+    screen.stop_work()  # no process may write anything of the text afterwards
     erase_documents(project, [given.document], given.person)
     return screen.changed()
 

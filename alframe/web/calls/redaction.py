@@ -21,12 +21,10 @@ from alframe.web.downloads import apart
 from alframe.web.polishing import current_polished
 from alframe.web.routing import ByPerson, Json, Key, call
 from alframe.web.screen import Screen
+from alframe.web.wording import for_screen
 
 COPIES, KEY, REPORT = "copies.zip", "real-names.key", "copies.report"  # in the project's cache
-BLIND = (
-    "Some text is still being labelled blind, and the copies would give away the answers there. "
-    "Finish it first, or run `alframe redact`."
-)
+BLIND = "Some text is still being labelled blind, and the copies would give away the answers there. Finish it first."
 
 
 class Wanted(ByPerson):
@@ -54,7 +52,7 @@ def list_names(screen: Screen, given: Listing) -> Json:
 
 @call("POST", "screen/redaction", locked=False)
 def make_copies(screen: Screen, given: Wanted) -> Json:
-    apart(screen, given.person, _check_sight, needs_model=False)
+    apart(screen, given.person, check_sight, needs_model=False)
     return apart(screen, given.person, partial(_make, given), needs_model=True)
 
 
@@ -86,7 +84,7 @@ def _made(project: Project) -> Json | None:
     return {"is_current": made.pop("basis") == _basis(project), **made}
 
 
-def _check_sight(project: Project) -> None:
+def check_sight(project: Project) -> None:
     if project.blind.any():
         raise AlframeError(BLIND)
 
@@ -102,8 +100,8 @@ def _make(wanted: Wanted, project: Project) -> Json:
         for file in filter(None, [shutil.make_archive(str(folder), "zip", folder), key]):
             shutil.move(file, project.cache / Path(file).name)
     doubts = [doubt._asdict() for doubt in done.doubts]
-    removed = sum(done.removed.values())
-    made = {"texts": done.texts, "removed": removed, "lines": [*done.estimate.lines()], "doubts": doubts}
+    removed, lines = sum(done.removed.values()), [*map(for_screen, done.estimate.lines())]
+    made = {"texts": done.texts, "removed": removed, "lines": lines, "doubts": doubts}
     with replacing(project.cache / REPORT) as draft:
         draft.write_text(json.dumps({"basis": basis, **wanted.model_dump(exclude={"person"}), **made}), "utf-8")
     return {}

@@ -16,6 +16,7 @@ from alframe.project.recipes import stored_recipe
 from alframe.web.calls.team import GUIDELINES
 from alframe.web.routing import ConflictError, Json, Keyed, Number, call
 from alframe.web.screen import Screen
+from alframe.web.wording import for_screen
 
 LONGEST_SHOWN_LIST = 5_000  # a longer word list can only be added to
 NESTABLE = ("ner", "nested")
@@ -244,5 +245,5 @@ def _obstacle(project: Project, recipe: str) -> str | None:
     try:
         stored_recipe(project.registry, recipe, project.task_name)
     except AlframeError as error:
-        return str(error)
+        return for_screen(str(error))
     return None

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Self
 
 from attrs import Factory, define
 
-from alframe import Document, Span, long_forms, name_key
+from alframe import Document, Entity, Span
 from alframe_plugins.formats import facts
 from alframe_plugins.formats.mentions import contexts
 from alframe_plugins.formats.tokens import split
@@ -15,12 +15,6 @@ from alframe_plugins.formats.tokens import split
 HEADER = ("entity", "type", "identifier", "mentions", "documents", "spellings")
 RELATION_HEADER = ("head", "relation", "tail", "mentions", "documents", "confidence", "evidence", "evidence document")
 ENDS_HEADER = ("head type", "head identifier", "tail type", "tail identifier")
-
-
-class _Key(NamedTuple):
-    label: str
-    identifier: str
-    name: str
 
 
 @define
@@ -41,21 +35,18 @@ class _Tally:
 
 
 class Entities:
-    """An entity has one label, and is known by its identifier or else by its spelling, with short forms written out."""
-
     def __init__(self) -> None:
-        self._found: dict[_Key, _Tally] = defaultdict(_Tally)
-        self._related: dict[tuple[_Key, str, _Key], _Tally] = defaultdict(_Tally)
+        self._found: dict[Entity, _Tally] = defaultdict(_Tally)
+        self._related: dict[tuple[Entity, str, Entity], _Tally] = defaultdict(_Tally)
 
     @property
     def has_relations(self) -> bool:
         return bool(self._related)
 
     def add(self, document: Document, number: int) -> None:
-        meant, keys = long_forms(document.text, document.spans), dict[Span, _Key]()
+        keys = Entity.of_spans(document)
         values = {span: [f"{k}: {v}" for k, v in some.items()] for span, some in facts.values(document).items()}
         for span in document.spans:
-            keys[span] = _Key(span[2], getattr(span, "identifier", None) or "", _name(meant[span]))
             entity = self._found[keys[span]]
             entity.spellings[spelling(document, span)] += 1
             entity.documents.add(number)
@@ -70,7 +61,7 @@ class Entities:
                 self._related[keys[fact.head], fact.name, keys[fact.tail]] += tally
         by_identifier = {key.identifier: key for key in keys.values()}
         for label, *ends in facts.document_relations(document):
-            head, tail = (by_identifier.get(end, _Key("", end, "")) for end in ends)
+            head, tail = (by_identifier.get(end, Entity("", end, "")) for end in ends)
             self._related[head, label, tail].documents.add(number)
 
     def rows(self) -> Iterator[list[object]]:
@@ -84,7 +75,7 @@ class Entities:
 
     def relation_rows(self) -> Iterator[list[object]]:
         """The header, then a row for each relation between two entities, those in the most documents first."""
-        pairs = defaultdict[tuple[_Key, str, _Key], _Tally](_Tally)
+        pairs = defaultdict[tuple[Entity, str, Entity], _Tally](_Tally)
         for (head, name, tail), tally in self._related.items():
             pairs[self._whole(head), name, self._whole(tail)] += tally
         values = _values(pairs.values())
@@ -96,24 +87,19 @@ class Entities:
             ends = *head[:2], *tail[:2]
             yield [self._shown(head), name, self._shown(tail), *counts, *evidence, *ends, *map(pair.values.get, values)]
 
-    def _shown(self, key: _Key) -> str:
+    def _shown(self, key: Entity) -> str:
         return self._grouped[key].spellings.most_common(1)[0][0] if key in self._grouped else key.identifier
 
-    def _whole(self, key: _Key) -> _Key:
-        """A mention with no identifier takes that of its other spellings, if they have just one."""
-        known = [key.identifier] if key.identifier else self._identifiers[key.label, key.name]
-        return _Key(key.label, known[0], "") if len(known) == 1 else _Key(key.label, "", key.name)
+    def _whole(self, key: Entity) -> Entity:
+        return self._wholes.get(key, key)  # a relation of a whole document may name one that is never mentioned
 
     @cached_property
-    def _identifiers(self) -> dict[tuple[str, str], list[str]]:
-        identifiers: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for label, identifier, name in self._found:
-            identifiers[label, name] += [identifier] * bool(identifier)
-        return identifiers
+    def _wholes(self) -> dict[Entity, Entity]:
+        return Entity.joined(self._found)
 
     @cached_property
-    def _grouped(self) -> dict[_Key, _Tally]:
-        grouped = defaultdict[_Key, _Tally](_Tally)
+    def _grouped(self) -> dict[Entity, _Tally]:
+        grouped = defaultdict[Entity, _Tally](_Tally)
         for key, entity in self._found.items():
             grouped[self._whole(key)] += entity
         return dict(grouped)
@@ -126,8 +112,3 @@ def spelling(document: Document, span: Span) -> str:
 
 def _values(tallies: Iterable[_Tally]) -> list[str]:
     return sorted({value for tally in tallies for value in tally.values})
-
-
-@lru_cache(2**16)
-def _name(written: str) -> str:
-    return name_key(written).replace(" ", "")

@@ -8,7 +8,7 @@ from alframe_plugins.documents.furniture import without_furniture, without_line_
 from alframe_plugins.documents.layout import in_reading_order, pieces_of
 from alframe_plugins.formats.budget import LOCKED, Budgeted
 
-SCANNED = "Run OCR on it first, as with `ocrmypdf --force-ocr`."
+SCANNED = "Run OCR on it first (as with `ocrmypdf --force-ocr`)."
 
 
 class Pdf(Budgeted):

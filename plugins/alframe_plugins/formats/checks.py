@@ -34,7 +34,7 @@ def typed(record: Any, key: str, kind: Any, default: Any = ...) -> Any:
         return default
     if not isinstance(value, kind):
         cause = "is missing" if value is None else f"cannot be {json.dumps(value)[:40]}"
-        raise BadRecord(f"the field {key!r} {cause}. Correct it, or name the format with --from.")
+        raise BadRecord(f"the field {key!r} {cause}. Correct it (or name the format with --from).")
     return value
 
 

@@ -120,7 +120,7 @@ class SpanReader:
         outside = [span for span in kept if self._is_outside(span, document)]
         if outside and not self.file.skip_bad:
             cause = f"the span {outside[0].start}-{outside[0].end} is not within the text"
-            raise BadRecord(f"{cause}. Correct it, or add --skip-bad to go on without such spans.")
+            raise BadRecord(f"{cause}. Correct it (or add --skip-bad to go on without such spans).")
         self.file.notes.add("spans left out because they are not within their text", len(outside))
         kept = [span for span in kept if span not in outside]
         placed = [span for span in kept if span.start is not None or not span.quote]
@@ -206,7 +206,7 @@ class SpanReader:
                 )
             spans.append(Mention(start, end, label))
         if unit == "UTF-16" and cuts(spans, text) and not cuts(counted, text):
-            self.file.notes.add("records whose spans cut words, as they would not with --from doccano-code-points")
+            self.file.notes.add("records whose spans cut words (they would not with --from doccano-code-points)")
         return spans
 
     def _searched(self, given: list[Given], text: str) -> Iterator[tuple[Given, Mention]]:

@@ -27,7 +27,7 @@ TOKEN_LINE = "One has its number, offsets, text and a cell for each feature, wit
 
 
 class WebAnno(InceptionFiles):
-    """WebAnno TSV 3. It reads the task's built-in layer, or else the first custom one; see --label-column."""
+    """WebAnno TSV 3. It reads the task's built-in layer, or else the first custom one (see --label-column)."""
 
     suffixes = (".tsv", ".tsv3")
     writes = (".tsv3",)

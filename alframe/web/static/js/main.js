@@ -1,31 +1,37 @@
 // Starts the page, and draws the view that the address names.
 
-import { html, render } from "./html.js";
-import { Frame } from "./parts/frame.js";
+import { html } from "./html.js";
+import { Frame, keepDrawn } from "./parts/frame.js";
 import { askName, storedName } from "./parts/person.js";
 import { openQuestion, renewHold } from "./state/question.js";
 import { openDocument } from "./state/reading.js";
 import { follow, onRoute } from "./state/route.js";
 import { flush, sendHeld, waiting } from "./state/saving.js";
 import { get } from "./state/server.js";
-import { state, subscribe, update } from "./state/store.js";
+import { notify, state, update } from "./state/store.js";
 import { Document } from "./views/document.js";
 import { Documents } from "./views/documents.js";
 import { Download } from "./views/download.js";
+import { Files, Tagging } from "./views/files.js";
 import { History } from "./views/history.js";
 import { Label } from "./views/label.js";
 import { Progress } from "./views/progress.js";
+import { Results } from "./views/results.js";
 import { Review } from "./views/review.js";
 import { Search } from "./views/search.js";
 import { Settings } from "./views/settings.js";
 import { Team } from "./views/team.js";
 
 const POLL_MS = 2000;
+const WELCOME = "alframe-welcome"; // what the home page has to say of a new project
 const VIEWS = {
   label: Label,
   documents: Documents,
   document: Document,
   search: Search,
+  files: Files,
+  results: Results,
+  new: Tagging,
   review: Review,
   history: History,
   team: Team,
@@ -39,20 +45,11 @@ const NoLabels = () => html`<div class="empty">
   <a class="button primary" href="#settings">Add them in Settings</a>
 </div>`;
 
-function draw() {
+keepDrawn(() => {
   const { project, person, route } = state;
-  const View = project && person && (project.labels.length || route.view === "settings" ? VIEWS[route.view] : NoLabels);
-  render(html`<${Frame}>${View && html`<${View} key=${state.person} />`}<//>`, document.getElementById("app"));
-}
-
-let isDrawDue = false;
-subscribe(() => {
-  if (isDrawDue) return;
-  isDrawDue = true;
-  queueMicrotask(() => {
-    isDrawDue = false;
-    draw();
-  });
+  const isUsable = project?.labels.length || ["settings", "files"].includes(route.view);
+  const View = project && person && (isUsable ? VIEWS[route.view] : NoLabels);
+  return html`<${Frame}>${View && html`<${View} key=${state.person} />`}<//>`;
 });
 
 onRoute((route) => {
@@ -75,6 +72,8 @@ async function poll() {
     if (!wasStarted && !state.person) askName();
     if (!wasStarted || isStuck || (wasOut && state.reading?.fault)) follow();
     if (state.person && (!wasStarted || waiting().some(({ fault }) => fault))) flush();
+    if (sessionStorage.getItem(WELCOME)) notify(sessionStorage.getItem(WELCOME));
+    sessionStorage.removeItem(WELCOME);
     renewHold().catch(() => {});
   }
   setTimeout(poll, POLL_MS);

@@ -21,6 +21,8 @@ WATCH = Path(__file__).with_name("watch.js")
 WINDOW = 1280, 720
 READING_MS = 330  # the page takes no answer sooner
 POLL_MS = 2000  # between its requests for news
+TAB_OF = {"Search": "documents", "Files": "documents", "New": "results", "Download": "results"}
+TAB_OF |= dict.fromkeys(("Review", "Team", "History"), "progress")
 MARKS = """marks => marks.map(mark => {
   const words = mark.cloneNode(true);
   words.querySelectorAll('.tag').forEach(tag => tag.remove());
@@ -101,9 +103,12 @@ class Screen:
         self.page.wait_for_selector(f"main[data-view={view}] h1")
         self.settle()
 
-    def visit(self, tab):
-        self.page.get_by_role("link", name=tab, exact=True).click()
-        self.page.wait_for_selector(f"main[data-view={tab.lower()}] h1")
+    def visit(self, view):
+        """Through the tabs."""
+        if tab := TAB_OF.get(view):
+            self.page.locator(f"header nav a[href='#{tab}']").click()
+        self.page.locator(f"{'.within' if tab else 'header nav'} a[href='#{view.lower()}']").click()
+        self.page.wait_for_selector(f"main[data-view={view.lower()}] h1")
         self.settle()
 
     def ask(self, words, document=0):

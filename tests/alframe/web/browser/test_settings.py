@@ -50,7 +50,7 @@ def test_a_source_of_guesses_is_removed(site, look):
     said = alframe.Statement(alframe.Source("llm", "guess"), [(0, 15)], [alframe.Mention(0, 4, "PER")])
     screen = look(site([alframe.Document("Mira left Tartu").saying([said])]))
     assert screen.marks() == [("Mira", "PER")]
-    screen.visit("Settings")
+    screen.visit("Files")
     screen.click("Remove llm")
     screen.press("Enter")
     screen.hides("Guesses that the model learns from")

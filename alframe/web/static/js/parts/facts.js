@@ -8,8 +8,8 @@ import { count, listed, number, percent } from "../words.js";
 import { confirm, DocumentLink, Excerpt, Panel, Table, WORDS } from "./lists.js";
 import { Loaded, useLoaded } from "./loading.js";
 
-const LabelChoice = ({ name, words, children }) => html`<select name=${name} aria-label=${words}>
-  ${children}${state.project.labels.map((label) => html`<option value=${label.id}>${label.name}</option>`)}
+const LabelChoice = ({ name, words, labels, children }) => html`<select name=${name} aria-label=${words}>
+  ${children}${labels.map((label) => html`<option value=${label.id}>${label.name}</option>`)}
 </select>`;
 
 function Topic({ name, kind, words }) {
@@ -25,29 +25,35 @@ function Topic({ name, kind, words }) {
   </div>`;
 }
 
-export function Topics() {
+// `onAdd` says whether it took the topic, whose labels go by their ids.
+export function TopicForms({ labels, onAdd }) {
   const add = (described) => async (event) => {
     event.preventDefault();
     const given = Object.fromEntries(new FormData(event.target));
-    const body = { name: given.topic, ...described(given) };
-    if (await save(`the new ${given.topic}`, "screen/topic", body, { id: "new topic" })) event.target.reset();
+    if (await onAdd({ name: given.topic, ...described(given) })) event.target.reset();
   };
   const attribute = ({ values, label }) => ({ values: values.split(","), labels: label ? [[Number(label)]] : [] });
   const relation = ({ head, tail }) => ({ labels: [[Number(head), Number(tail)]] });
-  return html`<${Panel} title="Attributes and relations" id="topics">
-    ${state.project.topics.map(Topic)}
+  return html`
     <form class="controls" onSubmit=${add(attribute)}>
-      <input name="topic" aria-label="New attribute" placeholder="Attribute, such as negation" ...${WORDS} />
+      <input name="topic" aria-label="New attribute" placeholder="Attribute, such as negation" size="24" ...${WORDS} />
       <input name="values" aria-label="Its values" placeholder="affirmed, negated" required pattern=".*\\S.*,.*\\S.*" title="Two values or more, with commas between them" />
-      <${LabelChoice} name="label" words="The label that has it"><option value="">For every label</option><//>
+      <${LabelChoice} labels=${labels} name="label" words="The label that has it"><option value="">For every label</option><//>
       <button>Add attribute</button>
     </form>
     <form class="controls" onSubmit=${add(relation)}>
-      <${LabelChoice} name="head" words="From this label" />
+      <${LabelChoice} labels=${labels} name="head" words="From this label" />
       <input name="topic" aria-label="New relation" placeholder="Relation, such as causes" ...${WORDS} />
-      <${LabelChoice} name="tail" words="To this label" />
+      <${LabelChoice} labels=${labels} name="tail" words="To this label" />
       <button>Add relation</button>
-    </form>
+    </form>`;
+}
+
+export function Topics() {
+  const add = (body) => save(`the new ${body.name}`, "screen/topic", body, { id: "new topic" });
+  return html`<${Panel} title="Attributes and relations" id="topics">
+    ${state.project.topics.map(Topic)}
+    <${TopicForms} labels=${state.project.labels} onAdd=${add} />
   <//>`;
 }
 

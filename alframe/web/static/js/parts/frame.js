@@ -1,41 +1,91 @@
 // What surrounds every view: the tabs, the messages and the dialog.
 
 import { useKeys } from "../editor/keys.js";
-import { html, useLayoutEffect, useRef } from "../html.js";
+import { html, render, useLayoutEffect, useRef } from "../html.js";
 import { follow, link } from "../state/route.js";
-import { showDialog, state } from "../state/store.js";
+import { showDialog, state, subscribe } from "../state/store.js";
+import { busySlots } from "../state/uploads.js";
 import { number } from "../words.js";
+import { progressOf } from "./drop.js";
 import { Help } from "./help.js";
 import { Messages } from "./messages.js";
-import { askName } from "./person.js";
+import { askName, Name } from "./person.js";
 
-const TABS = ["Label", "Documents", "Search", "Review", "History", "Team", "Progress", "Download", "Settings"];
+// Each tab's views, with their names. The first is the one that it opens.
+const TABS = {
+  Label: { label: "Label" },
+  Documents: { documents: "All documents", search: "Search", files: "Add or remove" },
+  Results: { results: "What was found", new: "New documents", download: "Download" },
+  Quality: { progress: "Progress", review: "Review", team: "Team", history: "History" },
+  Settings: { settings: "Settings" },
+};
 
 // A control that is clicked does not take the keyboard, so Enter still accepts.
 export const keepFocus = (event) => event.target.closest("button, a") && event.preventDefault();
 
-function Tab({ name }) {
-  const view = name.toLowerCase();
-  const { view: open, params } = state.route;
-  const isCurrent = view === (open === "document" ? (params.turn ? "label" : "documents") : open);
-  const onClick = () => location.hash === link(view) && follow();
-  const waiting = view === "team" && state.project ? state.project.disputes + state.project.flags : 0;
-  return html`<a href=${link(view)} aria-current=${isCurrent ? "page" : undefined} onClick=${onClick}>
+// The view that the tabs show as open.
+function shownView() {
+  const { view, params } = state.route;
+  return view === "document" ? (params.turn ? "label" : "documents") : view;
+}
+
+function Tab({ name, views }) {
+  const onClick = () => location.hash === link(views[0]) && follow();
+  const waiting = views.includes("team") && state.project ? state.project.disputes + state.project.flags : 0;
+  return html`<a href=${link(views[0])} aria-current=${views.includes(shownView()) ? "page" : undefined} onClick=${onClick}>
     ${name}${waiting > 0 && html`<span class="badge" title="Differences and flags" aria-hidden="true">
       ${number(waiting)}
     </span>`}
   </a>`;
 }
 
+function Within() {
+  const [name, views] = Object.entries(TABS).find(([, views]) => Object.hasOwn(views, state.route.view)) ?? ["", {}];
+  return Object.keys(views).length > 1 && html`<nav class="within" aria-label=${name} onMouseDown=${keepFocus}>
+    ${Object.entries(views).map(([view, name]) => html`<${Tab} name=${name} views=${[view]} />`)}
+  </nav>`;
+}
+
+// Files that are on their way in another view.
+const Elsewhere = () =>
+  busySlots().map((slot) => {
+    const [view, kind] = slot.name === "new" ? ["new"] : ["files", slot.name.split(" ")[1]];
+    return view !== state.route.view && html`<aside class="banner" aria-label="Your files">
+      <span>${progressOf(slot).text}</span><a href=${link(view, { kind })}>Show</a>
+    </aside>`;
+  });
+
 function Dialog({ Content }) {
   const element = useRef();
   useLayoutEffect(() => element.current.showModal(), []);
   const close = () => state.dialog === Content && showDialog(null);
-  const onClose = () => (state.person ? close() : element.current.showModal());
+  const onClose = () => (state.person || Content !== Name ? close() : element.current.showModal());
   return html`<dialog ref=${element} aria-labelledby="dialog-title" onClose=${onClose}>
     <${Content} close=${close} />
   </dialog>`;
 }
+
+const Icon = ({ name = "alframe" }) => html`<img src="static/icon.svg" alt=${name} width="24" height="24" />`;
+
+// Draws the page after each change of the state.
+export function keepDrawn(page) {
+  let isDue = false;
+  subscribe(() => {
+    if (isDue) return;
+    isDue = true;
+    queueMicrotask(() => {
+      isDue = false;
+      render(page(), document.getElementById("app"));
+    });
+  });
+}
+
+// For a page outside any project.
+export const PlainFrame = ({ corner, children }) => html`
+  <header><span class="brand"><${Icon} name="" />alframe</span><span class="corner">${corner}</span></header>
+  <section class="banners" aria-label="Messages" aria-live="polite"><${Messages} /></section>
+  <main>${children}</main>
+  ${state.dialog && html`<${Dialog} key=${state.dialog} Content=${state.dialog} />`}`;
 
 export function Frame({ children }) {
   const { project, person, dialog, route } = state;
@@ -51,10 +101,10 @@ export function Frame({ children }) {
   return html`
     <header onMouseDown=${keepFocus}>
       <span class="brand">
-        <img src="static/icon.svg" alt="alframe" width="24" height="24" />
+        ${project?.has_home ? html`<a href="../../"><${Icon} name="" />Projects</a><span class="muted">/</span>` : html`<${Icon} />`}
         <bdi>${project?.name}</bdi>
       </span>
-      <nav aria-label="Views">${TABS.map((name) => html`<${Tab} name=${name} />`)}</nav>
+      <nav aria-label="Views">${Object.entries(TABS).map(([name, views]) => html`<${Tab} name=${name} views=${Object.keys(views)} />`)}</nav>
       <span class="corner">
         ${person && html`<button id="person" class="quiet" title="Change who is labelling" onClick=${askName}>
           <bdi>${person}</bdi>
@@ -62,12 +112,14 @@ export function Frame({ children }) {
         <button class="quiet" onClick=${() => showDialog(Help)}>Help <kbd>?</kbd></button>
       </span>
     </header>
+    <${Within} />
     <section class="banners" ref=${banners} aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}>
       <${Messages} />
     </section>
     ${project?.model.problem && html`<aside class="banner fault" id="model-problem" aria-label="The model">
       <span dir="auto">${project.model.problem}</span>
     </aside>`}
+    <${Elsewhere} />
     <main tabindex="-1" data-view=${route.view}>${children}</main>
     ${dialog && html`<${Dialog} key=${dialog} Content=${dialog} />`}`;
 }

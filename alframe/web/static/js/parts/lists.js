@@ -49,7 +49,7 @@ export const DocumentLink = ({ row }) =>
 export const questionAt = ({ document, start, end }, how, more = {}) =>
   link("label", { document, start, end, how, from: location.hash, ...more });
 
-export function Rows({ list: { rows, page, pages }, empty, children: draw }) {
+export function Pager({ page, pages }) {
   const turn = (by, name) =>
     html`<button
       disabled=${!(0 <= page + by && page + by < pages)}
@@ -57,14 +57,16 @@ export function Rows({ list: { rows, page, pages }, empty, children: draw }) {
     >
       ${name}
     </button>`;
-  if (!rows.length) return html`<p class="empty">${empty}</p>`;
-  return html`
-    <ul class="rows">${rows.map(draw)}</ul>
-    ${pages > 1 && html`<div class="pager">
-      ${turn(-1, "Previous")}
-      <span>Page ${number(page + 1)} of ${number(pages)}</span>
-      ${turn(1, "Next")}
-    </div>`}`;
+  return pages > 1 && html`<div class="pager">
+    ${turn(-1, "Previous")}
+    <span>Page ${number(page + 1)} of ${number(pages)}</span>
+    ${turn(1, "Next")}
+  </div>`;
+}
+
+export function Rows({ list, empty, children: draw }) {
+  if (!list.rows.length) return html`<p class="empty">${empty}</p>`;
+  return html`<ul class="rows">${list.rows.map(draw)}</ul><${Pager} ...${list} />`;
 }
 
 // A box whose words go into the address as `q`.

@@ -15,7 +15,7 @@ export function useLoaded(path, params = {}, { isBusy = () => false } = {}) {
   const reload = () => setRound((before) => before + 1);
   // News waits for the reply that is on its way, so that slow requests do not pile up.
   const asked = useRef({}).current;
-  if (!asked.isUnderWay) asked.news = [round, Boolean(state.outage), state.project.revision].join();
+  if (!asked.isUnderWay) asked.news = [round, Boolean(state.outage), state.project?.revision].join();
   useLayoutEffect(() => {
     let [isWanted, timer] = [true, null];
     const end = (outcome) => {

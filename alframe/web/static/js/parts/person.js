@@ -13,7 +13,7 @@ export function storedName() {
   return name;
 }
 
-function Name({ close }) {
+export function Name({ close }) {
   const onSubmit = (event) => {
     event.preventDefault();
     const typed = event.target.elements.person.value.trim().replace(/\s+/g, " ");

@@ -9,16 +9,16 @@ import { workText } from "./status.js";
 
 const complain = (text) => update({ notice: { text, isFault: true } });
 
-export function Saver({ what, params, primary, disabled, children }) {
+export function Saver({ what, params, from, looks, primary, disabled, children }) {
   const [isBusy, setBusy] = useState(false);
   const onClick = () => {
     setBusy(true);
     update({ notice: null });
-    download(what, params)
+    download(what, params, from)
       .catch(({ isOutage, message }) => isOutage || complain(`No file was made. ${message}`))
       .finally(() => setBusy(false));
   };
-  return html`<button class=${primary && "primary"} disabled=${disabled || isBusy} onClick=${onClick}>
+  return html`<button class=${primary ? "primary" : looks} disabled=${disabled || isBusy} onClick=${onClick}>
     ${isBusy ? "Making the file…" : children}
   </button>`;
 }

@@ -16,9 +16,12 @@ export function setThreshold(bar) {
 }
 
 // Fetched, not linked to, so that a refusal is shown on the page and is not saved as the file.
-export async function download(what, params = {}) {
-  const response = await request(`download/${what}?${queryOf({ person: state.person, ...params })}`);
-  const [, name] = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/);
+// `from` is the path of an upload, for what was made of that.
+export async function download(what, params = {}, from = ".") {
+  const response = await request(`${from}/download/${what}?${queryOf({ person: state.person, ...params })}`);
+  const said = response.headers.get("Content-Disposition");
+  const encoded = said.match(/filename\*=UTF-8''(.*)/)?.[1];
+  const name = encoded ? decodeURIComponent(encoded) : said.match(/filename="?([^"]+)/)[1];
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);

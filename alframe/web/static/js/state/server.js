@@ -3,7 +3,7 @@
 import { state, update } from "./store.js";
 
 const WAIT_MS = 20_000;
-const LOST = "The server does not answer. Check that “alframe annotate” is running.";
+const LOST = "The server does not answer. Check that alframe is still running in its window.";
 const OUTAGES = [401, 421, 502, 503, 504]; // no token, another project, or a proxy with nothing behind it
 const NO_ROOM = 507; // the disk could not take it, which may pass
 
@@ -25,7 +25,7 @@ export async function request(path, options = {}) {
   if (OUTAGES.includes(status) || reply.other_project) outage(reply.error ?? LOST);
   if (state.outage) update({ outage: null });
   if (ok) return response;
-  fail(reply.error ?? `The server refused: ${status}.`, { refusal: status !== NO_ROOM && reply });
+  fail(reply.error ?? `The server refused: ${status}.`, { status, refusal: status !== NO_ROOM && reply });
 }
 
 async function call(path, options, waitMs = WAIT_MS) {

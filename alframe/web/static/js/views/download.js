@@ -56,8 +56,6 @@ function Offers({ formats, has_student: hasStudent, is_large: isLarge, polished,
   const { format = formats[0].name, by, minutes } = state.route.params;
   const people = [["", "Everyone's, combined"], ...state.project.people.map((name) => [name, `Only those of ${name}`])];
   const params = { min_confidence: threshold(), minutes };
-  const file = polished?.is_current ? "polished.alframe" : "model.alframe";
-  const option = threshold() !== null && ` --min-confidence ${threshold()}`;
   return html`<div class="columns">
     <div class="stack">
       <${Panel} title="A spreadsheet of what was found">
@@ -85,8 +83,16 @@ function Offers({ formats, has_student: hasStudent, is_large: isLarge, polished,
           <${Saver} what="model">${polished ? "The usual model" : "Download the model"}<//>
           ${hasStudent && html`<${Saver} what="fast-model">A faster, smaller one<//>`}
         </div>
-        <p class="muted small">To label the documents in a folder <code>new</code> with it:</p>
-        <code>alframe predict ${file} new/ -o found.xlsx${option}</code>
+        <p class="muted small">
+          One file, for programs that tag with it. To tag more files here, go to <a href="#new">New documents</a>.
+        </p>
+      <//>
+      <${Panel} title="The whole project">
+        <p class="muted">
+          An archive has the texts, the labels and every answer in one file. Keep it safe, or give it to a colleague, who
+          opens it on their own home page.
+        </p>
+        <div class="controls"><${Saver} what="archive">Download the archive<//></div>
       <//>
     </div>
     <div class="stack">
@@ -109,7 +115,6 @@ export function Download() {
     <${Heading} title="Download">Each file is made from the answers so far.<//>
     ${state.project.has_blind && html`<p class="caution">
       Other people's labels on shared text are left out until all its readers have finished.
-      ${" "}<code>alframe export</code> has them all.
     </p>`}
     <${Making} />
     <${Loaded} from=${offers}>${Offers}<//>

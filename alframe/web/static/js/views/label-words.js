@@ -157,14 +157,14 @@ export function Over() {
   if (!state.project.documents)
     return html`<div class="empty">
       <h1>This project has no texts yet</h1>
-      <p>Add some with <code>alframe add</code>.</p>
+      <a class="button primary" href="#files">Add documents</a>
     </div>`;
   return html`<div class="empty" id="over">
     <h1>${skip ? "That was the last one" : (RUNS[run]?.[1] ?? "Nothing is left to ask")}</h1>
     <p>${run ? "Your answers are saved." : "Every sentence is answered, skipped, or open on someone else's screen."}</p>
     <div class="controls">
-      <a class="button primary" href=${run ? "#label" : "#download"}>
-        ${run ? "Back to the usual questions" : "Download the results"}
+      <a class="button primary" href=${run ? "#label" : "#results"}>
+        ${run ? "Back to the usual questions" : "See the results"}
       </a>
       ${skip && html`<a class="button" href=${here({ skip: null })}>Go through the skipped ones</a>`}
       <button onClick=${goBack}>Back <kbd>U</kbd></button>

@@ -15,7 +15,7 @@ const bringBack = ({ id, name }, isMerged) =>
 const lines = (entries) => entries.join("\n");
 
 // In a new line, a comma with a space after it divides entries, unless it is in quotes.
-function entries(text, before) {
+export function entries(text, before) {
   const old = new Set(before);
   const divided = (line) => (old.has(line) ? [line] : (line.match(/\s*"[^"]*"|[^,;，、](?:[^,;，、]|[,;](?=[^\s"]))*/g) ?? []));
   return text

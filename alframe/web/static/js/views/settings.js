@@ -43,7 +43,7 @@ function Recipes({ recipe: current, recipes }) {
     const [title, meaning] = RECIPES[name] ?? [name, help];
     const warning =
       current === "custom"
-        ? "Your own recipe will be discarded. To have it back, give its file to “alframe annotate --recipe”."
+        ? "Your own recipe will be discarded. Only its file can bring it back."
         : "The model learns again from your answers. None is lost.";
     const choose = () =>
       name !== current && confirm(`Change to “${title}”?`, warning, { Change: () => set("recipe", name, title) });
@@ -70,25 +70,6 @@ function Recipes({ recipe: current, recipes }) {
       <summary class="small muted">Models for research</summary>
       <div class="stack">${all.filter((each) => !isMain(each)).map(option)}</div>
     </details>`;
-}
-
-function Source({ name, marks }) {
-  const act = async () =>
-    (await save(`the removal of ${name}`, "screen/remove-source", { name })) &&
-    notify(`The guesses of ${name} are removed.`);
-  const warning =
-    "No answer changes. To have them back, you would have to add their file or run “alframe guess” again.";
-  return html`<div class="controls" key=${name}>
-    <span><b><bdi>${name}</bdi></b> <span class="muted small">(${count(marks, "mark")})</span></span>
-    <span class="gap" />
-    <button
-      class="slim"
-      aria-label="Remove ${name}"
-      onClick=${() => confirm(`Remove the guesses of ${name}?`, warning, { Remove: act })}
-    >
-      Remove
-    </button>
-  </div>`;
 }
 
 function Splitting({ splitter }) {
@@ -155,9 +136,6 @@ function Sections(settings) {
       </div>
       <div class="stack">
         <${Panel} title="Model"><${Recipes} ...${settings} /><//>
-        ${settings.sources.length > 0 && html`<${Panel} title="Guesses that the model learns from">
-          ${settings.sources.map(Source)}
-        <//>`}
       </div>
     </div>`;
 }
