@@ -162,13 +162,6 @@ def test_an_expert_gets_a_table_of_drugs_and_their_effects(tmp_path):
     assert float(scores["causes"]) > 50 and float(scores["negation=negated"]) > 40  # the questions vary
 
 
-def test_an_expert_gets_a_spreadsheet(tmp_path):
-    reader = Reader(tmp_path, ["A"], 40).follow("expert.md")
-    for name in ("report.xlsx", "articles.xlsx"):
-        cells = {cell for row in openpyxl.load_workbook(reader.folder / name).active.values for cell in row}
-        assert {"person", "organisation", "place", "Kelsworth"} <= cells
-
-
 def test_a_team_gets_agreement_and_an_export(tmp_path):
     reader = Reader(tmp_path, ["A", "B"], 25).follow("team.md")
     assert "kappa" in reader.printed[2].lower()

@@ -53,7 +53,7 @@ def test_a_source_of_guesses_is_removed(site, look):
     screen.visit("Files")
     screen.click("Remove llm")
     screen.press("Enter")
-    screen.hides("Guesses that the model learns from")
+    screen.hides("The guesses of llm (")
     screen.visit("Label")
     assert screen.marks() == [] and screen.site.labelling.project.guesses() == {}
 
