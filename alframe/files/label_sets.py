@@ -35,21 +35,13 @@ class LabelSets:
             )
 
     def report_other_jobs(self) -> None:
-        if by_file := self._labels_of_jobs():
-            logger.warning(
-                "These files have no label in common, and each is read as having none of the others': %s. "
-                "If nobody looked for those, give the files to `alframe init`, which keeps them unknown.",
-                _described(by_file),
-            )
+        remedy = "If nobody looked for those, give the files to `alframe init`, which keeps them unknown."
+        self._warn_of_jobs("and each is read as having none of the others'", remedy)
 
     def narrowed(self, documents: Iterable[tuple[str, Document]]) -> Iterator[Document]:
         """The documents of each file. One that was labelled for another job speaks only of its own labels."""
-        if by_file := self._labels_of_jobs():
-            logger.warning(
-                "These files have no label in common, so each tells only of its own: %s. "
-                "If each was labelled for all, join them first with `alframe convert`.",
-                _described(by_file),
-            )
+        remedy = "If each was labelled for all, join them first with `alframe convert`."
+        by_file = self._warn_of_jobs("so each tells only of its own", remedy)
         for file, document in documents:
             if file in by_file and (said := document.said()):
                 yield document.saying(
@@ -58,18 +50,18 @@ class LabelSets:
             else:
                 yield document
 
-    def _labels_of_jobs(self) -> dict[str, frozenset[str]]:
-        """Files that share a label, directly or through others, are of one job. With one job, nothing is narrowed."""
+    def _warn_of_jobs(self, outcome: str, remedy: str) -> dict[str, frozenset[str]]:
+        """Warns if there are several jobs, and gives each file's job's labels. Files that share a label are of one."""
         jobs: list[frozenset[str]] = []
         for labels in self._by_file.values():
             joined = frozenset(labels).union(*(job for job in jobs if job & labels))
             jobs = [*(job for job in jobs if not job & labels), joined]
-        job_of = {label: job for job in jobs for label in job}
-        return {file: job_of[min(labels)] for file, labels in self._by_file.items()} if len(jobs) > 1 else {}
-
-
-def _described(by_file: dict[str, frozenset[str]]) -> str:
-    return _few([f"{file} ({_few(sorted(labels))})" for file, labels in by_file.items()])
+        if len(jobs) < 2:
+            return {}
+        by_file = {file: next(job for job in jobs if job & labels) for file, labels in self._by_file.items()}
+        files = _few([f"{file} ({_few(sorted(labels))})" for file, labels in by_file.items()])
+        logger.warning("These files have no label in common, %s: %s. %s", outcome, files, remedy)
+        return by_file
 
 
 def _few(items: list[str]) -> str:

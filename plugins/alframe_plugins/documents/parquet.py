@@ -1,7 +1,6 @@
 """Parquet tables, read as records."""
 
 import json
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -57,16 +56,13 @@ def _item(feature: Any) -> Any:
     return feature[0] if isinstance(feature, list) else feature.get("feature", {})
 
 
-def _plain(value: Any) -> Any:
+def _plain(row: Any) -> Any:
     """As JSON can hold it."""
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, bytes):  # older writers store text so; anything else, such as a picture, is no use here
-        with suppress(UnicodeError):
-            return value.decode()
-        return None
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value if value is None or isinstance(value, str | int | float) else str(value)
+    return json.loads(json.dumps(row, default=_as_text), parse_constant=lambda _: None)
+
+
+def _as_text(value: Any) -> str | None:
+    """Older writers store text as bytes. Other bytes, such as a picture, are no use here."""
+    with suppress(UnicodeError):
+        return value.decode() if isinstance(value, bytes) else str(value)
+    return None

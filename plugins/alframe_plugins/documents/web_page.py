@@ -84,28 +84,20 @@ def _content(page: Any) -> Any:
         if element.tag in AROUND and next(element.iterancestors(*CONTENT), None) is None:
             return not (element.tag == "header" and any(prose_lengths[heading] for heading in element.iter("h1")))
         is_minor = prose_lengths[element] < prose_lengths[content] / 2  # the text's wrapper may be "with-sidebar"
-        return element.get("role") in ROLES or (is_minor and _is_named(element))
+        is_named = element.tag != "body" and FURNITURE.search(f"{element.get('id', '')} {element.get('class', '')}")
+        return element.get("role") in ROLES or bool(is_minor and is_named)
 
     _empty(content, is_furniture)
     return content
 
 
 def _empty(root: Any, is_unwanted: Callable[[Any], bool]) -> None:
-    waiting = list(root)
-    while waiting:
-        element = waiting.pop()
-        if not is_unwanted(element):
-            waiting.extend(element)
-        else:
-            element.clear(keep_tail=True)
+    for element in list(filter(is_unwanted, root.iterdescendants())):
+        element.clear(keep_tail=True)
 
 
 def _is_hidden(element: Any) -> bool:
     return element.get("hidden") not in (None, "until-found") or bool(INVISIBLE.search(element.get("style", "")))
-
-
-def _is_named(element: Any) -> bool:
-    return element.tag != "body" and bool(FURNITURE.search(f"{element.get('id', '')} {element.get('class', '')}"))
 
 
 def _prose_lengths(root: Any) -> dict[Any, int]:

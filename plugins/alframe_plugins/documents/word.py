@@ -31,8 +31,6 @@ class Word(Budgeted):
     def parse(self, file: InputFile) -> Iterator[Document]:
         package = Package(file)
         related = list(package.related(main := package.main()).values())
-        if main.startswith(("xl/", "ppt/")):
-            raise ValueError("it holds another kind of Office file")
 
         def parts(*kinds: str) -> list[Any]:
             return [package.xml(name) for kind in kinds for one, name in related if one == kind]

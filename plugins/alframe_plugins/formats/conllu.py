@@ -114,19 +114,15 @@ class _Reader:
                     lines.append(line)
                     numbers.append(number)
                     continue
-                self._note_other_token(row, number)
+                if not (other := NOT_A_WORD.fullmatch(row[0])):
+                    raise self.file.error(number, f"{row[0][:20]!r} is not a word's number. Write 3, 3-4 or 3.1.")
+                if other[2]:
+                    self._joined.append((len(rows), int(other[2]) - int(other[1]) + 1, row))
                 if size:
                     lines[-1] += "\n" + line
                 else:
                     opening += line + "\n"
         yield from self._flush()
-
-    def _note_other_token(self, row: list[str], number: int) -> None:
-        """A multiword token, or an empty node."""
-        if not (other := NOT_A_WORD.fullmatch(row[0])):
-            raise self.file.error(number, f"{row[0][:20]!r} is not a word's number. Write one such as 3, 3-4 or 3.1.")
-        if other[2]:
-            self._joined.append((len(self._rows), int(other[2]) - int(other[1]) + 1, row))
 
     def _loosely(self, line: str, number: int) -> list[str]:
         if len(cells := line.split("\t")) > WIDTH:
@@ -238,8 +234,6 @@ def _escaped(text: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    if "\\" not in text:
-        return text
     return ESCAPED.sub(
         lambda found: chr(int(found[0][2:], 16)) if len(found[0]) == 6 else UNESCAPES.get(found[0], found[0]), text
     )

@@ -63,7 +63,8 @@ class LabelStudio(JsonFormat):
         if any(isinstance(record.get("data"), dict) for record in sample):
             return records.documents(file, lambda _, task: document(task))
         controls = {key for record in sample for key, value in record.items() if _holds_regions(value)}
-        return records.merged(file, _task_id, lambda rows: document(_unflattened(rows, controls)))
+        tasks = records.grouped(file, _task_id)
+        return records.documents(file, lambda _, rows: document(_unflattened(rows, controls)), tasks)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         with file.text() as out:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from attrs import define, field
-
-from alframe import Document, InputFile, Mention
-from alframe.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
-from alframe_plugins.formats.parts import PART_CHARACTERS
+from alframe import AlframeError, Document, InputFile, Mention
+from alframe.limits import MAX_NESTING
+from alframe_plugins.formats.checks import Record
 
 NAMES = ("enamex", "timex", "numex")
 TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})((?:\s[^<>]{0,1000})?)>")
@@ -29,98 +28,55 @@ class Muc:
         return 3.7 * bool(SPAN_TAG.search(file.head) and not is_json) or 1 * (file.suffix in self.suffixes[:3])
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        has_documents, annotated = bool(DOC_TAG.search(file.head)), bool(SPAN_TAG.search(file.head))
-        text = _Text(file)
-        meta: dict[str, str] = {}
-
-        def finished() -> Iterator[Document]:
-            if text.open:
-                raise text.unclosed()
-            content, spans = text.take()
-            if content:
-                labelled = [(0, len(content))] if annotated or spans else []
-                yield Document(content, spans, labelled, dict(meta) if has_documents else {"id": file.name})
-            meta.clear()
-
-        for number, content in _lines(file):
-            at = 0
-            for tag in TAG.finditer(content):
-                name, closes = tag[2].lower(), bool(tag[1]) or tag[2].lower().startswith("e_")
-                is_span = name.removeprefix("b_").removeprefix("e_") in NAMES
-                if not (is_span or has_documents or name in ("p", "s")):
-                    continue  # outside SGML documents, it is just text
-                between, at = _unescaped(content[at : tag.start()]), tag.end()
-                if closes and name in FIELDS and not text.open:
-                    meta[FIELDS[name]] = between.strip()
-                    continue
-                text.add(between, number)
-                if is_span:
-                    text.mark(name.rpartition("_")[2], closes, tag[3], number)
-                elif name == "doc":
-                    yield from finished()
-                elif text.pieces and not text.open and name not in FIELDS:
-                    text.add("\n", number)
-            text.add(_unescaped(content[at:]) + "\n", number)
-            if not has_documents and not text.open and text.length > PART_CHARACTERS:
-                yield from finished()
-        yield from finished()
+        content = "\n".join(line.rstrip(" \t") for line in re.split(r"\r\n?|\n", file.text()))
+        has_documents, is_annotated = bool(DOC_TAG.search(content)), bool(SPAN_TAG.search(content))
+        for start, end in pairwise([0, *(tag.start() for tag in DOC_TAG.finditer(content)), len(content)]):
+            whole, spans, meta = _marked_up(content, start, end, has_documents, file)
+            if text := whole.strip():
+                blank = len(whole) - len(whole.lstrip())
+                spans = [span.moved(*(min(max(at - blank, 0), len(text)) for at in span[:2])) for span in spans]
+                yield Document(
+                    text, spans, [(0, len(text))] * is_annotated, meta if has_documents else {"id": file.name}
+                )
 
 
-@define
-class _Text:
-    """It grows as its markup is read."""
+def _marked_up(content: str, at: int, end: int, is_sgml: bool, file: InputFile) -> tuple[str, list[Mention], Record]:
+    """The text of this range, its spans with the outer ones first, and its fields."""
+    text, spans, meta = "", list[Mention](), Record()
+    opened: list[tuple[str, int, int]] = []  # each open element's name, its place in `content`, and its span's number
 
-    file: InputFile
-    pieces: list[str] = field(factory=list)
-    length: int = 0
-    spans: list[Mention] = field(factory=list)
-    open: list[tuple[str, str, int, int]] = field(factory=list)  # each open element's name, label, offset and line
+    def error(place: int, message: str) -> AlframeError:
+        return file.error(content.count("\n", 0, place) + 1, message)
 
-    def add(self, text: str, line: int) -> None:
-        self.pieces += [text] * bool(text)
-        self.length += len(text)
-        if self.length > MAX_DOCUMENT_CHARACTERS:
-            raise self.file.over_limit(line, "the text", MAX_DOCUMENT_CHARACTERS, "characters")
-
-    def mark(self, name: str, closes: bool, attributes: str, line: int) -> None:
-        if not closes:
-            label = next(filter(None, found.groups())) if (found := TYPE.search(attributes)) else ""
-            self.open.append((name, label.strip() or name.upper(), self.length, line))
-            if len(self.open) > MAX_NESTING:
-                raise self.file.error(self.open[0][3], f"this opens over the limit of {MAX_NESTING} tags. Close each.")
-        elif not self.open:
-            raise self.file.error(line, f"this </{name.upper()}> closes nothing. Add its opening tag, or remove it.")
-        elif self.open[-1][0] != name:
-            raise self.unclosed()
-        else:
-            _, label, start, _ = self.open.pop()
-            self.spans.append(Mention(start, self.length, label))
-
-    def unclosed(self) -> Exception:
-        tag, line = self.open[-1][0].upper(), self.open[-1][3]
-        return self.file.error(line, f"an unclosed tag: this <{tag}> is never closed. Add </{tag}> after its words.")
-
-    def take(self) -> tuple[str, list[Mention]]:
-        """The text so far without the blanks around it, and its spans, outer ones first. It then starts afresh."""
-        self.spans.reverse()  # of two with the same range, the outer one closed last
-        whole, spans = "".join(self.pieces), sorted(self.spans, key=lambda span: (span.start, -span.end))
-        blank, text = len(whole) - len(whole.lstrip()), whole.strip()
-        self.pieces, self.length, self.spans = [], 0, []
-        return text, [span.moved(*(min(max(at - blank, 0), len(text)) for at in span[:2])) for span in spans]
-
-
-def _lines(file: InputFile) -> Iterator[tuple[int, str]]:
-    """A tag that is broken over two lines is put back together."""
-    held = ""
-    for number, line in enumerate(file.lines(), 1):
-        line = line.rstrip(" \t")
-        if not held and SPAN_TAG.search(f"{line[line.rfind('>') + 1 :]} "):
-            held = line + " "
+    for tag in TAG.finditer(content, at, end):
+        name, closes = tag[2].lower(), bool(tag[1]) or tag[2].lower().startswith("e_")
+        is_span = (name := name.removeprefix("b_").removeprefix("e_")) in NAMES
+        if not (is_span or ((is_sgml or name in ("p", "s")) and "\n" not in tag[0])):
+            continue  # it is just text
+        between, at = _unescaped(content[at : tag.start()]), tag.end()
+        if closes and name in FIELDS and not opened:
+            meta[FIELDS[name]] = between.strip()
             continue
-        yield number - bool(held), held + line
-        held = ""
-    if held:
-        raise file.error(number, "the file ends inside a tag. Close it.")
+        text += between + "\n" * (not (is_span or opened or name in FIELDS))
+        if is_span and not closes:
+            label = next(filter(None, found.groups())).strip() if (found := TYPE.search(tag[3])) else ""
+            opened.append((name, tag.start(), len(spans)))
+            spans.append(Mention(len(text), len(text), label or name.upper()))
+            if len(opened) > MAX_NESTING:
+                raise error(opened[0][1], f"this opens over the limit of {MAX_NESTING} tags. Close each.")
+        elif is_span:
+            if not opened:
+                raise error(tag.start(), f"this </{name.upper()}> closes nothing. Add its opening tag, or remove it.")
+            if opened[-1][0] != name:
+                break
+            number = opened.pop()[2]
+            spans[number] = spans[number].moved(spans[number].start, len(text))
+    if opened:
+        name = opened[-1][0].upper()
+        raise error(opened[-1][1], f"an unclosed tag: this <{name}> is never closed. Add </{name}> after its words.")
+    if cut := SPAN_TAG.search(content, at, end):
+        raise error(cut.start(), "the file ends inside a tag. Close it.")
+    return text + _unescaped(content[at:end]), spans, meta
 
 
 def _unescaped(text: str) -> str:

@@ -49,9 +49,8 @@ class Native(JsonFormat):
 def _document(line: int | None, record: Record, reader: SpanReader) -> Document:
     listed = record.get("statements")
     if isinstance(listed, list) and listed and isinstance(listed[0], dict) and "kind" in listed[0]:
-        document = _of_one_source(record, reader.file) or _with_statements(
-            reader.document(line, record, SOURCED), listed
-        )
+        document = _of_one_source(record, reader.file)
+        document = document or _with_statements(reader.document(line, record, SOURCED), listed)
     else:
         document = reader.document(line, record, KEYS)
         if (ranges := typed(record, "labelled", list, None)) is not None:

@@ -41,7 +41,7 @@ class Prodigy(JsonFormat):
         return 3.5 * any(map(is_prodigys, records.sample(file)))
 
     def documents(self, file: InputFile) -> Iterator[Document]:
-        return records.merged(file, _input, lambda some: _document(some, file))
+        return records.documents(file, lambda _, some: _document(some, file), records.grouped(file, _input))
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
         parts = split(labelled_parts(documents, file, keep_unlabelled=True, keep_versions=True))
@@ -166,10 +166,8 @@ def _records(document: Document) -> Iterator[Record]:
 
 
 def _relation_record(document: Document, fact: Fact) -> Record:
-    keys = ("start", "end", "token_start", "token_end", "label")
-    head, child = (
-        {key: span[key] for key in keys} for span in _span_records(document, [Mention(*s) for s in fact.spans])
-    )
+    spans = _span_records(document, [Mention(*span) for span in fact.spans])
+    head, child = ({key: value for key, value in span.items() if key != "text"} for span in spans)
     ends = {"head": head["token_end"], "child": child["token_end"], "head_span": head, "child_span": child}
     return ends | {"label": fact.name}
 

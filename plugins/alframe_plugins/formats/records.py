@@ -1,6 +1,6 @@
 """What the JSON formats share: records from JSON Lines or from one array, and the documents made of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 from alframe import AlframeError, Document, InputFile
 from alframe.limits import MAX_NESTING
-from alframe_plugins.formats.checks import BadRecord, Record, at_line
+from alframe_plugins.formats.checks import BadRecord, Record
 from alframe_plugins.formats.json_values import opens_with_records, too_deep, values
 from alframe_plugins.formats.survey import Surveyed
 from alframe_plugins.formats.wrappers import has_text, is_plain_record, records_in
@@ -72,40 +72,27 @@ def records(file: InputFile) -> Iterator[tuple[Line, Record]]:
             yield line, record
 
 
-def documents(file: InputFile, convert: Callable[[Line, Record], Document]) -> Iterator[Document]:
-    """What `convert` makes of each line's number and record."""
-    for line, record in records(file):
+def documents(file: InputFile, convert: Callable[[Line, Any], Document], given: Any = None) -> Iterator[Document]:
+    """What `convert` makes of each line's number and record, or of each such pair that is `given`."""
+    for line, record in given or records(file):
         try:  # `at_line` would take as long as reading a short record
             document = convert(line, record)
         except BadRecord as bad:
             raise file.error(line, str(bad)) from None
-        yield _shallow(document, file, line)
+        if document.meta and is_too_deep(document.meta):
+            raise too_deep(file, line)
+        yield document
 
 
-def merged(
-    file: InputFile, key: Callable[[Record], object], convert: Callable[[list[Record]], Document]
-) -> Iterator[Document]:
-    """What `convert` makes of each set of records that share a key, wherever they stand. None is no key."""
+def grouped(file: InputFile, key: Callable[[Record], object]) -> Iterator[tuple[Line, list[Record]]]:
+    """Each set of records that share a key, wherever they stand, after the last one's line. None is no key."""
     # Counting first means that only the records whose key comes again are held in memory.
-    left = Counter(hash(found) for _, record in records(file) if (found := key(record)) is not None)
-    waiting: dict[int, list[Record]] = {}
+    counts = Counter(hash(found) for _, record in records(file) if (found := key(record)) is not None)
+    waiting = defaultdict(list)
     for line, record in records(file):
-        some = [record]
-        if (found := key(record)) is not None:
-            waiting.setdefault(code := hash(found), []).append(record)
-            left[code] -= 1
-            if left[code]:
-                continue
-            some = waiting.pop(code)
-        with at_line(file, line):
-            document = convert(some)
-        yield _shallow(document, file, line)
-
-
-def _shallow(document: Document, file: InputFile, line: Line) -> Document:
-    if document.meta and is_too_deep(document.meta):
-        raise too_deep(file, line)
-    return document
+        waiting[code := None if (found := key(record)) is None else hash(found)].append(record)
+        if code is None or len(waiting[code]) == counts[code]:
+            yield line, waiting.pop(code)
 
 
 def is_too_deep(fields: Record) -> bool:

@@ -95,7 +95,9 @@ def row_documents(file: InputFile, rows: Rows) -> Iterator[Document]:
     texts = [names[header.names.index(name)] for name in header.texts]
     if (file.id_column or "").isdecimal():
         names = ["original id" if name == "id" else name for name in names]
-        names[header.names.index(_named(file.id_column or "", header.names))] = "id"
+        if (chosen_id := _named(file.id_column or "", header.names)) not in header.names:
+            raise file.error(None, f"there is no column {chosen_id}. Give a number from 1 to {len(names)}.")
+        names[header.names.index(chosen_id)] = "id"
 
     def filled() -> Iterator[tuple[int, Record]]:
         for line, cells in islice(rows(), header.row + 1, None):
@@ -143,8 +145,6 @@ def _check(header: Header, line: int, file: InputFile) -> None:
         wanted = " and ".join(map(repr, file.text_columns)) or "'text' or 'abstract'"
         remedy = f"Name the text with --text-column. {choices('', header.names[:20])}"
         raise file.error(line, f"no column is named {wanted}. {remedy}")
-    if (file.id_column or "").isdecimal() and _named(file.id_column or "", header.names) not in header.names:
-        raise file.error(line, f"there is no column {file.id_column}. Give a number from 1 to {len(header.names)}.")
 
 
 def _structured(sample: Sequence[Record]) -> set[str] | None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import numpy as np
 from attrs import evolve
 
 from alframe import (
@@ -34,6 +35,7 @@ from alframe_plugins.formats.units import code_points, unit_edges
 NATIVE = "spans"  # alframe's key, whose meaning is not in doubt
 PREDICTED = re.compile(r"(?<![a-z])(pred(s|icted|ictions?)?|suggest(ed|ions?)|guess(ed|es)?)(?![a-z])", re.IGNORECASE)
 INCLUSIVE_TOKENS = ("tokenized_text", "sentences")  # GLiNER and DyGIE count a span's last token as its end
+LAST_CHARACTER = "spans whose end is their last character, not the one after"
 Found = list[tuple[Given, Mention]]
 
 
@@ -45,9 +47,7 @@ def span_key(file: InputFile) -> str | None:
     found = dict.fromkeys(key for record in sample for key, value in record.items() if holds_spans(key, value))
     if any(isinstance(record.get(NATIVE), list) and not record[NATIVE] for record in sample) and not found:
         return NATIVE
-    empty = [
-        key for key in SPAN_KEYS if (values := [r[key] for r in sample if key in r]) and values == [[]] * len(values)
-    ]
+    empty = [key for key in SPAN_KEYS if {record[key] == [] for record in sample if key in record} == {True}]
     others = sorted(found, key=lambda key: bool(PREDICTED.search(key)))
     return next(chain((key for key in SPAN_KEYS if key in found), others, empty), None)
 
@@ -164,10 +164,8 @@ class SpanReader:
             return join_tokens(split[1]), [split[0]]
         if not names:
             wanted = self.file.text_columns[0] if self.file.text_columns else "text"
-            raise BadRecord(
-                f"the record has no field {wanted!r}. Name its text with --text-column. "
-                f"{choices(wanted, list(record)[:20])}"
-            )
+            remedy = f"Name its text with --text-column. {choices(wanted, list(record)[:20])}"
+            raise BadRecord(f"the record has no field {wanted!r}. {remedy}")
         return joined({name: typed(record, name, str, "") for name in names}, {}), names
 
     def _placed(self, given: list[Given], document: Document, line: int | None, is_marked: bool) -> list[Mention]:
@@ -175,9 +173,7 @@ class SpanReader:
         text, (in_tokens, includes_end) = document.text, self.counting
         if includes_end:
             given = [span._replace(end=span.end + 1) if span.has_offsets else span for span in given]
-            self.file.notes.add(
-                "spans whose end is their last character, not the one after", len(given) * (not in_tokens)
-            )
+            self.file.notes.add(LAST_CHARACTER, len(given) * (not in_tokens))
         if document.tokens is not None and in_tokens:
             spans = [_of_tokens(span, document) for span in given]
         elif self.unit and not _counts_code_points(text, self.unit):
@@ -284,9 +280,8 @@ def _detailed(span: Mention, given: Given) -> Mention:
 
 
 def _of_tokens(span: Given, document: Document) -> Mention:
-    assert document.tokens is not None
-    count = len(document.tokens)
-    if span.has_offsets and not 0 <= span.start < span.end <= count:
-        raise BadRecord(f"the span from token {span.start} is not within the {count} tokens. Correct its offsets.")
-    first, last, label = mention(*span[:3], count)
-    return Mention(int(document.tokens[min(first, count - 1), 0]), int(document.tokens[last - 1, 1]), label)
+    tokens = np.asarray(document.tokens)
+    first, last, label = mention(*span[:3], len(tokens))
+    if first == last:
+        raise BadRecord(f"the span from token {first} has no tokens. Correct its offsets.")
+    return Mention(int(tokens[first, 0]), int(tokens[last - 1, 1]), label)

@@ -12,15 +12,7 @@ from alframe_plugins.formats.partial import UNFINISHED, WITH_SENTENCES, note_dis
 from alframe_plugins.formats.tags import OUTSIDE, UNKNOWN, are_bare
 
 # The prefix of a span's only token, its first, a middle one and its last.
-SCHEMES = {
-    "iob2": "BBII",
-    "iob1": "IIII",
-    "bioes": "SBIE",
-    "bilou": "UBIL",
-    "bmes": "SBME",
-    "untyped": "BBII",
-    "io": "IIII",
-}
+SCHEMES = {"iob2": "BBII", "iob1": "IIII", "bioes": "SBIE", "bilou": "UBIL", "bmes": "SBME"}
 
 
 class Sentence(NamedTuple):
@@ -116,7 +108,7 @@ def _tags(corpus: Corpus, spans: Spans, file: OutputFile, scheme: str, space: st
     def written(prefix: str) -> np.ndarray:
         return np.array([{"untyped": prefix, "io": name}.get(scheme, f"{prefix}-{name}") for name in names], object)
 
-    only, first, middle, last = (written(prefix)[spans.types] for prefix in SCHEMES[scheme])
+    only, first, middle, last = (written(prefix)[spans.types] for prefix in SCHEMES.get(scheme, SCHEMES["iob2"]))
     tags[inside] = np.repeat(middle, lengths)
     tags[spans.ends - 1] = last
     tags[spans.starts] = np.where(lengths == 1, only, first)
@@ -124,8 +116,8 @@ def _tags(corpus: Corpus, spans: Spans, file: OutputFile, scheme: str, space: st
     touching = touching[~np.isin(touching.starts, corpus.sentence_offsets)]
     if scheme == "iob1":
         tags[touching.starts] = written("B")[touching.types]
-    file.notes.add(
-        "spans that run into the one before, since the tags have no prefix", (scheme == "io") * len(touching)
-    )
-    file.notes.add("labels left out, since the tags name none", (scheme == "untyped") * len(spans))
+    elif scheme == "io":
+        file.notes.add("spans that run into the one before, since the tags have no prefix", len(touching))
+    elif scheme == "untyped":
+        file.notes.add("labels left out, since the tags name none", len(spans))
     return tags.tolist()
