@@ -1,7 +1,6 @@
 """What is done to the documents of every format, once they are read."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from alframe.errors import choices
 from alframe.files.streams import InputFile
 from alframe.text.documents import Document
 from alframe.text.facts import Fact, carried
+from alframe.text.ranges import RangeIndex
 from alframe.text.spans import Span
 from alframe.text.statements import Mention, Source, Statement
 
@@ -43,7 +43,8 @@ def cleaned(document: Document, file: InputFile, checked: bool) -> Document:
     if _has_doubtful_edges(document):
         document = _trimmed(document, file)
         if document.tokens is None:
-            file.notes.add(CUTTING, sum(_cuts_a_word(span, document.text) for span in document.spans))
+            text, edges = document.text, (span[:2] for span in document.spans)
+            file.notes.add(CUTTING, sum(any(at and WITHIN_WORD.match(text, at - 1) for at in pair) for pair in edges))
     if "pos" in document.columns and not file.task.spans:  # as a feature, it would give the answers away
         document = evolve(document, columns={key: values for key, values in document.columns.items() if key != "pos"})
     if checked:
@@ -97,23 +98,14 @@ def _trimmed_span(span: Span, text: str) -> Mention | None:
     return (span if isinstance(span, Mention) else Mention(*span)).moved(start, start + len(inner))
 
 
-def _cuts_a_word(span: Mention, text: str) -> bool:
-    start, end = span[0], span[1]
-    return bool((start and WITHIN_WORD.match(text, start - 1)) or WITHIN_WORD.match(text, end - 1))
-
-
 def _accepted(document: Document) -> Document:
     """The guesses that show become the file's own answers."""
     if document.facts:
         document = evolve(document, facts=[Fact(*fact[:3]) if fact.is_guess else fact for fact in document.facts])
     if not (ranges := document.guessed):
         return document
-    starts = [start for start, _ in ranges]
-    spans = [
-        Mention(*span, identifier=span.identifier)
-        for span in document.spans
-        if (at := bisect_right(starts, span.start)) and span.end <= ranges[at - 1][1]
-    ]
+    guessed = RangeIndex(ranges)
+    spans = [Mention(*span, identifier=span.identifier) for span in document.spans if guessed.holds(*span[:2])]
     return document.saying([*document.answered().statements, Statement(Source(), ranges, spans)])
 
 
@@ -136,9 +128,7 @@ def _names_labels(field: object) -> bool:
 def _looks_like_labels(value: object, depth: int = 4) -> bool:
     """Whether it holds tags, or something with a place and a type. Only the first item of a list is looked at."""
     if isinstance(value, str):
-        return bool(
-            ("-" in value and TAGS.search(value, 0, 1_000)) or (value[:1] == "[" and SPANS_AS_TEXT.match(value))
-        )
+        return bool(("-" in value and TAGS.search(value, 0, 1_000)) or SPANS_AS_TEXT.match(value))
     if not isinstance(value, (list, dict)) or not value or not depth:
         return False
     if isinstance(value, dict):

@@ -48,12 +48,8 @@ def located(path: Path) -> Path:
     if colon and name in PUBLIC_CORPORA and not path.exists():
         return public_corpus(name, split)
     if not path.exists():
-        hint = (
-            f"For the public corpus, write {name}:train, :dev or :test."
-            if name in PUBLIC_CORPORA
-            else "Check the path."
-        )
-        raise AlframeError(f"{path}: there is no such file or folder. {hint}")
+        remedy = f"Write {name}:train, :dev or :test." if name in PUBLIC_CORPORA else "Check the path."
+        raise AlframeError(f"{path}: there is no such file or folder. {remedy}")
     if not (path.is_file() or path.is_dir()):
         raise AlframeError(f"{path} is a device or a pipe. Save its text as a file first.")
     return path
@@ -125,14 +121,11 @@ def recognised(file: InputFile, formats: dict[str, Any]) -> str:
     if not file.is_text and (not best or (most < 3 and not file.head)):
         next(file.chunks(), None)  # which names the line, if it can
         raise file.not_text(None)
-    if len(best) != 1:
-        if best:
-            raise file.error(None, f"it could be {' or '.join(best)}. Name the format with --from. {choices('', best)}")
-        raise file.error(
-            None,
-            "it looks like markup or data, in a format that is not known. To read it as prose, add --from text. "
-            "`alframe plugins` lists the other formats.",
-        )
+    if not best:
+        remedy = "To read it as prose, add --from text. `alframe plugins` lists the other formats."
+        raise file.error(None, f"it looks like markup or data, in a format that is not known. {remedy}")
+    if len(best) > 1:
+        raise file.error(None, f"it could be {' or '.join(best)}. Name the format with --from. {choices('', best)}")
     return best[0]
 
 

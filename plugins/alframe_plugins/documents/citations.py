@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from alframe import Document, InputFile
-from alframe_plugins.documents.prose import BREAK
 from alframe_plugins.formats.budget import Budgeted
+from alframe_plugins.formats.fields import JOINER
 from alframe_plugins.formats.xml_files import elements, is_xml
 
 RIS_START = re.compile(r"^[ \t]*TY\s{1,2}-", re.MULTILINE)
@@ -107,6 +107,6 @@ def _text(element: Any) -> str:
 
 def _citation(file: InputFile, passages: list[str], meta: dict[str, Any]) -> Iterator[Document]:
     if any(passages):
-        yield Document(BREAK.join(filter(None, passages)), meta=meta)
+        yield Document(JOINER.join(filter(None, passages)), meta=meta)
     else:
         file.notes.add("records left out because they have no title or abstract")

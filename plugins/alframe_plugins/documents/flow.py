@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 
 from alframe_plugins.documents.layout import Piece
-from alframe_plugins.documents.prose import BREAK
+from alframe_plugins.formats.fields import JOINER
 
 WORD = re.compile(r"\w+(?:-\w+)*")
 SHORTEST_HALF = 4  # shorter words are often syllables, as in "in-formation"
@@ -61,7 +61,7 @@ def _ended(line: _Line, following: Piece, known: Counter[str]) -> str:
     if text.endswith("\u00ad"):
         return text[:-1]
     if _ends_paragraph(line, following):
-        return text + BREAK
+        return text + JOINER
     if text.endswith("-") and text[-2:-1].isalnum() and (second := WORD.match(after)):
         if second[0] in CONJUNCTIONS and not known[WORD.findall(text)[-1].lower() + second[0]]:
             return text + " "

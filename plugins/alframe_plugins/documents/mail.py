@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from alframe import Document, InputFile, Notes
-from alframe_plugins.documents.prose import BREAK
 from alframe_plugins.documents.web_page import html_paragraphs
 from alframe_plugins.formats.budget import Budgeted
+from alframe_plugins.formats.fields import JOINER
 
 HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 MAIL_HEADER = re.compile(rb"^(?:Message-ID|MIME-Version|Received|Return-Path):|\AFrom ", re.IGNORECASE | re.MULTILINE)
@@ -36,7 +36,7 @@ class Mail(Budgeted):
                 raise ValueError("it does not start with headers, such as From: and Subject:")
             passages = [_header(message, "subject"), *_bodies(message, file.encoding, file.notes)]
             meta = {name: value for name in ("from", "to", "cc", "date") if (value := _header(message, name))}
-            if text := BREAK.join(filter(None, map(str.strip, passages))):
+            if text := JOINER.join(filter(None, map(str.strip, passages))):
                 yield Document(text, meta={"id": f"{file.name}-{number}" if is_box else file.name} | meta)
             file.notes.add("messages left out because they have no subject or text", not text)
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +21,6 @@ ROWS, CELL_UNITS, DIGITS = 2**20, 32_767, 15  # Excel's limits. A cell's length 
 WIDTHS = {"document": 18, "text": 32, "sentence": 80, "entity": 32, "spellings": 60, "start": 8, "end": 8}
 WIDTHS |= {"head": 32, "tail": 32, "evidence": 80}
 USUAL_WIDTH = 14
-SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def write_workbook(documents: Iterable[Document], file: OutputFile) -> None:
@@ -128,8 +126,7 @@ def _is_number(value: object) -> bool:
 
 def _fitted(value: object, notes: Notes) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    if not text.isascii():
-        text = SURROGATE.sub("\ufffd", text)
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # XML cannot hold half a character
     if len(text) > CELL_UNITS // 2 and len(units := text.encode("utf-16-le")) > 2 * CELL_UNITS:
         notes.add(f"cells cut at Excel's limit of {CELL_UNITS:,} characters")
         return units[: 2 * (CELL_UNITS - 1)].decode("utf-16-le", "ignore") + "…"

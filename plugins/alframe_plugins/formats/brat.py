@@ -13,9 +13,7 @@ from alframe_plugins.formats.checks import as_confidence
 from alframe_plugins.formats.folders import FilePerDocument
 from alframe_plugins.formats.offsets import Quoted, located
 
-SPAN = re.compile(
-    r"(T\S*)\s+(\S[^\t]{0,200}?)\s(\d{1,15}\s\d{1,15}(?:;\d{1,15}\s\d{1,15})*+)(?:\s(.*))?", re.IGNORECASE
-)
+SPAN = re.compile(r"([Tt]\S*)\s+(\S[^\t]{0,200}?)\s(\d{1,15}\s\d{1,15}(?:;\d{1,15}\s\d{1,15})*+)(?:\s(.*))?")
 OTHER = re.compile(r"(?:[REAMN]\d\S*|[#*]\S*)(?:\s|$)", re.IGNORECASE)
 # What alframe knows about a span is a note on it, which brat shows when the mouse is over it.
 ALFRAME_NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\s+((?:guess|confidence|identifier):.*)")
@@ -77,13 +75,13 @@ class Brat(FilePerDocument):
         yield self.marked(document, annotations)
 
     def _facts(self, file: InputFile, spans: Mapping[str, Span]) -> Iterator[Fact]:
-        lines, flagged = [line.strip() for line in file.lines()], set()
-        for link in filter(None, map(RELATION.fullmatch, lines)):
-            yield from facts.relation(link[1], spans.get(link[2]), spans.get(link[3]), file.notes)
-        for name, target, value in (found.groups() for found in map(ATTRIBUTE.fullmatch, lines) if found):
-            if target in spans:
-                flagged.add((name, spans[target]))
-                yield from facts.attribute(name, spans[target], value or True, file.notes)
+        flagged = set()
+        for line in map(str.strip, file.lines()):
+            if link := RELATION.fullmatch(line):
+                yield from facts.relation(link[1], spans.get(link[2]), spans.get(link[3]), file.notes)
+            elif (said := ATTRIBUTE.fullmatch(line)) and said[2] in spans:
+                flagged.add((said[1], spans[said[2]]))
+                yield from facts.attribute(said[1], spans[said[2]], said[3] or True, file.notes)
         for (name, label), span in product(sorted(self._flags), spans.values()):
             if span[2] == label and (name, span) not in flagged:
                 yield from facts.attribute(name, span, False, file.notes)

@@ -18,6 +18,7 @@ from alframe.spool import Spool
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.mark_files import GuessedWords, mark_file, with_guessed_words
+from alframe_plugins.formats.partial import NO_FIELDS
 from alframe_plugins.formats.parts import PART_WORDS, is_continuation, part_meta
 from alframe_plugins.formats.tagging import Sentence, tagged
 from alframe_plugins.formats.tags import OUTSIDE, SPAN_TAG, BadTag, TagReader, are_span_tags, note_no_tags
@@ -92,7 +93,7 @@ def _parts(
 ) -> Iterator[str]:
     held: str | None = None  # the first document waits, since it needs its mark only if another follows
     for document, sentences in filter(itemgetter(1), documents):
-        file.notes.add("documents whose fields were left out", bool(document.meta) and "part" not in document.meta)
+        file.notes.add(NO_FIELDS, bool(document.meta) and "part" not in document.meta)
         guessed.add(document, list(chain.from_iterable(sentence.guessed for sentence in sentences)))
         text = "".join(_sentence(words, tags) for words, tags, _ in sentences)
         if held is not None:

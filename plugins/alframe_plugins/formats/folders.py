@@ -26,7 +26,7 @@ from alframe_plugins.formats import facts, marks
 from alframe_plugins.formats.checks import at_line
 from alframe_plugins.formats.json_output import dumps
 from alframe_plugins.formats.mark_files import load_marks, mark_file, save_mark
-from alframe_plugins.formats.partial import labelled_parts
+from alframe_plugins.formats.partial import NO_FIELDS, labelled_parts
 from alframe_plugins.formats.survey import Place, Surveyed, parts_of
 
 MARKS = "alframe.marks"  # a file beside the documents, with the mark of each that is guessed or has no spans
@@ -81,10 +81,11 @@ class FilePerDocument(Surveyed):
             return marks.marked(evolve(document, spans=spans, statements=()), mark, file)
 
     def write(self, documents: Iterable[Document], file: OutputFile) -> None:
-        parts = _counting_fields(labelled_parts(documents, file), file)
+        parts = labelled_parts(documents, file)
         if file.is_stdout or file.path.name.lower().removesuffix(".gz").endswith(self.suffixes):
             if len(some := list(islice(parts, 2))) > 1:
                 raise AlframeError(f"{file.path} can hold exactly one labelled document. Name a new folder or a .zip.")
+            file.notes.add(NO_FIELDS, bool(some[0].meta.keys() - {"id"}))
             self.write_one(some[0], file)
             save_mark(marks.mark(some[0]) if self._hides_guesses(some[0]) or not some[0].spans else None, file)
             return
@@ -94,6 +95,7 @@ class FilePerDocument(Surveyed):
                 name = _free_name(str(document.meta.get("id", "")), number, names)
                 for suffix, content in self.files(document, file).items():
                     save(name + suffix, content)
+                file.notes.add(NO_FIELDS, bool(document.meta.keys() - {"id"}))
                 labels.update(span[2] for span in document.spans)
                 kinds |= {(f.name, f.value, f.head[2], f.tail[2]): f for f in document.facts if f.value}
                 if marks.is_needed(document):
@@ -153,12 +155,6 @@ def _depth_in_project(file: InputFile) -> int:
     """How far below a project's annotation/ or curation/ the file lies; 0 if it is in neither."""
     parts = ("", "", "", *parts_of(file))
     return next((n for n in (2, 3) if parts[-n - 1] in ("annotation", "curation") and "." in parts[-n]), 0)
-
-
-def _counting_fields(documents: Iterable[Document], file: OutputFile) -> Iterator[Document]:
-    for document in documents:
-        file.notes.add("documents whose fields were left out", bool(document.meta.keys() - {"id"}))
-        yield document
 
 
 def _free_name(wanted: str, number: int, taken: set[str]) -> str:

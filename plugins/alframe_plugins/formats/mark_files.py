@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+import numpy as np
 from attrs import Factory, define
 
 from alframe import Document, InputFile, OutputFile, RangeIndex
@@ -27,26 +28,18 @@ EDITED = "files read as all guesses, since they have changed since {} was writte
 class GuessedWords:
     """Notes where the guesses are as a file's words are written."""
 
-    _runs: list[list[int]] = Factory(list)
-    _count: int = 0
+    _flags: bytearray = Factory(bytearray)
     _guesser: str = ""
 
     def add(self, document: Document, guessed: Sequence[bool]) -> None:
-        for start, end in marks.runs_of(guessed) if any(guessed) else ():
-            if self._runs and self._runs[-1][1] == self._count + start:
-                self._runs[-1][1] = self._count + end
-            else:
-                self._runs.append([self._count + start, self._count + end])
-            self._guesser = marks.guesser(document) or ""
-        self._count += len(guessed)
+        self._flags.extend(guessed)
+        self._guesser = (marks.guesser(document) or "") if any(guessed) else self._guesser
 
     def save(self, file: OutputFile) -> None:
         """Once the file is written."""
-        if self._runs:
-            check = None if file.is_stdout else _check(InputFile(file.path, ""))
-            save_mark({"by": self._guesser, "guessed_words": self._runs, "check": check}, file)
-        else:
-            save_mark(None, file)
+        runs = marks.runs_of(np.frombuffer(self._flags, bool))
+        check = _check(InputFile(file.path, "")) if runs and not file.is_stdout else None
+        save_mark({"by": self._guesser, "guessed_words": runs, "check": check} if runs else None, file)
 
 
 def save_mark(mark: Record | None, file: OutputFile) -> None:

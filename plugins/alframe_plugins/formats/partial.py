@@ -25,6 +25,7 @@ from alframe_plugins.formats.marks import runs_of
 
 UNFINISHED = "sentences left out as not fully labelled (see --fill)"
 WITH_SENTENCES = "spans left out with those sentences"
+NO_FIELDS = "documents whose fields were left out"
 DISPUTED = "places left out because annotators differ there"
 MOST_LABEL_SETS = 8  # that are tried
 
@@ -108,12 +109,9 @@ def _narrowed(documents: list[Document], written: set[str], notes: Notes) -> lis
 
 def _worth(documents: Collection[Document]) -> tuple[int, int]:
     """The spans that could be written, then the characters."""
-    spans = characters = 0
-    for document in documents:
-        known = RangeIndex(document.labelled)
-        spans += sum(known.holds(span[0], span[1]) for span in document.spans)
-        characters += sum(end - start for start, end in document.labelled)
-    return spans, characters
+    known = ((RangeIndex(document.labelled), document.spans) for document in documents)
+    characters = sum(end - start for document in documents for start, end in document.labelled)
+    return sum(ranges.holds(*span[:2]) for ranges, spans in known for span in spans), characters
 
 
 def _runs(document: Document, notes: Notes) -> Iterator[Document]:

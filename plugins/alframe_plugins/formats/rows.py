@@ -19,11 +19,11 @@ from alframe_plugins.formats.mentions import HEADER
 from alframe_plugins.formats.native import Native
 from alframe_plugins.formats.prodigy import Prodigy
 from alframe_plugins.formats.records import SAMPLE_RECORDS, RecordFile
-from alframe_plugins.formats.shapes import TOKEN_KEYS, holds_spans
+from alframe_plugins.formats.shapes import TOKEN_KEYS, WORD_KEYS, holds_spans
 from alframe_plugins.formats.tags import are_span_tags
 
 TITLE_ROWS = 20  # how far down the header may be
-LOWERED = ("id", *TOKEN_KEYS[:3], "ner_tags", "chunk_tags", "pos_tags", *BOOKKEEPING)  # the same in any case
+LOWERED = ("id", *WORD_KEYS, "ner_tags", "chunk_tags", "pos_tags", *BOOKKEEPING)  # the same in any case
 NO_TEXT = "rows left out because they have no text"
 Rows = Callable[[], Iterable[tuple[int, Sequence[str]]]]  # gives each row's number and cells, as often as it is called
 
@@ -58,7 +58,7 @@ def find_header(file: InputFile, first_rows: Iterable[Sequence[str]]) -> Header:
         elif names_recur and any(map(str.isdecimal, names)):
             texts = []
         else:
-            texts = text_fields(names) or [name for name in names if name.lower() in TOKEN_KEYS[:3]][:1]
+            texts = text_fields(names) or [name for name in names if name.lower() in WORD_KEYS][:1]
         found.append(Header(number, names, texts))
     return max(found, key=lambda header: header.merit)
 

@@ -13,7 +13,8 @@ SPAN_KEYS = (
     *("spans", "entities", "ents", "label", "labels", "annotations", "annotation", "ner", "mentions"),
     "extractions",
 )
-TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentences")
+WORD_KEYS = ("tokens", "words", "tokenized_text")
+TOKEN_KEYS = (*WORD_KEYS, "sentences")
 WRAPPERS = ("spans", "entities", "ents", "annotations", "sc")  # within such a field
 NEVER_SPANS = (*TOKEN_KEYS, "sents", "relations", "statements", "labelled", "disputed", "token_offsets", "meta")
 # A span's keys, in lower case and without underscores or hyphens.
