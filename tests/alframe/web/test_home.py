@@ -17,6 +17,7 @@ import pytest
 from click.testing import CliRunner
 
 import alframe
+import alframe_plugins
 from alframe.cli import main
 from alframe.project import Project
 from alframe.web import home as home_module
@@ -304,20 +305,15 @@ def test_advice_to_type_is_left_out(message, shown):
 
 
 def test_no_message_about_files_loses_its_cause_on_the_screen_and_the_page_names_no_command():
-    root = Path(__file__).parents[3]
-    folders = (
-        "alframe/files",
-        "alframe/redaction",
-        "plugins/alframe_plugins/formats",
-        "plugins/alframe_plugins/documents",
-    )
+    core, plugins = (Path(package.__file__).parent for package in (alframe, alframe_plugins))
+    folders = core / "files", core / "redaction", plugins / "formats", plugins / "documents"
     notes = [
         "".join(str(part.value) for part in ast.walk(node.args[0]) if isinstance(part, ast.Constant))
-        for path in (path for folder in folders for path in (root / folder).rglob("*.py"))
+        for path in (path for folder in folders for path in folder.rglob("*.py"))
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Call) and node.args and ast.unparse(node.func).endswith(("notes.add", "AlframeError"))
     ]
     assert [note for note in notes if TYPED.search(note) and not for_screen(note)] == []
-    scripts = (Path(alframe.__file__).parent / "web/static/js").rglob("*.js")
+    scripts = (core / "web/static/js").rglob("*.js")
     commands = [f"alframe {name}" for name in main.list_commands(None)]
     assert [path.name for path in scripts if any(map(path.read_text("utf-8").__contains__, commands))] == []

@@ -19,7 +19,7 @@ PHONE = 390, 800
 DROP = """([target, files]) => {
   const dataTransfer = new DataTransfer();
   for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-  document.querySelector(target).dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  document.querySelector(target).dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
 
