@@ -30,9 +30,9 @@ TABLES = """
 CREATE TABLE about (value TEXT);
 CREATE TABLE documents (number INTEGER PRIMARY KEY, name TEXT, text BLOB, more TEXT);
 CREATE TABLE names (id INTEGER PRIMARY KEY, label TEXT, identifier TEXT, name TEXT, entity TEXT);
-CREATE TABLE mentions (id INTEGER PRIMARY KEY, document, start, stop, label, name INTEGER, spelling, confidence);
-CREATE TABLE attributes (mention INTEGER, document, name, value);
-CREATE TABLE relations (document, head INTEGER, tail INTEGER, name, confidence);
+CREATE TABLE mentions (id INTEGER PRIMARY KEY, document INT, start, stop, label, name INT, spelling, confidence);
+CREATE TABLE attributes (mention INT, name, value);
+CREATE TABLE relations (document INT, head INT, tail INT, name, confidence);
 CREATE UNIQUE INDEX names_by_key ON names (label, name, identifier);
 CREATE INDEX names_by_entity ON names (entity);
 CREATE INDEX mentions_by_document ON mentions (document);
@@ -88,8 +88,6 @@ def opened(path: Path, is_new: bool = False) -> Iterator["Found"]:
 class Found:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
-        self._names: dict[Entity, int] = {}
-        self._new: set[tuple[str, str]] = set()
 
     @property
     def about(self) -> Json:
@@ -115,19 +113,18 @@ class Found:
             ids[span] = self._run("INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         for span, named in document.attributes.items():
             for fact in (fact for fact in named.values() if fact.name != IDENTIFIER):
-                self._run("INSERT INTO attributes VALUES (?, ?, ?, ?)", [ids[span], number, fact.name, fact.value])
+                self._run("INSERT INTO attributes VALUES (?, ?, ?)", [ids[span], fact.name, fact.value])
         for fact in document.relations:
             pair = number, ids[fact.head], ids[fact.tail], fact.name, _confidence(fact)
             self._run("INSERT INTO relations VALUES (?, ?, ?, ?, ?)", pair)
 
     def finish(self, **about: object) -> None:
-        for label, name in self._new:
+        for label, name in self._run("SELECT DISTINCT label, name FROM names WHERE entity IS NULL").fetchall():
             rows = self._run("SELECT id, identifier FROM names WHERE label = ? AND name = ?", [label, name])
             ids = {Entity(label, identifier, name): number for number, identifier in rows}
             for entity, whole in Entity.joined(ids).items():
                 key = hashlib.blake2b(repr(whole).encode(), digest_size=8).hexdigest()
                 self._run("UPDATE names SET entity = ? WHERE id = ?", [key, ids[entity]])
-        self._new.clear()
         self._run("INSERT OR REPLACE INTO about (rowid, value) VALUES (1, ?)", [json.dumps(about)])
 
     def answer(self, query: Query) -> Json:
@@ -144,15 +141,10 @@ class Found:
             "show": query.show,
         }
 
-    def _name_id(self, entity: Entity) -> int:
-        if entity not in self._names:
-            key = [_storable(part) for part in entity]
-            row = self._run("SELECT id FROM names WHERE label = ? AND identifier = ? AND name = ?", key).fetchone()
-            if not row:
-                row = [self._run("INSERT INTO names VALUES (NULL, ?, ?, ?, NULL)", key).lastrowid]
-                self._new.add((key[0], key[2]))
-            self._names[entity] = row[0]
-        return self._names[entity]
+    def _name_id(self, entity: Entity) -> int | None:
+        key = [_storable(part) for part in entity]
+        row = self._run("SELECT id FROM names WHERE label = ? AND identifier = ? AND name = ?", key).fetchone()
+        return row[0] if row else self._run("INSERT INTO names VALUES (NULL, ?, ?, ?, NULL)", key).lastrowid
 
     def _page(self, query: Query, columns: str, rest: str) -> tuple[list[Any], Json]:
         """The last page, if the list has shrunk to fewer."""

@@ -22,6 +22,7 @@ PICTURES = {
     "progress": ("progress", "main:has(.gauge) #tradeoff", 1060),
     "screen": ("label", ".area mark.guess", 600),
     "document": ("document?id=0", ".sheet mark.guess", 620),
+    "results": ("results", ".named", 560),
     "team": ("team", "table", 520),
     "dispute": ("label?run=disputes", ".version", 680),
 }

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import re
 import socket
 import subprocess
@@ -151,16 +152,26 @@ def test_sixteen_clients_each_get_their_own_spans(address, model, labelled):
         assert list(pool.map(tag, texts)) == [one.spans for one in alframe.load(model).annotate(texts)]
 
 
-def test_the_page_tags_what_is_typed(address, browser):
+def test_the_page_tags_what_is_typed_or_dropped(address, browser):
     from playwright.sync_api import expect
 
-    page, replies = browser.new_page(), []
+    page, replies = browser.new_page(viewport={"width": 390, "height": 800}), []
     page.on("response", lambda reply: replies.append((reply.url, reply.ok)))
     page.goto(address)
     page.get_by_role("textbox").fill(f"<b>{TEXT}")
     expect(page.locator("mark")).to_have_text(["Anton BergPER", "TartuLOC"])
     expect(page.locator("#tagged")).to_contain_text(f"<b>{TEXT[:5]}")
     expect(page.get_by_role("status")).to_have_text("2 mentions.")
+    page.locator("[type=file]").first.set_input_files({"name": "a.txt", "mimeType": "", "buffer": TEXT.encode()})
+    page.get_by_role("link", name="a", exact=True).click(timeout=60_000)
+    expect(page.locator(".panel .whole").first.locator("mark")).to_have_text(["Anton BergPER", "TartuLOC"])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the workbook").click()
+    assert download.value.suggested_filename == "found.xlsx"
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    if axe := os.environ.get("AXE_CORE"):
+        page.evaluate(Path(axe).read_text("utf-8"))
+        assert not page.evaluate("axe.run().then(found => found.violations.map(fault => fault.help))")
     assert (f"{address}static/css/base.css", True) in replies
     assert [url for url, is_found in replies if not is_found] == []
 

@@ -171,7 +171,7 @@ def serve():
     with ExitStack() as stack:
 
         def serve(folder, *options):
-            command = [sys.executable, "-m", "alframe", "annotate", str(folder), "--port", "0", *options]
+            command = [sys.executable, "-m", "alframe", "annotate", "--port", "0", str(folder), *options]
             process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
             stack.enter_context(process)
             stack.callback(process.kill)

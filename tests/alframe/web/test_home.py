@@ -4,6 +4,8 @@ import ast
 import errno
 import io
 import json
+import os
+import shutil
 import sqlite3
 import time
 import zipfile
@@ -159,6 +161,21 @@ def test_an_upload_that_is_refused_cancelled_or_out_of_room_leaves_nothing(page,
         reply = client.put(f"{upload}/0?name=a.txt", data=b"Mira")
     assert reply.status_code == 507 and "disk is full" in reply.json["error"]
     assert not list(home.folder.iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("ALFRAME_SMALL_DISK" not in os.environ, reason="needs ALFRAME_SMALL_DISK, an empty disk of 3 MB")
+def test_a_disk_that_really_fills_is_named_and_the_files_wait_for_room(no_model):
+    with closing(Home(Path(os.environ["ALFRAME_SMALL_DISK"]), alframe.Registry())) as home:
+        page, filler = Page(home_app(home).test_client()), home.folder / "filler"
+        assert "has 3 MB free" in page.client.post("/api/uploads", json={"files": 1, "bytes": 10**7}).json["error"]
+        upload = page.send({"a.txt": b"Mira left. " * 20_000})
+        for step, body in (("read", {}), ("create", {"name": "Ours", "labels": [{"name": "PER"}]})):
+            filler.write_bytes(bytes(shutil.disk_usage(home.folder).free - 100_000))
+            assert "is full" in page.run(upload, step, **body) and not home.names()
+            filler.unlink()
+            page.run(upload, step, **body)
+        assert [path.name for path in home.folder.iterdir()] == home.names() == ["Ours"]
 
 
 @pytest.fixture

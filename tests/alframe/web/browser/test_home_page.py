@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import openpyxl
 import pytest
@@ -129,3 +130,19 @@ def test_an_upload_that_is_cancelled_or_left_keeps_nothing(home, look):
     page.goto(f"{home.url}#new")
     screen.shows("The last upload was cut short")
     assert not list(home.folder.iterdir())
+
+
+def test_what_a_killed_server_left_is_cleared_and_the_page_says_so(serve, look, tmp_path):
+    process, url = serve(f"--projects={tmp_path}")
+    screen = look(SimpleNamespace(url=url), size=PHONE)
+    screen.page.evaluate(DROP, [".home", [["a.txt", "Mira left."]]])
+    screen.page.get_by_label("Label", exact=True).fill("person")
+    screen.shows("Reading the files")
+    process.kill()
+    process.communicate()
+    assert list(tmp_path.rglob("a.txt"))
+    screen.page.get_by_label("The project's name").fill("Ours")
+    serve(f"--projects={tmp_path}", "--port", str(urlsplit(url).port))
+    screen.shows("alframe no longer has these files")
+    expect(screen.page.get_by_label("Label", exact=True)).to_have_value("person")
+    assert not list(tmp_path.iterdir())

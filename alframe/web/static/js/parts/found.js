@@ -15,6 +15,7 @@ const SURENESS = [
   ["70", "At least 70% sure"],
   ["doubtful", "Under 70% sure"],
 ];
+export const COUNTING_MS = 300_000; // millions of mentions take a while
 const ONE = { entity: null, relation: null, tail: null, document: null, page: null, back: null };
 
 export const labelNamed = (name) => state.project.labels.find((label) => label.name === name);

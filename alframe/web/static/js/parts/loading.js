@@ -8,7 +8,7 @@ import { state } from "../state/store.js";
 const POLL_MS = 2000;
 
 // Gives `data` or `fault`, and `reload`. While `isBusy(data)` holds, it keeps asking.
-export function useLoaded(path, params = {}, { isBusy = () => false } = {}) {
+export function useLoaded(path, params = {}, { isBusy = () => false, waitMs } = {}) {
   const request = JSON.stringify([path, params]);
   const [loaded, setLoaded] = useState({});
   const [round, setRound] = useState(0);
@@ -25,7 +25,7 @@ export function useLoaded(path, params = {}, { isBusy = () => false } = {}) {
       if (outcome.data && isBusy(outcome.data)) timer = setTimeout(reload, POLL_MS);
     };
     asked.isUnderWay = true;
-    get(path, params).then(
+    get(path, params, waitMs).then(
       (data) => end({ data, request }),
       (error) => end({ fault: error.message }),
     );

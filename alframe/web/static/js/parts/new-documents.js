@@ -6,14 +6,14 @@ import { state } from "../state/store.js";
 import { slot } from "../state/uploads.js";
 import { count, listed } from "../words.js";
 import { Busy, DOCUMENTS, DropZone } from "./drop.js";
-import { Found } from "./found.js";
+import { COUNTING_MS, Found } from "./found.js";
 import { confirm } from "./lists.js";
 import { Loaded, useLoaded } from "./loading.js";
 import { needsChoice, Notes, Preview, useRead } from "./preview.js";
 import { Saver } from "./saver.js";
 
 function Tagged({ files }) {
-  const list = useLoaded(`${files.path}/found`, { show: "documents", ...state.route.params });
+  const list = useLoaded(`${files.path}/found`, { show: "documents", ...state.route.params }, { waitMs: COUNTING_MS });
   return html`<${Loaded} from=${list}>${(data) => html`<${Found} data=${data} />`}<//>`;
 }
 

@@ -39,7 +39,7 @@ async function call(path, options, waitMs = WAIT_MS) {
 export const queryOf = (params) =>
   new URLSearchParams(Object.entries(params).filter(([, value]) => ![undefined, null, ""].includes(value))).toString();
 
-export const get = (path, params) => call(`${path}?${queryOf({ person: state.person, ...params })}`);
+export const get = (path, params, waitMs) => call(`${path}?${queryOf({ person: state.person, ...params })}`, {}, waitMs);
 
 // Only for asking. A change goes through saving.js.
 export function post(path, body, waitMs) {

@@ -1,7 +1,7 @@
 // What people and the model have found in the project's documents. A mistake is corrected where it is seen.
 
 import { html, useLayoutEffect, useRef } from "../html.js";
-import { Found, labelNamed } from "../parts/found.js";
+import { COUNTING_MS, Found, labelNamed } from "../parts/found.js";
 import { Heading, Meter, questionAt } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Making, Saver } from "../parts/saver.js";
@@ -65,7 +65,7 @@ function Coverage({ data: { covers, running, error, pooled }, start, stop }) {
 
 export function Results() {
   const { params } = state.route;
-  const list = useLoaded("screen/results", params, { isBusy: (data) => data.running });
+  const list = useLoaded("screen/results", params, { isBusy: (data) => data.running, waitMs: COUNTING_MS });
   const order = (body) => post("screen/results", body).catch(() => {}).then(list.reload);
   const start = (everything) => order({ everything: Boolean(everything) });
 
