@@ -288,15 +288,15 @@ class Loop:
         """
         return self._training(audit, collection, fast=fast, thorough=False, polish_until=0).finish()
 
-    def quick_tagger(self, text: Corpus | None = None, *, without: Sentences = (), thorough: bool = True) -> Tagger:
+    def quick_tagger(self, text: Corpus | None = None, *, without: Sentences = (), polish: bool = False) -> Tagger:
         """One whose best spans in `text` are those of `tagger`, for a curve or an estimate. It skips the other steps.
 
         It learns nothing from the pool's sentences `without`, which are the `text` if none is given. With neither, it
-        is for ordinary text, and its confidences are rough. Unless it is `thorough`, it has a student as in `finish`.
+        is for ordinary text, and its confidences are rough. A brief `polish` brings it close to `finish`.
         """
         hidden = sentence_numbers(self.pool, without)
         text = self._setup.text.select(hidden) if text is None and len(hidden) else text
-        training = self._training(quick=True, only_for=text, thorough=thorough)
+        training = self._training(quick=True, only_for=text, polish_until=0 if polish else None, brief=True)
         return (training.without(hidden) if len(hidden) else training).finish()
 
     def polish(

@@ -73,6 +73,7 @@ class Training:
     quick: bool = False  # just the best spans of ordinary text, so a step that cannot change them may pass
     only_for: Corpus | None = None  # in place of ordinary text, all that a quick tagger will read
     polish_until: float | None = None  # None leaves out the polishing steps. Past this `time.monotonic()`, do little.
+    brief: bool = False  # a polish of a few seconds, which shows what the real one will gain
     stop: threading.Event = Factory(threading.Event)  # once it is set, a long step should end with what it has
 
     def finish(self) -> Tagger:

@@ -9,6 +9,7 @@ import numpy as np
 
 from alframe.arrays import Floats, Ints, owners
 from alframe.models.tagger import Tagger
+from alframe.progress import quietly
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop, placed
 from alframe.project.training.report import Json
@@ -34,8 +35,8 @@ def estimating(project: State, model: ProjectLoop) -> Iterator[Json | None]:
     groups, found = audit.groups[sample.sentences], []
     for fold in _folds(project, sample.sentences):
         without = np.flatnonzero(np.isin(audit.groups, fold))
-        with model.with_audit(project):
-            tagger = model.loop.quick_tagger(pool.select(without), without=model.within(without))
+        with model.with_audit(project), quietly():
+            tagger = model.loop.quick_tagger(pool.select(without), without=model.within(without), polish=True)
         spans = tagged(pool, tagger, without)
         found.append(spans[np.isin(pool.sentence_of[spans.starts], without)])
         yield None
@@ -105,7 +106,8 @@ def _on_the_pool(project: State, model: ProjectLoop, sample: Sample, gold: Spans
         return f1(as_new[rows].sum(axis=1), weights)
     some = np.intersect1d(model.sentences, even_sample(pool, DOUBTED_WORDS / len(pool.words)))
     seen = _documents(pool, np.union1d(some, sentences))
-    tagger = model.loop.quick_tagger(pool.select(sentences))
+    with quietly():
+        tagger = model.loop.quick_tagger(pool.select(sentences), polish=True)
     found = tagged(pool, tagger, seen, BARS[0])
     assert found.confidences is not None
     is_seen = np.isin(pool.sentence_of, seen)

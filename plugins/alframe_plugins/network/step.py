@@ -66,6 +66,8 @@ class TrainNetworks:
     tagged with those before. Tags with a margin under `least_margin` are not taught, and an answer counts
     `answer_weight`. `dropout` of each vector is hidden. Networks that learn a model's tags grow too sure, and too shy
     of new names: so no tag may lead by over `most_lead`, and "outside" scores `handicap` less.
+
+    The models of an estimate get one network of `brief_steps`, which has most of the gain.
     """
 
     polishes = True
@@ -73,6 +75,7 @@ class TrainNetworks:
     networks: int = field(default=3, validator=POSITIVE)
     most_networks: int = field(default=8, validator=POSITIVE)
     steps: int = field(default=700, validator=POSITIVE)
+    brief_steps: int = field(default=250, validator=POSITIVE)
     words: int = field(default=300_000, validator=POSITIVE)
     width: int = field(default=80, validator=POSITIVE)
     least_margin: float = 0.6
@@ -95,6 +98,8 @@ class TrainNetworks:
         passes = MOST_PASSES * len(examples.text.words) // (STRETCHES_A_STEP * LENGTH)
         steps, until = min(self.steps, max(passes, FEWEST_STEPS)), training.polish_until or 0
         count, inputs = max(self.networks, self.most_networks * (until > time.monotonic())), len(stretches.scales())
+        if training.brief:
+            count, steps = 1, min(steps, self.brief_steps)
         with reporting("Polishing", count * steps, "steps") as report:
             for number in range(count):
                 began, weights = time.monotonic(), initial(inputs, self.width, len(scores) * len(tags), rng)

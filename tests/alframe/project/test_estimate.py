@@ -14,6 +14,7 @@ from alframe.project.training.following import ProjectLoop
 from alframe.project.training.rounds import current_report
 from alframe.project.views import outlook
 from alframe.project.views.progress import progress
+from alframe_plugins.network.step import TrainNetworks
 
 FILLERS = ["near", "with", "and", "then", "beside", "after", "without"]
 
@@ -102,6 +103,19 @@ def test_one_text_is_withheld_in_long_runs(make):
     ]
     project = make(Document("".join(part.text for part in parts), spans, [(0, starts[-1])]), labels=["PER"])
     assert status(project)["estimate"]["f1"]["value"] < score_on(project, stories(1, 100)) + 0.15
+
+
+def test_what_polishing_does_to_the_saved_tagger_is_in_the_estimate(make, monkeypatch, tmp_path):
+    class Silence:
+        def scores(self, examples, before):
+            return [table + 100 * (np.arange(table.shape[1]) == 0) for table in before]
+
+    project, recipe = make(*stories(0, 12, "mr "), labels=["PER"]), tmp_path / "polished.toml"
+    assert status(project)["estimate"]["f1"]["value"] > 0.9
+    monkeypatch.setattr(TrainNetworks, "apply", lambda step, tagger, training: tagger.with_stage("silence", Silence()))
+    recipe.write_text('extends = "default"\nfinish = ["network"]')
+    project.set_recipe(recipe)
+    assert status(project)["estimate"]["f1"]["value"] == score_on(project, stories(1, 5, "mr ")) == 0
 
 
 def test_added_texts_are_tested_first_and_count_by_their_size(make):

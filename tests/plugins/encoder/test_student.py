@@ -96,7 +96,6 @@ def test_a_text_has_the_same_tags_alone_in_company_and_from_the_file(tagger, tex
 
 def test_only_a_finished_model_has_a_student(loop):
     assert not (loop.tagger().student or loop.quick_tagger().student or loop.finish(fast=True).student)
-    assert loop.quick_tagger(without=range(10), thorough=False).student
 
 
 @pytest.mark.parametrize("task", ["ner", "nested", "pos"])

@@ -91,6 +91,17 @@ def test_polishing_trains_more_networks_and_a_stop_keeps_those_that_are_done(loo
     assert done.kept and len(done.tagger.stages[0][1].weights) == 1
 
 
+def test_a_quick_tagger_gets_one_brief_network_if_it_is_asked_for(toy, settings):
+    pool, totals = toy(40), set()
+    options = settings["options"] | {"network.networks": 3, "network.brief_steps": 7}
+    pool.teach(loop := pool.loop(recipe="encoder", options=options), range(20))
+    assert not loop.quick_tagger().stages
+    with pytest.MonkeyPatch.context() as patch, watching(lambda work: totals.add(work.total)):
+        patch.setattr("alframe.progress.PAUSE", 0)
+        assert len(loop.quick_tagger(polish=True).stages[0][1].weights) == 1
+    assert totals == {7}
+
+
 def test_each_token_is_read_once_and_sees_only_its_document():
     numbers = np.arange(1, 151, dtype=np.float32)[:, None]
     stretches = Stretches([alframe.Block(numbers, np.arange(150))], np.array([0, 1, 1, 25, 49, 150]))
