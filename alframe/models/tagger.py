@@ -30,6 +30,7 @@ from alframe.tags.chances import best_of_layers, weigh
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
+from alframe.text.cutting import cut_for, without_rests
 from alframe.text.documents import Document, batches
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
@@ -150,10 +151,11 @@ class Tagger:
             raise AlframeError("`annotate` takes many texts. For one, call the tagger itself: tagger(text).")
         for batch in batches(Document(item) if isinstance(item, str) else item for item in documents):
             texts = batch if fill else list(map(_bare, batch))
-            corpus = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
+            whole = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
+            corpus, rests = cut_for([part for _, part in self.rules.parts], whole, texts)
             with in_passing() as tally:
                 tally.words += len(corpus.words)
-                spans = self.predict(corpus, min_confidence)
+                spans = without_rests(self.predict(corpus, min_confidence), rests)
             if fill:
                 spans = spans.within(~corpus.labelled)
             placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)

@@ -12,7 +12,7 @@ from alframe_plugins.guessers.word_lists import WordLists
 
 def found(guesser, text):
     texts = [alframe.Document(text)]
-    corpus = cut_for([guesser], alframe.Corpus.from_documents(texts), texts)
+    corpus, _ = cut_for([guesser], alframe.Corpus.from_documents(texts), texts)
     (document,) = corpus.to_documents(guesser.guess(corpus).spans)
     return [(text[start:end], label) for start, end, label in document.spans]
 
@@ -76,6 +76,15 @@ def test_a_pattern_finds_its_span_within_a_word_and_any_space_is_a_space():
     patterns = Patterns({"mrn": r"MRN[ _-]?(?P<span>\d{3})", "dose": r"\d+ ?mg"})
     text = "MRN111, MRN-222, MRN_333, MRN 444, MRN5555 and 6\u00a0mg"
     assert [words for words, _ in found(patterns, text)] == ["111", "222", "333", "444", "6\u00a0mg"]
+
+
+def test_a_tagger_marks_just_the_part_of_a_word_that_its_rules_match():
+    text = "Il vient d'Orvanie, voir MRN111."
+    pool = alframe.Corpus.from_documents([alframe.Document(text)])
+    rules = {"words": {"place": ["Orvanie"]}, "patterns": {"mrn": r"MRN(?P<span>\d+)"}}
+    tagger = alframe.Loop(pool, ["place", "mrn"], **rules).tagger()
+    found = [[text[start:end] for start, end, _ in one.spans] for one in tagger.annotate(["", text])]
+    assert found == [[], ["Orvanie", "111"]]
 
 
 SPELLINGS = st.lists(st.sampled_from(["il", "Beta", "2", "-", " ", "–", "é", ".", "+"]), max_size=5).map("".join)
