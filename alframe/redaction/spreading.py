@@ -53,9 +53,7 @@ def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least
 
 def _weighed(guessed: Places, is_ordinary: Bools) -> Places:
     is_found = guessed.levels >= FOUND
-    factors = np.where(
-        guessed[is_found].touch(guessed.starts, guessed.ends), LONGER, np.where(is_ordinary, ORDINARY, 1)
-    )
+    factors = np.select([guessed[is_found].touch(guessed.starts, guessed.ends), is_ordinary], [LONGER, ORDINARY], 1)
     return evolve(guessed, levels=np.where(is_found, FOUND, np.minimum(guessed.levels * factors, NEARLY_FOUND)))
 
 

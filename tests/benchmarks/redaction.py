@@ -106,7 +106,7 @@ def left(args, scratch):
         for seed in range(args.seeds):
             model, out = trained(name, seed, args, scratch), scratch / f"{name}{seed}"
             done = alframe.redact(model, scratch / "test.jsonl", out, jobs=1)
-            copies = [json.loads(line)["text"] for line in (out / "test.jsonl").read_text().split("\n")[:-1]]
+            copies = [json.loads(line)["text"] for line in (out / done.files[0]).read_text().split("\n")[:-1]]
             figures = measured(documents, [missing(*pair, found.labels) for pair in zip(texts, copies, strict=True)])
             print(name, seed, *np.round(figures, 2), done.estimate.bar, done.estimate.is_within_reach, flush=True)
         if args.presidio:
@@ -148,7 +148,7 @@ def bound(args, scratch):
 
 def speed(args, scratch):
     found, model = case(args.corpora[0], True), trained(args.corpora[0], 0, args, scratch)
-    documents = documents_of(found.pool) * 5 if args.recipe == "default" else documents_of(found.test)[:20]
+    documents = documents_of(found.pool) * 2 if args.recipe == "default" else documents_of(found.test)[:10]
     # Other words than the corpus has, so that an encoder finds nothing in its cache.
     write_texts(
         [alframe.Document(each.text.replace(" the ", " a ")) for each in documents], texts := scratch / "a.jsonl"

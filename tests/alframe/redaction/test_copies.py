@@ -255,3 +255,14 @@ def test_a_project_covers_what_people_marked_in_its_texts_and_in_others(tagger):
     assert "cannot tell" in run("redact", "project", "-o", "c")
     assert "nobody" not in str(contents(Path("c"))).lower()
     assert "lies inside project" in run("redact", "project", "-o", "project/out", status=1)
+
+
+def test_a_large_project_copies_the_texts_on_its_disk_and_numbers_them(tagger, monkeypatch):
+    monkeypatch.setattr("alframe.project.log.places.POOL_WORDS", 100)
+    texts = [alframe.Document(RODE.format("Lena") + " ." * n, meta={"id": f"Lena {n}"}) for n in range(50)]
+    with Project.create("project", texts, ["PER", "LOC"]) as project:
+        assert len(project.texts.reserve)
+        redact(project, (), "out", tagger=tagger, key="key.csv", always=["44"])
+    copies = contents(Path("out"))
+    assert set(copies) == {f"{number}.txt" for number in range(1, 51)} and "Lena" not in str(copies)
+    assert "44.txt,44: Lena 43" in Path("key.csv").read_text()
