@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import evolve
 
+from alframe.arrays import Ints
 from alframe.redaction.letters import UPPER, Letters, Phrases
 from alframe.redaction.places import FOUND, Places
 from alframe.text.abbreviations import definitions
@@ -31,7 +32,8 @@ def acronyms(letters: Letters, found: Places) -> Places:
     """Where a text has in capitals the initials of one of its names."""
     found = found[letters.words[letters.before[found.ends]] - letters.words[letters.before[found.starts]] > 1]
     words = (letters.text[start:end].split() for start, end in found.ranges())
-    places = _respelled(letters, found, ["".join(word[0] for word in own if word[0].isupper()) for own in words])
+    initials = ["".join([word[0] for word in own if word[0].isupper()]) for own in words]
+    places = _respelled(letters, found, initials, np.flatnonzero(letters.kinds == UPPER))
     return places[letters.kinds[letters.before[places.ends] - 1] == UPPER]
 
 
@@ -52,7 +54,7 @@ def with_initials(letters: Letters, places: Places) -> Places:
     starts: dict[int, int] = {}  # where a name starts with its initials, by where it does without
     for start, end in initials.ranges():
         starts[end + 1 + text.startswith((" ", "\u00a0", "-"), end + 1)] = starts.get(start, start)
-    found = places[places.levels >= FOUND]
+    found = places[(places.levels >= FOUND) & initials.touch(places.starts - 3, places.ends + 3)]
     longer = evolve(found, starts=np.array([starts.get(at, at) for at in found.starts.tolist()], np.int64))
     ends: dict[int, int] = {}  # the same for its end, where no other name has them
     for start, end in initials[~longer.touch(initials.starts, initials.ends)].ranges()[::-1]:
@@ -63,12 +65,12 @@ def with_initials(letters: Letters, places: Places) -> Places:
     return Places.joined(places, longer[(longer.starts < found.starts) | (longer.ends > found.ends)])
 
 
-def _respelled(letters: Letters, found: Places, spellings: Sequence[str]) -> Places:
-    """Where each name's own text has this other spelling of it."""
+def _respelled(letters: Letters, found: Places, spellings: Sequence[str], starts: Ints | None = None) -> Places:
+    """Where each name's own text has this other spelling of it, from one of these `starts` or from any."""
     other = Letters(spellings)
     found = found[is_sought := np.diff(other.bounds) > 1]
     scopes = letters.origins.searchsorted(found.starts, "right") - 1
     phrases = Phrases(other, other.bounds[:-1][is_sought], other.bounds[1:][is_sought], scopes)
-    hits = phrases.find(letters)
+    hits = phrases.find(letters, starts)
     starts, ends = letters.in_characters(hits.starts, hits.ends)
     return evolve(found[phrases.examples[hits.phrases]], starts=starts, ends=ends, levels=np.full(len(starts), FOUND))

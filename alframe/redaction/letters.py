@@ -122,9 +122,9 @@ class Phrases:
         numbers = self._known.find(letters.keys(starts, ends))
         return (numbers >= 0) & (numbers < self.count)
 
-    def find(self, letters: Letters) -> Hits:
-        """Each place where one of them may be a name. All starts go forward together, a letter at a time."""
-        starts = np.arange(len(letters) if self.count else 0)
+    def find(self, letters: Letters, starts: Ints | None = None) -> Hits:
+        """Each place where one of them may be a name. All `starts` go forward together, a letter at a time."""
+        starts = np.arange(len(letters) if self.count else 0) if starts is None else starts
         ends = starts + np.where(letters.is_edge[starts], 1, INSIDE_WORDS)
         found: list[tuple[Ints, ...]] = [(starts[:0], starts[:0], starts[:0])]
         while len(starts):

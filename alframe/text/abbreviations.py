@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from alframe.text.ranges import Range
@@ -54,8 +55,8 @@ def _may_be_short(words: str) -> bool:
 def _long_start(short: str, before: str) -> int | None:
     """Where the last words of `before` begin that hold the letters of `short` in order, the first as an initial."""
     letters = [letter.lower()[0] for letter in short if letter.isalnum()]
-    starts = [word.start() for word in WORD.finditer(before)][-min(len(letters) + 5, 2 * len(letters)) :]
-    for start in reversed(starts):
+    for word in islice(WORD.finditer(before[::-1]), min(len(letters) + 5, 2 * len(letters))):
+        start = len(before) - word.end()
         rest = iter(before[start + 1 :].lower())
         if before[start].lower()[0] == letters[0] and all(letter in rest for letter in letters[1:]):
             return start if len(before) - start > len(short) else None

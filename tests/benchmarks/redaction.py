@@ -148,7 +148,7 @@ def bound(args, scratch):
 
 def speed(args, scratch):
     found, model = case(args.corpora[0], True), trained(args.corpora[0], 0, args, scratch)
-    documents = documents_of(found.pool) * 2 if args.recipe == "default" else documents_of(found.test)[:10]
+    documents = documents_of(found.pool) * 2 if args.recipe == "default" else documents_of(found.test)[:40]
     # Other words than the corpus has, so that an encoder finds nothing in its cache.
     write_texts(
         [alframe.Document(each.text.replace(" the ", " a ")) for each in documents], texts := scratch / "a.jsonl"
