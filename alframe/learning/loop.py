@@ -66,7 +66,8 @@ class Loop:
 
     `recipe` and `strategy` are names, TOML files or tables. `learner` is a name or an object.
     `options` overrides plugins' options, as in {"svm.C": 0.2}. `cache` is a folder in which to keep what is learned
-    from the pool. Labels that came with the pool count only after `teach_pool`.
+    from the pool. Labels that came with the pool count only after `teach_pool`. If the pool is a sample for an encoder
+    to read, `whole` is the text that it is from, which the other features learn from.
 
     `words` has a list, and `patterns` regular expressions, for each label; both go into the tagger. `guesses` has, for
     each source, each sentence's spans or None. They help the model, as do guesses in the pool, but are never answers.
@@ -88,6 +89,7 @@ class Loop:
         options: Mapping[str, Any] | None = None,
         registry: Registry | None = None,
         cache: str | os.PathLike[str] | None = None,
+        whole: Corpus | None = None,
     ) -> None:
         if not isinstance(pool, Corpus):
             raise AlframeError("The pool is not a Corpus. Make one with alframe.read or alframe.Corpus.from_tokens.")
@@ -116,7 +118,7 @@ class Loop:
         sources = Sources.gather(pool, labels, registry, guesses, words, patterns)
         text, features = pool.unlabelled(), FeatureSet(registry, self.recipe.features)
         with one_thread():
-            features.fit(text, cache)
+            features.fit(text, cache, whole and whole.unlabelled())
             features.transform(text)
         self._layers = Layers(scheme, len(pool.words), self.task.nested)
         self._setup = Training(

@@ -59,11 +59,16 @@ class FeatureSet:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _matrices=WeakKeyDictionary(), _latest=WeakKeyDictionary())
 
-    def fit(self, pool: Corpus, cache: str | os.PathLike[str] | None = None) -> None:
-        """Learn from the pool, or take from the `cache` folder what an earlier fit learned from the same."""
-        self.plain_form = PlainForm.of(pool)
-        pool = self.plain_form(pool)
+    def fit(self, pool: Corpus, cache: str | os.PathLike[str] | None = None, whole: Corpus | None = None) -> None:
+        """Learn from the pool, or take from the `cache` folder what an earlier fit learned from the same.
+
+        If the pool is a part of a `whole` text, all but the slow parts learn from that.
+        """
+        self.plain_form = PlainForm.of(pool if whole is None else whole)
+        sample = self.plain_form(pool)
+        whole = sample if whole is None else self.plain_form(whole)
         for spec, part in self.parts:
+            pool = sample if _is_slow(part) else whole
             with blame("features", spec.name):
                 if cache is None or not isinstance(part, Stored):
                     part.fit(pool)

@@ -16,7 +16,7 @@ from alframe.learning.loop import Loop
 from alframe.project.intake.answering import DEALT
 from alframe.project.recipes import strategy_for
 from alframe.project.state import State
-from alframe.project.training.sample import as_corpus, working_sample
+from alframe.project.training.sample import as_corpus, random_texts, working_sample
 from alframe.project.views.facts import fact_lessons
 from alframe.project.views.teaching import lessons, runs
 from alframe.text.corpus import Corpus
@@ -40,7 +40,7 @@ class ProjectLoop:
         self.held_out = np.zeros(len(pool), bool) if held_out is None else held_out
         self.recipe_name = str(recipe or project.recipe_name)
         recipe, task, registry = recipe or project.settings["recipe"], project.task_name, project.registry
-        sample = working_sample(project, is_slow=bool(load_recipe(registry, recipe, task).student))
+        sample = working_sample(project, is_slow := bool(load_recipe(registry, recipe, task).student))
         self.sentences = sample if more is None else np.union1d(sample, more)
         self._local = np.full(len(pool), -1)
         self._local[self.sentences] = np.arange(len(self.sentences))
@@ -55,6 +55,7 @@ class ProjectLoop:
             guesses=self._guesses(project),
             registry=registry,
             cache=project.cache,
+            whole=random_texts(project) if is_slow and not self.is_whole else None,
             **project.rules(),
         )
         self._usual_cost = self.loop.cost

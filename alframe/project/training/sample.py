@@ -38,6 +38,11 @@ def as_corpus(pool: Corpus, sentences: Ints) -> Corpus:
     return Corpus.from_documents(runs, pool.splitter)
 
 
+def random_texts(project: State) -> Corpus:
+    """The pool without the texts that were sought out."""
+    return project.pool.only_tokens(np.flatnonzero(_is_random(project)[project.pool.sentence_of]))
+
+
 def the_rest(project: State, sample: Ints) -> Iterator[Document]:
     """The texts outside the sample, in an order of which any first part is a fair sample of them."""
     pool, texts = project.pool, project.texts

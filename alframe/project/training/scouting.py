@@ -43,17 +43,16 @@ class Scout:
     def look(self, project: State, held_out: bool, reads: bool) -> None:
         """Brings documents from the reserve into the pool and, if a slow recipe `reads`, sentences from the pool."""
         self._about, self._answers = _about(project, reads), project.log.answers
-        if not (quick := quick_loop(project, held_out)).can_predict:
-            return
+        quick = quick_loop(project, held_out)
         self._room = min(self._room, 0) + BROUGHT_WORDS
-        if len(project.texts.reserve) and self._room > 0:
+        if quick.can_predict and len(project.texts.reserve) and self._room > 0:
             project.bring_in(self._worthiest(project, quick.loop.quick_tagger()))
         if reads:
             quick = quick if quick.is_current(project) else quick_loop(project, held_out)
             unread = np.setdiff1d(quick.sentences, np.union1d(working_sample(project, is_slow=True), self.sentences))
             asked = quick.ask(SENTENCES_AN_ANSWER * _between(self._answers), unread) if len(unread) else []
             self.sentences = np.union1d(self.sentences, np.array([own.sentence for own in asked], np.int64))
-            self.predicted = quick.predict()
+            self.predicted = quick.predict() if quick.can_predict else None
 
     def _worthiest(self, project: State, tagger: Tagger) -> list[int]:
         """Of the next documents in turn, those with most to teach for their length. Each word counts only once."""
