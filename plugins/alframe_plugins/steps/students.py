@@ -16,8 +16,8 @@ RUNS, HELD_EVERY = 20, 5  # the pool is cut into so many runs, and one in so man
 @frozen
 class _Teaching:
     words: int = field(default=1_000_000, validator=validators.gt(0))
-    asked: int = field(default=60_000, validator=validators.ge(0))
-    asked_share: float = field(default=0.04, validator=[validators.ge(0), validators.le(1)])
+    asked: int = field(default=40_000, validator=validators.ge(0))
+    asked_share: float = field(default=0.15, validator=[validators.ge(0), validators.le(1)])
 
     def _lessons(self, teacher: Tagger, training: Training) -> tuple[Tagger, Examples, Examples, list[Floats]]:
         """The untaught student, and its examples, which open with the pool's. Then the teacher's, and its scores."""
@@ -81,22 +81,26 @@ class Student(_Teaching):
 class Spare(_Teaching):
     """Puts a student in a finished tagger, taught as in the step `student`. The encoder reads only around its doubts.
 
-    The better the teacher is, and the further ahead of the student, the smaller the doubts that are worth its time.
-    The bar is `leeway` times the teacher's expected error, and at most `highest`. It falls by the factor e to the
-    power `caution` for each error that the student alone would add to one of the teacher's. If the encoder would still
-    read over the share `most_read`, it reads everything unless time is short.
+    The better the teacher is, the smaller the doubts that are worth its time: the bar is `leeway` times its expected
+    error, and at most `highest`. A student that is far behind errs without doubting, so the bar falls to 0
+    as their gap in expected F1 grows from `near` to `far`. If the encoder would still read over the share `most_read`,
+    it reads everything unless time is short.
     """
 
     leeway: float = field(default=1.6, validator=validators.ge(0))
-    caution: float = field(default=2.2, validator=validators.ge(0))
     highest: float = field(default=0.25, validator=validators.ge(0))
-    most_read: float = field(default=0.55, validator=[validators.ge(0), validators.le(1)])
+    near: float = 0.09
+    far: float = 0.13
+    most_read: float = field(default=0.5, validator=[validators.ge(0), validators.le(1)])
 
     def apply(self, tagger: Tagger, training: Training) -> Tagger:
         if training.fast or training.thorough or not training.recipe.student:
             return tagger
         student, examples, pool, scores = self._lessons(tagger, training)
         held = np.flatnonzero(np.arange(len(pool.text)) * RUNS // len(pool.text) % HELD_EVERY == HELD_EVERY // 2)
+        # Answers are a poor test: they were chosen for being hard, and the teacher knows them.
+        fresh = held[np.isin(pool.sentences[held], training.answered(), invert=True)]
+        held = fresh if 2 * len(fresh) > len(held) else held
         bar, tokens = 0.0, pool.text.positions(held)
         if len(tokens):
             trial = training.teach(student, examples.select(np.setdiff1d(np.arange(len(examples.text)), held)))
@@ -112,8 +116,8 @@ class Spare(_Teaching):
             return 0
         f1 = 2 * right[ours.best].sum() / (ours.best.sum() + right.sum())
         student_f1 = 2 * right[matches(ours.spans, found)].sum() / (len(found) + right.sum())
-        error = max(1 - right[ours.best].mean(), 1e-4)
-        bar = min(self.leeway * error * np.exp(-self.caution * max(f1 - student_f1, 0) / error), self.highest)
+        bar = min(self.leeway * (1 - right[ours.best].mean()), self.highest)
+        bar *= np.interp(f1 - student_f1, [self.near, self.far], [1, 0])
         return float(bar) if (student.urgency(held) >= bar).mean() <= self.most_read else 0
 
 

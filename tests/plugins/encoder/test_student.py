@@ -114,7 +114,7 @@ def test_the_student_learns_a_collection_of_which_the_encoder_reads_little(toy, 
     without = silent.finish(collection=documents).student
     encoded.clear()
     taught = loop.finish(collection=iter(documents)).student
-    assert 0 < sum(encoded) < 0.1 * sum(map(len, more.tokens))
+    assert 0 < sum(encoded) < 0.2 * sum(map(len, more.tokens))
     before, after = (each.urgency(Examples(new, each.features.transform(new))).max() for each in (without, taught))
     assert after < before / 2
 
@@ -250,3 +250,11 @@ def test_facts_go_to_the_encoder_only_in_doubt(recipe, reports, facts_of, encode
         *found, last = tagger.with_student(tagger.student, bar).with_facts(given, Corpus.from_documents(given))
         assert list(map(facts_of, found)) == list(map(facts_of, truth))
         assert encoded == read and "negation" in last.attributes[47, 51, "effect"]
+
+
+def test_quick_features_learn_from_the_whole_text_and_the_encoder_reads_the_sample(toy, recipe, encoded):
+    sample, whole = toy(10), toy(200, seed=5)
+    loop = sample.loop(recipe=recipe, whole=whole.corpus)
+    assert sum(encoded) == len(sample.corpus.words)
+    ours, theirs = (dict(own._setup.blank.features.parts[1][1].save()) for own in (loop, whole.loop()))
+    assert all(np.array_equal(ours[name], theirs[name]) for name in theirs)
