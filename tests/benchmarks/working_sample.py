@@ -1,9 +1,19 @@
-"""What the working sample costs and saves: `curves`, `rare` and `reading`. docs/large.md has the figures."""
+"""What the working sample and the student cost and save. docs/large.md has the figures.
+
+    python tests/benchmarks/working_sample.py curves|rare|sparing|reading CORPUS... [--dev] [--everything]
+    python tests/benchmarks/working_sample.py peers CORPUS --seeds 0      (needs only spaCy's two models besides)
+
+Each study is a function below. Set OMP_NUM_THREADS=1, since times are the processor's.
+"""
 
 import argparse
+import os
 import tempfile
 import time
 import uuid
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
 
 import harness  # noqa: F401 (puts the judge on the path)
 import numpy as np
@@ -13,13 +23,17 @@ from corpora import CORPORA, Split, read
 from corpus_tools import case, corpus_of
 
 import alframe
+from alframe.models.featuring import in_passing
 from alframe.project import Answer, Project
 from alframe.project.log import places
 from alframe.project.training import sample
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.scouting import Scout
+from alframe.text.passages import even_sample
+from alframe_plugins.encoder.reader import Reader
 
 MINUTES = (5, 15, 30)
+TIMED_WORDS = 6_000
 FILLERS = ("conll2003", "conll2000", "ncbi-disease", "wikigold", "wnut17")
 
 
@@ -47,7 +61,7 @@ class Person:
 
     def caught_up(self):
         project, model = self.project, self.model
-        reads = bool(project.stand_in and model and not model.is_whole)
+        reads = bool(project.stand_in and len(project.pool.words) > sample.WHOLE_WORDS)
         if self.scouts and self.scout.is_due(project, reads):
             self.scout.look(project, held_out=True, reads=reads)
         more = self.scout.sentences if project.stand_in else np.arange(len(project.pool))
@@ -79,7 +93,86 @@ def curves(options, name, seed, folder):
         model = person.work(minutes)
         tagger = model.loop.quick_tagger(test)
         tagger.features.transform(test)  # keeps its vectors
-        yield round(100 * alframe.score(test.spans, tagger.best(test)).f1, 1), len(model.loop.pool.words)
+        yield f1(test, tagger.best(test)), len(model.loop.pool.words)
+
+
+def sparing(options, name, seed, folder):
+    """The saved model on new text, as it is and thorough."""
+    found = case(name, options.dev)
+    if not Project.is_project(folder):
+        Person(folder, corpus_of(found.pool), found.labels, options.recipe, seed, found.task).work(MINUTES[-1])
+    with Project.open(folder) as project:
+        project.tagger().save(Path(folder, "model.alf"))
+    tagger, test = alframe.load(Path(folder, "model.alf")), corpus_of(found.test)
+    spans, share, speed = cold(tagger, test)
+    slow = cold(tagger.thorough(), timed_part(test))[2]
+    yield f"| F1 {f1(test, spans)}, thorough {f1(test, tagger.thorough().predict(test))} | {share:.1%} read"
+    yield f"| {speed:,.0f} words a second, thorough {slow:,.0f}: {speed / slow:.1f} times"
+
+
+def cold(tagger, text):
+    """Its spans, the share that the encoder read, and the words for each second of the processor's time."""
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, ALFRAME_CACHE=cache):
+        began = time.process_time()
+        with in_passing() as tally:
+            spans = tagger.predict(text)
+        return spans, tally.words_read / len(text.words), len(text.words) / (time.process_time() - began)
+
+
+def timed_part(text):
+    """Passages from all over it, which are enough to time a model that reads every word."""
+    return text.select(even_sample(text, TIMED_WORDS / len(text.words)))
+
+
+def reading(options, name, seed, folder):
+    """From `init` to the tagged collection, which is the pool and the test set, or all of JNLPBA. Then thorough."""
+    found = case(name, options.dev)
+    whole = joined(["jnlpba"], found.labels) if name.startswith("jnlpba") else chained([found.pool, found.test])
+    with counting() as read:
+        person = Person(folder, corpus_of(whole), found.labels, options.recipe, seed, found.task)
+        gold, steps = alframe.Corpus.from_documents(person.truth), []
+        person.work(MINUTES[-1])
+        steps.append(sum(read))
+        tagger = person.project.tagger()
+        steps.append(sum(read))
+        filled = person.project.documents(tagger)
+    shares = " + ".join(f"{words / len(gold.words):.1%}" for words in np.diff([0, *steps, sum(read)]))
+    yield f"| {sum(read) / len(gold.words):.1%} of {len(gold.words):,} words read ({shares})"
+    tagger.features.transform(gold)  # keeps its vectors for the next seed
+    for documents in (filled, person.project.documents(tagger, thorough=True)):
+        yield f"| F1 {f1(gold, alframe.Corpus.from_documents(documents, nested=True).spans)}"
+
+
+def peers(options, name, seed, folder):
+    """Words a second of spaCy's models, with only what entities need."""
+    import spacy
+
+    documents = timed_part(corpus_of(case(name, options.dev).test)).documents
+    for model, needed in (("en_core_web_trf", ["transformer", "ner"]), ("en_core_web_lg", ["ner"])):
+        nlp = spacy.load(model, enable=needed)
+        nlp("A first call builds things.")
+        began = time.process_time()
+        words = sum(map(len, nlp.pipe(spacy.tokens.Doc(nlp.vocab, own.words()) for own in documents)))
+        yield f"| {model}: {words / (time.process_time() - began):,.0f} words a second"
+
+
+@contextmanager
+def counting():
+    """The words of each window that the encoder would read, had its cache been empty at the start."""
+    read, kept, vectors = [], set(), Reader.vectors
+
+    def counted(reader, network, windows, doing, keep=True):
+        keys = [(window.pieces.tobytes(), window.sizes.tobytes()) for window in windows]
+        read.extend(len(window.sizes) for window, key in zip(windows, keys, strict=True) if key not in kept)
+        kept.update(keys * keep)
+        return vectors(reader, network, windows, doing, keep)
+
+    with mock.patch.object(Reader, "vectors", counted), mock.patch("alframe.tagging.workers.SECONDS_ALONE", np.inf):
+        yield read
+
+
+def f1(gold, spans):
+    return round(100 * alframe.score(gold.spans, spans).f1, 2)
 
 
 def rare(options, name, seed, folder):
@@ -99,7 +192,7 @@ def rare(options, name, seed, folder):
 def diluted(name, words):
     """All of a corpus, among random runs of the sentences of others."""
     folder, label = name.split(":")
-    whole, others, rng = joined([folder], label), joined(FILLERS, label).tokens, np.random.default_rng(0)
+    whole, others, rng = joined([folder], [label]), joined(FILLERS, [label]).tokens, np.random.default_rng(0)
     size = sum(map(len, whole.tokens))
     while size < words:
         run = others[rng.integers(len(others)) :][: rng.integers(8, 16)]
@@ -110,25 +203,30 @@ def diluted(name, words):
     return corpus_of(whole)
 
 
-def joined(folders, label):
+def joined(folders, labels):
+    paths = (path for folder in folders for path in sorted((CORPORA / folder).glob("*.gz")))
+    return chained(read(path, "ner", labels, "utf-8", None) for path in paths)
+
+
+def chained(splits):
     whole = Split([], [], [])
-    for path in (path for folder in folders for path in sorted((CORPORA / folder).glob("*.gz"))):
-        split = read(path, "ner", [label], "utf-8", None)
+    for number, split in enumerate(splits):
         whole.tokens += split.tokens
         whole.spans += split.spans
-        whole.documents += [(path, document) for document in split.documents]
+        whole.documents += [(number, document) for document in split.documents]
     return whole
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("study", choices=["curves", "rare"])
+    parser.add_argument("study", choices=["curves", "rare", "sparing", "reading", "peers"])
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--recipe", default="encoder")
     parser.add_argument("--words", type=int, default=2_500_000, help="of the collection, for `rare`")
     parser.add_argument("--everything", action="store_true", help="with no bound on the pool or the sample")
     parser.add_argument("--no-scout", action="store_true")
+    parser.add_argument("--keep", type=Path, help="a folder for the projects; `sparing` takes up those that it has")
     parser.add_argument("--dev", action="store_true")
     options = parser.parse_args()
     if options.everything:
@@ -136,7 +234,8 @@ def main():
     for name in options.corpora:
         for seed in options.seeds:
             began = time.process_time()
-            with tempfile.TemporaryDirectory() as folder:
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = Path(options.keep or scratch, f"{name.replace(':', '-')}-{seed}")
                 found = list(globals()[options.study](options, name, seed, folder))
             print(name, f"seed {seed}", *found, f"{time.process_time() - began:.0f} s", flush=True)
 
