@@ -214,6 +214,8 @@ def _added_lines(project: Project, added: Added) -> Iterator[str]:
             yield f"Places where people differ: {disputes:,}. They are unknown until settled on the screen."
     for name, count in added.guesses.items():
         yield f"Guesses{f' by {name}' if name else ''}: {count:,} spans. They are suggestions, and count as no answer."
+    for label, count in sorted(added.unknown_guesses.items()):
+        yield f"Guesses left out for their label {label!r}: {count:,}"
     if added.unknown:
         names = ",".join(sorted(added.unknown))
         yield f"Spans left out: {added.unknown.total():,}. To take them, add the files with --labels {names}"

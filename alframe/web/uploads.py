@@ -79,8 +79,9 @@ class Upload:
             raise AlframeError("The files changed while they were sent. Drop them again.")
         self._sizes[name], self._received = had + more, self._received + more
         try:
-            path = Path(safe_join(str(self.folder / "files"), name) or "\0")
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if not (place := safe_join(str(self.folder / "files"), name)):
+                raise ValueError(name)
+            (path := Path(place)).parent.mkdir(parents=True, exist_ok=True)
             with path.open("r+b" if had else "wb") as file:
                 file.seek(offset)
                 file.write(piece)

@@ -38,7 +38,7 @@ def home_page(projects):
     command += ["annotate", "--port", "0", "--projects", str(projects)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=settings, text=True) as server, browsing("A") as page:
         try:
-            page.set_default_timeout(900_000)
+            page.set_default_timeout(300_000)
             page.goto(server.stdout.readline().split()[-1])
             yield psutil.Process(server.pid), page
         finally:
@@ -54,7 +54,7 @@ def processor_seconds(server):
 
 
 def write_files(folder):
-    abstracts = alframe.read(SHARED / "corpora/ncbi-disease/train.tsv.gz").documents
+    abstracts = alframe.read(SHARED / "corpora/jnlpba/train.tsv.gz").documents
     for number, abstract in enumerate(abstracts[: FILES + NEW]):
         (own := folder / ("papers" if number < FILES else "new")).mkdir(exist_ok=True)
         text = " ".join(abstract.text.split())
@@ -64,11 +64,13 @@ def write_files(folder):
         else:
             (document := docx.Document()).add_paragraph(text)
             document.save(own / f"{number}.docx")
-    names = {each.text[start:end] for each in abstracts[100:200] for start, end, _ in each.spans}
+    names = {
+        each.text[start:end] for each in abstracts[100:200] for start, end, label in each.spans if label == "protein"
+    }
     book = openpyxl.Workbook()
     for name in ("name", *sorted(names)):
         book.active.append([name])
-    book.save(folder / "diseases.xlsx")
+    book.save(folder / "proteins.xlsx")
 
 
 def accept(page):
@@ -97,11 +99,11 @@ def journey(folder):
     given = f"{FILES} Word and PDF abstracts, and an Excel dictionary"
     with home_page(folder / "projects") as (server, page):
         page.get_by_role("link", name="New project").click()
-        page.get_by_label("Label", exact=True).fill("disease")
-        page.get_by_label("The project's name").fill("Diseases")
+        page.get_by_label("Label", exact=True).fill("protein")
+        page.get_by_label("The project's name").fill("Proteins")
         began, spent = time.perf_counter(), processor_seconds(server)
         page.locator("#documents [webkitdirectory]").set_input_files(folder / "papers")
-        page.locator(".dictionary [type=file]").set_input_files(folder / "diseases.xlsx")
+        page.locator(".dictionary [type=file]").set_input_files(folder / "proteins.xlsx")
         for text in (f"{FILES} texts", "entries, such as"):
             page.get_by_text(text).wait_for()
         page.get_by_role("button", name="Start labelling").click()

@@ -40,6 +40,7 @@ class Added:
     guesses: Counter[str] = Factory(Counter)  # spans, by the name of their source
     people: Counter[str] = Factory(Counter)  # spans, by the name of who gave them
     unknown: Counter[str] = Factory(Counter)  # left out, since the project lacks their label
+    unknown_guesses: Counter[str] = Factory(Counter)
     renamed: dict[str, str] = Factory(dict)  # the files' labels that have another name in the project
     facts: Counter[str] = Factory(Counter)  # "attributes", "relations", and the "guesses" that were left out
     unsought: list[str] = Factory(list)  # the labels that the files say nothing about
@@ -78,8 +79,10 @@ def add_staged(project: State, staged: Staged, person: str | None, complete: boo
             (number, document) for number, document in zip(numbers, staged.given, strict=True) if number not in out
         ]
         found = Counter(span[2] for _, document in given for span in _answered_spans(document))
-        guessed = {span[2] for _, document in given for said in document.statements for span in said.spans}
-        names = project.labels.current_names(guessed | found.keys())
+        stated = [said for _, document in given for said in document.statements]
+        names = project.labels.current_names({span[2] for said in stated for span in said.spans} | found.keys())
+        guessed = (span[2] for said in stated if said.source.is_guess for span in said.spans)
+        added.unknown_guesses.update(label for label in guessed if label not in names)
         _count_labels(added, found, names)
         about = [(number, said) for number, document in given for said in _said(document)]
         about += [(number, said) for number, statements in staged.corrections.items() for said in statements]
