@@ -29,7 +29,9 @@ from alframe.framework.recipes import Recipe, Strategy, load_recipe, toml_file
 from alframe.framework.registry import Register, Registry, Spec, hookimpl
 from alframe.framework.splitters import load_splitter
 from alframe.integrations.frames import mentions, relations
-from alframe.jobs import convert, predict, train
+from alframe.jobs.predicting import convert, predict
+from alframe.jobs.redacting import Redaction, Redactor, redact
+from alframe.jobs.training import train
 from alframe.learning.fact_rounds import FactQuestion
 from alframe.learning.loop import Loop
 from alframe.learning.polishing import Polished
@@ -43,8 +45,6 @@ from alframe.models.loading import load
 from alframe.models.parts import Route, Stage
 from alframe.models.rules import Hints
 from alframe.models.tagger import Tagger
-from alframe.notes import Notes
-from alframe.redacting import Redaction, Redactor, redact
 from alframe.tagging import tag_all
 from alframe.tags.chances import Chances, weigh
 from alframe.tags.decoding import Prediction, decode
@@ -62,17 +62,19 @@ from alframe.text.excerpts import excerpts
 from alframe.text.facts import IDENTIFIER, Fact, Said, about, carried
 from alframe.text.guesses import Guesses, label_names
 from alframe.text.names import Quotes, is_idle_mark, name_key
+from alframe.text.notes import Notes
 from alframe.text.passages import even_sample, passages
 from alframe.text.patterns import compile_pattern
 from alframe.text.ranges import RangeIndex, bridge_spaces, intersect_ranges, merge_ranges, subtract_ranges
 from alframe.text.spans import Span, Spans, widened
 from alframe.text.splitting import Splits, Splitter
+from alframe.text.spool import Spool
 from alframe.text.statements import Mention, Source, Statement
 from alframe.text.survey import silent_tokens
 from alframe.text.words import unspaced_pieces
 
 # Public too, as in `from alframe.arrays import Ints`. Plugins may use the first kind; the second is built on this file.
-TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "spool", "waiting")
+TOOL_MODULES = ("arrays", "disk", "limits", "parallel", "progress", "waiting")
 MODULES = ("project", "simulation", "testing", *TOOL_MODULES)
 
 __all__ = [
@@ -137,6 +139,7 @@ __all__ = [
     "Spec",
     "Splits",
     "Splitter",
+    "Spool",
     "Stage",
     "Statement",
     "Step",

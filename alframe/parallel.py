@@ -9,12 +9,14 @@ import threading
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from alframe.errors import AlframeError, missing_extra
 
@@ -67,6 +69,14 @@ def tell(message: Any) -> None:
     """From within a mapped function, send plain data, such as progress, to the caller's `listener`."""
     if listener := _listener.get(None):
         listener(message)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keeps BLAS to one thread. More would slow our small products, and make their sums vary by machine."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+_thread_pools = cache(ThreadpoolController)
 
 
 def _call(function: Callable[[Item], Result], item: Item, listener: Listener) -> Result:

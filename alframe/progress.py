@@ -1,16 +1,17 @@
 """Long work says how far it has come: on a terminal, and to whoever is watching, such as a project's screen."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple, Protocol
 
-from alframe.notes import logger
-
 PAUSE = 0.5  # seconds between two reports to a watcher
 LONG, TRIAL = 30, 2  # seconds: work that will take so long says so, once it has run for a trial
 UNITS = (3600, "hour"), (60, "minute"), (1, "second")
+
+logger = logging.getLogger(__name__)
 
 
 class Progress(NamedTuple):

@@ -35,7 +35,6 @@ CORE = (
     "learning",
     "tagging",
     "jobs",
-    "redacting",
     "integrations",
     "api",
     "__init__",

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from alframe.errors import AlframeError
 from alframe.limits import MAX_NAME_CHARS, MAX_TOPICS, MAX_VALUES
-from alframe.notes import logger
 from alframe.text.facts import IDENTIFIER, Fact
+from alframe.text.notes import logger
 
 
 class Topic(NamedTuple):

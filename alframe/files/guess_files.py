@@ -11,11 +11,11 @@ from alframe.files.finding import Paths, listed
 from alframe.files.reading import read_documents
 from alframe.files.streams import plain_name
 from alframe.framework.interfaces import Task
-from alframe.notes import Notes
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.facts import carried
 from alframe.text.guesses import Guesses, label_names, require_shared_label
+from alframe.text.notes import Notes
 from alframe.text.overlay import Overlay
 from alframe.text.ranges import merge_ranges
 from alframe.text.statements import Mention, Source, Statement

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from attrs import Factory, define, evolve
 
-from alframe.notes import logger
 from alframe.text.documents import Document
+from alframe.text.notes import logger
 
 SHOWN = 3
 

@@ -16,10 +16,10 @@ from alframe.files.streams import Empty, InputFile
 from alframe.framework.interfaces import Task
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_LABELS
-from alframe.notes import Notes, logger
-from alframe.spool import Spool
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.notes import Notes, logger
+from alframe.text.spool import Spool
 
 ALL_SKIPPED = "None of the files could be read. Mend them, or give others."
 GUESSES = "texts with guesses, which are not answers (to overrule: --checked)"

@@ -27,7 +27,7 @@ from alframe.limits import (
     MAX_UNPACKED_BYTES,
     MAX_UNPACKED_RATIO,
 )
-from alframe.notes import Notes
+from alframe.text.notes import Notes
 
 BLOCK = 2**18
 STDOUT = "-"

@@ -15,9 +15,9 @@ from alframe.files.finding import formats_that
 from alframe.files.streams import InputFile
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_ENTRY_CHARACTERS, MAX_LISTED_WORDS
-from alframe.notes import Notes
 from alframe.text.guesses import label_names
 from alframe.text.names import name_key
+from alframe.text.notes import Notes
 
 NAME = "(?:sur|fore|nick|first|middle|last|full)?name"
 NAME_HEADER = re.compile(

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from alframe.errors import AlframeError, missing_extra
-from alframe.jobs import Model
+from alframe.jobs.predicting import Model
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.text.documents import Document

@@ -17,11 +17,11 @@ from alframe.facts.model import FactModel
 from alframe.features.matrix import FeatureMatrix
 from alframe.models.examples import Examples
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.facts import IDENTIFIER, Fact, Said
+from alframe.text.notes import logger
 from alframe.text.spans import Spans
 
 if TYPE_CHECKING:

@@ -33,6 +33,7 @@ from alframe.learning.sources import GivenGuesses, Patterns, Sources, Words
 from alframe.learning.training import Training
 from alframe.models.featuring import FeatureSet
 from alframe.models.tagger import Tagger
+from alframe.parallel import one_thread
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
@@ -40,7 +41,6 @@ from alframe.text.documents import Document, batches
 from alframe.text.facts import Fact
 from alframe.text.guesses import Guesses
 from alframe.text.spans import Span, Spans
-from alframe.threads import one_thread
 
 GROWTH = 0.05  # a batch of the loop's own choosing adds this share to the labelled words
 SMALLEST_BATCH = 10

@@ -16,9 +16,9 @@ from alframe.framework.recipes import Recipe
 from alframe.learning.training import Training
 from alframe.limits import MAX_POLISH_MINUTES
 from alframe.models.tagger import Tagger
+from alframe.parallel import one_thread
 from alframe.tags.chances import best_of_layers
 from alframe.tags.metrics import matches
-from alframe.threads import one_thread
 
 MINUTES = 10
 HELD_SHARE, MOST_HELD = 5, 300  # one in so many of the answered sentences, up to so many

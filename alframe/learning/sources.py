@@ -12,12 +12,12 @@ from alframe.facts.identifiers import Named
 from alframe.framework.guessers import Guesser, fits, guesses_of
 from alframe.framework.registry import Registry, Spec
 from alframe.limits import MAX_GUESS_SOURCES
-from alframe.notes import Notes, logger
 from alframe.tags.metrics import Score, score, score_by_label
 from alframe.tags.schemes import check_known
 from alframe.text.consistency import consistency
 from alframe.text.corpus import Corpus
 from alframe.text.guesses import Guesses
+from alframe.text.notes import Notes, logger
 from alframe.text.spans import Span, Spans
 
 GivenGuesses = Mapping[str, Guesses | Guesser | Sequence[Iterable[Span] | None]]

@@ -22,12 +22,12 @@ from alframe.models.familiarity import Familiarity
 from alframe.models.featuring import FeatureSet
 from alframe.models.rules import Hints, Rules
 from alframe.models.tagger import Tagger
+from alframe.parallel import one_thread
 from alframe.tags.labels import Labels
 from alframe.text.corpus import Corpus
 from alframe.text.facts import Fact
 from alframe.text.guesses import Guesses
 from alframe.text.passages import even_sample
-from alframe.threads import one_thread
 
 MOST_SCORES = 20_000_000  # with many tags a sample has fewer words, so that it has at most this many scores
 FEWEST_TO_HOLD_OUT = 5  # answered sentences

@@ -11,13 +11,13 @@ from alframe.errors import AlframeError
 from alframe.models.fact_scores import FactScores
 from alframe.models.leaks import LeakCount, Leaks
 from alframe.models.tagger import Tagger
-from alframe.notes import Notes
 from alframe.redaction.estimates import RECALL
 from alframe.tags.metrics import BARS, Score
 from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
 from alframe.text.excerpts import context_of
+from alframe.text.notes import Notes
 from alframe.text.ranges import merge_ranges
 from alframe.text.spans import Spans
 from alframe.text.statements import Mention, Statement

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import Factory, define, evolve
 
 from alframe.models.tagger import Tagger
-from alframe.notes import Notes
 from alframe.tags.metrics import Score
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.facts import IDENTIFIER, Fact, Said
+from alframe.text.notes import Notes
 from alframe.text.statements import Mention
 
 RELATIONS = "all relations"

@@ -25,17 +25,17 @@ from alframe.models.model_file import Place, write_model
 from alframe.models.parts import Route, Stage
 from alframe.models.rules import Hints, Rules
 from alframe.models.saving import described, stored_plugins
-from alframe.notes import Notes
+from alframe.parallel import one_thread
 from alframe.tags.chances import best_of_layers, weigh
 from alframe.tags.nesting import split_layers
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
 from alframe.text.cutting import cut_for, without_rests
 from alframe.text.documents import Document, batches
+from alframe.text.notes import Notes
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
 from alframe.text.statements import MODEL, Mention
-from alframe.threads import one_thread
 
 # A larger corpus is tagged in pieces, so that memory does not grow with it.
 TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24

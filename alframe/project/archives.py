@@ -11,11 +11,11 @@ from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.files.streams import DAMAGE, check_unpacked
 from alframe.framework.registry import Registry
-from alframe.notes import logger
 from alframe.project.log.store import Store
 from alframe.project.project import Project
 from alframe.project.recipes import best_recipe
 from alframe.project.state import DATABASE
+from alframe.text.notes import logger
 
 SUFFIX = ".alfproject"
 

@@ -12,7 +12,7 @@ from alframe.files.guess_files import read_guesses
 from alframe.files.reading import read_documents
 from alframe.framework.recipes import load_recipe
 from alframe.framework.registry import Registry
-from alframe.jobs import suited_task
+from alframe.jobs.training import suited_task
 from alframe.project.intake.importing import Added, add_staged, stage
 from alframe.project.project import Project
 from alframe.project.recipes import best_recipe

@@ -19,7 +19,6 @@ from alframe.files.writing import check_output, suited_format, write
 from alframe.framework.registry import Registry
 from alframe.learning.polishing import Polished
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.project.intake import answering, facts, importing, mirroring, relabelling, removing, undoing
 from alframe.project.log.entries import Entry
 from alframe.project.log.store import Store
@@ -30,6 +29,7 @@ from alframe.project.training.final import final_loop
 from alframe.project.views import exports, splitting
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.notes import logger
 from alframe.text.statements import Statement
 
 Folder = str | os.PathLike[str]

@@ -8,11 +8,11 @@ from attrs import evolve
 
 from alframe.files.reading import Paths, listed
 from alframe.files.streams import InputFile
+from alframe.jobs.redacting import Redaction, Redactor, write_copies
 from alframe.models.tagger import Tagger
 from alframe.project.project import Folder, Project
 from alframe.project.state import shown_name
 from alframe.project.views.exports import labelled_documents
-from alframe.redacting import Redaction, Redactor, write_copies
 from alframe.redaction.copies import check_places, read_files
 from alframe.redaction.estimates import RECALL, check_aim
 from alframe.redaction.lists import NAME, as_names

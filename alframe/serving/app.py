@@ -8,13 +8,13 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 import alframe.web
-from alframe.notes import logger
 from alframe.serving import tagging
 from alframe.serving.dropping import take_uploads
 from alframe.serving.inception import backend as inception
 from alframe.serving.label_studio import backend as label_studio
 from alframe.serving.label_studio.mirror import Mirror
 from alframe.serving.service import Service
+from alframe.text.notes import logger
 from alframe.web.guards import guard
 
 SCREEN_FILES = Path(alframe.web.__file__).with_name("static")

@@ -7,9 +7,9 @@ from pathlib import Path
 from flask import Flask, abort
 
 from alframe.framework.registry import Registry
+from alframe.jobs.redacting import redact
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
-from alframe.redacting import redact
 from alframe.serving.service import Service
 from alframe.serving.tagging import UNTRAINED
 from alframe.text.documents import Document

@@ -13,8 +13,8 @@ from alframe.framework.registry import Registry
 from alframe.models.familiarity import Watch
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.text.documents import Document, batches
+from alframe.text.notes import logger
 from alframe.web.uploads import Uploads
 
 VERSION_PREFIX = "alframe-"

@@ -22,7 +22,7 @@ from alframe import (
 from alframe.arrays import Ints, hash_runs
 from alframe.files.guess_files import guesses_for
 from alframe.files.public import PUBLIC_CORPORA
-from alframe.jobs import flattened, suited_task
+from alframe.jobs.training import flattened, suited_task
 from alframe.simulation.facts import Truth
 from alframe.simulation.hints import Hints
 from alframe.simulation.runs import CorpusFacts, fingerprint

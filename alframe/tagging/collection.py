@@ -15,13 +15,13 @@ from alframe.files.streams import STDOUT
 from alframe.framework.registry import Registry
 from alframe.models.featuring import in_passing
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.progress import LONG, forecast, in_words, quietly, reporting
-from alframe.spool import Spool
 from alframe.tagging.pace import Pace, sample_of
 from alframe.tagging.resuming import Finished, folder_beside
 from alframe.tagging.workers import in_workers
 from alframe.text.documents import Document, batches
+from alframe.text.notes import logger
+from alframe.text.spool import Spool
 from alframe.waiting import counted
 
 BATCH = 50_000  # characters, with an encoder: some seconds of work

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 
 from alframe.arrays import Bools, Ints, offsets_of, ranges
 from alframe.errors import AlframeError
-from alframe.notes import Notes
 from alframe.text.documents import Document
+from alframe.text.notes import Notes
 from alframe.text.ranges import merge_ranges
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter, cut_tokens, laid_out

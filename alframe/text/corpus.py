@@ -13,9 +13,9 @@ from alframe._native.words import number_words
 from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
 from alframe.errors import AlframeError
 from alframe.limits import MAX_SENTENCE_WORDS
-from alframe.notes import Notes
 from alframe.text.alignment import align, checked_documents, place
 from alframe.text.documents import Document, join_tokens
+from alframe.text.notes import Notes
 from alframe.text.spans import Spans
 from alframe.text.splitting import Splitter
 from alframe.text.statements import Source

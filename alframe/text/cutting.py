@@ -8,9 +8,9 @@ import numpy as np
 from attrs import evolve
 
 from alframe.arrays import Bools, ranges
-from alframe.notes import Notes
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.notes import Notes
 from alframe.text.spans import Spans
 from alframe.text.splitting import cut_tokens
 

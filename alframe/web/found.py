@@ -11,12 +11,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from alframe.errors import AlframeError
-from alframe.notes import Notes
 from alframe.project.state import shown_name
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.entities import Entity, plain
 from alframe.text.facts import IDENTIFIER
+from alframe.text.notes import Notes
 from alframe.text.spans import Span
 from alframe.text.splitting import Splitter
 from alframe.web.making import DISK_FULL

@@ -17,10 +17,10 @@ from alframe.errors import AlframeError
 from alframe.framework.registry import Registry
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.progress import Progress, reporting, watching
 from alframe.project import Project
 from alframe.project.training.worker import Inbox, Worker
+from alframe.text.notes import logger
 from alframe.web.polishing import current_polished
 from alframe.web.routing import Json
 from alframe.web.wording import for_screen

@@ -14,10 +14,10 @@ from werkzeug import Response
 from alframe.disk import cache_folder, new_draft, replacing
 from alframe.files.writing import write
 from alframe.framework.registry import Registry
+from alframe.jobs.redacting import Redaction
 from alframe.models.familiarity import Watch
 from alframe.models.tagger import Tagger
 from alframe.progress import reporting
-from alframe.redacting import Redaction
 from alframe.tagging import tag_all
 from alframe.text.documents import Document
 from alframe.web.found import Query, opened

@@ -19,11 +19,11 @@ from alframe.files.streams import Empty, InputFile
 from alframe.files.word_lists import lists_by_label, read_word_lists
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_COLUMNS, MAX_LABELS
-from alframe.notes import logger
 from alframe.progress import reporting
 from alframe.project.filling import Filling, read_texts
 from alframe.project.state import shown_name
 from alframe.text.documents import Document, batches
+from alframe.text.notes import logger
 from alframe.web.routing import Json, Key, Person, Phrase
 from alframe.web.uploads import Upload, Uploads
 

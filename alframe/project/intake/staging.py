@@ -9,15 +9,15 @@ from attrs import frozen
 
 from alframe.arrays import offsets_of
 from alframe.errors import AlframeError
-from alframe.notes import Notes, logger
 from alframe.progress import forecast, reporting
 from alframe.project.intake.corrections import for_earlier_versions
 from alframe.project.log.store import digest_of
 from alframe.project.state import EMPTY, State
-from alframe.spool import Spool
 from alframe.text.corpus import Corpus, learned_splitter
 from alframe.text.documents import Document, batches
+from alframe.text.notes import Notes, logger
 from alframe.text.splitting import Splitter
+from alframe.text.spool import Spool
 from alframe.text.statements import Statement
 
 TEACHING_CHARACTERS = 3_000_000  # of texts with no spans, from which a splitter learns the words

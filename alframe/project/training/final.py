@@ -7,13 +7,13 @@ import numpy as np
 from alframe.arrays import Bools
 from alframe.errors import AlframeError, OfflineError
 from alframe.framework.recipes import Naming
-from alframe.jobs import GUESSES_ALONE
+from alframe.jobs.training import GUESSES_ALONE
 from alframe.learning.loop import Loop
-from alframe.notes import logger
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.sample import the_rest
 from alframe.project.views.splitting import cut_at_spans
+from alframe.text.notes import logger
 
 
 def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, dict[str, Any]]:

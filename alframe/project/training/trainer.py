@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from alframe.errors import AlframeError, OfflineError
 from alframe.framework.registry import Registry
-from alframe.notes import logger
 from alframe.project.intake.removing import clear_caches
 from alframe.project.project import Project
 from alframe.project.resolver.sight import MODEL_VIEWER
@@ -18,6 +17,7 @@ from alframe.project.training.preparing import Preparing, Reading
 from alframe.project.training.report import Report, save_report, saved_report
 from alframe.project.training.rounds import Rounds
 from alframe.project.training.worker import Inbox, Worker
+from alframe.text.notes import logger
 
 Job = Callable[[Project, Inbox], Iterator[Report]]
 CHANGED = "changed"

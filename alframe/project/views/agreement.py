@@ -10,11 +10,11 @@ import numpy as np
 from attrs import evolve
 
 from alframe.arrays import Floats, Ints
-from alframe.notes import Notes
 from alframe.project.log.entries import Entry
 from alframe.project.state import State
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.notes import Notes
 from alframe.text.overlay import Overlay
 from alframe.text.ranges import RangeIndex, clusters
 from alframe.text.resolver import Resolution, difference, resolve

@@ -12,7 +12,6 @@ from alframe.arrays import Ints
 from alframe.errors import AlframeError, choices
 from alframe.files.writing import preview
 from alframe.models.tagger import Tagger
-from alframe.notes import Notes
 from alframe.progress import reporting
 from alframe.project.resolver.facts import DocumentFacts, fact_entries
 from alframe.project.state import State
@@ -21,6 +20,7 @@ from alframe.tags.schemes import check_known
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.facts import IDENTIFIER, Fact
+from alframe.text.notes import Notes
 from alframe.text.ranges import Range, bridge_spaces, subtract_ranges
 from alframe.text.resolver import Resolution, resolve, standing_guesses
 from alframe.text.statements import MODEL, Mention, Source, Statement

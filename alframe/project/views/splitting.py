@@ -6,10 +6,10 @@ from attrs import evolve
 from alframe.arrays import Ints
 from alframe.errors import AlframeError
 from alframe.framework.splitters import load_splitter
-from alframe.notes import Notes
 from alframe.project.state import State
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document, batches
+from alframe.text.notes import Notes
 from alframe.text.ranges import merge_ranges
 from alframe.waiting import counted
 

@@ -6,12 +6,12 @@ from typing import TypeVar
 from attrs import Factory, asdict, define
 
 from alframe.errors import AlframeError
-from alframe.notes import logger
 from alframe.project import Outside
 from alframe.serving.label_studio.config import Config, parse
 from alframe.serving.label_studio.payloads import Annotation, Event, Project, Task, User
 from alframe.serving.served import ServedProject
 from alframe.text.documents import Document
+from alframe.text.notes import logger
 from alframe.text.statements import Source, Statement
 
 Item = TypeVar("Item")

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 from attrs import define, evolve, field
 
-from alframe import Document, InputFile, OutputFile, intersect_ranges, join_tokens
+from alframe import Document, InputFile, OutputFile, Spool, intersect_ranges, join_tokens
 from alframe.arrays import offsets_of
 from alframe.limits import MAX_COLUMNS, MAX_NESTING, MAX_SENTENCE_WORDS
-from alframe.spool import Spool
 from alframe_plugins.formats.layout import DOCUMENT_ID, DOCUMENT_MARK, FENCE, Layout
 from alframe_plugins.formats.literals import whole_number
 from alframe_plugins.formats.mark_files import GuessedWords, mark_file, with_guessed_words

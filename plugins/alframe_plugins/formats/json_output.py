@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from alframe import OutputFile
-from alframe.spool import Spool
+from alframe import OutputFile, Spool
 from alframe_plugins.formats.checks import Record
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import alframe
-from alframe import Document, Mention, Source, Statement, spool
+from alframe import Document, Mention, Source, Statement
 from alframe.project import Answer, Project
 from alframe.project.labelling import Labelling
 from alframe.project.log import places
@@ -17,6 +17,7 @@ from alframe.project.training.following import ProjectLoop
 from alframe.project.training.scouting import Scout
 from alframe.project.training.trainer import Trainer
 from alframe.project.views.progress import is_finished
+from alframe.text import spool
 from alframe.web import create_app, runs
 
 POOL = 300

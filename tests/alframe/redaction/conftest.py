@@ -35,7 +35,7 @@ class Script:
             levels += [float(chance)] if name else []
         places = Places.of(spans)
         places = Places.joined(Places.at(places.starts, places.ends, places.labels, levels), Places.of(found, 1))
-        self._monkeypatch.setattr("alframe.redacting.suspected", lambda *_: places)
+        self._monkeypatch.setattr("alframe.jobs.redacting.suspected", lambda *_: places)
         return alframe.Redactor(self._tagger, **options)(plain)
 
 

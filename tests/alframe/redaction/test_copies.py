@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import alframe
 from alframe.cli import main
+from alframe.jobs.redacting import write_copies
 from alframe.project import Project, redact
-from alframe.redacting import write_copies
 from alframe.redaction.copies import read_files
 
 RODE = "yesterday {} rode to Tartu by train ."
@@ -145,7 +145,7 @@ def test_records_lose_their_other_fields_and_their_marked_spans(model):
 
 
 def test_a_name_that_was_found_in_one_text_goes_from_the_others(tagger, monkeypatch):
-    monkeypatch.setattr("alframe.spool.CHARACTERS_IN_MEMORY", 1)
+    monkeypatch.setattr("alframe.text.spool.CHARACTERS_IN_MEMORY", 1)
     Path("in/a.txt").write_text(text := "it rained all week , and nobody went out .")
     Path("in/b.txt").write_text("it rained all week .\n" * 15_000)  # so that the next is in another batch
     Path("in/c.jsonl").write_text(json.dumps({"text": "Went Out, Nobody", "spans": [[0, 8, "PER"], [10, 16, "PER"]]}))

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alframe import Corpus, Scheme, Spans, widened
-from alframe.jobs import suited_task
+from alframe.jobs.training import suited_task
 from alframe.tags.chances import LEAST, SHARPNESS, weigh
 from alframe.tags.nesting import clear_of_earlier, split_layers
 

@@ -18,7 +18,7 @@ from alframe.errors import AlframeError, choices
 from alframe.files.reading import Paths, listed
 from alframe.files.streams import InputFile
 from alframe.framework.registry import Registry
-from alframe.jobs import Model
+from alframe.jobs.predicting import Model
 from alframe.models.familiarity import Watch
 from alframe.models.leaks import lists_for, suspected
 from alframe.models.loading import load
@@ -34,10 +34,10 @@ from alframe.redaction.patterns import patterned
 from alframe.redaction.places import Places
 from alframe.redaction.pseudonyms import Pseudonyms
 from alframe.redaction.spreading import spread
-from alframe.spool import Spool
 from alframe.tagging import in_workers
 from alframe.text.documents import Document, batches
 from alframe.text.spans import Span
+from alframe.text.spool import Spool
 from alframe.waiting import counted
 
 DOUBTS = 20

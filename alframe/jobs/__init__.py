@@ -1,0 +1,1 @@
+"""Whole jobs, from files to files, as the commands and Python both do them."""
