@@ -28,9 +28,9 @@ def extension(root, path):
 def kernels(root, package):
     """Most of a kernel's C would be Cython's own code for memoryviews, so a package's kernels share one copy."""
     shared = extension(root, Path(root, package, "_cython.c"))
-    own = [extension(root, path) for path in sorted(Path(root, package).rglob("*.pyx"))]
+    modules = [extension(root, path) for path in sorted(Path(root, package).rglob("*.pyx"))]
     return cythonize(
-        [shared, *own], build_dir="build", compiler_directives=DIRECTIVES, shared_utility_qualified_name=shared.name
+        [shared, *modules], build_dir="build", compiler_directives=DIRECTIVES, shared_utility_qualified_name=shared.name
     )
 
 

@@ -10,9 +10,9 @@ from alframe.facts.choices import Choice, Items
 from alframe.facts.describing import described
 from alframe.features.matrix import Block, FeatureMatrix
 from alframe.framework.interfaces import Learner
+from alframe.tags.chances import SHARPNESS
 
 RULED_OUT = -10.0  # the score of a value that an item's labels do not admit
-SHARPNESS = 4.5  # turns a lead of 1 into odds of about 90, as for spans
 LEAST_CHANCE = 0.35  # of a relation that is reported. Under a half, as a miss costs F1 more than a false one does.
 
 

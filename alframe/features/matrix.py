@@ -90,8 +90,8 @@ class FeatureMatrix:
 
     def own_features(self) -> "FeatureMatrix":
         """Each word's description of itself, without its neighbours."""
-        own = [block for block in self.blocks if block.describes_word] or self.blocks[:1]
-        return FeatureMatrix([evolve(block, window={0: 1.0}) for block in own], self.sentence_offsets)
+        of_words = [block for block in self.blocks if block.describes_word] or self.blocks[:1]
+        return FeatureMatrix([evolve(block, window={0: 1.0}) for block in of_words], self.sentence_offsets)
 
     def rows(self, tokens: Ints, columns: KeyIndex, grow: bool = True) -> Rows:
         """The vectors of these tokens. Flags that `columns` lacks are added to it if `grow`, else left out."""

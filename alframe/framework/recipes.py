@@ -79,11 +79,11 @@ def load_recipe(
     if isinstance(source, Mapping) and "extends" not in source:
         source = upgraded_recipe(source, USUAL_STEPS)
     table = _Table(registry, "recipe", source, task, RECIPE_KEYS, {"guide": "imitation", "finish": USUAL_STEPS})
-    own_learner, steps = table.spec("learner", "svm"), table.specs("finish", may_be_none=True)
+    named_learner, steps = table.spec("learner", "svm"), table.specs("finish", may_be_none=True)
     slow = {entry.name for entry in registry.entries("step") if getattr(entry.factory, "polishes", False)}
     recipe = Recipe(
         features=table.specs("features"),
-        learner=own_learner if learner in (None, own_learner.name) else Spec(str(learner)),
+        learner=named_learner if learner in (None, named_learner.name) else Spec(str(learner)),
         scheme=table.get("scheme", str, "bioes"),
         stopping=table.spec("stopping", "margin"),
         strategy=_load_strategy(registry, strategy or table.get("strategy", str | os.PathLike | dict, "default"), task),
@@ -161,11 +161,11 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The table of a file in `folder`, changed so that the TOML files that it names are found from there."""
-    for key in ("extends", "strategy", "student"):
+    for key in ("extends", "strategy", "student", "facts"):
         if isinstance(table.get(key), str) and _is_file(table[key]):
             table[key] = str((folder / table[key]).resolve())
     tasks = table.get("tasks")
-    for part in (table.get("strategy"), *(tasks.values() if isinstance(tasks, dict) else ())):
+    for part in (table.get("strategy"), table.get("facts"), *(tasks.values() if isinstance(tasks, dict) else ())):
         if isinstance(part, dict):
             _anchored(part, folder)
     return table
@@ -220,10 +220,10 @@ class _Table:
             raise fault
         for key, value in options.items():
             name, _, option = str(key).partition(".")
-            own = {option: value} if option else value
-            if not isinstance(own, dict):
+            given = {option: value} if option else value
+            if not isinstance(given, dict):
                 raise fault
-            grouped.setdefault(name, {}).update(own)
+            grouped.setdefault(name, {}).update(given)
         return grouped
 
     def _set_options(self, name: str, options: dict[str, Any]) -> None:

@@ -55,15 +55,15 @@ def weigh(scores: Sequence[Floats], text: Corpus, scheme: Scheme) -> Chances:
     """`scores` has a table for each layer: one in a flat task, and two or more in a nested one."""
     if len(scores) == 1:
         likely = _likely(scores[0], text.sentence_offsets, scheme)
-        spans, (own, chosen) = _merged([likely, best_of_layers(scores, text, scheme)])
+        spans, (rows, chosen) = _merged([likely, best_of_layers(scores, text, scheme)])
         chances = Chances(spans, np.zeros((len(spans), 1)), np.zeros(len(spans), bool))
-        chances.by_layer[own, 0], chances.best[chosen] = likely.confidences, True
+        chances.by_layer[rows, 0], chances.best[chosen] = likely.confidences, True
         return chances
     layers = [_likely(handicapped(table, scheme), text.sentence_offsets, scheme) for table in scores]
     spans, places = _merged(layers)
     by_layer = np.zeros((len(spans), len(layers)))
-    for number, (layer, own) in enumerate(zip(layers, places, strict=True)):
-        by_layer[own, number] = layer.confidences
+    for number, (layer, rows) in enumerate(zip(layers, places, strict=True)):
+        by_layer[rows, number] = layer.confidences
     raised = by_layer * _support(spans, by_layer.max(axis=1), text)[:, None]
     by_layer = raised / (raised + 1 - by_layer)
     surest = by_layer.max(axis=1)
@@ -97,7 +97,7 @@ def _support(spans: Spans, chances: Floats, text: Corpus) -> Floats:
     lengths, passage = spans.ends - spans.starts, passages(text)[text.sentence_of[spans.starts]]
     phrases = hash_runs(text.words[ranges(spans.starts, spans.ends)], offsets_of(lengths))
     alike = KeyIndex().add(mix(phrases, spans.types, passage))
-    found, missed = (np.bincount(alike, own)[alike] - own for own in (chances, 1 - chances))
+    found, missed = (np.bincount(alike, weights)[alike] - weights for weights in (chances, 1 - chances))
     return (1 + found) ** FOUND_POWER / (1 + missed) ** MISSED_POWER
 
 

@@ -113,6 +113,15 @@ def offers_what_it_declares(subject: Subject) -> None:
         values = np.asarray(learner.probabilities(features))
         valid = values.shape == scores.shape and (values >= 0).all() and close(values.sum(1), np.ones(len(values)))
         expect(valid, "`probabilities` is not a distribution over the tags of each token")
+    if hasattr(learner, "sentence_log_probabilities"):
+        values = np.asarray(learner.sentence_log_probabilities(features, trial.labels().codes))
+        valid = values.shape == (len(trial.corpus),) and (values < 1e-3).all()
+        expect(valid, "`sentence_log_probabilities` is not the logarithm of a probability for each sentence")
+    if hasattr(learner, "kernel_function"):
+        dots = np.array([[4, 1], [1, 2]], np.float32)
+        values = np.asarray(learner.kernel_function(dots.copy(), dots.diagonal()[:, None], dots.diagonal()))
+        valid = values.shape == dots.shape and close(values, values.T)
+        expect(valid, "`kernel_function` does not give one value for each pair, whatever their order")
     if hasattr(learner, "vectors"):
         values = np.asarray(learner.vectors(features, np.array([5, 0, 5])))
         valid = values.ndim == 2 and len(values) == 3 and np.isfinite(values).all() and close(values[0], values[2])

@@ -53,8 +53,8 @@ class WindowDoubt:
 
     def score(self, context: Context) -> Floats:
         corpus, candidates = context.corpus, context.candidates
-        own = doubts(context.prediction.margins).astype(np.float64)
-        worth = own * (np.bincount(corpus.words, own)[corpus.words] / own) ** self.frequency
+        doubt = doubts(context.prediction.margins).astype(np.float64)
+        worth = doubt * (np.bincount(corpus.words, doubt)[corpus.words] / doubt) ** self.frequency
         asked = candidates.asked(corpus)
         inside, whole = _sums(worth, candidates), _sums(worth, asked)
         return (inside + self.beside * (whole - inside)) / np.maximum(_sums(~context.labels.known, asked), 1)

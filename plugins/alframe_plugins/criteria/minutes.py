@@ -86,9 +86,9 @@ class Thrifty:
             best = int(np.where(is_open, (rest + np.bincount(question_of, left, len(rest))) / seconds, -1).argmax())
             is_open[best] = False
             yield int(ranking[best])
-            if len(own := np.flatnonzero(question_of == best)):
-                likeness = np.clip(rows.dots(rows[own]) * scales[:, None] * scales[own], 0, 1) ** self.sharpness
-                left *= np.prod(1 - likeness, axis=1) * np.where(np.isin(words, words[own]), SAME_WORD, 1)
+            if len(picked := np.flatnonzero(question_of == best)):
+                likeness = np.clip(rows.dots(rows[picked]) * scales[:, None] * scales[picked], 0, 1) ** self.sharpness
+                left *= np.prod(1 - likeness, axis=1) * np.where(np.isin(words, words[picked]), SAME_WORD, 1)
 
 
 def _typicality(context: Context, tokens: Ints, rows: Rows, columns: KeyIndex) -> Floats:

@@ -14,18 +14,18 @@ class WordTypes:
     """The distinct descriptions of words in a corpus, and the cosine between them under the learner's kernel."""
 
     def __init__(self, features: FeatureMatrix, learner: Learner) -> None:
-        self.features, self._own = features, features.own_features()
+        self.features, self._of_words = features, features.own_features()
         self._kernel = getattr(learner, "kernel_function", lambda dots, squares, other_squares: dots)
 
     @cached_property
     def of_token(self) -> Ints:
-        return KeyIndex().add(mix(*(block.index for block in self._own.blocks)))
+        return KeyIndex().add(mix(*(block.index for block in self._of_words.blocks)))
 
     @cached_property
     def rows(self) -> Rows:
         some_token = np.empty(self.of_token.max() + 1, np.int64)
         some_token[self.of_token] = np.arange(len(self.of_token))
-        return self._own.rows(some_token, KeyIndex())
+        return self._of_words.rows(some_token, KeyIndex())
 
     @cached_property
     def _squares(self) -> Floats:

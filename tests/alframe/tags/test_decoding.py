@@ -26,9 +26,9 @@ def test_tags_and_margins_agree_with_trying_every_path(name, length, seed, with_
         labels.answer(slice(2, 3), Spans.of([]).only(scheme.labels), among=["A"])
     found = decode(scores, np.array([0, 2, 2, length + 2]), labels)
 
-    allowed, own = labels.allowed(np.arange(2, length + 2)), scores[2:]
+    allowed, in_sentence = labels.allowed(np.arange(2, length + 2)), scores[2:]
     totals = {
-        path: own[range(length), path].sum()
+        path: in_sentence[range(length), path].sum()
         for path in product(range(len(scheme)), repeat=length)
         if allowed[range(length), path].all() and (name != "bioes" or is_valid([scheme.tags[tag] for tag in path]))
     }

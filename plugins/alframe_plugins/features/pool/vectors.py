@@ -53,12 +53,12 @@ class WordVectors:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "WordVectors":
-        own = dict(arrays)
-        return cls(FirstVectors(**{name: own.pop(name) for name in fields_dict(FirstVectors)}), **own)
+        rest = dict(arrays)
+        return cls(FirstVectors(**{name: rest.pop(name) for name in fields_dict(FirstVectors)}), **rest)
 
     def arrays(self) -> Arrays:
-        own = asdict(self)
-        return {**own.pop("first"), **own}
+        fields = asdict(self)
+        return {**fields.pop("first"), **fields}
 
     def of(self, corpus: Corpus, known: Ints, rows: Ints) -> Floats:
         """The table that `rows` points each token into: the vectors of the `known` words, then those of new words."""
