@@ -27,15 +27,13 @@ def write_collection(path, gold, words):
     offsets = gold.sentence_offsets[gold.document_offsets]
     with path.open("w", encoding="utf-8") as file:
         for number in range(round(words / len(gold.words) * len(gold.documents))):
-            document, rare = (
-                gold.documents[own := number % len(gold.documents)],
-                is_rare[offsets[own] : offsets[own + 1]],
-            )
+            original = number % len(gold.documents)
+            document, rare = gold.documents[original], is_rare[offsets[original] : offsets[original + 1]]
             letters = list(document.text)
             for start, end in document.tokens[rare & (rng.random(len(rare)) < 0.5)].tolist():
                 if end - start > 3 and letters[at := rng.integers(start + 1, end)].islower():
                     letters[at] = chr(rng.integers(ord("a"), ord("z") + 1))
-            print(json.dumps({"id": own, "text": f"{''.join(letters)}\n\nItem{number}"}), file=file)
+            print(json.dumps({"id": original, "text": f"{''.join(letters)}\n\nItem{number}"}), file=file)
 
 
 @contextmanager

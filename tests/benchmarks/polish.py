@@ -52,7 +52,7 @@ def fine_tuned_f1(loop, test, rate, minutes, seed):
         given = tokenizer(rows, is_split_into_words=True, padding=True, return_tensors="pt")
         found = model(**given).logits
         firsts = [[given.word_to_tokens(i, word).start for word in range(len(row))] for i, row in enumerate(rows)]
-        return torch.cat([own[places] for own, places in zip(found, firsts, strict=True)])
+        return torch.cat([row[places] for row, places in zip(found, firsts, strict=True)])
 
     def batches(corpus, sentences):
         """Of like lengths, so that little time goes on padding."""

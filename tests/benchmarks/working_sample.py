@@ -1,6 +1,6 @@
 """What the working sample and the student cost and save. docs/large.md has the figures.
 
-    python tests/benchmarks/working_sample.py curves|rare|sparing|reading CORPUS... [--dev] [--everything]
+    python tests/benchmarks/working_sample.py labelled|finished|reading|rare CORPUS... [--dev] [--everything]
     python tests/benchmarks/working_sample.py peers CORPUS --seeds 0      (needs only spaCy's two models besides)
 
 Each study is a function below. Set OMP_NUM_THREADS=1, since times are the processor's.
@@ -27,6 +27,7 @@ from alframe.models.featuring import in_passing
 from alframe.project import Answer, Project
 from alframe.project.log import places
 from alframe.project.training import sample
+from alframe.project.training.final import final_loop
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.scouting import Scout
 from alframe.text.passages import even_sample
@@ -41,13 +42,13 @@ class Person:
     """Labels a project of the corpus `gold` at the skimmer's pace, with the scout at work as it is on the screen."""
 
     def __init__(self, folder, gold, labels, recipe, seed, task="ner", scouts=True):
-        labelled = {own.text: own for own in gold.to_documents(gold.spans.only(labels))}
+        labelled = {document.text: document for document in gold.to_documents(gold.spans.only(labels))}
         self.truth = list(labelled.values())
         with Project.creating(folder, task) as project:
             project.store.set(seed=seed)
             project.set_recipe(recipe)
             project.add_labels(labels)
-            project.add(evolve(own, spans=(), labelled=()) for own in self.truth)
+            project.add(evolve(document, spans=(), labelled=()) for document in self.truth)
         self.project, self.scout, self.scouts = Project.open(folder), Scout(), scouts
         self.project.store.run("PRAGMA synchronous = OFF")
         self.model, self.seconds = None, 0.0
@@ -82,32 +83,38 @@ class Person:
         self.project.answer(Answer("ann", uuid.uuid4().hex, document, [place], spans))
 
 
-def curves(options, name, seed, folder):
-    """F1 by minutes. The tagger is the one that the estimate measures."""
+def labelled(options, name, seed, folder):
+    """Makes the project of half an hour's answers, unless `--keep` has it, and gives its curve on the way."""
+    if Project.is_project(folder):
+        return
     found = case(name, options.dev)
-    person, test = (
-        Person(folder, corpus_of(found.pool), found.labels, options.recipe, seed, found.task),
-        corpus_of(found.test),
-    )
+    person = Person(folder, corpus_of(found.pool), found.labels, options.recipe, seed, found.task)
+    test = corpus_of(found.test)
     for minutes in MINUTES:
-        model = person.work(minutes)
-        tagger = model.loop.quick_tagger(test)
-        tagger.features.transform(test)  # keeps its vectors
-        yield f1(test, tagger.best(test)), len(model.loop.pool.words)
+        loop = person.work(minutes).loop
+        yield f"| {minutes} minutes: F1 {kept_f1(loop.quick_tagger(test), test)}, of {len(loop.pool.words):,} words"
 
 
-def sparing(options, name, seed, folder):
-    """The saved model on new text, as it is and thorough."""
-    found = case(name, options.dev)
-    if not Project.is_project(folder):
-        Person(folder, corpus_of(found.pool), found.labels, options.recipe, seed, found.task).work(MINUTES[-1])
+def finished(options, name, seed, folder):
+    """F1 on new text: unpolished, as `train` saves it, and that with `--thorough`. Then the speed of those two."""
+    yield from labelled(options, name, seed, folder)
+    test, path = corpus_of(case(name, options.dev).test), Path(folder, "model.alf")
     with Project.open(folder) as project:
-        project.tagger().save(Path(folder, "model.alf"))
-    tagger, test = alframe.load(Path(folder, "model.alf")), corpus_of(found.test)
+        yield f"| unpolished {kept_f1(final_loop(project, None)[0].quick_tagger(test), test)}"
+        began = time.process_time()
+        project.tagger().save(path)
+        yield f"| trained in {time.process_time() - began:.0f} s"
+    tagger = alframe.load(path)
     spans, share, speed = cold(tagger, test)
     slow = cold(tagger.thorough(), timed_part(test))[2]
-    yield f"| F1 {f1(test, spans)}, thorough {f1(test, tagger.thorough().predict(test))} | {share:.1%} read"
+    yield f"| F1 {f1(test, spans)}, thorough {kept_f1(tagger.thorough(), test)} | {share:.1%} read"
     yield f"| {speed:,.0f} words a second, thorough {slow:,.0f}: {speed / slow:.1f} times"
+
+
+def kept_f1(tagger, text):
+    """The text's vectors stay in the cache, for the next seed."""
+    tagger.features.transform(text)
+    return f1(text, tagger.best(text))
 
 
 def cold(tagger, text):
@@ -152,7 +159,7 @@ def peers(options, name, seed, folder):
         nlp = spacy.load(model, enable=needed)
         nlp("A first call builds things.")
         began = time.process_time()
-        words = sum(map(len, nlp.pipe(spacy.tokens.Doc(nlp.vocab, own.words()) for own in documents)))
+        words = sum(map(len, nlp.pipe(spacy.tokens.Doc(nlp.vocab, document.words()) for document in documents)))
         yield f"| {model}: {words / (time.process_time() - began):,.0f} words a second"
 
 
@@ -179,7 +186,7 @@ def rare(options, name, seed, folder):
     """How many examples are found by each minute, after three that a search gave."""
     label, gold = name.partition(":")[2], diluted(name, options.words)
     person = Person(folder, gold, [label], options.recipe, seed, scouts=not options.no_scout)
-    having = [number for number, own in enumerate(person.truth) if own.spans]
+    having = [number for number, document in enumerate(person.truth) if document.spans]
     for number in np.random.default_rng(seed).choice(having, 3, replace=False).tolist():
         person.project.bring_in([number])
         [sentence] = person.project.layout.touching(number, *person.truth[number].spans[0][:2])
@@ -219,14 +226,14 @@ def chained(splits):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("study", choices=["curves", "rare", "sparing", "reading", "peers"])
+    parser.add_argument("study", choices=["labelled", "finished", "reading", "rare", "peers"])
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--recipe", default="encoder")
     parser.add_argument("--words", type=int, default=2_500_000, help="of the collection, for `rare`")
     parser.add_argument("--everything", action="store_true", help="with no bound on the pool or the sample")
     parser.add_argument("--no-scout", action="store_true")
-    parser.add_argument("--keep", type=Path, help="a folder for the projects; `sparing` takes up those that it has")
+    parser.add_argument("--keep", type=Path, help="a folder for the projects; `finished` takes up those that it has")
     parser.add_argument("--dev", action="store_true")
     options = parser.parse_args()
     if options.everything:

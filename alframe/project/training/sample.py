@@ -23,7 +23,9 @@ def working_sample(project: State, is_slow: bool) -> Ints:
     """
     pool, chosen = project.pool, _is_random(project)
     if is_slow and len(pool.words) > WHOLE_WORDS:
-        seen = np.any([np.zeros(len(pool.words), bool), *(own.seen for own in project.guesses().values())], axis=0)
+        seen = np.any(
+            [np.zeros(len(pool.words), bool), *(source.seen for source in project.guesses().values())], axis=0
+        )
         chosen = _drawn(project, chosen) | _drawn(project, _having(pool, seen))
     return np.flatnonzero(chosen | _having(pool, project.standing.answered))
 
@@ -46,10 +48,10 @@ def random_texts(project: State) -> Corpus:
 def the_rest(project: State, sample: Ints) -> Iterator[Document]:
     """The texts outside the sample, in an order of which any first part is a fair sample of them."""
     pool, texts = project.pool, project.texts
-    is_left = _is_random(project)
+    is_left, passage_of = _is_random(project), passages(pool)
     is_left[sample] = False
-    numbers, firsts = np.unique((own := passages(pool))[is_left], return_index=True)
-    offsets, firsts = own.searchsorted(numbers, "right"), np.flatnonzero(is_left)[firsts]
+    numbers, firsts = np.unique(passage_of[is_left], return_index=True)
+    offsets, firsts = passage_of.searchsorted(numbers, "right"), np.flatnonzero(is_left)[firsts]
     for at in np.argsort(mix(project.settings["seed"], SALT, project.audit.lots[firsts])).tolist():
         yield _stretch(pool, firsts[at], offsets[at])
     others = texts.numbers[np.isin(texts.numbers, project.layout.numbers[texts.weights > 0], invert=True)]
@@ -67,11 +69,11 @@ def _having(pool: Corpus, tokens: Bools) -> Bools:
 
 def _drawn(project: State, sentences: Bools) -> Bools:
     """Those of these sentences that lie in the first passages by lot."""
-    pool, own = project.pool, passages(project.pool)
-    firsts = np.unique(own, return_index=True)[1]
+    pool, passage_of = project.pool, passages(project.pool)
+    firsts = np.unique(passage_of, return_index=True)[1]
     order = np.argsort(mix(project.settings["seed"], SALT, project.audit.lots[firsts], SALT))
-    words = np.bincount(own, np.diff(pool.sentence_offsets) * sentences)[order]
-    return sentences & np.isin(own, order[np.cumsum(words) - words < DRAWN_WORDS])
+    words = np.bincount(passage_of, np.diff(pool.sentence_offsets) * sentences)[order]
+    return sentences & np.isin(passage_of, order[np.cumsum(words) - words < DRAWN_WORDS])
 
 
 def _stretch(pool: Corpus, first: int, last: int) -> Document:
@@ -80,6 +82,6 @@ def _stretch(pool: Corpus, first: int, last: int) -> Document:
     whole, origin = pool.documents[number], pool.sentence_offsets[pool.document_offsets[number]]
     offsets = pool.sentence_offsets[first : last + 1] - origin
     words = slice(offsets[0], offsets[-1])
-    tokens, columns = np.asarray(whole.tokens)[words], {name: own[words] for name, own in whole.columns.items()}
+    tokens, columns = np.asarray(whole.tokens)[words], {name: column[words] for name, column in whole.columns.items()}
     text = whole.text[tokens[0, 0] : tokens[-1, 1]]
     return Document(text, tokens=tokens - tokens[0, 0], sentences=offsets - offsets[0], columns=columns)

@@ -51,7 +51,7 @@ class Scout:
             quick = quick if quick.is_current(project) else quick_loop(project, held_out)
             unread = np.setdiff1d(quick.sentences, np.union1d(working_sample(project, is_slow=True), self.sentences))
             asked = quick.ask(SENTENCES_AN_ANSWER * _between(self._answers), unread) if len(unread) else []
-            self.sentences = np.union1d(self.sentences, np.array([own.sentence for own in asked], np.int64))
+            self.sentences = np.union1d(self.sentences, np.array([question.sentence for question in asked], np.int64))
             self.predicted = quick.predict() if quick.can_predict else None
 
     def _worthiest(self, project: State, tagger: Tagger) -> list[int]:

@@ -46,8 +46,8 @@ class OnnxNetwork:
             raise unloadable(name, error) from error
         self.most_pieces = len(positions) - SPARE_POSITIONS
         marked = self._tokenizer.encode("a")
-        own = [place for place, special in enumerate(marked.special_tokens_mask) if not special]
-        self.opening, self.closing = marked.ids[: own[0]], marked.ids[own[-1] + 1 :]
+        inner = [place for place, special in enumerate(marked.special_tokens_mask) if not special]
+        self.opening, self.closing = marked.ids[: inner[0]], marked.ids[inner[-1] + 1 :]
 
     @cached_property
     def fingerprint(self) -> str:

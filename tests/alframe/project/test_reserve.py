@@ -40,7 +40,7 @@ def named(number):
 
 
 def exported(project):
-    return [(own.text, own.meta, own.words(), list(own.spans), list(own.labelled)) for own in project.documents()]
+    return [(each.text, each.meta, each.words(), list(each.spans), list(each.labelled)) for each in project.documents()]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -51,7 +51,7 @@ def test_any_mix_of_changes_gives_the_same_export_as_with_no_reserve(make, monke
         for turn in range(25):
             project.refresh()
             number, key, layout = rng.choice(project.texts.numbers.tolist()), f"k{turn}", project.layout
-            before = [(layout.document_of(own), layout.extent(own)) for own in range(layout.size[0])]
+            before = [(layout.document_of(sentence), layout.extent(sentence)) for sentence in range(layout.size[0])]
             splits, whole = project.settings["splits"], [(0, len(text(number).text))]
             match rng.randrange(10):
                 case 0:
@@ -66,19 +66,21 @@ def test_any_mix_of_changes_gives_the_same_export_as_with_no_reserve(make, monke
                     project.add_guesses({number: [Statement(Source("llm", "guess"), whole, [named(number)])]})
                 case 5:
                     project.split_again()
-                case 6 if actions := [own for own, *_ in project.log.actions() if own.kind in ("add", "answer")]:
+                case 6 if actions := [entry for entry, *_ in project.log.actions() if entry.kind in ("add", "answer")]:
                     if not project.log.undo_of(action := rng.choice(actions)):
                         project.withdraw("ann", action.id, key)
                 case _:
                     project.answer(Answer("ann", key, number, whole, [named(number)]))
             if splits == project.settings["splits"]:  # sentences keep their numbers
                 layout = project.layout
-                assert before == [(layout.document_of(own), layout.extent(own)) for own in range(len(before))]
+                assert before == [
+                    (layout.document_of(sentence), layout.extent(sentence)) for sentence in range(len(before))
+                ]
         with Project.open(project.folder) as again:
             assert again.pool.words.tolist() == project.pool.words.tolist() and exported(again) == exported(project)
             assert again.audit.order.tolist() == project.audit.order.tolist()
         guessed = {number for number in project.pooled() if project.standing.guessed(number)}
-        assert sum(len(own.spans) for own in project.guesses().values()) == len(guessed)
+        assert sum(len(source.spans) for source in project.guesses().values()) == len(guessed)
         return exported(project), +project.standing.counts, project.size, len(project.texts.reserve)
 
     *small, reserve = play(POOL)
@@ -169,7 +171,7 @@ def test_the_scout_brings_in_the_few_texts_like_an_example(make, monkeypatch):
     monkeypatch.setattr(scouting, "BROUGHT_WORDS", 50)
     rare = {number: Document(f"They gave Zorvex{number} to her. It was late.") for number in range(3, 600, 100)}
     project = make(*(rare.get(number) or Document(text(number).text.lower()) for number in range(600)), labels=["drug"])
-    for number in [3, *(own for own in project.pooled() if own not in rare)]:
+    for number in [3, *(pooled for pooled in project.pooled() if pooled not in rare)]:
         spans = [(10, 17, "drug")] * (number == 3)
         project.answer(Answer("ann", number, number, [(0, len(project.document(number).text))], spans))
     scout = Scout()
@@ -181,7 +183,7 @@ def test_the_scout_brings_in_the_few_texts_like_an_example(make, monkeypatch):
 
 def test_long_texts_come_in_no_faster_than_short_ones(make, monkeypatch):
     monkeypatch.setattr(scouting, "BROUGHT_WORDS", 40)
-    project = make(*(" ".join(text(10 * first + own).text for own in range(10)) for first in range(20)))
+    project = make(*(" ".join(text(10 * first + step).text for step in range(10)) for first in range(20)))
     number, scout, before = project.pooled()[0], Scout(), len(project.pool.words)
     project.answer(Answer("ann", "key", number, [(0, 20)], [named(10 * number)]))
     for _ in range(5):
@@ -201,8 +203,8 @@ def test_a_slow_recipe_reads_a_part_of_one_long_text_and_its_student_gets_the_re
     project.bring_in(range(6))
     loop, given = final_loop(project, None)
     assert 200 <= len(loop.pool.words) < 260 and loop.labels.span_counts().sum() == 1
-    texts = [own.text for own in (*loop.pool.documents, *given["collection"])]
-    assert any(sentences[answered] in own for own in texts[: len(loop.pool.documents)])
-    assert all(own in project.document(0).text for own in texts if "rain" not in own)
-    assert all(any(sentence in own for own in texts) for sentence in [*sentences, text(1004).text])
+    texts = [document.text for document in (*loop.pool.documents, *given["collection"])]
+    assert any(sentences[answered] in part for part in texts[: len(loop.pool.documents)])
+    assert all(part in project.document(0).text for part in texts if "rain" not in part)
+    assert all(any(sentence in part for part in texts) for sentence in [*sentences, text(1004).text])
     assert len(texts) > 40

@@ -72,8 +72,8 @@ def start(hub, toy, tmp_path):
             file.write(json.dumps({"tokenized_text": tokens, "ner": spans}) + "\n")
     (tmp_path / "tiny.toml").write_text(RECIPE)
     (home := tmp_path / "home").mkdir()
-    own = ("HF_", "ORT_", "XDG_", "DO_NOT_TRACK", "DISABLE_TELEMETRY", "CI", "GITHUB_")
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(own)} | {
+    ignored = ("HF_", "ORT_", "XDG_", "DO_NOT_TRACK", "DISABLE_TELEMETRY", "CI", "GITHUB_")
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(ignored)} | {
         "HOME": str(home),
         "HF_HOME": str(tmp_path / "hub"),
         "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",

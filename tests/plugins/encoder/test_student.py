@@ -256,5 +256,5 @@ def test_quick_features_learn_from_the_whole_text_and_the_encoder_reads_the_samp
     sample, whole = toy(10), toy(200, seed=5)
     loop = sample.loop(recipe=recipe, whole=whole.corpus)
     assert sum(encoded) == len(sample.corpus.words)
-    ours, theirs = (dict(own._setup.blank.features.parts[1][1].save()) for own in (loop, whole.loop()))
+    ours, theirs = (dict(each._setup.blank.features.parts[1][1].save()) for each in (loop, whole.loop()))
     assert all(np.array_equal(ours[name], theirs[name]) for name in theirs)
