@@ -12,9 +12,9 @@ from alframe.framework.registry import Registry
 from alframe.models.familiarity import Watch
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
-from alframe.notes import logger
 from alframe.tagging import check_effort, tag_all
 from alframe.text.documents import Document, batches
+from alframe.text.notes import logger
 from alframe.waiting import counted
 
 Model = Tagger | str | os.PathLike[str]
