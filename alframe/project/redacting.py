@@ -12,13 +12,13 @@ from alframe.jobs.redacting import Redaction, Redactor, write_copies
 from alframe.models.tagger import Tagger
 from alframe.project.project import Folder, Project
 from alframe.project.state import shown_name
+from alframe.project.training.card import LISTED
 from alframe.project.views.exports import labelled_documents
 from alframe.redaction.copies import check_places, read_files
 from alframe.redaction.estimates import RECALL, check_aim
 from alframe.redaction.lists import NAME, as_names
 from alframe.text.documents import Document
 
-LISTED = "redaction"  # the kind of note that says of a name whether it is removed "always" or "never"
 UNTESTED = "some of the project's texts have too few test sentences. Answer more questions"
 
 

@@ -15,7 +15,8 @@ from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.limits import MAX_PLACES_AT_ONCE
 from alframe.project import Project
-from alframe.project.redacting import LISTED, redact
+from alframe.project.redacting import redact
+from alframe.project.training.card import LISTED
 from alframe.redaction.estimates import RECALL
 from alframe.web.downloads import apart
 from alframe.web.polishing import current_polished

@@ -10,6 +10,7 @@ import alframe
 from alframe import Document, Mention, Source, Statement
 from alframe.project import Answer
 from alframe.project.training import rounds
+from alframe.project.training.card import LISTED
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.rounds import current_report
 from alframe.project.views import outlook
@@ -73,25 +74,25 @@ def test_names_that_are_known_only_from_their_own_document_do_not_count(make, ta
     audit(project, truth, 60)
     estimate, real = status(project)["estimate"], score_on(project, stories(1, 100))
     assert 0.35 < estimate["f1"]["value"] < real + 0.1 < 0.8  # a toss of a coin scores 0.5, and marking both 0.67
-    own = alframe.Corpus.from_documents(truth).spans
-    exported = alframe.score(own, alframe.Corpus.from_documents(project.documents(fill=True)).spans).f1
+    gold = alframe.Corpus.from_documents(truth).spans
+    exported = alframe.score(gold, alframe.Corpus.from_documents(project.documents(fill=True)).spans).f1
     assert exported > 0.85 and estimate["pool_f1"]["value"] == pytest.approx(exported, abs=0.08)
 
 
 def test_a_labelled_file_does_not_stand_in_for_the_other_texts(make):
-    own = stories(1, 10)
-    project = make(*stories(0, 60, "mr "), *bare(own), labels=["PER"])
+    texts = stories(1, 10)
+    project = make(*stories(0, 60, "mr "), *bare(texts), labels=["PER"])
     found = status(project)
     assert found["estimate"] is None and found["partial_estimate"]["f1"]["value"] > 0.9
     assert "came with their labels" in found["estimate_is_for"] and found["stop_reason"] is None
-    audit(project, own, 16)
+    audit(project, texts, 16)
     assert status(project)["estimate"]["f1"]["value"] < 0.7
 
 
 def test_beside_a_large_file_each_tested_model_keeps_most_of_the_answers(make):
-    own = stories(1, 12, "Q-7 : ")
-    project = make(*stories(0, 150, "mr "), *bare(own), labels=["PER"])
-    audit(project, own, 19)
+    texts = stories(1, 12, "Q-7 : ")
+    project = make(*stories(0, 150, "mr "), *bare(texts), labels=["PER"])
+    audit(project, texts, 19)
     assert status(project)["estimate"]["f1"]["value"] > score_on(project, stories(2, 50, "Q-7 : ")) - 0.1 > 0.8
 
 
@@ -155,6 +156,16 @@ def test_a_saved_model_carries_the_estimate_only_if_it_is_the_one_that_was_teste
     assert alframe.load("model.alf").card["estimate"]["f1"] == status(project)["estimate"]["f1"]
     assert all(part in run("status model.alf") for part in ("PER: Somebody.", "95% interval", "PER 80"))
     assert "no estimate" in run("status other.alf")
+
+
+def test_a_model_counts_its_projects_lists_for_redaction_but_holds_none_of_their_names(make, tmp_path):
+    project = make(*stories(0, 6, "mr "), labels=["PER"])
+    with project.writing():
+        for name, when in {"Zofia": "always", "Wrzesniak": "always", "Tartu": "never"}.items():
+            project.set_note(LISTED, name, when)
+    project.tagger().save(path := tmp_path / "model.alf")
+    assert alframe.load(path).card["redaction_lists"] == {"always": 2, "never": 1}
+    assert not any(name in path.read_bytes().lower() for name in (b"zofia", b"wrzesniak", b"tartu"))
 
 
 def test_the_verdict_follows_the_forecast(make):
