@@ -42,9 +42,8 @@ from alframe.models.evaluation import Evaluation, evaluate
 from alframe.models.examples import Examples
 from alframe.models.leaks import LeakTest
 from alframe.models.loading import load
-from alframe.models.parts import Route, Stage
 from alframe.models.rules import Hints
-from alframe.models.tagger import Tagger
+from alframe.models.tagger import Route, Stage, Tagger
 from alframe.tagging import tag_all
 from alframe.tags.chances import Chances, weigh
 from alframe.tags.decoding import Prediction, decode

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import evolve
@@ -15,8 +14,10 @@ from alframe.facts.describing import described
 from alframe.facts.identifiers import Named, names_by_label
 from alframe.facts.model import FactModel
 from alframe.features.matrix import FeatureMatrix
+from alframe.learning.training import Training
 from alframe.models.examples import Examples
 from alframe.models.tagger import Tagger
+from alframe.parallel import one_thread
 from alframe.tags.labels import Labels
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
@@ -24,15 +25,18 @@ from alframe.text.facts import IDENTIFIER, Fact, Said
 from alframe.text.notes import logger
 from alframe.text.spans import Spans
 
-if TYPE_CHECKING:
-    from alframe.learning.training import Training
-
 Answers = Mapping[int, Sequence[Fact]]  # by sentence, within which their spans count
 MOST_ITEMS = 100_000  # that one learner is taught
 WORDS = 100_000  # of the pool, whose facts a student is taught
 
 
-def with_learned_facts(tagger: Tagger, training: "Training") -> Tagger:
+def finish_with_facts(training: Training) -> Tagger:
+    """The tagger that a user gets. Its facts come last, since they are learned on the spans that it finds."""
+    with one_thread():
+        return _with_facts(training.finish(), training)
+
+
+def _with_facts(tagger: Tagger, training: Training) -> Tagger:
     """A choice is learned once its answers have two values. With one, a model could only repeat it."""
     answers: Answers = {sentence: facts for sentence, facts in training.facts.items() if training.usable[sentence]}
     names = names_by_label(_named(training.text, answers), training.sources.named)
@@ -47,7 +51,7 @@ def with_learned_facts(tagger: Tagger, training: "Training") -> Tagger:
     return evolve(tagger, facts=model)
 
 
-def choosers_of(tagger: Tagger, training: "Training", answers: Answers) -> Iterator[Chooser]:
+def choosers_of(tagger: Tagger, training: Training, answers: Answers) -> Iterator[Chooser]:
     """If the tagger has been taught, it finds the spans around those answered, as it will in new text."""
     if not (answers and training.topics):
         return
@@ -62,7 +66,7 @@ def choosers_of(tagger: Tagger, training: "Training", answers: Answers) -> Itera
             yield taught(choice, features, labels_of(choice, items[told], possible[told]), tagger, training)
 
 
-def guessed_facts(training: "Training", text: Corpus, spans: Spans) -> dict[int, list[Fact]]:
+def guessed_facts(training: Training, text: Corpus, spans: Spans) -> dict[int, list[Fact]]:
     found, vectors = defaultdict(list), training.blank.features.transform(text).vectors
     for chooser in choosers_of(training.blank, training, training.facts):
         items = chooser.choice.items(text, spans)
@@ -72,7 +76,7 @@ def guessed_facts(training: "Training", text: Corpus, spans: Spans) -> dict[int,
     return dict(found)
 
 
-def taught(choice: Choice, features: FeatureMatrix, labels: Labels, tagger: Tagger, training: "Training") -> Chooser:
+def taught(choice: Choice, features: FeatureMatrix, labels: Labels, tagger: Tagger, training: Training) -> Chooser:
     """By a learner of the tagger's kind."""
     learner = training.new_learner(tagger)
     with blame("learner", tagger.learner_name):
@@ -120,7 +124,7 @@ def at_most(count: int, chosen: Bools, rng: np.random.Generator) -> Ints:
 
 
 def _imitations(
-    choosers: Sequence[Chooser], tagger: Tagger, student: Tagger, training: "Training", answers: Answers
+    choosers: Sequence[Chooser], tagger: Tagger, student: Tagger, training: Training, answers: Answers
 ) -> Iterator[Chooser]:
     """For a student. They are taught the answers, and what the tagger's own choosers say of the rest of the pool."""
     examples, answers, spans = _read(tagger, training, answers, np.union1d(training.sample(WORDS), list(answers)))
@@ -134,7 +138,7 @@ def _imitations(
         yield taught(chooser.choice, described(items, vectors), labels, student, training)
 
 
-def _read(tagger: Tagger, training: "Training", answers: Answers, sentences: Ints) -> tuple[Examples, Answers, Spans]:
+def _read(tagger: Tagger, training: Training, answers: Answers, sentences: Ints) -> tuple[Examples, Answers, Spans]:
     """Those sentences by themselves, the answers about them, and their spans: the answers', and else the tagger's."""
     examples = training.examples(tagger).select(sentences)
     answers = within(answers, examples.sentences)

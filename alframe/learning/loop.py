@@ -23,7 +23,7 @@ from alframe.framework.registry import Registry
 from alframe.learning.answers import checked_facts, flat_range, flat_spans, sentence_numbers
 from alframe.learning.fact_checks import Check, cross_checked
 from alframe.learning.fact_rounds import FactQuestion, FactRound
-from alframe.learning.facts import guessed_facts, within
+from alframe.learning.facts import finish_with_facts, guessed_facts, within
 from alframe.learning.layers import Layers
 from alframe.learning.polishing import MINUTES, Polished, polished
 from alframe.learning.rounds import RoundModel
@@ -281,14 +281,14 @@ class Loop:
         """
         if polish:
             return self.polish(fast=fast, audit=audit, collection=collection).tagger
-        return self._training(audit, collection if fast else (), fast=fast).finish()
+        return finish_with_facts(self._training(audit, collection if fast else (), fast=fast))
 
     def finish(self, fast: bool = False, *, audit: Sentences = (), collection: Iterable[Document] = ()) -> Tagger:
         """What `alframe train` saves. With an encoder, that is `tagger` with a short polish, and a student inside it.
 
         `collection` has texts that are not in the pool, in a random order. The student learns the first million words.
         """
-        return self._training(audit, collection, fast=fast, thorough=False, polish_until=0).finish()
+        return finish_with_facts(self._training(audit, collection, fast=fast, thorough=False, polish_until=0))
 
     def quick_tagger(self, text: Corpus | None = None, *, without: Sentences = (), polish: bool = False) -> Tagger:
         """One whose best spans in `text` are those of `tagger`, for a curve or an estimate. It skips the other steps.

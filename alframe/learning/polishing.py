@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 from alframe.arrays import Floats, Ints, offsets_of
 from alframe.errors import AlframeError
 from alframe.framework.recipes import Recipe
+from alframe.learning.facts import finish_with_facts
 from alframe.learning.training import Training
 from alframe.limits import MAX_POLISH_MINUTES
 from alframe.models.tagger import Tagger
@@ -55,7 +56,8 @@ def polished(training: Training, minutes: float) -> Polished:
     with _stopping_on_interrupt(training.stop):
         usual, trial = _trial(training, held)
         is_harmful = _is_behind(trial, usual, rng)
-        tagger = evolve(training, polish_until=None if is_harmful or training.stop.is_set() else until).finish()
+        is_wanted = not (is_harmful or training.stop.is_set())
+        tagger = finish_with_facts(evolve(training, polish_until=until if is_wanted else None))
     kept = not training.recipe.polishing.isdisjoint(tagger.card["steps"])
     if training.stop.is_set() and not kept:
         return Polished(tagger, False, None, None, "Polishing was stopped early, so the model is not polished.")

@@ -14,7 +14,6 @@ from alframe.facts.topics import Topic
 from alframe.framework.interfaces import Learner
 from alframe.framework.recipes import Recipe, load_recipe
 from alframe.framework.registry import Registry
-from alframe.learning.facts import with_learned_facts
 from alframe.learning.marks import with_background
 from alframe.learning.sources import Sources
 from alframe.models.examples import Examples
@@ -88,8 +87,6 @@ class Training:
                     before, tagger = tagger, self.registry.create("step", spec).apply(tagger, self)
                 require(isinstance(tagger, Tagger), "step", spec.name, "did not return a tagger")
                 done += [spec.name] * (tagger is not before)
-            if not self.quick:
-                tagger = with_learned_facts(tagger, self)
         familiarity = None if self.quick else Familiarity.around(self.pool, self.answers[0].taught())
         return tagger.with_card(taught=self._summary(), steps=done, letters=familiarity and familiarity.as_dict())
 

@@ -1,7 +1,7 @@
 """Which words a student leaves to its teacher."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from attrs import define
@@ -10,9 +10,6 @@ from alframe.arrays import Arrays, Bools, Floats, ranges
 from alframe.tags.chances import weigh
 from alframe.tags.schemes import Scheme
 from alframe.text.corpus import Corpus
-
-if TYPE_CHECKING:
-    from alframe.models.tagger import Tagger
 
 STUDENT = "student"  # the name of its route
 # How many words on each side of a doubt the teacher tags, and how many it reads. Saved models rest on these.
@@ -29,7 +26,7 @@ class Doubt:
 
     bar: float = 0
 
-    def takes(self, text: Corpus, tagger: "Tagger | None") -> Bools:
+    def takes(self, text: Corpus, tagger: object) -> Bools:
         return np.zeros(len(text.words), bool)
 
     def save(self) -> Arrays:

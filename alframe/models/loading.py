@@ -19,7 +19,6 @@ from alframe.models.featuring import FeatureSet, in_passing
 from alframe.models.model_file import VERSION, Place, damaged, read_model
 from alframe.models.released import parts_under, upgraded
 from alframe.models.rules import Rules
-from alframe.models.saving import stored_plugins
 from alframe.models.tagger import Tagger
 from alframe.tags.schemes import Scheme, check_known, checked_labels
 from alframe.text.corpus import Corpus
@@ -101,7 +100,7 @@ def _assembled(description: dict[str, Any], arrays: dict[str, Arrays], registry:
 
 
 def _restore(tagger: Tagger, arrays: dict[str, Arrays]) -> None:
-    for part, _, _, plugin in stored_plugins(tagger):
+    for part, _, _, plugin in tagger.stored_plugins():
         plugin.restore(arrays.get(part, {}))
     for number, (_, _, other) in enumerate(tagger.routes):
         if other:

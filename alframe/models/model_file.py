@@ -11,8 +11,10 @@ from typing import IO, Any
 import numpy as np
 
 from alframe.arrays import Arrays
-from alframe.errors import AlframeError
+from alframe.errors import AlframeError, PluginError, blame, require
 from alframe.files.streams import InputFile, OutputFile
+from alframe.framework.interfaces import Stored
+from alframe.framework.registry import Spec
 from alframe.limits import MAX_MODEL_BYTES
 
 KIND, VERSION = "alframe model", 3
@@ -37,6 +39,18 @@ def write_model(place: Place, description: Mapping[str, Any], parts: Mapping[str
             stream.write(packed.getbuffer())
     else:
         place.write(packed.getbuffer())
+
+
+def plugin_arrays(kind: str, spec: Spec, part: object) -> Arrays:
+    """What a plugin saves, if the file can hold it."""
+    if not isinstance(part, Stored):
+        raise PluginError(f"The {kind} {spec.name!r} cannot be saved. Give it `save` and `restore`, or choose another.")
+    with blame(kind, spec.name):
+        json.dumps(dict(spec.options), default=os.fspath)
+        arrays = {name: np.asarray(array) for name, array in part.save().items()}
+    for name, array in arrays.items():
+        require(array.dtype.kind in NUMBERS, kind, spec.name, f"saved {name!r} as {array.dtype}, not as numbers")
+    return arrays
 
 
 def read_model(place: Place, name: str) -> tuple[dict[str, Any], dict[str, Arrays]]:

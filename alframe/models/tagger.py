@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise, repeat
 from numbers import Real
-from typing import Any, overload
+from typing import Any, Protocol, overload
 
 import numpy as np
-from attrs import Factory, evolve, frozen
+from attrs import Factory, asdict, evolve, frozen
 
 from alframe._native.words import name_spans
-from alframe.arrays import Bools, Floats, Ints, ranges
-from alframe.errors import AlframeError, blame, require
+from alframe.arrays import Arrays, Bools, Floats, Ints, ranges
+from alframe.errors import AlframeError, PluginError, blame, require
 from alframe.facts.model import FactModel
 from alframe.facts.placing import in_tokens
 from alframe.features.matrix import FeatureMatrix
@@ -21,10 +21,8 @@ from alframe.models.calibration import Calibration
 from alframe.models.doubt import READ, STUDENT, TAGGED, Doubt, doubts, greatest_near
 from alframe.models.examples import Examples
 from alframe.models.featuring import FeatureSet, in_passing
-from alframe.models.model_file import Place, write_model
-from alframe.models.parts import Route, Stage
+from alframe.models.model_file import Place, plugin_arrays, write_model
 from alframe.models.rules import Hints, Rules
-from alframe.models.saving import described, stored_plugins
 from alframe.parallel import one_thread
 from alframe.tags.chances import best_of_layers, weigh
 from alframe.tags.nesting import split_layers
@@ -42,6 +40,26 @@ TOKENS_AT_ONCE, SCORES_AT_ONCE = 250_000, 2**24
 SENTENCES_AT_ONCE = 1_200  # where a document is cut, if it alone is too large
 RULED_OUT = 10  # how far behind every other tag those of a label with no example are
 Find = Callable[[list[Floats], Corpus, Scheme], Spans]  # from each layer's scores for a text
+
+
+class Stage(Protocol):
+    """Changes a tagger's scores. It is made with no options, so `save` must give all that it needs."""
+
+    def scores(self, examples: Examples, before: Sequence[Floats]) -> Sequence[Floats]:
+        """For each layer of spans, a score for each token and tag. A lead of 1 is about 90 times as likely."""
+
+    def save(self) -> Arrays:
+        """Arrays of numbers."""
+
+    def restore(self, arrays: Arrays) -> None:
+        """Take up what `save` gave."""
+
+
+class Route(Protocol):
+    """Hands some of a text to another tagger, or to none. The first tagger reads the rest as if that were all."""
+
+    def takes(self, text: Corpus, tagger: "Tagger | None") -> Bools:
+        """For each token, whether it goes to `tagger`. A document's answer may not depend on the others."""
 
 
 @frozen(eq=False, repr=False, kw_only=True)
@@ -244,11 +262,62 @@ class Tagger:
 
     def save(self, place: Place) -> None:
         """Write one file that holds all that tagging needs, to a path or an open binary file."""
-        write_model(place, *described(self))
+        write_model(place, *self.described())
 
     @property
     def can_save(self) -> bool:
-        return self.learner_spec is not None and all(isinstance(part[-1], Stored) for part in stored_plugins(self))
+        return self.learner_spec is not None and all(isinstance(part[-1], Stored) for part in self.stored_plugins())
+
+    def described(self) -> tuple[dict[str, Any], dict[str, Arrays]]:
+        """What a model file holds: a description, and each part's arrays. `loading` goes the other way."""
+        if self.learner_spec is None:
+            raise PluginError(
+                f"The learner {type(self.learner).__name__!r} was given as an object, so a model file cannot name "
+                "it. Register it as a plugin, and give its name."
+            )
+        description: dict[str, Any] = {
+            "card": self.card,
+            "task": {"name": self.task_name, **asdict(self.task)},
+            "scheme": self.scheme.name,
+            "labels": self.labels,
+            "learned": self.learned,
+            "splitter": self.splitter.name,
+            "features": [asdict(spec) for spec, _ in self.features.parts],
+            "learner": asdict(self.learner_spec),
+            "layers": len(self.learners),
+            "stages": [name for name, _ in self.stages],
+            "rules": [asdict(spec) for spec, _ in self.rules.parts],
+            "routes": [],
+            "facts": self.facts.description(),
+        }
+        parts = {part: plugin_arrays(kind, spec, plugin) for part, kind, spec, plugin in self.stored_plugins()}
+        parts |= {"splitter": self.splitter.save(), **self.facts.arrays()}
+        parts |= {"rules": {"limits": self.rules.limits, "rejected": self.rules.rejected}}
+        if self.features.plain_form:
+            parts["plain"] = self.features.plain_form.save()
+        if self.calibration:
+            parts["calibration"] = {"weights": self.calibration.weights}
+        for number, (name, _, other) in enumerate(self.routes):
+            inner, inner_parts = other.described() if other else (None, {})
+            description["routes"].append({"name": name, "tagger": inner})
+            parts |= {f"route-{number}.{part}": arrays for part, arrays in inner_parts.items()}
+        return description, parts
+
+    def stored_plugins(self) -> Iterator[tuple[str, str, Spec, Any]]:
+        """Each plugin that has arrays: their name in the file, its kind, its spec and itself."""
+        for number, (spec, features) in enumerate(self.features.parts):
+            yield f"features-{number}", "features", spec, features
+        for number, learner in enumerate(self.learners):
+            yield f"learner-{number}" if number else "learner", "learner", self.learner_spec or Spec(""), learner
+        for number, chooser in enumerate(self.facts.choosers):
+            yield f"choice-{number}", "learner", self.learner_spec or Spec(""), chooser.learner
+        for number, (name, stage) in enumerate(self.stages):
+            yield f"stage-{number}", "stage", Spec(name), stage
+        for number, (spec, guesser) in enumerate(self.rules.parts):
+            yield f"rule-{number}", "guesser", spec, guesser
+        for number, (name, route, _) in enumerate(self.routes):
+            if isinstance(route, Stored):
+                yield f"route-{number}", "route", Spec(name), route
 
     def _learner_scores(self, learner: Learner, features: FeatureMatrix) -> Floats:
         tags = self.scheme.tags_of(self.learned)

@@ -12,7 +12,6 @@ from alframe.errors import AlframeError
 from alframe.files.reading import read_documents
 from alframe.files.writing import write
 from alframe.framework.registry import Registry
-from alframe.models.saving import described
 from alframe.models.tagger import Tagger
 from alframe.text.documents import Document
 
@@ -29,7 +28,7 @@ class Finished:
 
     def __init__(self, folder: Path, tagger: Tagger, options: object, registry: Registry) -> None:
         self._folder, self._task, self._registry = folder, tagger.task, registry
-        description, parts = described(evolve(tagger, card={}))
+        description, parts = evolve(tagger, card={}).described()
         self._job = hashlib.sha256(json.dumps([description, options], default=str).encode())
         for arrays in parts.values():
             for array in arrays.values():

@@ -8,7 +8,6 @@ import pytest
 import alframe
 from alframe import AlframeError, Corpus
 from alframe.models.model_file import write_model
-from alframe.models.saving import described
 from alframe_plugins.encoder.network import open_network
 from alframe_plugins.encoder.testing import tiny_encoder
 from alframe_plugins.encoder.windows import cut_windows
@@ -60,7 +59,7 @@ def test_a_model_that_names_no_runtime_as_in_the_first_release_stays_on_pytorch(
     pool = toy(20)
     loop = pool.loop(recipe="encoder", options=tiny_encoder(tmp_path / "encoder") | {"runtime": "torch"})
     pool.teach(loop, range(15))
-    description, parts = described(loop.tagger())
+    description, parts = loop.tagger().described()
     del parts["features-2"]["runtime"], description["features"][2]["options"]["runtime"]
     write_model(tmp_path / "model", description, parts)
     loaded = alframe.load(tmp_path / "model")
