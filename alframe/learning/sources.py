@@ -58,12 +58,12 @@ class Sources:
         found = dict(sorted(found.items()))  # so that their order changes nothing
         if len(found) > MAX_GUESS_SOURCES:
             raise AlframeError(f"There are {len(found)} sources of guesses, over the limit of {MAX_GUESS_SOURCES}.")
-        for name in [name for name, own in found.items() if consistency(pool, own).is_noise]:
+        for name in [name for name, source in found.items() if consistency(pool, source).is_noise]:
             logger.warning(NOISE, name)
             del found[name]
         rules, words = [], words and {label: _kept(entries) for label, entries in words.items()}
         for name, option, given in (("words", "entries", words), ("patterns", "patterns", patterns)):
-            if given and any(own is None or own for own in given.values()):
+            if given and any(entries is None or entries for entries in given.values()):
                 rule = registry.create("guesser", Spec(name, {option: given}))
                 if hasattr(rule, "fit"):
                     rule.fit(pool)
@@ -82,11 +82,11 @@ class Sources:
 def source_scores(guesses: Mapping[str, Guesses], gold: Spans, judged: Bools) -> dict[str, dict[str, Score]]:
     """Each source's score on the `judged` tokens that it saw, for each label that it gives and for ALL_LABELS."""
     scores = {}
-    for name, own in guesses.items():
-        unjudged = offsets_of(~(judged & own.seen))
-        names = [own.spans.names[number] for number in np.unique(own.spans.types).tolist()]
+    for name, source in guesses.items():
+        unjudged = offsets_of(~(judged & source.seen))
+        names = [source.spans.names[number] for number in np.unique(source.spans.types).tolist()]
         truth, guessed = (
-            spans[unjudged[spans.starts] == unjudged[spans.ends]].only(names) for spans in (gold, own.spans)
+            spans[unjudged[spans.starts] == unjudged[spans.ends]].only(names) for spans in (gold, source.spans)
         )
         scores[name] = {ALL_LABELS: score(truth, guessed), **score_by_label(truth, guessed)}
     return scores

@@ -71,12 +71,12 @@ class LeakTest:
         if not len(gold := held.spans()):
             return
         letters = Letters([document.text for document in held.text.documents])
-        tokens, own = _tokens(held.text, letters), held.sentences[held.text.sentence_of[gold.starts]]
+        tokens, homes = _tokens(held.text, letters), held.sentences[held.text.sentence_of[gold.starts]]
         spans = possible_spans(model.scores(held), held.text, model.scheme)
         places = spread(letters, _placed(spans, tokens), Places.of([]), lists_for(model), BARS[-1])
         self._doubts += [_doubt(spans), _doubt(spans[held.labels[0].known[spans.starts]])]
-        self._tested.append(_tested(letters, places, _placed(gold, tokens), self._passages[own]))
-        self._random.append(self._tested[-1].only(self._is_random[own]))
+        self._tested.append(_tested(letters, places, _placed(gold, tokens), self._passages[homes]))
+        self._random.append(self._tested[-1].only(self._is_random[homes]))
         self._models.append(model)
         words = cover(letters, places, Places.at(tokens[:, 0], tokens[:, 1], None, 0))
         self._others.append(words[words < FOUND])
@@ -159,11 +159,11 @@ class LeakCount:
         places = spread(letters, suspected(self._tagger, text, letters), patterned(letters), self._lists, bar)
         names = Places.within(letters, [truth.spans for truth in truths])
         labelled = Places.within(letters, [[(*place, "") for place in truth.labelled] for truth in truths])
-        tokens, own = _tokens(text, letters), passages(text) + self._passages
+        tokens, passage_of = _tokens(text, letters), passages(text) + self._passages
         self._removed += int((places.touch(*tokens.T) & labelled.touch(*tokens.T)).sum())
         self._true += int(names.touch(*tokens.T).sum())
         sentences = text.sentence_of[tokens[:, 1].searchsorted(names.starts, "right").clip(0, len(tokens) - 1)]
-        self._tested.append(_tested(letters, places, names, own[sentences]))
+        self._tested.append(_tested(letters, places, names, passage_of[sentences]))
         left = names[self._tested[-1].levels < bar]
         for (start, end), label in zip(left.ranges(), left.labels, strict=True):
             if len(self._examples) < EXAMPLES:

@@ -33,7 +33,7 @@ def scores(case, loop, test, marks):
             points.append((*spent[:, 0], tagger_score(case, loop.tagger(), test)))
         if not batch:
             *minutes, found = np.array(points).T
-            return [np.interp(marks, own, found) for own in minutes]
+            return [np.interp(marks, spent, found) for spent in minutes]
         for each in given:
             loop.teach(*each)
         before, spent, answers = spent, after, answers + len(batch)

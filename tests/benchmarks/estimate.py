@@ -82,7 +82,7 @@ def document_of(sentences):
     text = join_tokens([words for words, _ in sentences])
     origins, places = accumulate((len(words) for words, _ in sentences), initial=0), text.tokens.tolist()
     rows = zip(origins, sentences, strict=False)
-    spans = [Mention(places[at + a][0], places[at + b - 1][1], label) for at, own in rows for a, b, label in own[1]]
+    spans = [Mention(places[at + a][0], places[at + b - 1][1], label) for at, row in rows for a, b, label in row[1]]
     return evolve(text, spans=spans, labelled=[(0, len(text.text))])
 
 
@@ -91,7 +91,7 @@ def joined(documents):
     corpus = alframe.Corpus.from_documents(documents)
     edges = corpus.sentence_offsets.tolist()
     spans = [corpus.spans.touching(a, b).triples(a) for a, b in pairwise(edges)]
-    return document_of([(corpus.tokens(number), own) for number, own in enumerate(spans)])
+    return document_of([(corpus.tokens(number), row) for number, row in enumerate(spans)])
 
 
 def bare(documents):
@@ -124,9 +124,9 @@ class Trial:
             documents = documents[self.args.dev :: 2]
         documents = [documents[i] for i in self.rng.permutation(len(documents))]
         words = min(words or self.rng.choice(self.args.words), words_in(documents) // 2)
-        own, rest = first(documents, words)
-        self.truth |= {document.text: document for document in own}
-        return own, rest
+        texts, rest = first(documents, words)
+        self.truth |= {document.text: document for document in texts}
+        return texts, rest
 
     def add(self, documents, labels=()):
         if self.project:
@@ -202,16 +202,16 @@ def rows_of(trial, kind, case):
     """Sets the project up, and gives a row for each time that its estimate is looked at."""
     names = case if isinstance(case, tuple) else (case,)
     corpus = documents_of(EXTRA / "noisebench/conll.conll.gz") if "guesses" in kind else documents_of(*FILES[names[0]])
-    own, rest = trial.draw(corpus, trial.rng.integers(3, 9) * 2_000 if kind == "few long" else None)
+    texts, rest = trial.draw(corpus, trial.rng.integers(3, 9) * 2_000 if kind == "few long" else None)
     labels, trial.new = labels_of(corpus), first(rest, NEW_WORDS)[0]
     if kind == "few long" and case != NOVELS:  # one text with no marks, or three
         pieces = 1 if case == NEWS else 3
-        own = [joined(own[piece::pieces]) for piece in range(pieces)]
-        trial.truth |= {document.text: document for document in own}
+        texts = [joined(texts[piece::pieces]) for piece in range(pieces)]
+        trial.truth |= {document.text: document for document in texts}
     if isinstance(case, tuple):
         other, others = trial.draw(documents_of(*FILES[case[1]]))
         labels = [label for label in labels if label in labels_of(others)]
-    trial.add(own if kind in ("labelled", "file and texts") else bare(own), labels)
+    trial.add(texts if kind in ("labelled", "file and texts") else bare(texts), labels)
     if kind == "labelled":
         yield trial.row()
         return
@@ -221,7 +221,7 @@ def rows_of(trial, kind, case):
         assert "value" not in trial.row()
     elif "guesses" in kind:
         guessed = {text.text: text.spans for text in documents_of(EXTRA / f"noisebench/{case}.conll.gz")}
-        said = [Statement(Source(case, "guess"), text.labelled, guessed[text.text]) for text in own]
+        said = [Statement(Source(case, "guess"), text.labelled, guessed[text.text]) for text in texts]
         trial.project.add_guesses({number: [statement] for number, statement in enumerate(said)})
     elif kind == "word lists":  # a published list, or the names of documents that are in neither set
         lists, spare = defaultdict(set), first(rest, 6_000)[0]
@@ -235,8 +235,8 @@ def rows_of(trial, kind, case):
         trial.label(MINUTES[0])
         trial.add(bare(other))
         assert "value" not in trial.row()
-        scale = min(words_in(trial.new) / words_in(own), words_in(others) / words_in(other))
-        trial.new = [*first(trial.new, scale * words_in(own))[0], *first(others, scale * words_in(other))[0]]
+        scale = min(words_in(trial.new) / words_in(texts), words_in(others) / words_in(other))
+        trial.new = [*first(trial.new, scale * words_in(texts))[0], *first(others, scale * words_in(other))[0]]
     for minutes in MINUTES[::2] if kind == "plain" else [trial.rng.choice(MINUTES[kind == "added" :])]:
         trial.label(minutes)
         yield trial.row()
@@ -246,7 +246,7 @@ def summary(name, rows):
     shown = [row for row in rows if "value" in row]
     cells = [name, len({row["project"] for row in rows}), f"{len(shown)} of {len(rows)}"]
     for figures in (shown, [row["pool"] for row in shown]):
-        table = 100 * np.array([[own[key] for key in ("low", "value", "high", "truth")] for own in figures])
+        table = 100 * np.array([[figure[key] for key in ("low", "value", "high", "truth")] for figure in figures])
         low, value, high, truth = table.reshape(-1, 4).T
         holds = (low - 0.05 <= truth) & (truth <= high + 0.05)
         cells += [f"{holds.mean():.0%}", f"{np.mean(high - low):.0f}", mean(value - truth)]

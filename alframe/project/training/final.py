@@ -26,7 +26,7 @@ def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, dict[str, A
     audit = project.audit.sample(project.standing)
     exact = cut_at_spans(project)
     places = ((project.layout.document_of(sentence), project.layout.extent(sentence)) for sentence in audit.tolist())
-    audit = np.unique([own for document, place in places for own in exact.layout.touching(document, *place)])
+    audit = np.unique([number for document, place in places for number in exact.layout.touching(document, *place)])
     model = ProjectLoop(exact, recipe) if recipe else usable_loop(exact)
     model.catch_up(exact)
     return model.loop, {"audit": model.within(audit.astype(np.int64)), "collection": the_rest(exact, model.sentences)}

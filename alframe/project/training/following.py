@@ -67,7 +67,7 @@ class ProjectLoop:
     @property
     def can_predict(self) -> bool:
         """Until it has an answer or a guess to learn from, its tags and scores are arbitrary."""
-        return bool(len(self.loop.labels.taught()) or any(len(own.spans) for own in self.loop.guesses.values()))
+        return bool(len(self.loop.labels.taught()) or any(len(source.spans) for source in self.loop.guesses.values()))
 
     def is_current(self, project: State) -> bool:
         """Whether it has the project's texts, labels and recipe. If not, make another."""
@@ -131,7 +131,9 @@ class ProjectLoop:
 
     def _guesses(self, project: State) -> dict[str, Guesses]:
         guesses = project.guesses()
-        return {name: own if self.is_whole else own.select(self._pool, self.sentences) for name, own in guesses.items()}
+        if self.is_whole:
+            return dict(guesses)
+        return {name: source.select(self._pool, self.sentences) for name, source in guesses.items()}
 
     def _teach(self, project: State, chosen: Bools) -> list[int]:
         """Teach sentences afresh, so that no range cuts a span of an earlier answer."""
@@ -153,8 +155,8 @@ class ProjectLoop:
         aside = (standing.skipped | standing.disputed)[: len(pool.words)] | self.held_out[pool.sentence_of]
         for sentence in np.unique(pool.sentence_of[aside]).tolist():
             if (local := int(self._local[sentence])) >= 0:
-                own = aside[project.layout.positions(sentence)]
-                yield from ((local, start, end) for start, end in runs(own) if own[start])
+                is_aside = aside[project.layout.positions(sentence)]
+                yield from ((local, start, end) for start, end in runs(is_aside) if is_aside[start])
 
     def _length(self, sentence: int) -> int:
         return int(self._pool.sentence_offsets[sentence + 1] - self._pool.sentence_offsets[sentence])

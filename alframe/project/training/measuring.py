@@ -30,7 +30,7 @@ def source_estimates(project: State, model: ProjectLoop) -> list[Json]:
     gold = Spans(starts, starts + gold.ends - gold.starts, gold.types, gold.names)
     sources = []
     for name, by_label in source_scores(model.loop.guesses, gold, judged).items():
-        labels = {label: _figures(own.hits, own.predicted, own.gold) for label, own in by_label.items()}
+        labels = {label: _figures(score.hits, score.predicted, score.gold) for label, score in by_label.items()}
         overall = labels.pop(ALL_LABELS)
         sources.append({"name": name, "spans": len(model.loop.guesses[name].spans), **overall, "labels": labels})
     return sources

@@ -32,7 +32,8 @@ def note_batch(store: Store, documents: Mapping[int, Document]) -> None:
         return bool(ranges) and evolve(document, labelled=ranges).is_labelled
 
     if documents:
-        store.set_note(BATCH, str(min(documents)), [number for number, own in documents.items() if is_labelled(own)])
+        labelled = [number for number, document in documents.items() if is_labelled(document)]
+        store.set_note(BATCH, str(min(documents)), labelled)
 
 
 @frozen(eq=False)
@@ -75,7 +76,7 @@ class Audit:
         _, firsts, texts = np.unique(hash_runs(pool.words, pool.sentence_offsets), True, True)
         self.original: Ints = firsts[texts]  # for each sentence, the first with the same words
         has_words = self._words > 0
-        from_files = np.isin(self._numbers, [number for own in batches.values() for number in own])
+        from_files = np.isin(self._numbers, [number for labelled in batches.values() for number in labelled])
         self._wanted = has_words & ~from_files if (has_words & ~from_files).any() else has_words
         self._files = has_words & ~self._wanted
         self._parts = self._batched(sorted(map(int, batches)))
@@ -139,10 +140,11 @@ class Audit:
         sentences = sentences[np.argsort(mix(self._seed, self.lots[sentences], self._seed), kind="stable")]
         drawn, turns = [sentences[:0]], [np.empty(0)]
         for part in np.unique(self._parts[sentences]):
-            own = sentences[self._parts[sentences] == part]
-            first_draws = np.sort(np.unique(self.original[own], return_index=True)[1])
-            share = self._words[own].sum() / self._words[sentences].sum()
-            drawn.append(own[: first_draws[min(math.ceil(MOST_TEXTS * share), int(POOL_SHARE * len(first_draws)))]])
+            members = sentences[self._parts[sentences] == part]
+            first_draws = np.sort(np.unique(self.original[members], return_index=True)[1])
+            share = self._words[members].sum() / self._words[sentences].sum()
+            count = min(math.ceil(MOST_TEXTS * share), int(POOL_SHARE * len(first_draws)))
+            drawn.append(members[: first_draws[count]])
             turns.append(np.arange(len(drawn[-1])) / share)
         return np.concatenate(drawn)[np.argsort(np.concatenate(turns), kind="stable")]
 
@@ -176,11 +178,11 @@ class Audit:
         parts = [self._census(whole)]
         for number in np.unique(self._parts[self._drawn]):
             sentences = self._wanted & ~whole & (self._parts == number)
-            own = np.flatnonzero(sentences[self._drawn])
-            own = own[: self._reached(standing, self.order[own], labelled[own] | skipped[own])]
-            skips = sum(bool(standing.entries_at(at, "skip")) for at in self.order[own[~labelled[own]]].tolist())
-            own = own[labelled[own]]
-            parts.append(_Part(sentences, self.order[own], self._weights[self._drawn[own]], skips))
+            draws = np.flatnonzero(sentences[self._drawn])
+            asked = draws[: self._reached(standing, self.order[draws], labelled[draws] | skipped[draws])]
+            skips = sum(bool(standing.entries_at(at, "skip")) for at in self.order[asked[~labelled[asked]]].tolist())
+            done = asked[labelled[asked]]
+            parts.append(_Part(sentences, self.order[done], self._weights[self._drawn[done]], skips))
         return parts
 
     def _reached(self, standing: Standing, order: Ints, is_done: Bools) -> int:

@@ -70,7 +70,7 @@ def solve_multiclass(
     """
     solver, size = _Solver(examples, costs, kinship, mass, weights), len(mass)
     if head_starts is not None:  # a lead over a rival is so much less margin to win
-        solver.costs = costs + head_starts - head_starts[np.arange(size), solver.own][:, None]
+        solver.costs = costs + head_starts - head_starts[np.arange(size), solver.classes][:, None]
     if not size:
         return Report(0, 0.0, True)
     for _ in solver.visit(rng.permutation(np.arange(size) if newcomers is None else newcomers)):
@@ -91,7 +91,7 @@ def solve_multiclass(
 class _Solver:
     def __init__(self, examples: Examples, costs: Floats, kinship: Floats, mass: Floats, weights: Floats) -> None:
         self.examples, self.costs, self.kinship, self.mass, self.weights = examples, costs, kinship, mass, weights
-        self.own, self.C = (costs == 0).argmax(axis=1), mass @ np.ones(len(kinship), mass.dtype)
+        self.classes, self.C = (costs == 0).argmax(axis=1), mass @ np.ones(len(kinship), mass.dtype)
         self.nearness = 1 / np.maximum(kinship.diagonal()[:, None] + kinship.diagonal() - 2 * kinship, 1e-6)
 
     def visit(self, order: Ints) -> Iterator[Sample]:
@@ -102,7 +102,7 @@ class _Solver:
             scores, each = rows.dot(self.weights), np.arange(len(part))
             pull, held = scores + costs, np.einsum("ij,ij->i", mass, scores)
             top, owed = C * pull[each, pull.argmax(axis=1)], np.einsum("ij,ij->i", mass, np.maximum(costs, -NO_RIVAL))
-            gaps, objective = top - held - owed, top.sum() - (C @ scores[each, self.own[part]] + held.sum()) / 2
+            gaps, objective = top - held - owed, top.sum() - (C @ scores[each, self.classes[part]] + held.sum()) / 2
             gap = float(gaps.sum())
             yield Sample(len(part), int(np.count_nonzero(owed)), gap, float(objective))
             mean = max(gap, 0) / (np.count_nonzero(gaps > 1e-4 * C) or 1)  # of those that have a gap to speak of

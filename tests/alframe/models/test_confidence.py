@@ -41,7 +41,9 @@ def tagger():
 def test_confidences_are_as_often_right_as_they_say(tagger):
     corpus, truth = ambiguous(1000, 1)
     found = [
-        (span.confidence, span in spans) for own, spans in zip(tagger.spans(corpus), truth, strict=True) for span in own
+        (span.confidence, span in spans)
+        for found, spans in zip(tagger.spans(corpus), truth, strict=True)
+        for span in found
     ]
     confidences, right = np.array(found).T
     assert 0.8 < right.mean() < 0.95

@@ -18,12 +18,12 @@ def unseen(toy):
 
 
 def swapped(spans):
-    return [[(start, end, {"PER": "LOC", "LOC": "PER"}[label]) for start, end, label in own] for own in spans]
+    return [[(start, end, {"PER": "LOC", "LOC": "PER"}[label]) for start, end, label in row] for row in spans]
 
 
 def test_guesses_with_gaps_give_suggestions_and_a_better_tagger_but_no_answers(made, unseen):
     rng = np.random.default_rng(0)
-    gappy = [[span for span in own if rng.random() < 0.6] if i % 5 else None for i, own in enumerate(made.spans)]
+    gappy = [[span for span in row if rng.random() < 0.6] if i % 5 else None for i, row in enumerate(made.spans)]
     loop = made.loop(guesses={"llm": gappy})
     assert any(question.suggestion for question in loop.query(10))
     assert not loop.labels.known.any()
@@ -31,7 +31,7 @@ def test_guesses_with_gaps_give_suggestions_and_a_better_tagger_but_no_answers(m
 
 
 def test_answers_overrule_a_source_for_the_label_that_it_gets_wrong(made, unseen):
-    wrong_places = [[(a - 1, a, x) if x == "LOC" else (a, b, x) for a, b, x in own] for own in made.spans]
+    wrong_places = [[(a - 1, a, x) if x == "LOC" else (a, b, x) for a, b, x in row] for row in made.spans]
     loop = made.loop(guesses={"model": wrong_places})
     assert unseen.f1(loop.tagger(), "LOC") < 0.1
     for _ in range(5):
@@ -64,7 +64,7 @@ def test_a_complete_list_is_not_spoiled_by_what_resembles_it(shared):
     names = {" ".join(pool.vocabulary[word] for word in pool.words[a:b]) for a, b, _ in pool.spans.triples()}
     loop = alframe.Loop(pool, ["Disease"], words={"Disease": sorted(names)})
     ours, listed = (
-        alframe.score(pool.spans, own).f1 for own in (loop.tagger().best(pool), loop.guesses["words"].spans)
+        alframe.score(pool.spans, found).f1 for found in (loop.tagger().best(pool), loop.guesses["words"].spans)
     )
     assert ours > listed - 0.015
 
@@ -100,7 +100,7 @@ def test_a_learner_that_cannot_start_from_guesses_still_suggests_them(made):
 
 
 def test_nested_guesses_teach_both_layers(made):
-    nested = [[*own, *((a, a + 1, "FIRST") for a, b, x in own if x == "PER" and b > a + 1)] for own in made.spans]
+    nested = [[*row, *((a, a + 1, "FIRST") for a, b, x in row if x == "PER" and b > a + 1)] for row in made.spans]
     tagger = alframe.Loop(made.corpus, ["PER", "LOC", "FIRST"], "nested", guesses={"llm": nested}).tagger()
     assert np.mean([set(ours) == set(true) for ours, true in zip(tagger.spans(made.corpus), nested, strict=True)]) > 0.9
 

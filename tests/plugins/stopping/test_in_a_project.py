@@ -28,7 +28,7 @@ def rounds(folder, documents, labels):
     gold = alframe.Corpus.from_documents(documents)
     spans = gold.spans.only(labels)
     truth = [spans.touching(start, end).triples(start) for start, end in pairwise(gold.sentence_offsets.tolist())]
-    with Project.create(folder, [evolve(own, spans=(), labelled=()) for own in documents], labels) as project:
+    with Project.create(folder, [evolve(text, spans=(), labelled=()) for text in documents], labels) as project:
         model, layout = ProjectLoop(project, held_out=project.audit.held_out), project.layout
         while True:
             model.catch_up(project)
@@ -38,7 +38,7 @@ def rounds(folder, documents, labels):
                 return
             audits = project.audit.waiting(project.standing)[:AUDITS].tolist()
             answers = []
-            for sentence, *place in (*places, *((own, 0, len(gold.tokens(own))) for own in audits)):
+            for sentence, *place in (*places, *((audit, 0, len(gold.tokens(audit))) for audit in audits)):
                 start, end = alframe.widened(*place, truth[sentence])
                 inside = [span for span in truth[sentence] if start <= span[0] < end]
                 found = [(*layout.characters(sentence, *span[:2]), span[2]) for span in inside]

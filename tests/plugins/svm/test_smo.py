@@ -97,14 +97,14 @@ def test_many_classes_agree_with_liblinear():
 @given(st.integers(0, 999), st.integers(4, 40))
 def test_many_classes_close_the_duality_gap_with_kinship_and_open_labels(seed, size):
     inputs, labels = problem(seed, size, classes=3)
-    own, kinship = np.eye(3)[labels], np.array([[1, 0, 0], [0, 1, 0.4], [0, 0.4, 1]])
-    costs = 1 - own
+    true, kinship = np.eye(3)[labels], np.array([[1, 0, 0], [0, 1, 0.4], [0, 0.4, 1]])
+    costs = 1 - true
     costs[(labels == 0) & (np.arange(size) % 2 == 0), 2] = -np.inf
     mass, weights = solve_classes(inputs, costs, kinship, 0.2)
     assert (mass >= 0).all() and np.allclose(mass.sum(axis=1), 0.2) and not mass[np.isinf(costs)].any()
-    np.testing.assert_allclose(weights, inputs.T @ (0.2 * own - mass) @ kinship, atol=1e-8)
+    np.testing.assert_allclose(weights, inputs.T @ (0.2 * true - mass) @ kinship, atol=1e-8)
     scores, norm = inputs @ weights, np.trace(weights @ np.linalg.inv(kinship) @ weights.T)
-    primal = norm / 2 + 0.2 * ((scores + costs).max(axis=1) - (scores * own).sum(axis=1)).sum()
+    primal = norm / 2 + 0.2 * ((scores + costs).max(axis=1) - (scores * true).sum(axis=1)).sum()
     assert primal == pytest.approx(mass[costs == 1].sum() - norm / 2, rel=2e-4)
 
 
@@ -112,20 +112,20 @@ def test_many_classes_close_the_duality_gap_with_kinship_and_open_labels(seed, s
 def test_the_sampled_gap_is_near_the_true_one_on_many_examples(tolerance):
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(20_000, 60)) / 2
-    own = np.eye(4)[(inputs @ rng.normal(size=(60, 4)) + rng.normal(size=(20_000, 4))).argmax(axis=1)]
-    mass, weights = 0.1 * own, np.zeros((60, 4))
-    solve_multiclass(ArrayExamples(inputs), 1 - own, np.eye(4), mass, weights, tolerance, rng)
+    true = np.eye(4)[(inputs @ rng.normal(size=(60, 4)) + rng.normal(size=(20_000, 4))).argmax(axis=1)]
+    mass, weights = 0.1 * true, np.zeros((60, 4))
+    solve_multiclass(ArrayExamples(inputs), 1 - true, np.eye(4), mass, weights, tolerance, rng)
     scores, norm = inputs @ weights, (weights**2).sum()
-    primal = norm / 2 + 0.1 * ((scores + 1 - own).max(axis=1) - (scores * own).sum(axis=1)).sum()
-    assert 1 - (mass[own == 0].sum() - norm / 2) / primal < 1.5 * tolerance
+    primal = norm / 2 + 0.1 * ((scores + 1 - true).max(axis=1) - (scores * true).sum(axis=1)).sum()
+    assert 1 - (mass[true == 0].sum() - norm / 2) / primal < 1.5 * tolerance
 
 
 def test_a_newcomer_is_learned_however_small_the_gap():
     size, rng = 3_000, np.random.default_rng(0)
-    examples, own = ArrayExamples(np.eye(size)), np.eye(2)[np.arange(size) % 2]
-    mass, weights = np.full((size, 2), 0.5), own - 0.5  # the optimum
-    mass[-1], weights[-1] = own[-1], 0
-    solve_multiclass(examples, 1 - own, np.eye(2), mass, weights, 0.5, rng, newcomers=np.array([size - 1]))
+    examples, true = ArrayExamples(np.eye(size)), np.eye(2)[np.arange(size) % 2]
+    mass, weights = np.full((size, 2), 0.5), true - 0.5  # the optimum
+    mass[-1], weights[-1] = true[-1], 0
+    solve_multiclass(examples, 1 - true, np.eye(2), mass, weights, 0.5, rng, newcomers=np.array([size - 1]))
     np.testing.assert_allclose(weights[-1], [-0.5, 0.5])
 
 
