@@ -36,6 +36,7 @@ from alframe.redaction.pseudonyms import Pseudonyms
 from alframe.redaction.spreading import spread
 from alframe.tagging import in_workers
 from alframe.text.documents import Document, batches
+from alframe.text.notes import logger
 from alframe.text.spans import Span
 from alframe.text.spool import Spool
 from alframe.waiting import counted
@@ -129,11 +130,13 @@ class Redactor:
             raise AlframeError(
                 f"This model is for the task {tagger.task_name!r}, and finds no names. Give one for 'ner'."
             )
+        always = as_names(always)
+        _check_project_list(tagger, always)
         self.tagger, self.estimate = tagger, Estimate.of(tagger.card.get("leaks"), recall)
         self.pseudonyms = Pseudonyms() if pseudonyms else None
         self._answers = {document.text: spans for document in answers if (spans := _answered(document))}
         answered = {text[start:end]: label for text, spans in self._answers.items() for start, end, label in spans}
-        lists = lists_for(tagger, as_names(always), answered, list(as_names(never)))
+        lists = lists_for(tagger, always, answered, list(as_names(never)))
         self.finder = _Finder(self.estimate.bar, lists)
 
     def __call__(self, text: str) -> str:
@@ -301,6 +304,15 @@ class _Run:
         doubts = [doubt._replace(file=paths[number]) for number, doubt in self._doubts.values()]
         left_out = [name for name in self._fields if name not in self._keep]
         return Redaction(estimate, paths, self._texts, dict(self._cuts.most_common()), renamed, left_out, doubts)
+
+
+def _check_project_list(tagger: Tagger, always: Mapping[str, str]) -> None:
+    """A project's list is too private to go into its models, which know only that there is one."""
+    if count := (tagger.card.get("redaction_lists") or {}).get("always"):
+        lacks = f"This model's project has a list of names to always remove ({count:,}), which no model file holds."
+        if not always:
+            raise AlframeError(f"{lacks} Give the project in place of the model, or list the names for --always.")
+        logger.warning("%s Check that --always has them.", lacks)
 
 
 def _answered(document: Document) -> list[Span]:

@@ -169,11 +169,10 @@ class Tagger:
             raise AlframeError("`annotate` takes many texts. For one, call the tagger itself: tagger(text).")
         for batch in batches(Document(item) if isinstance(item, str) else item for item in documents):
             texts = batch if fill else list(map(_bare, batch))
-            whole = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
-            corpus, rests = cut_for([part for _, part in self.rules.parts], whole, texts)
+            corpus = self._corpus_of(texts)
             with in_passing() as tally:
                 tally.words += len(corpus.words)
-                spans = without_rests(self.predict(corpus, min_confidence), rests)
+                spans = self.predict(corpus, min_confidence)
             if fill:
                 spans = spans.within(~corpus.labelled)
             placed = corpus.to_documents(spans, ~corpus.labelled, MODEL)
@@ -199,7 +198,7 @@ class Tagger:
 
     def split(self, documents: Iterable[Document]) -> Corpus:
         """The texts as the model sees them. Their own spans do not shape the tokens."""
-        return Corpus.from_documents(map(_bare, documents), self.splitter)
+        return self._corpus_of(list(map(_bare, documents)))
 
     def predict(self, corpus: Corpus, min_confidence: float | None = None) -> Spans:
         """The model's spans with their confidences, as positions in the corpus's flat token array.
@@ -209,11 +208,11 @@ class Tagger:
         self.check_bar(min_confidence)
         if self.calibration is None:
             return self.best(corpus)
-        return self._shared_out(corpus, lambda tagger: partial(tagger._rated, min_confidence))
+        return without_rests(self._shared_out(corpus, lambda tagger: partial(tagger._rated, min_confidence)), corpus)
 
     def best(self, corpus: Corpus) -> Spans:
         """What `predict` gives, but sooner, with no confidences."""
-        return self.find(corpus, best_of_layers)
+        return without_rests(self.find(corpus, best_of_layers), corpus)
 
     def find(self, corpus: Corpus, find: Find) -> Spans:
         """What `find` makes of the scores, which are those of each route's tagger for its part of the text."""
@@ -318,6 +317,10 @@ class Tagger:
         for number, (name, route, _) in enumerate(self.routes):
             if isinstance(route, Stored):
                 yield f"route-{number}", "route", Spec(name), route
+
+    def _corpus_of(self, texts: Sequence[Document]) -> Corpus:
+        whole = Corpus.from_documents(texts, self.splitter, Notes(), nested=True)
+        return cut_for([part for _, part in self.rules.parts], whole, texts)
 
     def _learner_scores(self, learner: Learner, features: FeatureMatrix) -> Floats:
         tags = self.scheme.tags_of(self.learned)

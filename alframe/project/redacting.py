@@ -63,6 +63,7 @@ def redactor_of(
     for name, when in project.notes(LISTED).items():
         lists[when].setdefault(name, NAME)
     answers = labelled_documents(project, None, None, project.spoken_of())
+    tagger = tagger.with_card(redaction_lists=None)  # the lists themselves are here, as they now are
     redactor = Redactor(tagger, recall, pseudonyms=pseudonyms, answers=answers, **lists)
     if redactor.estimate.left and (sample := project.audit.test(project.standing)) and sample.stands_for != "all":
         redactor.estimate = redactor.estimate.without_figures(UNTESTED)

@@ -37,6 +37,7 @@ class Corpus:
     source: Sequence[Document] | None = None
     guessed: Bools = field()  # of the labelled tokens, those that only a guess speaks for
     split_by: Splitter | None = None  # None if its tokens were given
+    rests: Bools | None = None  # where words were cut for a rule's matches, the pieces that are no part of one
 
     @guessed.default
     @labelled.default

@@ -58,7 +58,8 @@ def respelled(draw, name):
 
 @st.composite
 def cases(draw):
-    word = st.text("bdkvzáéöüčñ", min_size=4, max_size=8).map(str.title)
+    """No other word of the output has a q or a z, so no name can turn up in it by chance."""
+    word = st.tuples(st.sampled_from("QZŽ"), st.text("bdkvzáéöüčñ", min_size=3, max_size=7)).map("".join)
     name = draw(st.lists(word, min_size=1, max_size=3).map(" ".join))
     parts = st.one_of(respelled(name), st.sampled_from(name.split()).flatmap(respelled))
     return name, draw(st.lists(parts, min_size=3, max_size=5))
@@ -81,11 +82,10 @@ def test_no_removed_string_is_in_any_byte_of_the_output(tagger, case, finder, su
         sources = read_files(folder.parent)
         write_copies(redactor, sources, Path(scratch, "out"), keep=["who"] * (suffix != ".txt"))
         [(path, copy)] = contents(Path(scratch, "out")).items()
-    copy = "\n".join(json.loads(copy).values()) if suffix == ".jsonl" else copy
-    removed = {plain(real) for _, real in redactor.real_names if len(real) > 1}
-    removed |= set(plain(name).split()) if finder != "model" or plain(name) in removed else set()
-    assert "tartu" in removed and "by train" in copy
-    assert not [real for real in removed if f" {real} " in f" {plain(path)} {plain(copy)} "]
+    copy = "\n".join(map(" ".join, json.loads(copy).items())) if suffix == ".jsonl" else copy
+    assert "by train" in copy and copy.count("rained all week") == len(in_text)
+    letters = plain(path + copy).replace(" ", "")
+    assert not [word for word in [*plain(name).split(), "tartu"] if word in letters]
 
 
 def test_the_command_writes_copies_and_says_what_is_left(model):
@@ -255,6 +255,15 @@ def test_a_project_covers_what_people_marked_in_its_texts_and_in_others(tagger):
     assert "cannot tell" in run("redact", "project", "-o", "c")
     assert "nobody" not in str(contents(Path("c"))).lower()
     assert "lies inside project" in run("redact", "project", "-o", "project/out", status=1)
+
+
+def test_a_model_whose_project_has_names_to_always_remove_needs_a_list(tagger, caplog):
+    tagger.with_card(redaction_lists={"always": 1, "never": 0}).save("listed.alf")
+    assert "Give the project" in run("redact", "listed.alf", "in", "-o", "out", status=1)
+    Path("names.txt").write_text("train")
+    run("redact", "listed.alf", "in", "-o", "out", "--always", "names.txt")
+    assert "Check that --always has them" in caplog.text
+    assert contents(Path("out")) == {"x.txt": COPY.replace("train", "[NAME]")}
 
 
 def test_a_large_project_copies_the_texts_on_its_disk_and_numbers_them(tagger, monkeypatch):

@@ -12,7 +12,7 @@ from alframe_plugins.guessers.word_lists import WordLists
 
 def found(guesser, text):
     texts = [alframe.Document(text)]
-    corpus, _ = cut_for([guesser], alframe.Corpus.from_documents(texts), texts)
+    corpus = cut_for([guesser], alframe.Corpus.from_documents(texts), texts)
     (document,) = corpus.to_documents(guesser.guess(corpus).spans)
     return [(text[start:end], label) for start, end, label in document.spans]
 
@@ -85,6 +85,10 @@ def test_a_tagger_marks_just_the_part_of_a_word_that_its_rules_match():
     tagger = alframe.Loop(pool, ["place", "mrn"], **rules).tagger()
     found = [[text[start:end] for start, end, _ in one.spans] for one in tagger.annotate(["", text])]
     assert found == [[], ["Orvanie", "111"]]
+    truth = alframe.Document(text, [(11, 18, "place"), (28, 31, "mrn")], [(0, len(text))])
+    assert alframe.evaluate(tagger, [truth]).total.f1 == 1
+    assert alframe.Redactor(tagger, recall=0.5)(text).endswith("[mrn].")
+    assert "111" in tagger.split([truth]).vocabulary
 
 
 SPELLINGS = st.lists(st.sampled_from(["il", "Beta", "2", "-", " ", "–", "é", ".", "+"]), max_size=5).map("".join)
