@@ -42,8 +42,8 @@ def open_archive(path: Path, folder: Path, registry: Registry) -> None:
             raise AlframeError(f"{path} is damaged, or is no project's archive. Give a {SUFFIX} file.") from None
         with closing(Store(draft / DATABASE)) as store:
             # A recipe of one's own can name files and models, which a file from elsewhere must not make us read.
-            own = {kind: store.settings()[kind] for kind in ("recipe", "strategy")}
-            foreign = [kind for kind in own if own[kind] not in (None, *(e.name for e in registry.entries(kind)))]
+            names = {kind: [entry.name for entry in registry.entries(kind)] for kind in ("recipe", "strategy")}
+            foreign = [kind for kind in names if store.settings()[kind] not in (None, *names[kind])]
             store.set(id=uuid.uuid4().hex, **{kind: "default" if kind == "recipe" else None for kind in foreign})
             store.run("PRAGMA journal_mode = WAL")
         with Project.open(draft, registry) as project:

@@ -72,9 +72,9 @@ def create(
             project.split_again(filling.splitter)
         if filling.guess_files:
             given = list(documents)
-            documents = _with_guesses(project, filling, given, _own_labels(filling, given))
+            documents = _with_guesses(project, filling, given, _answered_labels(filling, given))
         staged = stage(project, documents)
-        labels = _own_labels(filling, staged.given) or _labels_for(filling, staged.given)
+        labels = _answered_labels(filling, staged.given) or _labels_for(filling, staged.given)
         lines = _change_settings(project, evolve(filling, labels=labels))
         if staged.given:
             added = add_staged(project, staged, filling.person, filling.complete)
@@ -93,9 +93,9 @@ def add(project: Project, documents: Iterable[Document], filling: Filling, actor
     if filling.guess_files:
         given = list(documents)
         texts = {document.text for document in given}
-        own = [document for _, document in project.present() if document.text not in texts]
-        guessed = _with_guesses(project, filling, [*own, *given], [*project.labels.names, *filling.labels])
-        earlier, documents = [each for each in guessed[: len(own)] if each.statements], guessed[len(own) :]
+        stored = [document for _, document in project.present() if document.text not in texts]
+        guessed = _with_guesses(project, filling, [*stored, *given], [*project.labels.names, *filling.labels])
+        earlier, documents = [each for each in guessed[: len(stored)] if each.statements], guessed[len(stored) :]
     staged = stage(project, chain(earlier, documents))
     if not project.labels.active:
         filling = evolve(filling, labels=_labels_for(filling, staged.given))
@@ -127,10 +127,10 @@ def _labels_for(filling: Filling, documents: Iterable[Document]) -> Sequence[str
     return filling.labels or sorted({*found, *filling.words, *filling.patterns} or {*related})
 
 
-def _own_labels(filling: Filling, documents: Sequence[Document]) -> Sequence[str]:
+def _answered_labels(filling: Filling, documents: Sequence[Document]) -> Sequence[str]:
     """Where people have labelled the files, guesses bring no labels of their own."""
     answers = [document.answered() for document in documents if document.said()]
-    return _labels_for(filling, answers) if any(own.spans or own.disputes for own in answers) else filling.labels
+    return _labels_for(filling, answers) if any(each.spans or each.disputes for each in answers) else filling.labels
 
 
 def _with_guesses(

@@ -13,7 +13,7 @@ from alframe.models.tagger import Tagger
 from alframe.serving.service import Service
 from alframe.serving.tagging import UNTRAINED
 from alframe.text.documents import Document
-from alframe.web import new_documents, taking
+from alframe.web import intake, new_documents
 from alframe.web.routing import Json, Nothing
 from alframe.web.uploads import Upload, upload_routes
 
@@ -24,12 +24,12 @@ def take_uploads(app: Flask, service: Service) -> None:
     def tagger() -> Tagger:
         return (service.newest() or abort(503, service.problem or UNTRAINED)).tagger
 
-    def read(upload: Upload, given: taking.Choices) -> Callable[[], Json]:
-        return taking.read(tagger().task_name, upload, given)
+    def read(upload: Upload, given: intake.Choices) -> Callable[[], Json]:
+        return intake.read(tagger().task_name, upload, given)
 
     def tag(upload: Upload, given: Nothing) -> Callable[[], Json]:
         tagger().save(upload.folder / MODEL)
-        return partial(_tag, taking.texts_read(upload), upload.folder, service.registry)
+        return partial(_tag, intake.texts_read(upload), upload.folder, service.registry)
 
     def copy(upload: Upload, given: new_documents.Copying) -> Callable[[], Json]:
         tagger().save(upload.folder / MODEL)

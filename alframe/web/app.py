@@ -10,10 +10,10 @@ from alframe.limits import MAX_REQUEST_BYTES
 from alframe.project.labelling import Labelling
 from alframe.project.log.store import StorageError
 from alframe.web import calls, downloads  # noqa: F401  (they declare the calls)
-from alframe.web.adding import take_uploads
 from alframe.web.guards import explain_errors, guard
 from alframe.web.routing import CALLS, Call, ConflictError, Json, read_request
 from alframe.web.screen import Screen
+from alframe.web.upload_steps import take_uploads
 
 OTHER_PROJECT = "This address now has another project. Start the first again, or reload the page."
 

@@ -111,5 +111,5 @@ def _with_label(
     else:
         words = [place.bounds]
     free = [word for word in words if not any(overlap(word, span) for span in known)]
-    own = [Mention(start, end, label, source=SEARCH) for start, end in free]
-    return [*own, *(span for span in guesses if not any(overlap(span, word) for word in own))]
+    sought = [Mention(start, end, label, source=SEARCH) for start, end in free]
+    return [*sought, *(span for span in guesses if not any(overlap(span, word) for word in sought))]

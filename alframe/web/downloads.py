@@ -1,6 +1,5 @@
 """The labels, the mentions and the model as files. Labelling goes on while they are made."""
 
-import hashlib
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -22,10 +21,11 @@ from alframe.framework.registry import Entry, Registry
 from alframe.project import Project
 from alframe.project.archives import SUFFIX, write_archive
 from alframe.tags.metrics import BARS
-from alframe.web.making import finished_tagger
+from alframe.web.digests import digest
 from alframe.web.polishing import current_polished, polished, polished_model
 from alframe.web.routing import ByPerson, Json, Phrase, call
 from alframe.web.screen import Screen
+from alframe.web.taggers import finished_tagger
 from alframe.web.wording import for_screen
 
 T = TypeVar("T")
@@ -114,7 +114,7 @@ def download(screen: Screen, given: Wanted, what: str) -> Response:
         else:
             make = partial(_file, wanted, what, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         path = apart(screen, wanted.person, make, needs_model=wanted.fill or what in MODELS)
-        return _sent(path, path.name)
+        return sent_copy(path, path.name)
 
 
 @call("GET", "download/archive", locked=False)
@@ -129,10 +129,10 @@ def sent_archive(folder: Path) -> Response:
     name = folder.resolve().name + SUFFIX
     with tempfile.TemporaryDirectory(dir=cache_folder("mapped")) as scratch:
         write_archive(folder, path := Path(scratch, "archive"))
-        return _sent(path, name)
+        return sent_copy(path, name)
 
 
-def _sent(path: Path, name: str) -> Response:
+def sent_copy(path: Path, name: str) -> Response:
     """The reply outlives the file's folder."""
     copy = tempfile.TemporaryFile(dir=cache_folder("mapped"))  # noqa: SIM115  (the reply closes it)
     with path.open("rb") as made:
@@ -175,8 +175,7 @@ def _omissions(wanted: Wanted, project: Project) -> Json:
 
 def _kept_file(wanted: Wanted, what: str, project: Project) -> Path:
     """It is made where a later request finds it, or its finished parts, while the project stays the same."""
-    about = repr((wanted, what, project.version, polished(project)))
-    folder = project.cache / KEPT / hashlib.sha256(about.encode()).hexdigest()[:16]
+    folder = project.cache / KEPT / digest((wanted, what, project.version, polished(project)))
     if not folder.is_dir():
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.mkdir(parents=True)

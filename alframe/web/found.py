@@ -1,6 +1,5 @@
 """What was found in some documents, kept in a small database so that any number of them can be counted and browsed."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -19,7 +18,8 @@ from alframe.text.facts import IDENTIFIER
 from alframe.text.notes import Notes
 from alframe.text.spans import Span
 from alframe.text.splitting import Splitter
-from alframe.web.making import DISK_FULL
+from alframe.web.digests import digest
+from alframe.web.jobs import DISK_FULL
 from alframe.web.passages import PAGE_ROWS
 from alframe.web.routing import Json, Number, Phrase
 
@@ -123,8 +123,7 @@ class Found:
             rows = self._run("SELECT id, identifier FROM names WHERE label = ? AND name = ?", [label, name])
             ids = {Entity(label, identifier, name): number for number, identifier in rows}
             for entity, whole in Entity.joined(ids).items():
-                key = hashlib.blake2b(repr(whole).encode(), digest_size=8).hexdigest()
-                self._run("UPDATE names SET entity = ? WHERE id = ?", [key, ids[entity]])
+                self._run("UPDATE names SET entity = ? WHERE id = ?", [digest(whole), ids[entity]])
         self._run("INSERT OR REPLACE INTO about (rowid, value) VALUES (1, ?)", [json.dumps(about)])
 
     def answer(self, query: Query) -> Json:

@@ -21,9 +21,10 @@ from alframe.progress import reporting
 from alframe.tagging import tag_all
 from alframe.text.documents import Document
 from alframe.web.found import Query, opened
+from alframe.web.intake import chosen
 from alframe.web.routing import Json, read_request
 from alframe.web.uploads import GONE, Upload, Uploads
-from alframe.web.wording import for_screen
+from alframe.web.wording import for_screen, lines_for_screen
 
 FOUND = "found.db"
 FILES = {"workbook": "found.xlsx", "copies": "copies.zip"}
@@ -58,8 +59,7 @@ def tag(tagger: Tagger, texts: Callable[[], Iterable[Document]], folder: Path, r
 
 def copying(upload: Upload, given: Copying) -> dict[str, Any]:
     """The options of `redact`, for `make_copies`."""
-    choices = upload.done.get("read", {}).get("choices", {})
-    reading = {name: value for name, value in choices.items() if name != "complete"}
+    reading = chosen(upload).model_dump(exclude={"complete"})
     return {"files": upload.paths, "pseudonyms": given.pseudonyms, "skip_bad": True, "jobs": 1, **reading}
 
 
@@ -73,8 +73,11 @@ def make_copies(redact: Callable[..., Redaction], options: dict[str, Any], folde
         shutil.make_archive(str(folder / "copies"), "zip", copies)
     finally:
         shutil.rmtree(copies, ignore_errors=True)
-    lines = list(filter(None, map(for_screen, done.estimate.lines())))
-    doubts = [each.text for each in done.doubts]
+    return report_on(done)
+
+
+def report_on(done: Redaction) -> Json:
+    lines, doubts = lines_for_screen(done.estimate.lines()), [doubt._asdict() for doubt in done.doubts]
     return {"texts": done.texts, "removed": sum(done.removed.values()), "lines": lines, "doubts": doubts}
 
 

@@ -1,20 +1,15 @@
 """Polishing a project's model in a process of its own, while the screen goes on."""
 
-import queue
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from alframe.errors import AlframeError
 from alframe.framework.recipes import load_recipe
 from alframe.models.loading import load
 from alframe.models.tagger import Tagger
-from alframe.progress import PAUSE, Progress, watching
 from alframe.project import Project
-from alframe.project.training.report import Report
-from alframe.project.training.trainer import Trainer
-from alframe.project.training.worker import Inbox
+from alframe.project.resolver.sight import MODEL_VIEWER
+from alframe.web.jobs import Job, on_project
 from alframe.web.routing import Json
 from alframe.web.wording import for_screen
 
@@ -27,32 +22,33 @@ class Polishing:
     """The result is kept with the project, so it outlasts the screen."""
 
     def __init__(self) -> None:
-        self._trainer: Trainer | None = None
+        self._job: Job | None = None
 
     @property
     def is_running(self) -> bool:
-        return bool(self._trainer and self._trainer.is_running)
+        return bool(self._job and self._job.is_running)
 
     def state(self, project: Project) -> Json:
         recipe = load_recipe(project.registry, project.settings["recipe"], project.task_name)
-        report = self._trainer.report if self._trainer else Report()
+        problem = self._job and self._job.problem
         return {
             "obstacle": None if recipe.can_polish else NO_POLISHER,
             "running": self.is_running,
-            "work": report.work and report.work._asdict(),
-            "problem": report.problem and for_screen(report.problem),
+            "work": self._job and self._job.work,
+            "problem": problem and for_screen(problem),
             "summary": (project.note(*NOTE) or {}).get("summary"),
             "done": polished(project),
         }
 
     def start(self, project: Project) -> None:
         if not self.is_running:
-            self._trainer = Trainer(project, _polish)
+            viewer = project.viewer and MODEL_VIEWER  # who hears no blind answer
+            self._job = Job(on_project(project, partial(_polish, viewer)))
 
     def close(self) -> None:
         """Nothing comes of it, and the model of an earlier polishing stays."""
-        if self._trainer:
-            self._trainer.close()
+        if self._job:
+            self._job.stop()
 
 
 def polished(project: Project) -> Json | None:
@@ -73,22 +69,12 @@ def current_polished(project: Project) -> Tagger | None:
     return load(polished_model(project), project.registry) if done and done["is_current"] else None
 
 
-def _polish(project: Project, inbox: Inbox) -> Iterator[Report]:
-    news: queue.SimpleQueue[Progress] = queue.SimpleQueue()
-
-    def run() -> None:
-        with watching(news.put):
-            version, done = project.version, project.polish()
-        project.cache.mkdir(exist_ok=True)
-        if done.kept:
-            done.tagger.save(project.cache / FILE)
-        else:
-            (project.cache / FILE).unlink(missing_ok=True)
-        project.set_note(*NOTE, {"summary": done.summary, "version": version})
-
-    with ThreadPoolExecutor(1) as pool:
-        polishing = pool.submit(run)
-        while not polishing.done():
-            with suppress(queue.Empty):
-                yield Report(work=news.get(timeout=PAUSE))
-        polishing.result()
+def _polish(viewer: str | None, project: Project) -> None:
+    project.viewer = viewer
+    version, done = project.version, project.polish()
+    project.cache.mkdir(exist_ok=True)
+    if done.kept:
+        done.tagger.save(project.cache / FILE)
+    else:
+        (project.cache / FILE).unlink(missing_ok=True)
+    project.set_note(*NOTE, {"summary": done.summary, "version": version})

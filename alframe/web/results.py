@@ -1,6 +1,5 @@
 """What a project's model and people have found in its texts. A job tags them, and later answers count at once."""
 
-import hashlib
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -16,9 +15,11 @@ from alframe.project.views.exports import filled, labelled_documents, with_guess
 from alframe.text.documents import Document
 from alframe.text.facts import Fact
 from alframe.text.statements import MODEL, Mention
+from alframe.web.digests import digest
 from alframe.web.found import Found, opened
-from alframe.web.making import Job, cautions, finished_tagger, on_project
+from alframe.web.jobs import Job, on_project
 from alframe.web.routing import Json
+from alframe.web.taggers import cautions, finished_tagger
 from alframe.web.wording import for_screen
 
 
@@ -39,13 +40,13 @@ class Results:
         job = self.jobs.get(path)
         if job and job.is_running:
             return {"running": job.state(), "error": None}
-        return {"running": None, "error": for_screen(job.error) if job and job.error and not job.is_stopped else None}
+        return {"running": None, "error": for_screen(job.problem) if job and job.problem else None}
 
 
 def path_of(project: Project) -> Path:
     """Where people label blind, each has results of their own."""
     viewer = project.viewer if project.settings["overlap"] else None
-    return project.cache.resolve() / f"results-{_digest(viewer)}.found"
+    return project.cache.resolve() / f"results-{digest(viewer)}.found"
 
 
 def catch_up(found: Found, project: Project) -> Json | None:
@@ -97,20 +98,16 @@ def _make(viewer: str | None, everything: bool, path: Path, project: Project) ->
 
 def _basis(project: Project) -> str:
     settings = (project.settings[name] for name in ("id", "splits", "task", "overlap", "readers", "whole_documents"))
-    return _digest([*settings, project.labels.meaning, project.topics])
+    return digest([*settings, project.labels.meaning, project.topics])
 
 
 def _said(project: Project) -> dict[str, str]:
     """For each document, something that changes when what stands there does."""
     log = project.log
     return {
-        str(number): _digest([entry.id for entry in log.of_document(number) if not log.fate(entry.id)])
+        str(number): digest([entry.id for entry in log.of_document(number) if not log.fate(entry.id)])
         for number in project.spoken_of()
     }
-
-
-def _digest(value: object) -> str:
-    return hashlib.blake2b(repr(value).encode(), digest_size=8).hexdigest()
 
 
 def _guesses(document: Document) -> Json:

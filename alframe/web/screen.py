@@ -10,7 +10,7 @@ from flask import request
 from alframe.project import Project
 from alframe.project.labelling import Labelling
 from alframe.project.views.progress import headline, model_state, stop_reason
-from alframe.web.making import Making
+from alframe.web.jobs import Making
 from alframe.web.polishing import Polishing
 from alframe.web.results import Results
 from alframe.web.routing import Json, Keyed

@@ -21,7 +21,7 @@ from alframe.files.finding import as_people_sort
 from alframe.framework.registry import Registry
 from alframe.limits import MAX_OPEN_UPLOADS, MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
 from alframe.project.training.worker import Worker
-from alframe.web.making import DISK_FULL, Job, idle_worker
+from alframe.web.jobs import DISK_FULL, Job, idle_worker
 from alframe.web.routing import Json, read_request
 from alframe.web.wording import for_screen, options_in
 
@@ -102,8 +102,8 @@ class Upload:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def state(self) -> Json:
-        job, is_running = self._job, self.is_running
-        error = job and not (is_running or job.is_stopped) and job.error and self._shown(job.error)
+        job, is_running = self._job, self.is_running  # asked first, since it may end at any moment
+        error = job and not is_running and job.problem and self._shown(job.problem)
         running = {"step": self._step, "work": job.work} if job and is_running else None
         about = {"id": self.id, **self._announced.model_dump(), "is_begun": bool(job)}
         return about | {"running": running, "error": error or None, "done": dict(self.done)}

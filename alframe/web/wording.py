@@ -5,6 +5,7 @@ where it names an option of reading, offers that choice instead.
 """
 
 import re
+from collections.abc import Iterable
 
 OPTION = r"(?<![\w/.-])--[a-z]{2,}(?:-[a-z]+)*"
 TYPED = re.compile(rf"{OPTION}|`alframe [a-z]|`ocrmypdf|pip install")
@@ -15,6 +16,10 @@ SENTENCE_GAP = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 def for_screen(message: str) -> str:
     without_brackets = BRACKETS.sub(lambda found: "" if TYPED.search(found[0]) else found[0], message)
     return " ".join(sentence for sentence in SENTENCE_GAP.split(without_brackets) if not TYPED.search(sentence))
+
+
+def lines_for_screen(lines: Iterable[str]) -> list[str]:
+    return list(filter(None, map(for_screen, lines)))
 
 
 def options_in(message: str) -> list[str]:

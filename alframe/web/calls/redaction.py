@@ -19,10 +19,10 @@ from alframe.project.redacting import redact
 from alframe.project.training.card import LISTED
 from alframe.redaction.estimates import RECALL
 from alframe.web.downloads import apart
+from alframe.web.new_documents import report_on
 from alframe.web.polishing import current_polished
 from alframe.web.routing import ByPerson, Json, Key, call
 from alframe.web.screen import Screen
-from alframe.web.wording import for_screen
 
 COPIES, KEY, REPORT = "copies.zip", "real-names.key", "copies.report"  # in the project's cache
 BLIND = "Some text is still being labelled blind, and the copies would give away the answers there. Finish it first."
@@ -100,9 +100,7 @@ def _make(wanted: Wanted, project: Project) -> Json:
             (project.cache / old).unlink(missing_ok=True)
         for file in filter(None, [shutil.make_archive(str(folder), "zip", folder), key]):
             shutil.move(file, project.cache / Path(file).name)
-    doubts = [doubt._asdict() for doubt in done.doubts]
-    removed, lines = sum(done.removed.values()), [*map(for_screen, done.estimate.lines())]
-    made = {"texts": done.texts, "removed": removed, "lines": lines, "doubts": doubts}
+    made = {"basis": basis, **wanted.model_dump(exclude={"person"}), **report_on(done)}
     with replacing(project.cache / REPORT) as draft:
-        draft.write_text(json.dumps({"basis": basis, **wanted.model_dump(exclude={"person"}), **made}), "utf-8")
+        draft.write_text(json.dumps(made), "utf-8")
     return {}

@@ -213,13 +213,15 @@ def _of_label(project: Project, number: int) -> dict[str, _Setting]:
     if number not in project.labels.ids:
         raise AlframeError("That label was merged or deleted meanwhile.")
 
-    def own() -> Label:
+    def label() -> Label:
         return _with_family(project, project.labels.rows[number])
 
     def field(name: str, kind: type) -> _Setting:
-        return _Setting(lambda: kind(getattr(own(), name)), lambda new: project.edit_label(own().name, **{name: new}))
+        return _Setting(
+            lambda: kind(getattr(label(), name)), lambda new: project.edit_label(label().name, **{name: new})
+        )
 
-    more = _Setting(list, lambda words: project.edit_label(own().name, words=[*own().words, *words]))
+    more = _Setting(list, lambda words: project.edit_label(label().name, words=[*label().words, *words]))
     kinds = {"name": str, "definition": str, "words": list, "patterns": list}
     return {name: field(name, kind) for name, kind in kinds.items()} | {"more_words": more}
 

@@ -21,7 +21,7 @@ const Copies = ({ files, made }) => html`<div class="panel stack tight" id="copi
   <h2>Copies with the names taken out</h2>
   <p>${count(made.texts, "text")}, with ${count(made.removed, "placeholder")}. This finds names. It does not make a text anonymous in law.</p>
   ${made.lines.map((line) => html`<p class="small muted">${line}</p>`)}
-  ${made.doubts.length > 0 && html`<p class="small">The most doubtful words that were left in: <bdi>${listed(made.doubts)}</bdi>.</p>`}
+  ${made.doubts.length > 0 && html`<p class="small">The most doubtful words that were left in: <bdi>${listed(made.doubts.map(({ text }) => text))}</bdi>.</p>`}
   <div class="controls"><${Saver} what="copies" from=${files.path}>Download the copies<//></div>
 </div>`;
 

@@ -79,6 +79,11 @@ def read_dictionary(upload: Upload, given: OfLabel) -> Callable[[], Json]:
     return partial(_read_dictionary, _dictionary_files(upload), given)
 
 
+def chosen(upload: Upload) -> Choices:
+    """How its files were last read."""
+    return Choices(**upload.done.get("read", {}).get("choices", {}))
+
+
 def texts_read(upload: Upload) -> Callable[[], Iterator[Document]]:
     """For a later step's job."""
     if not (upload.done.get("read", {}).get("texts") and (upload.folder / READ).is_file()):
@@ -91,7 +96,7 @@ def filling_of(uploads: Uploads, upload: Upload, given: Contents) -> Callable[[l
     files = [(each, path) for each in given.dictionaries for path in _dictionary_files(uploads[each.upload])]
     others = {each.upload for each in given.dictionaries} - {upload.id}
     upload.on_end = lambda job: job.result and [*map(uploads.discard, others)]
-    return partial(_filling, given, files, upload.done.get("read", {}).get("choices", {}).get("complete", False))
+    return partial(_filling, given, files, chosen(upload).complete)
 
 
 def _filling(given: Contents, files: list[tuple[Dictionary, Path]], complete: bool, known: list[str]) -> Filling:
@@ -171,6 +176,6 @@ def _read_dictionary(files: list[Path], given: OfLabel) -> Json:
         for label, entries in read_word_lists(path, given.encoding, given.label.strip()).items():
             sizes[label] += len(entries)
             first += [entry.partition("\t")[0] for entry in entries[:SHOWN_ENTRIES]]
-    own = {label: size for label, size in sizes.items() if label != given.label.strip()}
+    brought = {label: size for label, size in sizes.items() if label != given.label.strip()}
     names = [path.name for path in files]
-    return {"names": names, "entries": sizes.total(), "first": first[:SHOWN_ENTRIES], "labels": own, **dict(given)}
+    return {"names": names, "entries": sizes.total(), "first": first[:SHOWN_ENTRIES], "labels": brought, **dict(given)}

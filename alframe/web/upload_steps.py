@@ -10,18 +10,19 @@ from flask import Flask
 
 from alframe.project import Project, filling, redact
 from alframe.text.documents import Document
-from alframe.web import new_documents, taking
+from alframe.web import intake, new_documents
 from alframe.web.calls.redaction import check_sight
-from alframe.web.making import Job, cautions, finished_tagger, on_project
+from alframe.web.jobs import Job, on_project
 from alframe.web.routing import ByPerson, Json, Phrase
 from alframe.web.screen import Screen
+from alframe.web.taggers import cautions, finished_tagger
 from alframe.web.uploads import Step, Upload, upload_routes
-from alframe.web.wording import for_screen
+from alframe.web.wording import lines_for_screen
 
 Texts = Callable[[], Iterable[Document]]
 
 
-class Adding(taking.Contents, ByPerson):
+class Adding(intake.Contents, ByPerson):
     kind: Literal["texts", "dictionary", "guesses"] = "texts"
     mapping: dict[str, Phrase] = {}  # noqa: RUF012  (pydantic copies it)
 
@@ -31,21 +32,21 @@ class Copying(new_documents.Copying, ByPerson):
 
 
 def take_uploads(app: Flask, screen: Screen) -> None:
-    own: dict[str, Step] = {"read": read, "add": add, "tag": tag, "redact": copy}
-    steps = {name: partial(step, screen) for name, step in own.items()}
-    app.register_blueprint(upload_routes(screen.uploads, words=taking.read_dictionary, **steps))
+    by_name: dict[str, Step] = {"read": read, "add": add, "tag": tag, "redact": copy}
+    steps = {name: partial(step, screen) for name, step in by_name.items()}
+    app.register_blueprint(upload_routes(screen.uploads, words=intake.read_dictionary, **steps))
     app.register_blueprint(new_documents.found_routes(screen.uploads))
 
 
-def read(screen: Screen, upload: Upload, given: taking.Choices) -> Callable[[], Json]:
-    return taking.read(screen.project.task_name, upload, given)
+def read(screen: Screen, upload: Upload, given: intake.Choices) -> Callable[[], Json]:
+    return intake.read(screen.project.task_name, upload, given)
 
 
 def add(screen: Screen, upload: Upload, given: Adding) -> Callable[[], Json]:
-    texts: Texts = taking.texts_read(upload) if given.kind == "texts" else list
-    contents, changes = taking.filling_of(screen.uploads, upload, given), dict[str, Any]()
+    texts: Texts = intake.texts_read(upload) if given.kind == "texts" else list
+    contents, changes = intake.filling_of(screen.uploads, upload, given), dict[str, Any]()
     if given.kind == "guesses":
-        encoding = upload.done.get("read", {}).get("choices", {}).get("encoding", "utf-8")
+        encoding = intake.chosen(upload).encoding
         changes = {"guess_files": upload.paths, "mapping": given.mapping, "encoding": encoding}
     tidy = upload.on_end
 
@@ -60,7 +61,7 @@ def add(screen: Screen, upload: Upload, given: Adding) -> Callable[[], Json]:
 
 
 def tag(screen: Screen, upload: Upload, given: ByPerson) -> Callable[[], Json]:
-    return on_project(screen.project, partial(_tag, taking.texts_read(upload), upload.folder, given.person))
+    return on_project(screen.project, partial(_tag, intake.texts_read(upload), upload.folder, given.person))
 
 
 def copy(screen: Screen, upload: Upload, given: Copying) -> Callable[[], Json]:
@@ -71,7 +72,7 @@ def _add(
     texts: Texts, contents: Callable[[list[str]], filling.Filling], changes: Json, person: str, project: Project
 ) -> Json:
     lines = filling.add(project, texts(), evolve(contents(list(project.labels.names)), **changes), person)
-    return {"lines": list(filter(None, map(for_screen, lines))), "is_last": True}
+    return {"lines": lines_for_screen(lines), "is_last": True}
 
 
 def _tag(texts: Texts, folder: Path, person: str, project: Project) -> Json:

@@ -1,9 +1,7 @@
 """Work that the screen does not wait for, each job in a process of its own."""
 
 import errno
-import hashlib
 import queue
-import shutil
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,22 +13,17 @@ from typing import Any, TypeVar
 
 from alframe.errors import AlframeError
 from alframe.framework.registry import Registry
-from alframe.models.loading import load
-from alframe.models.tagger import Tagger
-from alframe.progress import Progress, reporting, watching
+from alframe.progress import Progress, watching
 from alframe.project import Project
+from alframe.project.intake.removing import clear_caches
 from alframe.project.training.worker import Inbox, Worker
 from alframe.text.notes import logger
-from alframe.web.polishing import current_polished
 from alframe.web.routing import Json
 from alframe.web.wording import for_screen
 
 T = TypeVar("T")
 STOPPED = "You stopped it. Ask for it again to go on from there."
 DISK_FULL = "The disk is full. Free some space, and try again."
-UNCHECKED = "This model has learned from word lists and guesses alone. A few minutes of labelling make it much better."
-WEAKER = "This is the work of the weaker model, as the stronger one could not be downloaded."
-MODELS = "finished"  # in the project's cache
 
 
 class Job:
@@ -51,6 +44,11 @@ class Job:
     @property
     def is_running(self) -> bool:
         return not self._ended.is_set()
+
+    @property
+    def problem(self) -> str | None:
+        """Why it failed, unless somebody stopped it."""
+        return None if self.is_running or self.is_stopped else self.error
 
     def state(self) -> Json:
         return {"work": self.work, "note": for_screen(self.notes[-1]) if self.notes else None}
@@ -116,34 +114,14 @@ def on_project(project: Project, make: Callable[[Project], T]) -> Callable[[], T
     return partial(_opened, project.folder.resolve(), project.registry, make)
 
 
-def finished_tagger(project: Project) -> Tagger:
-    """The polished one if it is current. Any other is kept while the project stays the same, as it is slow to make."""
-    if polished := current_polished(project):
-        return polished
-    about = repr((project.version, project.settings["overlap"] and project.viewer))
-    path = project.cache / MODELS / f"{hashlib.sha256(about.encode()).hexdigest()[:16]}.alframe"
-    if path.is_file():
-        return load(path, project.registry)
-    version = project.version
-    with reporting("Learning from the answers", 0, "models") as report:
-        report(0)
-        tagger = project.tagger()
-    if tagger.features.is_slow and tagger.can_save and version == project.version:
-        shutil.rmtree(path.parent, ignore_errors=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tagger.save(path)
-    return tagger
-
-
-def cautions(project: Project, tagger: Tagger) -> list[str]:
-    """Why its marks may be worse than people expect."""
-    is_weaker = bool(project.stand_in and not tagger.features.is_slow)
-    return [UNCHECKED] * (not project.standing.answered.any()) + [WEAKER] * is_weaker
-
-
 def _opened(folder: Path, registry: Registry, make: Callable[[Project], T]) -> T:
     with Project.open(folder, registry) as project:
-        return make(project)
+        erasures = project.settings["erasures"]
+        try:
+            return make(project)
+        finally:
+            if project.store.settings()["erasures"] != erasures:  # by a command, so the job may have written the text
+                clear_caches(project)
 
 
 def _job(inbox: Inbox) -> Iterator[tuple[str, Any]]:
