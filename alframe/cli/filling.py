@@ -59,7 +59,7 @@ _OPTIONS = (
 
 def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the options. The command gets them as `files`, their `reading` options and a `filling`."""
-    own = set(command.__annotations__)
+    parameters = set(command.__annotations__)
 
     @wraps(command)
     def gathering(
@@ -86,7 +86,7 @@ def filling_options(command: Callable[..., Any]) -> Callable[..., Any]:
             team={name: value for name, value in team.items() if value is not None},
             **{name: rest.pop(name) for name in fields_dict(Filling).keys() & rest.keys()},
         )
-        reading = {name: rest.pop(name) for name in rest.keys() - own} | {"encoding": filling.encoding}
+        reading = {name: rest.pop(name) for name in rest.keys() - parameters} | {"encoding": filling.encoding}
         return command(filling=filling, reading=reading, **rest)
 
     for option in reversed(_OPTIONS):

@@ -48,8 +48,11 @@ def _sources(project: "Project") -> list[str]:
         return f"{len(matched[kind].spans.only([label])) if kind in matched else 0:,} matches"
 
     return [
-        *(f"{name} ({len(own.spans):,} spans)" for name, own in project.guesses().items()),
-        *(f"words for {label} ({len(own):,}, with {matches('words', label)})" for label, own in rules["words"].items()),
+        *(f"{name} ({len(guesses.spans):,} spans)" for name, guesses in project.guesses().items()),
+        *(
+            f"words for {label} ({len(entries):,}, with {matches('words', label)})"
+            for label, entries in rules["words"].items()
+        ),
         *(f"patterns for {label} ({matches('patterns', label)})" for label in rules["patterns"]),
     ]
 

@@ -52,7 +52,7 @@ def guesser_for(model: str) -> str:
 
 def remove_source(project: Project, name: str) -> None:
     """Take out a source's guesses or, for a name such as "words=drug", a label's word list or patterns."""
-    rules = {f"{kind}={label}": (kind, label) for kind, own in project.rules().items() for label in own}
+    rules = {f"{kind}={label}": (kind, label) for kind, by_label in project.rules().items() for label in by_label}
     if name in rules:
         kind, label = rules[name]
         emptied: dict[str, Any] = {kind: []}
@@ -147,8 +147,8 @@ class Guessing:
         if hasattr(self._guesser, "paid_for"):
             earlier = self._guesser.paid_for(pool)
         else:
-            own = self._project.guesses().get(self.name)
-            earlier = _all_of(pool, own.seen) if own else np.zeros(len(pool), bool)
+            stored = self._project.guesses().get(self.name)
+            earlier = _all_of(pool, stored.seen) if stored else np.zeros(len(pool), bool)
         further = _most_telling(self._project, earlier, budget - int(earlier.sum()))
         return excerpts(pool, [*np.flatnonzero(earlier), *further])
 
@@ -179,12 +179,12 @@ def _examples(project: Project) -> list[Document]:
         for label in sorted({span[2] for span in spans[sentence]}) or [""]:
             by_label[label].append(sentence)
     empty = by_label.pop("", [])[:1]
-    in_turn = (own[turn] for turn in range(EXAMPLES) for own in by_label.values() if turn < len(own))
+    in_turn = (sentences[turn] for turn in range(EXAMPLES) for sentences in by_label.values() if turn < len(sentences))
     chosen, examples = [*list(dict.fromkeys(in_turn))[: EXAMPLES - len(empty)], *empty], []
     for sentence, (document, _, _) in zip(chosen, excerpts(pool, chosen), strict=True):
         tokens = np.asarray(document.tokens).tolist()
-        own = [Mention(tokens[start][0], tokens[end - 1][1], label) for start, end, label in spans[sentence]]
-        examples.append(evolve(document, spans=own, labelled=[(0, len(document.text))]))
+        marked = [Mention(tokens[start][0], tokens[end - 1][1], label) for start, end, label in spans[sentence]]
+        examples.append(evolve(document, spans=marked, labelled=[(0, len(document.text))]))
     return examples
 
 

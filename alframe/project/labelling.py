@@ -142,8 +142,8 @@ class Labelling:
             beyond = [span for span in offered[MODEL] if not overlap(span, (ask.start, ask.end))]
             offered[MODEL] = [*(span for span in ask.suggestion if span.label in project.labels.id_of), *beyond]
         if predicted is None:
-            for name, own in self._questions.starters.guesses().items():
-                offered.setdefault(Source(name, "guess"), []).extend(in_characters(layout, own.spans, shown))
+            for name, guesses in self._questions.starters.guesses().items():
+                offered.setdefault(Source(name, "guess"), []).extend(in_characters(layout, guesses.spans, shown))
         return uncontradicted(project, sentences, offered)
 
     def answer(self, *answers: Answer) -> list[Entry]:

@@ -44,8 +44,8 @@ def stored_strategy(registry: Registry, source: str | os.PathLike[str], task: st
 
 def strategy_for(registry: Registry, recipe: Naming, task: str) -> str | None:
     """People pay in minutes, so that strategy takes the default's place. A recipe that chose another keeps it."""
-    own, usual = (load_recipe(registry, recipe, task, strategy).strategy for strategy in (None, "default"))
-    return USUAL_STRATEGY if own == usual else None
+    chosen, usual = (load_recipe(registry, recipe, task, strategy).strategy for strategy in (None, "default"))
+    return USUAL_STRATEGY if chosen == usual else None
 
 
 def _checked(registry: Registry, recipe: Recipe) -> Recipe:

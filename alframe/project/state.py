@@ -20,8 +20,8 @@ from alframe.framework.splitters import load_splitter
 from alframe.project.layout import Layout
 from alframe.project.log.entries import NOWHERE, Entry, LabelChange, Log, TextChange
 from alframe.project.log.labels import LabelSet
-from alframe.project.log.migration import bring_up_to_date
 from alframe.project.log.places import Places, Size
+from alframe.project.log.released.migration import bring_up_to_date
 from alframe.project.log.rows import to_entries, to_rows
 from alframe.project.log.store import Store, digest_of
 from alframe.project.resolver.facts import StandingFacts
@@ -241,7 +241,9 @@ class State:
     def bring_in(self, numbers: Iterable[int]) -> None:
         """Have these documents in the pool, but for any that are removed or do not exist."""
         count, removed = self.store.count_documents(), self.texts.removed
-        if missing := [own for own in numbers if 0 <= own < count and own not in self.layout and own not in removed]:
+        if missing := [
+            number for number in numbers if 0 <= number < count and number not in self.layout and number not in removed
+        ]:
             self.places.bring_in(missing)
             self.refresh()
 
@@ -362,13 +364,15 @@ class State:
         if not self.log.last_guess:
             return {}
         by_document = (self.standing.guessed(number).values() for number in self.layout.numbers.tolist())
-        statements = [[said for own in sources for said in own] for sources in by_document]
+        statements = [[said for guessed in sources for said in guessed] for sources in by_document]
         return Guesses.by_source(self.pool, statements)
 
     def rules(self) -> dict[str, Any]:
         """The `words` and `patterns` of a Loop."""
         lists = {"words": self.labels.words, "patterns": self.labels.patterns}
-        return {kind: {name: own for name in self.labels.names if (own := of(name))} for kind, of in lists.items()}
+        return {
+            kind: {name: entries for name in self.labels.names if (entries := of(name))} for kind, of in lists.items()
+        }
 
     def lists_with_identifiers(self) -> Any:
         """A guesser of the word lists' entries that have identifiers, if there are any."""

@@ -27,7 +27,7 @@ class Documents:
         others = self.holds.all()
         held = [others.pop(person)[0]] if person in others else []
         taken = Counter(document for document, _ in others.values())
-        begun = (entry.document for entry in islice(project.log.own(person), 1) if entry.origin == "document")
+        begun = (entry.document for entry in islice(project.log.undoable(person), 1) if entry.origin == "document")
         has_words, pooled = project.have_words(), project.layout.numbers
         unlabelled = map(int, pooled[has_words[pooled] & (settled_shares(project.pool, project.standing) < 1)])
         reserve = filter(project.places.words, map(int, project.texts.reserve))

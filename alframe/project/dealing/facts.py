@@ -77,7 +77,7 @@ class FactQuestions:
         return sorted(kinds, key=lambda kind: seconds[kind] * (seconds[kind] + USUAL_SECONDS) / (corrections[kind] + 1))
 
     def _dealt(self, person: str) -> Iterator[Entry]:
-        return (entry for entry in self._project.log.own(person) if entry.origin in DEALT)
+        return (entry for entry in self._project.log.undoable(person) if entry.origin in DEALT)
 
     def _offered(self, person: str, report: Report, kind: Kind) -> Iterator[FactAsk]:
         project, every = self._project, self._project.settings["audit_every"]

@@ -26,4 +26,4 @@ class Holds(Generic[T]):
         return {person: held[:2] for person, held in self._held.items()}
 
     def holders(self, place: int) -> list[str]:
-        return [person for person, (own, _) in self.all().items() if own == place]
+        return [person for person, (held, _) in self.all().items() if held == place]

@@ -47,14 +47,14 @@ class Questions:
     def next(self, person: str, report: Report, run: str | None = None) -> Ask | None:
         """The question that the person holds, or a new one."""
         others = self.holds.all()
-        _, own = others.pop(person, (0, None))
+        _, held = others.pop(person, (0, None))
         taken = Counter(sentence for sentence, _ in others.values())
         if run == "finish":
-            asks = chain([own] if own and own.origin == run else (), self._unfinished())
+            asks = chain([held] if held and held.origin == run else (), self._unfinished())
         else:
             asks = chain(
-                self._audits() if run == "audit" and not (own and own.origin == run) else (),
-                [own] if own else (),
+                self._audits() if run == "audit" and not (held and held.origin == run) else (),
+                [held] if held else (),
                 (self._whole("second-opinion", sentence) for sentence in self.team.waiting_for(person)),
                 self._audits() if self._audit_is_due(person) else (),
                 self._from_model(person, report),
@@ -91,8 +91,8 @@ class Questions:
 
     def _audit_is_due(self, person: str) -> bool:
         every = self._project.settings["audit_every"]
-        own = (entry for entry in self._project.log.own(person) if entry.kind != "fact")
-        recent = [entry.origin for entry in islice(own, max(every, FIRST_AUDIT))]
+        answers = (entry for entry in self._project.log.undoable(person) if entry.kind != "fact")
+        recent = [entry.origin for entry in islice(answers, max(every, FIRST_AUDIT))]
         return every > 0 and len(recent) >= FIRST_AUDIT and "audit" not in recent[: every - 1]
 
     def _audits(self) -> Iterator[Ask]:

@@ -47,7 +47,7 @@ class Starters:
 
     def _likely_names(self, is_open: Bools) -> Ints:
         pool = self._project.pool
-        guessed = np.concatenate([np.empty(0, np.int64), *(own.spans.starts for own in self.guesses().values())])
+        guessed = np.concatenate([np.empty(0, np.int64), *(source.spans.starts for source in self.guesses().values())])
         if is_open[guessed].any():
             return guessed[is_open[guessed]]
         return next(

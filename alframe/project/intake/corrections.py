@@ -72,11 +72,11 @@ def for_earlier_versions(
 def beyond_own_answers(project: State, document: int, said: Statement) -> Statement:
     """A person's labels in a file, less the places that they have answered here. The file may be an old export."""
     log = project.log
-    own = [entry for entry in log.of_document(document) if entry.is_given and entry.statement.source == said.source]
-    if not own or document not in project.layout:
+    given = [entry for entry in log.of_document(document) if entry.is_given and entry.statement.source == said.source]
+    if not given or document not in project.layout:
         return said
     found, holes = RangeIndex(said.spans), list[Range]()
-    for entry in (entry for entry in own if entry.kind == "answer" and not log.is_undone(entry.id)):
+    for entry in (entry for entry in given if entry.kind == "answer" and not log.is_undone(entry.id)):
         if all(entry.statement.looks_for(span.label) for span in found.touching(entry.start, entry.end)):
             holes += entry.statement.ranges
     dropped = {span for hole in holes for span in found.touching(*hole)}

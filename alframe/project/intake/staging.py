@@ -42,7 +42,7 @@ def stage(project: State, documents: Iterable[Document]) -> Staged:
     with Spool(map(_checked, documents), lambda document: len(document.text)) as spool:
         splitter = _splitter(project, spool)
         for batch in _foreseen(project, spool):
-            corpus = Corpus.from_documents([own.answered() for own in batch], splitter, Notes(), nested=True)
+            corpus = Corpus.from_documents([document.answered() for document in batch], splitter, Notes(), nested=True)
             if not project.task.spans and (corpus.spans.ends - corpus.spans.starts > 1).any():
                 raise AlframeError(f"Some spans have several words, unlike the task {project.task_name!r}. Use 'ner'.")
             labelled = np.diff(offsets_of(corpus.labelled)[corpus.sentence_offsets[corpus.document_offsets]])

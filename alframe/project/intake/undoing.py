@@ -40,7 +40,7 @@ def undo(project: State, person: str, key: str, number: int | None) -> list[Entr
             if (repeated.kind, repeated.statement.source) != ("undo", source):
                 raise key_in_use(key)
             return log.action_of(log.entry(repeated.replaces or 0))
-        last = next(log.own(source.name), None) if number is None else log.entry(number)
+        last = next(log.undoable(source.name), None) if number is None else log.entry(number)
         if last and not (last.is_given and last.statement.source == source):
             raise AlframeError("That is not an answer of yours, so you cannot undo it. Change it in the history.")
         if not last or log.undo_of(last):

@@ -145,10 +145,10 @@ class Log:
         """All that the person said about texts here, and took back, oldest first."""
         return self._by_person.get(person, [])
 
-    def own(self, person: str) -> Iterator[Entry]:
+    def undoable(self, person: str) -> Iterator[Entry]:
         """What the person could undo, newest first."""
-        undoable = (entry for entry in reversed(self.by(person)) if entry.kind != "undo" or entry.origin == HISTORY)
-        return (entry for entry in undoable if entry.id not in self.hidden and not self.undo_of(entry))
+        done = (entry for entry in reversed(self.by(person)) if entry.kind != "undo" or entry.origin == HISTORY)
+        return (entry for entry in done if entry.id not in self.hidden and not self.undo_of(entry))
 
     def undo_of(self, entry: Entry, heard: Heard = None) -> Entry | None:
         """The entry that took its action back, unless that was taken back in turn."""

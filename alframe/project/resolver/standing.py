@@ -98,7 +98,11 @@ class Standing:
         """The spans of these sentences, as positions in the pool."""
         origins = ((self._layout.positions(sentence).start, sentence) for sentence in sentences)
         return Spans.of(
-            [(at + start, at + end, label) for at, own in origins for start, end, label in self.spans.get(own, ())]
+            [
+                (at + start, at + end, label)
+                for at, sentence in origins
+                for start, end, label in self.spans.get(sentence, ())
+            ]
         )
 
     def guessed(self, document: int) -> dict[Source, list[Statement]]:

@@ -100,7 +100,7 @@ class ProjectLoop:
 
     def set_pace(self, project: State, person: str) -> None:
         """Choose the next questions for the time that this person takes."""
-        timed = (entry for entry in project.log.own(person) if entry.kind == "answer" and entry.origin in DEALT)
+        timed = (entry for entry in project.log.undoable(person) if entry.kind == "answer" and entry.origin in DEALT)
         rows, seconds, layout = [], [], project.layout
         for entry in reversed(list(islice(timed, TIMED_ANSWERS))):
             said, (start, end) = entry.statement, layout.flat(entry.document, entry.start, entry.end)

@@ -50,8 +50,8 @@ def file_agreement(files: Mapping[str, Sequence[Document]]) -> Json:
     documents = next(iter(files.values()))
     if len(files) > 1:
         overlay = Overlay([evolve(document, spans=(), labelled=(), statements=()) for document in documents])
-        for name, own in files.items():
-            for document in own:
+        for name, labelled in files.items():
+            for document in labelled:
                 said = Statement(Source(name, "person"), document.labelled, [Mention(*span) for span in document.spans])
                 overlay.add(evolve(document, statements=[said]))
         documents = overlay.documents()[: len(documents)]
@@ -66,7 +66,7 @@ def file_agreement(files: Mapping[str, Sequence[Document]]) -> Json:
 
 def agreement(pool: Corpus, versions: Versions) -> Json:
     """Span F1, and Cohen's kappa on the words' labels, with 95% intervals. The overall figures are the pairs' mean."""
-    labels = sorted({span.label for own in versions.values() for found in own.values() for span in found.spans})
+    labels = sorted({span.label for version in versions.values() for found in version.values() for span in found.spans})
     pairs = [
         {"people": [one, other], **figures}
         for one, other in combinations(sorted(versions), 2)
@@ -97,13 +97,13 @@ def _compared(
         pair, words = (ones[document], others[document]), _Words(pool, document)
         shared[words.all] = words.known(pair[0]) & words.known(pair[1])
         found = _comparable(*pair)
-        for side, own in enumerate(found):
-            for span in sorted(own, key=lambda span: (span.end - span.start, span)):  # the outermost gives the label
+        for side, marked in enumerate(found):
+            for span in sorted(marked, key=lambda span: (span.end - span.start, span)):  # the outermost gives the label
                 tags[side, words.of(span)] = number[span.label]
         for start, _, group in clusters(found[0] | found[1]):
             first = min(words.of((start, start + 1)).start, len(shared) - 1)
             spans += [(first, number[span.label], span in found[0], span in found[1]) for span in group]
-            if (versions := [own.intersection(group) for own in found])[0] != versions[1]:
+            if (versions := [marked.intersection(group) for marked in found])[0] != versions[1]:
                 differences[difference(*versions)] += 1
     if not shared.any():
         return None
@@ -132,8 +132,9 @@ def _comparable(one: Resolution, other: Resolution) -> list[set[Mention]]:
 
     both = set(one.spans) & set(other.spans)
     return [
-        both | {span for span in own.spans if is_known(span, span.start, known) and is_known(span, span.end - 1, known)}
-        for own, known in ((one, parts[1]), (other, parts[0]))
+        both
+        | {span for span in version.spans if is_known(span, span.start, known) and is_known(span, span.end - 1, known)}
+        for version, known in ((one, parts[1]), (other, parts[0]))
     ]
 
 
@@ -164,8 +165,8 @@ def _counts(pool: Corpus, labels: int, words: Ints, tags: Ints, spans: Ints) -> 
         return np.minimum(sentences.searchsorted(pool.sentence_of[positions]) * blocks // len(sentences), blocks - 1)
 
     counts, (ones, others) = np.zeros((blocks, labels + 1, 6)), tags[:, words]
-    for column, (own, count) in enumerate(((ones, 1), (others, 1), (ones, ones == others))):
-        np.add.at(counts[..., column], (block_of(words), own), count)
+    for column, (labelled_as, count) in enumerate(((ones, 1), (others, 1), (ones, ones == others))):
+        np.add.at(counts[..., column], (block_of(words), labelled_as), count)
     for column, count in enumerate((spans[:, 2], spans[:, 3], spans[:, 2] & spans[:, 3]), 3):
         np.add.at(counts[..., column], (block_of(spans[:, 0]), spans[:, 1]), count)
     return counts

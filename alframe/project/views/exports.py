@@ -147,12 +147,12 @@ def _gathered(found: Resolution, text: str) -> list[Statement]:
         if said.ranges or said.spans:
             groups[said.source, None if said.labels is None else frozenset(said.labels)].append(said)
     gathered = []
-    for (source, labels), own in groups.items():
-        spans = {span for said in own for span in said.spans}
+    for (source, labels), group in groups.items():
+        spans = {span for said in group for span in said.spans}
         # Two answers that each saw half of someone's span must not add up to one that denies it.
         others = [span for span in found.spans if span not in spans and (labels is None or span.label in labels)]
-        ranges = subtract_ranges(bridge_spaces([place for said in own for place in said.ranges], text), others)
-        gathered.append(Statement(source, ranges, sorted(spans), labels, seconds=sum(said.seconds for said in own)))
+        ranges = subtract_ranges(bridge_spaces([place for said in group for place in said.ranges], text), others)
+        gathered.append(Statement(source, ranges, sorted(spans), labels, seconds=sum(said.seconds for said in group)))
     return gathered
 
 

@@ -48,7 +48,9 @@ def _verdict(verdict: str, reason: str, forecast: Json | None = None) -> Json:
 
 def _gain(project: State, f1: float) -> Gain | None:
     """What more time is likely to add to F1. Labels from files count as if they had taken people's time too."""
-    timed = (own for own in reversed(project.log.current.values()) if own.kind == "answer" and own.statement.seconds)
+    timed = (
+        entry for entry in reversed(project.log.current.values()) if entry.kind == "answer" and entry.statement.seconds
+    )
     latest = list(islice(timed, LATEST_ANSWERS))
     places = (project.layout.flat(entry.document, entry.start, entry.end) for entry in latest)
     words = sum(end - start for start, end in places)

@@ -20,8 +20,8 @@ def lessons(standing: Standing, sentence: int, tokens: slice, task: Task) -> Ite
     codes, spans = standing.codes[tokens], learnable(standing.spans.get(sentence, ()), task)
     for start, end in runs(codes):
         if (code := codes[start]) != UNKNOWN:
-            own = [span for span in spans if start <= span[0] < end]
-            yield start, end, own, None if code == SETTLED else standing.label_sets[code]
+            inside = [span for span in spans if start <= span[0] < end]
+            yield start, end, inside, None if code == SETTLED else standing.label_sets[code]
 
 
 def learnable(spans: Sequence[Span], task: Task) -> list[Span]:

@@ -138,7 +138,7 @@ def _earlier(log: Log, person: str, most: int) -> list[Entry]:
     """The person's last answers to questions. One that was changed keeps its turn."""
     firsts = (
         entry
-        for entry in log.own(person)
+        for entry in log.undoable(person)
         if entry.origin != "document" and ((entry.kind in ("answer", "skip") and not entry.batch) or _is_first(entry))
         if entry.replaces is None or log.entries[entry.replaces - 1].person != person
     )

@@ -201,12 +201,12 @@ class Labellers(RuleBasedStateMachine):
         verdicts = [{label: self.naive.verdict(word, label) for label in labels} for word in range(len(WORDS))]
         spans, disputes, known = self.exported()
         assert spans == sorted(
-            (*WORDS[w], label) for w, own in enumerate(verdicts) for label in own if own[label] is True
+            (*WORDS[w], label) for w, verdict in enumerate(verdicts) for label in verdict if verdict[label] is True
         )
-        assert disputes == [WORDS[word] for word, own in enumerate(verdicts) if DISPUTED in own.values()]
-        for word, own in enumerate(verdicts):
-            if DISPUTED not in own.values() and True not in own.values():  # unknown is never outside
-                assert [known[label][word] for label in labels] == [own[label] is False for label in labels]
+        assert disputes == [WORDS[word] for word, verdict in enumerate(verdicts) if DISPUTED in verdict.values()]
+        for word, verdict in enumerate(verdicts):
+            if DISPUTED not in verdict.values() and True not in verdict.values():  # unknown is never outside
+                assert [known[label][word] for label in labels] == [verdict[label] is False for label in labels]
         assert not any(said.source.is_guess for said in self.project.documents()[0].statements)
 
     def check_export_and_import(self):

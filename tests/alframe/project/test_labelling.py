@@ -86,7 +86,9 @@ def test_sentences_that_an_export_would_lose_can_be_finished_in_a_run(make, say)
 
 def test_review_checks_the_audits_sentences_and_the_model_forgets_them_again(make, say, sample):
     project = make(*sample, labels=LABELS)
-    sentence = next(own for own in project.audit.order.tolist() if "PER" in [s[2] for s in project.standing.spans[own]])
+    sentence = next(
+        number for number in project.audit.order.tolist() if "PER" in [s[2] for s in project.standing.spans[number]]
+    )
     say(project, sentence, 0, len(project.pool.tokens(sentence)))
     model = followed(project)
     assert sentence in [slip.sentence for slip in measuring.likely_slips(project, model)]
@@ -102,7 +104,8 @@ def test_sources_are_scored_on_the_audit(make):
     project = make(*map(text, range(60)), labels=["PER"])
     project.edit_label("PER", words=["Mira"], patterns=[r"Jaan|Riga\d+|Mira"])
     scores = {
-        own["name"]: (own["precision"], own["recall"]) for own in measuring.source_estimates(project, followed(project))
+        source["name"]: (source["precision"], source["recall"])
+        for source in measuring.source_estimates(project, followed(project))
     }
     assert scores == {"words": (1, 0.5), "patterns": (pytest.approx(2 / 3), 1)}
 

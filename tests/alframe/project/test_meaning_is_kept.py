@@ -26,7 +26,11 @@ def status(run, folder="p"):
 
 
 def spans_in(path):
-    return [(own.text[start:end], label) for own in alframe.read_documents(path) for start, end, label in own.spans]
+    return [
+        (document.text[start:end], label)
+        for document in alframe.read_documents(path)
+        for start, end, label in document.spans
+    ]
 
 
 def test_a_models_output_gives_suggestions_and_no_labelled_words(run):
@@ -52,7 +56,7 @@ def test_files_of_guesses_lists_and_patterns_are_kept_and_can_be_given_later(run
     with Project.open("p") as project:
         assert (len(project.texts.documents), len(list(project.log.actions()))) == (1, 1)
         assert not project.standing.answered.any()
-        assert {name: len(own.spans) for name, own in ProjectLoop(project).loop.guesses.items()} == {
+        assert {name: len(guesses.spans) for name, guesses in ProjectLoop(project).loop.guesses.items()} == {
             "llm": 24,
             "patterns": 2,
         }
@@ -65,7 +69,8 @@ def test_filled_spans_are_marked_as_guesses_and_contradict_no_answer(make, say, 
     say(project, 1, 0, 1, labels=["PER"])
     project.export(tmp_path / "out.jsonl", fill=True)
     found = [
-        [(span.label, span.is_guess) for span in own.spans] for own in alframe.read_documents(tmp_path / "out.jsonl")
+        [(span.label, span.is_guess) for span in document.spans]
+        for document in alframe.read_documents(tmp_path / "out.jsonl")
     ]
     assert found[0] == [("PER", False), ("LOC", False)] and ("PER", True) not in found[1]
     assert found[2] == [("PER", True), ("LOC", True)]
@@ -98,7 +103,9 @@ def test_a_mistyped_label_costs_nothing(run, way_back):
         assert not len(project.audit.sample(project.standing))
         getattr(project, way_back[0])(*way_back[1:])
         assert (project.standing.settled.tolist(), len(project.audit.sample(project.standing))) == before[:2]
-        assert [own.statements for own in project.documents()] == [own.statements for own in before[2]]
+        assert [document.statements for document in project.documents()] == [
+            document.statements for document in before[2]
+        ]
 
 
 @pytest.mark.parametrize("format", ["columns", "doccano", "hf", "jsonl"])
@@ -198,7 +205,7 @@ def test_a_correction_that_also_changes_the_text_mends_the_old_copy(run):
     for version, places in (("v2", 9), ("v3", 3), ("v2", 12)):
         assert "take the new labels" in run(f"add p {version}.conll")
         with Project.open("p") as project:
-            marked = [own.text[start:end] for own in project.documents() for start, end, _ in own.spans]
+            marked = [document.text[start:end] for document in project.documents() for start, end, _ in document.spans]
             assert "left" not in marked and project.standing.counts["LOC"] == places
 
 
@@ -206,7 +213,7 @@ def test_a_heading_in_common_does_not_make_a_text_a_correction(make):
     first, second = ("Paris. " + rest for rest in ("It rained there all that day.", "She was a cousin of the king."))
     project = make(Document(first, [Mention(0, 5, "LOC")], [(0, len(first))]))
     project.add([Document(second, [Mention(0, 5, "PER")], [(0, len(second))])])
-    assert [own.spans for own in project.documents()] == [[(0, 5, "LOC")], [(0, 5, "PER")]]
+    assert [document.spans for document in project.documents()] == [[(0, 5, "LOC")], [(0, 5, "PER")]]
 
 
 @pytest.mark.parametrize("count", [2, 60])
@@ -272,7 +279,7 @@ def test_a_project_that_stays_open_exports_and_learns_what_others_have_added(mak
         other.add([Document("Jaan left.", [Mention(0, 4, "PER")], [(0, 10)])])
         assert project.tagger()("Jaan left.") == [(0, 4, "PER")]
         other.add([Document("Eha left.", [Mention(0, 3, "PER")], [(0, 9)])])
-    assert [list(own.spans) for own in project.documents()] == [[], [(0, 4, "PER")], [(0, 3, "PER")]]
+    assert [list(document.spans) for document in project.documents()] == [[], [(0, 4, "PER")], [(0, 3, "PER")]]
 
 
 @pytest.mark.parametrize("count", [1, 9, 10, 60])

@@ -45,7 +45,9 @@ def team(tmp_path):
 
 def assert_as_it_was_exported(project):
     exported = alframe.read(HERE / "format-1-team" / "export.jsonl")
-    assert [list(own.spans) for own in project.documents()] == [list(own.spans) for own in exported.documents]
+    assert [list(document.spans) for document in project.documents()] == [
+        list(document.spans) for document in exported.documents
+    ]
     assert project.standing.settled.tolist() == exported.labelled.tolist()
 
 
@@ -105,13 +107,13 @@ def test_a_withdrawn_change_to_someone_elses_answer_leaves_the_words_unknown(tea
 def meaning(documents):
     return [
         (
-            own.text,
-            [(*span, span.identifier, span.source) for span in own.spans],
-            list(own.labelled),
-            own.disputes,
-            resolve(own.said()).known,
+            document.text,
+            [(*span, span.identifier, span.source) for span in document.spans],
+            list(document.labelled),
+            document.disputes,
+            resolve(document.said()).known,
         )
-        for own in documents
+        for document in documents
     ]
 
 
@@ -137,7 +139,9 @@ def test_a_project_of_format_2_has_the_same_labels_disputes_and_history(tmp_path
             "finished": {str(number): sorted(people) for number, people in project.finished().items()},
             "disputes": [[n, *place[:2]] for n, _ in project.present() for place in project.standing.at(n).disputes],
             "agreement": [[pair["people"], pair["words"], pair["f1"]] for pair in project_agreement(project)["pairs"]],
-            "guesses": {source: list(map(list, own.spans.triples())) for source, own in project.guesses().items()},
+            "guesses": {
+                source: list(map(list, guesses.spans.triples())) for source, guesses in project.guesses().items()
+            },
             "rules": project.rules(),
             "removed": sorted(project.texts.removed),
             "flags": [flag["comment"] for flag in project.notes("flag").values()],

@@ -42,7 +42,10 @@ def fill(project, texts):
 def told(project):
     figures = progress(project, Report())
     del figures["audit"]  # which goes by the sentences' first numbers
-    labels = [(own.text, own.spans, own.labelled, [each[:2] for each in own.disputes]) for own in project.documents()]
+    labels = [
+        (document.text, document.spans, document.labelled, [each[:2] for each in document.disputes])
+        for document in project.documents()
+    ]
     guesses = project.guesses()["llm"].spans.triples()
     return figures, labels, guesses, [project.pool.tokens(number) for number in range(len(project.pool))]
 
@@ -51,7 +54,7 @@ def drawn(project):
     """The audit's sentences in order, and those that go to several people."""
     project.set_team(overlap=0.5, readers=3)
     shared = project.blind.nonzero()[0]
-    return [[" ".join(project.pool.tokens(number)) for number in own] for own in (project.audit.order, shared)]
+    return [[" ".join(project.pool.tokens(number)) for number in drawing] for drawing in (project.audit.order, shared)]
 
 
 def test_it_is_as_if_they_had_never_been_added_and_then_as_if_they_had_never_gone(make):
@@ -77,7 +80,7 @@ def test_the_other_sentences_keep_their_draws_through_later_changes(make):
     project.restore()
     gone = {sentence for number in WRONG[:3] for sentence in project.layout.sentences(number)}
     texts = {" ".join(project.pool.tokens(number)) for number in gone}
-    later_audit, later_shared = ([text for text in own if text not in texts] for own in drawn(project))
+    later_audit, later_shared = ([text for text in drawing if text not in texts] for drawing in drawn(project))
     first_batch = {" ".join(project.pool.tokens(number)) for number in range(project.layout.sentences(30).start)}
     audit, later_audit = ([text for text in order if text in first_batch] for order in (audit, later_audit))
     common = min(len(audit), len(later_audit))

@@ -31,14 +31,16 @@ def test_the_export_and_the_model_give_back_the_exact_characters(project):
 def test_splitting_again_keeps_every_answer_and_the_audits_sample(project):
     for number in range(len(TEXTS) - 1):
         mark(project, number)
-    before = [(own.spans, own.labelled) for own in project.documents()]
+    before = [(document.spans, document.labelled) for document in project.documents()]
     audited = [sentence // 3 for sentence in project.audit.order.tolist() if sentence % 3 == 0]
     project.split_again()
     assert project.texts.documents[-1].words()[1:3] == ["69", "mg"]  # which nobody has labelled
     assert len(project.layout.touching(0, *project.documents()[0].spans[1][:2])) == 1
-    assert [(own.spans, own.labelled) for own in project.documents()] == before
+    assert [(document.spans, document.labelled) for document in project.documents()] == before
     layout = project.layout
-    firsts = [layout.document_of(own) for own in project.audit.order.tolist() if layout.extent(own)[0] == 0]
+    firsts = [
+        layout.document_of(sentence) for sentence in project.audit.order.tolist() if layout.extent(sentence)[0] == 0
+    ]
     assert firsts[:4] == audited[:4]
 
 

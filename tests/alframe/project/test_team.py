@@ -57,7 +57,7 @@ def test_the_chosen_share_goes_to_two_people_with_nothing_suggested(make, labell
             work(room, person, version((0, 9, "PER")))
         elif not any(map(room.next, ["ann", "bo", "cy"])):
             break
-    assert {(len(own), len(set(own))) for own in readers.values()} == {(0, 0), (2, 2)}
+    assert {(len(people), len(set(people))) for people in readers.values()} == {(0, 0), (2, 2)}
     assert 12 <= sum(map(bool, readers.values())) <= 28 and project.standing.settled.all()
 
 
@@ -129,9 +129,9 @@ def test_agreement_on_noisebench_is_that_of_independent_scorers():
     assert [round(pair["f1"], 3) for pair in pairs if "conll" in pair["people"]] == [0.940, 0.645]
     for pair in pairs:
         tags = [["O"] * len(corpora["clean"].words) for _ in range(2)]
-        for own, name in zip(tags, pair["people"], strict=True):
+        for row, name in zip(tags, pair["people"], strict=True):
             for start, end, label in corpora[name].spans.triples():
-                own[start:end] = [label] * (end - start)
+                row[start:end] = [label] * (end - start)
         assert pair["kappa"] == pytest.approx(metrics.cohen_kappa_score(*tags))
         assert pair["low"] < pair["f1"] < pair["high"] and pair["kappa_low"] < pair["kappa"] < pair["kappa_high"]
 
@@ -143,7 +143,7 @@ def test_three_people_in_a_project_agree_as_their_files_do_and_can_be_adjudicate
         name: alframe.read(NOISE / f"{name}.conll.gz").documents[:size] for name in ("conll", "best-crowd", "crowd")
     }
     clean = alframe.read(NOISE / "clean.conll.gz").documents[:size]
-    bare = [Document(own.text, tokens=own.tokens, sentences=own.sentences) for own in clean]
+    bare = [Document(document.text, tokens=document.tokens, sentences=document.sentences) for document in clean]
     with Project.create(tmp_path / "p", bare, ["LOC", "MISC", "ORG", "PER"]) as project:
         project.store.run("PRAGMA synchronous = OFF")
         project.set_team(overlap=1, readers=3)
@@ -153,7 +153,7 @@ def test_three_people_in_a_project_agree_as_their_files_do_and_can_be_adjudicate
         figures = project_agreement(project)
         assert figures == file_agreement(files)
 
-        places = [(project.layout.document_of(at), d) for at, own in project.standing.disputes.items() for d in own]
+        places = [(project.layout.document_of(at), d) for at, found in project.standing.disputes.items() for d in found]
         for document, dispute in places:
             start, end = alframe.widened(dispute.start, dispute.end, clean[document].spans)
             spans = [span for span in clean[document].spans if start <= span[0] < end]
@@ -163,7 +163,9 @@ def test_three_people_in_a_project_agree_as_their_files_do_and_can_be_adjudicate
         assert places and not project.standing.disputes and project_agreement(project) == figures
         exported = project.documents()
         for document, (start, end, _) in places:
-            ours, truth = ([s for s in own[document].spans if s[0] < end and start < s[1]] for own in (exported, clean))
+            ours, truth = (
+                [s for s in documents[document].spans if s[0] < end and start < s[1]] for documents in (exported, clean)
+            )
             assert ours == truth
 
 

@@ -51,7 +51,7 @@ def test_every_way_in_gives_the_same_spans(client, model, labelled, inception, t
     asked = {"tasks": [{"data": {"text": text}} for text in texts], "label_config": CONFIG}
     results = client.post("/label-studio/predict", json=asked).json["results"]
     values = [[region["value"] for region in one["result"]] for one in results]
-    assert [[(value["start"], value["end"], *value["labels"]) for value in own] for own in values] == expected
+    assert [[(value["start"], value["end"], *value["labels"]) for value in regions] for regions in values] == expected
     assert [inception.suggestions(client, text, "characters") for text in texts] == expected
     assert inception.suggestions(client, TEXT) == expected[0]
     nlp = spacy.blank("en")

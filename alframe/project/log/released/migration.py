@@ -4,8 +4,8 @@ from contextlib import closing, suppress
 
 from alframe.disk import replacing
 from alframe.framework.registry import Registry
-from alframe.project.log import format1, format2
 from alframe.project.log.places import Places
+from alframe.project.log.released import format1, format2
 from alframe.project.log.store import VERSION, StorageError, Store
 
 COPY = "project-format-{}.db"

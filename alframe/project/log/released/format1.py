@@ -97,9 +97,9 @@ def convert(store: Store, registry: Registry) -> None:
     for answer in answers:
         by_sentence[answer.sentence].append(answer)
     outcomes: list[Entry] = []
-    for own in (own for own in by_sentence.values() if len(own) > 1):
-        document = layout.document_of(own[0].sentence)
-        for said, is_withdrawn in _outcomes(own, log, layout, labels):
+    for together in (together for together in by_sentence.values() if len(together) > 1):
+        document = layout.document_of(together[0].sentence)
+        for said, is_withdrawn in _outcomes(together, log, layout, labels):
             outcomes.append(Entry("answer", document, said, uuid.uuid4().hex, IMPORT))
             if is_withdrawn:
                 outcomes.append(
@@ -187,13 +187,13 @@ def _outcomes(
     for start, end, places in clusters(place[:2] for place in (*differing, *stood)):
         if not any(place[:2] in places for place in differing):
             continue
-        own = [token for token in read if overlap(token, (start, end))]
+        inside = [token for token in read if overlap(token, (start, end))]
         spans = [span for span in stood if overlap(span, (start, end))]
-        sought = labels.up_to(min((label for _, _, label in own), default=0))
+        sought = labels.up_to(min((label for _, _, label in inside), default=0))
         if sought is not None:
             sought |= {span.label for s in said for span in s.spans if overlap(span, (start, end))}
         unread = [token for token, label in zip(tokens, newest, strict=True) if not label]
-        ranges = [(start, end)] if not intersect_ranges([(start, end)], unread) else [place[:2] for place in own]
+        ranges = [(start, end)] if not intersect_ranges([(start, end)], unread) else [place[:2] for place in inside]
         is_personal = any(s.source.kind == "person" and overlap(s.extent, (start, end)) for s in said)
         source = Source(OUTCOME, "person" if is_personal else "file")
         if ranges != [(start, end)]:
