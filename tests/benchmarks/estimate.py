@@ -13,6 +13,7 @@ import logging
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import ExitStack
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
@@ -34,6 +35,7 @@ from alframe.project.training.following import ProjectLoop
 from alframe.project.training.report import Report
 from alframe.project.views.intervals import ratios, tally
 from alframe.text.documents import join_tokens
+from alframe_plugins.steps.calibrating import Calibrate
 
 NEWS, ABSTRACTS, DISEASES, NOVELS, WIKI, WEB = "conll2003", "jnlpba", "ncbi-disease", "litbank", "wikigold", "uner-ewt"
 FILES = {
@@ -82,7 +84,7 @@ def document_of(sentences):
     text = join_tokens([words for words, _ in sentences])
     origins, places = accumulate((len(words) for words, _ in sentences), initial=0), text.tokens.tolist()
     rows = zip(origins, sentences, strict=False)
-    spans = [Mention(places[at + a][0], places[at + b - 1][1], label) for at, row in rows for a, b, label in row[1]]
+    spans = [Mention(places[at + a][0], places[at + b - 1][1], label) for at, (_, row) in rows for a, b, label in row]
     return evolve(text, spans=spans, labelled=[(0, len(text.text))])
 
 
@@ -166,8 +168,7 @@ class Trial:
         if not (found and found["stands_for"] == "all"):
             return row | {"known": bool(found)}
         new = alframe.Corpus.from_documents(self.new)
-        with mock.patch("alframe.project.project.with_card", lambda project, tagger, *_: tagger):  # no second estimate
-            tagger = project.tagger()
+        tagger = self.saved_tagger()
         row |= {"truth": alframe.score(new.spans.only(tagger.labels), tagger.best(new)).f1, **found["f1"]}
         texts = alframe.Corpus.from_documents([self.truth[text.text] for text in project.texts.documents])
         gold = evolve(texts.spans, characters=None).only(tagger.labels)
@@ -175,6 +176,14 @@ class Trial:
         filled = alframe.Spans.union([given, tagger.best(texts).within(~project.standing.settled)])
         row |= {"pool": found["pool_f1"] | {"truth": alframe.score(gold, filled).f1}, "before": self.width_before()}
         return row | {"in_full": self.in_full(gold, tallying.call_args_list[0].args[3])}
+
+    def saved_tagger(self):
+        """To save time it has no card, nor confidences unless they decide what an encoder reads."""
+        with ExitStack() as patches:
+            patches.enter_context(mock.patch("alframe.project.project.with_card", lambda project, tagger, *_: tagger))
+            if not self.project.stand_in:
+                patches.enter_context(mock.patch.object(Calibrate, "apply", lambda step, tagger, training: tagger))
+            return self.project.tagger()
 
     def in_full(self, gold, predicted):
         """The estimate if every sentence of the withheld documents were labelled. It has the bias, and less noise."""
