@@ -61,9 +61,13 @@ class Preparing:
         return not self.is_standing_in and self.model.is_current(project) and self.model.has(answered)
 
     @property
+    def is_offline(self) -> bool:
+        return isinstance(self.error, OfflineError)
+
+    @property
     def has_failed(self) -> bool:
         """Having no network is no failure: the stand-in is there for that."""
-        return bool(self.error) and not isinstance(self.error, OfflineError)
+        return bool(self.error) and not self.is_offline
 
     def turns(self) -> Iterator[list[object]]:
         """The orders that have come, each time that there may be work, for as long as the project keeps its basis."""
@@ -81,7 +85,8 @@ class Preparing:
         """The report, with how far the project's recipe has come."""
         recipe = self._stand_in if self.is_standing_in else self._project.recipe_name
         ready, predicted = int(not self.is_standing_in), self._everywhere(report.predicted)
-        return evolve(report, recipe=recipe, ready=ready, predicted=predicted, work=self._work, problem=self._problem())
+        report = evolve(report, recipe=recipe, ready=ready, predicted=predicted, work=self._work)
+        return evolve(report, problem=self._problem(), is_offline=self.is_offline)
 
     def _everywhere(self, predicted: Spans | None) -> Spans | None:
         """With the scout's spans outside the model's sentences."""

@@ -37,6 +37,7 @@ class Report:
     ready: float = 1  # the share of the pool that the project's own recipe has prepared
     work: Progress | None = None  # a download or other long work that is under way
     problem: str | None = None
+    is_offline: bool = False  # the problem is only that a download failed, and the stand-in does the work
     predicted: Spans | None = None
     estimate: Json | None = None
     facts: Json | None = None  # the `scores` and likely `slips` of the attributes and relations

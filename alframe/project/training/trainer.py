@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 from threadpoolctl import threadpool_limits
 
-from alframe.errors import AlframeError, OfflineError
+from alframe.errors import AlframeError
 from alframe.framework.registry import Registry
 from alframe.project.intake.removing import clear_caches
 from alframe.project.project import Project
@@ -29,8 +29,8 @@ def rounds(project: Project, inbox: Inbox) -> Iterator[Report]:
     preparing = Preparing(project, inbox, questions=True)
     work = Rounds(project, preparing.model)
     for orders in preparing.turns():
-        is_offline = isinstance(preparing.error, OfflineError) and project.settings["recipe_is_optional"]
-        for _ in work.turn(preparing.model, orders, is_offline or preparing.is_ready):
+        saves_stand_in = preparing.is_offline and project.settings["recipe_is_optional"]
+        for _ in work.turn(preparing.model, orders, saves_stand_in or preparing.is_ready):
             save_report(project, report := preparing.told(work.report))  # first, so that `status` never lags behind
             yield report
         preparing.patience = work.patience
@@ -119,7 +119,7 @@ class Trainer:
             for report in worker.results():
                 self._take(worker, report)
         except AlframeError as error:
-            self._take(worker, evolve(self.report, problem=str(error), work=None, served=None))
+            self._take(worker, evolve(self.report, problem=str(error), is_offline=False, work=None, served=None))
         finally:
             with self._news:
                 if worker is self._worker:
