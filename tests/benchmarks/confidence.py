@@ -1,10 +1,11 @@
 """How well confidences fit the truth, and how well Review finds slips.
 
-python tests/benchmarks/confidence.py [--dev] [--recipe NAME] [--peer] CORPUS...
+python tests/benchmarks/confidence.py [--dev] [--recipe NAME] [--peer] CORPUS... [--taught chosen first all]
 python tests/benchmarks/confidence.py --slips        (needs cleanlab)
 """
 
 import argparse
+from itertools import product
 
 import numpy as np
 from corpus_tools import case, corpus_of, new_loop, play
@@ -16,7 +17,7 @@ import alframe
 from alframe.learning.slips import held_out_scores
 from alframe.tags.chances import SHARPNESS
 
-CHOSEN_WORDS, FIRST_WORDS, ROWS = 4_000, 8_000, 100
+WORDS, ROWS = {"chosen": 4_000, "first": 8_000, "all": np.inf}, 100
 
 
 def fit_of(confidences, right):
@@ -47,21 +48,28 @@ def crfsuite(found, words):
     return f"{peer.score(tagger):.1f} | {fit_of(confidences, right)}"
 
 
-def calibration(names, dev, recipe, peer):
+def taught(name, dev, recipe, how):
+    """A loop that knows the words that it has "chosen", or "all" the pool, or a pool of only its "first" words."""
+    if how == "chosen":
+        return play(new_loop(name, dev, recipe=recipe), WORDS[how])
+    found = case(name, dev)
+    pool = corpus_of(found.pool)
+    if how == "first":
+        pool = pool.select(np.arange(pool.sentence_offsets.searchsorted(WORDS[how])))
+    (loop := alframe.Loop(pool, found.labels, found.task, recipe)).teach_pool()
+    return loop
+
+
+def calibration(names, dev, recipe, ways, peer):
+    """Of the model that `train` saves, which with an encoder is polished."""
     print("| Corpus | Taught | F1 | Calibration error | AUROC |\n|---|---|---|---|---|")
-    for name in names:
+    for name, how in product(names, ways):
         found = case(name, dev)
         if peer:
-            rows = [crfsuite(found, words) for words in (CHOSEN_WORDS, np.inf)]
+            row = crfsuite(found, WORDS[how])
         else:
-            loop, test = play(new_loop(name, dev, recipe=recipe), CHOSEN_WORDS), corpus_of(found.test)
-            rows = [rated(loop.tagger(), test)]
-            loop.teach_pool()
-            rows.append(rated(loop.tagger(), test))
-            start = loop.pool.select(np.arange(loop.pool.sentence_offsets.searchsorted(FIRST_WORDS)))
-            (loop := alframe.Loop(start, found.labels, found.task, recipe)).teach_pool()
-            print(f"| {name} | its first {FIRST_WORDS:,} words | {rated(loop.tagger(), test)} |")
-        print(f"| {name} | {CHOSEN_WORDS:,} words | {rows[0]} |\n| {name} | the pool | {rows[1]} |", flush=True)
+            row = rated(taught(name, dev, recipe, how).finish(), corpus_of(found.test))
+        print(f"| {name} | {how} | {row} |", flush=True)
 
 
 def slips():
@@ -94,7 +102,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="*")
     parser.add_argument("--recipe", default="default")
+    parser.add_argument("--taught", nargs="+", choices=WORDS, default=list(WORDS))
     for flag in ("--dev", "--peer", "--slips"):
         parser.add_argument(flag, action="store_true")
     args = parser.parse_args()
-    slips() if args.slips else calibration(args.corpora, args.dev, args.recipe, args.peer)
+    slips() if args.slips else calibration(args.corpora, args.dev, args.recipe, args.taught, args.peer)
