@@ -10,10 +10,11 @@ from attrs import asdict, frozen
 
 from alframe.arrays import Floats, Ints
 from alframe.errors import AlframeError
-from alframe.models.evaluation import Evaluation, Scoring, context_of
+from alframe.models.evaluation import Evaluation, Scoring
 from alframe.models.tagger import Tagger
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
+from alframe.text.excerpts import context_of
 from alframe.text.statements import Mention
 
 LEAST_DOCUMENTS = 10  # fewer are cut into stretches

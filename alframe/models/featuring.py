@@ -68,12 +68,12 @@ class FeatureSet:
         sample = self.plain_form(pool)
         whole = sample if whole is None else self.plain_form(whole)
         for spec, part in self.parts:
-            pool = sample if _is_slow(part) else whole
+            text = sample if _is_slow(part) else whole
             with blame("features", spec.name):
                 if cache is None or not isinstance(part, Stored):
-                    part.fit(pool)
+                    part.fit(text)
                 else:
-                    _fit_once(part, pool, Path(cache) / f"{_fingerprint(spec, pool)}{KEPT_SUFFIX}")
+                    _fit_once(part, text, Path(cache) / f"{_fingerprint(spec, text)}{KEPT_SUFFIX}")
 
     def transform(self, corpus: Corpus) -> FeatureMatrix:
         if corpus not in self._matrices:
