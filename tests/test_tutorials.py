@@ -49,7 +49,7 @@ class Reader:
         self.folder, self.people, self.answers = folder, people, answers
         self.port, self.printed = free_port(), []
 
-    def follow(self, page):
+    def follow(self, page, skip=None):
         with ExitStack() as self.servers:
             for lead, language, code in BLOCK.findall((ROOT / "docs" / "tutorials" / page).read_text("utf-8")):
                 if saved := re.search(r"Save this.* as `(.*)`", lead):
@@ -58,10 +58,23 @@ class Reader:
                     self.run(shlex.join([sys.executable, "-c", code]))
                 else:
                     for line in code.replace("\\\n", "").replace("8600", str(self.port)).splitlines():
-                        self.enter(line)
+                        if line != skip:
+                            self.enter(line)
         return self
 
     def enter(self, line):
+        """No command may replace what an earlier one wrote."""
+        before = self.files()
+        self.carry_out(line)
+        assert [path for path, data in before.items() if path.read_bytes() != data] == [], line
+
+    def files(self):
+        """All but the projects', which are meant to change."""
+        projects = {path.parent for path in self.folder.rglob("project.db")}
+        paths = (path for path in self.folder.rglob("*") if path.is_file() and projects.isdisjoint(path.parents))
+        return {path: path.read_bytes() for path in paths}
+
+    def carry_out(self, line):
         command = " ".join(line.split()[:2])
         if line.startswith("cd "):
             self.folder /= line.split()[1]
@@ -153,8 +166,28 @@ class Reader:
                 call(self.port, "api/screen/answer", **body, suggested=[], hidden=[])
 
 
-def test_an_expert_gets_a_table_of_drugs_and_their_effects(tmp_path):
-    reader = Reader(tmp_path, [], 150).follow("facts.md")
+def test_the_tutorials_work_one_after_another_in_one_folder(tmp_path):
+    for tutorial in (expert, facts, team, engineer, researcher):
+        tutorial(tmp_path)
+
+
+def expert(folder):
+    """tests/alframe/web/browser/test_home_page.py takes the steps in the browser, for which these commands stand."""
+    reader = Reader(folder, ["A"], 25)
+    for line in (
+        "alframe sample practice",
+        "cd practice",
+        "alframe init mine articles/ --labels person,organisation,place --words place=places.txt",
+        "alframe annotate mine",
+        "alframe train mine -o model.alframe",
+    ):
+        reader.enter(line)
+    score = reader.follow("expert.md", skip="alframe annotate").printed[-1]
+    assert float(score.split()[1]) > 40
+
+
+def facts(folder):
+    reader = Reader(folder, [], 150).follow("facts.md")
     book = openpyxl.load_workbook(reader.folder / "effects.xlsx")
     assert any("VDA" in row[5] and "elodric acid" in row[5] and row[2] == "D001" for row in book["Entities"].values)
     assert {row[1] for row in book["Relations"].values} == {"relation", "causes"}
@@ -162,25 +195,25 @@ def test_an_expert_gets_a_table_of_drugs_and_their_effects(tmp_path):
     assert float(scores["causes"]) > 50 and float(scores["negation=negated"]) > 40  # the questions vary
 
 
-def test_a_team_gets_agreement_and_an_export(tmp_path):
-    reader = Reader(tmp_path, ["A", "B"], 25).follow("team.md")
+def team(folder):
+    reader = Reader(folder, ["A", "B"], 25).follow("team.md")
     assert "kappa" in reader.printed[2].lower()
-    everyone, own = (alframe.read(reader.folder / name).spans for name in ("corpus.jsonl", "by-a.jsonl"))
-    assert len(everyone) >= len(own) > 0
+    by_all, by_a = (alframe.read(reader.folder / name).spans for name in ("corpus.jsonl", "by-a.jsonl"))
+    assert len(by_all) >= len(by_a) > 0
 
 
-def test_an_engineers_checking_beats_the_guesses_and_is_served(tmp_path):
-    printed = Reader(tmp_path, ["A"], 120).follow("engineer.md").printed
+def engineer(folder):
+    printed = Reader(folder, ["A"], 120).follow("engineer.md").printed
     first, checked = (float(text.split()[1]) for text in printed if text.startswith("F1"))
     assert checked > first
     assert printed[-2].startswith("Kelsworth LOC")
     assert [span["label"] for span in json.loads(printed[-1])["documents"][0]["spans"]] == ["LOC"]
 
 
-def test_a_researchers_idea_gets_a_curve_and_is_installed(tmp_path):
-    reader = Reader(tmp_path, [], 0).follow("researcher.md")
+def researcher(folder):
+    reader = Reader(folder, [], 0).follow("researcher.md")
     scorer = (reader.folder / "frequent_doubt.py").read_text("utf-8")
     assert scorer == (ROOT / "plugins/examples/alframe_examples/frequent_doubt.py").read_text("utf-8")
     assert len(scorer.splitlines()) < 30
     assert re.search(r"frequent-doubt +\[frequent-doubt\] Doubt about a word", reader.printed[-2])
-    assert "frequent-doubt" in (reader.folder / "runs" / "report.html").read_text("utf-8")
+    assert "power=0.5" in (reader.folder / "sweep" / "report.html").read_text("utf-8")

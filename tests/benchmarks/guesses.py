@@ -1,4 +1,4 @@
-"""The tables of docs/guesses.md: test F1 after so many minutes of a simulated person who skims, over three seeds.
+"""The tables of docs/measurements.md: test F1 after so many minutes of a simulated person who skims, over three seeds.
 
 python guesses.py default encoder bad lists wikigold uner-ewt
 """

@@ -1,4 +1,4 @@
-"""For docs/evaluating.md: the share of passages that are unlike the pool, with a star where that is noticed.
+"""For docs/measurements.md: the share of passages that are unlike the pool, with a star where that is noticed.
 
 python tests/benchmarks/unlike_text.py [--dev]
 """

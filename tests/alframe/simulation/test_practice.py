@@ -12,9 +12,9 @@ def test_the_practice_texts_are_the_labelled_ones_as_prose(tmp_path):
         assert not any(" ." in each.text for each in prose)
 
 
-def test_a_folder_with_files_is_left_alone(tmp_path):
+def test_a_users_file_is_never_replaced(tmp_path):
     (tmp_path / "places.txt").write_text("mine")
     result = CliRunner().invoke(main, ["sample", str(tmp_path)])
     assert result.exit_code == 1
-    assert "not empty" in result.stderr
-    assert (tmp_path / "places.txt").read_text() == "mine"
+    assert "would replace" in result.stderr
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"places.txt": "mine"}
