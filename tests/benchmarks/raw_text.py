@@ -1,4 +1,4 @@
-"""The figures of docs/measurements.md: F1 from raw text against that from a corpus's own tokens, and on text in other forms.
+"""For docs/measurements.md: F1 from raw text against that from a corpus's tokens, and on text in other forms.
 
 python tests/benchmarks/raw_text.py tokens|case|headlines|typeset [--dev] [--recipe NAME]
 """
