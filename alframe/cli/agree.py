@@ -32,6 +32,7 @@ def command(
     from alframe.project import Project
     from alframe.project.dealing.team import Team
     from alframe.project.views.agreement import file_agreement, project_agreement
+    from alframe.project.views.facts import fact_agreement
 
     registry = alframe.Registry(plugin_files)
 
@@ -45,7 +46,8 @@ def command(
     with working("Comparing"):
         if len(sources) == 1 and Project.is_project(sources[0]):
             with Project.open(sources[0], registry) as project:
-                figures, unfinished = project_agreement(project), Team(project).unfinished()
+                figures = project_agreement(project) | {"facts": fact_agreement(project)}
+                unfinished = Team(project).unfinished()
         else:
             names = [f"{path} ({n + 1})" if sources.count(path) > 1 else str(path) for n, path in enumerate(sources)]
             figures = file_agreement(dict(zip(names, map(documents, sources), strict=True)))
@@ -76,6 +78,9 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
         yield f"They differ in {sum(pair['differences'].values()):,} places: {', '.join(counts)}.\n"
     if len(figures["pairs"]) > 1 and figures["f1"] is not None:
         yield f"Mean span F1 of the pairs: {figures['f1']:.3f}"
+    for pair in figures.get("facts", ()):
+        people, counts = " and ".join(pair["people"]), f"{pair['same']:,} of {pair['items']:,}"
+        yield f"{people} gave the same answer to {counts} questions about attributes and relations."
 
 
 def _shown(value: float | None, low: float | None, high: float | None) -> str:

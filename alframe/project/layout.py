@@ -52,6 +52,10 @@ class Layout:
     def document_of(self, sentence: int) -> int:
         return int(self.numbers[bisect_right(self._document_offsets, sentence) - 1])
 
+    def place_of(self, document: int) -> int:
+        """Among the pool's documents. Only a small project has them in the order of their numbers."""
+        return self._places[document]
+
     def sentences(self, document: int) -> range:
         """None, if it is not in the pool."""
         place = self._places.get(document)

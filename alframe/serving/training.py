@@ -58,9 +58,9 @@ def _trained(project: Project, preparing: Preparing, is_quick: bool) -> Served:
 
 def _order(project: State, model: ProjectLoop) -> list[bytes]:
     """People label whole texts there. So first comes the one with the most of the best questions for its length."""
-    pool = project.pool
-    asked = np.array([project.layout.document_of(question.sentence) for question in model.ask(QUESTIONS)], np.int64)
+    pool, sentences = project.pool, [question.sentence for question in model.ask(QUESTIONS)]
+    asked = pool.document_offsets.searchsorted(sentences, "right") - 1
     words = np.diff(pool.sentence_offsets[pool.document_offsets])
     worth = np.bincount(asked, 1 / (EVEN_RANKS + np.arange(len(asked))), len(words)) / (words + OPENING_WORDS)
     best = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
-    return [fingerprint(pool.documents[number].text) for number in best.tolist()]
+    return [fingerprint(pool.documents[place].text) for place in best.tolist()]

@@ -114,7 +114,7 @@ class FactQuestions:
     def _second_opinions(self, person: str) -> Iterator[FactAsk]:
         """In shared sentences, what others have been asked and this person has not."""
         project = self._project
-        for entry in list(project.log.current.values()):
+        for entry in [entry for entry in project.log.current.values() if entry.document in project.layout]:
             if entry.kind == "fact" and entry.origin in DEALT and entry.person != person and entry.facts:
                 sentence = project.layout.touching(entry.document, *entry.extent)[0]
                 if project.texts.sentence_draws[sentence] < project.settings["overlap"]:

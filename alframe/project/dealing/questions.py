@@ -90,8 +90,8 @@ class Questions:
         return not (holders or is_answered.all() or standing.skipped[focus].any())
 
     def _audit_is_due(self, person: str) -> bool:
-        every = self._project.settings["audit_every"]
-        answers = (entry for entry in self._project.log.undoable(person) if entry.kind != "fact")
+        every, log = self._project.settings["audit_every"], self._project.log
+        answers = (entry for entry in log.undoable(person) if entry.kind != "fact" and not log.only_confirms(entry))
         recent = [entry.origin for entry in islice(answers, max(every, FIRST_AUDIT))]
         return every > 0 and len(recent) >= FIRST_AUDIT and "audit" not in recent[: every - 1]
 

@@ -108,5 +108,8 @@ def _copied(said: Statement, copies: Collection[_Copy]) -> Statement:
         there = found.touching(first, last)
         if all(first <= span[0] and span[1] <= last for span in there):
             ranges += [(max(start, first) + shift, min(end, last) + shift) for start, end in read.touching(first, last)]
-            spans += [Mention(start + shift, end + shift, label) for start, end, label in there]
+            spans += [
+                Mention(span[0] + shift, span[1] + shift, span[2], identifier=getattr(span, "identifier", None))
+                for span in there
+            ]
     return evolve(said, ranges=ranges, spans=spans, suggested=(), seconds=0)

@@ -166,10 +166,10 @@ def remove_guesses(project: State, name: str) -> int:
 
 
 def _standing_guesses(project: State) -> Iterator[Entry]:
+    """With those about removed texts, which may come back."""
     log = project.log
-    return (
-        entry for entry in log.entries[: log.last_guess] if entry.statement.source.is_guess and log.stands(entry.id)
-    )
+    guesses = (entry for entry in log.entries if entry.statement.source.is_guess and entry.kind == "answer")
+    return (entry for entry in guesses if not log.fate(entry.id))
 
 
 def _said(document: Document) -> Sequence[Statement]:
@@ -203,16 +203,25 @@ def in_our_terms(said: Statement, names: Mapping[str, str], unsought: Collection
 
 
 def _news(project: State, document: int, statements: Sequence[Statement]) -> list[Statement]:
+    """A span with no identifier says nothing of it, and keeps the one that an earlier file gave."""
     log, given, earlier = project.log, defaultdict(list), defaultdict(list)
+    stored = [entry.statement for entry in log.of_document(document) if entry.origin == IMPORT and log.stands(entry.id)]
     statements = [said for said in statements if said.spans or (said.ranges and said.labels != frozenset())]
+    if known := {(said.source, span): span.identifier for said in stored for span in said.spans if span.identifier}:
+        statements = [
+            evolve(
+                said, spans=[span.identified(span.identifier or known.get((said.source, span))) for span in said.spans]
+            )
+            for said in statements
+        ]
     for said in statements:
         given[said.source].append(gist(said))
-    for entry in log.of_document(document):
-        if entry.origin == IMPORT and entry.statement.source in given and log.stands(entry.id):
-            earlier[entry.statement.source].append(gist(entry.statement))
+    for said in (said for said in stored if said.source in given):
+        earlier[said.source].append(gist(said))
     return [said for said in statements if earlier[said.source][-len(given[said.source]) :] != given[said.source]]
 
 
 def gist(said: Statement) -> tuple[object, ...]:
     """What makes two statements the same, as they are stored."""
-    return said.source, list(said.ranges), sorted(said.spans), said.labels, said.seen is None
+    spans = [(*span, span.identifier) for span in sorted(said.spans)]
+    return said.source, list(said.ranges), spans, said.labels, said.seen is None

@@ -67,6 +67,20 @@ def follow_additions(project: State) -> None:
     set_out(project, before - unadded, Out.NOT_ADDED, False)
 
 
+def follow_removals(project: State, numbers: Collection[int]) -> None:
+    """Each of these texts is as the last removal or return that stands left it. Only while `writing`."""
+    is_out, wanted = dict[int, bool](), set(numbers)
+    for entry in (entry for entry in project.log.changes if entry.kind in ("remove", "restore")):
+        stands = not project.log.undo_of(entry)
+        for number in wanted.intersection(entry.details["texts"]):
+            is_out.setdefault(number, entry.kind == "restore")  # an earlier release's removal is in no action
+            if stands:
+                is_out[number] = entry.kind == "remove"
+    before, out = project.store.removed(Out.REMOVED), {number for number in wanted if is_out[number]}
+    set_out(project, (wanted - out) & before, Out.REMOVED, False)
+    set_out(project, out - before, Out.REMOVED, True)
+
+
 def check_numbers(project: State, documents: Iterable[int]) -> None:
     count = project.store.count_documents()
     if wrong := [number for number in documents if not 0 <= number < count]:

@@ -7,7 +7,6 @@ from alframe.project.intake import relabelling, removing
 from alframe.project.intake.answering import key_in_use, person_source
 from alframe.project.log.entries import HISTORY, NOWHERE, Entry, LabelChange
 from alframe.project.log.labels import Label
-from alframe.project.log.store import Out
 from alframe.project.state import State
 from alframe.text.statements import Source, Statement
 
@@ -77,7 +76,6 @@ def _undo(project: State, source: Source, target: Entry, key: str, origin: str =
         if change.kind == "add":
             removing.follow_additions(project)
         elif change.kind in ("remove", "restore"):
-            is_out = (change.kind == "remove") != bool(project.log.undo_of(change))
-            removing.set_out(project, change.details["texts"], Out.REMOVED, is_out)
+            removing.follow_removals(project, change.details["texts"])
         else:
             relabelling.follow(project, change)

@@ -67,6 +67,11 @@ class Entry:
         return self.extent[1]
 
     @property
+    def takes_back(self) -> bool:
+        """The removal of a source of guesses is an action in its own right."""
+        return self.kind == "undo" or (self.kind == "withdraw" and not self.statement.source.is_guess)
+
+    @property
     def is_given(self) -> bool:
         """Whether a person said it here about a text, as opposed to a file or a guess."""
         return self.statement.source.kind == "person" and self.origin != IMPORT and self.document != NOWHERE
@@ -94,6 +99,7 @@ class Log:
         self.hidden: Collection[int] = ()
         self._seconds_by: dict[str, float] = defaultdict(float)
         self._actions: dict[str, list[Entry]] = {}
+        self._deeds: dict[str, list[Entry]] = {}  # those that take nothing back, without the removed documents
         self._by_key: dict[str, Entry] = {}
         self._by_document: dict[int, list[Entry]] = defaultdict(list)
         self._by_person: dict[str, list[Entry]] = defaultdict(list)
@@ -107,7 +113,7 @@ class Log:
 
     @property
     def answers(self) -> int:
-        return len(self.current) - len(self.skips)
+        return self.answers_by.total()
 
     @property
     def seconds_by(self) -> Mapping[str, float]:
@@ -133,13 +139,21 @@ class Log:
         """Whether no part of its action is hidden."""
         return len(self.action_of(entry)) == len(self._actions[entry.action])
 
-    def actions(self) -> Iterator[list[Entry]]:
-        """The newest first, without their entries about removed documents."""
-        for entries in reversed(self._actions.values()):
-            if self._removed:
-                entries = [entry for entry in entries if entry.document not in self._removed]
-            if entries := self._shown(entries):
-                yield entries
+    def history(self) -> list[list[Entry]]:
+        """The actions, newest first, without their entries about removed documents.
+
+        Taking back is told with what was taken back, and what its author undid at once is left out.
+        """
+        deeds = self._deeds.copy()
+        for action in self._undos.keys() & deeds.keys():
+            if (undo := self.undo_of(deeds[action][0])) and undo.origin != HISTORY:
+                del deeds[action]
+        newest_first = reversed(deeds.values())
+        return list(filter(None, map(self._shown, newest_first)) if self.hidden else newest_first)
+
+    def only_confirms(self, entry: Entry) -> bool:
+        """Whether it is the part of an answer about a fact that confirms one of its spans."""
+        return entry.kind == "answer" and self._actions[entry.action][0].kind == "fact"
 
     def by(self, person: str) -> list[Entry]:
         """All that the person said about texts here, and took back, oldest first."""
@@ -233,6 +247,8 @@ class Log:
         return True
 
     def _index(self, entry: Entry) -> None:
+        if not self._actions[entry.action][0].takes_back:
+            self._deeds.setdefault(entry.action, []).append(entry)
         if entry.details:
             self.changes.append(entry)
         if entry.document == NOWHERE:
@@ -268,7 +284,7 @@ class Log:
                     listed[entry.id] = entry
                 else:
                     del listed[entry.id]
-            if entry.kind != "skip":
+            if entry.kind != "skip" and not self.only_confirms(entry):
                 self.answers_by[entry.person] += 1 if is_current else -1
 
 

@@ -25,7 +25,7 @@ MOST_BLOCKS = 2000  # the interval draws sentences, or so many runs of them
 FEWEST_SENTENCES = 10  # for an interval: fewer would make it far too narrow
 NONE = -1  # the label of a word that is in no span
 Json = dict[str, Any]
-Versions = Mapping[str, Mapping[int, Resolution]]  # for each person, what they found in each document
+Versions = Mapping[str, Mapping[int, Resolution]]  # for each person, what they found in each of a corpus's documents
 
 
 def project_agreement(project: State) -> Json:
@@ -41,7 +41,7 @@ def project_agreement(project: State) -> Json:
             by_person[said.source.name].append(said)
         for person, given in by_person.items() if len(by_person) > 1 else ():
             heard = partial(_is_heard, {said.number for said in given})
-            versions[person][document] = project.standing.resolved(given, heard)
+            versions[person][project.layout.place_of(document)] = project.standing.resolved(given, heard)
     return agreement(project.pool, versions)
 
 
@@ -127,13 +127,13 @@ def _comparable(one: Resolution, other: Resolution) -> list[set[Mention]]:
     """Each one's spans, where both looked for their label."""
     parts = [RangeIndex(version.known) for version in (one, other)]
 
-    def is_known(span: Mention, position: int, known: RangeIndex[Any]) -> bool:
-        return any(part.labels is None or span.label in part.labels for part in known.touching(position, position + 1))
+    def is_known(span: Mention, known: RangeIndex[Any]) -> bool:
+        edges = (known.touching(position, position + 1) for position in (span.start, span.end - 1))
+        return all(any(part.labels is None or span.label in part.labels for part in edge) for edge in edges)
 
     both = set(one.spans) & set(other.spans)
     return [
-        both
-        | {span for span in version.spans if is_known(span, span.start, known) and is_known(span, span.end - 1, known)}
+        both | {span for span in version.spans if is_known(span, known)}
         for version, known in ((one, parts[1]), (other, parts[0]))
     ]
 

@@ -1,11 +1,12 @@
 """What people have done, an action at a time and in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
-from alframe.project.log.entries import HISTORY, IMPORT, Entry, Log
+from alframe.project.log.entries import IMPORT, Entry, Log
 from alframe.project.state import State
 from alframe.text.facts import Fact
-from alframe.text.ranges import RangeIndex
+from alframe.text.ranges import RangeIndex, overlap
 from alframe.text.statements import Mention
 
 QUOTED = 40  # characters
@@ -13,30 +14,30 @@ NAMED = 3  # marks or texts
 Action = Sequence[Entry]
 
 
-def listed_actions(log: Log) -> Iterator[Action]:
-    """The newest first. Taking back is told with what was taken back, and what its author undid at once is left out."""
-    for action in log.actions():
-        first = action[0]
-        is_taking_back = first.kind == "undo" or (first.kind == "withdraw" and not first.statement.source.is_guess)
-        if not is_taking_back and (not (undo := log.undo_of(first)) or undo.origin == HISTORY):
-            yield action
-
-
 def changed_by(log: Log, entry: Entry) -> list[str]:
     """The people who saw an answer, or gave it, and then gave something else there."""
-    said, people = entry.statement, set()
-    read, marks = RangeIndex(said.ranges), {*said.spans, *said.kept}
-    for other in reversed(log.of_document(entry.document)):
-        if other.id <= entry.id:
-            break
-        later = other.statement
-        if other.is_given and (later.source == said.source or entry.id <= (later.seen or 0)) and log.stands(other.id):
-            gone = marks.difference(later.spans) if later.removed is None else later.removed
-            there = RangeIndex(later.ranges)
-            differing = (span for span in (*gone, *(set(later.spans) - marks)) if said.looks_for(span.label))
-            if other.kind == "answer" and any(read.touching(*at[:2]) and there.touching(*at[:2]) for at in differing):
-                people.add(other.person)
-    return sorted(people)
+    differs, source = _differs_on_facts if entry.kind == "fact" else _differs_on_spans, entry.statement.source
+    later = takewhile(lambda other: other.id > entry.id, reversed(log.of_document(entry.document)))
+    aware = (other for other in later if other.statement.source == source or entry.id <= (other.statement.seen or 0))
+    return sorted(
+        {other.person for other in aware if other.is_given and log.stands(other.id) and differs(entry, other)}
+    )
+
+
+def _differs_on_spans(entry: Entry, other: Entry) -> bool:
+    said, later = entry.statement, other.statement
+    if other.kind != "answer" or not overlap(entry.extent, other.extent):
+        return False
+    read, there, marks = RangeIndex(said.ranges), RangeIndex(later.ranges), {*said.spans, *said.kept}
+    gone = marks.difference(later.spans) if later.removed is None else later.removed
+    differing = (span for span in (*gone, *(set(later.spans) - marks)) if said.looks_for(span.label))
+    return any(read.touching(*span[:2]) and there.touching(*span[:2]) for span in differing)
+
+
+def _differs_on_facts(entry: Entry, other: Entry) -> bool:
+    values, removed = {fact[:2]: fact.value for fact in entry.facts}, set(other.statement.removed or ())
+    has_other_value = any(fact.value not in (None, values.get(fact[:2], fact.value)) for fact in other.facts)
+    return has_other_value or any(removed.intersection(fact.spans) for fact in entry.facts)
 
 
 def in_words(project: State, action: Action) -> str:

@@ -51,7 +51,7 @@ def _gain(project: State, f1: float) -> Gain | None:
     timed = (
         entry for entry in reversed(project.log.current.values()) if entry.kind == "answer" and entry.statement.seconds
     )
-    latest = list(islice(timed, LATEST_ANSWERS))
+    latest = [entry for entry in islice(timed, LATEST_ANSWERS) if entry.document in project.layout]
     places = (project.layout.flat(entry.document, entry.start, entry.end) for entry in latest)
     words = sum(end - start for start, end in places)
     seconds_a_word = sum(entry.statement.seconds for entry in latest) / max(words, 1)

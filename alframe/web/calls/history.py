@@ -4,7 +4,7 @@ from alframe.errors import AlframeError
 from alframe.project import Project
 from alframe.project.log.entries import IMPORT, SAYING, Entry
 from alframe.project.log.store import Out
-from alframe.project.views.history import Action, changed_by, in_words, listed_actions
+from alframe.project.views.history import Action, changed_by, in_words
 from alframe.text.ranges import overlap
 from alframe.web import runs
 from alframe.web.passages import COMPARED_CONTEXT, ROW_CONTEXT, ROW_LENGTH, Place, drawn, listing, row
@@ -39,9 +39,9 @@ def history(screen: Screen, given: Filtered) -> Json:
         shown = next((entry for entry in action if has_words(entry) and is_wanted(entry)), None)
         return _row(project, action, shown)
 
-    actions = [
-        action for action in listed_actions(project.log) if not (given.by or wanted) or any(map(is_wanted, action))
-    ]
+    actions = project.log.history()
+    if given.by or wanted:
+        actions = [action for action in actions if any(map(is_wanted, action))]
     return listing(actions, given.page, draw) | {
         "answers": project.log.answers_by[given.by] if given.by else project.log.answers
     }

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 import alframe
-from alframe.project import Project
+from alframe.project import FactAnswer, Project
+from alframe.project.archives import open_archive, write_archive
 from alframe.project.views.agreement import project_agreement
 from alframe.text.resolver import resolve
 
@@ -157,3 +158,24 @@ def test_a_project_of_format_2_has_the_same_labels_disputes_and_history(tmp_path
         for label in project.labels.merged:
             project.unmerge_label(label.name)
         assert_exports("restored.jsonl")
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-team", "format-2-team", "format-2-blind"])
+def test_an_old_project_goes_on_with_all_that_is_new_and_keeps_its_labels(tmp_path, run, name):
+    folder = shutil.copytree(HERE / name, tmp_path / "p")
+    Path("more.txt").write_text("Zebedee left Oslo.", "utf-8")
+    with Project.open(folder) as project:
+        before, label = meaning(project.documents()), project.labels.names[0]
+        number, span = next(
+            (number, span) for number, _ in project.present() for span in project.standing.at(number).spans
+        )
+    for line in ("add p more.txt --attribute mood=glad,sad", "status p", "redact p -o copies", "train p -o m.alf"):
+        run(line)
+    assert span.label in run("status m.alf") and label in run("labels p")
+    run("remove p more.txt --erase --yes")
+    write_archive(folder, Path("p.alfproject"))
+    open_archive(Path("p.alfproject"), Path("copy"), alframe.Registry())
+    with Project.open("copy") as project:
+        project.answer_facts(FactAnswer("cy", "new", number, [alframe.Fact("mood", (span,), "glad")]))
+        assert project.facts[number].said.value("mood", (span,)) == "glad"
+        assert meaning(project.documents()) == before

@@ -66,7 +66,7 @@ def test_any_mix_of_changes_gives_the_same_export_as_with_no_reserve(make, monke
                     project.add_guesses({number: [Statement(Source("llm", "guess"), whole, [named(number)])]})
                 case 5:
                     project.split_again()
-                case 6 if actions := [entry for entry, *_ in project.log.actions() if entry.kind in ("add", "answer")]:
+                case 6 if actions := [entry for entry, *_ in project.log.history() if entry.kind in ("add", "answer")]:
                     if not project.log.undo_of(action := rng.choice(actions)):
                         project.withdraw("ann", action.id, key)
                 case _:
