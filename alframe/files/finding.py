@@ -24,7 +24,10 @@ HIDDEN = (".", "__MACOSX", "~$")  # Office marks an open file with "~$"
 
 
 def listed(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    try:
+        return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    except TypeError:
+        raise AlframeError(f"{paths!r:.60} is not a path or a list of paths. Name a file or a folder.") from None
 
 
 def formats_that(method: str, registry: Registry, name: str | None = None) -> dict[str, Any]:
@@ -45,9 +48,10 @@ def formats_that(method: str, registry: Registry, name: str | None = None) -> di
 def located(path: Path) -> Path:
     """The file or folder that a path, or a public corpus's name, stands for."""
     name, colon, split = str(path).partition(":")
-    if colon and name in PUBLIC_CORPORA and not path.exists():
+    exists = os.access(path, os.F_OK)  # `Path.exists` raises for a name that is too long, such as a text
+    if colon and name in PUBLIC_CORPORA and not exists:
         return public_corpus(name, split)
-    if not path.exists():
+    if not exists:
         remedy = f"Write {name}:train, :dev or :test." if name in PUBLIC_CORPORA else "Check the path."
         raise AlframeError(f"{path}: there is no such file or folder. {remedy}")
     if not (path.is_file() or path.is_dir()):

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from alframe.files.reading import Paths, listed, read_documents
+from alframe.errors import AlframeError
+from alframe.files.finding import Paths, listed
+from alframe.files.reading import read_documents
 from alframe.files.writing import write
 from alframe.framework.registry import Registry
 from alframe.models.familiarity import Watch
@@ -18,6 +20,12 @@ from alframe.text.notes import logger
 from alframe.waiting import counted
 
 Model = Tagger | str | os.PathLike[str]
+
+
+def as_tagger(model: Model, registry: Registry | None = None) -> Tagger:
+    if not isinstance(model, Tagger | str | os.PathLike):
+        raise AlframeError(f"{model!r:.60} is not a model. Give a model file's path, or a Tagger.")
+    return model if isinstance(model, Tagger) else load(model, registry)
 
 
 def predict(
@@ -42,7 +50,7 @@ def predict(
     that time. A long job with an encoder resumes if it was stopped.
     """
     files, registry, began = listed(files), registry or Registry(), time.monotonic()
-    tagger = model if isinstance(model, Tagger) else load(model, registry)
+    tagger = as_tagger(model, registry)
     tagger.check_bar(min_confidence)
     check_effort(tagger, thorough, minutes)
     documents = read_documents(files, tagger.task, registry=registry, **reading)

@@ -15,13 +15,12 @@ from alframe._native.keys import KeyIndex
 from alframe.arrays import Ints
 from alframe.disk import replacing
 from alframe.errors import AlframeError, choices
-from alframe.files.reading import Paths, listed
+from alframe.files.finding import Paths, listed
 from alframe.files.streams import InputFile
 from alframe.framework.registry import Registry
-from alframe.jobs.predicting import Model
+from alframe.jobs.predicting import Model, as_tagger
 from alframe.models.familiarity import Watch
 from alframe.models.leaks import lists_for, suspected
-from alframe.models.loading import load
 from alframe.models.tagger import Tagger
 from alframe.redaction import file_names
 from alframe.redaction.copies import Copy, Row, check_places, distinct, read_files, text_fields, write_key
@@ -35,6 +34,7 @@ from alframe.redaction.places import Places
 from alframe.redaction.pseudonyms import Pseudonyms
 from alframe.redaction.spreading import spread
 from alframe.tagging import in_workers
+from alframe.text.alignment import checked_documents
 from alframe.text.documents import Document, batches
 from alframe.text.notes import logger
 from alframe.text.spans import Span
@@ -125,7 +125,7 @@ class Redactor:
         never: Iterable[str] = (),
         answers: Iterable[Document] = (),
     ) -> None:
-        tagger = model if isinstance(model, Tagger) else load(model)
+        tagger = as_tagger(model)
         if not tagger.task.spans:
             raise AlframeError(
                 f"This model is for the task {tagger.task_name!r}, and finds no names. Give one for 'ner'."
@@ -134,7 +134,9 @@ class Redactor:
         _check_project_list(tagger, always)
         self.tagger, self.estimate = tagger, Estimate.of(tagger.card.get("leaks"), recall)
         self.pseudonyms = Pseudonyms() if pseudonyms else None
-        self._answers = {document.text: spans for document in answers if (spans := _answered(document))}
+        self._answers = {
+            document.text: spans for document in checked_documents(answers) if (spans := _answered(document))
+        }
         answered = {text[start:end]: label for text, spans in self._answers.items() for start, end, label in spans}
         lists = lists_for(tagger, always, answered, list(as_names(never)))
         self.finder = _Finder(self.estimate.bar, lists)
@@ -183,8 +185,10 @@ def redact(
     options are those of `Redactor` and `read_documents`.
     """
     files, registry = listed(files), registry or Registry()
+    if not files:
+        raise AlframeError("There are no files to redact. Name a file or a folder.")
     check_places(Path(output), Path(key) if key else None, files)
-    tagger = model if isinstance(model, Tagger) else load(model, registry)
+    tagger = as_tagger(model, registry)
     redactor = Redactor(tagger, recall, pseudonyms=pseudonyms or bool(key), always=always, never=never)
     sources = read_files(files, tagger.task, registry=registry, **reading)
     return write_copies(redactor, sources, output, key, keep, number_files, jobs, registry)
@@ -201,7 +205,7 @@ def write_copies(
     registry: Registry | None = None,
 ) -> Redaction:
     """`redact`, for documents that come each with its file."""
-    run = _Run(redactor, [keep] if isinstance(keep, str) else list(dict.fromkeys(keep)))
+    run = _Run(redactor, [keep] if isinstance(keep, str) else list(dict.fromkeys(map(str, keep))))
     with ExitStack() as stack:
         table = stack.enter_context(replacing(key)) if key else None
         draft = stack.enter_context(replacing(folder))
@@ -209,8 +213,8 @@ def write_copies(
         found = stack.enter_context(closing(run.found(counted(sources, "Finding names"), jobs, registry)))
         waiting = stack.enter_context(Spool(found, lambda batch: sum(len(text.whole) for _, text in batch[0])))
         run.check_keep()
-        for number, own in groupby(counted(chain.from_iterable(map(run.rows, waiting)), "Writing"), itemgetter(0)):
-            run.copies[number].write(map(itemgetter(1), own), numbered / str(number))
+        for number, rows in groupby(counted(chain.from_iterable(map(run.rows, waiting)), "Writing"), itemgetter(0)):
+            run.copies[number].write(map(itemgetter(1), rows), numbered / str(number))
         given = [copy.name for copy in run.copies]
         names = [str(number + 1) for number in range(len(given))] if number_files else run.file_names(given)
         paths = distinct(zip(names, (copy.suffix for copy in run.copies), strict=True))

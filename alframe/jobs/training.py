@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from alframe.errors import AlframeError
+from alframe.files.finding import Paths, listed
 from alframe.files.guess_files import read_guesses
-from alframe.files.reading import Paths, listed, read_documents
+from alframe.files.reading import read_documents
 from alframe.framework.recipes import Naming, load_recipe
 from alframe.framework.registry import Registry
 from alframe.framework.splitters import load_splitter

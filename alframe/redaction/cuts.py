@@ -59,13 +59,13 @@ class Marked:
         if pseudonyms:
             names = [self.text[start:end] for start, end in gone.names.tolist()]
             bounds = gone.starts.searchsorted(self.origins).tolist()
-            for text, own in zip(texts, map(slice, bounds, bounds[1:]), strict=True):
-                self._marks[own] = pseudonyms.of(text, names[own], self._marks[own])
+            for text, part in zip(texts, map(slice, bounds, bounds[1:]), strict=True):
+                self._marks[part] = pseudonyms.of(text, names[part], self._marks[part])
 
     def between(self, start: int, end: int) -> str:
         """A cut keeps its line ends, so that a copy has the lines of the original."""
-        text, pieces, own = self.text, [], slice(bisect_right(self._ends, start), bisect_left(self._starts, end))
-        for first, last, mark in zip(self._starts[own], self._ends[own], self._marks[own], strict=True):
+        text, pieces, met = self.text, [], slice(bisect_right(self._ends, start), bisect_left(self._starts, end))
+        for first, last, mark in zip(self._starts[met], self._ends[met], self._marks[met], strict=True):
             pieces.append(f"{text[start:first]}[{mark}]")
             if "\n" in text[first:last]:
                 pieces.extend(sign for sign in text[max(first, start) : min(last, end)] if sign in "\r\n")

@@ -44,8 +44,8 @@ class Elsewhere:
             numbers = self._keys.find(letters.keys(starts, ends))
             hits = np.flatnonzero((numbers >= 0) & (letters.owners[starts] == letters.owners[ends - 1]))
             if words == 1:
-                own = KeyIndex().add(letters.keys(starts[hits], ends[hits], letters.owners[starts[hits]]))
-                hits = hits[np.bincount(own, np.where(letters.kinds[starts[hits]] == LOWER, -1, 1))[own] >= 0]
+                groups = KeyIndex().add(letters.keys(starts[hits], ends[hits], letters.owners[starts[hits]]))
+                hits = hits[np.bincount(groups, np.where(letters.kinds[starts[hits]] == LOWER, -1, 1))[groups] >= 0]
             labels = np.array([self._labels[number] for number in numbers[hits].tolist()], object)
             parts.append(Places.at(*letters.in_characters(starts[hits], ends[hits]), labels, FOUND))
         return Places.joined(*parts)

@@ -108,7 +108,7 @@ class Estimate:
         if (names := record["random"]["names"]) < FEWEST_NAMES:
             return cls(recall, record["bars"][at], meets[at], obstacle=NO_SAMPLE.format(names, FEWEST_NAMES))
         left, labels = Share.of(record["random"], at), record["labels"].items()
-        shares = {label: Share.of(own, at) if own["names"] >= FEWEST_NAMES else None for label, own in labels}
+        shares = {label: Share.of(test, at) if test["names"] >= FEWEST_NAMES else None for label, test in labels}
         return cls(recall, record["bars"][at], meets[at] and left.low <= allowed, left, shares)
 
     def without_figures(self, obstacle: str) -> "Estimate":

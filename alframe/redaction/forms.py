@@ -32,7 +32,7 @@ def acronyms(letters: Letters, found: Places) -> Places:
     """Where a text has in capitals the initials of one of its names."""
     found = found[letters.words[letters.before[found.ends]] - letters.words[letters.before[found.starts]] > 1]
     words = (letters.text[start:end].split() for start, end in found.ranges())
-    initials = ["".join([word[0] for word in own if word[0].isupper()]) for own in words]
+    initials = ["".join([word[0] for word in name if word[0].isupper()]) for name in words]
     places = _respelled(letters, found, initials, np.flatnonzero(letters.kinds == UPPER))
     return places[letters.kinds[letters.before[places.ends] - 1] == UPPER]
 

@@ -1,6 +1,5 @@
 """The names that are known before a text is read: those that must go, and those that may stay."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from email.utils import getaddresses
 
@@ -15,7 +14,7 @@ NAME = "NAME"  # the label of a name that has no other
 
 def as_names(entries: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
     """Each name of a list with its label. An identifier after a tab, as `read_words` gives it, is a name too."""
-    if isinstance(entries, str | os.PathLike):
+    if isinstance(entries, str) or not isinstance(entries, Iterable):
         raise AlframeError("`always` and `never` take lists of names. For a file, use alframe.read_words.")
     labels = entries if isinstance(entries, Mapping) else dict.fromkeys(entries, NAME)
     if wrong := [entry for entry in labels if not isinstance(entry, str)]:

@@ -36,8 +36,8 @@ class Places:
     @classmethod
     def within(cls, letters: Letters, spans: Iterable[Iterable[Span]]) -> "Places":
         """From the spans of each text."""
-        own = zip(letters.origins.tolist(), spans, strict=False)
-        return cls.of([(start + at, end + at, label) for at, some in own for start, end, label in some])
+        by_text = zip(letters.origins.tolist(), spans, strict=False)
+        return cls.of([(start + at, end + at, label) for at, some in by_text for start, end, label in some])
 
     @classmethod
     def joined(cls, *parts: "Places") -> "Places":

@@ -66,8 +66,8 @@ def _are_words(letters: Letters, hits: Hits, found: Places, count: int) -> Bools
 
 
 def _mean_chances(hits: Hits, chances: Floats, count: int) -> Floats:
-    own, uses = np.minimum(chances[hits.starts], chances[hits.ends - 1]), np.bincount(hits.phrases, minlength=count)
-    return np.where(uses, np.bincount(hits.phrases, own, count) / uses.clip(1), FOUND)
+    at_hits, uses = np.minimum(chances[hits.starts], chances[hits.ends - 1]), np.bincount(hits.phrases, minlength=count)
+    return np.where(uses, np.bincount(hits.phrases, at_hits, count) / uses.clip(1), FOUND)
 
 
 def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) -> tuple[Places, Bools]:

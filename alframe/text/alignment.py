@@ -71,8 +71,8 @@ def align(documents: Sequence[Document], splitter: Splitter, notes: Notes, neste
     for document, origin, ((start, end), (first, last)) in zip(documents, origins.tolist(), bounds, strict=False):
         columns = document.columns
         if columns and end > start and parents[end - 1] - parents[start] + 1 < end - start:
-            own = (parents[start:end] - parents[start]).tolist()
-            columns = {name: [values[i] for i in own] for name, values in columns.items() if not name.startswith("_")}
+            rows = (parents[start:end] - parents[start]).tolist()
+            columns = {name: [values[i] for i in rows] for name, values in columns.items() if not name.startswith("_")}
         sentences = sentence_offsets[first : last + 1] - start
         aligned.append(_with_tokens(document, tokens[start:end] - origin, sentences, columns))
     return Alignment(aligned, sentence_offsets, document_offsets, spans, labelled, guessed)
@@ -82,7 +82,7 @@ def _unlabelled(documents: Sequence[Document], splits: list[tuple[Ints, Ints]]) 
     """Raw text has nothing to align, which saves much of the time that tagging one sentence takes."""
     token_offsets = [0, *accumulate(len(tokens) for tokens, _ in splits)]
     firsts = [sentences[:-1] + at for (_, sentences), at in zip(splits, token_offsets, strict=False)]
-    aligned = [_with_tokens(own, *split, own.columns) for own, split in zip(documents, splits, strict=True)]
+    aligned = [_with_tokens(text, *split, text.columns) for text, split in zip(documents, splits, strict=True)]
     offsets = _joined([*firsts, np.array(token_offsets[-1:])]), offsets_of(list(map(len, firsts)))
     return Alignment(aligned, *offsets, NO_SPANS, *np.zeros((2, token_offsets[-1]), bool))
 
@@ -108,10 +108,10 @@ def place(
     starts, lasts = np.flatnonzero(edges[:-1] & labelled), np.flatnonzero(edges[1:] & labelled)
     runs = list(zip(tokens[starts, 0].tolist(), tokens[lasts, 1].tolist(), strict=True))
     unknown = np.diff(offsets_of(~labelled)[token_offsets]).tolist()
-    own_spans, own_runs = (pairwise(at.searchsorted(token_offsets).tolist()) for at in (spans.starts, starts))
+    span_bounds, run_bounds = (pairwise(at.searchsorted(token_offsets).tolist()) for at in (spans.starts, starts))
     placed = []
-    for document, own, run, gaps in zip(documents, own_spans, own_runs, unknown, strict=True):
-        found, known = mentions[slice(*own)], runs[slice(*run)] if gaps else [(0, len(document.text))]
+    for document, part, run, gaps in zip(documents, span_bounds, run_bounds, unknown, strict=True):
+        found, known = mentions[slice(*part)], runs[slice(*run)] if gaps else [(0, len(document.text))]
         statements = [Statement(source, known, found)] if source and known else []
         placed.append(evolve(document, spans=found, labelled=known, statements=statements))
     return placed

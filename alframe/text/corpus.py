@@ -83,11 +83,11 @@ class Corpus:
         Of overlapping spans the longest stays, unless `nested`. Spans that are left out are counted in `notes`, or else
         logged. `documents` still holds them all.
         """
-        own_notes, documents = Notes(), checked_documents(documents)
+        logged, documents = Notes(), checked_documents(documents)
         if splitter is None and any(document.tokens is None for document in documents):
             splitter = learned_splitter(documents)
-        aligned = align(documents, splitter or Splitter(), own_notes if notes is None else notes, nested)
-        own_notes.report()
+        aligned = align(documents, splitter or Splitter(), logged if notes is None else notes, nested)
+        logged.report()
         _check_lengths(aligned.sentence_offsets)
         source = aligned.documents
         vocabulary, words, _ = number_words([document.words() for document in source])

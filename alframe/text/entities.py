@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import lru_cache
 from typing import NamedTuple
 
 from alframe.text.abbreviations import long_forms
 from alframe.text.documents import Document
-from alframe.text.names import name_key
+from alframe.text.names import name_letters
 from alframe.text.spans import Span
 
 
@@ -23,7 +22,7 @@ class Entity(NamedTuple):
         """As far as one document tells."""
         meant = long_forms(document.text, document.spans)
         return {
-            span: cls(span[2], getattr(span, "identifier", None) or "", plain(meant[span])) for span in document.spans
+            span: cls(span[2], getattr(span, "identifier", None) or "", name_letters(meant[span])) for span in meant
         }
 
     @classmethod
@@ -38,8 +37,3 @@ class Entity(NamedTuple):
             return cls(label, known[0], "") if len(known) == 1 else cls(label, "", name)
 
         return {entity: whole(*entity) for entity in entities}
-
-
-@lru_cache(2**16)
-def plain(written: str) -> str:
-    return name_key(written).replace(" ", "")

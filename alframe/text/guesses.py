@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from alframe.arrays import Bools, Ints, offsets_of, ranges
+from alframe.arrays import Bools, Ints, offsets_of, owners, ranges
 from alframe.errors import AlframeError
 from alframe.text.corpus import Corpus
 from alframe.text.resolver import latest_spans
 from alframe.text.spans import Span, Spans
+from alframe.text.splitting import laid_out
 from alframe.text.statements import Statement
 
 UNNAMED = "guesses"  # a source that gives no name
@@ -69,8 +70,8 @@ class Guesses:
             guessed = corpus.guessed
             return {UNNAMED: cls(corpus.spans[guessed[corpus.spans.starts]], guessed)} if guessed.any() else {}
         sources: dict[str, dict[int, list[Statement]]] = defaultdict(lambda: defaultdict(list))
-        for number, own in enumerate(statements or (document.statements for document in corpus.documents)):
-            for said in own:
+        for number, of_text in enumerate(statements or (document.statements for document in corpus.documents)):
+            for said in of_text:
                 if said.source.is_guess:
                     sources[said.source.name or UNNAMED][number].append(said)
         if not sources:
@@ -135,9 +136,7 @@ class _Places:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self.token_offsets = corpus, corpus.sentence_offsets[corpus.document_offsets]
         self._origins = offsets_of([len(document.text) for document in corpus.documents])
-        own = [document.tokens for document in corpus.documents if document.tokens is not None]
-        tokens = np.concatenate([np.empty((0, 2), np.int64), *own])
-        self._starts, self._ends = tokens.T + np.repeat(self._origins[:-1], np.diff(self.token_offsets))
+        self._starts, self._ends = laid_out([np.asarray(text.tokens) for text in corpus.documents], self._origins)[0].T
 
     def spans(self, documents: Sequence[Sequence[Span]], widen: bool) -> Spans:
         characters, (starts, ends) = self._ranges(documents)
@@ -159,7 +158,6 @@ class _Places:
         return touched
 
     def _ranges(self, documents: Sequence[Sequence[Sequence[Any]]]) -> tuple[Ints, tuple[Ints, Ints]]:
-        owners = np.repeat(np.arange(len(documents)), [len(own) for own in documents]).astype(np.int64)
-        local = np.array([place[:2] for own in documents for place in own], np.int64).reshape(-1, 2).T
-        characters = np.clip(local + self._origins[owners], self._origins[owners], self._origins[owners + 1])
+        places, offsets = laid_out(documents, self._origins)
+        characters = places.T.clip(self._origins[owners(offsets)], self._origins[owners(offsets) + 1])
         return characters, (self._ends.searchsorted(characters[0], "right"), self._starts.searchsorted(characters[1]))

@@ -43,6 +43,12 @@ def name_key(name: str) -> str:
     return key
 
 
+@lru_cache(2**16)
+def name_letters(name: str) -> str:
+    """Its `name_key` without any space."""
+    return name_key(name).replace(" ", "")
+
+
 def is_idle_mark(text: str, at: int) -> bool:
     """Whether the character at this offset is a hyphen, dot or comma that `name_key` leaves out."""
     return bool(_compiled(IDLE).match(text, at))
@@ -91,7 +97,7 @@ class Quotes:
                 keys.append(key)
                 size += len(key)
             self._letters = "".join(keys)
-        key, starts, ends = name_key(quote).replace(" ", ""), self._starts, self._ends
+        key, starts, ends = name_letters(quote), self._starts, self._ends
         found = (at for at in _occurrences(self._letters, key) if at in starts and at + len(key) in ends)
         return [(starts[at], ends[at + len(key)]) for at in found]
 

@@ -57,10 +57,10 @@ class Resolution:
 
 def difference(ones: Collection[Mention], others: Collection[Mention]) -> Difference:
     """What two versions of a place differ on: whether there is a span at all, its boundary, or only its label."""
-    own, theirs = ({span[:2] for span in set(a) - set(b)} for a, b in ((ones, others), (others, ones)))
-    if not (own or theirs) or own == theirs:
+    ours, theirs = ({span[:2] for span in set(a) - set(b)} for a, b in ((ones, others), (others, ones)))
+    if not (ours or theirs) or ours == theirs:
         return "label"
-    return "boundary" if own and theirs else "span"
+    return "boundary" if ours and theirs else "span"
 
 
 def resolve(statements: Sequence[Statement], withdrawn: Collection[int] = (), flat: bool = False) -> Resolution:
@@ -107,8 +107,8 @@ def standing_guesses(statements: Sequence[Statement], answers: Resolution) -> tu
     if not by_source:
         return [], []
     known, found = RangeIndex(answers.known), list[Mention]()
-    for source, own in by_source.items():
-        spans = [_signed(span, source) for span in latest_spans(own[::-1])]
+    for source, guesses in by_source.items():
+        spans = [_signed(span, source) for span in latest_spans(guesses[::-1])]
         if answers.statements or found:
             taken = RangeIndex([span[:2] for span in (*answers.spans, *answers.disputes, *found)])
             spans = [
@@ -118,7 +118,7 @@ def standing_guesses(statements: Sequence[Statement], answers: Resolution) -> tu
                 and not any(part.labels is None or span.label in part.labels for part in known.touching(*span[:2]))
             ]
         found += spans
-    ranges = (place for own in by_source.values() for said in own if said.labels is None for place in said.ranges)
+    ranges = (place for some in by_source.values() for said in some if said.labels is None for place in said.ranges)
     return found, subtract_ranges(ranges, answers.disputes) if answers.disputes else merge_ranges(ranges)
 
 
@@ -157,12 +157,12 @@ class _Claim:
 
         Two spans are no rivals if a source among their `holders` has both, as when one is nested in the other.
         """
-        own, theirs = self._lacked_by(other), RangeIndex(other._lacked_by(self))
+        ours, theirs = self._lacked_by(other), RangeIndex(other._lacked_by(self))
 
         def has_rival(span: Mention) -> bool:
             return any(not (holders and holders[span] & holders[across]) for across in theirs.touching(*span[:2]))
 
-        return [span for span in own if other._ranges.holds(*span[:2]) or has_rival(span) or other._fills(span)]
+        return [span for span in ours if other._ranges.holds(*span[:2]) or has_rival(span) or other._fills(span)]
 
     def give_way(self, other: "_Claim") -> None:
         self._lose(self.denied_by(other), other)

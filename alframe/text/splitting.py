@@ -185,9 +185,9 @@ class _Marked:
         origins = offsets_of([len(document.text) + len(gap) for document in documents])
         splits = [splitter.split(document.text) for document in documents]
         tokens, token_offsets = laid_out([tokens for tokens, _ in splits], origins)
-        inner = (own[1:-1] + at for (_, own), at in zip(splits, token_offsets, strict=False) if len(own) > 2)
+        inner = (firsts[1:-1] + at for (_, firsts), at in zip(splits, token_offsets, strict=False) if len(firsts) > 2)
         spans, _ = laid_out([document.spans for document in documents], origins)
-        labelled, _ = laid_out([merge_ranges([*own.labelled, *own.spans]) for own in documents], origins)
+        labelled, _ = laid_out([merge_ranges([*text.labelled, *text.spans]) for text in documents], origins)
         text = gap.join(document.text for document in documents)
         return cls(text, tokens, np.concatenate([np.empty(0, np.int64), *inner]), spans, labelled)
 

@@ -13,8 +13,9 @@ from alframe.errors import AlframeError
 from alframe.project.state import shown_name
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
-from alframe.text.entities import Entity, plain
+from alframe.text.entities import Entity
 from alframe.text.facts import IDENTIFIER
+from alframe.text.names import name_letters
 from alframe.text.notes import Notes
 from alframe.text.spans import Span
 from alframe.text.splitting import Splitter
@@ -268,7 +269,7 @@ def _conditions(query: Query) -> str:
 
 
 def _values(query: Query) -> Json:
-    return query.model_dump() | {"key": plain(query.q) or query.q}
+    return query.model_dump() | {"key": name_letters(query.q) or query.q}
 
 
 def _confidence(thing: Any) -> float | None:

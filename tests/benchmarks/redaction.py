@@ -63,7 +63,7 @@ def documents_of(split):
     """In a corpus with no marks between its texts, each sentence is one."""
     numbers = split.documents if any(split.documents) else range(len(split.tokens))
     rows = groupby(zip(numbers, split.tokens, split.spans, strict=True), lambda row: row[0])
-    return [estimate.document_of([row[1:] for row in own]) for _, own in rows]
+    return [estimate.document_of([row[1:] for row in text]) for _, text in rows]
 
 
 def write_texts(documents, path):
@@ -140,10 +140,10 @@ def bound(args, scratch):
             rows[kind].append(next(estimate.rows_of(trial, kind, corpus)))
             trial.project.close()
             print(kind, number, seed, rows[kind][-1], file=sys.stderr)
-    for kind, own in [*rows.items(), ("all", [row for some in rows.values() for row in some])]:
-        value, high, truth = 100 * np.array([[*row.values()] for row in own if row]).reshape(-1, 3).T
+    for kind, trials in [*rows.items(), ("all", [row for some in rows.values() for row in some])]:
+        value, high, truth = 100 * np.array([[*row.values()] for row in trials if row]).reshape(-1, 3).T
         means = " | ".join(f"{column.mean():.1f}" for column in (truth, value, high))
-        print(f"| {kind} | {len(own)} | {len(value)} | {np.count_nonzero(truth > high)} | {means} |")
+        print(f"| {kind} | {len(trials)} | {len(value)} | {np.count_nonzero(truth > high)} | {means} |")
 
 
 def speed(args, scratch):

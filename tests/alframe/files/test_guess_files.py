@@ -59,7 +59,7 @@ def test_training_on_guesses_alone_says_so(toy, tmp_path, caplog):
     made = toy(80)
     origins = made.corpus.sentence_offsets
     spans = alframe.Spans.of(
-        [(origins[i] + a, origins[i] + b, x) for i, own in enumerate(made.spans) for a, b, x in own]
+        [(origins[i] + a, origins[i] + b, x) for i, spans in enumerate(made.spans) for a, b, x in spans]
     )
     alframe.write(made.corpus.to_documents(spans), tmp_path / "guesses.jsonl")
     (tmp_path / "texts.txt").write_text(made.corpus.documents[0].text)

@@ -218,6 +218,22 @@ def test_refusals_write_nothing(model, options, cause):
     assert list(contents(Path())) == ["in/x.txt"]
 
 
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"model": None}, "not a model"),
+        ({"files": [alframe.Document("Mira")]}, "not a path"),
+        ({"files": "Mira left. " * 50}, "no such file"),
+        ({"files": []}, "no files"),
+        ({"always": None}, "lists of names"),
+        ({"keep": [3]}, "'3' to keep"),
+    ],
+)
+def test_a_wrong_call_is_told_what_to_give(tagger, changes, cause):
+    with pytest.raises(alframe.AlframeError, match=cause):
+        alframe.redact(**{"model": tagger, "files": "in", "output": "out"} | changes)
+
+
 def test_a_failure_half_way_leaves_nothing(model):
     Path("in/y.txt").write_text("it rained all week . " * 15_000)
     Path("in/z.jsonl").write_text('{"text": "Mira"}\n' * 400 + "{broken")

@@ -68,7 +68,7 @@ def test_chosen_answers_give_no_figure(toy, tagger):
 def test_evaluate_counts_the_names_that_the_copies_still_have(tagger):
     texts = "yesterday Lena rode to Riga by train .", "it rained all week , and Anton Berg went out ."
     spans = [(10, 14, "LOC"), (23, 27, "LOC")], [(10, 18, "LOC"), (21, 35, "PER")]
-    documents = [alframe.Document(text, own, [(0, len(text))]) for text, own in zip(texts, spans, strict=True)]
+    documents = [alframe.Document(text, marked, [(0, len(text))]) for text, marked in zip(texts, spans, strict=True)]
     assert alframe.Redactor(tagger)(texts[1]) == "it rained all week , and [PER] went out ."
     leaks = alframe.evaluate(tagger, documents).leaks
     assert (leaks.left.value, leaks.labels["LOC"].value, leaks.labels["PER"].value) == (2 / 4, 1 / 3, 1)

@@ -117,7 +117,7 @@ def test_a_model_predicts_the_spans_that_it_was_taught_from_raw_text(registry, s
 
 def test_a_loop_learns_boundaries_from_answers_in_a_pool_that_was_cut_for_them(registry):
     documents = [marked(f"Take [{dose}]mg daily.") for dose in (5, 10, 20)]
-    cut = [evolve(own, spans=(), labelled=()) for own in Corpus.from_documents(documents, Splitter()).documents]
+    cut = [evolve(text, spans=(), labelled=()) for text in Corpus.from_documents(documents, Splitter()).documents]
     loop = alframe.Loop(Corpus.from_documents(cut), ["X"], registry=registry)
     for sentence in range(3):
         loop.teach(sentence, 0, 5, [(1, 2, "X")])
@@ -191,7 +191,7 @@ def test_a_curve_does_without_a_caseless_tagger_that_only_a_stray_text_needs(reg
 
 def test_later_taggers_reuse_the_caseless_features_but_learn_the_new_answers(registry):
     loop = alframe.Loop(
-        Corpus.from_documents(marked(FRAMES[0].format(own)) for own in PLACES), ["X"], registry=registry
+        Corpus.from_documents(marked(FRAMES[0].format(place)) for place in PLACES), ["X"], registry=registry
     )
     loop.teach_pool()
     first = loop.tagger()
@@ -199,7 +199,7 @@ def test_later_taggers_reuse_the_caseless_features_but_learn_the_new_answers(reg
     for sentence in range(len(PLACES)):
         loop.teach(sentence, 0, len(loop.pool.tokens(sentence)), [(1, 2, "X")])
     second = loop.tagger()
-    assert [found(own, "she flew to tartu on monday.") for own in (first, second)] == [["tartu"], ["flew"]]
+    assert [found(tagger, "she flew to tartu on monday.") for tagger in (first, second)] == [["tartu"], ["flew"]]
     assert first.routes[-1][2].features is second.routes[-1][2].features
 
 
@@ -220,7 +220,7 @@ def test_caseless_sentences_are_those_of_whole_documents_and_long_runs(documents
 
 
 def test_a_model_of_lower_case_reads_any_case(registry):
-    tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(own).lower()) for own in PLACES), registry)
+    tagger = trained(Corpus.from_documents(marked(FRAMES[0].format(place).lower()) for place in PLACES), registry)
     assert "caseless" not in tagger.card["steps"]
     assert found(tagger, "She Flew To FINLAND On Monday.") == ["FINLAND"]
 

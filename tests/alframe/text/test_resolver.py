@@ -98,7 +98,7 @@ OUTER, INNER = (0, 9, "A"), (0, 4, "A")
 @example([says(ANN, 0, 9, OUTER, INNER), says(BO, 0, 9, OUTER), says(CY, 0, 9, INNER)], 0)
 def test_an_answer_from_someone_who_saw_everything_settles_a_dispute(log, choice):
     for start, end, versions in resolve(log).disputes:
-        everything = sorted({span for own in versions.values() for span in own})
+        everything = sorted({span for spans in versions.values() for span in spans})
         chosen = [everything, next(iter(versions.values())), []][choice]
         found = resolve([*log, says(ANN, start, end, *chosen, number=len(log) + 1, seen=len(log))])
         assert [span for span in found.spans if start <= span.start < end] == chosen

@@ -205,8 +205,8 @@ def test_a_script_is_never_run(read, tmp_path):
     ],
 )
 def test_a_field_that_looks_like_labels_is_named(read, caplog, field, value):
-    own = {} if field == "entities" else {"spans": objects("start", "end", "label")}
-    (document,) = read("a.json", json.dumps({"text": TEXT, **own, field: value, "topics": ["travel"], "year": 2020}))
+    spans = {} if field == "entities" else {"spans": objects("start", "end", "label")}
+    (document,) = read("a.json", json.dumps({"text": TEXT, **spans, field: value, "topics": ["travel"], "year": 2020}))
     assert document.meta[field] == value
     assert [message.partition(": ")[2] for message in caplog.messages] == [
         f"texts whose field {field!r} looks like labels, but was kept only as a field: 1"

@@ -26,7 +26,7 @@ def guess(folder, *arguments):
 
 def guesses_in(folder):
     with Project.open(folder) as project:
-        return {name: own.spans.triples() for name, own in project.guesses().items()}
+        return {name: guesses.spans.triples() for name, guesses in project.guesses().items()}
 
 
 @pytest.fixture(scope="module")
