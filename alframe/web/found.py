@@ -169,7 +169,11 @@ class Found:
         rows = self._run(f"SELECT {columns} FROM {MENTIONS} WHERE n.entity = ? GROUP BY 1 {order}", [key]).fetchall()
         if not rows:
             return {"entity": key, "name": "Nothing is left here", "label": None, "identifier": "", "spellings": []}
-        named = {"name": rows[0][0], "spellings": [row[0] for row in rows[1 : SPELLINGS + 1]]}
+        spellings: dict[str, str] = {}
+        for spelling, *_ in rows:
+            spellings.setdefault(spelling.casefold(), spelling)
+        name, *others = spellings.values()
+        named = {"name": name, "spellings": others[:SPELLINGS]}
         return {"entity": key, "label": rows[0][1], "identifier": max(row[2] for row in rows), **named}
 
     def _relations(self, query: Query) -> Json:

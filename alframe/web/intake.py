@@ -171,11 +171,12 @@ def _texts(path: Path, total: int) -> Iterator[Document]:
 
 
 def _read_dictionary(files: list[Path], given: OfLabel) -> Json:
-    sizes, first = Counter[str](), list[str]()
+    sizes, first, identified = Counter[str](), list[str](), 0
     for path in files:
         for label, entries in read_word_lists(path, given.encoding, given.label.strip()).items():
             sizes[label] += len(entries)
+            identified += sum("\t" in entry for entry in entries)
             first += [entry.partition("\t")[0] for entry in entries[:SHOWN_ENTRIES]]
     brought = {label: size for label, size in sizes.items() if label != given.label.strip()}
-    names = [path.name for path in files]
-    return {"names": names, "entries": sizes.total(), "first": first[:SHOWN_ENTRIES], "labels": brought, **dict(given)}
+    found = {"entries": sizes.total(), "identified": identified, "first": first[:SHOWN_ENTRIES], "labels": brought}
+    return found | dict(given) | {"names": [path.name for path in files]}

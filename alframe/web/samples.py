@@ -18,7 +18,9 @@ class Sample(NamedTuple):
 
     def filling(self, files: Path) -> Filling:
         words = {label: read_words(files / name) for label, name in self.word_lists.items()}
-        return Filling(labels=[*self.meanings], definitions=[*self.meanings.items()], words=words, topics=self.topics)
+        labels, definitions = [*self.meanings], [*self.meanings.items()]
+        # This recipe needs no network, and gives results in seconds.
+        return Filling(labels=labels, definitions=definitions, words=words, topics=self.topics, recipe="default")
 
 
 SAMPLES = {

@@ -59,6 +59,7 @@ class Screen:
         """What the page shows at all times."""
         project, report = self.project, self.labelling.report
         labels = project.labels
+        trouble = {"problem": report.problem and for_screen(report.problem), "is_offline": report.is_offline}
         return {
             "id": project.settings["id"],
             "revision": "-".join(map(str, (*project.version, self._changes))),  # open lists reload when it changes
@@ -79,7 +80,7 @@ class Screen:
             "has_blind": bool(project.settings["overlap"] and project.blind.any()),
             "f1": headline(project, report),
             "stop_reason": stop_reason(project, report),
-            "model": model_state(project, report) | {"problem": report.problem and for_screen(report.problem)},
+            "model": model_state(project, report) | trouble,
             "has_home": request.environ.get(IS_OWNER, False),
             "download": self.making.state(project.viewer),
         }

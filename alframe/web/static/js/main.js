@@ -8,7 +8,7 @@ import { openDocument } from "./state/reading.js";
 import { follow, onRoute } from "./state/route.js";
 import { flush, sendHeld, waiting } from "./state/saving.js";
 import { get } from "./state/server.js";
-import { notify, state, update } from "./state/store.js";
+import { notify, state, update, WELCOME } from "./state/store.js";
 import { Document } from "./views/document.js";
 import { Documents } from "./views/documents.js";
 import { Download } from "./views/download.js";
@@ -23,7 +23,6 @@ import { Settings } from "./views/settings.js";
 import { Team } from "./views/team.js";
 
 const POLL_MS = 2000;
-const WELCOME = "alframe-welcome"; // what the home page has to say of a new project
 const VIEWS = {
   label: Label,
   documents: Documents,

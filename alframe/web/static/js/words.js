@@ -5,6 +5,7 @@ export const count = (value, one, many = `${one}s`) => `${number(value)} ${value
 export const percent = (share) => Math.round(100 * share);
 export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
 export const either = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
+export const asSentences = (lines) => lines.map((line) => line.replace(/\.?$/, ".")).join(" ");
 export const quoted = (text) => `“${text.replace(/^(.{40}).{2,}/su, "$1…")}”`;
 export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 

@@ -1,9 +1,8 @@
 // Where files are dropped or chosen, and how far they have come.
 
-import { classes, html, useRef, useState } from "../html.js";
+import { html, useRef, useState } from "../html.js";
 import { count, number } from "../words.js";
-import { Meter } from "./lists.js";
-import { workText } from "./status.js";
+import { shareOf, Working, workText } from "./status.js";
 
 const HIDDEN = /(^|\/)(\.|~\$|__MACOSX|Thumbs\.db$|desktop\.ini$)/;
 const STARTING = {
@@ -38,10 +37,10 @@ async function dropped({ items }) {
 function sendTo(slot, files) {
   const taken = new Set();
   const distinct = ([name, file]) => {
-    let own = name;
-    for (let copy = 2; taken.has(own.toLowerCase()); copy++) own = name.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
-    taken.add(own.toLowerCase());
-    return [own, file];
+    let free = name;
+    for (let copy = 2; taken.has(free.toLowerCase()); copy++) free = name.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+    taken.add(free.toLowerCase());
+    return [free, file];
   };
   const shown = files.filter(([name]) => !HIDDEN.test(name)).map(distinct);
   return shown.length ? slot.send(shown) : slot.discard("There are no files in that. Choose others.");
@@ -88,7 +87,7 @@ export const DOCUMENTS = "Word, PDF, text, e-mail, slides, or a spreadsheet with
 export function progressOf({ sending, upload }) {
   if (!sending) {
     const { step, work } = upload.running;
-    return { text: work ? workText(work) : STARTING[step], share: work?.total ? work.done / work.total : null };
+    return { text: work ? workText(work) : STARTING[step], share: shareOf(work) };
   }
   const { files, bytes, total } = sending;
   const share = (files / total.files + bytes / total.bytes) / 2 || 0;
@@ -96,14 +95,9 @@ export function progressOf({ sending, upload }) {
   return { text: total.files ? `Sending: ${number(files)} of ${count(total.files, "file")}${size}` : "Starting…", share };
 }
 
-// What is under way, if it is one of `steps`, or what went wrong.
+// What is under way, or what went wrong.
 export function Busy({ slot, looks }) {
   const fault = slot.fault ?? slot.upload?.error;
   if (!slot.isBusy) return fault && html`<p class="fault-box" role="alert" dir="auto">${fault}</p>`;
-  const { text, share } = progressOf(slot);
-  return html`<div class=${classes("controls busy", looks)}>
-    <${Meter} name="Progress" share=${share} />
-    <span role="status">${text}</span>
-    <button class="slim" onClick=${() => slot.cancel()}>Cancel</button>
-  </div>`;
+  return html`<${Working} ...${progressOf(slot)} looks=${looks} stop="Cancel" onStop=${() => slot.cancel()} />`;
 }

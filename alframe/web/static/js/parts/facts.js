@@ -8,8 +8,8 @@ import { count, listed, number, percent } from "../words.js";
 import { confirm, DocumentLink, Excerpt, Panel, Table, WORDS } from "./lists.js";
 import { Loaded, useLoaded } from "./loading.js";
 
-const LabelChoice = ({ name, words, labels, children }) => html`<select name=${name} aria-label=${words}>
-  ${children}${labels.map((label) => html`<option value=${label.id}>${label.name}</option>`)}
+const LabelChoice = ({ name, words, labels, usual, children }) => html`<select name=${name} aria-label=${words}>
+  ${children}${labels.map((label) => html`<option value=${label.id} defaultSelected=${label === usual}>${label.name}</option>`)}
 </select>`;
 
 function Topic({ name, kind, words }) {
@@ -44,9 +44,20 @@ export function TopicForms({ labels, onAdd }) {
     <form class="controls" onSubmit=${add(relation)}>
       <${LabelChoice} labels=${labels} name="head" words="From this label" />
       <input name="topic" aria-label="New relation" placeholder="Relation, such as causes" ...${WORDS} />
-      <${LabelChoice} labels=${labels} name="tail" words="To this label" />
+      <${LabelChoice} labels=${labels} usual=${labels[1]} name="tail" words="To this label" />
       <button>Add relation</button>
     </form>`;
+}
+
+// Adds what is typed in those forms. False if one is not complete, which it then shows.
+export function addTypedTopics() {
+  const forms = [...document.querySelectorAll("[name=topic]")].filter(({ value }) => value.trim()).map(({ form }) => form);
+  for (const form of forms) {
+    form.closest("details").open = true;
+    if (!form.reportValidity()) return false;
+    form.requestSubmit();
+  }
+  return true;
 }
 
 export function Topics() {

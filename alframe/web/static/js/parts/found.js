@@ -114,7 +114,8 @@ export function Found({ data, Actions }) {
   if ("is_last" in data) return html`<${OneDocument} data=${data} />`;
   const { params } = state.route;
   const labels = [["", "Every label"], ...state.project.labels.map(({ name }) => [name, name])];
-  const offered = Object.keys(LISTS).filter((name) => ({ relations: data.has_relations, documents: !Actions })[name] ?? true);
+  const hasRelations = data.has_relations || Boolean(state.project.topics?.some(({ kind }) => kind === "relation"));
+  const offered = Object.keys(LISTS).filter((name) => ({ relations: hasRelations, documents: !Actions })[name] ?? true);
   const [, draw, one, many] = LISTS[data.show];
   const most = Math.max(...data.rows.map((row) => row.mentions));
   const filters = html`

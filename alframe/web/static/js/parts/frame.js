@@ -1,7 +1,7 @@
 // What surrounds every view: the tabs, the messages and the dialog.
 
 import { useKeys } from "../editor/keys.js";
-import { html, render, useLayoutEffect, useRef } from "../html.js";
+import { classes, html, render, useLayoutEffect, useRef } from "../html.js";
 import { follow, link } from "../state/route.js";
 import { showDialog, state, subscribe } from "../state/store.js";
 import { busySlots } from "../state/uploads.js";
@@ -54,6 +54,13 @@ const Elsewhere = () =>
       <span>${progressOf(slot).text}</span><a href=${link(view, { kind })}>Show</a>
     </aside>`;
   });
+
+const OFFLINE = "The stronger model cannot be downloaded without a network, so a weaker one stands in. You can go on: no answer is wasted.";
+
+const ModelProblem = ({ problem, is_offline: isOffline }) =>
+  html`<aside class=${classes("banner", !isOffline && "fault")} id="model-problem" aria-label="The model">
+    <span dir="auto" title=${isOffline ? problem : undefined}>${isOffline ? OFFLINE : problem}</span>
+  </aside>`;
 
 function Dialog({ Content }) {
   const element = useRef();
@@ -116,9 +123,7 @@ export function Frame({ children }) {
     <section class="banners" ref=${banners} aria-label="Messages" aria-live="polite" onMouseDown=${keepFocus}>
       <${Messages} />
     </section>
-    ${project?.model.problem && html`<aside class="banner fault" id="model-problem" aria-label="The model">
-      <span dir="auto">${project.model.problem}</span>
-    </aside>`}
+    ${project?.model.problem && html`<${ModelProblem} ...${project.model} />`}
     <${Elsewhere} />
     <main tabindex="-1" data-view=${route.view}>${children}</main>
     ${dialog && html`<${Dialog} key=${dialog} Content=${dialog} />`}`;

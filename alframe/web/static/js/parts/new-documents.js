@@ -27,11 +27,11 @@ const Copies = ({ files, made }) => html`<div class="panel stack tight" id="copi
 
 // With `onAdded`, they can join the project.
 export function NewDocuments({ onAdded }) {
-  const files = slot("new", (own, step) => {
-    const { read, tag, add } = own.done;
-    if (!step) return own.run("read");
-    if (add) return onAdded(add), own.discard();
-    if (step === "read" && !tag && !needsChoice(read)) return own.run("tag");
+  const files = slot("new", (dropped, step) => {
+    const { read, tag, add } = dropped.done;
+    if (!step) return dropped.run("read");
+    if (add) return onAdded(add), dropped.discard();
+    if (step === "read" && !tag && !needsChoice(read)) return dropped.run("tag");
     if (step === "tag" && state.route.view === "new") go(link("new"), { replace: true });
   });
   const [read, { tag, redact }] = [useRead(files), files.done];

@@ -2,10 +2,10 @@
 
 import { html } from "../html.js";
 import { save } from "../state/saving.js";
-import { Meter, Panel } from "./lists.js";
+import { Panel } from "./lists.js";
 import { useLoaded } from "./loading.js";
 import { Saver } from "./saver.js";
-import { workText } from "./status.js";
+import { Working, workText } from "./status.js";
 
 export const OUTDATED = "The project has changed since it was polished, so spreadsheets use the usual model.";
 
@@ -25,13 +25,11 @@ export function Polish() {
     ${summary && html`<p>
       ${summary} ${done && (done.is_current ? "Spreadsheets are now filled in by this model." : OUTDATED)}
     </p>`}
-    <div class="controls">
-      ${running ? html`
-        <${Meter} name="Polishing" share=${work?.total ? work.done / work.total : null} />
-        <span class="small" role="status">${work ? workText(work) : "Starting…"}</span>
-        <button onClick=${set(false)}>Cancel</button>` : html`
+    ${running
+      ? html`<${Working} work=${work} text=${work ? workText(work) : "Starting…"} stop="Cancel" onStop=${set(false)} />`
+      : html`<div class="controls">
         ${done && html`<${Saver} what="polished-model" primary>Download the polished model<//>`}
-        <button disabled=${Boolean(obstacle)} onClick=${set(true)}>${done ? "Polish again" : "Polish"}</button>`}
-    </div>
+        <button disabled=${Boolean(obstacle)} onClick=${set(true)}>${done ? "Polish again" : "Polish"}</button>
+      </div>`}
   <//>`;
 }

@@ -146,10 +146,12 @@ export function DictionaryRead({ slot, label }) {
   const { words } = slot.done;
   const again = (encoding) => slot.run("words", { label, encoding });
   if (!words) return /not text in/.test(slot.upload?.error) && html`<${Encoding} value="utf-8" onChoose=${again} />`;
-  const own = Object.fromEntries(Object.entries(words.labels).filter(([name]) => name));
+  const brought = Object.fromEntries(Object.entries(words.labels).filter(([name]) => name));
   return html`<div class="stack tight small">
-    <p><b><bdi>${listed(words.names)}</bdi></b>: ${count(words.entries, "entry", "entries")}, such as <bdi>${words.first.join(", ")}</bdi>.</p>
-    ${Object.keys(own).length > 0 && html`<p>It has labels of its own: <bdi>${tally(own)}</bdi>.</p>`}
+    <p><b><bdi>${listed(words.names)}</bdi></b>: ${count(words.entries, "entry", "entries")}, such as <bdi>${words.first.join(", ")}</bdi>.
+      ${words.identified > 0 && ` ${count(words.identified, "has an identifier", "have an identifier")}.`}
+    </p>
+    ${Object.keys(brought).length > 0 && html`<p>It has labels of its own: <bdi>${tally(brought)}</bdi>.</p>`}
     <${Notes} result=${words} />
   </div>`;
 }

@@ -3,11 +3,8 @@
 import { html, useState } from "../html.js";
 import { download } from "../state/downloads.js";
 import { post } from "../state/server.js";
-import { state, update } from "../state/store.js";
-import { Meter } from "./lists.js";
-import { workText } from "./status.js";
-
-const complain = (text) => update({ notice: { text, isFault: true } });
+import { complain, state, update } from "../state/store.js";
+import { Working } from "./status.js";
 
 export function Saver({ what, params, from, looks, primary, disabled, children }) {
   const [isBusy, setBusy] = useState(false);
@@ -29,10 +26,6 @@ export function Making() {
   const { work, note } = state.project.download;
   return html`<div class="panel stack tight" id="making">
     ${note && html`<p class="small">${note}</p>`}
-    <div class="controls">
-      <${Meter} name="Making the file" share=${work.total ? work.done / work.total : null} />
-      <span class="small" role="status">${workText(work)}</span>
-      <button onClick=${() => post("screen/stop-download", {}).catch(() => {})}>Stop</button>
-    </div>
+    <${Working} work=${work} onStop=${() => post("screen/stop-download", {}).catch(() => {})} />
   </div>`;
 }

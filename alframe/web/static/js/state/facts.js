@@ -1,6 +1,6 @@
 // Answers about attributes, relations and identifiers. Each is one choice, so it is sent as it is made.
 
-import { addressOf, goOn, isOneOff, READING_MS, showReply } from "./question.js";
+import { addressOf, goOn, isOneOff, passOver, READING_MS, showReply } from "./question.js";
 import { go, here, link } from "./route.js";
 import { save } from "./saving.js";
 import { notify, state, update } from "./store.js";
@@ -33,15 +33,7 @@ export function answerFact({ value, is_reversed, suggested }) {
   send({ value, is_reversed, corrects: !suggested && state.question.fact.options.some((option) => option.suggested) });
 }
 
-export const keepFact = () => goOn();
-
-// In a run through a list, skipping only passes over the item.
-export function skipFact() {
-  if (isOneOff()) goOn();
-  else if (state.question.fact.left)
-    go(here({ skip: Number(state.route.params.skip ?? 0) + 1 }), { replace: true });
-  else send({ is_skip: true });
-}
+export const skipFact = () => passOver(state.question.fact, () => send({ is_skip: true }));
 
 // Opens the sentence as an ordinary question. A fact about a mark that changes no longer counts.
 export function correctMarks() {

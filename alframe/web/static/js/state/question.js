@@ -188,12 +188,13 @@ export function isReady() {
 export const isAsItWas = ({ card, tries } = state.question) => Boolean(card.replaces) && !tries && !isChanged();
 
 // In a run through a list, skipping only passes over the place. Otherwise it is stored, and is not asked again.
-export function skip() {
-  const { card } = state.question;
+export function passOver({ left }, store) {
   if (isOneOff()) goOn();
-  else if (card.left) go(here({ skip: Number(state.route.params.skip ?? 0) + 1 }), { replace: true });
-  else answer("skip");
+  else if (left) go(here({ skip: Number(state.route.params.skip ?? 0) + 1 }), { replace: true });
+  else store();
 }
+
+export const skip = () => passOver(state.question.card, () => answer("skip"));
 
 export function answer(kind = "answer") {
   const { id, card, draft, series, tries, shownAt } = state.question;

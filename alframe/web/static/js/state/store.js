@@ -12,6 +12,8 @@ export const state = {
   dialog: null, // a function that draws it
 };
 
+export const WELCOME = "alframe-welcome"; // in sessionStorage: what the home page has to say of a new project
+
 const listeners = [];
 
 export const subscribe = (listener) => listeners.push(listener);
@@ -22,4 +24,5 @@ export function update(changes = {}) {
 }
 
 export const notify = (text, action) => update({ notice: { text, action } });
+export const complain = (text) => update({ notice: { text, isFault: true } });
 export const showDialog = (dialog) => update({ dialog });

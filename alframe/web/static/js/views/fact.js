@@ -7,8 +7,8 @@ import { keepFocus } from "../parts/frame.js";
 import { DocumentLink } from "../parts/lists.js";
 import { showGuidelines } from "../parts/notes.js";
 import { Status } from "../parts/status.js";
-import { answerFact, correctMarks, isFactReady, keepFact, skipFact } from "../state/facts.js";
-import { goBack } from "../state/question.js";
+import { answerFact, correctMarks, isFactReady, skipFact } from "../state/facts.js";
+import { goBack, goOn } from "../state/question.js";
 import { Text } from "../text/text.js";
 import { listed } from "../words.js";
 import { Kinds, RunBar } from "./label-words.js";
@@ -21,7 +21,7 @@ const REASONS = {
   history: "This was answered before. Keep it, or change it.",
 };
 
-export const asked = ({ attribute, words }) =>
+const asked = ({ attribute, words }) =>
   attribute ? `${words[0]}: which ${attribute}?` : `How are ${words[0]} and ${words[1]} related here?`;
 
 export function FactQuestion({ fact, shownAt, isLoading }) {
@@ -31,7 +31,7 @@ export function FactQuestion({ fact, shownAt, isLoading }) {
   const once = (act) => (event) => event.detail < 2 && isFactReady() && act();
   const choose = (option) => once(() => answerFact(option));
   const isKept = usual?.given && fact.how === "history";
-  const accept = usual && (isKept ? once(keepFact) : choose(usual));
+  const accept = usual && (isKept ? once(goOn) : choose(usual));
   const keys = {
     ...Object.fromEntries(fact.options.slice(0, 9).map((option, index) => [index + 1, choose(option)])),
     ...{ Enter: accept, " ": accept, s: once(skipFact), w: once(correctMarks), u: goBack, g: showGuidelines },

@@ -11,7 +11,7 @@ import { save } from "../state/saving.js";
 import { get } from "../state/server.js";
 import { notify, state } from "../state/store.js";
 import { slot } from "../state/uploads.js";
-import { count, number } from "../words.js";
+import { asSentences, count, number } from "../words.js";
 
 const KINDS = {
   texts: ["Documents or labels", "Drop documents here", `${DOCUMENTS} Files with labels from another tool go here too.`],
@@ -20,9 +20,8 @@ const KINDS = {
 };
 
 function onAdded({ lines, notes }) {
-  const told = [...lines.filter((line) => !line.startsWith("Labels:")), ...notes];
   get("state").catch(() => {});
-  notify(told.map((line) => line.replace(/\.?$/, ".")).join(" "));
+  notify(asSentences([...lines.filter((line) => !line.startsWith("Labels:")), ...notes]));
 }
 
 export const Tagging = () => html`<div class="stack">
@@ -31,7 +30,7 @@ export const Tagging = () => html`<div class="stack">
 </div>`;
 
 const ours = (name) => state.project.labels.find((label) => label.name.toLowerCase() === name.toLowerCase());
-const ownLabels = () => state.project.labels.map(({ name }) => [name, name]);
+const labelOptions = () => state.project.labels.map(({ name }) => [name, name]);
 
 // For the labels of a file that the project lacks: whether each is added. Gives those, and the ticks.
 function useNewLabels(counts, what) {
@@ -65,7 +64,7 @@ function Guesses({ files, read }) {
   if (!theirs.length) return html`<p class="fault-box" role="alert">These files have no marks, and so no guesses.</p>`;
   return html`
     ${theirs.map((name) => html`<${Select} name="What is their ${name} here?" value=${mapping[name]}
-      options=${[["", "Leave it out"], ...ownLabels()]} onChoose=${(label) => setChosen({ ...chosen, [name]: label ?? "" })} />`)}
+      options=${[["", "Leave it out"], ...labelOptions()]} onChoose=${(label) => setChosen({ ...chosen, [name]: label ?? "" })} />`)}
     <${Go} files=${files} body=${{ kind: "guesses", mapping }} disabled=${!Object.values(mapping).some(Boolean)} />`;
 }
 
@@ -84,14 +83,14 @@ function Dictionary({ files, label }) {
 
 function Adding({ kind }) {
   const label = ours(state.route.params.label ?? "")?.name ?? state.project.labels[0]?.name ?? "";
-  const files = slot(`add ${kind}`, (own, step) => {
-    if (!step) return kind === "dictionary" ? own.run("words", { label }) : own.run("read");
-    if (own.done.add) onAdded(own.done.add), own.discard();
+  const files = slot(`add ${kind}`, (dropped, step) => {
+    if (!step) return kind === "dictionary" ? dropped.run("words", { label }) : dropped.run("read");
+    if (dropped.done.add) onAdded(dropped.done.add), dropped.discard();
   });
   const read = useRead(files);
   const [, title, help] = KINDS[kind];
   return html`
-    ${kind === "dictionary" && html`<label class="controls">Its names are of the label <${Filter} name="Label" param="label" options=${ownLabels()} /></label>`}
+    ${kind === "dictionary" && html`<label class="controls">Its names are of the label <${Filter} name="Label" param="label" options=${labelOptions()} /></label>`}
     ${read && html`<${Preview} slot=${files} read=${read} />`}
     ${read?.texts > 0 && html`<${kind === "guesses" ? Guesses : Texts} files=${files} read=${read} />`}
     ${kind === "dictionary" && files.upload && html`<${Dictionary} files=${files} label=${label} />`}

@@ -2,13 +2,13 @@
 
 import { html, useLayoutEffect, useState } from "../html.js";
 import { Busy, Chooser, DOCUMENTS, DropZone, useDrop } from "../parts/drop.js";
-import { TopicForms } from "../parts/facts.js";
+import { addTypedTopics, TopicForms } from "../parts/facts.js";
 import { Heading, Panel } from "../parts/lists.js";
 import { DictionaryRead, Preview, useRead } from "../parts/preview.js";
 import { colourOf } from "../state/labels.js";
+import { state, WELCOME } from "../state/store.js";
 import { slot } from "../state/uploads.js";
-import { state } from "../state/store.js";
-import { listed } from "../words.js";
+import { asSentences, listed } from "../words.js";
 import { entries } from "./settings-labels.js";
 
 const KEY = "alframe-new-project";
@@ -19,22 +19,22 @@ const isUsed = (row) => Boolean(row.name.trim() || row.definition.trim() || row.
 // The project's page says what it was made of.
 export function enter({ address, lines, notes }) {
   const told = [...lines.filter((line) => !/^(Labels|Recipe|Attribute|Relation|Word list|Texts added)\b/.test(line)), ...notes];
-  sessionStorage.setItem("alframe-welcome", told.map((line) => line.replace(/\.?$/, ".")).join(" "));
+  sessionStorage.setItem(WELCOME, asSentences(told));
   location.assign(address);
 }
 
 export const documents = () =>
-  slot("new", (own, step) => {
-    const made = own.done.create;
-    if (!step) return own.run("read");
+  slot("new", (dropped, step) => {
+    const made = dropped.done.create;
+    if (!step) return dropped.run("read");
     if (!made) return;
     for (const row of stored().labels) dictionaryOf(row).discard();
     localStorage.removeItem(KEY);
     if (step !== "earlier" && state.route.view === "new") enter(made);
-    own.discard();
+    dropped.discard();
   });
 
-const dictionaryOf = ({ id, name }) => slot(`words ${id}`, (own, step) => step || own.run("words", { label: name.trim() }));
+const dictionaryOf = ({ id, name }) => slot(`words ${id}`, (dropped, step) => step || dropped.run("words", { label: name.trim() }));
 
 function LabelRow({ row, place, change, remove }) {
   const dictionary = dictionaryOf(row);
@@ -100,12 +100,13 @@ export function NewProject() {
 
   const named = rows.filter((row) => row.name.trim());
   const nameOf = (id) => named.find((row) => row.id === id)?.name.trim();
-  const topics = draft.topics.filter(({ labels }) => labels.flat().every(nameOf));
+  const usableTopics = () => stored().topics.filter(({ labels }) => labels.flat().every(nameOf));
+  const topics = usableTopics();
   const isMaking = files.upload?.running?.step === "create";
   const fault = files.isBusy && !isMaking ? "The documents are still being read." : objection(draft, rows, read);
   const create = () => {
     setTried(true);
-    if (fault) return;
+    if (fault || !addTypedTopics()) return;
     const withDictionary = rows.filter((row) => dictionaryOf(row).upload);
     files.run("create", {
       name: draft.name,
@@ -114,12 +115,12 @@ export function NewProject() {
         const { id, done } = dictionaryOf(row).upload;
         return { label: row.name, upload: id, encoding: done.words.encoding };
       }),
-      topics: topics.map(({ name, values = [], labels }) => [name, values, labels.map((group) => group.map(nameOf))]),
+      topics: usableTopics().map(({ name, values = [], labels }) => [name, values, labels.map((group) => group.map(nameOf))]),
     });
   };
   const addTopic = ({ name, values, labels }) => {
     const topic = { name: name.trim(), values: values?.map((value) => value.trim()).filter(Boolean), labels };
-    change({ topics: [...topics, topic] });
+    change({ topics: [...usableTopics(), topic] });
     return true;
   };
   const isAboutMaking = isMaking || (wasTried && !files.isBusy && read?.texts > 0);

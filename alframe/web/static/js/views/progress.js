@@ -87,7 +87,8 @@ function Sources({ sources }) {
     html`<${Panel} title="Your lists and other guesses" id="sources">
     <${Table} columns=${["Source", "Precision", "Recall"]} rows=${rows} />
     <p class="muted small">
-      Each one alone, out of 100, on the test sentences. Edit or remove them in <a href="#settings">Settings</a>.
+      Each one alone, out of 100, on the test sentences. Edit lists in <a href="#settings">Settings</a>, or${" "}
+      <a href="#files">remove them</a>.
     </p>
   <//>`
   );

@@ -6,7 +6,7 @@ import { confirm, Swatch } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Saver } from "../parts/saver.js";
 import { post } from "../state/server.js";
-import { notify, showDialog, update } from "../state/store.js";
+import { complain, notify, showDialog } from "../state/store.js";
 import { slot } from "../state/uploads.js";
 import { count, moment } from "../words.js";
 import { documents, enter } from "./new-project.js";
@@ -21,13 +21,11 @@ let which = null; // of the samples was chosen
 
 // A sample or an archive, on its way to being a project.
 const arriving = (name) =>
-  slot(name, (own, step) => {
-    if (!step) return own.run(name, { which });
-    if (step !== "earlier" && own.done[name]) enter(own.done[name]);
-    own.discard();
+  slot(name, (files, step) => {
+    if (!step) return files.run(name, { which });
+    if (step !== "earlier" && files.done[name]) enter(files.done[name]);
+    files.discard();
   });
-
-const complain = ({ message }) => update({ notice: { text: message, isFault: true } });
 
 function invite({ name, invitation }) {
   const address = new URL(invitation, location.href).href;
@@ -41,7 +39,7 @@ function invite({ name, invitation }) {
 
 function Project({ project, reload }) {
   const { name, address, labels, documents, changed, invitation } = project;
-  const erase = () => post("delete", { name }).then(() => notify(`${name} is deleted.`), complain).finally(reload);
+  const erase = () => post("delete", { name }).then(() => notify(`${name} is deleted.`), ({ message }) => complain(message)).finally(reload);
   const warning = "Its texts and every answer will be deleted for good. Your original files and any archives are not touched.";
   return html`<li>
     <div class="text stack tight">
@@ -124,7 +122,7 @@ export function Projects() {
           </button>`)}
         </div>
         <p class="controls small muted">
-          Both are made up. <${Saver} what="samples" looks="slim">Download their files<//>
+          Both are made up, and use the quick model, which needs no download. <${Saver} what="samples" looks="slim">Download their files<//>
         </p>
       </section>
       <p class="controls small muted folder">

@@ -2,10 +2,10 @@
 
 import { html, useLayoutEffect, useRef } from "../html.js";
 import { COUNTING_MS, Found, labelNamed } from "../parts/found.js";
-import { Heading, Meter, questionAt } from "../parts/lists.js";
+import { Heading, questionAt } from "../parts/lists.js";
 import { Loaded, useLoaded } from "../parts/loading.js";
 import { Making, Saver } from "../parts/saver.js";
-import { workText } from "../parts/status.js";
+import { Working, workText } from "../parts/status.js";
 import { threshold } from "../state/downloads.js";
 import { factAt } from "../state/facts.js";
 import { save } from "../state/saving.js";
@@ -39,11 +39,7 @@ function Coverage({ data: { covers, running, error, pooled }, start, stop }) {
   const { documents, answers } = state.project;
   if (running)
     return html`<div class="panel stack tight" id="making">
-      <div class="controls busy">
-        <${Meter} name="Progress" share=${running.work?.total ? running.work.done / running.work.total : null} />
-        <span role="status">${running.work ? workText(running.work) : "Starting the model…"}</span>
-        <button class="slim" onClick=${stop}>Stop</button>
-      </div>
+      <${Working} work=${running.work} text=${running.work ? workText(running.work) : "Starting the model…"} onStop=${stop} />
       <p class="small muted">${running.note ?? "This can take a few minutes. It goes on while you label."}</p>
     </div>`;
   const more = covers && answers - covers.answers;
