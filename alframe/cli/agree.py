@@ -79,8 +79,8 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
     if len(figures["pairs"]) > 1 and figures["f1"] is not None:
         yield f"Mean span F1 of the pairs: {figures['f1']:.3f}"
     for pair in figures.get("facts", ()):
-        people, counts = " and ".join(pair["people"]), f"{pair['same']:,} of {pair['items']:,}"
-        yield f"{people} gave the same answer to {counts} questions about attributes and relations."
+        people, share = " and ".join(pair["people"]), f"{pair['same']:,} of {pair['items']:,}"
+        yield f"{people} gave the same answer to {share} questions about attributes and relations."
 
 
 def _shown(value: float | None, low: float | None, high: float | None) -> str:

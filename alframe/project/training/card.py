@@ -18,5 +18,5 @@ def with_card(project: State, tagger: Tagger, loop: Loop, recipe: object, fast: 
     estimate = found if found and found["stands_for"] == "all" else None
     definitions = {label.name: label.definition for label in project.labels.active if label.definition}
     # The listed names are a project's most private words, and a model is made to be handed on. So it has only counts.
-    listed = dict(sorted(Counter(project.notes(LISTED).values()).items()))
+    listed = dict(sorted(Counter(project.store.notes(LISTED).values()).items()))
     return tagger.with_card(estimate=estimate, definitions=definitions, redaction_lists=listed)

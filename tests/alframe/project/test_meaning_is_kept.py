@@ -54,7 +54,7 @@ def test_files_of_guesses_lists_and_patterns_are_kept_and_can_be_given_later(run
         assert "Guesses by llm: 24 spans" in run("add p --guesses llm.conll --map LOC=place")
     assert "llm (24 spans), patterns for PER" in run("status p")
     with Project.open("p") as project:
-        assert (len(project.texts.documents), len(list(project.log.actions()))) == (1, 1)
+        assert (len(project.texts.documents), len(project.log.history())) == (1, 1)
         assert not project.standing.answered.any()
         assert {name: len(guesses.spans) for name, guesses in ProjectLoop(project).loop.guesses.items()} == {
             "llm": 24,

@@ -33,6 +33,8 @@ class Slow:
     def transform(self, corpus):
         return []
 
+    glance = transform
+
 @alframe.hookimpl
 def alframe_register(register):
     register("features", "slow", Slow)

@@ -112,6 +112,8 @@ def replies(bob):
     post("screen/reopen", document=0)
     post("screen/redaction/names", names=["Aspirin"], remove="never")
     assert "labelled blind" in post("screen/redaction")["error"]
+    post("screen/verdict", document=0, mark=[14, 22, 1], is_right=False)
+    post("screen/results", running=False)
     post("screen/polish", running=False)
     post("screen/stop-download")
     post("screen/remove-source", name="llm")

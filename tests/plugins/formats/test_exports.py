@@ -36,7 +36,7 @@ def test_doccano_units(read, format, start):
 
 def test_doccano_offsets_that_look_like_code_points_are_reported(read, caplog):
     read("a.jsonl", lines({"text": BIKE, "label": [[2, 6, "PER"]]}))
-    assert "--from doccano-code-points: 1" in caplog.text
+    assert "--from doccano-code-points): 1" in caplog.text
 
 
 def test_a_zip_as_doccano_exports_it(read, quoted, samples):

@@ -125,8 +125,8 @@ def test_an_upload_that_is_cancelled_or_left_keeps_nothing(home, look):
     ):
         page.wait_for_timeout(20)
     page.once("dialog", lambda dialog: dialog.accept())
-    page.unroute_all(behavior="ignoreErrors")
     page.goto("about:blank")
+    page.unroute_all(behavior="ignoreErrors")
     page.goto(f"{home.url}#new")
     screen.shows("The last upload was cut short")
     assert not list(home.folder.iterdir())
