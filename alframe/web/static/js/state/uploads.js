@@ -102,6 +102,13 @@ class Slot {
     this.#set({ sending: null, upload: null, fault });
   }
 
+  // The page is going. Its requests will fail, and the next one to be opened must still tell of it.
+  abandon() {
+    this.#turn++;
+    if (this.upload) forget(this.upload.id);
+    this.#set({ sending: null, upload: null, fault: CUT_SHORT });
+  }
+
   async #resume(id) {
     const turn = this.#turn;
     const upload = await get(`uploads/${id}`).catch((error) => error.isOutage || null);
@@ -144,4 +151,4 @@ export function slot(name, next) {
 export const busySlots = () => [...slots.values()].filter((each) => each.isBusy);
 
 addEventListener("beforeunload", (event) => busySlots().some((each) => each.sending) && event.preventDefault());
-addEventListener("pagehide", () => busySlots().forEach((each) => each.sending && each.upload && forget(each.upload.id)));
+addEventListener("pagehide", () => busySlots().forEach((each) => each.sending && each.abandon()));
