@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from alframe.errors import AlframeError as AlframeError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from alframe.api import *  # noqa: F403

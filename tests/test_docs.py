@@ -29,8 +29,10 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_each_public_class_and_function_has_a_docstring_for_the_reference():
     bare = []
     for module in (alframe, *(importlib.import_module(f"alframe.{name}") for name in MODULES)):
-        own = [name for name, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
-        for name in getattr(module, "__all__", own):
+        defined = [
+            name for name, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__
+        ]
+        for name in getattr(module, "__all__", defined):
             value = getattr(module, name)
             if name[0] != "_" and (inspect.isclass(value) or inspect.isfunction(value)) and not value.__doc__:
                 bare.append(f"{module.__name__}.{name}")

@@ -110,7 +110,7 @@ def load_dataset(
     else:
         options = {"encoding": reading.get("encoding", "utf-8"), "registry": registry}
         found = guesses_for(guesses, whole_pool, task, chosen, mapping, **options) if guesses else {}
-    found = {source: own.select(whole_pool, pool_sentences) for source, own in found.items()}
+    found = {source: guesses.select(whole_pool, pool_sentences) for source, guesses in found.items()}
     hints = Hints(found, _by_label(words, chosen), _by_label(patterns, chosen))
     truth = Truth.of(ask, chosen, (whole_pool, pool_sentences), (whole_test, test_sentences)) if ask else None
     facts = CorpusFacts(
@@ -170,7 +170,7 @@ def _by_label(given: Mapping[str, str | Iterable[str]] | None, labels: Sequence[
             raise AlframeError(
                 f"There is a word list or pattern for {label!r}, which is no label. {choices(label, labels)}"
             )
-    return {label: [own] if isinstance(own, str) else list(own) for label, own in (given or {}).items()}
+    return {label: [some] if isinstance(some, str) else list(some) for label, some in (given or {}).items()}
 
 
 def _public_name(pool: CorpusOrPath) -> str | None:

@@ -30,6 +30,6 @@ class Hints:
 
     def digest(self) -> str:
         digest = hashlib.sha256(json.dumps([self.words, self.patterns], sort_keys=True).encode())
-        for own in self.guesses.values():
-            digest.update(json.dumps([own.spans.triples(), np.packbits(own.seen).tolist()]).encode())
+        for source in self.guesses.values():
+            digest.update(json.dumps([source.spans.triples(), np.packbits(source.seen).tolist()]).encode())
         return digest.hexdigest()

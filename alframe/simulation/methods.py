@@ -55,7 +55,7 @@ def grid(
         name = strategy or _own_strategy(registry, recipe, task)
         for values in product(*(sweep[key] for key in keys)):
             options = dict(zip(keys, values, strict=True))
-            own = {key: _run_option(key, options.pop(key, settings[key])) for key in RUN_OPTIONS}
+            for_run = {key: _run_option(key, options.pop(key, settings[key])) for key in RUN_OPTIONS}
             loaded = load(options)
             method = Method(
                 recipe=_short(recipe),
@@ -66,7 +66,7 @@ def grid(
                 table=json.loads(json.dumps(loaded.table(), default=str)),
                 code=hasher.hashes(loaded, task) | guessed,
                 sources=hints.sources,
-                **own,
+                **for_run,
             )
             methods.setdefault(method.key, method)
     for key in sorted(unused):
@@ -108,10 +108,10 @@ def _short(name: Name) -> str:
 
 def _own_strategy(registry: Registry, recipe: Name, task: str) -> str | None:
     """The registered name of the recipe's strategy, if it has one."""
-    own = load_recipe(registry, recipe, task).strategy
+    usual = load_recipe(registry, recipe, task).strategy
     for entry in registry.entries("strategy"):
         try:
-            if load_recipe(registry, recipe, task, entry.name).strategy == own:
+            if load_recipe(registry, recipe, task, entry.name).strategy == usual:
                 return entry.name
         except AlframeError:
             continue  # another plugin's faulty strategy is no concern of this run

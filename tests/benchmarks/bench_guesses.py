@@ -17,7 +17,7 @@ ENTRIES = 200_000
 def run():
     given = {name: guesses(name) for name in ("llm", "gazetteer")}
     for words in (2_000, 8_000):
-        guided, plain = (round_seconds(new_loop("noisebench", guesses=own), words, 9) for own in (given, None))
+        guided, plain = (round_seconds(new_loop("noisebench", guesses=some), words, 9) for some in (given, None))
         yield Figure(
             "A round with two sources of guesses", f"noisebench, {words:,} words", guided / plain, "times", 1.5
         )
@@ -32,7 +32,7 @@ def _tagging():
             models.append(folder / f"{number}.alf")
             play(new_loop("noisebench", words=words), 4_000).tagger().save(models[-1])
         texts = alframe.Corpus.from_tokens(found.pool.tokens, documents=found.pool.documents)
-        alframe.write((alframe.Document(own.text) for own in texts.documents), folder / "texts.jsonl")
+        alframe.write((alframe.Document(text.text) for text in texts.documents), folder / "texts.jsonl")
 
         def seconds(model):
             return timed(lambda: alframe.predict(model, folder / "texts.jsonl", folder / "out.jsonl", jobs=1))[0]

@@ -33,8 +33,8 @@ READING_MS = 350  # the page takes no answer sooner
 def home_page(projects):
     """The server's process, and a page. A wheel's server has nothing but its own folder on the path."""
     command, settings = [sys.executable, "-m", "alframe"], dict(os.environ)
-    if own := os.environ.get("ALFRAME_COMMAND"):
-        command, settings = [own], settings | {"PATH": str(Path(own).parent), "PYTHONPATH": ""}
+    if installed := os.environ.get("ALFRAME_COMMAND"):
+        command, settings = [installed], settings | {"PATH": str(Path(installed).parent), "PYTHONPATH": ""}
     command += ["annotate", "--port", "0", "--projects", str(projects)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=settings, text=True) as server, browsing("A") as page:
         try:
@@ -56,14 +56,14 @@ def processor_seconds(server):
 def write_files(folder):
     abstracts = alframe.read(SHARED / "corpora/jnlpba/train.tsv.gz").documents
     for number, abstract in enumerate(abstracts[: FILES + NEW]):
-        (own := folder / ("papers" if number < FILES else "new")).mkdir(exist_ok=True)
+        (place := folder / ("papers" if number < FILES else "new")).mkdir(exist_ok=True)
         text = " ".join(abstract.text.split())
         if number % 2:
             paragraph = Paragraph(text.replace("&", "&amp;").replace("<", "&lt;"), getSampleStyleSheet()["Normal"])
-            SimpleDocTemplate(str(own / f"{number}.pdf")).build([paragraph])
+            SimpleDocTemplate(str(place / f"{number}.pdf")).build([paragraph])
         else:
             (document := docx.Document()).add_paragraph(text)
-            document.save(own / f"{number}.docx")
+            document.save(place / f"{number}.docx")
     names = {
         each.text[start:end] for each in abstracts[100:200] for start, end, label in each.spans if label == "protein"
     }

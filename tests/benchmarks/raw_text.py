@@ -25,7 +25,7 @@ def documents_of(name, part):
 
 def respaced(document, text):
     """The same spans in a text that differs only in its white space."""
-    old, new = ([at for at, character in enumerate(own) if not character.isspace()] for own in (document.text, text))
+    old, new = ([at for at, character in enumerate(one) if not character.isspace()] for one in (document.text, text))
     place = dict(zip(old, new, strict=True))
     spans = [Mention(place[start], place[end - 1] + 1, label) for start, end, label in document.spans]
     return Document(text, spans, [(0, len(text))])
@@ -36,8 +36,8 @@ def raw(name, part):
     documents = documents_of(name, part)
     if name != "uner-ewt":
         return [
-            respaced(own, NO_SPACE.sub("", own.text).replace("\n", " " if name != "wnut17" else "\n"))
-            for own in documents
+            respaced(doc, NO_SPACE.sub("", doc.text).replace("\n", " " if name != "wnut17" else "\n"))
+            for doc in documents
         ]
     parts = gzip.decompress((CORPORA / name / f"{part}.iob2.gz").read_bytes()).decode().split("# newdoc")[1:]
     texts = [" ".join(re.findall("^# text = (.*)", own, re.MULTILINE)) for own in parts]
@@ -65,7 +65,7 @@ def tokens(part, recipe):
 def case(part, recipe):
     tagger, test = trained(documents_of("conll2003", "train"), recipe), documents_of("conll2003", part)
     for change in (str, str.lower, str.upper):
-        print(change.__name__, f1(tagger, [evolve(own, text=change(own.text)) for own in test]), flush=True)
+        print(change.__name__, f1(tagger, [evolve(doc, text=change(doc.text)) for doc in test]), flush=True)
 
 
 def headlines(part, recipe):

@@ -63,7 +63,7 @@ def main():
             found = [list(split(text)) for text in texts]
             speed = sum(map(len, texts)) / (time.process_time() - began) / 1e6
             pairs = list(zip(map(ends, truth), map(ends, found), strict=True))
-            false, missed = sum(len(own - true) for true, own in pairs), sum(len(true - own) for true, own in pairs)
+            false, missed = sum(len(ours - true) for true, ours in pairs), sum(len(true - ours) for true, ours in pairs)
             print(f"{name:20} {false:4} false ends {missed:4} missed {speed:6.1f} million characters a second")
 
 

@@ -20,7 +20,7 @@ def labelled(toy_pool, documents=None, more=lambda spans: spans):
     corpus = Corpus.from_tokens(toy_pool.tokens, documents=documents)
     origins = corpus.sentence_offsets.tolist()
     spans = [
-        (at + a, at + b, label) for at, own in zip(origins, toy_pool.spans, strict=False) for a, b, label in more(own)
+        (at + a, at + b, label) for at, row in zip(origins, toy_pool.spans, strict=False) for a, b, label in more(row)
     ]
     return evolve(corpus, spans=Spans.of(spans), labelled=np.ones(len(corpus.words), bool))
 

@@ -112,7 +112,7 @@ class Person:
         return [row["words"] for row in self.get("history", **query)["rows"]]
 
     def mentions(self):
-        return [(own.text[start:end], label) for own in self.project.documents() for start, end, label in own.spans]
+        return [(doc.text[start:end], label) for doc in self.project.documents() for start, end, label in doc.spans]
 
 
 @pytest.fixture

@@ -122,8 +122,8 @@ def is_related(earlier, later):
 
 def export(project, with_known):
     documents = project.documents()
-    found = [(own.text, list(own.spans), [dispute[:2] for dispute in own.disputes]) for own in documents]
-    guesses = {name: own.spans.triples() for name, own in project.guesses().items()}
+    found = [(text.text, list(text.spans), [dispute[:2] for dispute in text.disputes]) for text in documents]
+    guesses = {name: said.spans.triples() for name, said in project.guesses().items()}
     known = project.standing.settled.tolist() if with_known else None
     return found, project.labels.names, project.finished(), guesses, known
 

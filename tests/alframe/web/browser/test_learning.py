@@ -67,7 +67,7 @@ def download(screen, name):
 def test_review_finds_each_slip_of_a_test_sentence(make, host, look, sample):
     with Project.open(folder := make(sample.documents[:12])) as project:
         layout = project.layout
-        sentence = next(own for own in project.audit.order.tolist() if len(plain_words(project, own)) > 5)
+        sentence = next(number for number in project.audit.order.tolist() if len(plain_words(project, number)) > 5)
         slips = [(*word, "PER") for word in plain_words(project, sentence)[::5][:2]]
         document = layout.document_of(sentence)
         project.answer(Answer("ann", "slips", document, [slip[:2] for slip in slips], slips, seen=project.log.last))

@@ -1,6 +1,6 @@
 // Runs in each page before the screen does. It gives the tests the person's name, the network and the clock.
 
-const [send, later, cancel] = [fetch, setTimeout, clearTimeout].map((own) => own.bind(window));
+const [send, later, cancel] = [fetch, setTimeout, clearTimeout].map((call) => call.bind(window));
 const now = performance.now.bind(performance);
 const timers = new Map();
 const isStill = () => sessionStorage.getItem("still-clock");
