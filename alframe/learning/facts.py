@@ -47,7 +47,9 @@ def _with_facts(tagger: Tagger, training: Training) -> Tagger:
         logger.warning(f"The model does not give the {topic.kind} {topic.name!r} yet. It needs answers with {wanted}.")
     if (student := tagger.student) and choosers:
         imitations = tuple(_imitations(choosers, tagger, student, training, answers))
-        tagger = tagger.with_student(evolve(student, facts=FactModel(imitations)), tagger.bar)
+        # A slip in either span loses a relation, so there a student is worth its errors only if time is short.
+        bar = 0 if any(topic.is_relation for topic in model.topics) else tagger.bar
+        tagger = tagger.with_student(evolve(student, facts=FactModel(imitations)), bar)
     return evolve(tagger, facts=model)
 
 

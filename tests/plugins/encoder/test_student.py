@@ -252,6 +252,16 @@ def test_facts_go_to_the_encoder_only_in_doubt(recipe, reports, facts_of, encode
         assert encoded == read and "negation" in last.attributes[47, 51, "effect"]
 
 
+@pytest.mark.parametrize("has_relations", [False, True])
+def test_relations_are_not_left_to_the_student(recipe, reports, has_relations):
+    trusting = {"spare.near": 1, "spare.far": 2, "spare.most_read": 1}
+    loop = alframe.Loop(Corpus.from_documents(reports(60)), ["drug", "effect"], recipe=recipe, options=trusting)
+    loop.teach_pool()
+    loop.topics = [topic for topic in loop.topics if has_relations or not topic.is_relation]
+    tagger = loop.finish()
+    assert tagger.student.facts and (tagger.bar == 0) == has_relations
+
+
 def test_quick_features_learn_from_the_whole_text_and_the_encoder_reads_the_sample(toy, recipe, encoded):
     sample, whole = toy(10), toy(200, seed=5)
     loop = sample.loop(recipe=recipe, whole=whole.corpus)
