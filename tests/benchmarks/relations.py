@@ -72,8 +72,8 @@ def asked(args, scratch):
         subprocess.run([sys.executable, "-m", "alframe", *map(str, command)], check=True, capture_output=True)
         scores = {}
         for run in (json.loads(path.read_text()) for path in sorted((scratch / name).glob("runs/*.json"))):
-            score = run["label_scores"][value] if value else run["curve"][-1]["f1"]
-            scores.setdefault(run["method"]["name"], []).append(score)
+            score = run["label_scores"][value] if value else run["curve"][-1]["score"]
+            scores.setdefault(run["method"]["strategy"], []).append(score)
         print(name, budget, {method: f"{np.mean(some):.1f} {some}" for method, some in scores.items()}, flush=True)
 
 
@@ -88,7 +88,7 @@ def one_round(args, scratch):
     answers = facts_in(alframe.read(FOLDER / "conll04/train.jsonl.gz"), pool.spans.names)
     loop.topics = alframe.topics_of(chain(*answers.values()))
     for sentence in range(80):
-        loop.teach_facts(sentence, answers[sentence])
+        loop.teach_facts(sentence, answers.get(sentence, ()))
     loop.query_facts(10)
     began = time.process_time()
     loop.query_facts(10)
