@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 @click.option("--recheck", is_flag=True, help="With --merge: words checked for only one of the two become unknown.")
 @click.option("--unmerge", multiple=True, metavar="LABEL", help="Bring back a merged label, with its spans.")
 @click.option(
-    "--delete", multiple=True, metavar="LABEL", help="Hide a label and its spans, or an attribute or a relation."
+    "--delete",
+    multiple=True,
+    metavar="LABEL",
+    help="Hide a label and its spans. Or hide an attribute or a relation, until `alframe add` gives it again.",
 )
 @click.option("--restore", multiple=True, metavar="LABEL", help="Bring back a deleted label, with its spans.")
 @plugin_option

@@ -8,7 +8,7 @@ import click
 
 import alframe
 from alframe.cli.files import reading_options
-from alframe.cli.options import plugin_option
+from alframe.cli.options import labels_option, plugin_option
 from alframe.waiting import working
 
 SHOWN = 10  # doubts, and columns
@@ -27,6 +27,7 @@ recall_option = click.option(
 @click.argument("model", type=PATH, metavar="MODEL|PROJECT")
 @click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
 @click.option("-o", "--output", required=True, type=PATH, metavar="FOLDER", help="A new folder for the copies.")
+@labels_option
 @recall_option
 @click.option("--always", multiple=True, type=PATH, metavar="FILE", help="Names to remove everywhere. May be repeated.")
 @click.option("--never", multiple=True, type=PATH, metavar="FILE", help="Names to leave in. May be repeated.")
@@ -40,8 +41,8 @@ recall_option = click.option(
 def command(model: Path, files: tuple[Path, ...], output: Path, plugin_files: tuple[Path, ...], **options: Any) -> None:
     """Write copies of files with the names taken out, and say how many are likely left.
 
-    A project covers all that people have marked, and with no FILE it copies its own texts. This finds names: it does
-    not make a text anonymous in law.
+    A project covers all that people have marked, and with no FILE it copies its own texts. With --labels, it leaves
+    its other labels in. This finds names: it does not make a text anonymous in law.
     """
     registry = alframe.Registry(plugin_files)
     for name in ("always", "never"):
@@ -51,6 +52,8 @@ def command(model: Path, files: tuple[Path, ...], output: Path, plugin_files: tu
 
         with Project.open(model, registry) as project, working("Training and redacting"):
             done = redact(project, files, output, **options)
+    elif options.pop("labels") is not None:
+        raise click.UsageError("A model takes out all its labels. For --labels, name its project.")
     elif files:
         done = alframe.redact(model, files, output, registry=registry, **options)
     else:

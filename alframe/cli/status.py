@@ -120,7 +120,7 @@ def _card_rows(card: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if not (estimate := card.get("estimate")):
         yield (
             "Quality",
-            "It has no estimate, as only a project's tested model has one. Score it with `alframe evaluate`.",
+            "It has no estimate, which takes a project with all its texts tested. Score it with `alframe evaluate`.",
         )
         return
     yield (

@@ -279,7 +279,7 @@ class _Run:
         letters = Letters(texts := [text.whole[: text.shown].ljust(len(text.whole)) for _, text in batch])
         more = self._elsewhere.places(letters)
         gone = cuts(letters, Places.joined(found.cuts, more[~found.cuts.hold(more.starts, more.ends)]), found.spared)
-        marked = Marked(texts, gone, self._redactor.pseudonyms)
+        marked = Marked(texts, gone, self._redactor.pseudonyms, [text.whole for _, text in batch])
         self._watch.see(text.document.text for _, text in batch)
         self._texts += len(batch)
         self._cuts.update(gone.labels.tolist())

@@ -19,8 +19,9 @@ from alframe.text.documents import Document, batches
 from alframe.text.excerpts import context_of
 from alframe.text.notes import Notes
 from alframe.text.ranges import merge_ranges
+from alframe.text.renaming import renamed
 from alframe.text.spans import Spans
-from alframe.text.statements import Mention, Statement
+from alframe.text.statements import Mention
 
 EXAMPLES = 2  # kept of each confusion
 NOTHING = Score(0, 0, 0)
@@ -187,8 +188,7 @@ class Scoring:
             result.add(truth, found)
         for truth, found in against_truths(tagger.predict(text, BARS[0])) if tagger.calibration else ():
             result.add_rated(truth, found)
-        if not self._mapping:  # the model's facts are for its own labels
-            result.facts.add(tagger, answers)
+        result.facts.add(tagger, answers, self._mapping)
         if self._leaks and len(text.words):
             self._leaks.add(text, truths)
         return best
@@ -199,25 +199,11 @@ class Scoring:
 
     def _as_scored(self, document: Document) -> Document:
         """With the new names of its labels, and only those that were asked for."""
-        if self._mapping and document.statements:
-            document = document.saying([self._renamed_statement(said) for said in document.statements])
-        elif self._mapping:
-            document = evolve(document, spans=self._renamed_spans(document.spans))
+        document = renamed(document, self._mapping)
         return document.only(self._labels) if self._labels else document
 
     def _renamed(self, labels: Iterable[str]) -> set[str]:
         return {self._mapping.get(label, label) for label in labels}
-
-    def _renamed_spans(self, spans: Iterable[Mention]) -> list[Mention]:
-        named = (
-            Mention(span[0], span[1], self._mapping.get(span[2], span[2]), getattr(span, "confidence", None))
-            for span in spans
-        )
-        return sorted(set(named))
-
-    def _renamed_statement(self, said: Statement) -> Statement:
-        sought = None if said.labels is None else frozenset(self._renamed(said.labels))
-        return evolve(said, spans=self._renamed_spans(said.spans), labels=sought)
 
 
 def _figures(score: Score) -> dict[str, float]:

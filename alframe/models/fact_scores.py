@@ -1,7 +1,7 @@
 """How well a tagger gives attributes, relations and identifiers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import Factory, define, evolve
 
@@ -11,6 +11,7 @@ from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
 from alframe.text.facts import IDENTIFIER, Fact, Said
 from alframe.text.notes import Notes
+from alframe.text.renaming import renamed
 from alframe.text.statements import Mention
 
 RELATIONS = "all relations"
@@ -23,16 +24,17 @@ class FactScores:
     from_text: dict[str, Score] = Factory(dict)  # a fact is right only if the tagger found its spans too
     given_spans: dict[str, Score] = Factory(dict)
 
-    def add(self, tagger: Tagger, truths: Sequence[Document]) -> None:
-        """The documents have no guesses. A tagger with no facts is not scored for them."""
+    def add(self, tagger: Tagger, truths: Sequence[Document], mapping: Mapping[str, str]) -> None:
+        """The documents have no guesses, and their labels are already mapped. A tagger with no facts is not scored."""
         if not (tagger.facts and (truths := [truth for truth in truths if truth.answered_facts()])):
             return
         bare = [evolve(one, spans=[Mention(*span) for span in one.spans], statements=(), facts=()) for one in truths]
+        bare = [renamed(one, {mapping.get(label, label): label for label in tagger.labels}) for one in bare]
         given = tagger.with_facts(bare, Corpus.from_documents(bare, tagger.splitter, Notes(), nested=True))
         for scores, found in ((self.from_text, tagger.annotate(truths)), (self.given_spans, given)):
             counts = defaultdict[str, Counter[int]](Counter)
             for truth, tagged in zip(truths, found, strict=True):
-                for column, facts in enumerate(_compared(truth, tagged)):
+                for column, facts in enumerate(_compared(truth, renamed(tagged, mapping))):
                     for name in _names(facts):
                         counts[name][column] += 1
             for name, count in counts.items():

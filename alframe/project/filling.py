@@ -18,6 +18,7 @@ from alframe.project.project import Project
 from alframe.project.recipes import best_recipe
 from alframe.project.views.exports import labelled_documents
 from alframe.text.documents import Document
+from alframe.text.names import name_key
 from alframe.waiting import counted
 
 
@@ -141,6 +142,12 @@ def _with_guesses(
     return read_guesses(filling.guess_files, documents, project.task_name, labels or None, filling.mapping, **reading)
 
 
+def _merged(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """Two word lists as one. The new one's identifier for a name corrects the old one's."""
+    identified = {name_key(entry.partition("\t")[0]) for entry in new if "\t" in entry}
+    return [*(entry for entry in old if not identified or name_key(entry.partition("\t")[0]) not in identified), *new]
+
+
 def _change_settings(project: Project, filling: Filling) -> list[str]:
     with project.changing():
         project.add_labels(filling.labels)
@@ -148,7 +155,7 @@ def _change_settings(project: Project, filling: Filling) -> list[str]:
         for label, text in filling.definitions:
             project.edit_label(label, definition=text)
         for label, entries in filling.words.items():
-            project.edit_label(label, words=[*project.labels.words(label), *entries])
+            project.edit_label(label, words=_merged(project.labels.words(label), entries))
         for label, patterns in filling.patterns.items():
             project.edit_label(label, patterns=[*project.labels.patterns(label), *patterns])
         if filling.strategy:

@@ -1,24 +1,29 @@
 """Redaction by a project: with its model, all that people have answered, and its two lists."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve
 
-from alframe.files.reading import Paths, listed
+from alframe.errors import AlframeError
+from alframe.files.finding import Paths, listed
 from alframe.files.streams import InputFile
 from alframe.jobs.redacting import Redaction, Redactor, write_copies
 from alframe.models.tagger import Tagger
 from alframe.project.project import Folder, Project
 from alframe.project.state import shown_name
 from alframe.project.training.card import LISTED
+from alframe.project.training.final import final_loop
 from alframe.project.views.exports import labelled_documents
 from alframe.redaction.copies import check_places, read_files
 from alframe.redaction.estimates import RECALL, check_aim
 from alframe.redaction.lists import NAME, as_names
+from alframe.tags.schemes import check_known
 from alframe.text.documents import Document
+from alframe.text.notes import logger
 
+STAYING = "staying"  # the kind of note that has the ids of the labels which stay in the copies
 UNTESTED = "some of the project's texts have too few test sentences. Answer more questions"
 
 
@@ -28,6 +33,7 @@ def redact(
     output: Folder,
     recall: float = RECALL,
     *,
+    labels: Collection[str] | None = None,
     tagger: Tagger | None = None,
     pseudonyms: bool = False,
     key: Folder | None = None,
@@ -40,13 +46,14 @@ def redact(
 ) -> Redaction:
     """As `alframe.redact`, by default with a tagger of all the answers. With no files, it copies the project's texts.
 
-    Those are numbered, since their names may have come from any column.
+    Those are numbered, since their names may have come from any column. Only the `labels` go: by default all, but for
+    any that were unticked on the screen. If some stay, a tagger is made without them, so that its estimate holds.
     """
     files, registry = listed(files), project.registry
     check_places(Path(output), Path(key) if key else None, [*files, project.folder])
     check_aim(recall)
     sources = read_files(files, project.task, registry=registry, **reading) if files else _texts(project)
-    redactor = redactor_of(project, recall, tagger, pseudonyms or bool(key), always, never)
+    redactor = redactor_of(project, recall, tagger, pseudonyms or bool(key), always, never, labels)
     return write_copies(redactor, sources, output, key, keep, number_files or not files, jobs, registry)
 
 
@@ -57,8 +64,19 @@ def redactor_of(
     pseudonyms: bool = False,
     always: Iterable[str] = (),
     never: Iterable[str] = (),
+    labels: Collection[str] | None = None,
 ) -> Redactor:
     project.refresh()
+    check_known(labels or (), project.labels.names)
+    staying = (
+        staying_labels(project) if labels is None else [name for name in project.labels.names if name not in labels]
+    )
+    if staying == project.labels.names:
+        raise AlframeError("No label is chosen, so no name would be taken out. Choose at least one.")
+    if staying:
+        logger.warning(f"These labels stay in the copies: {', '.join(staying)}.")
+        loop, given = final_loop(project := project.without_labels(staying), None)
+        tagger = loop.finish(**given)
     tagger, lists = tagger or project.tagger(), {"always": as_names(always), "never": as_names(never)}
     for name, when in project.notes(LISTED).items():
         lists[when].setdefault(name, NAME)
@@ -68,6 +86,12 @@ def redactor_of(
     if redactor.estimate.left and (sample := project.audit.test(project.standing)) and sample.stands_for != "all":
         redactor.estimate = redactor.estimate.without_figures(UNTESTED)
     return redactor
+
+
+def staying_labels(project: Project) -> list[str]:
+    """A label goes unless it was unticked, and so was each that is merged into it."""
+    ids, labels = project.notes(STAYING), project.labels
+    return [label.name for label in labels.active if all(str(part.id) in ids for part in labels.family(label))]
 
 
 def _texts(project: Project) -> Iterator[tuple[InputFile, Document]]:

@@ -1,7 +1,7 @@
 """A project's database, and what it adds up to in memory."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from functools import cached_property
@@ -102,6 +102,7 @@ class State:
         self._facts: WeakKeyDictionary[Standing, StandingFacts] = WeakKeyDictionary()
         self._action: tuple[str, str] | None = None  # the person and the key of the one under way
         self._meaning: list[Any] = []
+        self._hidden: Collection[int] = ()  # the ids of labels that count as deleted
         self._standing: Standing | None = None
         try:
             bring_up_to_date(store, registry)
@@ -154,9 +155,9 @@ class State:
     @property
     def facts(self) -> StandingFacts:
         """What stands of the attributes, relations and identifiers, by document."""
-        standing = self.standing
-        if (found := self._facts.get(standing)) is None or found.topics != self.topics:
-            found = self._facts[standing] = StandingFacts(self.topics)
+        standing, lists = self.standing, self.lists_with_identifiers()
+        if (found := self._facts.get(standing)) is None or found.topics != self.topics or found.lists is not lists:
+            found = self._facts[standing] = StandingFacts(self.topics, lists)
         found.catch_up(self.layout, self.log, standing)
         return found
 
@@ -256,6 +257,13 @@ class State:
         other, layout, texts = copy(self), Layout(documents, self.layout.numbers), self.texts
         other.texts = Texts(layout, texts.weights, texts.removed, self.settings, lots, {}, self.registry)
         other._standing, other._sights = None, {}
+        return other
+
+    def without_labels(self, names: Collection[str]) -> Self:
+        """The project as if these labels were deleted. It is to read only."""
+        other = copy(self)
+        other._hidden, other.settings = {self.labels.named(name).id for name in names}, {}
+        other.refresh()
         return other
 
     @contextmanager
@@ -411,7 +419,8 @@ class State:
         return Texts(layout, weights, removed, settings, store.lots(), store.notes(BATCH), self.registry)
 
     def _settle(self, settings: dict[str, Any]) -> None:
-        self.labels = LabelSet(self.store.labels(), settings["former_names"])
+        rows = [row._replace(deleted=True) if row.id in self._hidden else row for row in self.store.labels()]
+        self.labels = LabelSet(rows, settings["former_names"])
         self.task = self.registry.create("task", settings["task"])
         topics = (Topic.from_json(row).relabelled(self.labels.name_of) for row in settings["topics"])
         self.topics = list(filter(None, topics))

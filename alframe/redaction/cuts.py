@@ -51,13 +51,19 @@ def doubted(letters: Letters, guessed: Places, settled: Places, ordinary: Phrase
 
 
 class Marked:
-    """Some texts, joined, with what goes in the place of each cut."""
+    """Some texts, joined, with what goes in the place of each cut.
 
-    def __init__(self, texts: Sequence[str], gone: Places, pseudonyms: Pseudonyms | None) -> None:
+    If parts of the texts were blanked out, `wholes` still have them, since a cut may repeat a name from there.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], gone: Places, pseudonyms: Pseudonyms | None, wholes: Sequence[str] = ()
+    ) -> None:
         self.text, self.origins = GAP.join(texts), offsets_of([len(text) + len(GAP) for text in texts]).tolist()
         self._starts, self._ends, self._marks = gone.starts.tolist(), gone.ends.tolist(), gone.labels.tolist()
         if pseudonyms:
-            names = [self.text[start:end] for start, end in gone.names.tolist()]
+            whole = GAP.join(wholes or texts)
+            names = [whole[start:end] for start, end in gone.names.tolist()]
             bounds = gone.starts.searchsorted(self.origins).tolist()
             for text, part in zip(texts, map(slice, bounds, bounds[1:]), strict=True):
                 self._marks[part] = pseudonyms.of(text, names[part], self._marks[part])

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from email.utils import getaddresses
+from functools import cache
 
 import numpy as np
 
+from alframe.arrays import Bools, Ints
 from alframe.errors import AlframeError
 from alframe.redaction.letters import LOWER, PARTICLE, Letters, Phrases, words_of
 from alframe.redaction.places import FOUND, GIVEN, Places
 
 NAME = "NAME"  # the label of a name that has no other
+COMMON = 20_000  # uses in the spelling dictionary's corpus, which "rose" and "price" have, and "mike" has not
 
 
 def as_names(entries: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
@@ -41,11 +44,16 @@ class Lists:
         parts = {word: label for word, label in words if len(word) > 1 and word.isalpha()}
         self._parts, self._part_labels = Phrases.of([*parts]), np.array([*parts.values()], object)
 
+    def are_common(self, letters: Letters, starts: Ints, ends: Ints) -> Bools:
+        """Which words of known names may stay. Being ordinary is not enough, as mail has names in lower case too."""
+        is_ordinary = self.ordinary.has(letters, starts, ends)
+        return is_ordinary & _common_words().has(letters, starts, ends) if is_ordinary.any() else is_ordinary
+
     def matches(self, letters: Letters) -> Places:
         """That somebody marked May or a lone initial in one text says nothing of "may" or "a" in another."""
         starts, ends, phrases = self._listed.find(letters)
         entries = self._listed.examples[phrases]
-        is_common = (self.ordinary.has(letters, starts, ends) & (letters.kinds[starts] == LOWER)) | (ends - starts < 2)
+        is_common = (self.are_common(letters, starts, ends) & (letters.kinds[starts] == LOWER)) | (ends - starts < 2)
         found = Places.at(*letters.in_characters(starts, ends), self._labels[entries], GIVEN)
         return found[(entries < self._always) | ~is_common]
 
@@ -53,9 +61,8 @@ class Lists:
         """Where the words of the names in `always` stand: the rare ones, and then those that may be no name there."""
         starts, ends, phrases = self._parts.find(letters)
         found = Places.at(*letters.in_characters(starts, ends), self._part_labels[self._parts.examples[phrases]], FOUND)
-        is_common = self.ordinary.has(letters, starts, ends) | (ends - starts <= PARTICLE) & (
-            letters.kinds[starts] == LOWER
-        )
+        is_particle = (ends - starts <= PARTICLE) & (letters.kinds[starts] == LOWER)
+        is_common = self.are_common(letters, starts, ends) | is_particle
         return found[~is_common], found[is_common]
 
     def spared(self, letters: Letters, firm: Places, matched: Places) -> Places:
@@ -65,3 +72,10 @@ class Lists:
         entries = Places.at(*letters.in_characters(hits.starts, hits.ends), hits.phrases, 0)
         others = matched[~self._never.has(letters, letters.before[matched.starts], letters.before[matched.ends])]
         return entries[~Places.joined(firm, others).touch(entries.starts, entries.ends)]
+
+
+@cache
+def _common_words() -> Phrases:
+    from spellchecker import SpellChecker
+
+    return Phrases.of([word for word, uses in SpellChecker().word_frequency.items() if uses >= COMMON])

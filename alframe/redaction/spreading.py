@@ -26,7 +26,7 @@ def spread(letters: Letters, guessed: Places, given: Places, lists: Lists, least
     doubted = guessed[(guessed.levels < FOUND) & (ends - starts <= LONGEST)]  # a long run of names has very many
     found = Places.joined(given, guessed[guessed.levels >= FOUND])
     names = Places.joined(found, short_forms(letters, found), doubted)
-    parts, is_ordinary = _parts(letters, names, chances, lists.ordinary)
+    parts, is_ordinary = _parts(letters, names, chances, lists)
     listed, ordinary_listed = lists.parts(letters)
     forms = Places.joined(names, transcriptions(letters, parts[parts.levels >= FOUND]), listed)
     maybe_words = Places.joined(acronyms(letters, found), ordinary_listed)
@@ -70,7 +70,7 @@ def _mean_chances(hits: Hits, chances: Floats, count: int) -> Floats:
     return np.where(uses, np.bincount(hits.phrases, at_hits, count) / uses.clip(1), FOUND)
 
 
-def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) -> tuple[Places, Bools]:
+def _parts(letters: Letters, names: Places, chances: Floats, lists: Lists) -> tuple[Places, Bools]:
     """Each word of the names, and whether it is an ordinary word too. An address or a number has no parts."""
     names = names[(names.levels < GIVEN) | ~np.isin(names.labels, patterns.LABELS)]
     starts, ends, words = letters.before[names.starts], letters.before[names.ends], []
@@ -84,5 +84,7 @@ def _parts(letters: Letters, names: Places, chances: Floats, ordinary: Phrases) 
     levels = np.where(names.levels[owners] >= FOUND, FOUND, chances[firsts])
     is_particle = (letters.kinds[firsts] == LOWER) & (letters.kinds[starts[owners]] != LOWER)
     is_slight = (is_particle | (letters.kinds[firsts] == DIGIT)) & (lasts - firsts <= PARTICLE)
-    is_ordinary = ordinary.has(letters, firsts, lasts) | is_slight
+    is_ordinary, is_given = lists.ordinary.has(letters, firsts, lasts), names.levels[owners] >= GIVEN
+    is_ordinary[is_given] = lists.are_common(letters, firsts[is_given], lasts[is_given])
+    is_ordinary |= is_slight
     return Places.at(*letters.in_characters(firsts, lasts), names.labels[owners], levels), is_ordinary

@@ -62,6 +62,8 @@ def tag_all(
         work = ((batch, 0.0) for batch in batches(documents))
         with closing(in_workers(partial(_tagged, options), tagger, work, jobs, scheduler, registry)) as results:
             yield from counted(chain.from_iterable(done.documents for done in results), "Tagging")
+        if deadline and time.monotonic() > deadline:
+            logger.warning("That time was too short. This model has no encoder to spare, so it went at its fastest.")
         return
     with Spool(counted(documents, "Reading"), _size) as texts:
         job = _Job(tagger, texts, options, deadline, None if str(output) == STDOUT else output, registry)

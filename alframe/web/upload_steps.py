@@ -9,6 +9,7 @@ from attrs import evolve
 from flask import Flask
 
 from alframe.project import Project, filling, redact
+from alframe.project.redacting import staying_labels
 from alframe.text.documents import Document
 from alframe.web import intake, new_documents
 from alframe.web.calls.redaction import check_sight
@@ -83,4 +84,5 @@ def _tag(texts: Texts, folder: Path, person: str, project: Project) -> Json:
 
 def _copy(options: Json, folder: Path, project: Project) -> Json:
     check_sight(project)
-    return new_documents.make_copies(partial(redact, project, tagger=finished_tagger(project)), options, folder)
+    tagger = None if staying_labels(project) else finished_tagger(project)
+    return new_documents.make_copies(partial(redact, project, tagger=tagger), options, folder)

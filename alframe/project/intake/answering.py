@@ -9,7 +9,6 @@ from typing import Literal
 from attrs import evolve, field, frozen
 
 from alframe.errors import AlframeError
-from alframe.project.intake.identifying import identified
 from alframe.project.intake.removing import check_numbers, check_present
 from alframe.project.log.entries import Entry, Kind
 from alframe.project.log.labels import checked_name
@@ -159,14 +158,13 @@ def _as_edit(project: State, answer: Answer, said: Statement) -> Statement:
 
     shown = project.standing.at(answer.document, *said.extent, heard=was_shown)
     if not shown.statements:
-        return evolve(said, spans=identified(project, answer.document, said.spans), removed=[])
+        return evolve(said, removed=[])
     read, given, undisputed = RangeIndex(said.ranges), RangeIndex(said.spans), set(shown.spans)
     there = [(span, other.source) for other in shown.statements for span in other.spans if read.touching(*span[:2])]
     # The author's own spans were stored when they were made. To leave someone else's is to confirm it.
     made = {span for span, source in there if source == said.source and span in undisputed}
     earlier = {span: span for span, _ in there}  # with its identifier, and the label that it had before any merge
-    new = identified(project, answer.document, [span for span in said.spans if span not in earlier])
-    spans = sorted([*new, *(earlier[span] for span in said.spans if span in earlier and span not in made)])
+    spans = sorted(earlier.get(span, span) for span in said.spans if span not in made)
 
     crowding = RangeIndex(() if project.task.nested else set(spans) - undisputed)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -11,6 +12,7 @@ from alframe.facts.items import Item
 from alframe.facts.topics import Topic
 from alframe.project.layout import Layout
 from alframe.project.log.entries import Entry, Log
+from alframe.project.resolver.identifying import identified
 from alframe.project.resolver.standing import Standing
 from alframe.text.fact_resolver import Claim, FactDispute, resolve_facts
 from alframe.text.facts import IDENTIFIER, Fact, Said, about
@@ -55,10 +57,13 @@ NOTHING = DocumentFacts()
 
 
 class StandingFacts:
-    """Those of each document, which are worked out again when one of its sentences changes."""
+    """Those of each document, which are worked out again when one of its sentences changes.
 
-    def __init__(self, topics: Sequence[Topic]) -> None:
-        self.topics, self._by_document = topics, dict[int, DocumentFacts]()
+    `lists` is a guesser of the word lists' entries that have identifiers, or None.
+    """
+
+    def __init__(self, topics: Sequence[Topic], lists: Any) -> None:
+        self.topics, self.lists, self._by_document = topics, lists, dict[int, DocumentFacts]()
         self._revisions: Ints = np.zeros(0, np.int64)
         self.dispute_count = 0
 
@@ -69,12 +74,16 @@ class StandingFacts:
         return iter(sorted(self._by_document.items()))
 
     def catch_up(self, layout: Layout, log: Log, standing: Standing) -> None:
-        if not log.with_facts:
+        if not (log.with_facts or self.lists):
             return
         before = np.pad(self._revisions, (0, len(standing.revisions) - len(self._revisions)))
         changed = {layout.document_of(sentence) for sentence in np.flatnonzero(standing.revisions != before).tolist()}
-        for number in changed & log.with_facts:
-            found = DocumentFacts.of(fact_entries(log, number), standing.at(number).spans, self.topics)
+        for number in changed:
+            lists = self.lists if any(entry.is_given for entry in log.of_document(number)) else None
+            if not (lists or number in log.with_facts or number in self._by_document):
+                continue
+            spans = identified(lists, layout, number, standing.at(number).spans)
+            found = DocumentFacts.of(fact_entries(log, number), spans, self.topics)
             self.dispute_count += len(found.disputes) - len(self[number].disputes)
             self._by_document[number] = found
         self._revisions = standing.revisions.copy()

@@ -14,6 +14,7 @@ from alframe.files.writing import preview
 from alframe.models.tagger import Tagger
 from alframe.progress import reporting
 from alframe.project.resolver.facts import DocumentFacts, fact_entries
+from alframe.project.resolver.identifying import identified
 from alframe.project.state import State
 from alframe.tagging import tag_all
 from alframe.tags.schemes import check_known
@@ -56,7 +57,7 @@ def labelled_documents(
             if labels is not None:
                 statements = [said.only(labels) for said in statements]
             statements = [said for said in statements if said.spans or said.labels != frozenset()]
-            if number in project.log.with_facts:
+            if number in project.log.with_facts or project.lists_with_identifiers():
                 document, statements = _with_facts(project, number, person, document, statements)
             document = document.saying(statements, labels or project.labels.names)
         return document
@@ -127,9 +128,11 @@ def _with_facts(
     found = project.facts[number]
     if person is not None:
         entries = [entry for entry in fact_entries(project.log, number) if entry.person == person]
-        found = DocumentFacts.of(entries, [span for said in statements for span in said.spans], project.topics)
+        spans = [span for said in statements for span in said.spans]
+        spans = [*identified(project.lists_with_identifiers(), project.layout, number, spans)]
+        found = DocumentFacts.of(entries, spans, project.topics)
 
-    def identified(span: Mention) -> Mention:
+    def named(span: Mention) -> Mention:
         return span.identified(str(found.said.value(IDENTIFIER, (span,)) or "") or None)
 
     facts = [
@@ -137,7 +140,7 @@ def _with_facts(
         for fact in found.facts
         if fact.value is not None and not (fact.name == IDENTIFIER and fact.value)
     ]
-    return evolve(document, facts=facts), [evolve(said, spans=list(map(identified, said.spans))) for said in statements]
+    return evolve(document, facts=facts), [evolve(said, spans=list(map(named, said.spans))) for said in statements]
 
 
 def _gathered(found: Resolution, text: str) -> list[Statement]:

@@ -127,7 +127,11 @@ def stop_reason(project: Project, report: Report) -> str | None:
         return SPENT
     # A model may have no doubts about texts of a new kind, and be wrong.
     found = latest_estimate(project, report)
-    return None if report.stop_reason == SPENT or (found and found["stands_for"] != "all") else report.stop_reason
+    if report.stop_reason == SPENT or (found and found["stands_for"] != "all"):
+        return None
+    # The rule looks only at spans, so it may not speak before each attribute and relation has a score too.
+    scored = {row["name"] for row in (report.facts or {}).get("scores", ())}
+    return report.stop_reason if scored.issuperset(topic.name for topic in project.topics) else None
 
 
 def model_state(project: State, report: Report) -> Json:

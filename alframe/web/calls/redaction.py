@@ -15,13 +15,13 @@ from alframe.disk import replacing
 from alframe.errors import AlframeError
 from alframe.limits import MAX_PLACES_AT_ONCE
 from alframe.project import Project
-from alframe.project.redacting import redact
+from alframe.project.redacting import STAYING, redact, staying_labels
 from alframe.project.training.card import LISTED
 from alframe.redaction.estimates import RECALL
 from alframe.web.downloads import apart
 from alframe.web.new_documents import report_on
 from alframe.web.polishing import current_polished
-from alframe.web.routing import ByPerson, Json, Key, call
+from alframe.web.routing import ByPerson, Json, Key, Number, call
 from alframe.web.screen import Screen
 
 COPIES, KEY, REPORT = "copies.zip", "real-names.key", "copies.report"  # in the project's cache
@@ -38,9 +38,24 @@ class Listing(ByPerson):
     remove: Literal["always", "never"] | None  # None takes them off the lists
 
 
+class Ticking(ByPerson):
+    label: Number
+    goes: bool
+
+
 @call("GET", "screen/redaction")
 def redaction(screen: Screen) -> Json:
-    return {"listed": screen.project.notes(LISTED), "made": _made(screen.project)}
+    project = screen.project
+    return {"listed": project.notes(LISTED), "staying": staying_labels(project), "made": _made(project)}
+
+
+@call("POST", "screen/redaction/label")
+def tick_label(screen: Screen, given: Ticking) -> Json:
+    project = screen.project
+    with project.writing():
+        for part in project.labels.family(project.labels.named(given.label)):
+            project.set_note(STAYING, str(part.id), None if given.goes else True)
+    return screen.changed()
 
 
 @call("POST", "screen/redaction/names")
@@ -74,7 +89,7 @@ def _sent(project: Project, file: str, name: str) -> Response:
 
 
 def _basis(project: Project) -> Json:
-    return {"version": list(project.version), "listed": project.notes(LISTED)}
+    return {"version": list(project.version), "listed": project.notes(LISTED), "staying": staying_labels(project)}
 
 
 def _made(project: Project) -> Json | None:

@@ -15,6 +15,7 @@ from alframe.facts.choices import Choice
 from alframe.facts.identifiers import Named, linked, names_by_label
 from alframe.facts.placing import facts_in
 from alframe.limits import MAX_SPANS_APART
+from alframe.text.renaming import renamed
 
 LABELS = ["drug", "effect"]
 
@@ -39,6 +40,15 @@ def test_a_saved_model_gives_the_facts_of_new_text(tagger, reports, facts_of):
         assert facts_of(found) == facts_of(true)
         assert [span.identifier for span in found.spans] == [span.identifier for span in true.spans]
         assert all(fact.is_guess for fact in found.facts) and all(0.35 < f.confidence <= 1 for f in found.relations)
+
+
+def test_they_are_scored_under_mapped_labels(tagger, reports):
+    truth = reports(30, seed=1)
+    theirs = [renamed(one, {"drug": "chemical"}) for one in truth]
+    expected = alframe.evaluate(tagger, truth).facts
+    assert expected.from_text["causes"].f1 == expected.given_spans["identifier"].f1 == 1
+    for mapping in ({"chemical": "drug"}, {"drug": "chemical"}):
+        assert alframe.evaluate(tagger, theirs, mapping=mapping).facts == expected
 
 
 def test_filling_keeps_what_was_answered(tagger, reports):

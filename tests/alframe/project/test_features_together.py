@@ -3,14 +3,17 @@
 import json
 
 import pytest
+from attrs import evolve
 
 import alframe
 from alframe import Document, Fact, Mention, Source, Statement, Topic
-from alframe.project import Answer, FactAnswer
+from alframe.project import Answer, FactAnswer, Project
 from alframe.project.log import places
 from alframe.project.training.following import ProjectLoop
+from alframe.project.training.report import Report
 from alframe.project.views.agreement import project_agreement
 from alframe.project.views.history import changed_by
+from alframe.project.views.progress import stop_reason
 from alframe.serving.service import fingerprint
 from alframe.serving.training import _order
 
@@ -117,6 +120,23 @@ def test_an_export_of_some_labels_has_only_the_facts_about_those(make, tmp_path,
     project.export(tmp_path / "people.jsonl", labels=["PER"], fill=fill)
     for document in project.documents(fill, labels=["PER"])[0], next(alframe.read_documents(tmp_path / "people.jsonl")):
         assert (document.relations, document.attributes[MIRA]["mood"].value) == ([], "glad")
+
+
+def test_no_advice_to_stop_comes_before_the_facts_have_scores(make):
+    project, report = make(*TEXTS), Report(stop_reason="Little doubt is left.")
+    assert stop_reason(project, report) == report.stop_reason
+    project.add_topics(TOPICS)
+    for scored, expected in ((["mood"], None), (["mood", "left"], report.stop_reason)):
+        assert stop_reason(project, evolve(report, facts={"scores": [{"name": name} for name in scored]})) == expected
+
+
+def test_a_later_list_corrects_an_identifier(make, run, tmp_path):
+    folder = make(*TEXTS).folder
+    for entries in ("Tartu\tQ1\nRiga\tQ2", "tartu\tQ9", "Riga"):
+        (tmp_path / "places.txt").write_text(entries)
+        run(f"add {folder.name} --words LOC=places.txt")
+    with Project.open(folder) as project:
+        assert {entry for entry in project.labels.words("LOC") if "\t" in entry} == {"tartu\tQ9", "Riga\tQ2"}
 
 
 def test_agree_counts_facts_too(make, run):

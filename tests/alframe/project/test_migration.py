@@ -105,11 +105,16 @@ def test_a_withdrawn_change_to_someone_elses_answer_leaves_the_words_unknown(tea
         assert project.standing.settled[project.layout.positions(4)][:2].all()
 
 
-def meaning(documents):
+def meaning(documents, listed=None):
+    """Release 0.2.0 did not give answers the identifiers that are `listed`."""
+
+    def identifier(document, span):
+        return span.identifier or (listed or {}).get(document.text[span.start : span.end].lower())
+
     return [
         (
             document.text,
-            [(*span, span.identifier, span.source) for span in document.spans],
+            [(*span, identifier(document, span), span.source) for span in document.spans],
             list(document.labelled),
             document.disputes,
             resolve(document.said()).known,
@@ -122,10 +127,13 @@ def meaning(documents):
 def test_a_project_of_format_2_has_the_same_labels_disputes_and_history(tmp_path, name):
     folder = shutil.copytree(HERE / name, tmp_path / name)
     told = json.loads((folder / "told.json").read_text(encoding="utf-8"))
+    entries = (entry.lower().split("\t") for entry in told["rules"]["words"].get("drug", ()) if "\t" in entry)
+    listed = {name: identifier.upper() for name, identifier in entries}
 
     def assert_exports(file, **options):
         project.export(tmp_path / "now.jsonl", **options)
-        assert meaning(alframe.read_documents(tmp_path / "now.jsonl")) == meaning(alframe.read_documents(folder / file))
+        expected = meaning(alframe.read_documents(folder / file), listed)
+        assert meaning(alframe.read_documents(tmp_path / "now.jsonl")) == expected
 
     with Project.open(folder) as project:
         log = project.log

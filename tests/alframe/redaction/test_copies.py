@@ -172,6 +172,28 @@ def test_the_names_in_a_messages_headers_go_from_its_text(tagger):
     assert contents(Path("out")) == {"m.txt": text.replace("nobody", "[NAME]")}
 
 
+def test_each_correspondent_gets_a_pseudonym_with_a_name_in_the_key(tagger):
+    Path("m.eml").write_text("From: Quilla Vex <a@example.org>\nTo: Zorn Plim <b@example.org>\n\nzorn and quilla")
+    with mock.patch("alframe.jobs.redacting.suspected", return_value=Places.of([])):
+        alframe.redact(tagger, "m.eml", "out", key="key.csv")
+    assert contents(Path("out")) == {"m.txt": "[NAME 1] and [NAME 2]"}
+    assert list(csv.reader(Path("key.csv").read_text("utf-8-sig").splitlines()))[1:] == [
+        ["[NAME 1]", "Zorn"],
+        ["[NAME 2]", "Quilla"],
+    ]
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_known_name_goes_though_the_training_texts_had_it_in_lower_case(is_listed):
+    text = "Thanks bram , the will of bram will do ."
+    loop = alframe.Loop(alframe.Corpus.from_tokens([text.split(), ["Then", "Mira", "left"]] * 9, range(18)), ["PER"])
+    for number in range(18):
+        loop.teach(number, 0, len(loop.pool.tokens(number)), [(1, 2, "PER")] * (number % 2))
+    Path("m.eml").write_text(f"From: a@example.org\nTo: {'' if is_listed else 'Will Bram'} <b@example.org>\n\n{text}")
+    alframe.redact(loop.tagger(), "m.eml", "out", always=["Will Bram"] * is_listed)
+    assert contents(Path("out")) == {"m.txt": text.replace("bram", "[NAME]")}
+
+
 def test_records_keep_their_own_text_fields_and_none_of_their_facts(tagger):
     text = RODE.format("Anton Berg")
     spans = [
@@ -279,6 +301,20 @@ def test_a_project_covers_what_people_marked_in_its_texts_and_in_others(tagger):
     assert "cannot tell" in run("redact", "project", "-o", "c")
     assert "nobody" not in str(contents(Path("c"))).lower()
     assert "lies inside project" in run("redact", "project", "-o", "project/out", status=1)
+
+
+def test_a_project_can_leave_some_labels_in(toy, model):
+    text = toy(100)
+    origins = text.corpus.sentence_offsets
+    spans = [(origins[i] + a, origins[i] + b, label) for i, row in enumerate(text.spans) for a, b, label in row]
+    Project.create("project", text.corpus.to_documents(alframe.Spans.of(spans)), ["PER", "LOC"]).close()
+    printed = run("redact", "project", "in", "-o", "a", "--labels", "PER")
+    assert contents(Path("a")) == {"x.txt": COPY.replace("[LOC]", "Tartu")}
+    assert "PER: " in printed and "LOC: " not in printed  # the estimate is of the label that went
+    run("redact", "project", "in", "-o", "b")
+    assert contents(Path("b")) == {"x.txt": COPY}
+    assert "Did you mean" in run("redact", "project", "-o", "c", "--labels", "PERS", status=1)
+    assert "name its project" in run("redact", model, "in", "-o", "c", "--labels", "PER", status=2)
 
 
 def test_a_model_whose_project_has_names_to_always_remove_needs_a_list(tagger, caplog):

@@ -265,13 +265,16 @@ def test_finishing_a_document_that_someone_has_labelled_meanwhile_is_refused(pai
     assert (bob.reply["state"]["disputes"], bob.mentions()) == (0, list(BOTH.items()))
 
 
-def test_an_answer_keeps_the_identifier_of_a_word_lists_entry(pair):
+def test_an_answer_has_the_identifier_that_the_word_list_now_gives(pair):
     ann, bob = pair(["Aspirin, or ASA, is acetylsalicylic acid. Water is not."])
     ann.post("labels", label="drug", words=["aspirin\tD1", "ASA\tD1", "acetylsalicylic acid\tD1", "water"])
     ann.confirm(0, marks=dict.fromkeys(["Aspirin", "ASA", "acetylsalicylic acid", "Water"], "drug"))
-    ann.post("labels", label="drug", words=[])
     bob.finish(0)
     assert [span.identifier for span in ann.project.documents()[0].spans] == ["D1", "D1", "D1", None]
+    ann.post("labels", label="drug", words=["aspirin\tD2", "water\tW"])
+    for person in (None, "ann"):
+        spans = ann.project.documents(person=person)[0].spans
+        assert [span.identifier for span in spans] == ["D2", None, None, "W"]
 
 
 def test_a_text_is_erased_from_the_screen(pair):

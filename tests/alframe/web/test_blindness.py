@@ -111,6 +111,7 @@ def replies(bob):
     post("screen/place", document=0, position=3)
     post("screen/reopen", document=0)
     post("screen/redaction/names", names=["Aspirin"], remove="never")
+    post("screen/redaction/label", label=1, goes=False)
     assert "labelled blind" in post("screen/redaction")["error"]
     post("screen/verdict", document=0, mark=[14, 22, 1], is_right=False)
     post("screen/results", running=False)

@@ -27,3 +27,10 @@ def test_copies_are_made_checked_and_downloaded(make, host, look, sample, no_mod
     with Project.open(screen.site.folder) as project:
         assert project.notes("redaction") == {doubt: "always"}
     assert screen.page.request.get(f"{screen.site.url}api/download/copies").status == 400
+
+    screen.click("LOC", "checkbox")
+    screen.click("Make the copies")
+    with screen.page.expect_download() as saved:
+        screen.page.get_by_role("button", name="Download the copies").click()
+    with zipfile.ZipFile(saved.value.path()) as copies:
+        assert "[LOC" in copy and "[LOC" not in (again := copies.read("1.txt").decode()) and "[PER" in again

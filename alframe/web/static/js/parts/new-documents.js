@@ -45,7 +45,7 @@ export function NewDocuments({ onAdded }) {
       </div>`}`;
   const copy = (pseudonyms) => () => files.run("redact", { pseudonyms });
   const askToCopy = () =>
-    confirm("Make copies with the names taken out?", "Each name becomes its label, as in [person], or its label with a number, as in [person 3].", {
+    confirm("Make copies with the names taken out?", "Only what the model was taught to mark is taken out. Each name becomes its label, as in [person], or its label with a number, as in [person 3].", {
       "With labels": copy(false),
       "With numbers": copy(true),
     });

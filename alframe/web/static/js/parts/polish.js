@@ -17,8 +17,8 @@ export function Polish() {
     save(`the ${wanted ? "start" : "end"} of polishing`, "screen/polish", { running: wanted }, { id: "polish" });
   return html`<${Panel} title="Polish the model" id="polish">
     <p class="muted small">
-      When you have finished labelling, the computer can study your texts for about ten minutes. That often adds a few
-      points, with no more answers.
+      When you have finished labelling, the computer can study your texts for up to ten minutes. That can add a little,
+      with no more answers.
     </p>
     ${obstacle && html`<p>${obstacle}</p>`}
     ${problem && html`<p class="bad" role="alert">${problem}</p>`}

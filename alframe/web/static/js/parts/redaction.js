@@ -4,6 +4,7 @@ import { html, useState } from "../html.js";
 import { link } from "../state/route.js";
 import { save } from "../state/saving.js";
 import { post } from "../state/server.js";
+import { state } from "../state/store.js";
 import { count } from "../words.js";
 import { Panel } from "./lists.js";
 import { useLoaded } from "./loading.js";
@@ -40,6 +41,15 @@ function Lists({ listed }) {
   </details>`;
 }
 
+const Labels = ({ staying }) => html`<div class="controls" role="group" aria-label="The labels to take out">
+  Take out
+  ${state.project.labels.map(({ id, name }) => html`<label class="controls" key=${id}>
+    <input type="checkbox" checked=${!staying.includes(name)}
+      onChange=${({ target }) => save("a label for the copies", "screen/redaction/label", { label: id, goes: target.checked })} />
+    <bdi>${name}</bdi>
+  </label>`)}
+</div>`;
+
 const Doubts = ({ doubts }) => doubts.length > 0 && html`<details open id="doubts">
   <summary>The most doubtful words that were left in. Go through these first.</summary>
   <div class="stack">${doubts.map(({ text, file, context }) => html`<div class="stack tight" key=${text}>
@@ -71,7 +81,7 @@ export function Redaction() {
   const [chosen, setChosen] = useState({});
   const [work, setWork] = useState({});
   if (!data) return null;
-  const { made, listed } = data;
+  const { made, listed, staying } = data;
   const { recall, pseudonyms } = { recall: 0.98, pseudonyms: false, ...made, ...chosen };
   const make = () => {
     setWork({ isBusy: true });
@@ -82,9 +92,10 @@ export function Redaction() {
   const isAsChosen = made?.recall === recall && made.pseudonyms === pseudonyms;
   return html`<${Panel} title="Copies with the names taken out" id="redaction">
     <p class="muted">
-      Each text as a plain file, without what people have marked, what the model suspects, addresses and long numbers.
-      This finds names. It does not make a text anonymous in law.
+      Each text as a plain file, without these labels, web and e-mail addresses, and long numbers. People's names go only
+      if you have taught a label for them. This does not make a text anonymous in law.
     </p>
+    <${Labels} staying=${staying} />
     <label class="controls">Aim to cover
       <select value=${recall} onChange=${({ target }) => setChosen({ ...chosen, recall: Number(target.value) })}>
         ${AIMS.map((aim) => html`<option value=${aim}>${Math.round(100 * aim)}% of the names</option>`)}

@@ -62,7 +62,7 @@ export function History() {
   const { q, by } = state.route.params;
   return html`<div class="stack">
     <${Heading} title="History">
-      All that was done, the newest first. Take something back, and it is as if it had never been done.
+      The changes to answers, texts and labels, the newest first. Take something back, and it is as if it had never been done.
     <//>
     <${SearchBox} name="Words in an answer"><${Filter} name="Person" param="by" options=${people} /><//>
     <${Loaded} from=${list}>${(data) => html`
