@@ -13,7 +13,7 @@ from alframe.text.corpus import Corpus
 
 STUDENT = "student"  # the name of its route
 # How many words on each side of a doubt the teacher tags, and how many it reads. Saved models rest on these.
-TAGGED, READ = 2, 6
+TAGGED, READ = 4, 6
 Values = TypeVar("Values", Floats, Bools)
 
 

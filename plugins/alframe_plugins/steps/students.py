@@ -87,8 +87,8 @@ class Spare(_Teaching):
     it reads everything unless time is short.
     """
 
-    leeway: float = field(default=1.6, validator=validators.ge(0))
-    highest: float = field(default=0.25, validator=validators.ge(0))
+    leeway: float = field(default=1.2, validator=validators.ge(0))
+    highest: float = field(default=0.19, validator=validators.ge(0))
     near: float = 0.09
     far: float = 0.13
     most_read: float = field(default=0.5, validator=[validators.ge(0), validators.le(1)])

@@ -83,7 +83,7 @@ def test_scores_are_the_students_but_beside_a_doubt(tagger):
     with in_passing() as tally:
         _, [joint] = tagger._joint_scores(text, np.arange(len(doubts)), [])
     assert tally.words_read == (distances <= 6).sum() < len(doubts)
-    assert ((joint != student[0]).any(axis=1) == (distances <= 2)).all()
+    assert ((joint != student[0]).any(axis=1) == (distances <= 4)).all()
 
 
 def test_a_text_has_the_same_tags_alone_in_company_and_from_the_file(tagger, texts, tmp_path):
