@@ -70,12 +70,13 @@ def test_a_large_pool_with_68_spans_gets_a_signal_once_most_are_found(abstracts,
     pytest.fail("It never advised to stop.")
 
 
-def test_a_label_in_one_of_2000_sentences_is_named_and_holds_the_signal_back(abstracts, tmp_path):
-    rare = next(document for document in abstracts if count(document, "RNA") == 1)
-    documents = [rare, *[document for document in abstracts if not count(document, "RNA")][:215]]
-    for project, loop in rounds(tmp_path, documents, ["RNA", "cell_line"]):
-        if project.standing.counts["RNA"] or project.log.answers > 1000:
-            break
+def test_a_label_with_no_example_yet_is_named_and_holds_the_signal_back(abstracts, tmp_path):
+    documents = [document for document in abstracts if not count(document, "RNA")][:215]
+    alone = rounds(tmp_path / "alone", documents, ["cell_line"])
+    enough = next(project.log.answers for project, loop in alone if loop.stop_reason)
+    for project, loop in rounds(tmp_path / "both", documents, ["RNA", "cell_line"]):
         assert loop.stop_reason is None
         assert project.log.answers < 100 or "RNA" in search_advice(loop.labels)
-    assert project.log.answers > 300
+        if project.log.answers > enough + 100:
+            return
+    pytest.fail("The pool was spent too soon to tell.")

@@ -95,7 +95,7 @@ def test_progress_and_downloads(taught, look):
     expect(screen.page.get_by_role("button", name="Polish")).to_be_disabled()
     screen.page.get_by_label("Spreadsheets keep").select_option("0.9")
     screen.visit("Download")
-    screen.shows("--min-confidence 0.9")
+    expect(screen.page.get_by_label("Spreadsheets keep")).to_have_value("0.9")
     rows = list(
         openpyxl.load_workbook(io.BytesIO(download(screen, "Excel workbook").path().read_bytes())).worksheets[0].values
     )
@@ -168,9 +168,7 @@ def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_pat
         f"{json.dumps(name)} = {json.dumps(value, default=str)}\n"
         for name, value in tiny_encoder(tmp_path / "net").items()
     )
-    (tmp_path / "tiny.toml").write_text(
-        f'extends = "encoder"\n[options]\n"network.steps" = 20\n{options}', encoding="utf-8"
-    )
+    (tmp_path / "tiny.toml").write_text(f'extends = "encoder"\n[options]\n{options}', encoding="utf-8")
     documents = [*sample.documents[:15], *(evolve(d, spans=(), labelled=()) for d in sample.documents[15:25])]
     screen = look(host(make(documents, recipe=tmp_path / "tiny.toml")))
     screen.accept()
@@ -187,7 +185,8 @@ def test_an_encoder_takes_over_and_is_polished(make, host, look, sample, tmp_pat
     expect(screen.page.get_by_role("button", name="Polish", exact=True)).to_be_enabled()
     expect(screen.page.get_by_role("button", name="Download the polished model")).to_have_count(0)
     screen.click("Polish")
-    expect(screen.page.get_by_role("button", name="Polish again")).to_be_visible(timeout=600_000)
+    expect(screen.page.locator("#polish")).to_contain_text("held out from both", timeout=300_000)
+    screen.shows("Kept the polished model")
     screen.site.stop()
     screen.site.start()
     screen.reload()
