@@ -102,7 +102,7 @@ class Spare(_Teaching):
         fresh = held[np.isin(pool.sentences[held], training.answered(), invert=True)]
         held = fresh if 2 * len(fresh) > len(held) else held
         bar, tokens = 0.0, pool.text.positions(held)
-        if len(tokens):
+        if len(tokens) and not tagger.task.nested:  # a student of nested spans errs too often with no doubt
             trial = training.teach(student, examples.select(np.setdiff1d(np.arange(len(examples.text)), held)))
             bar = self._bar(tagger, [table[tokens] for table in scores], trial, examples.select(held))
         return tagger.with_student(training.teach(student, examples), bar)

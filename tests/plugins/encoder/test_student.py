@@ -262,6 +262,14 @@ def test_relations_are_not_left_to_the_student(recipe, reports, has_relations):
     assert tagger.student.facts and (tagger.bar == 0) == has_relations
 
 
+@pytest.mark.parametrize("task", ["ner", "nested"])
+def test_nested_spans_are_not_left_to_the_student(toy, recipe, task):
+    loop = (pool := toy(120)).loop(task=task, recipe=recipe)
+    pool.teach(loop, range(25))
+    tagger = loop.finish()
+    assert tagger.student and (tagger.bar == 0) == (task == "nested")
+
+
 def test_quick_features_learn_from_the_whole_text_and_the_encoder_reads_the_sample(toy, recipe, encoded):
     sample, whole = toy(10), toy(200, seed=5)
     loop = sample.loop(recipe=recipe, whole=whole.corpus)
