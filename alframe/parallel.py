@@ -1,5 +1,6 @@
 """One function over many items, on this machine's cores or on a Dask cluster."""
 
+import ctypes
 import os
 import pickle
 import queue
@@ -130,6 +131,8 @@ class _Cores:
         self._folder = tempfile.TemporaryDirectory(prefix="alframe-", ignore_cleanup_errors=True)
         self._path = Path(self._folder.name, "function")
         self._path.write_bytes(payload)
+        if trim := getattr(ctypes.pythonapi, "malloc_trim", None):
+            trim(0)  # glibc would keep from the workers what this process has freed: 700 MB after training
         self._start()
 
     def submit(self, item: Any) -> Future[Any]:
@@ -195,13 +198,21 @@ def deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+def become_worker() -> None:
+    """Readies this process to be ended by its parent at any time, with nothing printed."""
+    from tqdm import tqdm
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which would be reported as leaked
+
+
 def _start_core(messages: Any, lifeline: Any) -> None:
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_worker()
     threading.Thread(target=end_with_parent, daemon=True).start()
     _listener.set(messages.put)
 

@@ -362,6 +362,7 @@ class Project(State):
             if not isinstance(fill, Tagger):
                 loop, given = final_loop(self, None)
                 fill = loop.finish(**given)
+                del loop, given  # or the pool's features would stay in memory while the workers tag
             for document in exports.filled(self, person, fill, began=began, registry=self.registry, **options):
                 yield document if labels is None else document.only(labels)
 

@@ -15,6 +15,7 @@ from alframe.text.documents import Document
 PIECE, MOST_PIECES = 2_000, 200  # a sample has up to twice so many pieces, of so many characters
 TRIAL_WORDS = 200  # for each core
 USED = 0.93  # of the time that is left, so that a slower end still fits
+ENDING = 3.0  # seconds that are kept for the batches in flight, and for closing the output
 MEMORY = 0.9  # what a batch's time still counts for after the next batch
 TRUST = 3.0  # seconds of work that the trial counts for
 
@@ -69,11 +70,11 @@ class Pace:
     def bar(self, characters: int, seconds: float) -> float:
         """The lowest at which so many characters are done in that time, or infinity if the encoder can read nothing."""
         least, most = self.seconds(characters, np.inf), self.seconds(characters, 0)
-        if USED * seconds >= most:
+        if (usable := USED * seconds - ENDING) >= most:
             return 0
-        if USED * seconds <= least:
+        if usable <= least:
             return np.inf
-        unread = len(self.urgencies) * (most - USED * seconds) / (most - least)
+        unread = len(self.urgencies) * (most - usable) / (most - least)
         return float(np.nextafter(self.urgencies[int(unread)], np.inf))
 
     def record(self, characters: int, bar: float, seconds: float) -> None:

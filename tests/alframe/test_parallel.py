@@ -73,10 +73,15 @@ SCRIPT = """
 import threading, time
 from loky.backend.queues import Queue
 from alframe.parallel import parallel_map
+from alframe.progress import reporting
+
+def negated(number):
+    with reporting("Negating", 1, "numbers"):
+        return -number
 
 feed = Queue._feed
 Queue._feed = lambda *arguments: feed(*arguments) or time.sleep(0.2)
-print(*parallel_map(lambda x: -x, [1, 2], jobs=2), threading.active_count())
+print(*parallel_map(negated, [1, 2], jobs=2), threading.active_count())
 """
 
 

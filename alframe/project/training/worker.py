@@ -2,7 +2,6 @@
 
 import os
 import queue
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -10,10 +9,9 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import loky.backend
-from tqdm import tqdm
 
 from alframe.errors import AlframeError
-from alframe.parallel import deaf_to_interrupts
+from alframe.parallel import become_worker, deaf_to_interrupts
 
 Inbox = queue.SimpleQueue[Any]
 STOPPED = "The background work stopped, most likely for lack of memory. No answer is lost."
@@ -73,8 +71,7 @@ def news_in(inbox: Inbox, seconds: float | None) -> list[object]:
 
 def _work(incoming: Connection, outgoing: Connection) -> None:
     """The other end of a Worker."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which is reported as leaked when this process is ended
+    become_worker()
     inbox: Inbox = queue.SimpleQueue()
 
     def listen() -> None:
