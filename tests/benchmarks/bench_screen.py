@@ -48,6 +48,7 @@ def run():
 
 def waits(folder, truth, pool):
     with browsing("keys") as page:
+        page.set_viewport_size({"width": 1280, "height": 1600})  # Enter accepts no question that is partly out of sight
         began = time.perf_counter()
         with serving(folder) as (_, url):
             page.goto(url)
@@ -113,5 +114,6 @@ def lost(folder, acknowledged):
 def in_tokens(project, entry):
     layout, ids = project.layout, project.labels.id_of
     sentence = layout.touching(entry.document, entry.start, entry.end)[0]
-    spans = [[*layout.within(sentence, start, end), ids[label]] for start, end, label in entry.statement.spans]
+    said = sorted([*entry.statement.spans, *entry.statement.kept])  # an earlier answer gave those that are kept
+    spans = [[*layout.within(sentence, start, end), ids[label]] for start, end, label in said]
     return [sentence, *layout.within(sentence, entry.start, entry.end), spans]
