@@ -135,7 +135,9 @@ def test_an_upload_that_is_cancelled_or_left_keeps_nothing(home, look):
 def test_what_a_killed_server_left_is_cleared_and_the_page_says_so(serve, look, tmp_path):
     process, url = serve(f"--projects={tmp_path}")
     screen = look(SimpleNamespace(url=url), size=PHONE)
-    screen.page.evaluate(DROP, [".home", [["a.txt", "Mira left."]]])
+    with screen.page.expect_response("**/read") as begun:  # the page says "Reading" before the server has begun
+        screen.page.evaluate(DROP, [".home", [["a.txt", "Mira left."]]])
+    begun.value.finished()
     screen.page.get_by_label("Label", exact=True).fill("person")
     screen.shows("Reading the files")
     process.kill()
