@@ -29,7 +29,8 @@ class FactScores:
         if not (tagger.facts and (truths := [truth for truth in truths if truth.answered_facts()])):
             return
         bare = [evolve(one, spans=[Mention(*span) for span in one.spans], statements=(), facts=()) for one in truths]
-        bare = [renamed(one, {mapping.get(label, label): label for label in tagger.labels}) for one in bare]
+        back = {mapping.get(label, label): label for label in tagger.labels} if mapping else {}
+        bare = [renamed(one, back) for one in bare]
         given = tagger.with_facts(bare, Corpus.from_documents(bare, tagger.splitter, Notes(), nested=True))
         for scores, found in ((self.from_text, tagger.annotate(truths)), (self.given_spans, given)):
             counts = defaultdict[str, Counter[int]](Counter)

@@ -25,7 +25,7 @@ from alframe.project.log.store import Store
 from alframe.project.recipes import stored_recipe, stored_strategy
 from alframe.project.state import DATABASE, State
 from alframe.project.training.card import with_card
-from alframe.project.training.final import final_loop
+from alframe.project.training.final import final_loop, final_tagger
 from alframe.project.views import exports, splitting
 from alframe.text.corpus import Corpus
 from alframe.text.documents import Document
@@ -359,11 +359,8 @@ class Project(State):
             if not fill:
                 yield from exports.with_progress(self, documents)
                 return
-            if not isinstance(fill, Tagger):
-                loop, given = final_loop(self, None)
-                fill = loop.finish(**given)
-                del loop, given  # or the pool's features would stay in memory while the workers tag
-            for document in exports.filled(self, person, fill, began=began, registry=self.registry, **options):
+            tagger = fill if isinstance(fill, Tagger) else final_tagger(self)
+            for document in exports.filled(self, person, tagger, began=began, registry=self.registry, **options):
                 yield document if labels is None else document.only(labels)
 
     def _set(self, **settings: object) -> None:

@@ -14,7 +14,7 @@ from alframe.models.tagger import Tagger
 from alframe.project.project import Folder, Project
 from alframe.project.state import shown_name
 from alframe.project.training.card import LISTED
-from alframe.project.training.final import final_loop
+from alframe.project.training.final import final_tagger
 from alframe.project.views.exports import labelled_documents
 from alframe.redaction.copies import check_places, read_files
 from alframe.redaction.estimates import RECALL, check_aim
@@ -75,8 +75,8 @@ def redactor_of(
         raise AlframeError("No label is chosen, so no name would be taken out. Choose at least one.")
     if staying:
         logger.warning(f"These labels stay in the copies: {', '.join(staying)}.")
-        loop, given = final_loop(project := project.without_labels(staying), None)
-        tagger = loop.finish(**given)
+        project = project.without_labels(staying)
+        tagger = final_tagger(project)
     tagger, lists = tagger or project.tagger(), {"always": as_names(always), "never": as_names(never)}
     for name, when in project.notes(LISTED).items():
         lists[when].setdefault(name, NAME)

@@ -9,6 +9,7 @@ from alframe.errors import AlframeError, OfflineError
 from alframe.framework.recipes import Naming
 from alframe.jobs.training import GUESSES_ALONE
 from alframe.learning.loop import Loop
+from alframe.models.tagger import Tagger
 from alframe.project.state import State
 from alframe.project.training.following import ProjectLoop
 from alframe.project.training.sample import the_rest
@@ -30,6 +31,12 @@ def final_loop(project: State, recipe: Naming | None) -> tuple[Loop, dict[str, A
     model = ProjectLoop(exact, recipe) if recipe else usable_loop(exact)
     model.catch_up(exact)
     return model.loop, {"audit": model.within(audit.astype(np.int64)), "collection": the_rest(exact, model.sentences)}
+
+
+def final_tagger(project: State) -> Tagger:
+    """One to use here and now, with no estimate on its card, since that takes longer than the tagger."""
+    loop, given = final_loop(project, None)
+    return loop.finish(**given)
 
 
 def usable_loop(project: State, held_out: Bools | None = None) -> ProjectLoop:
